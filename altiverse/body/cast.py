@@ -1,0 +1,187 @@
+"""Everyone and everything in a world, as rows, and what the parts of a body share."""
+
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from altiverse.body.signals import AT_POINT, NO_AIM, Attention, Company, Intent, Places, Posture
+from altiverse.errors import log
+from altiverse.events import Event, Target
+from altiverse.models.model import Appearance, Model
+from skeleton.humanoid import Doubles, Ints
+
+if TYPE_CHECKING:
+    from altiverse.library.library import Library
+
+Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
+AnyEvent = TypeVar("AnyEvent", bound=Event)
+
+
+class Table(Generic[Arrays]):
+    """A named tuple of arrays with a row for each member of the cast. Growth replaces `arrays`: do not keep it."""
+
+    def __init__(self, blank: Callable[[int], Arrays], capacity: int) -> None:
+        self._blank = blank
+        self._blank_row = blank(1)
+        self.arrays = blank(capacity)
+
+    def grow(self, capacity: int) -> None:
+        """Also widens the arrays, where `blank` now makes them wider."""
+        grown = self._blank(capacity)
+        for new, old in zip(grown, self.arrays, strict=True):
+            new[tuple(map(slice, old.shape))] = old
+        self.arrays, self._blank_row = grown, self._blank(1)
+
+    def reset(self, row: int) -> None:
+        for array, blank in zip(self.arrays, self._blank_row, strict=True):
+            array[row] = blank[0]
+
+
+class Timer:
+    """Something due at a world time. `World.step` stops there exactly, so the frame rate does not matter."""
+
+    __slots__ = ("action",)
+
+    def __init__(self, action: Callable[[], None]) -> None:
+        self.action: Callable[[], None] | None = action
+
+    def cancel(self) -> None:
+        self.action = None
+
+
+class Cast:
+    def __init__(self, library: "Library", seed: int) -> None:
+        self.library = library
+        self.seed = seed
+        self.now = 0.0  # rounded to 1 µs; while a tick or a timer runs, its time
+        self.ground: Callable[[float, float], float] | None = None  # None is level, at 0
+        self.capacity = 8
+        self.rows: dict[str, int] = {}  # by id
+        self.ids: dict[int, str] = {}
+        self.models: list[Model] = []
+        self.appearances: dict[int, Appearance] = {}
+        self.revision = 0  # counts changes to who is here and how they look
+        self.observers: list[Callable[[int, Event], None]] = []  # told of every event, once it has been performed
+        self.senders: list[Callable[[int, Event], None]] = []  # told of those that are issued here
+        self._free = list(range(self.capacity))
+        self._tables: list[Table[Any]] = []
+        self._aims: list[Callable[[], Doubles]] = []
+        self._performers: defaultdict[type[Event], list[Callable[[int, Any], None]]] = defaultdict(list)
+        self._timers: list[tuple[float, int, Timer]] = []
+        self._order = itertools.count()
+        self._avatar_rows: Ints | None = None
+        self._warned: set[str] = set()
+        self.places = self.table(Places.blank)
+        self.company = self.table(Company.blank)
+        self.intent = self.table(Intent.blank)
+        self.attention = self.table(Attention.blank)
+        self.posture = self.table(Posture.blank)
+
+    def table(self, blank: Callable[[int], Arrays]) -> Table[Arrays]:
+        """A table that grows with the cast, and whose rows are blank again when they are reused."""
+        table = Table(blank, self.capacity)
+        self._tables.append(table)
+        return table
+
+    @property
+    def avatar_rows(self) -> Ints:
+        if self._avatar_rows is None:
+            self._avatar_rows = np.flatnonzero(self.places.arrays.is_avatar).astype(np.int32)
+        return self._avatar_rows
+
+    def model_of(self, row: int) -> Model:
+        return self.models[int(self.places.arrays.model[row])]
+
+    def add(self, id: str, model: Model | None) -> int:
+        """Make a row for an avatar, or with no model for an item."""
+        if not self._free:
+            self._free = list(range(self.capacity, self.capacity * 2))
+            self.capacity *= 2
+            for table in self._tables:
+                table.grow(self.capacity)
+        row = heapq.heappop(self._free)
+        self.rows[id], self.ids[row] = row, id
+        if model is not None:
+            if model not in self.models:
+                self.models.append(model)
+            places = self.places.arrays
+            places.is_avatar[row], places.model[row] = True, self.models.index(model)
+            self.dress(row, model.appearance)
+        self._avatar_rows = None
+        self.revision += 1
+        return row
+
+    def dress(self, row: int, appearance: Appearance) -> None:
+        self.appearances[row] = appearance
+        self.places.arrays.scale[row] = appearance.scale
+        self.places.arrays.focus_height[row] = self.model_of(row).rig.eye_height * appearance.scale
+        self.revision += 1
+
+    def remove(self, row: int) -> None:
+        del self.rows[self.ids.pop(row)]
+        self.appearances.pop(row, None)
+        for table in self._tables:
+            table.reset(row)
+        for aims in self._aims:
+            codes = aims()[..., 3]
+            codes[codes == row] = NO_AIM
+        for neighbours in self.company.arrays:
+            neighbours[neighbours == row] = -1
+        heapq.heappush(self._free, row)
+        self._avatar_rows = None
+        self.revision += 1
+
+    def aim(self, target: Target) -> tuple[float, float, float, float]:
+        """An event's target as an aim. One that is not here is no aim."""
+        if target is None or isinstance(target, str):
+            return 0.0, 0.0, 0.0, self.rows.get(target or "", NO_AIM)
+        return target[0], target[1], target[2], AT_POINT
+
+    def watch_aims(self, aims: Callable[[], Doubles]) -> None:
+        """Have an array of aims (..., 4) forget whatever leaves."""
+        self._aims.append(aims)
+
+    def on(self, kind: type[AnyEvent], perform: Callable[[int, AnyEvent], None]) -> None:
+        """Perform each event of this kind. One from the network or a recording may lie in the past: enter part-way."""
+        self._performers[kind].append(perform)
+
+    def issue(self, row: int, event: Event) -> None:
+        """What an owner does: stamp the event with the present, perform it, and have it sent."""
+        event.time = self.now
+        if event.replicated:
+            for send in self.senders:
+                send(row, event)
+        self.perform(row, event)
+
+    def perform(self, row: int, event: Event) -> None:
+        for perform in self._performers[type(event)]:
+            perform(row, event)
+        for observe in self.observers:
+            observe(row, event)
+
+    def at(self, time: float, action: Callable[[], None]) -> Timer:
+        timer = Timer(action)
+        heapq.heappush(self._timers, (max(round(time, 6), self.now), next(self._order), timer))
+        return timer
+
+    @property
+    def next_timer(self) -> float:
+        while self._timers and self._timers[0][2].action is None:
+            heapq.heappop(self._timers)
+        return self._timers[0][0] if self._timers else np.inf
+
+    def run_timers(self) -> None:
+        """Run those that are due now."""
+        while self.next_timer <= self.now:
+            action = heapq.heappop(self._timers)[2].action
+            assert action is not None
+            action()
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned and len(self._warned) < 1000:
+            self._warned.add(message)
+            log.warning("%s", message)

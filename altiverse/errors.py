@@ -1,0 +1,26 @@
+"""What goes wrong, in words that a user can act on."""
+
+import difflib
+import logging
+from collections.abc import Iterable
+
+log = logging.getLogger("altiverse")
+
+
+class AltiverseError(Exception):
+    """Every error that input can cause. The message names the cause."""
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """The tail of a message about a misspelt name: the nearest match, or else the choices."""
+    choices = sorted(known)
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(str(name)[:200].lower(), by_lower_case, n=1):
+        return f'; did you mean "{by_lower_case[nearest[0]]}"?'
+    if not choices:
+        return ""
+    return f"; choose from {', '.join(choices[:16])}{', ...' if len(choices) > 16 else ''}"
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> AltiverseError:
+    return AltiverseError(f'there is no {kind} "{str(name)[:200]}"{suggest(name, known)}')

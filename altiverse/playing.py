@@ -1,0 +1,50 @@
+"""The handle on something that takes time: a gesture, an expression, speech, a walk or a task."""
+
+from collections.abc import Callable
+from typing import Literal
+
+Status = Literal["playing", "finished", "stopped", "failed"]
+
+
+class Playing:
+    def __init__(self, name: str, stop: Callable[[], None] | None = None) -> None:
+        self.name = name
+        self.status: Status = "playing"
+        self.reason = ""  # why it failed
+        self._stop = stop
+        self._followers: list[Callable[[Playing], None]] = []
+
+    @property
+    def done(self) -> bool:
+        """Whether it is over, for whatever reason."""
+        return self.status != "playing"
+
+    @property
+    def failed(self) -> bool:
+        return self.status == "failed"
+
+    def stop(self) -> None:
+        """End it early. Does nothing once it is over."""
+        if not self.done and self._stop is not None:
+            self._stop()
+        self.end("stopped")
+
+    def then(self, follower: "Callable[[Playing], None]") -> "Playing":
+        """Call `follower(self)` when it is over: at once, if it already is."""
+        if self.done:
+            follower(self)
+        else:
+            self._followers.append(follower)
+        return self
+
+    def end(self, status: Status = "finished", reason: str = "") -> None:
+        """For whoever runs it: record how it ended. The first word stands."""
+        if self.done:
+            return
+        self.status, self.reason, self._stop = status, reason, None
+        followers, self._followers = self._followers, []
+        for follower in followers:
+            follower(self)
+
+    def __repr__(self) -> str:
+        return f"<Playing {self.name!r}: {self.status}{f' ({self.reason})' if self.reason else ''}>"

@@ -1,0 +1,21 @@
+"""Motion of the normalised humanoid, ready to play on any rig."""
+
+from dataclasses import dataclass
+
+from skeleton.humanoid import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Evenly spaced poses. One frame is a still pose."""
+
+    name: str
+    frames: Floats  # (frames, 4, LANES); neighbouring frames' quaternions lie in the same hemisphere
+    mask: Floats  # (LANES,) from 0 to 1: how far the clip speaks for each bone
+    fps: float = 30.0
+    travel: Floats | None = None  # (frames, 3) root motion over the floor, in hip heights, taken out of `frames`
+    muscles: Floats | None = None  # (frames, 52) what the face does meanwhile
+
+    @property
+    def duration(self) -> float:
+        return (len(self.frames) - 1) / self.fps
