@@ -1,0 +1,91 @@
+// One instance for each avatar that wears this primitive. See crowd.py for the layout of `crowd`.
+uniform mat4 p3d_ModelViewProjectionMatrix;
+uniform sampler2D crowd;
+uniform vec2 crowd_texel;
+uniform vec4 crowd_columns;  // where a row's details, tints, morph weights and rosters begin
+uniform float roster;        // which roster lists this primitive's wearers
+uniform float caster_detail; // 1 if faces move in the shadow map too
+
+attribute vec4 p3d_Vertex;
+attribute vec4 joints;
+attribute vec4 weights;
+attribute vec4 extras;  // the tint, the first morph entry, how many shape the body, and how many there are in all
+
+#ifdef TEXTURED
+attribute vec2 p3d_MultiTexCoord0;
+varying vec2 uv;
+#endif
+
+#ifndef CASTER
+attribute vec3 p3d_Normal;
+attribute vec4 p3d_Color;
+uniform vec4 base_colour;
+#endif
+
+// Panda3D keeps its textures as BGRA.
+vec4 fetch(float column, float row) {
+    return texture2DLod(crowd, (vec2(column, row) + 0.5) * crowd_texel, 0.0).bgra;
+}
+
+float packed_value(float first_column, float index, float row) {
+    float column = floor(index * 0.25);
+    return dot(fetch(first_column + column, row), vec4(equal(vec4(index - column * 4.0), vec4(0.0, 1.0, 2.0, 3.0))));
+}
+
+#ifdef MORPHED
+uniform sampler2D morphs;  // two texels an entry: the offset and the morph's index, then the change of normal
+uniform vec2 morphs_texel;
+
+void morph(float row, inout vec3 position, inout vec3 normal) {
+    float detail = fetch(crowd_columns.x, row).x;
+#ifdef CASTER
+    detail *= caster_detail;
+#endif
+    float line = floor(extras.y / MORPH_ENTRIES_A_LINE);
+    vec2 entry = (vec2((extras.y - line * MORPH_ENTRIES_A_LINE) * 2.0, line) + 0.5) * morphs_texel;
+    float count = detail > 0.5 ? extras.w : extras.z;
+    for (float done = 0.0; done < count; done++) {
+        vec4 offset = texture2DLod(morphs, entry, 0.0).bgra;
+        float weight = packed_value(crowd_columns.z, offset.w, row);
+        position += weight * offset.xyz;
+#ifndef CASTER
+        if (weight != 0.0) normal += weight * texture2DLod(morphs, entry + vec2(morphs_texel.x, 0.0), 0.0).bgr;
+#endif
+        entry.x += 2.0 * morphs_texel.x;
+    }
+}
+#endif
+
+void main() {
+    float row = packed_value(crowd_columns.w, roster, float(gl_InstanceIDARB));
+    vec4 position = vec4(p3d_Vertex.xyz, 1.0);
+#ifdef CASTER
+    vec3 normal = vec3(0.0);
+#else
+    vec3 normal = p3d_Normal;
+#endif
+#ifdef MORPHED
+    morph(row, position.xyz, normal);
+#endif
+
+    // The weights are sorted, so the first that is zero ends them.
+    vec4 x = vec4(0.0), y = x, z = x, columns = joints * 3.0, shares = weights;
+    while (shares.x > 0.0) {
+        x += shares.x * fetch(columns.x, row);
+        y += shares.x * fetch(columns.x + 1.0, row);
+        z += shares.x * fetch(columns.x + 2.0, row);
+        columns = columns.yzwx;
+        shares = vec4(shares.yzw, 0.0);
+    }
+    position = vec4(dot(x, position), dot(y, position), dot(z, position), 1.0);
+    gl_Position = p3d_ModelViewProjectionMatrix * position;
+
+#ifdef TEXTURED
+    uv = p3d_MultiTexCoord0;
+#endif
+#ifndef CASTER
+    vec4 colour = p3d_Color * base_colour;
+    if (extras.x >= 0.0) colour.rgb *= fetch(crowd_columns.y + extras.x, row).rgb;
+    pass_surface(position, normalize(vec3(dot(x.xyz, normal), dot(y.xyz, normal), dot(z.xyz, normal))), colour);
+#endif
+}

@@ -1,0 +1,41 @@
+"""Assembles the programs in glsl/. They keep to GLSL 120, which is what macOS gives Ursina."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from panda3d.core import Shader
+
+LAMPS = 4
+MORPH_ENTRIES_A_LINE = 2048  # so that no morph texture is wider than 4,096
+
+_HEADER = f"#define LAMPS {LAMPS}\n#define MORPH_ENTRIES_A_LINE {MORPH_ENTRIES_A_LINE}.0\n"
+_INSTANCING = "#extension GL_ARB_draw_instanced : require\n"
+
+
+@cache
+def program(vertex: tuple[str, ...], fragment: tuple[str, ...], features: frozenset[str] = frozenset()) -> Any:
+    """The named files joined, with each feature defined."""
+    defines = _HEADER + "".join(f"#define {feature}\n" for feature in sorted(features))
+
+    def source(names: tuple[str, ...]) -> str:
+        body = "\n".join((files("altiverse.engine") / "glsl" / name).read_text("utf-8") for name in names)
+        return f"#version 120\n{_INSTANCING if 'gl_InstanceIDARB' in body else ''}{defines}{body}"
+
+    return Shader.make(Shader.SL_GLSL, source(vertex), source(fragment))
+
+
+_LIT = ("sun.glsl", "shadow.glsl", "surface.frag")
+
+
+def skinned(features: frozenset[str]) -> Any:
+    return program(("sun.glsl", "surface.vert", "skinned.vert"), _LIT, features)
+
+
+def caster(features: frozenset[str]) -> Any:
+    """Draws avatars into a shadow map."""
+    return program(("skinned.vert",), ("caster.frag",), features | {"CASTER"})
+
+
+def rigid() -> Any:
+    return program(("sun.glsl", "surface.vert", "rigid.vert"), _LIT, frozenset({"GLOWS"}))

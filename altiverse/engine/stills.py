@@ -1,0 +1,120 @@
+"""Still pictures of a Model in any pose, with no window and no World."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from altiverse.engine.crowd import Crowd
+from altiverse.engine.floor import BACKDROP, add_floor
+from altiverse.engine.framing import frame_of, point_camera, yaw_of
+from altiverse.engine.lighting import KeyLight, Lighting, beside_camera
+from altiverse.engine.offscreen import Canvas, host
+from altiverse.errors import unknown
+from altiverse.models.model import Appearance, Model
+from skeleton.humanoid import BONE_COUNT, Floats
+
+OVERSAMPLING = 2
+
+
+class _Booth:
+    """The scene and buffers for pictures of one size."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.canvas = Canvas((size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), BACKDROP)
+        self.key = KeyLight(self.canvas.scene, Lighting(shadow_samples=10), 1024)
+        self.floor = add_floor(self.canvas.scene, marks=False)
+
+    def __del__(self) -> None:
+        if hasattr(self, "key"):
+            self.key.remove()
+            self.canvas.remove()
+
+
+@lru_cache(maxsize=4)
+def _booth(size: tuple[int, int], _window: Any) -> _Booth:
+    return _Booth(size)
+
+
+def render(
+    model: Model,
+    skinning: Floats | None = None,
+    morphs: Mapping[Any, float] | None = None,
+    appearance: Appearance | None = None,
+    view: str | float = "front",
+    framing: str = "body",
+    size: tuple[int, int] = (300, 400),
+    *,
+    pitch: float = 4.0,
+    zoom: float = 1.0,
+    centre: Sequence[float] | None = None,
+    background: tuple[float, ...] | None = None,
+) -> Image.Image:
+    """Draw `model` posed by `skinning`, (joints, 3, 4) in body space as `Rig.skinning` gives it; None is the T-pose.
+
+    `morphs` are weights by name or index, added to the appearance's shapes. `view` is a name or degrees round
+    toward the model's left. `centre`, in body space, overrules what the framing looks at. A `background` with an alpha
+    gives an RGBA picture; any background leaves out the floor.
+    """
+    look = appearance or model.appearance
+    palette = _palette(model, skinning)
+    bone, middle, span = frame_of(model.rig, framing)
+    if centre is not None:
+        middle = np.array(centre, np.float64)
+    elif framing != "body":
+        middle = palette[bone] @ np.append(middle, 1)
+    to_world = np.array([-1, 1, 1]) * look.scale
+    middle, span = middle * to_world, span * look.scale / zoom
+
+    booth = _booth((int(size[0]), int(size[1])), host())
+    canvas = booth.canvas
+    crowd = Crowd(model, canvas.scene)
+    try:
+        crowd.dress(0, look)
+        crowd.begin(np.zeros(1, np.int32))[0] = palette * to_world[:, None]
+        crowd.show_morphs(_slots(model, look, morphs or {}))
+        point_camera(canvas.camera, middle, span, -yaw_of(view), size[0] / size[1], pitch)
+        booth.key.aim(beside_camera(canvas.camera, canvas.scene), middle, span * 0.75, 0.004 + span * 0.006)
+        canvas.paint(background or BACKDROP)
+        booth.floor.show() if background is None else booth.floor.hide()
+        return canvas.snap(OVERSAMPLING, "RGBA" if background and len(background) == 4 else "RGB")
+    finally:
+        crowd.remove()
+
+
+def _palette(model: Model, skinning: Floats | None) -> Floats:
+    palette = np.tile(np.eye(3, 4, dtype=np.float32), (model.joint_count, 1, 1))
+    if skinning is not None:
+        palette[: len(skinning)] = skinning
+        # Hair and cloth that were not posed go stiffly with what they hang from.
+        for joint in range(len(skinning), model.joint_count):
+            assert model.springs is not None
+            palette[joint] = palette[model.springs.parents[joint - BONE_COUNT]]
+    return palette
+
+
+def _slots(model: Model, appearance: Appearance, morphs: Mapping[Any, float]) -> Floats:
+    weights = np.zeros(len(model.morph_names), np.float32)
+    for morph, weight in (*appearance.shapes, *morphs.items()):
+        if isinstance(morph, str) and morph not in model.morph_names:
+            raise unknown("morph", morph, model.morph_names)
+        weights[model.morph_names.index(morph) if isinstance(morph, str) else morph] += weight
+    active = np.flatnonzero(weights)
+    return np.column_stack([active, weights[active]]).astype(np.float32)[None]
+
+
+def sheet(images: Sequence[Image.Image], labels: Sequence[str] = (), columns: int | None = None) -> Image.Image:
+    """The pictures in a grid, row by row, each with its label in the corner."""
+    columns = min(columns or len(images), len(images))
+    width, height = max(image.width for image in images), max(image.height for image in images)
+    backdrop = tuple(round(255 * value) for value in BACKDROP)
+    grid = Image.new("RGB", (width * columns, height * -(-len(images) // columns)), backdrop)
+    pen, font = ImageDraw.Draw(grid), ImageFont.load_default(max(11, min(16, width // 14)))
+    for index, image in enumerate(images):
+        x, y = index % columns * width, index // columns * height
+        grid.paste(image, (x, y), image if image.mode == "RGBA" else None)
+        if index < len(labels):
+            pen.text((x + 6, y + 4), labels[index], fill=(30, 35, 50), font=font)
+    return grid
