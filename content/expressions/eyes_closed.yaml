@@ -1,0 +1,3 @@
+description: "Both eyes shut: action unit 43."
+muscles:
+  eyeBlink: 1

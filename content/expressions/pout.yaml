@@ -1,0 +1,8 @@
+description: "A sulk: action units 15, 17 and 18."
+muscles:
+  mouthShrugLower: 0.9
+  mouthPucker: 0.4
+  mouthFrown: 0.55
+  browDown: 0.35
+  browInnerUp: 0.45
+  cheekPuff: 0.2

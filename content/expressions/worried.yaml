@@ -1,0 +1,8 @@
+description: "Knitted, lifted brows and a tight mouth: action units 1, 4 and 15."
+muscles:
+  browInnerUp: 0.85
+  browDown: 0.35
+  eyeWide: 0.2
+  mouthFrown: 0.35
+  mouthStretch: 0.2
+  mouthPress: 0.3
