@@ -15,6 +15,10 @@ class Clip:
     fps: float = 30.0
     travel: Floats | None = None  # (frames, 3) root motion over the floor, in hip heights, taken out of `frames`
     muscles: Floats | None = None  # (frames, 52) what the face does meanwhile
+    # True for baked poses and keyed gestures: their trunk, from hips to head, and their SHIFT are departures from
+    # upright that add to what lies beneath, and their legs yield to the gait. False: every bone replaces it.
+    keyed: bool = False
+    lifts_feet: bool = False  # a keyed clip that steps, kicks or hops; other clips always move their own feet
 
     @property
     def duration(self) -> float:

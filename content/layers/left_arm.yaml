@@ -1,0 +1,3 @@
+description: The left arm, from the collarbone to the fingers.
+bones: {leftShoulder: 1}
+priority: 30
