@@ -1,0 +1,78 @@
+"""Models and motion from files. Whatever is wrong with a file comes out as an AltiverseError that names it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import numpy as np
+
+from altiverse.errors import AltiverseError
+from altiverse.models.building import build_model
+from altiverse.models.files import read_bytes, refuse_other_formats
+from altiverse.models.gltf import Document
+from altiverse.models.model import Model
+from altiverse.models.report import Report
+from altiverse.models.sidecar import SidecarError, sidecar_path
+from skeleton.retarget_maths import RetargetError
+
+Stamp = tuple[object, ...]
+
+_in_use: WeakValueDictionary[Stamp, Model] = WeakValueDictionary()
+_reports: WeakKeyDictionary[Model, Report] = WeakKeyDictionary()
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """A glTF, GLB or VRM humanoid. Until the file or its YAML changes, it is the same object every time."""
+    file = _as_path(path)
+    stamp = _stamp(file)
+    return _in_use.get(stamp) or _recent_model(file, stamp)
+
+
+def model_report(path: str | os.PathLike[str]) -> Report:
+    return _reports[load_model(path)]
+
+
+@lru_cache(maxsize=8)
+def _recent_model(file: Path, stamp: Stamp) -> Model:
+    with _blaming(file):
+        data = read_bytes(file)
+        refuse_other_formats(file, data)
+        if _is_bvh(file, data):
+            raise AltiverseError("it has no mesh; it is motion, for load_clips")
+        model, report = build_model(Document(file, data))
+    _in_use[stamp], _reports[model] = model, report
+    return model
+
+
+def _is_bvh(file: Path, data: bytes) -> bool:
+    return file.suffix.lower() == ".bvh" or data[:64].lstrip(b"\xef\xbb\xbf \t\r\n").upper().startswith(b"HIERARCHY")
+
+
+def _as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or not isinstance(os.fspath(path), str):
+        raise AltiverseError(f"expected the path of a file, not {type(path).__name__}")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for an unknown user)
+
+
+def _stamp(file: Path) -> Stamp:
+    try:
+        files = [each.resolve() for each in (file, sidecar_path(file)) if each]
+        return tuple((each, each.stat().st_mtime_ns, each.stat().st_size) for each in files)
+    except (OSError, ValueError, RuntimeError):
+        return (file,)  # reading it will say what is wrong
+
+
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
+    try:
+        with np.errstate(all="ignore"):  # results are checked instead
+            yield
+    except SidecarError as error:
+        raise AltiverseError(str(error)) from None
+    except RetargetError as error:
+        raise AltiverseError(f"{file}: it is not a humanoid: {error}") from None
+    except AltiverseError as error:
+        raise AltiverseError(f"{file}: {error}") from None
