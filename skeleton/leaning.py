@@ -1,0 +1,91 @@
+"""How the trunk and the knees help: toward a target that an arm cannot reach alone, or that a gesture is meant for."""
+
+import math
+
+import numpy as np
+
+from skeleton.easing import GLIDE, Ease, Record, bearing, glide, soft_limit, turn, vec
+from skeleton.gaze import bend, facing_share
+from skeleton.humanoid import CHEST, HIPS, SHIFT, SPINE, UPPER_CHEST, UPPER_LEG, Floats
+from skeleton.jit import helper
+from skeleton.kinematics import mirror, rotation_of
+from skeleton.maths import ZERO, Vec, add, clamp, get_vec, length, lerp, rotate, scale, smoothstep, sub
+
+LEAN = np.dtype([("forward", *GLIDE), ("sideways", *GLIDE), ("twist", *GLIDE), ("drop", *GLIDE)], align=True)
+
+Lean = tuple[float, float, float, float]  # radians about x and about z, the twist about y, and the drop in hip heights
+
+_AT_HIPS = 0.6  # of a lean; the spine curves by the rest
+_COUNTERWEIGHT = 0.17  # hip heights that the pelvis moves back for each radian of lean
+_COMFORT = 0.93  # of the arm's length
+_LOWEST = 0.3  # hip heights
+_EFFORTS = 8
+
+
+@helper
+def lean_toward(
+    body: Record, arm: Record, rotations: Floats, positions: Floats, side: int, target: Vec, legs: float, twists: bool
+) -> Lean:
+    """The least help that brings `target` within comfortable reach. `legs` is how far the knees are free to bend."""
+    height, comfort = body["hip_height"], _COMFORT * (arm["upper"] + arm["lower"])
+    hips, chest = get_vec(positions, HIPS), get_vec(positions, CHEST)
+    socket = rotate(rotation_of(rotations, UPPER_CHEST), mirror(vec(arm["socket"]), side))
+    socket = add(get_vec(positions, UPPER_CHEST), socket)
+    level = (target[0] - chest[0], 0.0, target[2] - chest[2])
+    yaw = bearing(level[0], level[2])
+    willing = facing_share(yaw) * smoothstep(0.0, 0.25 * height, length(level))
+    # Across the body or behind the shoulder, the chest turns however near the target is.
+    outward = yaw * (1 - 2 * side)
+    twist = (min(outward + 0.6, 0.0) * 0.7 + max(outward - 1.7, 0.0) * 0.7) * (1 - 2 * side)
+    twist = soft_limit(twist, 0.8) * willing
+    short = length(sub(target, socket)) - comfort
+    if short <= 0.0 and twist == 0.0:
+        return 0.0, 0.0, 0.0, 0.0
+
+    # The most that the body would do for a target at this height and bearing.
+    low = smoothstep(socket[1], 0.45 * height, target[1]) if socket[1] > 0.5 * height else 1.0
+    bent = bearing(chest[2] - hips[2], chest[1] - hips[1])
+    toward = scale(level, 1.0 / max(length(level), 0.25 * height))
+    most = lerp(0.7, 1.4, low) * smoothstep(socket[1] + 1.3 * comfort, socket[1] + 0.3 * comfort, target[1])
+    pitch = clamp(most * (toward[2] + 0.5 * low * (1.0 - length(toward))), -0.25, max(1.5 - bent, 0.0))
+    roll = -toward[0] * min(most, 0.55)
+    drop = clamp(1.15 * (0.9 * height - target[1]) + 0.53 * height - comfort, 0.0, max(hips[1] - _LOWEST * height, 0.0))
+    drop *= legs * low
+    extra = soft_limit(twist - 0.4 * (1 - 2 * side) * max(math.cos(yaw), 0.0) * willing, 0.9) - twist if twists else 0.0
+
+    effort, nearest, before = 0.0, 1e9, 1e9
+    for step in range(_EFFORTS + 1):
+        trial = step / _EFFORTS
+        x, z = pitch * trial, roll * trial
+        arm_root = rotate(turn(0.0, twist + extra * trial, 0.0), sub(socket, chest))
+        arm_root = add(sub(chest, hips), rotate(turn(x * (1.0 - _AT_HIPS), 0.0, z * (1.0 - _AT_HIPS)), arm_root))
+        arm_root = add(hips, rotate(turn(x * _AT_HIPS, 0.0, z * _AT_HIPS), arm_root))
+        back = _COUNTERWEIGHT * height
+        short = length(sub(target, add(arm_root, (z * back, -drop * trial, -x * back)))) - comfort
+        if short <= 0.0:
+            effort, nearest = max(trial + short / (before - short) / _EFFORTS, 0.0), 0.0
+            break
+        if short < nearest:
+            effort, nearest = trial, short
+        before = short
+    # Nobody strains after what is plainly out of reach.
+    effort *= lerp(1.0, 0.15, smoothstep(0.3 * height, height, nearest))
+    return pitch * effort, roll * effort, twist + extra * effort, drop * effort / height
+
+
+@helper
+def lean(state: Record, pose: Floats, goal: Lean, pace: Ease) -> None:
+    """Ease toward a lean and apply it. The thighs keep their direction, and the gait's IK then finds the feet."""
+    x, z = glide(state["forward"], goal[0], 2.0, pace), glide(state["sideways"], goal[1], 1.4, pace)
+    twist, drop = glide(state["twist"], goal[2], 2.0, pace), glide(state["drop"], goal[3], 1.0, pace)
+    if (x, z, twist) != ZERO:
+        rest = (1.0 - _AT_HIPS) / 3.0
+        for bone in range(SPINE, UPPER_CHEST + 1):
+            bend(pose, bone, 0.0, twist / 3.0, 0.0)
+            bend(pose, bone, x * rest, 0.0, z * rest)
+        bend(pose, HIPS, x * _AT_HIPS, 0.0, z * _AT_HIPS)
+        for leg in UPPER_LEG:
+            bend(pose, leg, -x * _AT_HIPS, 0.0, -z * _AT_HIPS)
+    pose[0, SHIFT] += z * _COUNTERWEIGHT
+    pose[1, SHIFT] -= drop
+    pose[2, SHIFT] -= x * _COUNTERWEIGHT

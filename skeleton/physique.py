@@ -1,0 +1,105 @@
+"""The measurements of a rig that posing needs, as a record that kernels can read."""
+
+from typing import Any
+
+import numpy as np
+
+from skeleton.easing import QUATERNION, VECTOR, Record
+from skeleton.humanoid import (
+    BONE,
+    CHEST,
+    HAND,
+    HEAD,
+    HIPS,
+    LEFT_EYE,
+    LOWER_ARM,
+    NECK,
+    PARENT,
+    RIGHT_EYE,
+    SHOULDER,
+    SPINE,
+    UPPER_ARM,
+    UPPER_CHEST,
+    Floats,
+)
+from skeleton.maths import X, between, unit
+from skeleton.rig import Rig
+
+PHYSIQUE = np.dtype(
+    [
+        ("hip_height", "f8"),
+        ("eyes", *VECTOR),  # the point between them, from the head's joint
+        ("eye_range", "f8"),  # radians that the eye bones turn at the end of the eyes' travel
+        ("eye_share", "f8"),  # 1 where the eyes can move, 0 where the head must do all the looking
+        # The torso is a tapered capsule of elliptical section, from the hips' joint to the upper chest's.
+        ("torso_ends", "f8", (2, 3)),  # each end's centre, from its joint
+        ("torso_radii", "f8", (2, 3)),
+        ("skull", *VECTOR),  # an ellipsoid's centre, from the head's joint
+        ("skull_radii", *VECTOR),
+    ],
+    align=True,
+)
+
+# A right arm is measured in the mirror, as if it were a left one.
+ARM = np.dtype(
+    [
+        ("socket", *VECTOR),  # the upper arm's joint from the upper chest's, with the collarbone at rest
+        ("collar", *VECTOR),  # the same from the collarbone's joint
+        ("upper", "f8"),
+        ("lower", "f8"),
+        ("hand", "f8"),  # from the wrist to the knuckles
+        ("upper_square", *QUATERNION),  # turns the bone at rest to lie exactly along x
+        ("lower_square", *QUATERNION),
+    ],
+    align=True,
+)
+
+
+def offsets(rig: Rig) -> Floats:
+    """(55, 3) each joint from its parent's; the hips from the floor."""
+    result: Floats = rig.rest - rig.rest[PARENT]
+    result[HIPS] = rig.rest[HIPS]
+    return result
+
+
+def measure_arm(rig: Rig, side: int) -> Record:
+    rest = rig.rest.astype(float) * (1 - 2 * side, 1, 1)
+    knuckle = BONE[("left", "right")[side] + "MiddleProximal"]
+    arm: Any = np.zeros((), ARM)
+    arm["socket"] = rest[UPPER_ARM[side]] - rest[UPPER_CHEST]
+    arm["collar"] = rest[UPPER_ARM[side]] - rest[SHOULDER[side]]
+    for name, near, far in (("upper", UPPER_ARM, LOWER_ARM), ("lower", LOWER_ARM, HAND)):
+        bone = rest[far[side]] - rest[near[side]]
+        arm[name] = max(float(np.linalg.norm(bone)), 1e-4)
+        arm[name + "_square"] = between(unit(tuple(bone)), X)
+    arm["hand"] = np.linalg.norm(rest[knuckle] - rest[HAND[side]])
+    return arm
+
+
+def measure_physique(rig: Rig, eye_range: float, eyes_move: bool) -> Record:
+    """The volumes lie just inside the flesh, so that a hand laid on the body is left where it is."""
+    rest, bulk = rig.rest.astype(float), rig.bulk.astype(float)
+    body: Any = np.zeros((), PHYSIQUE)
+    body["hip_height"] = rig.hip_height
+    eyes = (rest[LEFT_EYE] + rest[RIGHT_EYE]) / 2
+    body["eyes"] = eyes - rest[HEAD]
+    body["eye_range"], body["eye_share"] = np.radians(eye_range), eyes_move
+    # Skirts, capes, packs and hats swell the bulk, so the shoulders' width and the eyes' place bound it.
+    shoulders = max(abs(rest[UPPER_ARM[0], 0] - rest[UPPER_ARM[1], 0]) / 2, 0.01)
+    for end, (joint, bones, widest) in enumerate(((HIPS, [HIPS, SPINE], 0.95), (UPPER_CHEST, [SPINE, CHEST], 0.8))):
+        low, high = bulk[bones].mean(axis=0)
+        width = np.clip((high[0] - low[0]) / 2, 0.3 * shoulders, widest * shoulders)
+        back, front = np.clip(np.array([low[2], high[2]]) - rest[joint, 2], -1.1 * width, 1.1 * width)
+        depth = max((front - back) / 2, 0.4 * width)
+        cap = max(0.85 * (rest[NECK, 1] - rest[UPPER_CHEST, 1]), 0.2 * width) if end else 1.3 * width
+        body["torso_ends"][end] = 0, 0, (front + back) / 2
+        body["torso_radii"][end] = width, cap, depth
+    low, high = bulk[HEAD].copy()
+    low[1] = max(low[1], rest[NECK, 1])
+    face = max(eyes[1] - low[1], 0.02)
+    high[1] = min(high[1], eyes[1] + 1.2 * face)
+    radii = np.clip((high - low) / 2, 0.2 * face, 1.1 * face)
+    body["skull"] = np.array([eyes[0], (low[1] + high[1]) / 2, min(high[2], eyes[2] + 0.3 * face) - radii[2]])
+    body["skull"] -= rest[HEAD]
+    body["skull_radii"] = 0.92 * radii
+    return body

@@ -1,0 +1,224 @@
+"""Two-bone IK for an arm, with its collarbone and wrist. A right arm is solved in the mirror, as a left one.
+
+The goal is held as a place on a map of the directions from the shoulder, and a distance. The map is centred on the
+middle of the arm's range and its only seam lies through the back, so the elbow is a smooth function of the goal, and
+the way between two goals is an arc in front of the body.
+"""
+
+import math
+
+import numpy as np
+
+from skeleton.easing import GLIDE, VECTOR, Ease, Record, bearing, ease, glide, put, quat, soft_limit, turn, vec
+from skeleton.humanoid import LOWER_ARM, SHOULDER, UPPER_ARM, Floats
+from skeleton.jit import helper
+from skeleton.kinematics import mirror_turn
+from skeleton.maths import (
+    ZERO,
+    Quat,
+    Vec,
+    X,
+    Y,
+    add,
+    clamp,
+    cross,
+    dot,
+    frame,
+    get_quat,
+    inverse,
+    length,
+    mix,
+    multiply,
+    nlerp,
+    normalised,
+    rotate,
+    scale,
+    set_quat,
+    smoothstep,
+    sub,
+    unit,
+)
+
+TOUCH, POINT, AIM = range(3)
+
+REACH = np.dtype(
+    [
+        # What is asked.
+        ("aim", "f8", 4),
+        ("palm", *VECTOR),  # directions in the world, or zero for whatever comes naturally
+        ("fingers", *VECTOR),
+        ("manner", "i4"),
+        ("jumped", "?"),  # the goal is a new one
+        ("closed", "f8"),
+        # How far it has got.
+        ("weight", *GLIDE),
+        ("goal", *VECTOR),  # on the map, in the last step
+        ("offset", *VECTOR),  # of the hand from the goal, which decays
+        ("drift", *VECTOR),  # the offset's velocity
+        ("half_life", "f8"),
+        ("palm_now", *VECTOR),  # in the chest's frame; their lengths are their weights
+        ("fingers_now", *VECTOR),
+        ("shapes", "f8", (4, 3)),  # a glide for each of `grips.SHAPES`
+        ("steer", "f8", (2, 3)),  # glides: the yaw and pitch by which a gesture's target turns this arm
+        ("push", *VECTOR),  # of the wrist, out of the body
+        ("swivel", "f8"),  # of the elbow, likewise
+        ("faithful", "f8"),  # 1 while one imported clip has both this arm and the trunk
+    ],
+    align=True,
+)
+
+# The middle of the range, as a frame: x along the arm, and the elbow toward -z, which is down and a little out.
+_MIDDLE = frame((0.5, -0.1, 0.85), cross((0.5, -0.1, 0.85), (0.4, -0.87, -0.25)))
+_RANGE = math.radians(128)  # from the middle
+_HOPELESS = math.radians(150), math.radians(172)  # between these the arm gives up
+_TIGHTEST = math.cos(math.radians(152))  # of the elbow
+_WRIST_BEND, _WRIST_ROLL = math.radians(85), math.radians(125)
+_SOFT = 0.012  # of the arm's length: the elbow straightens over this last stretch instead of snapping
+_FASTEST = 7.0  # on the map, a second; a goal that moves faster is taken to have jumped
+
+
+@helper
+def _chart(line: Vec, arm_length: float) -> tuple[Vec, float]:
+    """A line from the shoulder as (two angles from the middle, arm's lengths), and its angle before limits."""
+    x, y, z = rotate(inverse(_MIDDLE), line)
+    aside = math.sqrt(y * y + z * z) + 1e-12
+    angle = bearing(aside, x)
+    k = min(angle, _RANGE) / aside
+    return (y * k, z * k, min(length(line) / arm_length, 1.2)), angle
+
+
+@helper
+def _follow(state: Record, goal: Vec, dt: float) -> Vec:
+    """Track a moving goal with no lag, and turn its jumps into an offset that decays: inertialization."""
+    step = sub(goal, vec(state["goal"]))
+    put(state["goal"], goal)
+    offset, drift = vec(state["offset"]), vec(state["drift"])
+    size = length(step)
+    jump = size if state["jumped"] else size - _FASTEST * dt
+    if jump > 1e-9:
+        offset = sub(offset, scale(step, jump / size))
+        state["half_life"] = 0.04 + 0.085 * min(length(offset), 1.6)
+    if dot(offset, offset) + dot(drift, drift) < 1e-12:
+        return goal
+    rate, decay, _ = ease(state["half_life"], dt)
+    slope = add(drift, scale(offset, rate))
+    offset = scale(add(offset, scale(slope, dt)), decay)
+    put(state["offset"], offset)
+    put(state["drift"], scale(sub(drift, scale(slope, rate * dt)), decay))
+    return add(goal, offset)
+
+
+@helper
+def _swing(x: Vec) -> Quat:
+    """The shortest rotation from X to a unit vector that is not its opposite."""
+    return normalised((0.0, -x[2], x[1], 1.0 + x[0]))
+
+
+@helper
+def _hinge(cosine: float) -> Quat:
+    """The turn about Y, from 0 to half a circle, that has this cosine."""
+    cosine = clamp(cosine, -1.0, 1.0)
+    return 0.0, math.sqrt(0.5 - 0.5 * cosine), 0.0, math.sqrt(0.5 + 0.5 * cosine)
+
+
+@helper
+def _solve(arm: Record, line: Vec, fingers: Vec) -> tuple[Quat, Quat]:
+    """The upper arm's rotation and the elbow's that put the wrist at the end of `line`, or as near as they can."""
+    upper, lower = arm["upper"], arm["lower"]
+    span, soft = length(line), _SOFT * (upper + lower)
+    over = max(span - (upper + lower - soft), 0.0)
+    span += over / math.sqrt(1.0 + over * over / (soft * soft)) - over
+    span = max(span, math.sqrt(upper * upper + lower * lower + 2.0 * upper * lower * _TIGHTEST))
+    along = multiply(_MIDDLE, _swing(unit(rotate(inverse(_MIDDLE), line))))
+    # The elbow swivels to lie behind the fingers, which spares the wrist.
+    _, up, forward = rotate(inverse(along), fingers)
+    along = multiply(along, normalised((-0.4 * up, 0.0, 0.0, 1.0 + 0.4 * forward)))
+    lift = _hinge((upper * upper + span * span - lower * lower) / (2.0 * upper * span))
+    elbow = _hinge((span * span - upper * upper - lower * lower) / (2.0 * upper * lower))
+    return multiply(along, lift), inverse(elbow)
+
+
+@helper
+def _wrist(forearm: Quat, palm: Vec, fingers: Vec, natural_roll: float) -> tuple[float, Quat]:
+    """The roll about the forearm and then the bend that face the hand as asked, within the wrist's limits."""
+    bend = (0.0, 0.0, 0.0, 1.0)
+    asked = length(fingers)
+    if asked > 1e-4:
+        x, y, z = rotate(inverse(forearm), fingers)
+        aside = math.sqrt(y * y + z * z) + 1e-12
+        angle = bearing(aside, x)
+        k = soft_limit(angle, _WRIST_BEND) * smoothstep(math.pi, 2.4, angle) * min(asked, 1.0) / aside
+        bend = turn(0.0, -z * k, y * k)
+    asked = length(palm)
+    if asked < 1e-4:
+        return natural_roll, bend
+    # At a roll of 0 the palm faces -y. The middle of its range is a little toward facing the elbow's crook.
+    _, y, z = rotate(inverse(multiply(forearm, bend)), palm)
+    roll = bearing(-z, -y)
+    share = smoothstep(math.pi, 2.6, abs(roll)) * min(asked, 1.0) * smoothstep(0.0, 0.3, math.hypot(y, z) / asked)
+    return natural_roll + (soft_limit(roll, _WRIST_ROLL) - natural_roll) * share, bend
+
+
+@helper
+def _blend_in(pose: Floats, bone: int, side: int, solved: Quat, weight: float) -> None:
+    solved = mirror_turn(solved, side)
+    if weight < 1.0:
+        before = get_quat(pose, bone)
+        # Both on the side of the rest pose, so that the way between them stays within the joint's range.
+        j, k = math.copysign(1.0 - weight, before[3]), math.copysign(weight, solved[3])
+        x, y, z = add(scale((before[0], before[1], before[2]), j), scale((solved[0], solved[1], solved[2]), k))
+        solved = normalised((x, y, z, before[3] * j + solved[3] * k))
+    set_quat(pose, bone, solved)
+
+
+@helper
+def reach(state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, Vec, Vec], on: bool, pace: Ease) -> None:
+    """Ease the arm toward a target, or back to the animation when it is not `on`.
+
+    `ask` is the target's place, and the palm's and the fingers' directions, all in the upper chest's frame.
+    """
+    target, palm, fingers = ask
+    arm_length, dt = arm["upper"] + arm["lower"], pace[2]
+    goal, willing = vec(state["goal"]), 0.0
+    if on:
+        line = sub(target, vec(arm["socket"]))
+        if state["manner"] != TOUCH:
+            fingers, distance = unit(line), length(line)
+            line = scale(fingers, clamp(distance - 2.6 * arm["hand"], 0.45 * arm_length, 0.995 * arm_length))
+        goal, angle = _chart(line, arm_length)
+        willing = smoothstep(_HOPELESS[1], _HOPELESS[0], angle)
+        starting = state["weight"][0] < 1e-3
+        if starting:
+            put(state["goal"], goal)
+            put(state["offset"], ZERO)
+            put(state["drift"], ZERO)
+        share = 1.0 if starting else 1.0 - math.sqrt(math.sqrt(pace[1]))
+        put(state["palm_now"], mix(vec(state["palm_now"]), palm, share))
+        put(state["fingers_now"], mix(vec(state["fingers_now"]), fingers, share))
+    weight = glide(state["weight"], willing, 2.3, pace)
+    up, forward, distance = _follow(state, goal, dt)
+    state["jumped"] = False
+    direction = rotate(multiply(_MIDDLE, turn(0.0, -forward * 0.5, up * 0.5)), X)
+    middle = rotate(_MIDDLE, X)
+    direction = sub(scale(direction, 2.0 * dot(direction, middle)), middle)  # `turn` is exact for half the angle
+
+    # The collarbone shrugs under a raised arm, and follows a stretched one.
+    collar = vec(arm["collar"])
+    help_ = cross(X, scale(direction, 0.3 * smoothstep(0.8, 1.08, distance)))
+    shrug = 0.4 * smoothstep(-0.1, 1.0, dot(direction, Y)) * smoothstep(0.2, 0.8, distance)
+    collarbone = turn(0.0, help_[1], min(help_[2], 0.1) + shrug)
+    line = add(scale(direction, distance * arm_length), sub(collar, rotate(collarbone, collar)))
+
+    fingers = vec(state["fingers_now"])
+    upper, elbow = _solve(arm, line, fingers)
+    forearm = multiply(upper, elbow)
+    roll, bend = _wrist(forearm, vec(state["palm_now"]), fingers, 0.25 + 0.35 * state["shapes"][POINT, 0])
+    upper_square, lower_square = quat(arm["upper_square"]), quat(arm["lower_square"])
+    rolled = turn(0.45 * roll, 0.0, 0.0)  # the forearm takes this much, so that neither end is wrung
+    lower = multiply(multiply(inverse(upper_square), elbow), multiply(rolled, lower_square))
+    hand = multiply(inverse(multiply(rolled, lower_square)), multiply(bend, turn(roll, 0.0, 0.0)))
+    shoulder = nlerp(mirror_turn(get_quat(pose, SHOULDER[side]), side), collarbone, weight)
+    set_quat(pose, SHOULDER[side], mirror_turn(shoulder, side))
+    _blend_in(pose, UPPER_ARM[side], side, multiply(multiply(inverse(collarbone), upper), upper_square), weight)
+    _blend_in(pose, LOWER_ARM[side], side, lower, weight)
+    _blend_in(pose, LOWER_ARM[side] + 1, side, hand, weight)
