@@ -1,0 +1,82 @@
+"""Puts the figure's parts together as one model."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from altiverse.figure import eyes, skull
+from altiverse.figure.bones import rest_positions, strongest_four
+from altiverse.figure.ears import ear
+from altiverse.figure.extras import beard, glasses
+from altiverse.figure.hair import HAIRSTYLES
+from altiverse.figure.look import Beard, Glasses, Tint
+from altiverse.figure.mesh import Array, Mesh, join, unit, vertex_normals
+from altiverse.figure.mouth import teeth_and_tongue
+from altiverse.figure.outfits import OUTFITS
+from altiverse.figure.shapes import shaped_body, shaped_head
+from altiverse.figure.skin import skin
+from altiverse.figure.storage import MATERIALS, MORPH_NAMES
+from altiverse.models.model import Morph, Primitive
+from skeleton.humanoid import BONE_COUNT
+from skeleton.rig import Rig
+
+_STILL = 1e-4  # metres: a vertex that a morph moves less is left out of it, since drawing pays for each
+
+
+def _head_part(mesh: Mesh) -> Mesh:
+    """From head space to body space, with the shape morphs."""
+    morphs = {name: offsets * skull.UNIT for name, offsets in shaped_head(mesh).morphs.items()}
+    return replace(mesh, positions=skull.ORIGIN + mesh.positions * skull.UNIT, morphs=morphs)
+
+
+def _morph(mesh: Mesh, offsets: Array, rest_normals: Array) -> Morph:
+    moved = np.flatnonzero(np.linalg.norm(offsets, axis=1) > _STILL)
+    turned = vertex_normals(mesh.positions + offsets, mesh.triangles, mesh.welds) - rest_normals
+    return Morph(moved.astype(np.int32), offsets[moved].astype(np.float32), turned[moved].astype(np.float32))
+
+
+def _primitive(mesh: Mesh, material: str, part: str | None = None) -> Primitive:
+    weights = strongest_four(mesh.weights)
+    joints = np.argsort(-weights, axis=1, kind="stable")[:, :4]
+    rest_normals = vertex_normals(mesh.positions, mesh.triangles, mesh.welds)
+    morphs = {MORPH_NAMES.index(name): _morph(mesh, offsets, rest_normals) for name, offsets in mesh.morphs.items()}
+    return Primitive(
+        positions=mesh.positions.astype(np.float32),
+        normals=unit(mesh.normals).astype(np.float32),
+        triangles=mesh.triangles.astype(np.int32),
+        joints=joints.astype(np.int32),
+        weights=np.take_along_axis(weights, joints, axis=1).astype(np.float32),
+        material=MATERIALS[material],
+        colours=np.c_[np.clip(mesh.colours, 0, 1), np.ones(len(joints))].astype(np.float32),
+        tints=mesh.tints.astype(np.int32),
+        morphs={index: morph for index, morph in sorted(morphs.items()) if len(morph.vertices)},
+        part=part,
+    )
+
+
+def assemble() -> tuple[Rig, tuple[Primitive, ...]]:
+    """The first primitive is the head, and its first vertices are those of `skin`."""
+    face = skin()
+    head = _head_part(join([face, join([eyes.lashes(), eyes.brow(), ear()]).paired()]))
+    primitives = [
+        _primitive(head, "skin"),
+        _primitive(_head_part(join([eyes.eyeball().paired(), teeth_and_tongue()])), "eyes and teeth"),
+        _primitive(_head_part(eyes.glints()), "glint"),
+    ]
+    for name, style in HAIRSTYLES.items():
+        primitives.append(_primitive(_head_part(style()), "hair", f"hair/{name}"))
+    for name in get_args(Beard)[1:]:
+        primitives.append(_primitive(_head_part(beard(face, name)), "cloth", f"beard/{name}"))
+    for name in get_args(Glasses)[1:]:
+        primitives.append(_primitive(_head_part(glasses(name)), "hair", f"glasses/{name}"))
+    outfits = {name: shaped_body(sew()) for name, sew in OUTFITS.items()}
+    for name, outfit in outfits.items():
+        bare = outfit.tints[outfit.triangles[:, 0]] == Tint.SKIN
+        primitives.append(_primitive(outfit.only(~bare), "cloth", f"outfit/{name}"))
+        primitives.append(_primitive(outfit.only(bare), "skin", f"outfit/{name}"))
+
+    clothed = join([replace(head, morphs={}), replace(outfits["sweater"], morphs={})])
+    owners = clothed.weights.argmax(axis=1).astype(np.int32)
+    rest, points = rest_positions().astype(np.float32), clothed.positions.astype(np.float32)
+    return Rig.measure(rest, np.ones(BONE_COUNT, np.bool_), points, owners), tuple(primitives)

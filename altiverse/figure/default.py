@@ -1,0 +1,35 @@
+"""The avatar that Altiverse generates itself."""
+
+import contextlib
+import functools
+import hashlib
+from pathlib import Path
+
+import skeleton.humanoid
+import skeleton.rig
+from altiverse.figure import storage
+from altiverse.figure.look import Look, appearance
+from altiverse.models.model import Model
+from skeleton.jit import cache_folder
+
+
+def cache_file() -> Path:
+    """Named by a hash of all that the figure is made from."""
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(skeleton.humanoid.__file__), Path(skeleton.rig.__file__)]
+    digest = hashlib.sha256(b"".join([repr(storage.MORPH_NAMES).encode(), *map(Path.read_bytes, sources)]))
+    return cache_folder() / "figure" / f"{digest.hexdigest()[:16]}.npz"
+
+
+@functools.cache
+def default_model() -> Model:
+    """One model with every hairstyle and outfit. It takes a few seconds to build, so it is kept on disk."""
+    path = cache_file()
+    try:
+        rig, primitives = storage.load(path)
+    except Exception:  # missing, or damaged in any of the many ways that an archive can be
+        from altiverse.figure.assembly import assemble  # spares every later start the import of scipy
+
+        rig, primitives = assemble()
+        with contextlib.suppress(OSError):
+            storage.save(path, rig, primitives)
+    return Model("default", "default", rig, primitives, storage.MORPH_NAMES, appearance=appearance(Look()))
