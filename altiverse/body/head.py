@@ -1,0 +1,155 @@
+"""Everything above the neck: expressions, speech, gaze and the hidden cues."""
+
+import math
+
+import numpy as np
+
+from altiverse.body import cues, faces
+from altiverse.body.cast import Cast
+from altiverse.body.faces import COVER, Faces
+from altiverse.body.rhythms import Rhythms
+from altiverse.body.speech import Speech
+from altiverse.errors import AltiverseError
+from altiverse.events import CuesChanged, Expressed, Joined, Left, LookedAt
+from altiverse.library.channels import CUES
+from altiverse.models.model import Appearance, Model
+from face import morphs
+from face.anatomy import anatomy
+from face.mapping import FaceMap, map_face
+from face.muscles import MUSCLE_COUNT
+from skeleton.humanoid import JAW, Flags, Floats, Ints
+
+_ATTACK, _RELEASE = 28.0, 15.0  # a face is three quarters made in 100 ms, and relaxes in twice that
+_STRONGEST_CUE = 8.0
+
+
+class Head:
+    def __init__(self, cast: Cast) -> None:
+        self._cast = cast
+        self.speech = Speech(cast)
+        self._anatomy = anatomy()
+        self._faces = cast.table(Faces.blank)
+        self._rhythms = cast.table(Rhythms.blank)
+        self._calls: dict[int, dict[str, float]] = {}
+        self._maps: dict[Model, FaceMap] = {}
+        self._dressed: dict[int, Appearance] = {}
+        self._shapes = np.zeros((0, 1, 2), np.float32)
+        self._library_revision = cast.library.revision
+        self._cast_revision = -1
+        cast.watch_aims(lambda: self._rhythms.arrays.called_gaze)
+        cast.on(Joined, self._join)
+        cast.on(Left, self._leave)
+        cast.on(Expressed, self._express)
+        cast.on(LookedAt, self._look_at)
+        cast.on(CuesChanged, self._scale_cues)
+
+    @property
+    def speaking(self) -> Flags:
+        """By row."""
+        return self.speech.script.arrays.speaking
+
+    def muscles(self, row: int) -> Floats:
+        """All 52, after the limiters."""
+        return self._faces.arrays.signals[row, :MUSCLE_COUNT].copy()
+
+    def attend(self, now: float, dt: float) -> None:
+        """Before the skeleton is posed: write Attention."""
+        cast = self._cast
+        self.speech.update(now)
+        cues.attend(
+            cast.avatar_rows,
+            float(now),
+            float(dt),
+            cast.places.arrays,
+            cast.company.arrays,
+            cast.intent.arrays,
+            self.speech.script.arrays,
+            self._anatomy,
+            self._rhythms.arrays,
+            self._faces.arrays.signals,
+            cast.attention.arrays,
+        )
+
+    def express(self, now: float, dt: float) -> None:
+        """After the skeleton is posed: finish the muscles, and turn the jaw and eye bones of models that use them."""
+        cast = self._cast
+        if self._library_revision != cast.library.revision:
+            self._library_revision = cast.library.revision
+            for row in list(self._calls):
+                self._retarget(row, now - dt, _ATTACK)
+        faces.express(
+            cast.avatar_rows,
+            float(now),
+            cast.intent.arrays.face,
+            self._faces.arrays,
+            self._rhythms.arrays,
+            self._anatomy,
+            cast.posture.arrays,
+        )
+
+    def write_morphs(self, rows: Ints, model: Model, out: Floats) -> None:
+        """Fill `out` (len(rows), slots, 2) with each avatar's strongest (morph, weight) pairs; a weight of 0 ends them."""
+        if self._cast_revision != self._cast.revision:
+            self._read_appearances()
+        wiring = self._map_of(model).wiring
+        morphs.write_morphs(np.ascontiguousarray(rows, np.int32), self._faces.arrays.signals, self._shapes, wiring, out)
+
+    def _map_of(self, model: Model) -> FaceMap:
+        if model not in self._maps:
+            has_jaw = bool(model.rig.present[JAW])
+            self._maps[model] = map_face(model.morph_names, model.presets, jaw=has_jaw, eyes=model.eye_range > 0)
+            if warning := self._maps[model].warning(model.name):
+                self._cast.warn_once(warning)
+        return self._maps[model]
+
+    def _read_appearances(self) -> None:
+        cast = self._cast
+        self._cast_revision = cast.revision
+        widest = max((len(appearance.shapes) for appearance in cast.appearances.values()), default=0)
+        if len(self._shapes) < cast.capacity or self._shapes.shape[1] < widest:
+            self._shapes, self._dressed = np.zeros((cast.capacity, widest + 1, 2), np.float32), {}
+        for row, appearance in cast.appearances.items():
+            if self._dressed.get(row) is not appearance:
+                self._dressed[row], self._shapes[row] = appearance, 0
+                known = range(len(cast.model_of(row).morph_names))
+                for slot, shape in enumerate(shape for shape in appearance.shapes if shape[1] and shape[0] in known):
+                    self._shapes[row, slot] = shape
+
+    def _join(self, row: int, _: Joined) -> None:
+        model = self._cast.model_of(row)
+        self._faces.arrays.turns_jaw[row] = self._map_of(model).turns_jaw
+        self._faces.arrays.eye_range[row] = model.eye_range
+
+    def _leave(self, row: int, _: Left) -> None:
+        self._calls.pop(row, None)
+        self._dressed.pop(row, None)
+
+    def _express(self, row: int, event: Expressed) -> None:
+        calls = self._calls.setdefault(row, {})
+        calls.pop(event.expression, None)
+        if event.weight > 0:
+            calls[event.expression] = min(event.weight, 1.0)
+        self._retarget(row, event.time, _ATTACK if event.weight > 0 else _RELEASE)
+
+    def _retarget(self, row: int, time: float, haste: float) -> None:
+        """Start easing, from wherever the face has got to, toward the sum of the calls."""
+        state, calls = self._faces.arrays, self._calls[row]
+        before, goal = state.called[row]
+        before += (goal - before) * faces.progress(time - state.called_at[row], state.haste[row])
+        goal[:] = 0
+        for name, weight in list(calls.items()):
+            try:
+                goal[:COVER] += self._cast.library.muscles(name) * weight
+            except AltiverseError as error:
+                self._cast.warn_once(f"an expression is skipped: {error}")
+                del calls[name]
+        goal[COVER] = sum(calls.values())
+        np.minimum(goal, 1, out=goal)
+        state.called_at[row], state.haste[row] = time, haste
+
+    def _look_at(self, row: int, event: LookedAt) -> None:
+        self._rhythms.arrays.called_gaze[row] = self._cast.aim(event.target)
+
+    def _scale_cues(self, row: int, event: CuesChanged) -> None:
+        weights = (event.weights.get(name, 1.0) for name in CUES)
+        self._rhythms.arrays.weights[row] = [min(max(w, 0), _STRONGEST_CUE) if math.isfinite(w) else 1 for w in weights]

@@ -1,0 +1,82 @@
+# How faces without the 52 ARKit morphs show what they can. Names are matched without prefix, case or separators.
+
+# Other names for single muscles: Autodesk Character Generator's (as in the VALID library), Daz's and Mixamo's.
+# "{s}" is l or r, and "{side}" left or right.
+muscles:
+  jawOpen: [mouthopen, openmouth]
+  jawForward: [jawfront, jawforeward]
+  jawLeft: [ljaw]
+  jawRight: [rjaw]
+  mouthPucker: [kiss]
+  mouthShrugLower: [chin]
+  mouthPress: [jawcompress]
+  mouthSmile: ["{s}smileclose", "smile{side}"]
+  mouthFrown: ["{s}mouthsad", "frown{side}"]
+  mouthStretch: ["{s}lipside"]
+  mouthUpperUp: ["{s}lipup", "upperlipup{side}"]
+  mouthLowerDown: ["{s}lipdown", "lowerlipdown{side}"]
+  cheekPuff: [lblow, rblow]
+  noseSneer: ["{s}disgust", "nosescrunch{side}"]
+  eyeBlink: ["{s}eyeclose", "eyeclosed{side}", "eyesclosed{s}"]
+  eyeWide: ["{s}eyeopen", "eyeswide{side}"]
+  eyeSquint: ["{s}squint", "squint{side}"]
+  cheekSquint: ["{s}lowlid"]
+  browInnerUp: [lsad, rsad]
+  browOuterUp: ["{s}{s}browup", "browsup{side}"]
+  browDown: ["{s}browdown", "browsdown{side}"]
+  tongueOut: [outmiddletg]
+
+# A viseme is a morph whose name ends in one of `letters`, among others with the same prefix; or a VRM preset; or a
+# morph with one of `names`. Where a face lacks it, `instead` says what stands in.
+visemes:
+  PP: {letters: [pp, mbp], names: [mpbup, mpb], instead: {}}
+  FF: {letters: [ff, fv], names: [fv], instead: {ih: 0.15}}
+  TH: {letters: [th], names: [], instead: {DD: 1}}
+  DD: {letters: [dd], names: [tdi], instead: {ih: 0.4, aa: 0.1}}
+  kk: {letters: [kk], names: [kg], instead: {E: 0.3, aa: 0.15}}
+  CH: {letters: [ch], names: [shch], instead: {ou: 0.4, ih: 0.3}}
+  SS: {letters: [ss], names: [s], instead: {ih: 0.55}}
+  nn: {letters: [nn], names: [], instead: {DD: 1}}
+  RR: {letters: [rr], names: [], instead: {ou: 0.5, E: 0.2}}
+  aa: {letters: [aa, a, ah, あ], names: [aeaa], instead: {}}
+  E: {letters: [e, ee, eh, え], names: [axe], instead: {aa: 0.5}}
+  ih: {letters: [ih, i, い], names: [], instead: {E: 0.6}}
+  oh: {letters: [oh, o, お], names: [aoa], instead: {aa: 0.7}}
+  ou: {letters: [ou, u, uu, oo, う], names: [uwu], instead: {oh: 0.5}}
+
+# Whole expressions, read from the muscles (a pair counts as its mean), for a face that lacks the muscle in `unless`.
+emotions:
+  happy:
+    names: [happy, joy, smile, fun, relaxed]
+    unless: mouthSmileLeft
+    from: {mouthSmile: 1.05}
+  sad:
+    names: [sad, sorrow]
+    unless: mouthFrownLeft
+    from: {browInnerUp: 0.75, mouthFrown: 0.45, browOuterUp: -0.7, mouthSmile: -0.6, noseSneer: -0.4}
+  angry:
+    names: [angry, anger]
+    unless: browDownLeft
+    from: {browDown: 1, noseSneer: 0.5, browInnerUp: -0.6, mouthSmile: -0.3}
+  surprised:
+    names: [surprised, surprise]
+    unless: eyeWideLeft
+    from: {browOuterUp: 0.45, eyeWide: 0.7, browDown: -0.4, mouthSmile: -0.3}
+
+# An expression's own mouth, shown by vowels where no morph has the muscle.
+mouth:
+  aa: {jawOpen: 1.2, mouthClose: -1.2}
+  oh: {mouthFunnel: 0.9}
+  ou: {mouthPucker: 0.8}
+  ih: {mouthStretch: 0.6, mouthLowerDown: 0.3, mouthUpperUp: 0.3}
+
+blinks:
+  both: [blink, eyesclosed, eyeclose, eyesclose, まばたき]
+  Left: [blinkleft, blinkl, eyeclosel, winkleft]
+  Right: [blinkright, blinkr, eyecloser, winkright]
+
+looks:
+  lookUp: {eyeLookUp: 1}
+  lookDown: {eyeLookDown: 1}
+  lookLeft: {eyeLookOutLeft: 0.5, eyeLookInRight: 0.5}
+  lookRight: {eyeLookInLeft: 0.5, eyeLookOutRight: 0.5}
