@@ -1,0 +1,205 @@
+"""How a body gets about, on its owner's machine and on every other: its track, its stance, its gait and its feet."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from altiverse.body.cast import Cast, Timer
+from altiverse.body.strides import Course, Walk, beat_all, place_all, plant_all, stride_all
+from altiverse.events import Footstep, Joined, Jumped, Left, Moved, Point, StanceChanged
+from skeleton.build import Builds
+from skeleton.cadence import BEAT, JUMP_GRAVITY, WIND_UP
+from skeleton.humanoid import SIDES
+from skeleton.shape import KEYS
+from skeleton.stances import STANCES, Fitter
+from skeleton.track import HEADING, STATURE, Records, join, read, swivel
+
+CATCH_UP = 0.22  # seconds in which a replica closes the gap to a newly reported course
+FASTEST_JUMP = 30.0
+_CROUCHING_STRIDE = 0.75
+
+
+class Locomotion:
+    def __init__(self, cast: Cast) -> None:
+        self._cast = cast
+        self.course = cast.table(Course.blank)
+        self._walk = cast.table(Walk.blank)
+        self._builds = Builds.measure([])
+        self._stances: dict[int, tuple[str, float, float]] = {}  # name, seat height, and when the body is in it
+        self._falls = np.zeros((0, 3))
+        self._beat: Timer | None = None
+        self._placed_at = -1.0
+        cast.on(Joined, self._join)
+        cast.on(Left, self._leave)
+        cast.on(Moved, self._move)
+        cast.on(Jumped, self._jump)
+        cast.on(StanceChanged, self._change_stance)
+
+    def stance(self, row: int) -> str:
+        return self._stances[row][0] if row in self._stances else "stand"
+
+    def seat_height(self, row: int) -> float:
+        return self._stances[row][1] if row in self._stances else 0.0
+
+    def settled_at(self, row: int) -> float:
+        """When the latest change of stance is, or was, complete."""
+        return self._stances[row][2] if row in self._stances else 0.0
+
+    def seat_depth(self, row: int, height: float) -> float:
+        """How far behind its position an avatar's hips come down on a seat this high. Its feet stay where they are."""
+        size = float(self._cast.places.arrays.scale[row])
+        return self._fitter(row).seat_depth(height / size) * size
+
+    def track(self, row: int) -> Records:
+        """A row's glides, whose fields read as attributes in Python too. Whoever changes them calls `wake`."""
+        return self.course.arrays.tracks[row].view(np.recarray)  # type: ignore[no-any-return]
+
+    def put(self, row: int, point: Point, heading: float) -> None:
+        """Stand the body at a place at once, with its feet under it."""
+        places, course = self._cast.places.arrays, self.course.arrays
+        for glide, value in enumerate((*point, heading)):
+            course.tracks[row, glide] = (self._cast.now, 0.0, value, 0.0, 0.0, 0.0)
+        places.position[row], places.velocity[row], places.heading[row] = point, 0.0, heading
+        rhythm = course.rhythms[row]
+        rhythm["rest_x"], rhythm["rest_z"], rhythm["rest_yaw"] = -point[0], point[2], -math.radians(heading)
+        rhythm["stepping"] = rhythm["flying"] = False
+        rhythm["phase"] = rhythm["last_phase"] = 0.0
+        rhythm["take_off"] = rhythm["touch_down"] = self._cast.now - 10.0
+        self._walk.arrays.states[row] = np.zeros((), self._walk.arrays.states.dtype)
+
+    def wake(self) -> None:
+        """Keep the beat, on which footfalls are decided, until all stand still again."""
+        if self._beat is None:
+            self._beat = self._cast.at((math.floor(self._cast.now / BEAT + 1e-3) + 1) * BEAT, self._keep_time)
+
+    def place(self, now: float) -> None:
+        """Bring `Places` up to a time within a step."""
+        if now != self._placed_at:
+            self._place(now, 0.0)
+
+    def move(self, now: float, dt: float) -> None:
+        """Bring `Places` up to the end of a step."""
+        self._place(now, dt)
+
+    def stride(self, now: float, dt: float) -> None:
+        """Write the pose that the layers build upon."""
+        cast, places, posture = self._cast, self._cast.places.arrays, self._cast.posture.arrays
+        stride_all(
+            cast.avatar_rows,
+            self.course.arrays,
+            self._walk.arrays,
+            self._measured(),
+            places.model,
+            places.scale,
+            cast.intent.arrays.gait,
+            cast.attention.arrays.weight_shift,
+            posture.pose,
+            posture.travel,
+            cast.ground is None,
+            float(now),
+            float(dt),
+        )
+        if cast.ground is not None:
+            self._probe(cast.ground)
+
+    def plant(self, now: float, dt: float) -> None:
+        """Pin the feet of the pose that the layers have made."""
+        places, posture = self._cast.places.arrays, self._cast.posture.arrays
+        rows, walk, builds = self._cast.avatar_rows, self._walk.arrays, self._measured()
+        plant_all(rows, walk, builds, places.model, places.scale, posture.pose, posture.free_legs, float(dt))
+
+    def _measured(self) -> Builds:
+        if len(self._builds.body) < len(self._cast.models):
+            added = Builds.measure([model.rig for model in self._cast.models[len(self._builds.body) :]])
+            self._builds = Builds(
+                *(np.concatenate(pair, dtype=pair[0].dtype) for pair in zip(self._builds, added, strict=True))
+            )
+        return self._builds
+
+    def _fitter(self, row: int) -> Fitter:
+        builds, model = self._measured(), self._cast.places.arrays.model[row]
+        return Fitter(builds.body[model], builds.limbs[model])
+
+    def _place(self, now: float, dt: float) -> None:
+        cast, self._placed_at = self._cast, now
+        place_all(
+            cast.avatar_rows, self.course.arrays, cast.places.arrays, self._measured().body, float(now), float(dt)
+        )
+
+    def _keep_time(self) -> None:
+        cast, places, self._beat = self._cast, self._cast.places.arrays, None
+        if len(self._falls) < 2 * cast.capacity:
+            self._falls = np.zeros((2 * cast.capacity, 3))
+        course, body = self.course.arrays, self._measured().body
+        count, awake = beat_all(
+            cast.avatar_rows, course, places.model, places.scale, body, float(cast.now), self._falls
+        )
+        if awake:
+            self.wake()
+        for row, side, speed in self._falls[:count].tolist():
+            if int(row) in cast.ids:  # a handler may have removed it
+                cast.issue(int(row), Footstep(SIDES[int(side)], round(speed, 2)))
+
+    def _probe(self, ground: Callable[[float, float], float]) -> None:
+        """Tell the feet that ask how high the ground is where they will land, and how it slopes."""
+        feet, places = self._walk.arrays.feet, self._cast.places.arrays
+        for row, side in np.argwhere(feet["probe"]).tolist():
+            foot, build, size = feet[row, side], self._builds.body[places.model[row]], float(places.scale[row])
+            x, z, yaw = -float(foot["to_x"]), float(foot["to_z"]), float(foot["to_yaw"])
+            east, north = -math.sin(yaw), math.cos(yaw)
+            back, front = -float(build["heel_behind"]) * size, float(build["ball_ahead"] + build["toe_length"]) * size
+            heel, under, toe = (ground(x + east * along, z + north * along) for along in (back, 0.0, front))
+            grade = (toe - heel) / (front - back)
+            if abs(heel - grade * back - under) < 0.01 and abs(grade) < 1.0:
+                foot["ground"], foot["ground_slope"] = under, math.atan(grade)
+            elif math.isfinite(heel + under + toe):  # an edge: stand level, on the higher side
+                foot["ground"], foot["ground_slope"] = max(heel, under, toe), 0.0
+            foot["probe"] = False
+
+    def _join(self, row: int, event: Joined) -> None:
+        places = self._cast.places.arrays
+        self.put(row, tuple(places.position[row].tolist()), float(places.heading[row]))
+
+    def _leave(self, row: int, event: Left) -> None:
+        self._stances.pop(row, None)
+
+    def _move(self, row: int, event: Moved) -> None:
+        if not self._cast.places.arrays.remote[row]:
+            return  # the owner's track is the truth that the event was taken from
+        now, track = self._cast.now, self.track(row)
+        line = [at + rate * (now - event.time) for at, rate in zip(event.position, event.velocity, strict=True)]
+        gap = math.dist(line, [read(glide, now)[0] for glide in track[:3]])
+        span = CATCH_UP + 0.15 * max(gap - 0.3, 0.0)
+        if event.teleported or gap > 6.0 or not self._walk.arrays.states["placed"][row]:
+            self.put(row, (line[0], line[1], line[2]), event.heading)
+            span = 0.0
+        for glide, base, rate in zip(track, line, event.velocity, strict=False):
+            join(glide, now, base, rate, span)
+        swivel(track[HEADING], now, event.heading, span)
+        self.wake()
+
+    def _jump(self, row: int, event: Jumped) -> None:
+        rhythm = self.course.arrays.rhythms[row]
+        rhythm["take_off"] = event.time + WIND_UP
+        rhythm["touch_down"] = event.time + WIND_UP + 2 * min(max(event.speed, 0.5), FASTEST_JUMP) / JUMP_GRAVITY
+        self.wake()
+
+    def _change_stance(self, row: int, event: StanceChanged) -> None:
+        if event.stance not in STANCES:
+            self._cast.warn_once(f'the stance "{event.stance[:40]}" is not known here')
+            return
+        walk, fitter, size = self._walk.arrays, self._fitter(row), float(self._cast.places.arrays.scale[row])
+        old, old_height, _ = self._stances.get(row, ("stand", 0.0, 0.0))
+        shapes, times = fitter.route(old, old_height / size, event.stance, event.height / size)
+        times += event.time
+        end = float(times[-1, 1])
+        self._stances[row] = event.stance, event.height, end
+        walk.keys[row] = [walk.shapes[row].copy(), *shapes, *[shapes[-1]] * (KEYS - 1 - len(shapes))]
+        walk.times[row] = 0.0, max(end, 1e-3)
+        walk.times[row, 1 : len(shapes) + 1] = times
+        stature = self.track(row)[STATURE]
+        join(stature, self._cast.now, fitter.stature(shapes[-1]), 0.0, max(end - self._cast.now, 0.0))
+        rhythm = self.course.arrays.rhythms[row]
+        rhythm["off_feet"] = event.stance in ("climb", "lie")
+        rhythm["stance_stride"] = _CROUCHING_STRIDE if event.stance == "crouch" else 1.0

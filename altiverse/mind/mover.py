@@ -1,0 +1,367 @@
+"""The owner's side of getting about: it anchors the tracks of its avatars, and reports them to replicas."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from altiverse.body.cast import Cast, Timer
+from altiverse.body.locomotion import Locomotion
+from altiverse.errors import AltiverseError, unknown
+from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged, Target
+from altiverse.mind.obstacles import Obstacles
+from altiverse.mind.walking import (
+    ARRIVED,
+    CORNERS,
+    DRIVEN,
+    IDLE,
+    LOST,
+    REPORT,
+    WALKING,
+    WEDGED,
+    Plans,
+    settle_all,
+    steer_all,
+)
+from altiverse.playing import Playing, Status
+from skeleton.cadence import JUMP_GRAVITY, WIND_UP
+from skeleton.humanoid import Ints
+from skeleton.stances import MOBILE, STANCES
+from skeleton.track import EAST, HEADING, NORTH, UP, Record, join, read, shortest, swivel
+
+POLITE_DISTANCE = 1.0  # at which a walk to an avatar ends
+ARMS_LENGTH = 0.6  # and a walk to an item
+JUMP_HEIGHT = 0.55
+_STILL: Point = (0.0, 0.0, 0.0)
+_PATIENCE = 4  # how many times a walker backs out, getting no nearer, before it gives up
+_LEASH_SNAPS = 3.0  # metres in one frame: a bound Entity that goes further has been teleported
+_SETTLE = 0.3  # seconds in which a body comes to the height of the ground
+_LOOK_AHEAD = 0.23  # seconds: the lag of that easing, renewed at every tick, so that on a slope it cancels
+
+
+@dataclass
+class _Errand:
+    """A walk or a turn under way."""
+
+    playing: Playing
+    target: Target
+    timer: Timer | None = None  # a turn's end
+    setbacks: int = 0
+    nearest: float = math.inf
+
+
+class Mover:
+    def __init__(self, cast: Cast, locomotion: Locomotion) -> None:
+        self.obstacles = Obstacles()
+        self._cast = cast
+        self._locomotion = locomotion
+        self._plans = cast.table(Plans.blank)
+        self._errands: dict[int, _Errand] = {}
+        self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
+        self._floors: dict[int, float] = {}  # where each climber left the floor
+        self._leaps: dict[int, Timer] = {}
+        cast.on(Joined, self._join)
+        cast.on(Left, self._leave)
+
+    def move(self, row: int, velocity: Point, face: float | None = None) -> None:
+        """Ease to a velocity and keep it, facing the way it goes unless `face` gives a heading to hold."""
+        if self._driven.get(row, (_STILL, None) if row not in self._errands else None) == (velocity, face):
+            return
+        self._interrupt(row)
+        self._driven[row] = velocity, face
+        if velocity[0] or velocity[2]:
+            self._get_up(row, ("stand", "crouch", "climb"))
+        self._drive(row, velocity, face)
+
+    def stop(self, row: int) -> None:
+        """Come to a stand, ending any walk or turn."""
+        self._interrupt(row)
+        self._drive(row, _STILL, None)
+
+    def walk_to(
+        self,
+        row: int,
+        target: Target,
+        speed: float | None = None,
+        within: float | None = None,
+        heading: float | None = None,
+    ) -> Playing:
+        """Walk round whatever is in the way until `within` metres of the target, then face `heading` if given."""
+        if speed is not None and not speed > 0:
+            raise AltiverseError(f"the speed of a walk must be above 0, not {speed}")
+        errand = self._begin(row, "walk_to", target)
+        if errand.playing.done:
+            return errand.playing
+        other = self._cast.rows[target] if isinstance(target, str) else -1
+        if within is None:
+            within = 0.0 if other < 0 else POLITE_DISTANCE if self._cast.places.arrays.is_avatar[other] else ARMS_LENGTH
+        plan = self._plan(row)
+        plan["speed"], plan["target"], plan["within"] = speed or 0.0, other, within
+        plan["holds_facing"], plan["facing"] = heading is not None, heading or 0.0
+        self._get_up(row, ("stand", "crouch"))
+        self._find_way(row, errand)
+        return errand.playing
+
+    def turn_to(self, row: int, target: Target | float) -> Playing:
+        """Stop, and turn on the spot to face a target or a heading."""
+        errand = self._begin(row, "turn_to", target)
+        if errand.playing.done:
+            return errand.playing
+        self._get_up(row, MOBILE)
+        self._drive(row, _STILL, None)
+        start = float(self._plan(row)["not_before"])
+        if start > self._cast.now:
+            errand.timer = self._cast.at(start, lambda: self._turn(row, errand))
+        else:
+            self._turn(row, errand)
+        return errand.playing
+
+    def jump(self, row: int, height: float | None = None, velocity: Point | None = None) -> None:
+        """Jump, carrying on as it was going, or at `velocity` until it lands. In the air it does nothing."""
+        cast = self._cast
+        if cast.now < self._locomotion.course.arrays.rhythms["touch_down"][row]:
+            return
+        if self._locomotion.stance(row) not in MOBILE or cast.now < self._plan(row)["not_before"]:
+            self._get_up(row, MOBILE)
+            return
+        self.set_stance(row, "stand")
+        speed = round(math.sqrt(2 * JUMP_GRAVITY * min(max(JUMP_HEIGHT if height is None else height, 0.02), 30)), 2)
+        if velocity is not None:
+            self._interrupt(row)
+            self._drive(row, velocity, float(self._locomotion.track(row)[HEADING].line))
+            self._leaps[row] = cast.at(cast.now + WIND_UP + 2 * speed / JUMP_GRAVITY - 0.08, lambda: self.stop(row))
+        cast.issue(row, Jumped(speed))
+
+    def teleport(self, row: int, point: Point, heading: float | None = None) -> None:
+        """Be somewhere else at once. A walk ends; a velocity given to `move` is kept."""
+        driven = self._driven.get(row)
+        self._interrupt(row)
+        if self._cast.ground is not None and self._locomotion.stance(row) != "climb":
+            point = point[0], _height(self._cast.ground, point[0], point[2], point[1]), point[2]
+        self._put(row, point, heading)
+        if driven is not None:
+            self.move(row, *driven)
+
+    def follow(self, row: int, point: Point, heading: float) -> None:
+        """Be at this place at the end of the next step, with the gait that getting there implies."""
+        leash = self._locomotion.course.arrays.leashes[row]
+        if not leash["bound"] or math.dist(point, leash["place"][:3]) > _LEASH_SNAPS:
+            self._interrupt(row)
+            self._put(row, point, heading)
+            leash = self._locomotion.course.arrays.leashes[row]  # a handler may have grown the table
+            leash["bound"], leash["last"] = True, (*point, heading)
+            self._locomotion.wake()
+        leash["place"] = (*point, heading)
+
+    def set_stance(self, row: int, stance: str, height: float = 0.0) -> None:
+        """`height` is that of the seat above the floor; 0 sits on the floor."""
+        if stance not in STANCES:
+            raise unknown("stance", stance, STANCES)
+        if not 0 <= height <= 10:
+            raise AltiverseError(f"the height of a seat must be from 0 to 10 metres, not {height}")
+        old, height = self._locomotion.stance(row), round(height, 3) if stance == "sit" else 0.0
+        if (old, self._locomotion.seat_height(row)) == (stance, height):
+            return
+        if stance not in ("stand", "crouch") and not self._locomotion.course.arrays.leashes["bound"][row]:
+            self.stop(row)
+        plan, up = self._plan(row), self._locomotion.track(row)[UP]
+        plan["climbing"] = stance == "climb"
+        if stance == "climb":
+            self._floors[row] = float(up.line)
+        elif old == "climb":
+            self._driven.pop(row, None)
+            above, floor = read(up, self._cast.now)[0], self._floor(row)
+            join(up, self._cast.now, floor, 0.0, 0.2 + math.sqrt(2 * abs(above - floor) / JUMP_GRAVITY))
+        self._cast.issue(row, StanceChanged(stance, height))
+        if old not in MOBILE:
+            self._plan(row)["not_before"] = self._locomotion.settled_at(row) - 0.25
+
+    def set_speed_factor(self, row: int, factor: float, stride: float = 1.0) -> None:
+        """The moods' say in the speed of a walk that was given none, and in the length of its steps."""
+        self._plans.arrays.plans["speed_factor"][row] = max(factor, 0.05)
+        self._locomotion.course.arrays.rhythms["stride"][row] = max(stride, 0.2)
+
+    def forget(self, row: int) -> None:
+        """The avatar has left, or has another owner now."""
+        self._interrupt(row)
+        self._floors.pop(row, None)
+
+    def tick(self, rows: Ints) -> None:
+        if self._cast.ground is not None:
+            self._follow_ground(rows, self._cast.ground)
+        for row in self._floors.keys() & rows.tolist() if self._floors else ():
+            self._stay_above_floor(row)
+        self._steer(rows, ticking=True)
+
+    def update(self, now: float) -> None:
+        self._locomotion.place(now)
+
+    def warm_up(self) -> None:
+        """Compile now what the first walk would otherwise wait for."""
+        self._steer(np.zeros(0, np.int32), ticking=False)
+        self.obstacles.route((0.0, 0.0), (0.0, 0.0), np.zeros((0, 2)))
+
+    def _plan(self, row: int) -> Record:
+        return self._plans.arrays.plans[row]
+
+    def _steer(self, rows: Ints, ticking: bool) -> None:
+        cast, news = self._cast, np.empty((len(rows), 2))
+        plans, tracks = self._plans.arrays.plans, self._locomotion.course.arrays.tracks
+        rows, places, shapes = np.ascontiguousarray(rows, np.int32), cast.places.arrays, self.obstacles.shapes
+        count = steer_all(rows, cast.avatar_rows, plans, tracks, places, shapes, float(cast.now), ticking, news)
+        if count or self._errands or self._driven or not ticking:
+            self._locomotion.wake()
+        for row, found in news[:count].astype(int).tolist():
+            if found & REPORT and row in cast.ids:
+                self._report(row)
+            if errand := self._errands.get(row):
+                if found & ARRIVED:
+                    self._arrive(row, errand)
+                elif found & WEDGED:
+                    self._count_setback(row, errand)
+                elif found & LOST:
+                    self._find_way(row, errand)
+
+    def _drive(self, row: int, velocity: Point, face: float | None) -> None:
+        plan = self._plan(row)
+        plan["mode"], plan["holds_facing"], plan["facing"] = DRIVEN, face is not None, face or 0.0
+        plan["want_x"], plan["want_y"], plan["want_z"] = velocity
+        self._steer(np.array([row], np.int32), ticking=False)
+
+    def _report(self, row: int, teleported: bool = False) -> None:
+        plan = self._plan(row)
+        (x, y, z), (vx, vy, vz) = plan["sent_position"].tolist(), plan["sent_velocity"].tolist()
+        position, velocity = (round(x, 3), round(y, 3), round(z, 3)), (round(vx, 2), round(vy, 2), round(vz, 2))
+        self._cast.issue(row, Moved(position, velocity, round(float(plan["sent_heading"]), 1), teleported))
+
+    def _put(self, row: int, point: Point, heading: float | None) -> None:
+        if heading is None:
+            heading = float(read(self._locomotion.track(row)[HEADING], self._cast.now)[0])
+        self._locomotion.put(row, point, heading)
+        plan = self._plan(row)
+        plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
+        plan["sent_at"] = self._cast.now
+        self._report(row, teleported=True)
+
+    def _get_up(self, row: int, unless: tuple[str, ...]) -> None:
+        if self._locomotion.stance(row) not in unless:
+            self.set_stance(row, "stand")
+
+    def _interrupt(self, row: int) -> None:
+        """End whatever was moving it. What follows a stopped walk may start another, which ends too."""
+        for _ in range(8):
+            if row in self._errands:
+                self._end(row, "stopped")
+        if leap := self._leaps.pop(row, None):
+            leap.cancel()
+        self._driven.pop(row, None)
+        self._plan(row)["mode"] = IDLE
+        self._locomotion.course.arrays.leashes["bound"][row] = False
+
+    def _begin(self, row: int, name: str, target: Target) -> _Errand:
+        self._interrupt(row)
+        self._locomotion.place(self._cast.now)
+        errand = self._errands[row] = _Errand(Playing(name, lambda: self._end(row, "stopped")), target)
+        if target is None or (isinstance(target, str) and target not in self._cast.rows):
+            self._end(row, "failed", "the target is not here")
+        return errand
+
+    def _end(self, row: int, status: Status, reason: str = "") -> None:
+        errand = self._errands.pop(row)
+        if errand.timer is not None:
+            errand.timer.cancel()
+        self._drive(row, _STILL, None)
+        if status == "finished" and errand.playing.name == "walk_to":
+            self._cast.issue(row, Arrived(errand.target))
+        errand.playing.end(status, reason)
+
+    def _spot(self, target: Target) -> tuple[float, float]:
+        x, _, z = self._cast.places.arrays.position[self._cast.rows[target]] if isinstance(target, str) else target
+        return float(x), float(z)
+
+    def _turn(self, row: int, errand: _Errand) -> None:
+        now, track = self._cast.now, self._locomotion.track(row)
+        heading = errand.target
+        if not isinstance(heading, int | float):
+            x, z = self._spot(errand.target)
+            x, z = x - track[EAST].line, z - track[NORTH].line  # from where it will have stopped
+            heading = math.degrees(math.atan2(x, z)) if math.hypot(x, z) > 0.01 else track[HEADING].line
+        span = 0.25 + abs(shortest(heading - read(track[HEADING], now)[0], 360.0)) / 240
+        swivel(track[HEADING], now, heading, span)
+        self._locomotion.wake()
+        errand.timer = self._cast.at(now + span, lambda: self._end(row, "finished"))
+
+    def _find_way(self, row: int, errand: _Errand) -> None:
+        places, plan = self._cast.places.arrays, self._plan(row)
+        start, goal = self._spot(self._cast.ids[row]), self._spot(errand.target)
+        others = self._cast.avatar_rows
+        spots = places.position[others][:, ::2]
+        detours = np.hypot(*(spots - start).T) + np.hypot(*(spots - goal).T) - math.dist(start, goal)
+        standing = ~places.velocity[others].any(axis=1) & (others != row) & (others != plan["target"])
+        near = np.flatnonzero(standing & (detours < 1.5 + 2 * errand.setbacks))
+        people = spots[near[np.argsort(np.hypot(*(spots[near] - start).T), kind="stable")[:16]]]
+        way = self.obstacles.route(start, goal, people) if len(people) or self.obstacles else [goal]
+        if way is None:
+            self._end(row, "failed", "there is no way there")
+            return
+        way = way[:CORNERS]
+        plan["route"][: 2 * len(way)] = np.ravel(way)
+        plan["mode"], plan["corner"], plan["corners"], (plan["goal_x"], plan["goal_z"]) = WALKING, 0, len(way), goal
+        plan["nearest"], plan["nearest_at"] = 1e9, self._cast.now
+        self._steer(np.array([row], np.int32), ticking=False)
+
+    def _arrive(self, row: int, errand: _Errand) -> None:
+        gap = math.dist(self._spot(self._cast.ids[row]), self._spot(errand.target))
+        if isinstance(errand.target, str) or gap <= self._plan(row)["within"] + 0.05:
+            self._end(row, "finished")
+        else:
+            self._end(row, "failed", f"something stands there: it came within {gap:.1f} m")
+
+    def _count_setback(self, row: int, errand: _Errand) -> None:
+        gap = math.dist(self._spot(self._cast.ids[row]), self._spot(errand.target))
+        errand.setbacks = 1 if gap < errand.nearest - 0.5 else errand.setbacks + 1
+        errand.nearest = min(errand.nearest, gap)
+        if errand.setbacks >= _PATIENCE:
+            self._end(row, "failed", "the way is blocked")
+
+    def _floor(self, row: int) -> float:
+        """The height of the ground under a climber."""
+        x, _, z = self._cast.places.arrays.position[row].tolist()
+        floor = self._floors.get(row, 0.0)
+        return floor if self._cast.ground is None else _height(self._cast.ground, x, z, floor)
+
+    def _stay_above_floor(self, row: int) -> None:
+        plan, up = self._plan(row), self._locomotion.track(row)[UP]
+        if not plan["climbing"]:
+            if self._cast.now >= up.start + up.span:
+                del self._floors[row]
+        elif plan["want_y"] < 0 and read(up, self._cast.now + 0.2)[0] < self._floor(row):
+            plan["want_y"] = 0.0
+            self._driven.pop(row, None)
+            join(up, self._cast.now, self._floor(row), 0.0, 0.25)
+
+    def _follow_ground(self, rows: Ints, ground: Callable[[float, float], float]) -> None:
+        places, course, now = self._cast.places.arrays, self._locomotion.course.arrays, self._cast.now
+        rows = rows[~course.leashes["bound"][rows]]
+        if self._floors:
+            rows = rows[~np.isin(rows, list(self._floors))]
+        ahead = places.position[rows] + places.velocity[rows] * _LOOK_AHEAD
+        heights = np.array([ground(x, z) for x, _, z in ahead.tolist()], np.float64)
+        settle_all(np.ascontiguousarray(rows, np.int32), course.tracks, heights, _SETTLE, float(now))
+
+    def _join(self, row: int, event: Joined) -> None:
+        places, plan = self._cast.places.arrays, self._plan(row)
+        plan["sent_position"], plan["sent_heading"] = places.position[row], places.heading[row]
+
+    def _leave(self, row: int, event: Left) -> None:
+        gone = self._cast.ids.get(row)
+        for walker, errand in list(self._errands.items()):
+            if errand.target == gone and self._errands.get(walker) is errand:
+                self._end(walker, "failed", "the target has gone")
+        self.forget(row)
+
+
+def _height(ground: Callable[[float, float], float], x: float, z: float, otherwise: float) -> float:
+    height = float(ground(x, z))
+    return height if math.isfinite(height) else otherwise

@@ -1,0 +1,123 @@
+"""What avatars walk round: furniture and walls, as shapes on the floor plan."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from altiverse.errors import AltiverseError
+from altiverse.mind.routes import BERTH, BODY_RADIUS, COSINE, HALF_X, HALF_Z, ROUNDING, SHAPE, SINE, clearance, search
+from skeleton.humanoid import Doubles
+
+Spot = tuple[float, float]  # x and z
+
+_OCTANTS = (np.arange(8) + 0.5) * math.pi / 4
+_OUTWARD = np.stack([np.cos(_OCTANTS), np.sin(_OCTANTS)], axis=1) / math.cos(math.pi / 8)
+_RINGS = np.arange(1, 61)[:, None] * 0.05 * np.exp(1j * np.arange(24) * math.tau / 24)
+
+
+class Obstacles:
+    """Points and sizes are (x, y, z), whose y is ignored, or (x, z)."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[int, tuple[float, ...]] = {}
+        self._keys = itertools.count(1)
+        self._shapes: Doubles | None = None
+
+    def __len__(self) -> int:
+        return len(self._by_key)
+
+    def add_box(self, centre: Sequence[float], size: Sequence[float], heading: float = 0.0) -> int:
+        """Returns a key for `remove`. `heading` turns it as it does an avatar."""
+        width, depth = _spot(size, "size")
+        turn = math.radians(_spot((heading, 0), "heading")[0])
+        return self._add(*_spot(centre, "centre"), width / 2, depth / 2, 0.0, math.sin(turn), math.cos(turn))
+
+    def add_circle(self, centre: Sequence[float], radius: float) -> int:
+        return self._add(*_spot(centre, "centre"), 0.0, 0.0, _spot((radius, 0), "radius")[0], 0.0, 1.0)
+
+    def remove(self, key: int) -> None:
+        """Does nothing if it has gone already."""
+        self._by_key.pop(key, None)
+        self._shapes = None
+
+    @property
+    def shapes(self) -> Doubles:
+        if self._shapes is None:
+            self._shapes = np.array(list(self._by_key.values()), np.float64).reshape(-1, SHAPE)
+        return self._shapes
+
+    def is_free(self, spot: Spot, berth: float = BODY_RADIUS) -> bool:
+        return all(clearance(shape, *spot)[0] >= berth for shape in self.shapes)
+
+    def route(self, start: Spot, goal: Spot, people: Doubles) -> list[Spot] | None:
+        """The corners of a short way from `start`, ending at `goal` or, where that is taken up, as near as can be.
+
+        It keeps clear of `people` (n, 2) if it can. None if there is no way.
+        """
+        circles = np.zeros((len(people), SHAPE))
+        circles[:, :2], circles[:, ROUNDING], circles[:, COSINE] = people, 0.25, 1.0
+        ends = self._nearest_free(start, goal)
+        for end in ends:
+            for shapes in (np.concatenate([self.shapes, circles]), self.shapes)[: 2 if len(people) else 1]:
+                for berth in (BERTH, BODY_RADIUS + 0.02):
+                    if corners := _shortest(shapes, start, end, berth):
+                        return corners
+        return None
+
+    def _nearest_free(self, start: Spot, goal: Spot) -> list[Spot]:
+        """The goal, if a body fits there, or else a few places round it that do, the best first."""
+        if _distances(self.shapes, np.array([complex(*goal)]))[0] >= BODY_RADIUS - 0.02:
+            return [goal]
+        spots = (complex(*goal) + _RINGS).ravel()
+        spots = spots[_distances(self.shapes, spots) >= BODY_RADIUS + 0.02]
+        spots = spots[np.argsort(abs(spots - complex(*goal)) + 0.15 * abs(spots - complex(*start)), kind="stable")]
+        chosen: list[Spot] = []
+        while len(spots) and len(chosen) < 4:
+            chosen.append((float(spots[0].real), float(spots[0].imag)))
+            spots = spots[abs(spots - spots[0]) > 0.7]
+        return chosen
+
+    def _add(self, *shape: float) -> int:
+        if min(shape[HALF_X : ROUNDING + 1]) < 0:
+            raise AltiverseError("an obstacle's size cannot be negative")
+        key = next(self._keys)
+        self._by_key[key], self._shapes = shape, None
+        return key
+
+
+def _spot(values: Sequence[float], name: str) -> Spot:
+    try:
+        numbers = [float(value) for value in values]
+    except (TypeError, ValueError):
+        numbers = []
+    if len(numbers) not in (2, 3) or not all(map(math.isfinite, numbers)):
+        wanted = "two or three finite numbers" if name in ("centre", "size") else "a finite number"
+        raise AltiverseError(f"an obstacle's {name} must be {wanted}")
+    return numbers[0], numbers[-1]
+
+
+def _distances(shapes: Doubles, spots: "np.ndarray[tuple[int, ...], np.dtype[np.complex128]]") -> Doubles:
+    """From each spot, written x + iz, to the nearest obstacle; 0 or less inside one."""
+    local = (spots[:, None] - shapes[:, 0] - 1j * shapes[:, 1]) * (shapes[:, COSINE] + 1j * shapes[:, SINE])
+    beyond_x, beyond_z = abs(local.real) - shapes[:, HALF_X], abs(local.imag) - shapes[:, HALF_Z]
+    distances: Doubles = np.hypot(beyond_x.clip(0), beyond_z.clip(0)) - shapes[:, ROUNDING]
+    return distances.min(axis=1, initial=np.inf)  # type: ignore[no-any-return]
+
+
+def _shortest(shapes: Doubles, start: Spot, goal: Spot, berth: float) -> list[Spot] | None:
+    """Through the corners of an octagon drawn round each obstacle."""
+    local = np.sign(_OUTWARD) * shapes[:, None, HALF_X : HALF_Z + 1] + _OUTWARD * (
+        shapes[:, None, ROUNDING, None] + berth
+    )
+    turned = (local[..., 0] + 1j * local[..., 1]) * (shapes[:, COSINE] - 1j * shapes[:, SINE])[:, None]
+    corners = np.stack([turned.real, turned.imag], axis=-1) + shapes[:, None, :2]
+    points = np.concatenate([np.array([start, goal], np.float64), corners.reshape(-1, 2)])
+    previous = np.zeros(len(points), np.int32)
+    if not search(shapes, points, berth, np.empty_like(points), previous):
+        return None
+    way = [1]
+    while previous[way[-1]]:
+        way.append(int(previous[way[-1]]))
+    return [(float(points[index, 0]), float(points[index, 1])) for index in reversed(way)]

@@ -1,0 +1,117 @@
+"""When the feet fall.
+
+A gait cycle is two steps: the left foot lands at whole phases and the right one half-way between. The rhythm is
+revised only on a fixed grid of beats, from the track alone, so footfalls do not depend on the frame rate.
+"""
+
+import math
+
+from skeleton.jit import helper, inlined
+from skeleton.maths import clamp, lerp, smoothstep
+from skeleton.track import HEADING, Record, Records, from_floor, read, record, root_at, shortest, turned_to_body
+
+BEAT = 1 / 60
+GRAVITY = 9.81
+JUMP_GRAVITY = 13.0  # a true 9.81 looks floaty from a game's camera
+WIND_UP = 0.16  # seconds from the call to jump until the feet leave the floor
+NEVER = 1e18
+FIRST_SWING = 0.35  # of a cycle: from standing, the first step is a quick one
+
+RHYTHM = record(
+    "time phase rate last_phase next_fall "  # the phase runs on from `time`, and halts at `last_phase`
+    "rest_x rest_z rest_yaw "  # in floor space: where the body was when its feet came to rest
+    "stride stance_stride "  # multiples of the natural step, asked for by the mood and by the stance
+    "take_off touch_down "  # the times of the latest jump
+    "walk_speed walk_stride run_speed run_stride",  # of the game's own clips, before the body's scale; 0 if none
+    "stepping flying off_feet",
+)
+
+
+@inlined
+def phase_at(rhythm: Record, time: float) -> float:
+    return float(min(rhythm.phase + rhythm.rate * (time - rhythm.time), rhythm.last_phase))
+
+
+@inlined
+def hop_height(rhythm: Record, time: float) -> float:
+    if rhythm.take_off < time < rhythm.touch_down:
+        return float(0.5 * JUMP_GRAVITY * (time - rhythm.take_off) * (rhythm.touch_down - time))
+    return 0.0
+
+
+@inlined
+def running(speed: float, leg: float) -> float:
+    """0 for a walk and 1 for a run. Legs of any length change over at the same Froude number."""
+    return smoothstep(0.5, 0.8, speed * speed / (GRAVITY * leg))
+
+
+@inlined
+def clip_running(rhythm: Record, speed: float) -> float:
+    """The share of a game's run clip against its walk clip, at a speed before the body's scale."""
+    gap = max(rhythm.run_speed - rhythm.walk_speed, 1e-3)
+    middle = max(rhythm.walk_speed + 0.35 * gap, min(1.9, rhythm.run_speed))
+    return smoothstep(middle - 0.15 * gap, middle + 0.15 * gap, speed)
+
+
+@helper
+def _cycles_a_second(rhythm: Record, across: float, along: float, turning: float, leg: float, size: float) -> float:
+    """For a velocity in body space, and a turn in radians a second."""
+    speed = math.sqrt(across * across + along * along)
+    pendulum = math.sqrt(0.81 / (leg * size))
+    forward = along / max(speed, 1e-6)
+    run = running(speed * size, leg * size)
+    stride = 2.55 * leg * (speed * speed * size / (GRAVITY * leg) + 1e-9) ** 0.3
+    stride *= lerp(0.74, 1.0, smoothstep(0.0, 0.8, forward)) * rhythm.stance_stride
+    stride *= lerp(min(rhythm.stride, 1.0 + 0.1 * leg / max(speed * 0.5, 0.15)), 1.0, 0.6 * run)
+    stride = min(stride, leg * lerp(2.0, 9.0, run))
+    slowest = max(lerp(1.25, 0.68, smoothstep(0.05, 0.3, speed)), min(0.5 + 0.35 * turning, 1.9)) * pendulum
+    rate = max(speed / stride, slowest)
+    if rhythm.walk_stride > 0.0 and rhythm.stance_stride == 1.0:
+        own = speed / lerp(rhythm.walk_stride, rhythm.run_stride, clip_running(rhythm, speed))
+        rate = lerp(rate, own, smoothstep(0.5, 0.8, forward) * smoothstep(0.05, 0.25, speed))
+    return clamp(rate, 0.1, 8.0)
+
+
+@helper
+def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: float) -> int:
+    """Revise the rhythm at a beat. Returns which feet fall now: bit 0 is the left and bit 1 the right."""
+    rhythm.phase, rhythm.time = phase_at(rhythm, now), now
+    soon = root_at(track, now + 0.12, size)
+    if rhythm.take_off <= now < rhythm.touch_down - BEAT / 2:
+        if not rhythm.flying:  # one long step, which ends as the body lands
+            rhythm.flying, rhythm.stepping = True, True
+            rhythm.next_fall = rhythm.last_phase = math.ceil(2.0 * rhythm.phase + 0.5) / 2.0
+            rhythm.rate = (rhythm.next_fall - rhythm.phase) / (rhythm.touch_down - now)
+        return 0
+
+    across, along = turned_to_body(soon, soon.velocity[0], soon.velocity[2])
+    turning = abs(math.radians(read(track[HEADING], now + 0.06)[1]))
+    moving = across * across + along * along > 0.0036
+    falls = 0
+    if rhythm.off_feet:
+        rhythm.stepping = rhythm.flying = False
+        rhythm.last_phase = rhythm.phase
+    elif not rhythm.stepping:
+        behind_x, behind_z = from_floor(soon, rhythm.rest_x, rhythm.rest_z)
+        twist = shortest(soon.yaw - rhythm.rest_yaw, math.tau)
+        if not moving and abs(twist) < 0.3 and math.hypot(behind_x, behind_z) < 0.08 * leg:
+            return 0
+        leftward = twist - 8.0 * behind_x  # the foot on the side that it is going to leads
+        rhythm.next_fall = math.floor(rhythm.phase) + (2.0 if leftward > 0.01 else 1.5)
+        rhythm.phase, rhythm.last_phase, rhythm.stepping = rhythm.next_fall - FIRST_SWING, NEVER, True
+    elif rhythm.flying or rhythm.phase + rhythm.rate * BEAT / 2 >= rhythm.next_fall:
+        falls = 3 if rhythm.flying else 1 if rhythm.next_fall % 1.0 == 0.0 else 2
+        if moving or turning > 0.5:
+            rhythm.last_phase = NEVER
+        elif rhythm.last_phase == NEVER:
+            rhythm.last_phase = rhythm.next_fall + 0.5  # one more step brings the feet together
+        else:
+            rhythm.stepping = False
+        rhythm.flying = False
+        rhythm.next_fall += 0.5
+    elif moving or turning > 0.5:
+        rhythm.last_phase = NEVER
+
+    rhythm.rest_x, rhythm.rest_z, rhythm.rest_yaw = soon.position[0], soon.position[2], soon.yaw
+    rhythm.rate = _cycles_a_second(rhythm, across, along, turning, leg, size)
+    return falls

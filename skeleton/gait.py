@@ -1,0 +1,293 @@
+"""One body's gait in one frame. `stride` poses it before the animation layers, and `plant` pins its feet after."""
+
+import math
+
+from skeleton import shape as stance
+from skeleton.build import ARM
+from skeleton.cadence import WIND_UP, phase_at, running
+from skeleton.carriage import (
+    SHIFT_ACROSS,
+    SHIFT_TURN,
+    Moment,
+    Style,
+    begin_pose,
+    carry_arm,
+    carry_trunk,
+    hold,
+    rope_hold,
+)
+from skeleton.feet import Pace, advance, aim, footprint, pick_up, put_down, reset, rolled, set_home
+from skeleton.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
+from skeleton.jit import helper, inlined
+from skeleton.legs import DEGREE, euler, overreach, pose_leg, posed_foot, sine_cosine
+from skeleton.maths import (
+    Quat,
+    Vec,
+    Z,
+    approach,
+    clamp,
+    get_quat,
+    inverse,
+    lerp,
+    mix,
+    multiply,
+    rotate,
+    set_quat,
+    smoothstep,
+    spring,
+)
+from skeleton.track import Record, Records, Root, record, shortest, turned_to_body
+
+GAIT_STATE = record(
+    "phase treading reach forward twist twist_rate styled weight shifted surge surge_rate bank bank_rate "
+    "velocity_x velocity_z "  # a frame ago, in floor space
+    "sink "  # how far the hips are held down so that the legs reach
+    "legs_mark "  # tells whether a layer has touched the legs since `stride`
+    "loose "  # how far the legs are the stance's or a clip's own, and not pinned
+    "root_x root_y root_z yaw sine cosine",  # the body's place in this frame
+    "placed stepping flying",
+)
+
+
+@helper
+def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style, now: float, dt: float) -> Pace:
+    across, along = turned_to_body(root, root.velocity[0], root.velocity[2])
+    speed = math.sqrt(across * across + along * along)
+    flying = rhythm.take_off < now < rhythm.touch_down
+    phase, rate = phase_at(rhythm, now), max(rhythm.rate, 0.1)
+    stepping = rhythm.stepping or state.phase < phase
+    before = phase if stepping and not state.stepping else min(state.phase, phase)
+    run = running(speed * root.size, build.leg * root.size)
+    going = smoothstep(0.0, 0.45, speed)
+    stride = speed / rate / build.leg
+
+    # Sideways at any speed, the hips turn toward the course, or away from it when backing, so that the legs can pass.
+    course = math.atan2(across, along) if abs(across) > 1e-4 or along < 0.0 else 0.0
+    backing = abs(course) > (1.75 if state.forward < 0.0 else 2.0)
+    commitment = smoothstep(0.55, 1.1, speed / math.sqrt(build.leg / 0.81))
+    twist = clamp(0.72 * (shortest(course + math.pi, math.tau) if backing else course), -1.2, 1.2) * commitment
+    if twist != 0.0 or state.twist != 0.0:
+        state.twist, state.twist_rate = spring(state.twist, state.twist_rate, twist, 0.07, dt)
+    sine, cosine = sine_cosine(state.twist)
+    quickly = approach(0.05, dt)
+    state.forward = lerp(state.forward, (across * sine + along * cosine) / max(speed, 0.05), quickly)
+    if not flying:
+        state.reach = lerp(state.reach, min(stride / 1.8, 1.12), quickly)
+    state.treading = lerp(state.treading, 1.0 if stepping else 0.0, approach(0.06 if stepping else 0.1, dt))
+    state.phase, state.stepping, state.flying = phase, stepping, flying
+    sidestep = abs(across * cosine - along * sine) / rate * lerp(0.23, 0.03, commitment)
+    return Pace(
+        phase,
+        before if state.placed else phase - 1.0,
+        rhythm.last_phase,
+        rate,
+        lerp(0.62 - 0.03 * state.reach, clamp(0.92 / max(stride, 0.1), 0.1, 0.4), run),
+        run,
+        going,
+        state.reach,
+        state.forward,
+        state.twist,
+        (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension - 0.02 * style.sway),
+        0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution,
+        (now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off) if flying else -1.0,
+        stepping,
+    )
+
+
+@helper
+def _moment(state: Record, rhythm: Record, root: Root, pace: Pace, weight: float, now: float, dt: float) -> Moment:
+    cosine, sine = 1.0, 0.0
+    if state.treading > 1e-4:
+        cosine, sine = math.cos(math.tau * pace.phase), math.sin(math.tau * pace.phase)
+        if dt > 0.0:
+            across, along = turned_to_body(
+                root, root.velocity[0] - state.velocity_x, root.velocity[2] - state.velocity_z
+            )
+            surge, bank = clamp(0.022 * along / dt, -0.12, 0.22), clamp(0.02 * across / dt, -0.16, 0.16)
+            state.surge, state.surge_rate = spring(state.surge, state.surge_rate, surge, 0.09, dt)
+            state.bank, state.bank_rate = spring(state.bank, state.bank_rate, bank, 0.09, dt)
+    state.velocity_x, state.velocity_z = root.velocity[0], root.velocity[2]
+    state.weight = lerp(state.weight, weight, approach(0.12, dt))
+
+    squash = fling = 0.0
+    rising, landed = now - rhythm.take_off, now - rhythm.touch_down
+    if rising > -WIND_UP and landed < 0.8:
+        squash = smoothstep(-WIND_UP, -0.35 * WIND_UP, rising) * smoothstep(0.03, -0.35 * WIND_UP, rising)
+        fling = smoothstep(-0.05, 0.16, rising) * smoothstep(0.3, -0.25, landed) - 0.8 * squash
+        if landed > 0.0:
+            squash = 1.25 * landed / 0.09 * math.exp(1.0 - landed / 0.09) * smoothstep(0.8, 0.3, landed)
+        squash *= 1.0 - 0.55 * pace.run
+        fling *= 1.0 - 0.5 * pace.run
+    return Moment(
+        cosine, sine, state.treading, state.weight * (1.0 - state.treading), state.surge, state.bank, squash, fling
+    )
+
+
+@inlined
+def _set_hips(pose: Floats, build: Record, hips: Vec) -> None:
+    pose[0, SHIFT] = hips[0] / build.hip_height
+    pose[1, SHIFT] = hips[1] / build.hip_height - 1.0
+    pose[2, SHIFT] = (hips[2] - build.hip_depth) / build.hip_height
+
+
+@inlined
+def _get_hips(pose: Floats, build: Record) -> Vec:
+    height = build.hip_height
+    return pose[0, SHIFT] * height, (pose[1, SHIFT] + 1.0) * height, pose[2, SHIFT] * height + build.hip_depth
+
+
+@helper
+def _squared(pose: Floats, build: Record, weight: float) -> tuple[Vec, Quat]:
+    """The hips without the shift of weight. Poses bend the legs from here, so that a shift never asks for a step."""
+    x, y, z = _get_hips(pose, build)
+    shift = euler(0.0, -SHIFT_TURN * DEGREE * weight, SHIFT_TURN * DEGREE * weight)
+    return (x - SHIFT_ACROSS * build.leg * weight, y, z), multiply(get_quat(pose, HIPS), inverse(shift))
+
+
+@helper
+def legs_mark(pose: Floats) -> float:
+    mark = 0.0
+    for lane in range(UPPER_LEG[0], FOOT[1] + 1):
+        mark += (pose[0, lane] + 0.7 * pose[1, lane] + 0.4 * pose[2, lane]) * lane
+    return mark
+
+
+@helper
+def stride(
+    pose: Floats,
+    state: Record,
+    feet: Records,
+    rhythm: Record,
+    track: Records,
+    root: Root,
+    build: Record,
+    limbs: Records,
+    hands: Floats,
+    shape: Doubles,
+    style: Style,
+    weight: float,
+    now: float,
+    dt: float,
+) -> float:
+    """Move the feet on, and write the whole pose. Returns how far the legs are in use, from 0 to 1."""
+    if phase_at(rhythm, now) - state.phase > 0.5 and state.stepping:
+        state.placed = False  # a hitch has swallowed a step
+    pace = _pace(state, rhythm, build, root, style, now, dt)
+    moment = _moment(state, rhythm, root, pace, weight * (1.0 - shape[stance.BUSY]), now, dt)
+    clench = max(smoothstep(0.1, 0.7, style.tension), 0.75 * pace.run, 0.55 * style.caution)
+    begin_pose(pose, hands, clamp(clench + shape[stance.GRIP], 0.0, 1.0))
+    hips, pelvis, chest = carry_trunk(pose, build, shape, pace, style, moment)
+    set_quat(pose, HIPS, pelvis)
+
+    climb, height, pull = shape[stance.CLIMB], root.position[1] / root.size, 0.75 * build.arm
+    for side in range(2):
+        foot = feet[side]
+        set_home(foot, side, build, shape, pace)
+        if not state.placed:
+            reset(foot, side, root, pace)
+        advance(foot, side, build, shape, track, root, pace, now, dt)
+        carry_arm(pose, side, build, shape, chest, pace, style, moment)
+        if shape[stance.HOLD] > 1e-3:
+            hold(pose, side, build, limbs[ARM], shape, hips, climb * pull * rope_hold(height, pull, side))
+    state.placed = True
+
+    # Under way the legs go to the feet. Standing, they go to where the feet belong, for layers to build upon.
+    underway = state.treading * (1.0 - shape[stance.LOOSE])
+    _set_hips(pose, build, hips)
+    state.shifted = moment.weight
+    hips, pelvis = _squared(pose, build, state.shifted)
+    for side in range(2):
+        foot = feet[side]
+        at, yaw = footprint(foot, build, root)
+        rest = shape[stance.DANGLE] + climb * min(pull, 0.5 * build.leg) * rope_hold(height, pull, 1 - side)
+        ankle, turn, toes = rolled(
+            build,
+            mix((foot.home_x, 0.0, foot.home_z), at, underway),
+            lerp(foot.home_yaw, yaw, underway),
+            0.0,
+            lerp(shape[stance.HEEL + side], foot.pitch, underway),
+            lerp(rest, foot.lift, underway),
+        )
+        pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes, 1.0)
+    state.legs_mark, state.loose = legs_mark(pose), shape[stance.LOOSE]
+    state.root_x, state.root_y, state.root_z = root.position
+    state.yaw, state.sine, state.cosine = root.yaw, root.sine, root.cosine
+    return float(min(max(state.treading, shape[stance.BUSY], 4.0 * moment.squash), 1.0))
+
+
+@helper
+def _heed_pose(pose: Floats, side: int, foot: Record, build: Record, limb: Record, state: Record) -> None:
+    """Take from a layer's legs where the foot would like to stand, and how it is raised or rolled."""
+    hips, pelvis = _squared(pose, build, state.shifted)
+    ankle, turn = posed_foot(pose, side, limb, hips, pelvis)
+    share = 1.0 - state.treading
+    toward, sideways = rotate(turn, Z), rotate(turn, (1.0, 0.0, 0.0))
+    yaw, pitch = math.atan2(-sideways[2], sideways[0]), -math.asin(clamp(toward[1], -1.0, 1.0))
+    pitch *= smoothstep(0.04, 0.12, abs(pitch))  # blending leaves a flat foot a little off the level
+    roll = rolled(build, (0.0, 0.0, 0.0), yaw, 0.0, pitch, 0.0)[0]
+    foot.home_x, foot.home_z, foot.home_yaw = ankle[0] - roll[0], ankle[2] - roll[2], yaw
+    foot.lift = max(foot.lift, share * (ankle[1] - roll[1] - 0.02 * build.leg))
+    if not foot.swinging:
+        foot.pitch = lerp(foot.pitch, pitch, share)
+
+
+@helper
+def _shuffle(feet: Records, build: Record, root: Root, dt: float) -> None:
+    """Step, one foot at a time, to where the feet would like to stand."""
+    worst, worst_side = 1.0, -1
+    for side in range(2):
+        foot = feet[side]
+        if foot.swinging:
+            aim(foot, root, foot.home_x, foot.home_z, foot.home_yaw, approach(0.03, dt))
+            return
+        at, yaw = footprint(foot, build, root)
+        astray = math.sqrt((at[0] - foot.home_x) ** 2 + (at[2] - foot.home_z) ** 2) / (0.06 * build.leg)
+        astray = max(astray, abs(shortest(yaw - foot.home_yaw, math.tau)) / 0.36)
+        if astray > worst:
+            worst, worst_side = astray, side
+    if worst_side >= 0:
+        pick_up(feet[worst_side], True)
+
+
+@helper
+def plant(
+    pose: Floats, state: Record, feet: Records, build: Record, limbs: Records, size: float, free: float, dt: float
+) -> None:
+    """Bend the legs so that the feet are where they were put, lowering the hips if need be. `free` lets go."""
+    root = Root((state.root_x, state.root_y, state.root_z), (0.0, 0.0, 0.0), state.yaw, state.sine, state.cosine, size)
+    free = max(free, state.loose)
+    if not state.stepping:
+        touched = abs(legs_mark(pose) - state.legs_mark) > 1e-4
+        for side in range(2):
+            foot = feet[side]
+            if touched:
+                _heed_pose(pose, side, foot, build, limbs[side], state)
+            if free > 0.98:
+                put_down(foot, root, foot.home_x, foot.home_z, foot.home_yaw)
+        if free < 0.5:
+            _shuffle(feet, build, root, dt)
+    if free >= 1.0:
+        state.sink = 0.0
+        return
+
+    hips, pelvis = _get_hips(pose, build), get_quat(pose, HIPS)
+    left, right = _foot_goal(feet[0], build, root), _foot_goal(feet[1], build, root)
+    sink = state.sink * (1.0 - approach(0.05, dt))
+    for side in range(2):
+        foot = feet[side]
+        # A foot in the air asks for nothing, until it is about to land.
+        slack = 0.5 * build.leg * smoothstep(0.0, 0.15, foot.swing) * (1.0 - foot.swing) ** 2 if foot.swinging else 0.0
+        if not state.flying:
+            sink = max(sink, overreach(limbs[side], hips, pelvis, (right if side else left)[0]) - slack)
+    state.sink = min(sink, 0.5 * build.leg)
+    hips = (hips[0], hips[1] - state.sink * (1.0 - free), hips[2])
+    _set_hips(pose, build, hips)
+    for side in range(2):
+        ankle, turn, toes = right if side else left
+        pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes, 1.0 - free)
+
+
+@helper
+def _foot_goal(foot: Record, build: Record, root: Root) -> tuple[Vec, Quat, float]:
+    at, yaw = footprint(foot, build, root)
+    return rolled(build, at, yaw, foot.slope, foot.pitch, foot.lift)
