@@ -1,0 +1,71 @@
+"""Baked poses and gestures on disk: one file for each rig, of plain arrays. Any damage only costs a new bake."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import skeleton
+from altiverse.library.baking import Baked
+from face.muscles import MUSCLES
+from skeleton.humanoid import LANES
+from skeleton.jit import cache_folder
+from skeleton.rig import Rig
+
+_OWN_SOURCES = ("poses", "gestures", "posing", "baking", "bake_cache")
+_SKELETON_SOURCES = ("assembly", "build", "comfort", "curves", "dials", "hand_shapes", "humanoid", "landmarks", "maths", "puppet")
+
+
+@functools.cache
+def baker_version() -> bytes:
+    """A hash of the code that bakes, so that a bake never outlives it."""
+    sources = [Path(__file__).with_name(f"{name}.py") for name in _OWN_SOURCES]
+    sources += [Path(skeleton.__file__).with_name(f"{name}.py") for name in _SKELETON_SOURCES]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
+
+
+def path_for(rig: Rig) -> Path:
+    return cache_folder() / "repertoire" / f"{rig.fingerprint}.npz"
+
+
+def load(rig: Rig) -> dict[str, Baked]:
+    """The bakes stored for a rig, by digest."""
+    try:
+        with path_for(rig).open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            digests, counts, lifts_feet = (stored[name].tolist() for name in ("digests", "counts", "lifts_feet"))
+            frames, muscles, lanes = (stored[name] for name in ("frames", "muscles", "lanes"))
+        total = sum(counts)
+        shapes = ((frames, (total, 4, LANES)), (muscles, (total, len(MUSCLES))), (lanes, (len(digests), 2, LANES)))
+        if min(counts) < 1 or any(a.shape != s or a.dtype != np.float32 or not np.isfinite(a).all() for a, s in shapes):
+            return {}
+        cuts = np.cumsum(counts)[:-1]
+        bakes = map(Baked, np.split(frames, cuts), np.split(muscles, cuts), lanes[:, 0], lanes[:, 1], lifts_feet)
+        return dict(zip(digests, bakes, strict=True))
+    except Exception:  # a damaged archive can raise almost anything
+        return {}
+
+
+def save(rig: Rig, bakes: dict[str, Baked]) -> None:
+    """Replace the rig's file in one step. With nowhere to write, every start bakes again."""
+    path, values = path_for(rig), list(bakes.values())
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=path.parent, suffix=".part")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                np.savez(
+                    file,
+                    digests=np.array(list(bakes)),
+                    counts=np.array([len(baked.frames) for baked in values]),
+                    lifts_feet=np.array([baked.lifts_feet for baked in values]),
+                    frames=np.concatenate([baked.frames for baked in values]),
+                    muscles=np.concatenate([baked.muscles for baked in values]),
+                    lanes=np.array([(baked.mask, baked.added) for baked in values]),
+                )
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)

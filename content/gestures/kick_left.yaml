@@ -1,0 +1,3 @@
+label: Kick left
+extends: kick_right
+mirror: true

@@ -1,0 +1,3 @@
+label: Punch left
+extends: punch_right
+mirror: true

@@ -1,0 +1,6 @@
+label: Arms crossed
+spine: {bend: -3}
+head: {nod: 3}
+hunch: 6
+right: {at: other ribs, move: {down: 2}, shape: cup, elbow: down out}
+left: {at: other arm, shape: cup, elbow: down out}

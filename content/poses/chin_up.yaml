@@ -1,0 +1,3 @@
+label: Chin up
+spine: {bend: -3}
+head: {nod: -11}

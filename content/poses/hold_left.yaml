@@ -1,0 +1,3 @@
+label: Holding in the left hand
+extends: hold_right
+mirror: true
