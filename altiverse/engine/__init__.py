@@ -1,0 +1,22 @@
+"""Altiverse in Ursina. The offscreen modules, `stills` and `film`, need no window and never import Ursina."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from altiverse.engine.controller import PlayerController
+    from altiverse.engine.film import Film
+    from altiverse.engine.lighting import Lamp, Lighting
+    from altiverse.engine.portrait import Portrait
+    from altiverse.engine.stage import Stage
+    from altiverse.engine.text import PlainText
+
+__all__ = ["Film", "Lamp", "Lighting", "PlainText", "PlayerController", "Portrait", "Stage"]
+
+_MODULES = {"Lamp": "lighting", "PlainText": "text", "PlayerController": "controller"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, name.lower())}"), name)

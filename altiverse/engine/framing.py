@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from altiverse.engine.sockets import Bodies, bone_frame
 from altiverse.errors import unknown
 from skeleton.humanoid import CHEST, HEAD, HIPS, Doubles
 from skeleton.rig import Rig
@@ -40,6 +41,19 @@ def frame_of(rig: Rig, framing: str) -> tuple[int, Doubles, float]:
         waist, top = 0.85 * rig.hip_height, high[1] + 0.14 * rig.hip_height
         return CHEST, np.array([0, (waist + top) / 2, 0]), top - waist
     return HIPS, np.array([0, 0.57 * high[1], 0]), 1.26 * high[1]
+
+
+def subject_of(world: Bodies, row: int, framing: str) -> tuple[Doubles, float]:
+    """The middle of a picture of a living avatar, in the world, and the height that the picture spans."""
+    cast = world.cast
+    rig, places = cast.model_of(row).rig, cast.places.arrays
+    bone, middle, span = frame_of(rig, framing)
+    scale = float(places.scale[row])
+    if framing == "body":
+        hips = np.array(world.body.poser.bone_position(row, HIPS))
+        return np.array([hips[0], places.position[row, 1] + middle[1] * scale, hips[2]]), span * scale
+    frame = bone_frame(world, row, bone)
+    return frame[3, :3] + ((middle - rig.rest[bone]) * (-scale, scale, scale)) @ frame[:3, :3], span * scale
 
 
 def point_camera(

@@ -90,16 +90,27 @@ def beside_camera(camera: Any, scene: Any) -> Any:
 
 
 class KeyLight:
-    """A shadow-casting key light of our own, for scenes apart from the game's."""
+    """A shadow-casting key light of our own, for scenes apart from the game's. A `resolution` of 0 casts none."""
 
     def __init__(self, scene: Any, lighting: Lighting, resolution: int, detailed: bool = True) -> None:
         self._scene, self._samples = scene, lighting.shadow_samples
         light = DirectionalLight("key")
         light.camera_mask = SHADOW_CAMERAS
-        light.set_shadow_caster(True, resolution, resolution, -2000)
+        if resolution:
+            light.set_shadow_caster(True, resolution, resolution, -2000)
+        self._resolution = resolution
         self.node = scene.attach_new_node(light)
         lighting.apply(scene)
         adopt_key(scene, self.node, detailed)
+
+    @property
+    def active(self) -> bool:
+        """Whether its shadow map is being drawn."""
+        return bool(self.node.node().active)
+
+    @active.setter
+    def active(self, active: bool) -> None:
+        self.node.node().active = active and self._resolution > 0
 
     def aim(self, toward_light: ArrayLike, centre: ArrayLike, radius: float, softness: float = 0.0) -> None:
         """Shine on the ball at `centre`, from `toward_light`."""

@@ -24,6 +24,8 @@ from PIL import Image
 
 from altiverse.errors import AltiverseError
 
+OVERSAMPLING = 2  # pictures are drawn this many times too large and then shrunk, which smooths their edges
+
 
 def has_display() -> bool:
     """Whether a window can be opened."""
@@ -63,6 +65,12 @@ def _own_host() -> Any:
 def host() -> Any:
     """The game's window if there is one, or else a hidden stand-in."""
     return getattr(getattr(builtins, "base", None), "win", None) or _own_host()
+
+
+def is_software() -> bool:
+    """Whether the processor is doing the drawing, so that every pixel and vertex counts."""
+    renderer = str(host().gsg.driver_renderer).lower()
+    return any(name in renderer for name in ("llvmpipe", "softpipe", "swrast", "software", "basic render"))
 
 
 class Canvas:
@@ -120,6 +128,7 @@ class Canvas:
             for _ in range(3):
                 outputs = len(self._engine.windows)
                 self._engine.render_frame()
+                self._engine.open_windows()
                 if len(self._engine.windows) == outputs:
                     break
             self._engine.extract_texture_data(self.texture, gsg)

@@ -38,4 +38,4 @@ def caster(features: frozenset[str]) -> Any:
 
 
 def rigid() -> Any:
-    return program(("sun.glsl", "surface.vert", "rigid.vert"), _LIT, frozenset({"GLOWS"}))
+    return program(("sun.glsl", "surface.vert", "rigid.vert"), _LIT, frozenset({"RIGID"}))

@@ -11,21 +11,33 @@ from altiverse.engine.crowd import Crowd
 from altiverse.engine.floor import BACKDROP, add_floor
 from altiverse.engine.framing import frame_of, point_camera, yaw_of
 from altiverse.engine.lighting import KeyLight, Lighting, beside_camera
-from altiverse.engine.offscreen import Canvas, host
+from altiverse.engine.offscreen import OVERSAMPLING, Canvas, host
 from altiverse.errors import unknown
 from altiverse.models.model import Appearance, Model
-from skeleton.humanoid import BONE_COUNT, Floats
-
-OVERSAMPLING = 2
+from skeleton.humanoid import BONE_COUNT, Doubles, Floats
 
 
-class _Booth:
+class Booth:
     """The scene and buffers for pictures of one size."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.canvas = Canvas((size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), BACKDROP)
         self.key = KeyLight(self.canvas.scene, Lighting(shadow_samples=10), 1024)
         self.floor = add_floor(self.canvas.scene, marks=False)
+
+    def shoot(
+        self, centre: Doubles, span: float, bearing: float, pitch: float, background: tuple[float, ...] | None
+    ) -> Image.Image:
+        """Light and draw whatever is in the canvas's scene. A `background` takes the place of the floor."""
+        canvas = self.canvas
+        point_camera(canvas.camera, centre, span, bearing, canvas.size[0] / canvas.size[1], pitch)
+        self.key.aim(beside_camera(canvas.camera, canvas.scene), centre, span * 0.75, 0.004 + span * 0.006)
+        canvas.paint(background or BACKDROP)
+        self.floor.show() if background is None else self.floor.hide()
+        self.key.active = True
+        picture = canvas.snap(OVERSAMPLING, "RGBA" if background and len(background) == 4 else "RGB")
+        self.key.active = False
+        return picture
 
     def __del__(self) -> None:
         if hasattr(self, "key"):
@@ -34,8 +46,12 @@ class _Booth:
 
 
 @lru_cache(maxsize=4)
-def _booth(size: tuple[int, int], _window: Any) -> _Booth:
-    return _Booth(size)
+def _booth(size: tuple[int, int], _window: Any) -> Booth:
+    return Booth(size)
+
+
+def booth_for(size: tuple[int, int]) -> Booth:
+    return _booth((int(size[0]), int(size[1])), host())
 
 
 def render(
@@ -68,18 +84,13 @@ def render(
     to_world = np.array([-1, 1, 1]) * look.scale
     middle, span = middle * to_world, span * look.scale / zoom
 
-    booth = _booth((int(size[0]), int(size[1])), host())
-    canvas = booth.canvas
-    crowd = Crowd(model, canvas.scene)
+    booth = booth_for(size)
+    crowd = Crowd(model, booth.canvas.scene)
     try:
         crowd.dress(0, look)
         crowd.begin(np.zeros(1, np.int32))[0] = palette * to_world[:, None]
         crowd.show_morphs(_slots(model, look, morphs or {}))
-        point_camera(canvas.camera, middle, span, -yaw_of(view), size[0] / size[1], pitch)
-        booth.key.aim(beside_camera(canvas.camera, canvas.scene), middle, span * 0.75, 0.004 + span * 0.006)
-        canvas.paint(background or BACKDROP)
-        booth.floor.show() if background is None else booth.floor.hide()
-        return canvas.snap(OVERSAMPLING, "RGBA" if background and len(background) == 4 else "RGB")
+        return booth.shoot(middle, span, -yaw_of(view), pitch, background)
     finally:
         crowd.remove()
 

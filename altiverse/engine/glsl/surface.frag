@@ -20,19 +20,26 @@ uniform sampler2D p3d_Texture0;
 varying vec2 uv;
 #endif
 
-vec3 shade(vec3 colour) {
+#ifdef TWO_SIDED
+varying float mirrored;  // positive in a reflection, where fronts and backs change places
+#endif
+#ifdef RIGID
+varying vec2 gloss_and_glow;
+#endif
+
+vec3 shade(vec3 colour, float gloss) {
     vec3 normal = normalize(surface_normal), eye = normalize(to_eye);
 #ifdef TWO_SIDED
-    if (!gl_FrontFacing) normal = -normal;
+    if (gl_FrontFacing == (mirrored > 0.0)) normal = -normal;
 #endif
     float toward_key = dot(normal, key_direction), toward_eye = clamp(dot(normal, eye), 0.0, 1.0);
     float sun = sunlight(in_shadow_map), edge = 1.0 - toward_eye;
 #ifdef TOON
     vec3 exposure = sqrt(min(key_colour * 0.6 + sky_colour + fill_colour + lamplight * 0.5, 1.0));
     float bright = smoothstep(-0.1, 0.1, toward_key) * (0.4 + 0.6 * sun);
-    return colour * (mix(toon_shade, vec3(1.0), bright) * exposure + rim_colour * 0.2 * smoothstep(0.65, 0.8, edge));
+    return colour * (mix(toon_shade, vec3(1.0), bright) * exposure + rim_colour * 0.14 * smoothstep(0.55, 0.95, edge));
 #else
-    float gloss = finish.x, warmth = finish.y;
+    float warmth = finish.y;
     float key = smoothstep(-0.25 - 0.15 * warmth, 1.05, toward_key) * mix(0.12 + 0.2 * warmth, 1.0, sun);
     vec3 around = mix(ground_colour, sky_colour, normal.y * 0.5 + 0.5) + fill_colour * toward_eye + lamplight;
     // Light that has passed through skin comes out red: in its shadows, and most where they begin.
@@ -44,9 +51,9 @@ vec3 shade(vec3 colour) {
     float sharpness = exp2(3.0 + 6.0 * gloss), wet = smoothstep(0.7, 1.0, gloss);
     vec3 source = normalize(mix(key_direction, eye + vec3(0.0, 0.35, 0.0) + 0.5 * key_direction, wet));
     float glint = pow(max(dot(normal, normalize(source + eye)), 0.0), sharpness);
-    glint *= gloss * mix(0.1 + 0.4 * gloss, 1.1, wet) * max(key, wet);
+    glint *= mix(0.006 + gloss * (0.06 + 0.15 * gloss), 1.1 * gloss, wet) * max(key, wet);
 
-    vec3 linear = colour * colour * (light + rim) + rim * 0.06 + glint * (0.25 + 0.75 * wet);
+    vec3 linear = colour * colour * (light + rim) + rim * 0.06 + glint;
     vec3 excess = max(linear - 0.75, 0.0);
     return sqrt(linear - excess + excess / (1.0 + 3.2 * excess));
 #endif
@@ -60,10 +67,10 @@ void main() {
 #ifdef MASK
     if (colour.a < finish.z) discard;
 #endif
-#if defined(GLOWS)
-    colour.rgb = mix(colour.rgb, shade(colour.rgb), colour.a);
+#if defined(RIGID)
+    colour.rgb = mix(shade(colour.rgb, gloss_and_glow.x), colour.rgb, gloss_and_glow.y);
 #elif !defined(UNLIT)
-    colour.rgb = shade(colour.rgb);
+    colour.rgb = shade(colour.rgb, finish.x);
 #endif
 #ifndef BLEND
     colour.a = 1.0;

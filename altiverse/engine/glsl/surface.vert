@@ -9,9 +9,15 @@ varying vec3 surface_normal;
 varying vec3 to_eye;
 varying vec3 in_shadow_map;
 varying vec3 lamplight;
+#ifdef TWO_SIDED
+varying float mirrored;
+#endif
 
 void pass_surface(vec4 position, vec3 normal, vec4 colour) {
     albedo = colour;
+#ifdef TWO_SIDED
+    mirrored = dot(cross(p3d_ViewMatrix[0].xyz, p3d_ViewMatrix[1].xyz), p3d_ViewMatrix[2].xyz);
+#endif
     surface_normal = normal;
     to_eye = p3d_ViewMatrixInverse[3].xyz - position.xyz;
     vec3 lifted = position.xyz + (normal + key_direction) * shadow_filter.z;

@@ -1,0 +1,130 @@
+"""Draws a World's items. One that is held follows the hand, and a door swings."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from panda3d.core import GeomNode, Mat4, NodePath, Point3, Quat, TransformState
+
+from altiverse.engine import gpu, shaders, shapes
+from altiverse.engine.sockets import palm_frame
+from altiverse.library.items import ItemKind, Part
+from skeleton.humanoid import Doubles
+
+if TYPE_CHECKING:
+    from altiverse.items.item import Item
+    from altiverse.world import World
+
+_SETTLE = 0.05  # the half-life, in seconds, of the jump when an item changes hands
+_SWING = 0.18  # and of a door's way to where it is going
+
+
+def solid(mesh: shapes.Mesh) -> Any:
+    """A node that draws `mesh` in the light of whatever it is put under."""
+    holder = GeomNode("solid")
+    holder.add_geom(
+        gpu.mesh(mesh.triangles, vertex=mesh.positions, normal=mesh.normals, color=mesh.colours, polish=mesh.finishes)
+    )
+    node = NodePath(holder)
+    node.set_shader(shaders.rigid())
+    node.set_shader_inputs(finish=(0.0, 0.0, 0.0), emission=(0.0, 0.0, 0.0))
+    return node
+
+
+def parts_of(kind: ItemKind) -> list[Part]:
+    """An item that says nothing of its looks is a plain box, so that its author can see it."""
+    return kind.parts or [Part("box", kind.size, (0, kind.size[1] / 2, 0), round=0.01)]
+
+
+@dataclass
+class _Prop:
+    item: "Item"
+    kind: ItemKind
+    node: Any
+    hinge: Any
+    corners: tuple[Doubles, Doubles]
+    state: object = None  # all that its place depends on, apart from a hand
+    grasp: object = None
+    slip: Any = None  # from where it should be to where it was when it changed hands
+    slip_began: float = 0.0
+    angle: float = 0.0
+
+
+class Props:
+    def __init__(self, world: "World", parent: Any) -> None:
+        self.world = world
+        self.node = parent.attach_new_node("items")
+        self._props: dict[str, _Prop] = {}
+        self._solids: dict[str, tuple[ItemKind, Any]] = {}
+        self._revisions = (-1, -1)
+        self._time = world.time
+
+    def draw(self) -> None:
+        if self._revisions != (revisions := (self.world.cast.revision, self.world.library.revision)):
+            self._revisions = revisions
+            self._follow_world()
+        dt, self._time = abs(self.world.time - self._time), self.world.time
+        for prop in self._props.values():
+            item = prop.item
+            state = (item.position, item.heading, item.holder)
+            if state != prop.state or item.holder is not None or prop.slip is not None:
+                self._place(prop)
+                prop.state = state
+            if prop.kind.swing:
+                goal = prop.kind.swing * item.open
+                prop.angle = goal + (prop.angle - goal) * 0.5 ** (dt / _SWING)
+                prop.hinge.set_h(-prop.angle)
+
+    def boxes(self) -> list[tuple["Item", Any, Doubles, Doubles]]:
+        """Each item, the node of its mesh, and that mesh's low and high corners."""
+        return [(prop.item, prop.hinge.get_child(0), *prop.corners) for prop in self._props.values()]
+
+    def _follow_world(self) -> None:
+        items = {item.id: item for item in self.world.items}
+        for id, prop in list(self._props.items()):
+            if items.get(id) is not prop.item or prop.item.definition is not prop.kind:
+                self._props.pop(id).node.remove_node()
+        for id in items.keys() - self._props.keys():
+            item, kind = items[id], items[id].definition
+            if self._solids.get(item.kind, (None,))[0] is not kind:
+                self._solids[item.kind] = (kind, solid(shapes.build(parts_of(kind))))
+            low, high = self._solids[item.kind][1].get_tight_bounds()
+            node = self.node.attach_new_node(item.kind)
+            hinge = node.attach_new_node("hinge")
+            hinge.set_x(-kind.size[0] / 2)
+            self._solids[item.kind][1].copy_to(hinge).set_x(kind.size[0] / 2)
+            self._props[id] = _Prop(
+                item, kind, node, hinge, (np.array(low), np.array(high)), angle=kind.swing * item.open
+            )
+
+    def _place(self, prop: _Prop) -> None:
+        item = prop.item
+        place = (
+            self._in_hand(prop) if item.holder else TransformState.make_pos_hpr(item.position, (-item.heading, 0, 0))
+        )
+        if prop.grasp != (item.holder, item.hand) and prop.state is not None:
+            prop.slip, prop.slip_began = place.invert_compose(prop.node.get_transform()), self.world.time
+        prop.grasp = (item.holder, item.hand)
+        if prop.slip is not None:
+            left = 0.5 ** (abs(self.world.time - prop.slip_began) / _SETTLE)
+            turn = Quat(prop.slip.get_quat())
+            turn = Quat(Quat.ident_quat() * (1 - left) + turn * (left if turn.get_r() >= 0 else -left))
+            turn.normalize()
+            place = place.compose(TransformState.make_pos_quat_scale(prop.slip.get_pos() * left, turn, (1, 1, 1)))
+            prop.slip = prop.slip if left > 0.001 else None
+        prop.node.set_transform(place)
+
+    def _in_hand(self, prop: _Prop) -> Any:
+        item, kind = prop.item, prop.kind
+        assert item.holder is not None
+        if item.hand == "both":
+            middle = sum(palm_frame(self.world, item.holder.row, side)[3, :3] for side in (0, 1)) / 2
+            base = Point3(*(middle - np.array([0, kind.size[1] / 2, 0])))
+            return TransformState.make_pos_hpr(base, (-item.holder.heading, 0, 0))
+        side = int(item.hand == "right")
+        # The grip lies in the fist, and whatever is too wide for a fist lies against the palm.
+        grip = np.array(kind.handles.grip or (0, kind.size[1] / 2, 0))
+        grip[0] += (1 if side else -1) * max(kind.size[0] / 2 - abs(grip[0]) - 0.025, 0) * (kind.size[0] < 0.3)
+        frame = palm_frame(self.world, item.holder.row, side)
+        frame[3, :3] -= grip @ frame[:3, :3]
+        return TransformState.make_mat(Mat4(*frame.ravel()))

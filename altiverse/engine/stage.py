@@ -1,0 +1,238 @@
+"""The one Entity that a game adds: it steps a World and draws it."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from direct.task import Task
+from panda3d.core import Mat4, Point3
+from PIL import Image
+from ursina import Entity, application, camera, mouse, scene
+
+from altiverse import checks
+from altiverse.avatar import Avatar
+from altiverse.engine.captions import Captions
+from altiverse.engine.daylight import Daylight
+from altiverse.engine.icons import Face, Icons
+from altiverse.engine.lighting import Lighting
+from altiverse.engine.picking import first_hit
+from altiverse.engine.portrait import BACKGROUND, Portrait
+from altiverse.engine.props import Props
+from altiverse.engine.sight import Sight
+from altiverse.engine.sockets import bone_frame
+from altiverse.engine.troupe import Troupe
+from altiverse.errors import AltiverseError, unknown
+from altiverse.events import Point
+from altiverse.items.item import Item
+from altiverse.world import World
+from skeleton.humanoid import BONE
+
+_TASK_ORDER = 10  # after Ursina updates its entities, at 0, and before Panda3D draws, at 50
+_LONGEST_STEP = 2.0  # seconds: what is longer was loading or a sleeping computer, and not play
+
+
+def is_gone(entity: Any) -> bool:
+    """Whether an Entity has been destroyed, after which reading it would raise."""
+    return bool(entity.is_empty() or entity.get_top() != scene.get_top())
+
+
+def mouse_is_on_ui() -> bool:
+    hovered = mouse.hovered_entity
+    return hovered is not None and not hovered.is_empty() and bool(camera.ui.is_ancestor_of(hovered))
+
+
+class Stage(Entity):
+    """Steps `world` in each frame, after the game's own entities, and draws its avatars and items."""
+
+    def __init__(
+        self,
+        world: World | None = None,
+        *,
+        lighting: Lighting | None = None,
+        speech_bubbles: bool = True,
+        name_tags: bool = False,
+    ) -> None:
+        if application.base is None:
+            raise AltiverseError("make the app before the Stage: app = Ursina()")
+        if world is not None and not isinstance(world, World):
+            raise AltiverseError(f"a Stage takes a World, not {world!r:.80}")
+        super().__init__(eternal=True, ignore_paused=True)
+        self.world = World() if world is None else world
+        self.lighting = lighting or Lighting(shadow_samples=4)
+        self.speech_bubbles, self.name_tags = speech_bubbles, name_tags
+        self.unnamed: set[Avatar] = set()  # those who show no name tag
+        self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
+        self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
+        self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
+        self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
+        self._daylight = Daylight(self.lit)
+        self._troupe, self._props = Troupe(self.world, self.lit), Props(self.world, self.lit)
+        self._captions = Captions(self.world, self._troupe, camera.ui)
+        self._bound: dict[Avatar, tuple[Any, Point]] = {}
+        self._sockets: dict[tuple[Avatar, int], Any] = {}
+        self._portraits: list[Portrait] = []
+        self._icons = Icons(self.world)
+        self._daylight.follow(self.lighting, camera)
+        self._task = application.base.taskMgr.add(self._frame, "altiverse stage", sort=_TASK_ORDER)
+
+    def bind(self, avatar: Avatar, entity: Any, offset: Point = (0, 0, 0)) -> None:
+        """Have `avatar` stand where `entity` is and face its way. `offset` is in metres, and turns with it."""
+        self._check(avatar)
+        if not isinstance(entity, Entity) or entity.is_empty():
+            raise AltiverseError("an avatar can be bound only to an Entity that has not been destroyed")
+        offset = checks.point("offset", offset)
+        avatar.follow(*_standing(entity, offset))
+        self._bound[avatar] = (entity, offset)
+
+    def unbind(self, avatar: Avatar) -> None:
+        """The avatar stops where it is. This happens by itself when its Entity is destroyed."""
+        if self._bound.pop(avatar, None) and self._has(avatar) and not avatar.remote:
+            self.world.mind.mover.stop(avatar.row)
+
+    def socket(self, avatar: Avatar, bone: str) -> Any:
+        """An Entity that follows a bone, to parent things to. In the T-pose, its axes are the avatar's."""
+        self._check(avatar)
+        if not isinstance(bone, str) or bone not in BONE:
+            raise unknown("bone", bone, BONE)
+        key = (avatar, BONE[bone])
+        if key not in self._sockets or self._sockets[key].is_empty():
+            self._sockets[key] = Entity(name=bone, eternal=True, add_to_scene_entities=False)
+            self._move_sockets()
+        return self._sockets[key]
+
+    def portrait(
+        self,
+        avatar: Avatar,
+        size: tuple[int, int] = (256, 256),
+        framing: str = "face",
+        mirrored: bool = False,
+        background: tuple[float, ...] = BACKGROUND,
+    ) -> Portrait:
+        """A live, well-lit texture of this avatar alone. `framing` is face, upper or body."""
+        self._check(avatar)
+        portrait = Portrait(self.world, avatar, _pixels(size), framing, mirrored, background)
+        portrait.draw(0.0)
+        self._portraits.append(portrait)
+        return portrait
+
+    def still(
+        self,
+        avatar: Avatar,
+        face: Face = None,
+        size: tuple[int, int] = (96, 96),
+        framing: str = "face",
+        background: tuple[float, ...] = (0, 0, 0, 0),
+        zoom: float = 1.0,
+    ) -> Image.Image:
+        """A picture of the avatar's double making a `face`: an expression's name, or weights by name."""
+        self._check(avatar)
+        return self._icons.draw(avatar, face, _pixels(size), framing, background, zoom)
+
+    @property
+    def hovered(self) -> Avatar | Item | None:
+        """The avatar or item under the mouse, unless the interface or one of the game's colliders is in the way."""
+        if application.window_type != "onscreen" or mouse.is_outside or mouse_is_on_ui():
+            return None
+        start, direction = self._sight().ray(mouse.x * 2 / camera.aspect_ratio, mouse.y * 2)
+        distance, thing = first_hit(self._troupe, self._props, start, direction)
+        blocker, stand_in = mouse.hovered_entity, self._bound.get(thing, (None,))[0]  # type: ignore[arg-type]
+        if blocker is not None and blocker is not stand_in and (point := mouse.world_point) is not None:
+            return thing if distance <= math.dist(point, start) else None
+        return thing
+
+    def pick(self, x: float, y: float) -> Avatar | Item | None:
+        """The avatar or item at a point of the window, given as `mouse.position` gives it."""
+        return first_hit(self._troupe, self._props, *self._sight().ray(x * 2 / camera.aspect_ratio, y * 2))[1]
+
+    def close(self) -> None:
+        """Stop stepping and drawing for good. The World stays open."""
+        self._task.remove()
+        for portrait in self._portraits:
+            portrait.close()
+        for node in (self.lit, self._captions.node):
+            node.detach_node()
+        for socket in self._sockets.values():
+            _retire(socket)
+        self._sockets.clear()
+        self.eternal = False
+
+    on_destroy = close
+
+    def _frame(self, _task: Any) -> int:
+        self._captions.node.show() if self.enabled else self._captions.node.hide()
+        if not self.enabled or self.ignore:
+            return int(Task.cont)
+        clock: Any = time  # Ursina keeps its frame time on this module
+        # A paused world still takes steps of no length, which keep its connection alive.
+        dt = 0.0 if application.paused else min(max(float(clock.dt), 0.0), _LONGEST_STEP)
+        self._follow_entities()
+        self.world.step(dt)
+        self._move_sockets()
+        for follower in self.after_step:
+            follower(dt)
+        if application.base.win is not None:
+            self._draw(min(float(clock.dt_unscaled or clock.dt), _LONGEST_STEP))
+        return int(Task.cont)
+
+    def _draw(self, dt: float) -> None:
+        window = tuple(max(1, pixels) for pixels in application.base.win.size)
+        sight = self._sight()
+        shadow = self._daylight.follow(self.lighting, camera)
+        others = [Sight(other, window[1]) for other in self.cameras if not other.is_empty() and other.node().active]
+        self._troupe.draw(sights=[sight, *others], shadow=shadow)
+        self._props.draw()
+        self._captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
+        for portrait in self._portraits:
+            if not self._has(portrait.avatar):
+                portrait.close()
+            elif portrait.active:
+                portrait.draw(dt)
+        self._portraits = [portrait for portrait in self._portraits if not portrait.closed]
+
+    def _follow_entities(self) -> None:
+        for avatar, (entity, offset) in list(self._bound.items()):
+            if is_gone(entity) or not self._has(avatar) or avatar.remote:
+                self.unbind(avatar)
+            elif not application.paused:
+                avatar.follow(*_standing(entity, offset))
+
+    def _move_sockets(self) -> None:
+        for (avatar, bone), socket in list(self._sockets.items()):
+            if socket.is_empty() or not self._has(avatar):
+                _retire(self._sockets.pop((avatar, bone)))
+            else:
+                socket.set_mat(scene, Mat4(*bone_frame(self.world, avatar.row, bone).ravel()))
+
+    def _sight(self) -> Sight:
+        return Sight(application.base.cam, application.base.win.size[1])
+
+    def _has(self, avatar: Avatar) -> bool:
+        return isinstance(avatar, Avatar) and self.world.roster.handles.get(avatar.id) is avatar
+
+    def _check(self, avatar: Avatar) -> None:
+        if not self._has(avatar):
+            raise AltiverseError(f"{avatar!r:.80} is not an avatar in this Stage's world")
+
+
+def _standing(entity: Any, offset: Point) -> tuple[Point, float]:
+    forward = entity.forward
+    turn = math.atan2(forward.x, forward.z)
+    x, y, z = entity.get_pos(scene) + Point3(
+        offset[0] * math.cos(turn) + offset[2] * math.sin(turn),
+        offset[1],
+        offset[2] * math.cos(turn) - offset[0] * math.sin(turn),
+    )
+    return (x, y, z), math.degrees(turn)
+
+
+def _retire(socket: Any) -> None:
+    """Hide it and what it carries, but leave it readable, since the game may still hold it."""
+    if not socket.is_empty():
+        socket.enabled = False
+        socket.eternal = False
+
+
+def _pixels(size: Any) -> tuple[int, int]:
+    width, height = (size, size) if isinstance(size, int) else size
+    return round(checks.number("width", width, 1, 2048)), round(checks.number("height", height, 1, 2048))
