@@ -21,6 +21,7 @@ class Clip:
     lifts_feet: bool = False  # a keyed clip that steps, kicks or hops; other clips always move their own feet
     added: Floats | None = None  # (LANES,) 1 on further lanes that add as a keyed trunk does: departure * beneath
     aim: int = -1  # the side whose arm turns toward the gesture's target, or -1
+    clearance: Floats | None = None  # (frames,) the lower sole's height, in hip heights: see `retarget.fitted`
 
     @property
     def duration(self) -> float:

@@ -98,6 +98,15 @@ def nearest_rotation(matrices: Doubles) -> Doubles:
     return np.asarray(rotations * np.sign(np.linalg.det(rotations))[..., None, None])
 
 
+def rotation_part(matrices: Doubles) -> Doubles:
+    """As `nearest_rotation` but far quicker, and exact unless there is shear. A flattened matrix gives none."""
+    x, y, z = np.moveaxis(matrices, -1, 0)
+    sign = np.sign(np.sum(np.cross(x, y) * z, axis=-1, keepdims=True))
+    y = unit(y * sign)
+    z = unit(np.cross(x * sign, y))
+    return np.where(sign[..., None] == 0, np.eye(3), np.stack([np.cross(y, z), y, z], axis=-1))
+
+
 def snapped(direction: Doubles, within: float) -> Doubles:
     """The nearest coordinate axis if it is `within` so many degrees, otherwise the direction itself."""
     largest = int(np.argmax(np.abs(direction)))

@@ -113,7 +113,7 @@ def _armature(
     scene: Scene, declared: Declared, sidecar: Sidecar, world: Doubles, nodes: list[int], pieces: list[Piece]
 ) -> Armature:
     tree = _tree(scene, world, nodes, pieces)
-    given = overridden(tree, sidecar)
+    given = overridden(tree.names, sidecar)
     joint_of = {node: joint for joint, node in enumerate(nodes)}
     for bone, node in declared.bones.items():
         given.put(bone, joint_of[node], declared.format)
@@ -126,14 +126,14 @@ def _armature(
     return Armature(scene, declared, sidecar, world, nodes, tree, mapping, find_t_pose(tree, mapping))
 
 
-def overridden(tree: Tree, sidecar: Sidecar) -> Mapping:
+def overridden(names: list[str], sidecar: Sidecar) -> Mapping:
     """The bones that a sidecar names. One that it sets to null has a `how` but no joint."""
     given = Mapping()
     for bone, name in sidecar.overrides.bones.items():
         if name is None:
             given.how[bone] = "yaml"
-        elif name in tree.names:
-            given.put(bone, tree.names.index(name), "yaml")
+        elif name in names:
+            given.put(bone, names.index(name), "yaml")
         else:
             raise RetargetError(f'"{name}" is not part of its skeleton')
     return given

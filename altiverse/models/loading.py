@@ -11,11 +11,13 @@ import numpy as np
 
 from altiverse.errors import AltiverseError
 from altiverse.models.building import build_model
+from altiverse.models.clips import bvh_clip, gltf_clips
 from altiverse.models.files import read_bytes, refuse_other_formats
 from altiverse.models.gltf import Document
 from altiverse.models.model import Model
 from altiverse.models.report import Report
 from altiverse.models.sidecar import SidecarError, sidecar_path
+from skeleton.clip import Clip
 from skeleton.retarget_maths import RetargetError
 
 Stamp = tuple[object, ...]
@@ -29,6 +31,12 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     file = _as_path(path)
     stamp = _stamp(file)
     return _in_use.get(stamp) or _recent_model(file, stamp)
+
+
+def load_clips(path: str | os.PathLike[str]) -> dict[str, Clip]:
+    """The motion in a BVH, glTF, GLB or VRMA file, by name, ready for any rig."""
+    file = _as_path(path)
+    return dict(_recent_clips(file, _stamp(file)))
 
 
 def model_report(path: str | os.PathLike[str]) -> Report:
@@ -45,6 +53,14 @@ def _recent_model(file: Path, stamp: Stamp) -> Model:
         model, report = build_model(Document(file, data))
     _in_use[stamp], _reports[model] = model, report
     return model
+
+
+@lru_cache(maxsize=8)
+def _recent_clips(file: Path, stamp: Stamp) -> dict[str, Clip]:
+    with _blaming(file):
+        data = read_bytes(file)
+        refuse_other_formats(file, data)
+        return {file.stem: bvh_clip(file, data)} if _is_bvh(file, data) else gltf_clips(Document(file, data))
 
 
 def _is_bvh(file: Path, data: bytes) -> bool:

@@ -92,6 +92,7 @@ class Materials:
             shading="unlit" if "KHR_materials_unlit" in finish.extensions else "lit",
             emission=_colour(emission),
             gloss=float(1 - np.clip(finish.pbr_metallic_roughness.roughness_factor, 0, 1)) ** 2,
+            warmth=_warmth(finish),
             double_sided=finish.double_sided,
         )
         if (shade := self._shade(index)) is not None:
@@ -146,6 +147,12 @@ class Materials:
             raise AltiverseError(too_large) from None
         except (OSError, ValueError, SyntaxError, EOFError):
             raise AltiverseError(f"its image {index} is damaged, or not PNG, JPEG or WebP; export it again") from None
+
+
+def _warmth(finish: schema.Finish) -> float:
+    """glTF has no word for skin, so our exports note it."""
+    warmth = finish.extras.get("warmth") if isinstance(finish.extras, dict) else None
+    return min(max(warmth, 0.0), 1.0) if isinstance(warmth, float) else 0.0
 
 
 def _base(finish: schema.Finish) -> tuple[schema.Four, schema.TextureUse]:

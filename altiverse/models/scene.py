@@ -78,6 +78,9 @@ class Scene:
         scale = np.diagonal(rotation.T @ linear)
         return {"translation": self.local[node, :3, 3], "rotation": to_quaternions(rotation), "scale": scale}
 
+    def is_skinned(self, node: int) -> bool:
+        return 0 <= self.nodes[node].skin < len(self.document.root.skins)
+
     def inverse_binds(self, index: int) -> Doubles:
         skin = pick(self.document.root.skins, index, "skin")
         if skin.inverse_bind_matrices < 0:

@@ -1,7 +1,6 @@
 """Re-posed pieces as the model's primitives: normals, colours and morphs, merged by material."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from altiverse.models.materials import Materials, to_srgb
 from altiverse.models.meshes import Indices
 from altiverse.models.model import Material, Morph, Primitive
 from altiverse.models.reposing import Flesh
+from altiverse.models.schema import Mesh
 from skeleton.humanoid import Doubles, Floats
 from skeleton.retarget_maths import turned, unit
 
@@ -17,10 +17,10 @@ _STILL = 2e-5  # metres: a morph that moves a vertex less does not move it
 
 
 class Surfaces:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, morph_names: list[str]) -> None:
         self.document = document
         self.materials = Materials(document)
-        self.morph_names: dict[str, int] = {}
+        self.morph_names = {name: index for index, name in enumerate(morph_names)}
         self.morphs: dict[tuple[int, int], int] = {}  # by the file's (mesh, target)
         self.shapes: dict[int, float] = {}  # morphs that the file leaves on
 
@@ -56,7 +56,7 @@ class Surfaces:
         piece, document = flesh.piece, self.document
         node = document.root.nodes[piece.node]
         mesh = document.root.meshes[node.mesh]
-        names = _target_names(mesh.extras) or _target_names(piece.source.extras)
+        names = target_names(mesh)
         defaults = mesh.weights if node.weights is None else node.weights
         morphs: dict[int, Morph] = {}
         for number, target in enumerate(piece.source.targets):
@@ -89,9 +89,12 @@ class Surfaces:
         return morphs
 
 
-def _target_names(extras: Any) -> list[str]:
-    names = extras.get("targetNames") if isinstance(extras, dict) else None
-    return names if isinstance(names, list) and all(isinstance(name, str) for name in names) else []
+def target_names(mesh: Mesh) -> list[str]:
+    for holder in (mesh, *mesh.primitives[:1]):
+        names = holder.extras.get("targetNames") if isinstance(holder.extras, dict) else None
+        if isinstance(names, list) and all(isinstance(name, str) for name in names):
+            return names
+    return []
 
 
 def _smooth_normals(positions: Doubles, triangles: Indices) -> Doubles:

@@ -6,7 +6,7 @@ import numpy as np
 
 from altiverse.errors import AltiverseError
 from altiverse.models import schema
-from altiverse.models.files import MAX_SECONDS
+from altiverse.models.files import MAX_SECONDS, Budget
 from altiverse.models.gltf import Document, pick
 from altiverse.models.scene import Scene, compose
 from skeleton.humanoid import Doubles
@@ -83,13 +83,14 @@ class Take:
     def moves(self, node: int) -> bool:
         return (node, "rotation") in self.tracks or (node, "translation") in self.tracks
 
-    def world(self, nodes: list[int], frames: slice) -> Doubles:
+    def world(self, nodes: list[int]) -> Doubles:
         """Matrices (frames, nodes, 4, 4)."""
-        scene, times = self.scene, self.times[frames]
+        scene, times = self.scene, self.times
         needed = set(nodes)
         for node in reversed(scene.order):
             if node in needed:
                 needed.add(scene.parents[node])
+        Budget().spend(len(times) * len(needed) * 64)
         world = {-1: np.tile(np.eye(4), (len(times), 1, 1))}
         for node in (node for node in scene.order if node in needed):
             local = scene.local[node]

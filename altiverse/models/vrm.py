@@ -57,7 +57,7 @@ class Range(Json):
     y_range: float = _EYE_RANGE
 
 
-class LookAt(Link):
+class LookAt(Json):
     type: str = "bone"
     range_map_horizontal_outer: Range = default(default_factory=Range)
 
@@ -105,6 +105,7 @@ class Exported(Vrm):
     """How `write_glb` describes each avatar, in the file's extras."""
 
     absent: list[str] = []
+    morphs: list[str] = []
     spring_bones: SpringBones = default(default_factory=SpringBones)
 
 
@@ -185,11 +186,11 @@ class Declared:
     forward: Doubles | None = None
     expressions: dict[str, Expression] = field(default_factory=dict)  # their binds name meshes
     eye_range: float = _EYE_RANGE
-    look_at: int = ABSENT  # a VRMA's gaze
     swings: dict[int, Swing] = field(default_factory=dict)  # by node
     colliders: list[Collider] = field(default_factory=list)
     exported: bool = False  # already normalised, with nodes even for its `absent` bones
     absent: frozenset[str] = frozenset()
+    morphs: list[str] = field(default_factory=list)  # the order in which to number them
 
     def presets(self, morphs: dict[tuple[int, int], int]) -> dict[str, Preset]:
         """Given the model's morph for each (mesh, target)."""
@@ -219,6 +220,7 @@ def read_declared(scene: Scene) -> Declared:
     if ours and (avatars := convert(ours, list[Exported], "list of avatars")):
         declared = _modern(scene, "Altiverse export", avatars[0], avatars[0].spring_bones)
         declared.exported, declared.absent = len(declared.bones) == len(BONE), frozenset(avatars[0].absent)
+        declared.morphs = list(dict.fromkeys(avatars[0].morphs))
     elif name := next((name for name in ("VRMC_vrm", "VRMC_vrm_animation") if name in root.extensions), None):
         springs = convert(root.extensions.get("VRMC_springBone", {}), SpringBones, "spring data")
         vrm = convert(root.extensions[name], Vrm, "VRM data")
@@ -240,7 +242,6 @@ def _modern(scene: Scene, label: str, vrm: Vrm, springs: SpringBones) -> Declare
         for bind in expression.morph_target_binds:
             bind.mesh = pick(scene.nodes, bind.node, "node").mesh
     declared.eye_range = vrm.look_at.range_map_horizontal_outer.output_scale if vrm.look_at.type == "bone" else 0
-    declared.look_at = vrm.look_at.node
     for spring in springs.springs:
         groups = [pick(springs.collider_groups, group, "collider group") for group in set(spring.collider_groups)]
         colliders = frozenset(index for group in groups for index in group.colliders)
