@@ -21,12 +21,12 @@ _CONTAINERS = (
 )
 
 
-def audio_segment() -> Any:
-    """pydub's AudioSegment, without its complaints about ffmpeg and audioop."""
+def _pydub() -> Any:
+    """Imported without its complaints about ffmpeg and audioop."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        from pydub import AudioSegment
-    return AudioSegment
+        import pydub.silence
+    return pydub
 
 
 def _check_length(path: Path, seconds: float) -> float:
@@ -62,7 +62,7 @@ def probe(path: Path) -> float | None:
 def convert(path: Path, wav: Path) -> None:
     """Have ffmpeg turn any recording into a WAV file."""
     try:
-        sound = audio_segment().from_file(str(path), parameters=["-ac", "1", "-ar", "32000", "-t", str(LONGEST + 6)])
+        sound = _pydub().AudioSegment.from_file(str(path), parameters=["-ac", "1", "-ar", "32000", "-t", str(LONGEST + 6)])
     except Exception as error:  # pydub raises whatever its parsing of ffmpeg's output does
         raise FaceError(f"{path}: ffmpeg cannot read this as audio") from error
     _check_length(path, sound.duration_seconds)
@@ -101,7 +101,7 @@ def _resample(samples: Floats, rate: int) -> Floats:
         taps = low_pass(rate)
         samples = np.convolve(samples, taps)[len(taps) // 2 :][: len(samples)]
     scale = 2.0**27  # 32 bits, with room for floats that pass full scale
-    sound = audio_segment()((samples * scale).astype("<i4").tobytes(), sample_width=4, frame_rate=rate, channels=1)
+    sound = _pydub().AudioSegment((samples * scale).astype("<i4").tobytes(), sample_width=4, frame_rate=rate, channels=1)
     resampled = np.frombuffer(sound.set_frame_rate(RATE).raw_data, "<i4")
     return np.resize(resampled / scale, round(len(samples) * RATE / rate)).astype(np.float32)
 
@@ -117,3 +117,11 @@ def read_speech(path: Path) -> Floats:
     except (soundfile.SoundFileError, OSError) as error:
         raise FaceError(f"{path}: the audio is damaged: {error}") from None
     return np.concatenate(blocks)
+
+
+def silences(samples: Floats) -> list[tuple[float, float]]:
+    """The spans, in seconds, of 0.2 s or more that are far quieter than the rest of these samples at RATE."""
+    pcm = (samples * (30_000 / max(float(np.abs(samples).max()), 1e-6))).astype("<i2")
+    sound = _pydub().AudioSegment(pcm.tobytes(), sample_width=2, frame_rate=RATE, channels=1)
+    found = _pydub().silence.detect_silence(sound, 200, max(sound.dBFS - 16, -90), seek_step=20)
+    return [(start / 1000, end / 1000) for start, end in found]

@@ -16,8 +16,8 @@ DELAY = (WINDOW / 2 + (_CONTEXT + _LAG) * HOP) / RATE  # seconds from a sound un
 
 _TRUST = 0.4  # in the acoustic scores, which count the same sound several times over
 _STAY, _ADVANCE = np.log(0.6), np.log(0.4)
-# The mean cepstrum of speech, which a voice's own replaces within a few seconds: pocketsphinx's usual first guess.
-_USUAL_MEAN = np.array([41.0, -5.3, -0.1, 5.1, 2.5, -4.1, -1.4, -1.8, -5.1, -2.1, -6.5, -1.4, 1.2], np.float32)
+# The mean cepstrum of speech, which a voice's own replaces within a second or two.
+_USUAL_MEAN = np.array([55, 0, 3, 5, 2, 0, -1, -3, -2, -1, -3, -2, 1], np.float32)
 _MEAN_MEMORY, _MEAN_PRIOR = 600, 15  # frames
 _VISEMES = np.array([viseme_of(phone) for phone in PHONES])
 # How often each is heard, per thousand phones of English, roughly.

@@ -149,7 +149,8 @@ class _Mapper:
                 if controls := [morph for alias in entry["names"] for morph in self.morphs_ending(alias)]:
                     found[name] = controls
         for name, spellings in _VOWEL_PRESETS.items():
-            found.update({name: [preset] for preset in self.presets if preset.name.lower() in spellings})
+            if presets := [preset for preset in self.presets if preset.name.lower() in spellings]:
+                found[name] = presets[:1]
         return found
 
     def wire_muscles(self, found: dict[str, list[_Control]], kind: str, beside_visemes: bool) -> None:

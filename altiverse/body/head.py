@@ -88,7 +88,7 @@ class Head:
         )
 
     def write_morphs(self, rows: Ints, model: Model, out: Floats) -> None:
-        """Fill `out` (len(rows), slots, 2) with each avatar's strongest (morph, weight) pairs; a weight of 0 ends them."""
+        """Fill `out` (len(rows), slots, 2) with the strongest (morph, weight) pairs; a weight of 0 ends a list."""
         if self._cast_revision != self._cast.revision:
             self._read_appearances()
         wiring = self._map_of(model).wiring
