@@ -45,12 +45,12 @@ def running(speed: float, leg: float) -> float:
     return smoothstep(0.5, 0.8, speed * speed / (GRAVITY * leg))
 
 
-@inlined
-def clip_running(rhythm: Record, speed: float) -> float:
-    """The share of a game's run clip against its walk clip, at a speed before the body's scale."""
-    gap = max(rhythm.run_speed - rhythm.walk_speed, 1e-3)
-    middle = max(rhythm.walk_speed + 0.35 * gap, min(1.9, rhythm.run_speed))
-    return smoothstep(middle - 0.15 * gap, middle + 0.15 * gap, speed)
+@helper
+def _clip_rate(speed: float, own_speed: float, own_stride: float, otherwise: float) -> float:
+    """Away from its own speed, a clip changes its cadence and the length of its steps about equally."""
+    if own_stride <= 0.0:
+        return otherwise
+    return speed / (own_stride * clamp(math.sqrt(speed / own_speed), 0.45, 1.2))
 
 
 @helper
@@ -62,12 +62,13 @@ def _cycles_a_second(rhythm: Record, across: float, along: float, turning: float
     run = running(speed * size, leg * size)
     stride = 2.55 * leg * (speed * speed * size / (GRAVITY * leg) + 1e-9) ** 0.3
     stride *= lerp(0.74, 1.0, smoothstep(0.0, 0.8, forward)) * rhythm.stance_stride
-    stride *= lerp(min(rhythm.stride, 1.0 + 0.1 * leg / max(speed * 0.5, 0.15)), 1.0, 0.6 * run)
-    stride = min(stride, leg * lerp(2.0, 9.0, run))
+    stride *= lerp(max(rhythm.stride, 0.2), 1.0, 0.6 * run)
+    stride = min(stride, leg * lerp(1.85, 9.0, run))
     slowest = max(lerp(1.25, 0.68, smoothstep(0.05, 0.3, speed)), min(0.5 + 0.35 * turning, 1.9)) * pendulum
     rate = max(speed / stride, slowest)
-    if rhythm.walk_stride > 0.0 and rhythm.stance_stride == 1.0:
-        own = speed / lerp(rhythm.walk_stride, rhythm.run_stride, clip_running(rhythm, speed))
+    if rhythm.stance_stride == 1.0:
+        walk = _clip_rate(speed, rhythm.walk_speed, rhythm.walk_stride, rate)
+        own = lerp(walk, _clip_rate(speed, rhythm.run_speed, rhythm.run_stride, rate), run)
         rate = lerp(rate, own, smoothstep(0.5, 0.8, forward) * smoothstep(0.05, 0.25, speed))
     return clamp(rate, 0.1, 8.0)
 

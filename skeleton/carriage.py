@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from skeleton import shape as stance
-from skeleton.feet import LEAD, Pace
+from skeleton.feet import Pace
 from skeleton.humanoid import (
     BONE_COUNT,
     CHEST,
@@ -71,13 +71,13 @@ def carry_trunk(
     down, up = max(style.slump, 0.0), max(-style.slump, 0.0)
 
     # A walk vaults over a straight leg, and is lowest as the heel lands; a run sinks onto a bent one.
-    ahead = LEAD * pace.duty * 1.8 * reach
-    vault = 1.0 - math.sqrt(1.0 - min(ahead * ahead, 0.5)) - 0.012 * swing
-    low = vault + going * (0.045 * max(style.bounce - 0.5, 0.0) + 0.012 * style.tension)
-    high = going * 0.006 + vault * (0.1 + 1.1 * max(0.5 - style.bounce, 0.0) + 0.4 * style.caution)
+    ahead = max(pace.lead, 0.62 * (pace.duty - pace.lead)) * 1.8 * reach - 0.045 * swing + max(pace.width, 0.0) / leg
+    vault = 1.0 - math.sqrt(1.0 - min(ahead * ahead, 0.17)) - 0.019 * abs(swing)
+    low = vault + going * (0.028 * max(style.bounce - 0.5, 0.0) + 0.008 * style.tension)
+    high = going * 0.003 + vault * (0.1 + 1.1 * max(0.5 - style.bounce, 0.0) + 0.4 * style.caution)
     walking = lerp(high, low, 0.5 + 0.5 * _each_step(moment, 0.035))
-    sprung = 0.068 + (0.026 + 0.024 * style.bounce) * lerp(_each_step(moment, 0.1), _each_step(moment, 0.2), pace.duty)
-    drop = lerp(walking, sprung, run) + 0.012 * down + 0.018 * style.tension + 0.075 * style.caution
+    sprung = 0.06 + (0.026 + 0.024 * style.bounce) * lerp(_each_step(moment, 0.1), _each_step(moment, 0.2), pace.duty)
+    drop = lerp(walking, sprung, run) + 0.012 * down + 0.006 * style.tension + 0.06 * style.caution
     drop += 0.2 * moment.squash
     rock = lerp(0.02, 0.008, run) * (1.0 + 1.2 * style.sway + 0.7 * down + 0.6 * style.tension)
     across = rock * moment.treading * _each_cycle(moment, 0.3) + SHIFT_ACROSS * weight
@@ -181,7 +181,7 @@ def hold(pose: Floats, side: int, build: Record, arm: Record, shape: Doubles, hi
     weight = shape[stance.HOLD]
     wrist = (shape[stance.HAND_X], shape[stance.HAND_Y] + raised, shape[stance.HAND_Z])
     span = sub(wrist, joint)
-    elbow = rotate(turn, (0.55, -0.5 - shape[stance.CLIMB], -1.0 + shape[stance.CLIMB]))
+    elbow = rotate(turn, (0.55 + 0.5 * shape[stance.CLIMB], -0.5 - shape[stance.CLIMB], -1.0 + shape[stance.CLIMB]))
     upper, lower = solve_limb(arm, span, cross(span, elbow))
     hand = multiply(euler(shape[stance.HAND_PITCH], 0.0, -shape[stance.HAND_ROLL]), euler(0.0, -0.5 * math.pi, 0.0))
     hand = multiply(inverse(lower), hand)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from skeleton.humanoid import Doubles
 from skeleton.jit import helper, inlined
 from skeleton.legs import DEGREE, euler, sine_cosine
-from skeleton.maths import Quat, Vec, add, approach, clamp, lerp, rotate, smoothstep
+from skeleton.maths import Quat, Vec, X, Z, add, approach, clamp, lerp, rotate, smoothstep
 from skeleton.shape import AHEAD, HEEL, SPREAD, TOE_OUT
-from skeleton.track import Record, Records, Root, from_floor, record, root_at, shortest, to_floor
+from skeleton.track import EAST, NORTH, Record, Records, Root, from_floor, read, record, root_at, shortest, to_floor
 
 FOOT_STATE = record(
     "x y z yaw slope pitch lift "
@@ -24,7 +24,6 @@ FOOT_STATE = record(
     "swinging shuffling leaping probe",  # `shuffling`: a step out of rhythm. `probe`: it asks for the ground at `to`
 )
 SHUFFLE_SECONDS = 0.3
-LEAD = 0.36  # the share of its stance for which a foot is ahead of the hips
 _COMMITTED = 0.8  # from here on in a swing, the landing place is fixed
 
 
@@ -36,6 +35,7 @@ class Pace(NamedTuple):
     last_phase: float
     rate: float  # cycles a second
     duty: float  # the share of a cycle for which a foot is down
+    lead: float  # the share of a cycle from its landing until the hips are over it
     run: float  # 0 is a walk
     going: float  # 0 on the spot, 1 under way
     reach: float  # the length of a step: about 1 in a brisk walk
@@ -84,11 +84,20 @@ def aim(foot: Record, root: Root, x: float, z: float, yaw: float, share: float) 
 
 
 @helper
+def _keep_in_reach(foot: Record, track: Records, landing: float, build: Record, size: float) -> None:
+    """While the body gathers speed, a step placed for the stance to come would be too long."""
+    x, z = -read(track[EAST], landing)[0], read(track[NORTH], landing)[0]
+    reach = (0.42 * build.leg + 0.25 * abs(foot.home_x)) * size
+    share = reach / max(math.hypot(foot.to_x - x, foot.to_z - z), reach)
+    foot.to_x, foot.to_z = lerp(x, foot.to_x, share), lerp(z, foot.to_z, share)
+
+
+@helper
 def reset(foot: Record, side: int, root: Root, pace: Pace) -> None:
     """Put the foot where it would be had the body always moved as it does now."""
     put_down(foot, root, foot.home_x, foot.home_z, foot.home_yaw)
     if pace.stepping:
-        seconds = (LEAD * pace.duty - (pace.phase - 0.5 * side) % 1.0) / pace.rate
+        seconds = (pace.lead - (pace.phase - 0.5 * side) % 1.0) / pace.rate
         foot.x = foot.to_x = foot.x + root.velocity[0] * seconds
         foot.z = foot.to_z = foot.z + root.velocity[2] * seconds
     foot.y = foot.to_y = foot.ground = root.position[1]
@@ -99,7 +108,7 @@ def reset(foot: Record, side: int, root: Root, pace: Pace) -> None:
 @inlined
 def _heel_rise(behind: float) -> float:
     """The pitch of a foot that is `behind` the hips by this many leg lengths."""
-    return 60.0 * DEGREE * clamp((behind - 0.13) / 0.5, 0.0, 1.05) ** 2
+    return 60.0 * DEGREE * clamp((behind - 0.08) / 0.54, 0.0, 1.05) ** 2
 
 
 @helper
@@ -128,14 +137,14 @@ def _swing(foot: Record, build: Record, root: Root, pace: Pace, end_pitch: float
     """Carry the foot along its arc. It leaves and meets the floor from straight above."""
     u = foot.swing
     run, reach = (0.0, 0.0) if foot.shuffling else (pace.run, pace.reach)
-    along = smoothstep(0.03 - 0.03 * run, 0.96 + 0.03 * run, u)
-    along = lerp(along, u, 0.9 * run * smoothstep(0.0, 0.25, u) * smoothstep(1.0, 0.7, u) * 0.5)
+    along = smoothstep(0.03 - 0.03 * run, 0.96 + 0.02 * run * pace.forward, u)
+    along = lerp(along, u, 0.45 * run * smoothstep(0.0, 0.25, u) * smoothstep(1.0, 0.7, u))
     foot.x, foot.z = lerp(foot.from_x, foot.to_x, along), lerp(foot.from_z, foot.to_z, along)
     foot.yaw = lerp(foot.from_yaw, foot.to_yaw, along)
     rise = (foot.to_y - foot.from_y) / root.size
     foot.y = lerp(foot.from_y, foot.to_y, smoothstep(0.0, 0.65, u) if rise > 0.0 else smoothstep(0.3, 1.0, u))
     arch = 4.0 * u * (1.0 - u)
-    walking = arch * (2.0 - arch) * (0.04 + 0.022 * reach * (1.6 - 2.0 * u))
+    walking = arch * (1.0 + reach * (1.0 - arch)) * (0.042 + 0.02 * reach * (1.4 - 2.0 * u))
     sprint = clamp(math.hypot(root.velocity[0], root.velocity[2]) / root.size / 4.6, 0.45, 1.15)
     striding = arch * (1.55 - 1.25 * u) * sprint * lerp(0.2, 0.4, max(pace.forward, 0.0))
     foot.lift = build.leg * lerp(walking, striding, run) * pace.lift + 0.2 * arch * min(abs(rise), 0.4 * build.leg)
@@ -154,7 +163,7 @@ def _leap(foot: Record, side: int, build: Record, root: Root, pace: Pace) -> Non
         foot.leaping = True
     u, pitch = pace.flight, foot.from_pitch
     leads = (pace.last_phase - 0.5 * side) % 1.0 == 0.0
-    ahead = LEAD * pace.duty / 1.4 * (1.0 if leads else -0.4)  # seconds of travel
+    ahead = pace.lead / 1.4 * (1.0 if leads else -0.4)  # seconds of travel
     x, z = from_floor(root, root.position[0] + root.velocity[0] * ahead, root.position[2] + root.velocity[2] * ahead)
     fit = min(1.0, 0.3 * build.leg / max(math.hypot(x, z), 1e-6))
     share = smoothstep(0.0, 0.7, u)
@@ -200,10 +209,11 @@ def advance(
         end_pitch = shape[HEEL + side]
         if pace.stepping and not foot.shuffling:
             cycles = 1.0 - (pace.phase - 0.5 * side) % 1.0
-            then = root_at(track, now + (cycles + LEAD * pace.duty) / pace.rate, root.size)
+            then = root_at(track, now + (cycles + pace.lead) / pace.rate, root.size)
             aim(foot, then, foot.home_x, foot.home_z, foot.home_yaw, approach(0.03, dt) if was >= 0.0 else 1.0)
+            _keep_in_reach(foot, track, now + cycles / pace.rate, build, root.size)
             foot.strike = lerp(22.0 * pace.reach, 6.0, pace.run) * DEGREE * max(pace.forward, 0.0)
-            end_pitch += _heel_rise(-pace.forward * pace.reach * 0.39) - foot.strike
+            end_pitch += _heel_rise(-pace.forward * pace.reach * 0.55) - foot.strike
         if (was < 0.0) or (was < 0.4 <= foot.swing) or (was < _COMMITTED <= foot.swing):
             foot.probe = True
         foot.to_y = lerp(foot.to_y, foot.ground, approach(0.025, dt))
@@ -228,6 +238,13 @@ def rolled(build: Record, at: Vec, yaw: float, slope: float, pitch: float, lift:
     ankle = add(at, rotate(euler(-slope, yaw, 0.0), (0.0, height, ahead)))
     toes = clamp(pitch, 0.0, 1.3) * smoothstep(1.3 * build.toe_length, 0.0, lift)
     return (ankle[0], ankle[1] + lift, ankle[2]), euler(pitch - slope, yaw, 0.0), toes
+
+
+@helper
+def attitude(turn: Quat) -> tuple[float, float]:
+    """The yaw and pitch of a foot."""
+    toward, leftward = rotate(turn, Z), rotate(turn, X)
+    return math.atan2(-leftward[2], leftward[0]), -math.asin(clamp(toward[1], -1.0, 1.0))
 
 
 @inlined

@@ -16,14 +16,13 @@ from skeleton.carriage import (
     hold,
     rope_hold,
 )
-from skeleton.feet import Pace, advance, aim, footprint, pick_up, put_down, reset, rolled, set_home
+from skeleton.feet import Pace, advance, aim, attitude, footprint, pick_up, put_down, reset, rolled, set_home
 from skeleton.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.jit import helper, inlined
 from skeleton.legs import DEGREE, euler, overreach, pose_leg, posed_foot, sine_cosine
 from skeleton.maths import (
     Quat,
     Vec,
-    Z,
     approach,
     clamp,
     get_quat,
@@ -31,7 +30,6 @@ from skeleton.maths import (
     lerp,
     mix,
     multiply,
-    rotate,
     set_quat,
     smoothstep,
     spring,
@@ -41,7 +39,7 @@ from skeleton.track import Record, Records, Root, record, shortest, turned_to_bo
 GAIT_STATE = record(
     "phase treading reach forward twist twist_rate styled weight shifted surge surge_rate bank bank_rate "
     "velocity_x velocity_z "  # a frame ago, in floor space
-    "sink "  # how far the hips are held down so that the legs reach
+    "sink sink_rate "  # how far the hips are held down so that the legs reach
     "legs_mark "  # tells whether a layer has touched the legs since `stride`
     "loose "  # how far the legs are the stance's or a clip's own, and not pinned
     "root_x root_y root_z yaw sine cosine",  # the body's place in this frame
@@ -76,12 +74,15 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     state.treading = lerp(state.treading, 1.0 if stepping else 0.0, approach(0.06 if stepping else 0.1, dt))
     state.phase, state.stepping, state.flying = phase, stepping, flying
     sidestep = abs(across * cosine - along * sine) / rate * lerp(0.23, 0.03, commitment)
+    swept = lerp(0.68, 0.92, max(state.forward, 0.0) ** 2)  # leg lengths that a running foot covers on the floor
+    duty = lerp(0.67 - 0.08 * state.reach, clamp(swept / max(stride, 0.1), 0.1, 0.4), run)
     return Pace(
         phase,
         before if state.placed else phase - 1.0,
         rhythm.last_phase,
         rate,
-        lerp(0.62 - 0.03 * state.reach, clamp(0.92 / max(stride, 0.1), 0.1, 0.4), run),
+        duty,
+        duty * (0.5 - state.forward * lerp(0.095 * min(state.reach, 1.0), 0.14, run)),
         run,
         going,
         state.reach,
@@ -124,14 +125,14 @@ def _moment(state: Record, rhythm: Record, root: Root, pace: Pace, weight: float
 
 
 @inlined
-def _set_hips(pose: Floats, build: Record, hips: Vec) -> None:
+def set_hips(pose: Floats, build: Record, hips: Vec) -> None:
     pose[0, SHIFT] = hips[0] / build.hip_height
     pose[1, SHIFT] = hips[1] / build.hip_height - 1.0
     pose[2, SHIFT] = (hips[2] - build.hip_depth) / build.hip_height
 
 
 @inlined
-def _get_hips(pose: Floats, build: Record) -> Vec:
+def get_hips(pose: Floats, build: Record) -> Vec:
     height = build.hip_height
     return pose[0, SHIFT] * height, (pose[1, SHIFT] + 1.0) * height, pose[2, SHIFT] * height + build.hip_depth
 
@@ -139,7 +140,7 @@ def _get_hips(pose: Floats, build: Record) -> Vec:
 @helper
 def _squared(pose: Floats, build: Record, weight: float) -> tuple[Vec, Quat]:
     """The hips without the shift of weight. Poses bend the legs from here, so that a shift never asks for a step."""
-    x, y, z = _get_hips(pose, build)
+    x, y, z = get_hips(pose, build)
     shift = euler(0.0, -SHIFT_TURN * DEGREE * weight, SHIFT_TURN * DEGREE * weight)
     return (x - SHIFT_ACROSS * build.leg * weight, y, z), multiply(get_quat(pose, HIPS), inverse(shift))
 
@@ -193,7 +194,7 @@ def stride(
 
     # Under way the legs go to the feet. Standing, they go to where the feet belong, for layers to build upon.
     underway = state.treading * (1.0 - shape[stance.LOOSE])
-    _set_hips(pose, build, hips)
+    set_hips(pose, build, hips)
     state.shifted = moment.weight
     hips, pelvis = _squared(pose, build, state.shifted)
     for side in range(2):
@@ -221,8 +222,7 @@ def _heed_pose(pose: Floats, side: int, foot: Record, build: Record, limb: Recor
     hips, pelvis = _squared(pose, build, state.shifted)
     ankle, turn = posed_foot(pose, side, limb, hips, pelvis)
     share = 1.0 - state.treading
-    toward, sideways = rotate(turn, Z), rotate(turn, (1.0, 0.0, 0.0))
-    yaw, pitch = math.atan2(-sideways[2], sideways[0]), -math.asin(clamp(toward[1], -1.0, 1.0))
+    yaw, pitch = attitude(turn)
     pitch *= smoothstep(0.04, 0.12, abs(pitch))  # blending leaves a flat foot a little off the level
     roll = rolled(build, (0.0, 0.0, 0.0), yaw, 0.0, pitch, 0.0)[0]
     foot.home_x, foot.home_z, foot.home_yaw = ankle[0] - roll[0], ankle[2] - roll[2], yaw
@@ -262,7 +262,7 @@ def plant(
             foot = feet[side]
             if touched:
                 _heed_pose(pose, side, foot, build, limbs[side], state)
-            if free > 0.98:
+            if free > 0.98 or state.loose > 0.01:
                 put_down(foot, root, foot.home_x, foot.home_z, foot.home_yaw)
         if free < 0.5:
             _shuffle(feet, build, root, dt)
@@ -270,18 +270,20 @@ def plant(
         state.sink = 0.0
         return
 
-    hips, pelvis = _get_hips(pose, build), get_quat(pose, HIPS)
+    hips, pelvis = get_hips(pose, build), get_quat(pose, HIPS)
     left, right = _foot_goal(feet[0], build, root), _foot_goal(feet[1], build, root)
-    sink = state.sink * (1.0 - approach(0.05, dt))
+    needed = 0.0
     for side in range(2):
         foot = feet[side]
-        # A foot in the air asks for nothing, until it is about to land.
-        slack = 0.5 * build.leg * smoothstep(0.0, 0.15, foot.swing) * (1.0 - foot.swing) ** 2 if foot.swinging else 0.0
-        if not state.flying:
-            sink = max(sink, overreach(limbs[side], hips, pelvis, (right if side else left)[0]) - slack)
-    state.sink = min(sink, 0.5 * build.leg)
+        if not state.flying:  # a foot in the air asks for nothing until it is about to land
+            slack = 0.4 * build.leg * (1.0 - foot.swing) if foot.swinging else 0.0
+            needed = max(needed, overreach(limbs[side], hips, pelvis, (right if side else left)[0]) - slack)
+    needed, before = min(needed, 0.5 * build.leg), state.sink
+    state.sink, state.sink_rate = spring(before, state.sink_rate, 0.0, 0.055, dt)
+    if needed > state.sink:
+        state.sink, state.sink_rate = needed, clamp((needed - before) / max(dt, 1e-3), -0.2, 0.3)
     hips = (hips[0], hips[1] - state.sink * (1.0 - free), hips[2])
-    _set_hips(pose, build, hips)
+    set_hips(pose, build, hips)
     for side in range(2):
         ankle, turn, toes = right if side else left
         pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes, 1.0 - free)

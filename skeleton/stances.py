@@ -6,9 +6,10 @@ import numpy as np
 
 from skeleton.build import ARM
 from skeleton.humanoid import Doubles
-from skeleton.shape import FIELDS, KEYS
+from skeleton.shape import BACK, BEND, DROP, FIELDS, KEYS, TILT
 from skeleton.track import Record, Records
 
+Named = tuple[str, float]  # a stance or a shape, and the height of its seat
 STANCES = ("stand", "crouch", "squat", "kneel", "bend", "sit", "lie", "climb")
 MOBILE = ("stand", "crouch", "climb")  # from any other, a body stands up before it moves
 _ANGLES = "tilt bend nod toe_out left_heel right_heel swing out elbow hand_pitch hand_roll".split()  # noqa: SIM905
@@ -28,9 +29,11 @@ class Fitter:
         self._hip_joint, self._shoulder = limbs[0]["root"], limbs[ARM]["root"]
         self._seat = float(build["seat"])
 
-    def route(self, old: str, old_height: float, new: str, height: float) -> tuple[list[Doubles], Doubles]:
+    def route(self, present: Doubles, old: Named, new: Named) -> tuple[list[Doubles], Doubles]:
         """The shapes that lead from one stance to another, and when each move starts and ends, in seconds."""
-        leaving, arriving = self._way(old, old_height), self._way(new, height)
+        leaving, arriving = self._way(*old), self._way(*new)
+        while len(leaving) > 1 and self.shape(*leaving[-2])[DROP] > present[DROP] + 1e-3 and old[1] == 0:
+            leaving.pop()  # it never got that far down
         shared = 0
         while shared < min(len(leaving), len(arriving)) and leaving[shared] == arriving[shared]:
             shared += 1
@@ -45,7 +48,7 @@ class Fitter:
             start += seconds * (1 - _OVERLAP * (1.6 if name in ("perch", "prop") else 1))
         return [self.shape(*name) for name in names], np.array(times)
 
-    def _way(self, stance: str, height: float) -> list[tuple[str, float]]:
+    def _way(self, stance: str, height: float) -> list[Named]:
         """The shapes from standing to a stance."""
         if stance == "sit" and height > 0.18 * self._leg:
             return [("perch", height), ("sit", height)]
@@ -55,11 +58,11 @@ class Fitter:
 
     def seat_depth(self, height: float) -> float:
         """How far behind the feet the hips come down on a seat."""
-        return float(self.shape(*self._way("sit", height)[-1])[FIELDS.index("back")])
+        return float(self.shape(*self._way("sit", height)[-1])[BACK])
 
     def stature(self, shape: Doubles) -> float:
         """The height of the eyes, as a share of what it is when standing."""
-        drop, tilt, bend = (shape[FIELDS.index(name)] for name in ("drop", "tilt", "bend"))
+        drop, tilt, bend = shape[[DROP, TILT, BEND]]
         eyes, hips = self._build["eye_height"], self._build["hip_height"]
         return float((hips - drop + (eyes - hips) * math.cos(tilt + 0.6 * bend)) / eyes)
 
@@ -83,9 +86,9 @@ class Fitter:
             "hand_roll": 12,
         }
 
-    def _on_floor(self, back: float, pitch: float = 35) -> dict[str, float]:
+    def _on_floor(self, back: float, pitch: float = 12) -> dict[str, float]:
         x = self._shoulder[0] + 0.2 * self._arm
-        return {"hold": 1, "hand_x": x, "hand_y": 0.1 * self._arm, "hand_z": -back, "hand_pitch": pitch}
+        return {"hold": 1, "hand_x": x, "hand_y": 0.085 * self._arm, "hand_z": -back, "hand_pitch": pitch}
 
     def _crouch(self, _: float) -> dict[str, float]:
         leg = self._leg
@@ -136,7 +139,7 @@ class Fitter:
         """The hands take the weight on the way from a squat to the floor."""
         leg = self._leg
         legs = {"drop": self._down_to(self._seat + 0.08 * leg), "back": 0.38 * leg, "spread": 0.05 * leg, "toe_out": 9}
-        return legs | {"tilt": -8, "bend": 30, "nod": -12} | self._on_floor(0.42 * leg, 55)
+        return legs | {"tilt": -8, "bend": 30, "nod": -12} | self._on_floor(0.42 * leg, 30)
 
     def _ground(self, _: float) -> dict[str, float]:
         """Knees up, leaning back on the hands."""
@@ -147,7 +150,11 @@ class Fitter:
 
     def _recline(self, _: float) -> dict[str, float]:
         """On the elbows."""
-        raised = self._ground(0) | {"tilt": -72, "bend": 32, "nod": 24} | self._on_floor(0.55 * self._leg, 5)
+        raised = (
+            self._ground(0)
+            | {"tilt": -72, "bend": 32, "nod": 24}
+            | self._on_floor(0.45 * self._leg - 0.02 * self._arm, 0)
+        )
         return raised | {"drop": self._build["stand_height"] - self._build["back_depth"] - 0.02 * self._leg}
 
     def _lie(self, _: float) -> dict[str, float]:
@@ -179,5 +186,5 @@ class Fitter:
             "hand_roll": 90,
             "grip": 0.85,
         }
-        hands["hand_y"] = self._build["stand_height"] - drop + self._shoulder[1] + 0.42 * arm
+        hands["hand_y"] = self._build["stand_height"] - drop + self._shoulder[1] + 0.34 * arm
         return legs | hands | {"tilt": -8, "bend": 6, "nod": -16, "climb": 1}

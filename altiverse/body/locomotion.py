@@ -6,12 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from altiverse.body.cast import Cast, Timer
+from altiverse.body.gait_clips import GaitClips
 from altiverse.body.strides import Course, Walk, beat_all, place_all, plant_all, stride_all
 from altiverse.events import Footstep, Joined, Jumped, Left, Moved, Point, StanceChanged
 from skeleton.build import Builds
 from skeleton.cadence import BEAT, JUMP_GRAVITY, WIND_UP
 from skeleton.humanoid import SIDES
-from skeleton.shape import KEYS
+from skeleton.shape import KEYS, blend_keys
 from skeleton.stances import STANCES, Fitter
 from skeleton.track import HEADING, STATURE, Records, join, read, swivel
 
@@ -25,6 +26,7 @@ class Locomotion:
         self._cast = cast
         self.course = cast.table(Course.blank)
         self._walk = cast.table(Walk.blank)
+        self._clips = GaitClips(cast, self.course)
         self._builds = Builds.measure([])
         self._stances: dict[int, tuple[str, float, float]] = {}  # name, seat height, and when the body is in it
         self._falls = np.zeros((0, 3))
@@ -100,6 +102,7 @@ class Locomotion:
             float(now),
             float(dt),
         )
+        self._clips.lay(self._walk.arrays, self._builds, float(now), float(dt))
         if cast.ground is not None:
             self._probe(cast.ground)
 
@@ -191,11 +194,14 @@ class Locomotion:
             return
         walk, fitter, size = self._walk.arrays, self._fitter(row), float(self._cast.places.arrays.scale[row])
         old, old_height, _ = self._stances.get(row, ("stand", 0.0, 0.0))
-        shapes, times = fitter.route(old, old_height / size, event.stance, event.height / size)
+        present = walk.shapes[row].copy()
+        if walk.times[row, 0, 1] > 0:
+            blend_keys(walk.keys[row], walk.times[row], event.time, present)
+        shapes, times = fitter.route(present, (old, old_height / size), (event.stance, event.height / size))
         times += event.time
         end = float(times[-1, 1])
         self._stances[row] = event.stance, event.height, end
-        walk.keys[row] = [walk.shapes[row].copy(), *shapes, *[shapes[-1]] * (KEYS - 1 - len(shapes))]
+        walk.keys[row] = [present, *shapes, *[shapes[-1]] * (KEYS - 1 - len(shapes))]
         walk.times[row] = 0.0, max(end, 1e-3)
         walk.times[row, 1 : len(shapes) + 1] = times
         stature = self.track(row)[STATURE]

@@ -26,7 +26,7 @@ from altiverse.mind.walking import (
 )
 from altiverse.playing import Playing, Status
 from skeleton.cadence import JUMP_GRAVITY, WIND_UP
-from skeleton.humanoid import Ints
+from skeleton.humanoid import Doubles, Ints
 from skeleton.stances import MOBILE, STANCES
 from skeleton.track import EAST, HEADING, NORTH, UP, Record, join, read, shortest, swivel
 
@@ -108,13 +108,13 @@ class Mover:
         errand = self._begin(row, "turn_to", target)
         if errand.playing.done:
             return errand.playing
-        self._get_up(row, MOBILE)
-        self._drive(row, _STILL, None)
-        start = float(self._plan(row)["not_before"])
-        if start > self._cast.now:
-            errand.timer = self._cast.at(start, lambda: self._turn(row, errand))
-        else:
-            self._turn(row, errand)
+        self._once_standing(row, errand, lambda: self._turn(row, errand))
+        return errand.playing
+
+    def step_to(self, row: int, point: Point, heading: float) -> Playing:
+        """Shuffle a short way in any direction, whatever is there, to end exactly on a place and a heading."""
+        errand = self._begin(row, "step_to", point)
+        self._once_standing(row, errand, lambda: self._shuffle(row, errand, heading))
         return errand.playing
 
     def jump(self, row: int, height: float | None = None, velocity: Point | None = None) -> None:
@@ -177,14 +177,15 @@ class Mover:
         if old not in MOBILE:
             self._plan(row)["not_before"] = self._locomotion.settled_at(row) - 0.25
 
-    def set_speed_factor(self, row: int, factor: float, stride: float = 1.0) -> None:
-        """The moods' say in the speed of a walk that was given none, and in the length of its steps."""
-        self._plans.arrays.plans["speed_factor"][row] = max(factor, 0.05)
-        self._locomotion.course.arrays.rhythms["stride"][row] = max(stride, 0.2)
+    def set_pace(self, rows: Ints, speed: Doubles, stride: Doubles, haste: Doubles) -> None:
+        """Factors for each row: on a walk that was given no speed, on the length of a step, and on every speed."""
+        plans = self._plans.arrays.plans
+        plans["speed_factor"][rows], plans["haste"][rows] = speed, haste
+        self._locomotion.course.arrays.rhythms["stride"][rows] = stride
 
     def forget(self, row: int) -> None:
         """The avatar has left, or has another owner now."""
-        self._interrupt(row)
+        self.stop(row)
         self._floors.pop(row, None)
 
     def tick(self, rows: Ints) -> None:
@@ -280,6 +281,28 @@ class Mover:
         x, _, z = self._cast.places.arrays.position[self._cast.rows[target]] if isinstance(target, str) else target
         return float(x), float(z)
 
+    def _once_standing(self, row: int, errand: _Errand, start: Callable[[], None]) -> None:
+        self._get_up(row, MOBILE)
+        self._drive(row, _STILL, None)
+        if (ready := float(self._plan(row)["not_before"])) > self._cast.now:
+            errand.timer = self._cast.at(ready, start)
+        else:
+            start()
+
+    def _shuffle(self, row: int, errand: _Errand, heading: float) -> None:
+        now, track, (x, z) = self._cast.now, self._locomotion.track(row), self._spot(errand.target)
+        span = 0.3 + 1.3 * math.hypot(x - read(track[EAST], now)[0], z - read(track[NORTH], now)[0])
+        span = max(span, _turning_time(track[HEADING], heading, now))
+        self._plan(row)["mode"] = IDLE
+        join(track[EAST], now, x, 0.0, span)
+        join(track[NORTH], now, z, 0.0, span)
+        self._face(row, errand, heading, span)
+
+    def _face(self, row: int, errand: _Errand, heading: float, span: float) -> None:
+        swivel(self._locomotion.track(row)[HEADING], self._cast.now, heading, span)
+        self._locomotion.wake()
+        errand.timer = self._cast.at(self._cast.now + span, lambda: self._end(row, "finished"))
+
     def _turn(self, row: int, errand: _Errand) -> None:
         now, track = self._cast.now, self._locomotion.track(row)
         heading = errand.target
@@ -287,10 +310,7 @@ class Mover:
             x, z = self._spot(errand.target)
             x, z = x - track[EAST].line, z - track[NORTH].line  # from where it will have stopped
             heading = math.degrees(math.atan2(x, z)) if math.hypot(x, z) > 0.01 else track[HEADING].line
-        span = 0.25 + abs(shortest(heading - read(track[HEADING], now)[0], 360.0)) / 240
-        swivel(track[HEADING], now, heading, span)
-        self._locomotion.wake()
-        errand.timer = self._cast.at(now + span, lambda: self._end(row, "finished"))
+        self._face(row, errand, heading, _turning_time(track[HEADING], heading, now))
 
     def _find_way(self, row: int, errand: _Errand) -> None:
         places, plan = self._cast.places.arrays, self._plan(row)
@@ -360,6 +380,10 @@ class Mover:
             if errand.target == gone and self._errands.get(walker) is errand:
                 self._end(walker, "failed", "the target has gone")
         self.forget(row)
+
+
+def _turning_time(glide: Record, heading: float, now: float) -> float:
+    return 0.25 + abs(shortest(heading - read(glide, now)[0], 360.0)) / 240
 
 
 def _height(ground: Callable[[float, float], float], x: float, z: float, otherwise: float) -> float:

@@ -27,6 +27,7 @@ from skeleton.track import (
 )
 
 TICK = 0.1
+WALKING_SPEED = 1.4
 CORNERS = 12  # of a route that are held at once; a longer one is planned again on the way
 IDLE, DRIVEN, WALKING, ARRIVING, BACKING = range(5)  # modes
 ARRIVED, WEDGED, LOST, REPORT = 1, 2, 4, 8  # news for Python: LOST asks for a new route, and REPORT for a Moved
@@ -37,7 +38,7 @@ PLAN = record(
     "mode until "  # `until`: when arriving or backing is over
     "not_before "  # it is still getting up
     "want_x want_y want_z facing "  # the velocity asked for, and the heading to hold
-    "speed speed_factor target within goal_x goal_z "  # `speed` is 0 for the mood's; `target` is a row, or -1
+    "speed speed_factor haste target within goal_x goal_z "  # `speed` is 0 for the mood's; `target` is a row, or -1
     "corner corners nearest nearest_at "  # the least distance to the next corner so far, and when that was
     "sent_at sent_heading",
     "holds_facing climbing",
@@ -53,7 +54,7 @@ class Plans(NamedTuple):
     @classmethod
     def blank(cls, rows: int) -> "Plans":
         plans = np.zeros(rows, PLAN)
-        plans["speed_factor"], plans["sent_at"] = 1.0, -1.0
+        plans["speed_factor"], plans["haste"], plans["sent_at"] = 1.0, 1.0, -1.0
         return cls(plans)
 
 
@@ -86,7 +87,7 @@ def _drive(plan: Record, track: Records, shapes: Doubles, now: float) -> None:
             accelerate(track[UP], now, y, vy, plan.want_y, 0.2)
         _go(track, shapes, 0.0, 0.0, 0.12, now)
     else:
-        _go(track, shapes, plan.want_x, plan.want_z, 0.12, now)
+        _go(track, shapes, plan.want_x * plan.haste, plan.want_z * plan.haste, 0.12, now)
     if plan.holds_facing:
         _turn(track[HEADING], plan.facing, now)
     elif not plan.climbing and abs(plan.want_x) + abs(plan.want_z) > 1e-3:
@@ -127,16 +128,24 @@ def _give_way(row: int, others: Ints, places: Places, vx: float, vz: float, hori
 def _walk(plan: Record, track: Records, row: int, others: Ints, places: Places, shapes: Doubles, now: float) -> int:
     (x, vx), (z, vz) = read(track[EAST], now), read(track[NORTH], now)
     last, target = int(plan.corners) - 1, int(plan.target)
+    fleeing = 0.0
     if target >= 0:
-        moved_x, moved_z = places.position[target, 0] - plan.goal_x, places.position[target, 2] - plan.goal_z
-        if moved_x * moved_x + moved_z * moved_z > (0.0025 if len(shapes) == 0 and last == 0 else 0.16):
+        goal_x, goal_z = places.position[target, 0], places.position[target, 2]
+        moved = math.hypot(goal_x - plan.goal_x, goal_z - plan.goal_z)
+        fleeing = math.hypot(places.velocity[target, 0], places.velocity[target, 2])
+        direct = moved > 0.0 and plan.mode == WALKING and plan.corner == last
+        if direct and in_sight(shapes, x, z, goal_x, goal_z, BODY_RADIUS):
+            plan.goal_x = plan.route[2 * last] = goal_x
+            plan.goal_z = plan.route[2 * last + 1] = goal_z
+            plan.nearest += moved
+        elif moved > 0.8:
             return LOST
     if plan.mode != WALKING:
         if now < plan.until - 1e-6:
             return 0
         return ARRIVED if plan.mode == ARRIVING else LOST
 
-    speed = plan.speed if plan.speed > 0.0 else 1.4 * plan.speed_factor
+    speed = max((plan.speed if plan.speed > 0.0 else WALKING_SPEED * plan.speed_factor) * plan.haste, 1e-3)
     corner = int(plan.corner)
     while corner < last:
         near = math.hypot(plan.route[2 * corner] - x, plan.route[2 * corner + 1] - z)
@@ -165,7 +174,7 @@ def _walk(plan: Record, track: Records, row: int, others: Ints, places: Places, 
                 _turn(track[HEADING], math.degrees(math.atan2(plan.goal_x - x, plan.goal_z - z)), now)
             plan.mode, plan.until = ARRIVING, max(now + span, track[HEADING].start + track[HEADING].span)
             return 0
-        speed, horizon = min(speed, 0.35 + 2.2 * left), min(horizon, left / speed)
+        speed, horizon = min(speed, 0.35 + 2.2 * left + fleeing), min(horizon, left / speed)
 
     if distance < plan.nearest - 0.1 * min(speed, 1.0):
         plan.nearest, plan.nearest_at = distance, now

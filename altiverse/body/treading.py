@@ -1,0 +1,63 @@
+"""The kernel behind `GaitClips`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from altiverse.body.strides import Course, Walk
+from skeleton.build import Builds
+from skeleton.cadence import WIND_UP
+from skeleton.humanoid import LANES, Floats, Ints
+from skeleton.jit import kernel
+from skeleton.maths import smoothstep
+from skeleton.shape import BUSY
+from skeleton.track import Records, root_at
+from skeleton.treading import GRIP, SLOT, tread
+
+
+class Treads(NamedTuple):
+    slots: Records  # (rows, 3) idle, walk and run
+    masks: Floats  # (rows, 3, LANES)
+    grips: Records  # (rows, 2)
+
+    @classmethod
+    def blank(cls, rows: int) -> "Treads":
+        return cls(np.zeros((rows, 3), SLOT), np.zeros((rows, 3, LANES), np.float32), np.zeros((rows, 2), GRIP))
+
+
+@kernel
+def tread_all(
+    rows: Ints,
+    treads: Treads,
+    frames: Floats,
+    contacts: Floats,
+    course: Course,
+    walk: Walk,
+    builds: Builds,
+    models: Ints,
+    sizes: Floats,
+    poses: Floats,
+    now: float,
+    dt: float,
+) -> None:
+    for row in rows:
+        rhythm, model = course.rhythms[row], models[row]
+        jumping = smoothstep(-WIND_UP, -0.5 * WIND_UP, now - rhythm.take_off)
+        jumping *= smoothstep(0.45, 0.15, now - rhythm.touch_down)
+        tread(
+            poses[row],
+            walk.states[row],
+            walk.feet[row],
+            max(rhythm.rate, 0.1),
+            treads.slots[row],
+            treads.masks[row],
+            treads.grips[row],
+            frames,
+            contacts,
+            builds.body[model],
+            builds.limbs[model],
+            root_at(course.tracks[row], now, sizes[row] + 0.0),
+            min(max(walk.shapes[row, BUSY], jumping), 1.0),
+            now,
+            dt,
+        )
