@@ -7,6 +7,7 @@ import numpy as np
 
 from altiverse.figure import eyes, skull
 from altiverse.figure.bones import rest_positions, strongest_four
+from altiverse.figure.creases import creased
 from altiverse.figure.ears import ear
 from altiverse.figure.extras import beard, glasses
 from altiverse.figure.hair import HAIRSTYLES
@@ -21,7 +22,7 @@ from altiverse.models.model import Morph, Primitive
 from skeleton.humanoid import BONE_COUNT
 from skeleton.rig import Rig
 
-_STILL = 1e-4  # metres: a vertex that a morph moves less is left out of it, since drawing pays for each
+_STILL = 3e-4  # metres: a vertex that a morph moves less is left out of it, since drawing pays for each
 
 
 def _head_part(mesh: Mesh) -> Mesh:
@@ -30,17 +31,28 @@ def _head_part(mesh: Mesh) -> Mesh:
     return replace(mesh, positions=skull.ORIGIN + mesh.positions * skull.UNIT, morphs=morphs)
 
 
-def _morph(mesh: Mesh, offsets: Array, rest_normals: Array) -> Morph:
-    moved = np.flatnonzero(np.linalg.norm(offsets, axis=1) > _STILL)
-    turned = vertex_normals(mesh.positions + offsets, mesh.triangles, mesh.welds) - rest_normals
-    return Morph(moved.astype(np.int32), offsets[moved].astype(np.float32), turned[moved].astype(np.float32))
+def _morphs(mesh: Mesh) -> dict[int, Morph]:
+    def normals(offsets: Array | float) -> Array:
+        return vertex_normals(mesh.positions + offsets, mesh.triangles, mesh.welds)
+
+    morphs, rest = {}, normals(0.0)
+    for index, name in enumerate(MORPH_NAMES):
+        if name not in mesh.morphs:
+            continue
+        offsets = mesh.morphs[name]
+        turned = normals(offsets) - rest
+        if name == "mouthClose":  # is only ever seen on top of an open jaw
+            turned = normals(offsets + mesh.morphs["jawOpen"]) - normals(mesh.morphs["jawOpen"])
+        still = 1e-6 if name.startswith("eyeBlink") else _STILL  # lids must meet right into the corners
+        moved = np.flatnonzero((np.linalg.norm(offsets, axis=1) > still) | (np.linalg.norm(turned, axis=1) > 0.1))
+        if len(moved):
+            morphs[index] = Morph(moved.astype(np.int32), *np.array([offsets[moved], turned[moved]], np.float32))
+    return morphs
 
 
 def _primitive(mesh: Mesh, material: str, part: str | None = None) -> Primitive:
     weights = strongest_four(mesh.weights)
     joints = np.argsort(-weights, axis=1, kind="stable")[:, :4]
-    rest_normals = vertex_normals(mesh.positions, mesh.triangles, mesh.welds)
-    morphs = {MORPH_NAMES.index(name): _morph(mesh, offsets, rest_normals) for name, offsets in mesh.morphs.items()}
     return Primitive(
         positions=mesh.positions.astype(np.float32),
         normals=unit(mesh.normals).astype(np.float32),
@@ -48,9 +60,9 @@ def _primitive(mesh: Mesh, material: str, part: str | None = None) -> Primitive:
         joints=joints.astype(np.int32),
         weights=np.take_along_axis(weights, joints, axis=1).astype(np.float32),
         material=MATERIALS[material],
-        colours=np.c_[np.clip(mesh.colours, 0, 1), np.ones(len(joints))].astype(np.float32),
+        colours=np.c_[mesh.colours, np.ones(len(joints))].astype(np.float32),
         tints=mesh.tints.astype(np.int32),
-        morphs={index: morph for index, morph in sorted(morphs.items()) if len(morph.vertices)},
+        morphs=_morphs(mesh),
         part=part,
     )
 
@@ -58,7 +70,7 @@ def _primitive(mesh: Mesh, material: str, part: str | None = None) -> Primitive:
 def assemble() -> tuple[Rig, tuple[Primitive, ...]]:
     """The first primitive is the head, and its first vertices are those of `skin`."""
     face = skin()
-    head = _head_part(join([face, join([eyes.lashes(), eyes.brow(), ear()]).paired()]))
+    head = _head_part(join([creased(face), join([eyes.lashes(), eyes.brow(), ear()]).paired()]))
     primitives = [
         _primitive(head, "skin"),
         _primitive(_head_part(join([eyes.eyeball().paired(), teeth_and_tongue()])), "eyes and teeth"),

@@ -48,7 +48,9 @@ def rest_positions() -> Array:
     for finger, (knuckle, along, length) in DIGITS.items():
         for joint, share in FINGER_JOINTS.items():
             joints.setdefault(f"left{finger}{joint}", WRIST + knuckle + along * length * share)
-    return np.array([np.multiply(joints[name.replace("right", "left")], MIRROR if "right" in name else 1) for name in BONES])
+    return np.array(
+        [np.multiply(joints[name.replace("right", "left")], MIRROR if "right" in name else 1) for name in BONES]
+    )
 
 
 def carried(**shares: float) -> Array:
@@ -59,10 +61,11 @@ def carried(**shares: float) -> Array:
     return np.asarray(weights / weights.sum())
 
 
-def trunk_weights(points: Array) -> Array:
+def trunk_weights(points: Array, straddle: float = 0.05) -> Array:
     """For trunk and thighs, shared by all garments so that layers move as one.
 
     The groin follows the thigh from high up and the seat only from low down, so the seat stays round when sitting.
+    Within `straddle` of the middle, both thighs pull.
     """
     x, y, z = points.T
     weights = np.zeros((len(points), BONE_COUNT))
@@ -70,7 +73,7 @@ def trunk_weights(points: Array) -> Array:
         weights[:, bone] = np.interp(y, (0.97, 1.09, 1.2, 1.31), peak)
     front = ramp(-0.09, 0.07, z)
     thigh = ramp(0.9 + 0.07 * front, 0.66 + 0.14 * front, y)
-    left = ramp(-0.05, 0.05, x)
+    left = ramp(-straddle, straddle, x)
     weights *= 1 - thigh[:, None]
     weights[:, BONE["leftUpperLeg"]], weights[:, BONE["rightUpperLeg"]] = thigh * left, thigh * (1 - left)
     return weights

@@ -15,7 +15,11 @@ from skeleton.jit import cache_folder
 
 def cache_file() -> Path:
     """Named by a hash of all that the figure is made from."""
-    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(skeleton.humanoid.__file__), Path(skeleton.rig.__file__)]
+    sources = [
+        *sorted(Path(__file__).parent.glob("*.py")),
+        Path(skeleton.humanoid.__file__),
+        Path(skeleton.rig.__file__),
+    ]
     digest = hashlib.sha256(b"".join([repr(storage.MORPH_NAMES).encode(), *map(Path.read_bytes, sources)]))
     return cache_folder() / "figure" / f"{digest.hexdigest()[:16]}.npz"
 

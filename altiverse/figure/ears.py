@@ -34,4 +34,4 @@ def ear() -> Mesh:
     )
     turned = Rotation.from_euler("zy", (-12, 60), degrees=True).apply(flat.reshape(-1, 3)).reshape(flat.shape)
     colours = blend((1, 0.93, 0.91), (0.72, 0.5, 0.47), shade * (1 - furrow))
-    return Mesh.sheet(turned + (89, -17, -6), colours, Tint.SKIN)
+    return Mesh.sheet(turned + xyz(89, -17, -6), colours, Tint.SKIN)

@@ -9,27 +9,26 @@ from altiverse.figure.mesh import Array, Mesh, join, ramp, tube, unit, xyz
 from altiverse.figure.skull import EYE_X, MOUTH_Y
 
 
+def _growth(points: Array, style: str) -> Array:
+    """How far inside the beard's outline each point is."""
+    x, y, z = abs(points[:, 0]), points[:, 1], points[:, 2]
+    clear_of_lips = (np.hypot(x / 28, (y - MOUTH_Y + 1) / 9) - 1) * 10
+    moustache = np.minimum.reduce([-47.5 - 0.011 * x * x - y, 35 - x, y + 62 + 0.2 * x, z - 60])
+    chin = np.minimum.reduce([-50 - 0.009 * x * x - y, 36 - x + 0.2 * np.minimum(y + 78, 0), z - 52])
+    cheek_line = np.interp(x, (0, 20, 36, 52, 66, 76, 82), (-48, -50, -56, -55, -46, -30, -8))
+    jaw = np.minimum.reduce([cheek_line - y, z - 2, y + 0.62 * z + 96])
+    return np.asarray(np.minimum({"moustache": moustache, "goatee": chin, "full": jaw}[style], clear_of_lips))
+
+
 def beard(skin: Mesh, style: str) -> Mesh:
-    """A copy of the skin that rises through it where hair grows, and so follows every muscle."""
-    x, y, z = abs(skin.positions[:, 0]), skin.positions[:, 1], skin.positions[:, 2]
-    # Each region is measured in millimetres inward from its edge.
-    clear_of_lips = (np.hypot(x / 29, (y - MOUTH_Y + 1.5) / 11) - 1) * 11
-    moustache = np.minimum.reduce([-48.5 - 0.011 * x * x - y, 34 - x, y + 73, z - 60])
-    chin = np.minimum.reduce([-56 - y, 36 - x + 0.2 * np.minimum(y + 78, 0), z - 52])
-    cheek_line = np.interp(x, (20, 40, 66, 80), (-55, -61, -50, -14))
-    jaw = np.minimum.reduce([cheek_line - y, z - 2, y + 0.62 * z + 98])
-    regions = {"moustache": [moustache], "goatee": [moustache, chin], "full": [moustache, jaw]}[style]
-    depth = np.minimum(np.maximum.reduce(regions), clear_of_lips)
-    depth[skin.tints != Tint.SKIN] = -4
-    thickness = 3.2 + 4 * ramp(-78, -110, y)
-    rise = np.where(depth > 0, thickness * np.tanh(depth / 6), np.maximum(depth * 0.5, -2.5))
-    shell = replace(
-        skin,
-        positions=skin.positions + skin.normals * rise[:, None],
-        colours=np.repeat(0.7 + 0.1 * np.cos(x * 0.6)[:, None] * ramp(0, 8, depth)[:, None], 3, axis=1),
-        tints=np.full(len(x), Tint.HAIR),
-    )
-    return shell.only((depth[skin.triangles] > 0).any(axis=1))
+    """A raised copy of the skin where hair grows, which therefore follows every muscle."""
+    outside = skin.only((skin.tints[skin.triangles] == Tint.SKIN).all(axis=1))
+    patch = outside.cut(_growth(outside.positions, style))
+    long = ramp(-78, -110, patch.positions[:, 1])
+    depth = np.maximum(_growth(patch.positions, style), 0)
+    patch.tints[:], patch.colours[:] = Tint.HAIR, (0.92 - 0.18 * long * np.tanh(depth / 8))[:, None]
+    rise = 0.7 + (2.8 + 4 * long) * np.tanh(depth / 5)
+    return replace(patch, positions=patch.positions + patch.normals * rise[:, None])
 
 
 def glasses(style: str) -> Mesh:

@@ -1,6 +1,6 @@
 """Tops, legs, skirts and shoes, lofted through tables of sections. Lengths are in metres, in body space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,11 +9,12 @@ from scipy.spatial.transform import Rotation
 
 from altiverse.figure.bones import ELBOW_REACH, LEG_X, SHOULDER, bend_joints, carried, strongest_four, trunk_weights
 from altiverse.figure.cage import Cage, Paint
-from altiverse.figure.mesh import MIRROR, Array, Mesh, blend, circle, ramp, unit, xyz
+from altiverse.figure.look import Tint
+from altiverse.figure.mesh import MIRROR, Array, Mesh, blend, bump, circle, join, ramp, unit, xyz
 from skeleton.humanoid import BONE_COUNT, HAND, LOWER_ARM, UPPER_ARM
 
 # Sleeves are modelled hanging this far down and then raised, so that shoulders are roundest as they are mostly seen.
-_DROOP = Rotation.from_euler("z", -48, degrees=True).as_matrix()
+_DROOP = Rotation.from_euler("z", -42, degrees=True).as_matrix()
 _COSINES, _SINES = circle(8)
 
 
@@ -43,53 +44,61 @@ class Band(NamedTuple):
     z: float = 0.0
 
 
-def _stack(cage: Cage, girths: Sequence[Girth]) -> list[int]:
+def _stack(cage: Cage, girths: Sequence[Girth], straddle: float = 0.05) -> list[int]:
     """Loft the trunk upward, and return its last ring."""
     below: list[int] = []
     for girth in girths:
-        ring = cage.ring(girth.points(), trunk_weights(girth.points()))
+        ring = cage.ring(girth.points(), trunk_weights(girth.points(), straddle))
         if below:
             cage.bridge(below, ring, girth.paint, closed=False)
         below = ring
     return below
 
 
-def top(waist: Sequence[Girth], yoke: Paint, collar: Sequence[Girth], sleeve: Sequence[Band], ease: float) -> Mesh:
+def top(waist: Sequence[Girth], collar: Sequence[Girth], sleeve: Sequence[Band], ease: float) -> Mesh:
     """`waist` runs up to the chest, `collar` on from the shoulders. `ease` is the cloth's distance from the skin."""
-    cage = Cage()
+    cage, yoke = Cage(), Paint(Tint.TOP)
     chest = _stack(cage, waist)
-    armpit = Girth(1.268, 0.146 + ease, 0.112 + ease, 0.1 + ease, yoke, -0.002).points()
+    armpit = Girth(1.275, 0.144 + ease, 0.112 + ease, 0.1 + ease, yoke, -0.002).points()
     weights = trunk_weights(armpit)
     weights[2:5] = carried(upperChest=0.6, chest=0.32, UpperArm=0.05, Shoulder=0.03)
     low = cage.ring(armpit, weights)
     weights[:] = carried(upperChest=1)
-    weights[1:6], weights[2:5] = carried(upperChest=0.85, Shoulder=0.15), carried(upperChest=4, Shoulder=3.5, UpperArm=2.5)
+    weights[1:6], weights[2:5] = (
+        carried(upperChest=0.85, Shoulder=0.15),
+        carried(upperChest=4, Shoulder=3.5, UpperArm=2.5),
+    )
     middle = cage.ring(Girth(1.34, 0.153 + ease, 0.092 + ease, 0.097 + ease, yoke, -0.007).points(), weights)
-    shoulder = Girth(1.398 + ease, 0.146 + ease, 0.06 + ease, 0.075 + ease, yoke, -0.016, 0.14).points()
-    shoulder[3, 1] += 0.012
+    shoulder = Girth(1.388 + ease, 0.138 + ease, 0.06 + ease, 0.075 + ease, yoke, -0.016, 0.14).points()
+    shoulder[3, 1] += 0.013
+    shoulder[[0, 1, 5, 6], 1] += 0.008
     shoulder[[2, 4], 2] = 0.03 + ease, -0.063 - ease
-    weights[1:6], weights[2:5] = carried(upperChest=0.7, Shoulder=0.3), carried(upperChest=1, Shoulder=6.5, UpperArm=2.5)
+    weights[1:6], weights[2:5] = (
+        carried(upperChest=0.7, Shoulder=0.3),
+        carried(upperChest=1, Shoulder=6.5, UpperArm=2.8),
+    )
     high = cage.ring(shoulder, weights)
     cage.bridge(chest, low, yoke, closed=False)
     cage.bridge(low, middle, yoke, closed=False, gaps=(2, 3))
+    neck = [cage.ring(girth.points(), carried(upperChest=0.85, neck=0.15)) for girth in collar]
     cage.bridge(middle, high, yoke, closed=False, gaps=(2, 3))
-
-    below = high
-    for girth in collar:
-        ring = cage.ring(girth.points(), carried(upperChest=0.85, neck=0.15))
-        cage.bridge(below, ring, girth.paint, closed=False)
-        below = ring
+    cage.bridge(high, neck[0], yoke, closed=False)
+    for lower, upper, girth in zip(neck, neck[1:], collar[1:], strict=False):
+        cage.bridge(lower, upper, girth.paint, closed=False)
 
     below = [high[3], high[2], middle[2], low[2], low[3], low[4], middle[4], high[4]]
-    for band in (Band(0.05, 0.051 + ease, yoke), *sleeve):
+    for band in (Band(0.055, 0.047 + ease, yoke), *sleeve):
         near = ramp(0.16, 0.0, band.place)
         share = blend(carried(Shoulder=0.55, upperChest=0.45), carried(Shoulder=1), (1 + _COSINES) / 2)
         forward = 0.007 * np.exp(-(((band.place - ELBOW_REACH) / 0.09) ** 2))  # so a bent elbow keeps its point
-        ring_points = xyz(band.place - 0.042 * near * _COSINES, band.radius * _COSINES, band.radius * _SINES + forward)
-        ring = cage.ring(SHOULDER + ring_points @ _DROOP.T, blend(carried(UpperArm=1), share, 0.36 * near))
+        ring_points = xyz(band.place - 0.036 * near * _COSINES, band.radius * _COSINES, band.radius * _SINES + forward)
+        ring = cage.ring(SHOULDER + ring_points @ _DROOP.T, blend(carried(UpperArm=1), share, 0.25 * near))
         cage.bridge(below, ring, band.paint)
         below = ring
-    return _raise_arms(cage.mesh())
+    mesh = cage.mesh()
+    x, y, z = mesh.positions.T
+    under_arm = bump(abs(x), y, (0.165, 1.23), (0.05, 0.13)) * bump(z, 0, (-0.01, 0), (0.07, 1))
+    return _raise_arms(replace(mesh, colours=mesh.colours * (1 - 0.22 * under_arm[:, None])))
 
 
 def _raise_arms(mesh: Mesh) -> Mesh:
@@ -129,17 +138,29 @@ def legs(bands: Sequence[Band], seat: Paint | None) -> Mesh:
             cage.bridge(ring, above, band.paint)
         above = ring
     mesh = cage.mesh()
-    return replace(mesh, weights=bend_joints(mesh.positions, mesh.weights))
+    x, y, _ = mesh.positions.T
+    # Darker under the top's hem and between the thighs, and faded where the thighs face forward.
+    shade = 0.2 * ramp(0.85, 0.95, y) + 0.2 * bump(x, y, (0, 0.76), (0.04, 0.2))
+    if seat:
+        shade += 0.12 * ramp(0.15, 0.2, y) * (1 - bump(0, y, (0, 0.62), (1, 0.25)) * ramp(0.3, 1, mesh.normals[:, 2]))
+    return replace(mesh, weights=bend_joints(mesh.positions, mesh.weights), colours=mesh.colours * (1 - shade[:, None]))
 
 
 def skirt(girths: Sequence[Girth]) -> Mesh:
     """Upward from inside the hem. It gathers into soft pleats."""
     cage = Cage()
-    _stack(cage, girths)
+    _stack(cage, girths, straddle=0.13)
     mesh = cage.mesh()
     x, y, z = mesh.positions.T
-    pleat = np.cos(12 * np.arctan2(x / 1.3, z)) * ramp(0.98, 0.6, y)
-    return replace(mesh, positions=mesh.positions * (1 + 0.02 * xyz(pleat, 0, pleat)), colours=mesh.colours * (0.96 + 0.04 * pleat[:, None]))
+    column = np.arctan2(x / 1.5, z)
+    pleat = np.cos(10 * column) * ramp(1.02, 0.65, y)
+    sideways = xyz(np.cos(column), 0, -np.sin(column)) * (np.sin(10 * column) * ramp(1.02, 0.65, y))[:, None]
+    return replace(
+        mesh,
+        positions=mesh.positions + 0.004 * mesh.normals * pleat[:, None],
+        normals=unit(mesh.normals + 0.3 * sideways),
+        colours=mesh.colours * (0.96 + 0.04 * pleat[:, None]),
+    )
 
 
 class Layer(NamedTuple):
@@ -161,7 +182,9 @@ def shoes(layers: Sequence[Layer]) -> Mesh:
     for layer in layers:
         y = layer.heel_y + (layer.toe_y - layer.heel_y) * along**3
         z = layer.back + (layer.front - layer.back) * along
-        weights = blend(blend(carried(Foot=1), carried(Toes=1), ramp(0.075, 0.14, z)), carried(LowerLeg=1), ramp(0.08, 0.13, y))
+        weights = blend(
+            blend(carried(Foot=1), carried(Toes=1), ramp(0.075, 0.14, z)), carried(LowerLeg=1), ramp(0.08, 0.13, y)
+        )
         ring = cage.ring(xyz(LEG_X + layer.width * across, y, z), weights)
         if below:
             cage.bridge(below, ring, layer.paint)
@@ -174,26 +197,22 @@ def shoes(layers: Sequence[Layer]) -> Mesh:
     return mesh
 
 
+def inlaid(cloth: Mesh, depth: Callable[[Array, Array, Array], Array], paint: Paint) -> Mesh:
+    """`cloth` with another paint where `depth(x, y, z)` is positive. It is given the distance from the middle as x."""
+    x, y, z = cloth.positions.T
+    inside = depth(abs(x), y, z)
+    inlay = cloth.cut(inside)
+    inlay.tints[:], inlay.colours[:] = paint
+    return join([cloth.cut(-inside), inlay])
+
+
 def sewn_on(cloth: Mesh, points: Array, lift: Array | float, paint: Paint, closed: bool = False) -> Mesh:
     """A sheet through (rows, columns, 2) points of x and y, laid on the front of `cloth` and moving with it.
 
     It faces forward if its columns run toward +x and its rows upward.
     """
-    triangles = cloth.triangles[cloth.normals[cloth.triangles, 2].min(axis=1) > -0.2]
-    corners = cloth.positions[triangles]
-    frames = np.concatenate([corners[..., :2], np.ones((len(corners), 3, 1))], axis=2)
-    facing = np.linalg.det(frames) > 1e-9
-    triangles, corners = triangles[facing], corners[facing]
-    flat = points.reshape(-1, 2)
-    shares = np.einsum("pi,tij->ptj", np.c_[flat, np.ones(len(flat))], np.linalg.inv(frames[facing]))
-    outside = np.minimum(shares.min(axis=2), 0)
-    hit = np.argmax(outside * 100 + corners[..., 2].mean(axis=1), axis=1)
-    share = shares[np.arange(len(flat)), hit]
-
-    def sample(values: Array) -> Array:
-        return np.asarray(np.einsum("pc,pcv->pv", share, values[triangles[hit]]))
-
-    normals = unit(sample(cloth.normals))
-    lifted = sample(cloth.positions) + normals * np.broadcast_to(lift, points.shape[:2]).reshape(-1, 1)
+    sample = cloth.beneath(points.reshape(-1, 2))
+    normals = unit(sample @ cloth.normals)
+    lifted = sample @ cloth.positions + normals * np.broadcast_to(lift, points.shape[:2]).reshape(-1, 1)
     sheet = Mesh.sheet(lifted.reshape(*points.shape[:2], 3), paint.colour, paint.tint, closed)
-    return replace(sheet, weights=sample(cloth.weights), normals=unit(sheet.normals + normals))
+    return replace(sheet, weights=sample @ cloth.weights, normals=unit(sheet.normals + normals))

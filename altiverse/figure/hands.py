@@ -13,8 +13,8 @@ _SKIN = Paint(Tint.SKIN)
 _ELBOW = ELBOW_REACH - WRIST_REACH
 # From the wrist: reach, half width, thickness above and below, roundness, and how far forward it is centred.
 _ARM = (
-    (-0.425, 0.04, 0.044, 0.036, 0.62, 0),
-    (-0.35, 0.042, 0.046, 0.046, 0.62, 0.002),
+    (-0.42, 0.038, 0.036, 0.036, 0.62, 0),
+    (-0.35, 0.043, 0.047, 0.047, 0.62, 0.002),
     (_ELBOW - 0.025, 0.035, 0.038, 0.038, 0.62, 0.005),
     (_ELBOW + 0.02, 0.036, 0.038, 0.038, 0.62, 0.005),
     (-0.17, 0.038, 0.04, 0.04, 0.62, 0.002),
@@ -61,20 +61,20 @@ def hands(bare_arms: bool) -> Mesh:
     heel, palm, edge = rings[-3:]
     for index, name in enumerate(fingers):
         first, second, third = (carried(**{name + joint: 1}) for joint in FINGER_JOINTS)
-        radius = 0.0096 if name == "Little" else 0.0106
+        radius = 0.01 if name == "Little" else 0.011
         joints = [
             (0.3, radius * 1.04, 0.9 * first + 0.1 * second),
             (0.5, radius, 0.3 * first + 0.7 * second),
-            (0.76, radius * 0.94, 0.35 * second + 0.65 * third),
-            (1.04, radius * 0.8, third),
+            (0.76, radius * 0.97, 0.35 * second + 0.65 * third),
+            (1.04, radius * 0.9, third),
         ]
         _digit(cage, [edge[index], edge[index + 1], edge[8 - index], edge[9 - index]], name, joints)
     for vertex, share in ((heel[0], 0.35), (heel[9], 0.55), (palm[9], 0.25), (heel[8], 0.3)):
         cage.vertices[vertex][3:] = carried(Hand=1 - share, ThumbMetacarpal=share)
     thumb = [
-        (0.0, 0.014, carried(ThumbMetacarpal=0.55, ThumbProximal=0.45)),
-        (0.5, 0.0122, carried(ThumbProximal=1, ThumbDistal=1)),
-        (1.02, 0.0105, carried(ThumbDistal=1)),
+        (0.0, 0.015, carried(ThumbMetacarpal=0.55, ThumbProximal=0.45)),
+        (0.5, 0.013, carried(ThumbProximal=1, ThumbDistal=1)),
+        (1.04, 0.012, carried(ThumbDistal=1)),
     ]
     _digit(cage, [heel[0], palm[0], palm[9], heel[9]], "Thumb", thumb)
 

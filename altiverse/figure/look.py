@@ -37,7 +37,7 @@ class Look(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     lipstick_colour: Annotated[str, Meta(pattern=_HEX, description="Colour of the lipstick")] = "#b8394a"
 
     hair: Annotated[Hair, Meta(description="Hairstyle")] = "bob"
-    hair_colour: Annotated[str, Meta(pattern=_HEX, description="Colour of hair, brows and beard")] = "#6b3d26"
+    hair_colour: Annotated[str, Meta(pattern=_HEX, description="Colour of hair, brows and beard")] = "#7a462b"
     beard: Annotated[Beard, Meta(description="Facial hair")] = "none"
     glasses: Annotated[Glasses, Meta(description="Glasses")] = "none"
 
@@ -49,10 +49,10 @@ class Look(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
 
 _SWATCHES = {
-    "skin": "#f8d9c4 #f3c8a8 #eab897 #dfae80 #cf9668 #b67c52 #9a6340 #7d4d32 #643c28",
+    "skin": "#f6d2ba #f1c4a4 #eab897 #dfae84 #cf986c #b98158 #a06b48 #86573b #6e4631",
     "eye_colour": "#5a3620 #8a5a2b #a38a3c #5f8f45 #4f9a86 #4f88c2 #8496a3",
     "lipstick_colour": "#b8394a #d9667a #d9694f #8e2f4f #7a3b33",
-    "hair_colour": "#26211f #3f2b22 #6b3d26 #96603a #a8482a #d9b06a #a9a7a6 #e8e2d8 #b5527f #3f6f9e",
+    "hair_colour": "#2e2826 #483128 #7a462b #a66c42 #bc522f #ecc27c #bcbab9 #f5f0e8 #c85c8e #477cb0",
     "top_colour": "#2f8a99 #c4503f #e0a93e #5a8a58 #34466b #7d5a9e #df8f94 #ece6da #4a4d57 #8a3446",
     "accent_colour": "#f2e6cf #f0c04f #d6604a #2c3550 #86c2c4 #9c3345",
     "bottom_colour": "#3f5078 #6784ab #2e3038 #b39a72 #5b6446 #6e4a3a #787c86",
@@ -132,6 +132,8 @@ def random_look(seed: int) -> Look:
     elif outfit == "dress":
         bottom = top
     accents = sorted(SWATCHES["accent_colour"], key=lambda accent: -abs(sum(_rgb(accent)) - sum(_rgb(top))))
+    if outfit == "suit":
+        accents = ["#9c3345", "#d6604a", "#f0c04f"]  # a tie must show on a white shirt
     fields = {
         "frame": round(chance.uniform(0.55, 1) * (1 if feminine else -1), 2),
         "build": slider(-0.2),
@@ -163,7 +165,7 @@ def _lip_colour(look: Look) -> Colour:
     """Bare lips are a rosier skin, and more so on a feminine frame."""
     rosy = 0.8 + 0.25 * look.frame
     bare = (skin * (1 - rosy * loss) for skin, loss in zip(_rgb(look.skin), (0.08, 0.33, 0.22), strict=True))
-    red, green, blue = (
-        lip + (paint - lip) * look.lipstick for lip, paint in zip(bare, _rgb(look.lipstick_colour), strict=True)
-    )
+    depth = 0.45 + 0.55 * max(_rgb(look.skin))  # lipstick is not opaque, so it is deeper on darker skin
+    paints = (paint * depth for paint in _rgb(look.lipstick_colour))
+    red, green, blue = (lip + (paint - lip) * look.lipstick for lip, paint in zip(bare, paints, strict=True))
     return red, green, blue

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.spatial import ConvexHull
 
 from altiverse.figure.look import Tint
 from skeleton.humanoid import BONE_COUNT, HEAD, OPPOSITE
@@ -23,7 +25,9 @@ def ramp(start: ArrayLike, end: ArrayLike, value: ArrayLike) -> Array:
 
 def bump(x: ArrayLike, y: ArrayLike, centre: tuple[float, float], size: tuple[float, float]) -> Array:
     """A bell that is 1 at `centre`, and about a third at `size` from it."""
-    return np.asarray(np.exp(-((np.subtract(x, centre[0]) / size[0]) ** 2) - (np.subtract(y, centre[1]) / size[1]) ** 2))
+    return np.asarray(
+        np.exp(-((np.subtract(x, centre[0]) / size[0]) ** 2) - (np.subtract(y, centre[1]) / size[1]) ** 2)
+    )
 
 
 def xyz(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Array:
@@ -50,6 +54,14 @@ def grid(rows: int, columns: int, closed: bool = True) -> Array:
     row, column = np.meshgrid(np.arange(rows - 1), np.arange(columns if closed else columns - 1), indexing="ij")
     a, b = (row * columns + column).ravel(), (row * columns + (column + 1) % columns).ravel()
     return np.concatenate([np.c_[a, b, b + columns], np.c_[a, b + columns, a + columns]])
+
+
+def sphere_triangles(directions: Array) -> Array:
+    """The Delaunay triangles of points on the unit sphere, facing out."""
+    triangles: Array = ConvexHull(directions).simplices
+    inward = np.linalg.det(directions[triangles]) < 0
+    triangles[inward] = triangles[inward, ::-1]
+    return triangles
 
 
 def vertex_normals(positions: Array, triangles: Array, welds: Array | None = None) -> Array:
@@ -112,6 +124,48 @@ class Mesh:
 
     def paired(self) -> "Mesh":
         return join([self, self.mirrored()])
+
+    def beneath(self, points: Array) -> sparse.csr_matrix:
+        """The matrix that samples values of vertices where the mesh is first met, from the front, at (n, 2) x and y."""
+        frames = np.concatenate([self.positions[:, :2], np.ones((len(self.positions), 1))], axis=1)[self.triangles]
+        facing = np.linalg.det(frames) > 1e-9
+        triangles = self.triangles[facing]
+        shares = np.einsum(
+            "pi,tij->ptj", np.c_[points, np.ones(len(points))], np.linalg.inv(frames[facing]), optimize=True
+        )
+        depth = self.positions[triangles, 2].mean(axis=1)
+        hit = np.argmax(depth / np.ptp(depth) + 100 * np.minimum(shares.min(axis=2), 0), axis=1)
+        entries = shares[np.arange(len(points)), hit].ravel(), triangles[hit].ravel(), np.arange(len(points) + 1) * 3
+        return sparse.csr_matrix(entries, (len(points), len(self.positions)))
+
+    def cut(self, depth: Array) -> "Mesh":
+        """The part where `depth`, given at the vertices, is positive. Triangles are cut where it passes zero."""
+        inside = depth[self.triangles] > 0
+        crossed = np.ptp(inside.astype(int), axis=1) > 0
+        alone_inside = inside[crossed].sum(axis=1) == 1
+        # Each crossed triangle is turned to start at the corner that is alone on its side.
+        first = (inside[crossed] == alone_inside[:, None]).argmax(axis=1)
+        a, b, c = np.take_along_axis(self.triangles[crossed], (first[:, None] + np.arange(3)) % 3, axis=1).T
+        edges, crossings = np.unique(np.sort(np.r_[np.c_[a, b], np.c_[a, c]], axis=1), axis=0, return_inverse=True)
+        count, (start, end) = len(depth), edges.T
+        ab, ac = count + crossings.reshape(2, -1)
+        share = depth[start] / (depth[start] - depth[end])
+        pieces = [np.c_[a, ab, ac][alone_inside], np.c_[ab, b, c][~alone_inside], np.c_[ab, c, ac][~alone_inside]]
+
+        def extended(values: Array) -> Array:
+            return np.concatenate([values, blend(values[start], values[end], share)])
+
+        whole = Mesh(
+            extended(self.positions),
+            np.concatenate([self.triangles[inside.all(axis=1)], *pieces]),
+            unit(extended(self.normals)),
+            extended(self.colours),
+            np.r_[self.tints, self.tints[start]],
+            extended(self.weights),
+            np.r_[self.welds, self.welds[np.where(share < 0.5, start, end)]],
+            {name: extended(offsets) for name, offsets in self.morphs.items()},
+        )
+        return whole.only(np.full(len(whole.triangles), True))
 
     def only(self, kept: Array) -> "Mesh":
         """Just some of the triangles, and the vertices that they use."""

@@ -26,7 +26,7 @@ def jaw_motion(points: Array, muscle: str) -> Array:
     below, ahead = -30 - points[..., 1], points[..., 2] + 5
     swing = np.clip(ahead / 100, 0, None)
     return {
-        "jawOpen": xyz(0, -3 - 0.215 * ahead, 2 - 0.14 * below),
+        "jawOpen": xyz(0, -3 - 0.215 * ahead, 3.5 - 0.15 * below),
         "jawForward": xyz(0, 0, 7 + 0 * swing),
         "jawLeft": xyz(9 * swing, 0, 0),
         "jawRight": xyz(-9 * swing, 0, 0),
@@ -43,7 +43,7 @@ def jaw_share(points: Array) -> Array:
 
 def _line() -> Array:
     dip = 0.7 * bump(_ACROSS, 0, (0, 0), (0.25, 1))
-    return on_face(_HALF_WIDTH * _ACROSS, MOUTH_Y + 1.6 * _ACROSS**2 + 1.3 * _ACROSS**6 - dip)
+    return on_face(_HALF_WIDTH * _ACROSS, MOUTH_Y + 2.1 * _ACROSS**2 + 1.3 * _ACROSS**6 - dip)
 
 
 def _pull(muscle: str) -> tuple[Array, Array]:
@@ -54,7 +54,9 @@ def _pull(muscle: str) -> tuple[Array, Array]:
     corner = _ACROSS**2
 
     def slide(x: ArrayLike, y: ArrayLike, z: ArrayLike = 0.0, fuller: ArrayLike = 0.0) -> tuple[Array, Array]:
-        round_teeth = on_face(line[:, 0] + x, MOUTH_Y + 0 * corner)[:, 2] - on_face(line[:, 0], MOUTH_Y + 0 * corner)[:, 2]
+        round_teeth = (
+            on_face(line[:, 0] + x, MOUTH_Y + 0 * corner)[:, 2] - on_face(line[:, 0], MOUTH_Y + 0 * corner)[:, 2]
+        )
         return xyz(x, y, round_teeth + z), np.asarray(fuller + 0 * corner)
 
     def one_side(x: ArrayLike, y: ArrayLike, z: ArrayLike = 0.0, fuller: ArrayLike = 0.0) -> tuple[Array, Array]:
@@ -68,15 +70,15 @@ def _pull(muscle: str) -> tuple[Array, Array]:
         "jaw": lambda: (0.55 * jaw_motion(line, muscle), 0 * corner),
         "jawForward": lambda: (0.6 * jaw_motion(line, muscle), 0 * corner),
         "mouth": lambda: slide(9.0 * side, 1.5 * side * _ACROSS),
-        "mouthSmile": lambda: one_side(9 * _ACROSS, 10.5 * corner - 0.5, -1.2, -0.22),
-        "mouthFrown": lambda: one_side(1.5 * _ACROSS, 1.2 - 10 * corner),
+        "mouthSmile": lambda: one_side(9.5 * _ACROSS, 8.8 * corner + 0.3, -1.0, -0.22),
+        "mouthFrown": lambda: one_side(3 * _ACROSS, 0.6 - 9.5 * corner),
         "mouthDimple": lambda: one_side(4.5 * _ACROSS, 2.2 * corner**2, -2.5 * corner, -0.15),
         "mouthStretch": lambda: one_side(8.5 * _ACROSS, -1 - 4.5 * corner, -0.5, -0.25),
         "mouthPress": lambda: one_side(2 * _ACROSS, -0.8 * corner, -0.6, -0.45),
-        "mouthUpperUp": lambda: one_side(0, 7.5 * _UPPER**0.65, 0.8 * _UPPER, -0.12 * _UPPER),
+        "mouthUpperUp": lambda: one_side(0, 7.5 * _UPPER**0.72 * (0.85 + 0.5 * corner), 0.8 * _UPPER, -0.12 * _UPPER),
         "mouthLowerDown": lambda: one_side(0, -8 * _LOWER**0.75, 0.8 * _LOWER),
         "noseSneer": lambda: one_side(-0.8 * _ACROSS, 3 * _MIDDLE, 0.8 * _MIDDLE),
-        "mouthPucker": lambda: slide(-11 * _ACROSS, -1.6 * corner, 6, 0.25),
+        "mouthPucker": lambda: slide(-11 * _ACROSS, -1.4 * corner, 6, 0.25),
         "mouthFunnel": lambda: slide(-6.5 * _ACROSS, 5 * _SINE - 1.5 * corner, 4.5, 0.1),
         "mouthRollLower": lambda: slide(0, 1.2 * _MIDDLE, -1.5 * _MIDDLE, -0.75 * (_SINE < 0)),
         "mouthRollUpper": lambda: slide(0, -1.2 * _MIDDLE, -1.2 * _MIDDLE, -0.75 * (_SINE > 0)),
@@ -84,8 +86,8 @@ def _pull(muscle: str) -> tuple[Array, Array]:
         "mouthShrugUpper": lambda: slide(0, 2.4 * _MIDDLE, 1.5 * _MIDDLE, 0.25 * _UPPER),
         "cheekPuff": lambda: slide(-3.5 * _ACROSS, -corner, 3, -0.15),
         "tongueOut": lambda: slide(0, 0.8 * _UPPER - 5.5 * _LOWER),
-        "shapeLipsThin": lambda: slide(0.8 * _ACROSS, 0, 0, -0.3),
-        "shapeLipsFull": lambda: slide(0.8 * _ACROSS, 0, 0.6, 0.32),
+        "shapeLipsThin": lambda: slide(0.8 * _ACROSS, 0, 0, -0.4),
+        "shapeLipsFull": lambda: slide(0.8 * _ACROSS, 0, 0.6, 0.45),
         "shapeMasculine": lambda: slide(1.5 * _ACROSS, 0, 0, -0.16),
         "shapeFeminine": lambda: slide(-0.5 * _ACROSS, 0, 0, 0.1),
     }
@@ -107,7 +109,7 @@ def lips(muscle: str = "") -> Array:
 
     contact = outside[0]
     hollow = line * (1.2, 1, 1) + xyz(0, 15 * _SINE, -11) + move * (0.8, 1, 0.3)
-    throat = xyz(30 * _ACROSS, MOUTH_Y + 16 * _SINE, 50) + move * (0, 0.7, 0)
+    throat = xyz(30 * _ACROSS, MOUTH_Y + 16 * _SINE, 50) + move * (0, 0.7 * (muscle == "jawOpen"), 0)
     inside = [xyz(0.1 * _ACROSS, MOUTH_Y + 0.1 * _SINE, 35), throat, hollow, contact + xyz(0, 0.9 * _SINE, -3.5)]
     return np.concatenate([inside, outside])
 
@@ -126,18 +128,24 @@ def teeth_and_tongue() -> Mesh:
 
     def arch(heights: list[float], setback: float, brightness: float) -> Mesh:
         x = 30 * np.sin(across * 1.25)
-        z = on_face(x, MOUTH_Y + 0 * x)[:, 2] - setback - 9 * across**4
+        z = on_face(x, MOUTH_Y + 0 * x)[:, 2] - setback - 5 * across**2 - 8 * across**4
         rows = xyz(x, MOUTH_Y + np.c_[heights] + 3.2 * across**2, z - np.c_[[1.2, 0, 0, 1.2]])
-        return Mesh.sheet(rows, blend((1, 0.99, 0.95), (0.5, 0.4, 0.4), ramp(0.3, 1.1, abs(across))) * brightness, closed=False)
+        return Mesh.sheet(
+            rows, blend((1, 0.99, 0.94), (0.6, 0.46, 0.43), ramp(0.35, 1.15, abs(across))) * brightness, closed=False
+        )
 
     def on_jaw(mesh: Mesh) -> Mesh:
         return mesh.morphing(lambda muscle: mesh.positions + jaw_motion(mesh.positions, muscle), _JAW_MUSCLES)
 
-    lower = on_jaw(arch([-1.5, -2.2, -7, -14], 8.5, 0.88))
-    lower = lower.morphing(lambda _: lower.positions + (0, -5, 0), ["tongueOut"])
-    rows = ball((0, MOUTH_Y - 5, 64), (18, 7, 19))
+    def drawn_back(mesh: Mesh, rise: float, *muscles: str) -> Mesh:
+        return mesh.morphing(lambda _: mesh.positions + xyz(0, rise, 0), muscles)
+
+    lower = on_jaw(arch([-2.5, -3.2, -8, -15], 9, 0.88))
+    lower = drawn_back(lower, -5, "tongueOut", "mouthFunnel")
+    upper = drawn_back(arch([13, 4, -2.8, -3.6], 5.2, 1), 4, "mouthFunnel")
+    rows = ball((0, MOUTH_Y - 7, 62), (18, 7, 19))
     tongue = on_jaw(Mesh.sheet(rows, blend((0.35, 0.1, 0.13), (0.88, 0.42, 0.45), ramp(50, 78, rows[..., 2]))))
     reach = ramp(45, 83, tongue.positions[:, 2])
-    flattened = (tongue.positions - (0, MOUTH_Y - 5, 0)) * (-0.25, -0.5, 0)
-    out = tongue.positions + flattened + xyz(0, 4 - 9 * reach**4, 22 + 12 * reach)
-    return join([arch([13, 4, -2.8, -3.6], 5.2, 1), lower, tongue.morphing(lambda _: out, ["tongueOut"])])
+    flattened = (tongue.positions - (0, MOUTH_Y - 7, 0)) * (-0.25, -0.5, 0)
+    out = tongue.positions + flattened + xyz(0, 6 - 9 * reach**4, 24 + 12 * reach)
+    return join([upper, lower, drawn_back(tongue, -5, "mouthFunnel").morphing(lambda _: out, ["tongueOut"])])

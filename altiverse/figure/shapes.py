@@ -75,7 +75,10 @@ def _head_warps(points: Array) -> dict[str, Array]:
     aside, front = abs(x), ramp(10, 60, z)
     on_head = ramp(-138, -95, y + 0.45 * z)
     neck = xyz(x, 0, z + 17) * ((1 - on_head) * ramp(95, 60, np.hypot(x, z + 17)))[:, None]
-    jaw = xyz(x * bump(0, y, (0, -98), (1, 40)) * ramp(-50, 0, z), -20 * bump(aside, y, (48, -98), (30, 26)), 0) * on_head[:, None]
+    jaw = (
+        xyz(x * bump(0, y, (0, -98), (1, 40)) * ramp(-50, 0, z), -20 * bump(aside, y, (48, -98), (30, 26)), 0)
+        * on_head[:, None]
+    )
     chin = xyz(0, -1, 0.6) * (bump(x, y, (0, -113), (42, 22)) * front)[:, None]
     cheeks = xyz(np.tanh(x / 30), -0.1, 0.45) * (bump(aside, y, (62, -57), (27, 32)) * ramp(-30, 20, z))[:, None]
     jowl = xyz(0, -1, 0.4) * (bump(x, y, (0, -117), (45, 16)) * bump(z, 0, (42, 0), (28, 1)))[:, None]
@@ -85,18 +88,18 @@ def _head_warps(points: Array) -> dict[str, Array]:
     larger_nose = nose * (points - (0, -32, 86))
     tilt = xyz(0, (aside - EYE_X) * bump(aside, y, (EYE_X, 0), (34, 24)) * front, 0)
     return {
-        "shapeMasculine": 0.11 * jaw + 4 * chin + 2.8 * brow + 0.17 * larger_nose + 2 * bridge + 0.13 * neck - cheeks,
+        "shapeMasculine": 0.11 * jaw + 4 * chin + 2.8 * brow + 0.09 * larger_nose + 2.5 * bridge + 0.13 * neck - cheeks,
         "shapeFeminine": -0.06 * jaw - 1.5 * chin - brow - 0.12 * larger_nose - bridge - 0.11 * neck + 0.06 * tilt,
         "shapeSlim": -2 * cheeks - 0.05 * neck,
         "shapeHeavy": 5 * cheeks + 7 * jowl + 0.06 * jaw + 0.12 * neck,
-        "shapeJawPointed": -0.11 * jaw + 2.5 * chin,
-        "shapeJawSquare": 0.13 * jaw,
-        "shapeCheeksLean": -3.5 * cheeks,
-        "shapeCheeksRound": 5 * cheeks,
-        "shapeNoseLong": nose * xyz(-0.14 * x, -2, 3.5) + 3.5 * bridge,
-        "shapeNoseBroad": nose * xyz(0.42 * x, 0.5, -2) - 1.8 * bridge,
-        "shapeEyesDownturned": -0.14 * tilt,
-        "shapeEyesUpturned": 0.16 * tilt,
+        "shapeJawPointed": -0.13 * jaw + 3 * chin,
+        "shapeJawSquare": 0.15 * jaw,
+        "shapeCheeksLean": -4.5 * cheeks,
+        "shapeCheeksRound": 6.5 * cheeks,
+        "shapeNoseLong": nose * xyz(-0.14 * x, -2.5, 1.5) + 3.5 * bridge,
+        "shapeNoseBroad": nose * xyz(0.55 * x, 0.5, -2) - 1.8 * bridge,
+        "shapeEyesDownturned": -0.17 * tilt,
+        "shapeEyesUpturned": 0.2 * tilt,
     }
 
 

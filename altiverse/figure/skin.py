@@ -3,11 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import ConvexHull, KDTree
+from scipy.spatial import KDTree
 
 from altiverse.figure import eyes, mouth, skull
 from altiverse.figure.look import Tint
-from altiverse.figure.mesh import MIRROR, Array, Mesh, blend, bump, circle, grid, other_side, ramp, unit, xyz
+from altiverse.figure.mesh import (
+    MIRROR,
+    Array,
+    Mesh,
+    blend,
+    bump,
+    circle,
+    grid,
+    other_side,
+    ramp,
+    sphere_triangles,
+    unit,
+    xyz,
+)
 from face.muscles import MUSCLES
 from skeleton.humanoid import BONE_COUNT, HEAD, NECK, UPPER_CHEST
 
@@ -19,7 +32,7 @@ def _neck() -> Array:
     """Rings from inside the chest up to where the scatter begins."""
     across, ahead = circle(_NECK_POINTS)
     top = skull.project(xyz(43 * across, -118 - 12 * ahead, -17 + 43 * ahead))
-    lower = [(-190, 66, 56, 16), (-172, 55, 51, 17), (-155, 46, 44.5, 16), (-137, 42.5, 42.5, 14)]
+    lower = [(-184, 62, 52, 16), (-168, 55, 50, 17), (-153, 47, 45.5, 16), (-137, 42.5, 42.5, 14)]
     return np.array([*(xyz(wide * across, y - tilt * ahead, deep * ahead - 17) for y, wide, deep, tilt in lower), top])
 
 
@@ -40,10 +53,7 @@ def _triangulate(borders: list[Array], scatter: Array) -> Array:
     """Triangles over the borders' points and then the scatter's, with each border left as a hole."""
     points = np.concatenate([*borders, scatter])
     loop = np.repeat(np.arange(len(borders) + 1), [*map(len, borders), len(scatter)])
-    directions = unit(points - skull.CORE)
-    triangles: Array = ConvexHull(directions).simplices
-    inward = np.linalg.det(directions[triangles]) < 0
-    triangles[inward] = triangles[inward, ::-1]
+    triangles = sphere_triangles(unit(points - skull.CORE))
     loops = loop[triangles]
     return np.asarray(triangles[(np.ptp(loops, axis=1) > 0) | (loops[:, 0] == len(borders))])
 
@@ -105,12 +115,11 @@ def _flesh(points: Array, muscle: str) -> Array:
     beyond = (x - 19 - 0.8 * (-39 - y) + 0.0085 * (-39 - y) ** 2) * 0.8
     fold = (bump(beyond, y, (9, -47), (8, 20)) - 0.7 * bump(beyond, y, (0, -52), (4.5, 18))) * ramp(5, 18, x)
     swellings = {
-        "mouthSmile": [(bump(x, y, (46, -37), (22, 19)), (2.5, 3.5, 3.6)), (fold, (0, 0, 1.4))],
+        "mouthSmile": [(bump(x, y, (46, -37), (22, 19)), (2.5, 3.5, 3.6)), (fold, (0, 0, 0.7))],
         "cheekSquint": [(bump(x, y, (46, -27), (22, 14)), (0.6, 2.6, 2.4))],
         "noseSneer": [
             (bump(x, y, (14, -37), (13, 14)), (1.4, 5.2, 0)),
             (bump(x, y, (23, -25), (12, 13)), (-0.8, 3, 2.8)),
-            (bump(x, y, (5, -6), (10, 15)) * np.cos((y + 0.5 * abs(x)) * 0.55), (0, 0, 1.0)),
             (fold, (0, 0.5, 2.2)),
         ],
         "mouthUpperUp": [(bump(x, y, (18, -42), (14, 12)), (0.4, 1.2, 0.4)), (fold, (0, 0, 1.2))],
@@ -118,8 +127,8 @@ def _flesh(points: Array, muscle: str) -> Array:
         "mouthFrown": [(bump(x, y, (33, -84), (13, 12)), (0.6, -1.5, 1.2))],
         "mouthShrugLower": [(bump(x, y, (0, -99), (22, 15)), (0, 3.5, 2.4))],
         "cheekPuff": [(bump(abs(x), y, (50, -60), (24, 23)), xyz(10 * both, 0, 7))],
-        "browDown": [(bump(x, y, (15, 24), (13, 12)), (-1.2, -1.5, 1.0))],
-        "browInnerUp": [(bump(x, y, (0, 42), (30, 16)), (0, 2, -0.3))],
+        "browDown": [(bump(x, y, (15, 24), (13, 12)), (-1.2, -1.5, 0.5))],
+        "browInnerUp": [(bump(x, y, (0, 42), (30, 16)), (0, 2, -0.6))],
         "browOuterUp": [(bump(x, y, (45, 30), (18, 14)), (0, 2, -0.1))],
     }.get(muscle.removesuffix("Left").removesuffix("Right"), [])
     motion = sum((amount[:, None] * direction for amount, direction in swellings), 0 * points)
@@ -130,9 +139,10 @@ def _complexion(points: Array, outward: Array) -> Array:
     x, y, z = abs(points[:, 0]), points[:, 1], points[:, 2]
     front = ramp(10, 50, z)
     blush = 0.75 * bump(x, y, (49, -35), (21, 16)) + 0.6 * bump(x, y, (0, -35), (15, 11))
-    colours = blend(np.ones(3), (1, 0.82, 0.82), (blush + 0.25 * bump(x, y, (0, -103), (18, 10))) * front)
-    under_chin = ramp(-72, -100, y + 0.4 * z) * ramp(-170, -122, y) * ramp(-45, 5, z)
-    shade = np.maximum(0.9 * (1 - skull.openness(points, outward)), 0.5 * under_chin)
+    colours = blend(np.ones(3), (1, 0.82, 0.82), (blush + 0.25 * bump(x, y, (0, -101), (18, 10))) * front)
+    under_chin = ramp(-72, -100, y + 0.4 * z) * ramp(-160, -118, y) * ramp(-45, 5, z)
+    shade = np.maximum(0.9 * (1 - skull.openness(points, outward)) * ramp(-95, -60, y), 0.5 * under_chin)
+    shade += 0.3 * bump(x, y, (0, -84), (15, 5)) * front
     colours *= blend(np.ones(3), (0.76, 0.62, 0.6), np.clip(shade, 0, 1))
     nostrils = bump(x, y, (7.5, -44.8), (4.2, 2.4)) * ramp(90, 95, z)
     return blend(colours, (0.4, 0.22, 0.2), 0.6 * nostrils)
@@ -150,7 +160,9 @@ def head_weights(points: Array) -> Array:
 def margins() -> dict[str, Array]:
     """Pairs (upper, lower) of the skin's vertices that meet: "leftEye", "rightEye" and "lips"."""
     rings, start, pairs = _rings(), 0, {}
-    for name, patch, ring in zip(("leftEye", "rightEye", "lips"), rings, (eyes.MARGIN, eyes.MARGIN, mouth.CONTACT), strict=False):
+    for name, patch, ring in zip(
+        ("leftEye", "rightEye", "lips"), rings, (eyes.MARGIN, eyes.MARGIN, mouth.CONTACT), strict=False
+    ):
         count = patch.shape[1]
         upper = np.arange(1, count // 2)
         pairs[name] = start + ring * count + np.c_[upper, count - upper]
@@ -164,7 +176,9 @@ def skin() -> Mesh:
     scatter = _scatter(borders)
     positions = np.concatenate([*(patch.reshape(-1, 3) for patch in patches), scatter])
     ends = np.cumsum([patch.size // 3 for patch in patches])
-    indices = [np.arange(end - patch.size // 3, end).reshape(patch.shape[:2]) for patch, end in zip(patches, ends, strict=True)]
+    indices = [
+        np.arange(end - patch.size // 3, end).reshape(patch.shape[:2]) for patch, end in zip(patches, ends, strict=True)
+    ]
     loose = np.arange(ends[-1], len(positions))
     open_skin = np.concatenate([*(index[-1] for index in indices), loose])
     triangles = [open_skin[_triangulate(borders, scatter)]]
@@ -185,7 +199,9 @@ def skin() -> Mesh:
     mesh.tints[lips.ravel()[on_lips]] = Tint.LIPS
 
     mouth_reach = 44 - 27 * bump(scatter[:, 0], scatter[:, 1], (0, -36), (26, 24))  # the nose stays put
-    influences = [_influence(scatter, border, reach) for border, reach in zip(borders, (16, 16, mouth_reach), strict=False)]
+    influences = [
+        _influence(scatter, border, reach) for border, reach in zip(borders, (16, 16, mouth_reach), strict=False)
+    ]
     jaw_share = mouth.jaw_share(positions)[:, None]
 
     def shape(muscle: str) -> Array:

@@ -23,9 +23,9 @@ MOUTH_Y = -68.0
 _SECTIONS = np.array(
     [
         (-150, 36, 62, 1.9),
-        (-118, 52, 83, 1.9),
-        (-102, 61, 87.5, 1.9),
-        (-87, 68, 88.5, 1.9),
+        (-118, 52, 81, 1.9),
+        (-102, 61, 86.5, 1.9),
+        (-86, 68.5, 88, 1.9),
         (-70, 74, 93, 1.95),
         (-50, 80, 93, 2.1),
         (-26, 83, 89, 2.35),
@@ -56,13 +56,15 @@ def _ellipsoid(points: Array, centre: ArrayLike, radii: ArrayLike) -> Array:
 def _cone(points: Array, start: ArrayLike, end: ArrayLike, radii: tuple[float, float]) -> Array:
     axis = np.subtract(end, start)
     along = np.clip((points - start) @ axis / (axis @ axis), 0, 1)
-    return np.asarray(np.linalg.norm(points - start - along[..., None] * axis, axis=-1) - np.interp(along, (0, 1), radii))
+    return np.asarray(
+        np.linalg.norm(points - start - along[..., None] * axis, axis=-1) - np.interp(along, (0, 1), radii)
+    )
 
 
 def _relief(x: Array, y: Array) -> Array:
     socket = -7.5 * bump(x, y, (25, 3), (19, 17)) - 2.5 * bump(x, y, (50, 2), (20, 17))
     eyeball = 4.5 * bump(x, y, (EYE_X, 0), (17, 16))
-    return socket + eyeball + 4 * bump(x, y, (44, -35), (25, 21)) + 2.5 * bump(x, y, (0, -103), (22, 13))
+    return socket + eyeball + 4 * bump(x, y, (44, -35), (25, 21)) + 2.5 * bump(x, y, (0, -101), (22, 13))
 
 
 def bare_distance(points: Array) -> Array:
@@ -71,7 +73,7 @@ def bare_distance(points: Array) -> Array:
     z = z - (_relief(x, y) + _relief(-x, y) * 0.5) * ramp(20, 60, z)
     width, front, squareness = np.moveaxis(_section(np.clip(y, -150, 90)), -1, 0)
     column = ((x / width) ** squareness + (abs(z + 5) / (front + 5)) ** squareness) ** (1 / squareness)
-    under_jaw = (-118 + 0.19 * (80 - z) + 0.0056 * x * x - y) * 0.85
+    under_jaw = (-115.5 + 0.18 * (80 - z) + 0.0054 * x * x - y) * 0.85
     face = _cut(_cut((column - 1) * 80, under_jaw, 27), np.maximum(-26 - z + 0.35 * (-45 - y), y - 75), 48)
     cranium = _ellipsoid(xyz(x, y, z), (0, 27, -8), (85, 95, 99))
     neck = _cone(points, (0, -40, -17), (0, -300, -17), (44, 39))

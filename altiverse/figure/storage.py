@@ -15,10 +15,10 @@ MORPH_NAMES = SHAPES + MUSCLES
 MATERIALS = {
     material.name: material
     for material in (
-        Material("skin", gloss=0.25, warmth=1.0),
+        Material("skin", gloss=0.3, warmth=1.0),
         Material("eyes and teeth", gloss=0.5),
         Material("glint", shading="unlit"),
-        Material("hair", gloss=0.35, double_sided=True),
+        Material("hair", gloss=0.35, warmth=0.6, double_sided=True),
         Material("cloth", gloss=0.04),
     )
 }

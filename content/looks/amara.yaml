@@ -1,0 +1,19 @@
+description: Curls and a saffron dress.
+frame: 1
+build: 0.15
+height: 1.7
+skin: "#86573b"
+nose: 0.7
+lips: 0.8
+cheeks: 0.3
+eyes: 0.3
+eye_colour: "#5a3620"
+lipstick: 0.4
+lipstick_colour: "#8e2f4f"
+hair: curly
+hair_colour: "#2e2826"
+outfit: dress
+top_colour: "#e0a93e"
+bottom_colour: "#e0a93e"
+accent_colour: "#f2e6cf"
+shoe_colour: "#7a4a2e"

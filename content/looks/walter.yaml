@@ -1,0 +1,19 @@
+description: Bald, with a white moustache and a mustard sweater.
+frame: -0.8
+build: 0.3
+height: 1.74
+skin: "#eab897"
+cheeks: -0.5
+nose: -0.9
+lips: -0.6
+eyes: -0.7
+eye_colour: "#8496a3"
+hair: none
+hair_colour: "#f5f0e8"
+beard: moustache
+glasses: round
+outfit: sweater
+top_colour: "#e0a93e"
+accent_colour: "#86c2c4"
+bottom_colour: "#6e4a3a"
+shoe_colour: "#33343c"
