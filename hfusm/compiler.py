@@ -117,6 +117,9 @@ class _Compiler:
         return written is None or written.text == state.mode
 
     def check_keys(self, state: State, node: Node) -> None:
+        for key in ("when", "until"):
+            if key in node.mapping and node.at(key).value is None and not node.at(key).raw:
+                self.problems.warn(node.at(key).key_mark, f'"{key}" is empty, so it has no effect')
         for key, mode in _WITHIN.items():
             if node.get(key) and state.mode != mode and self.has_sound_mode(state):
                 report = self.problems.error if key == "transitions" else self.problems.warn

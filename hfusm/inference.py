@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from hfusm.jit import helper, inlined
 from hfusm.layout import ABOVE, AND, AT_MOST, BELOW, CONSTANT, NOT, OR, SOMEWHAT, STATE, TERM, VALUE, VERY
 
@@ -61,41 +63,55 @@ def _measure(step: Any, value: float) -> Any:
     return 1.0 if value >= step.number else 0.0
 
 
+@inlined
+def fire_rules(output: Any, conclusions: Any, truths: Any, strengths: Any, fired: Any) -> int:
+    """List in `fired` each term of `output` that a rule concludes, cut at the strongest, and count them."""
+    count = 0
+    for index in range(output.conclusion_start, output.conclusion_end):
+        conclusion, truth = conclusions[index], truths[index - output.conclusion_start]
+        strengths[conclusion.rule] = truth
+        term = fired[count]
+        term.curve = conclusion.curve
+        term.cut = max(0.0 if conclusion.is_first else term.cut, truth * conclusion.weight)
+        count += conclusion.is_last & (term.cut > 0.0)
+    return count
+
+
 @helper
-def centroid(output: Any, conclusions: Any, cuts: Any, curves: Any, outline: Any, bends: Any) -> Any:
-    """The centre of the union of the terms, each cut off at its strength; the default when that is empty.
+def centroid(output: Any, fired: Any, curves: Any, outline: Any, bends: Any) -> Any:
+    """The centre of the union of the `fired` terms, each cut off at its strength; the default when that is empty.
 
     As in scikit-fuzzy, the outline is straight between the sampled points and those where a term meets its own cut.
-    `outline` and `bends` are scratch space with a place for each point.
+    `outline` and `bends` are scratch space with a place for each point. Lengths are in steps between points.
     """
-    points = output.points
-    for point in range(points):
+    last = output.points - 1
+    for point in range(last + 1):
         outline[point] = 0.0
-        bends[point] = 0.0
-    for index in range(output.conclusion_start, output.conclusion_end):
-        cut = cuts[index]
-        if cut > 0.0:
-            curve = curves[conclusions[index].curve :]
-            for point in range(points):
-                outline[point] = max(outline[point], min(curve[point], cut))
-            for point in range(points - 1):
-                bends[point] += 1.0 if (curve[point] >= cut) != (curve[point + 1] >= cut) else 0.0
+        bends[point] = False
+    for term in range(len(fired)):
+        curve, cut = curves[fired[term].curve :], fired[term].cut
+        for point in range(last + 1):
+            outline[point] = max(outline[point], min(curve[point], cut))
+        for point in range(last):
+            bends[point] |= (curve[point] >= cut) != (curve[point + 1] >= cut)
 
-    area, moment = 0.0, 0.0
-    for point in range(points - 1):
-        straight = 1.0 if bends[point] == 0.0 else 0.0
-        piece, turning = _trapezium(point, 1.0, outline[point] * straight, outline[point + 1] * straight)
-        area, moment = area + piece, moment + turning
-    for point in range(points - 1):
-        if bends[point] != 0.0:
-            left, height = 0.0, outline[point]
+    # The trapezium rule over every step, in a form that vectorises; then the few steps that bend are done again.
+    area = -0.5 * (outline[0] + outline[last])
+    moment = (outline[0] - outline[last]) / 6.0 - 0.5 * last * outline[last]
+    for point in range(last + 1):
+        area += outline[point]
+        moment += outline[point] * np.int32(point)
+    for point in range(last):
+        if bends[point]:
+            piece, turning = _trapezium(point, 1.0, outline[point], outline[point + 1])
+            area, moment, left, height = area - piece, moment - turning, 0.0, outline[point]
             while left < 1.0:
-                right, next_height = _next_bend(output, conclusions, cuts, curves, point, left)
+                right, next_height = _next_bend(fired, curves, point, left)
                 piece, turning = _trapezium(point + left, right - left, height, next_height)
                 area, moment, left, height = area + piece, moment + turning, right, next_height
     if area < 1e-290:
         return output.default
-    return output.low + (output.high - output.low) * min(1.0, moment / (area * (points - 1)))
+    return output.low + (output.high - output.low) * min(1.0, moment / (area * last))
 
 
 @inlined
@@ -106,16 +122,14 @@ def _trapezium(left: float, width: float, first: float, second: float) -> tuple[
 
 
 @inlined
-def _next_bend(output: Any, conclusions: Any, cuts: Any, curves: Any, point: int, left: float) -> tuple[float, float]:
+def _next_bend(fired: Any, curves: Any, point: int, left: float) -> tuple[float, float]:
     """The outline's next corner past `left`, as a fraction of the way to the next point, and its height there."""
     right, height = 1.0, 0.0
-    for index in range(output.conclusion_start, output.conclusion_end):
-        at, cut = conclusions[index].curve + point, cuts[index]
-        if cut > 0.0 and (curves[at] >= cut) != (curves[at + 1] >= cut):
-            crossing = (cut - curves[at]) / (curves[at + 1] - curves[at])
-            if left < crossing < right:
-                right = crossing
-    for index in range(output.conclusion_start, output.conclusion_end):
-        at = conclusions[index].curve + point
-        height = max(height, min(cuts[index], curves[at] + (curves[at + 1] - curves[at]) * right))
+    for term in range(len(fired)):
+        at = fired[term].curve + point
+        crossing = (fired[term].cut - curves[at]) / (curves[at + 1] - curves[at])  # infinite or NaN where level
+        right = crossing if (left < crossing) & (crossing < right) else right
+    for term in range(len(fired)):
+        at = fired[term].curve + point
+        height = max(height, min(fired[term].cut, curves[at] + (curves[at + 1] - curves[at]) * right))
     return right, height

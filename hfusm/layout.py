@@ -11,7 +11,7 @@ TERM, VALUE, STATE, CONSTANT, BELOW, AT_MOST, ABOVE, AT_LEAST, NOT, VERY, SOMEWH
 
 
 def _record(floats: str = "", integers: str = "", flags: str = "") -> np.dtype[np.void]:
-    kinds = (("f8", floats), ("i4", integers), ("?", flags))
+    kinds = (("f8", floats), ("i8", integers), ("?", flags))
     return np.dtype([(name, kind) for kind, names in kinds for name in names.split()], align=True)
 
 
@@ -19,8 +19,9 @@ def _record(floats: str = "", integers: str = "", flags: str = "") -> np.dtype[n
 INSTRUCTION = _record("low scale number", "operation source curve points")
 # Inputs, then outputs in the order that they are computed. `column` is the place in a run's array.
 VARIABLE = _record("low high default", "column points code_start code_end conclusion_start conclusion_end")
-# Conclusions that name one term pool their strength in the first of them, the `leader`.
-CONCLUSION = _record("weight", "rule leader curve")
+# Conclusions that name one term stand together, from the one that `is_first` to the one that `is_last`.
+CONCLUSION = _record("weight", "rule curve", "is_first is_last")
+FIRED = _record("cut", "curve")
 # `when`, here and below, is the place of a condition's truth among the results of the states' program.
 TRANSITION = _record("after half_life", "source target when event")
 # `waits`: it ends when its actions and sequences do. `has_exit`: a transition leaves it.

@@ -132,7 +132,7 @@ def flow(states: Any, cells: Any, parent: int, transitions: Any, truths: Any, ev
         pull = _pull(move, source, truths)
         if move.half_life > 0.0:
             source.rate += pull / move.half_life
-        elif move.event == NONE or (events[move.event] > 0.0 and not cell.deaf):
+        elif move.event == NONE or (events[move.event] and not cell.deaf):
             moved = source.share * pull
             source.share -= moved
             target.arriving += moved

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 _MOST_PRINTED = 100
 # Looking for a nearest name costs up to a millisecond, so a file with thousands of mistakes gets it for the first few.
-_MOST_SUGGESTIONS = 200
+_MOST_SUGGESTIONS = 100
 
 
 class Mark(NamedTuple):

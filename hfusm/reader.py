@@ -4,6 +4,7 @@ PyYAML only parses. Its own loader follows YAML 1.1, lets the last of two equal 
 """
 
 import codecs
+import contextlib
 import math
 import os
 import re
@@ -20,6 +21,8 @@ MAX_BYTES = 1 << 20
 MAX_DEPTH = 48
 MAX_NODES = 100_000
 
+_TOO_MANY = f"the file has more than the limit of {MAX_NODES:,} nodes, with aliases expanded"
+_TOO_DEEP = f"the file is nested deeper than the limit of {MAX_DEPTH} levels"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _BOMS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -129,11 +132,13 @@ def read_text(text: str | bytes, name: str = "<text>") -> Node:
         mark = builder.mark_at(before.count("\n"), len(before) - before.rfind("\n") - 1)
         raise failure(mark, f"the control character U+{ord(control[0]):04X} is not allowed; is this a text file?")
     try:
+        with contextlib.suppress(yaml.YAMLError):  # met again below, after the problems that come before it
+            builder.check_limits(text)
         for event in yaml.parse(text, _LOADER):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         builder.problems.error(*builder.diagnose(error))
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
+    except (yaml.YAMLError, UnicodeError, OverflowError) as error:
         builder.problems.error(Mark(name), f"this is not valid YAML: {' '.join(str(error).split())}")
     builder.problems.raise_errors()
     return builder.root or Node(builder.mark_at(0, 0), {})
@@ -182,27 +187,48 @@ class _Open:
 
     node: Node
     anchor: str | None
-    nodes_before: int
-    height: int = 1
     key: Node | None = None
     merged: dict[str, Node] = field(default_factory=dict)
 
 
 class _Builder:
-    """Turns parser events into nodes, counting what aliases would expand to without expanding them."""
+    """Turns parser events into nodes. An alias shares what its anchor holds."""
 
     def __init__(self, name: str, lines: list[str]) -> None:
         self.name, self.lines = name, lines
         self.problems = Problems()
         self.root: Node | None = None
         self.open: list[_Open] = []
-        self.anchors: dict[str, tuple[Node, int, int]] = {}  # node, size, height
-        self.nodes = 0
+        self.anchors: dict[str, Node] = {}
 
     def mark_at(self, line: int, column: int) -> Mark:
         if line >= len(self.lines):
             line, column = len(self.lines) - 1, len(self.lines[-1])
         return Mark(self.name, line + 1, column + 1, self.lines[line])
+
+    def check_limits(self, text: str) -> None:
+        """A pass of its own that builds nothing, so that a refusal is quick. Aliases are counted, never expanded."""
+        nodes = 0
+        anchors: dict[str | None, tuple[int, int]] = {}  # size and height
+        stack: list[list[Any]] = [[None, 0, 0]]  # anchor, nodes before it, greatest depth within
+        event: Any
+        for event in yaml.parse(text, _LOADER):
+            kind, depth = type(event), len(stack) - 1
+            if kind is yaml.ScalarEvent:
+                nodes += 1
+            elif kind is yaml.AliasEvent:
+                size, height = anchors.get(event.anchor, (1, 0))
+                nodes, depth = nodes + size, depth + height
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                stack.append([event.anchor, nodes, 0])
+                nodes, depth = nodes + 1, depth + 1
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                anchor, before, depth = stack.pop()
+                anchors[anchor] = (nodes - before, depth - len(stack) + 1)
+            stack[-1][2] = max(stack[-1][2], depth)
+            if nodes > MAX_NODES or depth > MAX_DEPTH:
+                mark = self.mark_at(event.start_mark.line, event.start_mark.column)
+                raise failure(mark, _TOO_MANY if nodes > MAX_NODES else _TOO_DEEP)
 
     def take(self, event: Any) -> None:
         kind = type(event)
@@ -210,7 +236,7 @@ class _Builder:
             done = self.open.pop()
             if done.merged:
                 done.node.value = done.merged | done.node.mapping
-            self._place(done.node, done.anchor, self.nodes - done.nodes_before, done.height)
+            self._place(done.node, done.anchor)
         elif isinstance(event, yaml.NodeEvent):
             self._start(event)
 
@@ -220,34 +246,22 @@ class _Builder:
             if event.anchor not in self.anchors:
                 hint = suggest(event.anchor, self.anchors)
                 raise failure(mark, f"no anchor {quoted(event.anchor)} is complete before this alias{hint}")
-            node, size, height = self.anchors[event.anchor]
-            self._count(mark, size, height)
-            self._place(Node(node.mark, node.value, node.raw), None, size, height)
+            node = self.anchors[event.anchor]
+            self._place(Node(node.mark, node.value, node.raw), None)
             return
         if event.tag not in _TAGS:
             self.problems.error(mark, f"the tag {quoted(event.tag)} is not supported; quote text that starts with !")
         if kind is yaml.ScalarEvent:
-            self._count(mark, 1, 0)
             is_text = event.tag in _TEXT_TAGS or (event.style and event.tag is None)
             value = event.value if is_text else self._scalar(event.value, mark)
-            self._place(Node(mark, value, event.value), event.anchor, 1, 0)
+            self._place(Node(mark, value, event.value), event.anchor)
         else:
-            self._count(mark, 1, 1)
-            self.open.append(
-                _Open(Node(mark, {} if kind is yaml.MappingStartEvent else []), event.anchor, self.nodes - 1)
-            )
-
-    def _count(self, mark: Mark, size: int, height: int) -> None:
-        self.nodes += size
-        if self.nodes > MAX_NODES:
-            raise failure(mark, f"the file has more than the limit of {MAX_NODES:,} nodes, with aliases expanded")
-        if len(self.open) + height > MAX_DEPTH:
-            raise failure(mark, f"the file is nested deeper than the limit of {MAX_DEPTH} levels")
+            self.open.append(_Open(Node(mark, {} if kind is yaml.MappingStartEvent else []), event.anchor))
 
     def _scalar(self, raw: str, mark: Mark) -> bool | int | float | str | None:
         if raw in _WORDS:
-            if not raw and (colour := _COLOUR.search(mark.source, mark.column - 1, mark.column + 80)):
-                self._check_colour(mark, colour)
+            if not raw:
+                self._check_colour(mark)
             return _WORDS[raw]
         if raw[0] not in "+-.0123456789":
             return raw
@@ -263,20 +277,21 @@ class _Builder:
         self.problems.error(mark, f"{quoted(raw)} is not a finite number: NaN and infinity are not allowed")
         return 0.0
 
-    def _check_colour(self, mark: Mark, colour: re.Match[str]) -> None:
-        if not mark.source[mark.column - 1 : colour.start()].strip():
+    def _check_colour(self, mark: Mark) -> None:
+        """A value is missing at `mark`: perhaps it was taken for a comment."""
+        colour = _COLOUR.search(mark.source, mark.column - 1, mark.column + 80)
+        if colour and not mark.source[mark.column - 1 : colour.start()].strip():
             self.problems.error(mark._replace(column=colour.start() + 1), _colour_message(colour[0]))
 
-    def _place(self, node: Node, anchor: str | None, size: int, height: int) -> None:
+    def _place(self, node: Node, anchor: str | None) -> None:
         if anchor:
-            self.anchors[anchor] = (node, size, height)
+            self.anchors[anchor] = node
         if not self.open:
             if node.value is not None and self.root is not None:
                 raise failure(node.mark, 'a file holds one YAML document; remove the "---" before this one')
             self.root = self.root if node.value is None else node
             return
         parent = self.open[-1]
-        parent.height = max(parent.height, height + 1)
         if isinstance(parent.node.value, list):
             parent.node.value.append(node)
         elif parent.key is None:
@@ -311,6 +326,8 @@ class _Builder:
         """The likely cause of a syntax error, in a designer's words where it is a common one."""
         marks = [self.mark_at(at.line, at.column) for at in (error.problem_mark, error.context_mark) if at]
         mark, problem = (marks or [Mark(self.name)])[0], error.problem or ""
+        if "nesting depth" in problem:  # the parser looks ahead, and can reach its own limit first
+            return mark, _TOO_DEEP
         above = self.mark_at(max(0, mark.line - 2), 0)
         for near in marks:
             if tab := re.match(r"[ -]*\t", near.source):
@@ -323,6 +340,8 @@ class _Builder:
         for near in [*marks, above]:
             if (tight := re.match(r"\s*([\w.]+:[^\s:]+)", near.source)) and (":" in problem or "mapping" in problem):
                 return near._replace(column=tight.start(1) + 1), _colon_message(tight[1])
+        if mark.source.startswith("```"):
+            return mark, "remove the ``` lines, which belong to the page that this was copied from"
         if mark.source.startswith(("<<<<<<<", "=======", ">>>>>>>")):
             return mark, "the file holds an unresolved merge conflict"
         if "mapping values" in problem:

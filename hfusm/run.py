@@ -18,9 +18,10 @@ from hfusm.membership import Floats
 from hfusm.problems import UsageError, quoted, suggest
 from hfusm.reader import normalised
 from hfusm.tables import Records, fresh_cells
-from hfusm.tick import SCRATCH_ROWS, tick
+from hfusm.tick import tick
 
 _64_BITS = (1 << 64) - 1
+_PUBLIC = ("inputs", "level", "weights", "outputs", "strengths", "goal", "degree", "active", "entries", "finished")
 _log = logging.getLogger("hfusm")
 
 
@@ -69,9 +70,15 @@ class Run:
             "_dice": np.array((self.seed & _64_BITS, 0, 0), layout.DICE),
             "_mail": np.zeros(len(machine.events), np.bool_),
         }
-        resolutions = [output.resolution for output in machine.outputs.values()]
-        width = max(len(machine.tables.code), len(machine.variables), len(machine.events), *resolutions)
-        self._scratch = np.zeros((SCRATCH_ROWS, width))
+        points = max((output.resolution for output in machine.outputs.values()), default=0)
+        self._scratch = (
+            np.zeros(len(machine.variables)),  # values
+            np.zeros(len(machine.tables.code)),  # truths
+            np.zeros(len(machine.tables.conclusions), layout.FIRED),
+            np.zeros(points),  # outline
+            np.zeros(points, np.bool_),  # bends
+            np.zeros(len(machine.events), np.bool_),
+        )
         self.resize(count)
 
     def __repr__(self) -> str:
@@ -90,8 +97,8 @@ class Run:
             setattr(self, name, array)
         self._dice["key"][kept:] = np.arange(kept, count)
         self.count, self._all_rows = int(count), np.arange(count, dtype=np.int32)
-        self._memory = (self.cells, self._dice, self._mail, self._scratch)
-        self._public = tuple(getattr(self, name) for name in list(self._fresh)[:10])
+        self._memory = (self.cells, self._dice, self._mail, *self._scratch)
+        self._public = tuple(getattr(self, name) for name in _PUBLIC)
 
     def reset(self, row: int, key: int | None = None) -> None:
         """Make `row` a fresh instance, inputs, level and weights included. Its chance depends on `key`, not `row`."""

@@ -93,7 +93,7 @@ class MachineScope:
         if shape is None and node.value is not None:
             return None
         # `extends` merges by key, so a term redefined with another function holds both: the newer one counts.
-        written = [key for key in written if node.at(key).mark.file == node.at(written[-1]).mark.file]
+        written = [key for key in written if node.at(key).mark.file == node.mark.file] or written
         if len(written) != 1:
             self.problems.error(node.mark, "a term is one membership function, such as {trimf: [0, 5, 10]}")
             return None

@@ -94,7 +94,7 @@ class _Converter:
 
     def reference(self, node: Node, shape: types.Metadata) -> Any:
         value = self.convert(node, shape.type)
-        kind = (shape.extra or {}).get("names")
+        kind = (shape.extra or {}).get("names", "")
         if isinstance(value, str) and kind in self.names and value not in self.names[kind]:
             noun = re.sub("ies$", "y", kind).removesuffix("s")
             self.problems.unknown(node.mark, f"there is no {noun} {quoted(value)}", value, self.names[kind])

@@ -117,15 +117,21 @@ class _Builder:
         low, high = variable.range
         row = {"low": low, "high": high, "default": variable.initial, "column": column, "points": variable.resolution}
         row |= {"code_start": len(self.code), "conclusion_start": len(self.conclusions)}
-        leaders: dict[int, int] = {}
+        for curve, group in self.rules_by_term(name).items():
+            for place, (rule, weight) in enumerate(group):
+                self.emit(self.machine.rules[rule].condition)
+                ends = {"is_first": place == 0, "is_last": place == len(group) - 1}
+                self.conclusions.append({"weight": weight, "rule": rule, "curve": curve, **ends})
+        return row | {"code_end": len(self.code), "conclusion_end": len(self.conclusions)}
+
+    def rules_by_term(self, name: str) -> dict[int, list[tuple[int, float]]]:
+        """The rules that set the variable, with their weights, by the curve that they conclude."""
+        groups: dict[int, list[tuple[int, float]]] = {}
         for index, rule in enumerate(self.machine.rules if name in self.machine.outputs else ()):
             for output, term, hedges, weight in rule.conclusions:
                 if output == name:
-                    self.emit(rule.condition)
-                    curve = self.curve(name, term, hedges)
-                    leader = leaders.setdefault(curve, len(self.conclusions))
-                    self.conclusions.append({"weight": weight, "rule": index, "leader": leader, "curve": curve})
-        return row | {"code_end": len(self.code), "conclusion_end": len(self.conclusions)}
+                    groups.setdefault(self.curve(name, term, hedges), []).append((index, weight))
+        return groups
 
     def curve(self, name: str, term: str, hedges: tuple[str, ...] = ()) -> int:
         if (name, term, hedges) not in self.offsets:

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hfusm.inference import centroid, evaluate
+from hfusm.inference import centroid, evaluate, fire_rules
 from hfusm.jit import helper, inlined, kernel
 from hfusm.layout import BLEND, FLOW, NONE
 from hfusm.modes import blend, enter, flow, leave, mark_endings, remaining, take_turns
 
-SCRATCH_ROWS = 6
 _DRAW, _DURATION = 0, 1
 
 
@@ -18,16 +17,8 @@ _DRAW, _DURATION = 0, 1
 def tick(dt: float, rows: Any, tables: Any, memory: Any, public: Any) -> bool:
     """Step each of `rows`. False, with nothing changed, if one of them does not exist. `Run` describes the arrays."""
     variables, code, curves, conclusions, states, transitions, sends, states_code = tables
-    all_cells, dice, mail, scratch = memory
+    all_cells, dice, mail, values, truths, fired, outline, bends, events = memory
     inputs, level, weights, outputs, strengths, goal, degree, active, entries, finished = public
-    values, truths, cuts, outline, bends, events = (
-        scratch[0],
-        scratch[1],
-        scratch[2],
-        scratch[3],
-        scratch[4],
-        scratch[5],
-    )
     for row in rows:
         if row < 0 or row >= len(level):
             return False
@@ -39,17 +30,17 @@ def tick(dt: float, rows: Any, tables: Any, memory: Any, public: Any) -> bool:
             value = inputs[row, variable.column] if slot < inputs.shape[1] else outputs[row, variable.column]
             values[slot] = _clip(variable.default if math.isnan(value) else value, variable.low, variable.high)
         for event in range(mail.shape[1]):
-            events[event] = 1.0 if mail[row, event] else 0.0
+            events[event] = mail[row, event]
             mail[row, event] = False
 
         for slot in range(inputs.shape[1], len(variables)):
             output = variables[slot]
             evaluate(code, output.code_start, output.code_end, curves, values, cells, truths)
-            _fire_rules(output, conclusions, truths, cuts, strengths[row])
-            value = centroid(output, conclusions, cuts, curves, outline, bends)
+            count = fire_rules(output, conclusions, truths, strengths[row], fired)
+            value = centroid(output, fired[:count], curves, outline, bends)
             outputs[row, output.column] = value
             values[slot] = _clip(value, output.low, output.high)
-        evaluate(code, np.int32(states_code), np.int32(len(code)), curves, values, cells, truths)
+        evaluate(code, states_code, len(code), curves, values, cells, truths)
 
         _pass_time(states, cells, truths, weights[row], dt)
         mark_endings(states, cells, truths)
@@ -76,15 +67,6 @@ def tick(dt: float, rows: Any, tables: Any, memory: Any, public: Any) -> bool:
 def _clip(value: float, low: float, high: float) -> float:
     """NaN gives `low`."""
     return min(value, high) if value > low else low
-
-
-@inlined
-def _fire_rules(output: Any, conclusions: Any, truths: Any, cuts: Any, strengths: Any) -> None:
-    for index in range(output.conclusion_start, output.conclusion_end):
-        conclusion, truth = conclusions[index], truths[index - output.conclusion_start]
-        strengths[conclusion.rule] = truth
-        cuts[index] = 0.0
-        cuts[conclusion.leader] = max(cuts[conclusion.leader], truth * conclusion.weight)
 
 
 @inlined
