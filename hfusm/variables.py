@@ -1,6 +1,5 @@
 """Fuzzy variables: a range, and terms that say how true a word is of each value in it."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,6 +59,6 @@ class Variable:
 def range_fault(low: float, high: float) -> str | None:
     if not low < high:
         return f"a range goes from low to high, and [{low:g}, {high:g}] does not"
-    if not math.isfinite(high - low) or high - low < 1e-9 * max(abs(low), abs(high), 1e-90):
+    if max(-low, high) > 1e100 or high - low < 1e-9 * max(abs(low), abs(high), 1e-90):
         return f"the range [{low:g}, {high:g}] is too wide or too narrow to sample"
     return None
