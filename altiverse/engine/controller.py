@@ -132,7 +132,7 @@ class PlayerController(Entity):
         if (right or ahead) and not self.typing:
             running = any(held_keys[key] for key in ("shift", "left shift", "right shift"))
             speed = self.run_speed if running else self.walk_speed
-            speed *= self.avatar.variables.get("speed", 1.0) * (0.5 if self.avatar.stance == "crouch" else 1.0)
+            speed *= 0.5 if self.avatar.stance == "crouch" else 1.0
             way = math.radians(round(self.yaw)) + math.atan2(right, ahead)
             velocity = (round(speed * math.sin(way), 2), 0.0, round(speed * math.cos(way), 2))
         # Only a change is passed on, since a call to move would end a walk to a chair.

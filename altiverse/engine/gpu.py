@@ -19,7 +19,8 @@ from panda3d.core import (
 from skeleton.humanoid import Floats
 
 # Ursina's own space and texture sizes, set here too for pictures that are drawn without Ursina.
-loadPrcFileData("", "coordinate-system y-up-left\ntextures-power-2 none")
+loadPrcFileData("", "coordinate-system y-up-left")
+Texture.set_textures_power_2(ATS_none)
 
 _CONTENTS = {"vertex": Geom.C_point, "normal": Geom.C_normal, "color": Geom.C_color, "texcoord": Geom.C_texcoord}
 

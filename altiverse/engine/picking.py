@@ -27,7 +27,7 @@ def entry_distances(starts: Doubles, directions: Doubles, low: Doubles, high: Do
 def first_hit(troupe: Troupe, props: Props, start: Doubles, direction: Doubles) -> tuple[float, "Avatar | Item | None"]:
     """The distance to the nearest avatar or item along a ray, and which it is."""
     hits: list[tuple[float, Any]] = [(np.inf, None), _avatar_hit(props.world, troupe, start, direction)]
-    for item, node, low, high in props.boxes():
+    for item, node, low, high in props.boxes(start, direction):
         to_item = np.array(node.get_top().get_mat(node))
         there, along = start @ to_item[:3, :3] + to_item[3, :3], direction @ to_item[:3, :3]
         hits.append((float(entry_distances(there, along, low - _SLACK, high + _SLACK)), item))

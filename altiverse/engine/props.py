@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from altiverse.world import World
 
 _SETTLE = 0.05  # the half-life, in seconds, of the jump when an item changes hands
+_ARM = 1.0  # metres: a held item may be this far from where the world has it
 _SWING = 0.18  # and of a door's way to where it is going
 
 
@@ -43,8 +44,7 @@ class _Prop:
     node: Any
     hinge: Any
     corners: tuple[Doubles, Doubles]
-    state: object = None  # all that its place depends on, apart from a hand
-    grasp: object = None
+    grasp: object = None  # its holder and hand when it was last placed
     slip: Any = None  # from where it should be to where it was when it changed hands
     slip_began: float = 0.0
     angle: float = 0.0
@@ -54,7 +54,9 @@ class Props:
     def __init__(self, world: "World", parent: Any) -> None:
         self.world = world
         self.node = parent.attach_new_node("items")
-        self._props: dict[str, _Prop] = {}
+        self._props: dict[int, _Prop] = {}  # by row
+        self._astir: set[int] = set()  # the rows to place in each frame: doors, and what is held or has just moved
+        self._rows, self._radii, self._placings = np.zeros(0, np.intp), np.zeros(0), np.zeros((0, 4))
         self._solids: dict[str, tuple[ItemKind, Any]] = {}
         self._revisions = (-1, -1)
         self._time = world.time
@@ -64,28 +66,33 @@ class Props:
             self._revisions = revisions
             self._follow_world()
         dt, self._time = abs(self.world.time - self._time), self.world.time
-        for prop in self._props.values():
-            item = prop.item
-            state = (item.position, item.heading, item.holder)
-            if state != prop.state or item.holder is not None or prop.slip is not None:
-                self._place(prop)
-                prop.state = state
+        places = self.world.cast.places.arrays
+        placings = np.column_stack([places.position[self._rows], places.heading[self._rows]])
+        self._astir.update(self._rows[(placings != self._placings).any(axis=1)].tolist())
+        self._placings = placings
+        for row in list(self._astir):
+            prop = self._props[row]
+            self._place(prop)
             if prop.kind.swing:
-                goal = prop.kind.swing * item.open
+                goal = prop.kind.swing * prop.item.open
                 prop.angle = goal + (prop.angle - goal) * 0.5 ** (dt / _SWING)
                 prop.hinge.set_h(-prop.angle)
+            elif prop.item.holder is None and prop.slip is None:
+                self._astir.remove(row)
 
-    def boxes(self) -> list[tuple["Item", Any, Doubles, Doubles]]:
-        """Each item, the node of its mesh, and that mesh's low and high corners."""
-        return [(prop.item, prop.hinge.get_child(0), *prop.corners) for prop in self._props.values()]
+    def boxes(self, start: Doubles, direction: Doubles) -> list[tuple["Item", Any, Doubles, Doubles]]:
+        """Each item that a ray passes near, the node of its mesh, and that mesh's low and high corners."""
+        misses = np.linalg.norm(np.cross(self._placings[:, :3] - start, direction), axis=1)
+        near = (self._props[row] for row in self._rows[misses < self._radii].tolist())
+        return [(prop.item, prop.hinge.get_child(0), *prop.corners) for prop in near if not prop.item.removed]
 
     def _follow_world(self) -> None:
-        items = {item.id: item for item in self.world.items}
-        for id, prop in list(self._props.items()):
-            if items.get(id) is not prop.item or prop.item.definition is not prop.kind:
-                self._props.pop(id).node.remove_node()
-        for id in items.keys() - self._props.keys():
-            item, kind = items[id], items[id].definition
+        items = {item.row: item for item in self.world.items}
+        for row, prop in list(self._props.items()):
+            if items.get(row) is not prop.item or prop.item.definition is not prop.kind:
+                self._props.pop(row).node.remove_node()
+        for row in items.keys() - self._props.keys():
+            item, kind = items[row], items[row].definition
             if self._solids.get(item.kind, (None,))[0] is not kind:
                 self._solids[item.kind] = (kind, solid(shapes.build(parts_of(kind))))
             low, high = self._solids[item.kind][1].get_tight_bounds()
@@ -93,16 +100,19 @@ class Props:
             hinge = node.attach_new_node("hinge")
             hinge.set_x(-kind.size[0] / 2)
             self._solids[item.kind][1].copy_to(hinge).set_x(kind.size[0] / 2)
-            self._props[id] = _Prop(
+            self._props[row] = _Prop(
                 item, kind, node, hinge, (np.array(low), np.array(high)), angle=kind.swing * item.open
             )
+        self._rows, self._astir = np.array(list(self._props), np.intp), set(self._props)
+        self._placings = np.zeros((len(self._rows), 4))
+        self._radii = np.array([2 * np.abs(prop.corners).max() + _ARM for prop in self._props.values()])
 
     def _place(self, prop: _Prop) -> None:
         item = prop.item
         place = (
             self._in_hand(prop) if item.holder else TransformState.make_pos_hpr(item.position, (-item.heading, 0, 0))
         )
-        if prop.grasp != (item.holder, item.hand) and prop.state is not None:
+        if prop.grasp not in (None, (item.holder, item.hand)):
             prop.slip, prop.slip_began = place.invert_compose(prop.node.get_transform()), self.world.time
         prop.grasp = (item.holder, item.hand)
         if prop.slip is not None:

@@ -39,3 +39,9 @@ def caster(features: frozenset[str]) -> Any:
 
 def rigid() -> Any:
     return program(("sun.glsl", "surface.vert", "rigid.vert"), _LIT, frozenset({"RIGID"}))
+
+
+def baked(textured: bool, shadowed: bool = False) -> Any:
+    features = frozenset(["TEXTURED"] * textured + ["SHADOWED"] * shadowed)
+    shadows = ("sun.glsl", "shadow.glsl") if shadowed else ()
+    return program((*shadows[:1], "baked.vert"), (*shadows, "baked.frag"), features)

@@ -39,14 +39,14 @@ def join(meshes: Iterable[Mesh]) -> Mesh:
     return Mesh(*(np.concatenate(column) for column in zip(*pieces, strict=True)))
 
 
-def build(parts: Iterable[Part], longest_edge: float = math.inf) -> Mesh:
-    """One mesh of all the parts. Flat faces are cut into cells of `longest_edge`, for light to be baked into."""
-    meshes = []
-    for part in parts:
-        meshes.append(_solid(part, longest_edge).moved(part.at, part.turn))
-        if part.mirror:
-            meshes.append(meshes[-1].reflected())
-    return join(meshes)
+def build(parts: Iterable[Part]) -> Mesh:
+    return join(mesh for part in parts for mesh in solids(part))
+
+
+def solids(part: Part, longest_edge: float = math.inf) -> list[Mesh]:
+    """A part and its mirror image, if it has one. Flat faces are cut into cells, for light to be baked into."""
+    mesh = _solid(part, longest_edge).moved(part.at, part.turn)
+    return [mesh, mesh.reflected()] if part.mirror else [mesh]
 
 
 def rgb(colour: str) -> Doubles:

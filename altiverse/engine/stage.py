@@ -21,6 +21,7 @@ from altiverse.engine.portrait import BACKGROUND, Portrait
 from altiverse.engine.props import Props
 from altiverse.engine.sight import Sight
 from altiverse.engine.sockets import bone_frame
+from altiverse.engine.sound import Sound
 from altiverse.engine.troupe import Troupe
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
@@ -64,14 +65,17 @@ class Stage(Entity):
         self.unnamed: set[Avatar] = set()  # those who show no name tag
         self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
         self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
+        self.before_draw: list[Callable[[Sight], None]] = []  # called next, with what the camera sees
         self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
         self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
         self._daylight = Daylight(self.lit)
-        self._troupe, self._props = Troupe(self.world, self.lit), Props(self.world, self.lit)
-        self._captions = Captions(self.world, self._troupe, camera.ui)
+        self.troupe, self._props = Troupe(self.world, self.lit), Props(self.world, self.lit)
+        self._captions = Captions(self.world, self.troupe, camera.ui)
         self._bound: dict[Avatar, tuple[Any, Point]] = {}
         self._sockets: dict[tuple[Avatar, int], Any] = {}
         self._portraits: list[Portrait] = []
+        self._hovered: tuple[Avatar | Item | None] | None = None  # worked out at most once a frame
+        self._sound = Sound(self.world)
         self._icons = Icons(self.world)
         self._daylight.follow(self.lighting, camera)
         self._task = application.base.taskMgr.add(self._frame, "altiverse stage", sort=_TASK_ORDER)
@@ -132,10 +136,19 @@ class Stage(Entity):
     @property
     def hovered(self) -> Avatar | Item | None:
         """The avatar or item under the mouse, unless the interface or one of the game's colliders is in the way."""
+        if self._hovered is None:
+            self._hovered = (self._under_mouse(),)
+        return self._hovered[0]
+
+    @hovered.setter
+    def hovered(self, _: object) -> None:
+        """Ursina clears this attribute on every Entity that the mouse is not over."""
+
+    def _under_mouse(self) -> Avatar | Item | None:
         if application.window_type != "onscreen" or mouse.is_outside or mouse_is_on_ui():
             return None
         start, direction = self._sight().ray(mouse.x * 2 / camera.aspect_ratio, mouse.y * 2)
-        distance, thing = first_hit(self._troupe, self._props, start, direction)
+        distance, thing = first_hit(self.troupe, self._props, start, direction)
         blocker, stand_in = mouse.hovered_entity, self._bound.get(thing, (None,))[0]  # type: ignore[arg-type]
         if blocker is not None and blocker is not stand_in and (point := mouse.world_point) is not None:
             return thing if distance <= math.dist(point, start) else None
@@ -143,11 +156,12 @@ class Stage(Entity):
 
     def pick(self, x: float, y: float) -> Avatar | Item | None:
         """The avatar or item at a point of the window, given as `mouse.position` gives it."""
-        return first_hit(self._troupe, self._props, *self._sight().ray(x * 2 / camera.aspect_ratio, y * 2))[1]
+        return first_hit(self.troupe, self._props, *self._sight().ray(x * 2 / camera.aspect_ratio, y * 2))[1]
 
     def close(self) -> None:
         """Stop stepping and drawing for good. The World stays open."""
         self._task.remove()
+        self._sound.close()
         for portrait in self._portraits:
             portrait.close()
         for node in (self.lit, self._captions.node):
@@ -166,7 +180,9 @@ class Stage(Entity):
         clock: Any = time  # Ursina keeps its frame time on this module
         # A paused world still takes steps of no length, which keep its connection alive.
         dt = 0.0 if application.paused else min(max(float(clock.dt), 0.0), _LONGEST_STEP)
+        self._hovered = None
         self._follow_entities()
+        self._sound.update(paused=application.paused)
         self.world.step(dt)
         self._move_sockets()
         for follower in self.after_step:
@@ -180,8 +196,10 @@ class Stage(Entity):
         sight = self._sight()
         shadow = self._daylight.follow(self.lighting, camera)
         others = [Sight(other, window[1]) for other in self.cameras if not other.is_empty() and other.node().active]
-        self._troupe.draw(sights=[sight, *others], shadow=shadow)
+        self.troupe.draw(sights=[sight, *others], shadow=shadow)
         self._props.draw()
+        for drawer in self.before_draw:
+            drawer(sight)
         self._captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
         for portrait in self._portraits:
             if not self._has(portrait.avatar):

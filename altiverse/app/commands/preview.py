@@ -1,0 +1,28 @@
+"""`altiverse preview`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def preview(
+    name: Annotated[
+        str, typer.Argument(help="A mood, gesture, expression or pose: its name, `expressions/NAME`, or its file.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .png of several moments, or a moving .gif.")
+    ] = None,
+    model: Annotated[Path | None, typer.Option(help="A glTF or VRM humanoid.")] = None,
+    content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
+    look: Annotated[str | None, typer.Option(help="A look from the packs, for the built-in avatar.")] = None,
+    level: Annotated[float, typer.Option(min=0, max=1, help="How strongly it is shown.")] = 1.0,
+    seconds: Annotated[float | None, typer.Option(min=0.1, max=120, help="How long to film.")] = None,
+    walk: Annotated[bool, typer.Option(help="Show it while walking.")] = False,
+    seed: Annotated[int, typer.Option(help="Moods differ from seed to seed.")] = 1,
+) -> None:
+    """Draw a mood, gesture, expression or pose, with no window."""
+    from altiverse.app.previews import Request, write_preview
+
+    request = Request(name, model, tuple(content or ()), look, level, seconds, walk, seed)
+    typer.echo(f"Wrote {write_preview(request, output)}")

@@ -1,0 +1,6 @@
+"""The lounge. `furnish` and `invite` set it up in any World, with no window; `drawing` shows it on a Stage."""
+
+from altiverse.app.lounge.company import invite
+from altiverse.app.lounge.plan import PLACES, furnish
+
+__all__ = ["PLACES", "furnish", "invite"]

@@ -1,0 +1,89 @@
+"""Opens the lounge in a window, and lets one player walk about in it."""
+
+import contextlib
+import io
+from importlib.metadata import entry_points
+from typing import Any, NamedTuple
+
+from panda3d.core import AntialiasAttrib, loadPrcFileData
+from ursina import Ursina, application, camera, scene, window
+
+from altiverse.app.lounge.drawing import CameraRoom, draw_lounge
+from altiverse.app.lounge.hints import Hints
+from altiverse.avatar import Avatar
+from altiverse.engine.controller import PlayerController
+from altiverse.engine.offscreen import is_software
+from altiverse.engine.stage import Stage
+from altiverse.errors import AltiverseError, log
+from altiverse.world import World
+
+FREE_SHARE = 0.735  # of the window's width: the Mirror takes the rest, on the right
+_FIELD_OF_VIEW = 50  # degrees, from top to bottom
+
+
+class Game(NamedTuple):
+    app: Any
+    stage: Stage
+    me: Avatar
+    controller: PlayerController
+    plugins: dict[str, Any]
+
+
+def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
+    """Ursina without its developer's tools and its chatter."""
+    settings = ["notify-level-util error", "notify-level-pnmimage error", "notify-level-device fatal", "print-pipe-types 0"]
+    if not onscreen:
+        settings += ["load-display p3headlessgl", "audio-library-name null", "notify-level-egldisplay fatal"]
+    elif not is_software():
+        settings += ["framebuffer-multisample 1", "multisamples 4"]
+    loadPrcFileData("", "\n".join(settings))
+    application.print_info = False
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            app = Ursina(
+                title="Altiverse",
+                icon="",
+                size=size,
+                borderless=False,
+                fullscreen=False,
+                window_type="onscreen" if onscreen else "offscreen",
+            )
+    except Exception as error:  # Panda3D raises the base class
+        raise AltiverseError(f"OpenGL is not available to draw with: {error}") from None
+    window.editor_ui.enabled = application.hot_reloader.enabled = False
+    window.update_aspect_ratio()
+    scene.set_antialias(AntialiasAttrib.M_multisample)
+    return app
+
+
+def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
+    """All that `altiverse play` shows, in a furnished world. `game.app.run()` then plays it."""
+    app = open_app(size)
+    stage = Stage(world, name_tags=True)
+    stage.unnamed.add(me)
+    draw_lounge(stage)
+    controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door")))
+    stage.after_step.append(lambda _: aim_lens(FREE_SHARE))
+    Hints(controller, FREE_SHARE)
+    return Game(app, stage, me, controller, _start_plugins(stage, me))
+
+
+def aim_lens(share: float) -> None:
+    """Centre the view on the left `share` of the window, whatever its shape."""
+    width, height = application.base.win.size
+    lens, aspect = camera.perspective_lens, max(width, 1) / max(height, 1)
+    lens.set_film_size(aspect, 1)
+    lens.set_min_fov(_FIELD_OF_VIEW)
+    lens.set_film_offset(aspect * (1 - share) / 2, 0)
+    lens.set_near_far(0.08, 100)
+
+
+def _start_plugins(stage: Stage, me: Avatar) -> dict[str, Any]:
+    """One that is broken or missing is reported, and the lounge opens without it."""
+    plugins = {}
+    for point in entry_points(group="altiverse.plugins"):
+        try:
+            plugins[point.name] = point.load()(stage, me)
+        except Exception as error:
+            log.error('the plugin "%s" did not start: %s: %s', point.name, type(error).__name__, error)
+    return plugins

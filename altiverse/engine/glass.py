@@ -1,0 +1,65 @@
+"""A looking glass that really reflects."""
+
+import math
+from typing import Any
+
+import numpy as np
+from panda3d.core import BitMask32, GeomNode, Point3
+from ursina import application
+
+from altiverse.engine import gpu, shaders
+from altiverse.engine.lighting import SHADOW_CAMERAS
+from altiverse.engine.offscreen import Canvas, is_software
+from altiverse.engine.sight import Sight
+from altiverse.engine.stage import Stage
+from altiverse.engine.troupe import Troupe
+from altiverse.events import Point
+
+REFLECTIONS = BitMask32.bit(7)  # the camera bit of what is seen in a glass
+
+
+class LookingGlass:
+    """An upright pane whose front faces `heading`. It costs nothing while it is out of sight.
+
+    A second camera stands where the viewer's reflection would, and looks back into the room through the pane.
+    """
+
+    def __init__(self, stage: Stage, centre: Point, size: tuple[float, float], heading: float) -> None:
+        self._size = size
+        self.node = stage.attach_new_node("looking glass")
+        self.node.set_pos_hpr(centre, (-heading, 0, 0))
+        tall = 512 if is_software() else 1024
+        self._canvas = Canvas((round(tall * size[0] / size[1]), tall), (0, 0, 0), scene=self.node)
+        self._canvas.camera.node().camera_mask = REFLECTIONS
+        self._canvas.texture.minfilter = self._canvas.texture.magfilter = self._canvas.texture.FT_linear
+
+        corners = np.array([(0, 0), (1, 1), (1, 0), (0, 0), (0, 1), (1, 1)], np.float64)
+        holder = GeomNode("pane")
+        holder.add_geom(
+            gpu.mesh(np.arange(6), vertex=np.pad((corners - 0.5) * size, ((0, 0), (0, 1))), texcoord=corners)
+        )
+        pane = self.node.attach_new_node(holder)
+        pane.set_texture(self._canvas.texture)
+        pane.set_shader(shaders.baked(textured=True))
+        pane.hide(REFLECTIONS | SHADOW_CAMERAS)
+
+        # The glass draws its own few avatars, and so neither view pays for those that only the other sees.
+        self._troupe = Troupe(stage.world, stage.lit)
+        self._troupe.node.hide(~REFLECTIONS)
+        stage.troupe.node.hide(REFLECTIONS)
+        application.base.cam.node().camera_mask &= ~REFLECTIONS
+        stage.before_draw.append(self._reflect)
+
+    def _reflect(self, sight: Sight) -> None:
+        eye = application.base.cam.get_pos(self.node)
+        (width, height), centre = self._size, np.array([self.node.get_pos(self.node.get_top())], np.float64)
+        self._canvas.active = eye.z > 0.03 and bool(sight.sees(centre, np.array([math.hypot(width, height) / 2]))[0])
+        if not self._canvas.active:
+            return
+        self._canvas.camera.set_pos(Point3(eye.x, eye.y, -eye.z))
+        lens: Any = self._canvas.lens
+        lens.set_film_size(width, height)
+        lens.set_focal_length(eye.z)
+        lens.set_film_offset(-eye.x, -eye.y)
+        lens.set_near_far(eye.z, eye.z + 60)  # what lies behind the pane is cut away
+        self._troupe.draw(sights=[Sight(self._canvas.camera, self._canvas.size[1])])
