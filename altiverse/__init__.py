@@ -1,0 +1,108 @@
+"""Avatars that feel alive. This package never imports Ursina: `altiverse.engine` draws."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from altiverse.errors import AltiverseError
+from altiverse.events import (
+    Arrived,
+    ConsentAsked,
+    Event,
+    Expressed,
+    Footstep,
+    GestureEnded,
+    GesturePlayed,
+    Grabbed,
+    Induced,
+    InductionEnded,
+    ItemAdded,
+    Joined,
+    Jumped,
+    Left,
+    LookChanged,
+    LookedAt,
+    Marker,
+    MoodChanged,
+    Moved,
+    Opened,
+    OutputChanged,
+    Reached,
+    Released,
+    SpaceEntered,
+    SpeechEnded,
+    Spoke,
+    StanceChanged,
+    StateChanged,
+    Triggered,
+    Used,
+)
+from altiverse.playing import Playing
+from altiverse.shadowing import refuse_shadows
+
+if TYPE_CHECKING:
+    from altiverse.avatar import Avatar
+    from altiverse.figure.look import Look
+    from altiverse.items.item import Item
+    from altiverse.mind.inductions import Effect
+    from altiverse.world import World
+
+# These bring numba with them, which a relay has no use for.
+_HEAVY = {
+    "World": "world",
+    "Avatar": "avatar",
+    "Item": "items.item",
+    "Effect": "mind.inductions",
+    "Look": "figure.look",
+}
+
+__all__ = [
+    "AltiverseError",
+    "Arrived",
+    "Avatar",
+    "ConsentAsked",
+    "Effect",
+    "Event",
+    "Expressed",
+    "Footstep",
+    "GestureEnded",
+    "GesturePlayed",
+    "Grabbed",
+    "Induced",
+    "InductionEnded",
+    "Item",
+    "ItemAdded",
+    "Joined",
+    "Jumped",
+    "Left",
+    "Look",
+    "LookChanged",
+    "LookedAt",
+    "Marker",
+    "MoodChanged",
+    "Moved",
+    "Opened",
+    "OutputChanged",
+    "Playing",
+    "Reached",
+    "Released",
+    "SpaceEntered",
+    "SpeechEnded",
+    "Spoke",
+    "StanceChanged",
+    "StateChanged",
+    "Triggered",
+    "Used",
+    "World",
+]
+
+refuse_shadows()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HEAVY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HEAVY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

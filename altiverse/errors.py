@@ -2,7 +2,8 @@
 
 import difflib
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 log = logging.getLogger("altiverse")
 
@@ -24,3 +25,11 @@ def suggest(name: object, known: Iterable[str]) -> str:
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> AltiverseError:
     return AltiverseError(f'there is no {kind} "{str(name)[:200]}"{suggest(name, known)}')
+
+
+def call_safely(handler: Callable[[Any], object], argument: object) -> None:
+    """A game's handler that raises is reported, and the world goes on."""
+    try:
+        handler(argument)
+    except Exception:
+        log.exception("the handler %s failed", getattr(handler, "__qualname__", handler))

@@ -290,6 +290,20 @@ class ItemAdded(Event):
         return "presence"
 
 
+class Opened(Event):
+    """A door has been opened or shut."""
+
+    open: bool
+
+    @property
+    def channel(self) -> str:
+        return "open"
+
+    @property
+    def closes(self) -> bool:
+        return not self.open
+
+
 class Grabbed(Event):
     item: Thing
     hand: str  # left, right or both
@@ -319,6 +333,25 @@ class Used(Event):
     item: Thing
 
 
+class Triggered(Event):
+    """An avatar has set off an item's trigger. Only the item's owner hears of it."""
+
+    item: Thing
+    on: str  # enter, leave, use, pick_up, give or look
+    other: Thing = None  # who gave the item to the avatar, if anyone did
+
+    replicated = False
+
+
+class SpaceEntered(Event):
+    """The world has come under a space's rules. `forced` lists moods that cannot be shaken off there."""
+
+    space: str | None
+    forced: tuple[str, ...] = ()
+
+    replicated = False
+
+
 class InductionAsked(Event):
     """A request to the avatar's owner, who decides it. Anyone may send one."""
 
@@ -331,6 +364,15 @@ class InductionAsked(Event):
     variables: dict[str, float] = msgspec.field(default_factory=dict)
     ticket: str = ""  # the asker's name for it, which the answers repeat
     cancel: bool = False
+
+
+class ConsentAsked(Event):
+    """An induction waits for the player's answer: see `Avatar.effects`."""
+
+    mood: str
+    source: Thing = None
+
+    replicated = False
 
 
 class Induced(Event):

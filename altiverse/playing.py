@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
+from altiverse.errors import call_safely
+
 Status = Literal["playing", "finished", "stopped", "failed"]
 
 
@@ -44,7 +46,28 @@ class Playing:
         self.status, self.reason, self._stop = status, reason, None
         followers, self._followers = self._followers, []
         for follower in followers:
-            follower(self)
+            call_safely(follower, self)
 
     def __repr__(self) -> str:
         return f"<Playing {self.name!r}: {self.status}{f' ({self.reason})' if self.reason else ''}>"
+
+
+def chain(name: str, *stages: Callable[[], Playing]) -> Playing:
+    """Each stage begins when the one before has finished. One that fails or is stopped ends them all."""
+    remaining, current = list(stages), [Playing(name)]
+
+    def stop() -> None:
+        remaining.clear()
+        whole.end("stopped")
+        current[0].stop()
+
+    def advance(last: Playing | None = None) -> None:
+        if last and (last.status != "finished" or not remaining):
+            whole.end(last.status, last.reason)
+        else:
+            current[0] = remaining.pop(0)()
+            current[0].then(advance)
+
+    whole = Playing(name, stop)
+    advance()
+    return whole

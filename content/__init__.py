@@ -1,0 +1,1 @@
+"""The built-in pack: the YAML files in this folder."""

@@ -6,6 +6,7 @@
 import contextlib
 import functools
 import hashlib
+import inspect
 import os
 import re
 from collections.abc import Callable
@@ -14,8 +15,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba import types
+from numba.core import compiler
 from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -78,11 +84,52 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+class _Part(JITCodeLibrary):  # type: ignore[misc]
+    """A helper's code, which is optimised and turned into machine code only once a kernel has linked it in."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def _register(function: Function, forceinline: bool) -> Function:
+    """Like numba's `register_jitable`, which compiles anew for each kind of caller and of integer, and in full."""
+    parameters = inspect.signature(function)
+
+    @functools.cache
+    def build(kinds: tuple[Any, ...]) -> Any:
+        flags = compiler.Flags()
+        cpu_target.options.parse_as_flags(flags, {"nopython": True, "forceinline": forceinline, **_OPTIONS})
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+        contexts = cpu_target.typing_context, cpu_target.target_context
+        part = _Part(contexts[1].codegen(), function.__qualname__)
+        return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library=part)
+
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            kinds = map(types.unliteral, parameters.bind(*arguments, **keywords).args)
+            signature = build(tuple(types.int64 if kind in types.signed_domain else kind for kind in kinds)).signature
+            return signature.replace(pysig=parameters)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        built = build(signature.args)
+        context.add_linking_libs([built.library])
+        return context.call_internal(builder, built.fndesc, signature, values)
+
+    infer_global(function, types.Function(Call))
+    lower_builtin(function, types.VarArg(types.Any))(lower)
+    return function
+
+
 def helper(function: Function) -> Function:
     """Let kernels call `function`. From Python it stays an ordinary function."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return _register(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """A `helper` that is always merged into its caller: for small ones, and for those handed tuples of arrays."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _register(function, forceinline=True)

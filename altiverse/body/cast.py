@@ -36,6 +36,11 @@ class Table(Generic[Arrays]):
             new[tuple(map(slice, old.shape))] = old
         self.arrays, self._blank_row = grown, self._blank(1)
 
+    def restart(self, capacity: int) -> Arrays:
+        """Begin again with blank arrays, whose shape may have changed. Returns the old ones."""
+        old, self.arrays, self._blank_row = self.arrays, self._blank(capacity), self._blank(1)
+        return old
+
     def reset(self, row: int) -> None:
         for array, blank in zip(self.arrays, self._blank_row, strict=True):
             array[row] = blank[0]

@@ -1,0 +1,3 @@
+from altiverse.app.cli import main
+
+main()

@@ -1,0 +1,372 @@
+"""An avatar: a handle on one row of its world's arrays."""
+
+from typing import Any
+
+import msgspec
+
+from altiverse import checks
+from altiverse.body.signals import Places
+from altiverse.errors import AltiverseError, unknown
+from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, Point, quantise
+from altiverse.figure.look import Look
+from altiverse.items.item import Item
+from altiverse.library.score import IDLE
+from altiverse.mind.consent import Consent
+from altiverse.mind.inductions import Effect
+from altiverse.mind.levels import Envelope
+from altiverse.mind.live_speech import LiveSpeech
+from altiverse.mind.mind import Mind
+from altiverse.mind.personality import Personality
+from altiverse.playing import Playing
+from face.muscles import MUSCLES
+from skeleton.humanoid import BONE
+
+FASTEST = 100.0  # metres a second
+
+
+class Avatar:
+    """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
+
+    Calls that would change a remote avatar raise, except `induce`.
+    """
+
+    def __init__(self, mind: Mind, id: str, row: int, name: str) -> None:
+        self.id = id
+        self.name = name
+        self.removed = False
+        self._mind, self._row = mind, row
+        self._look = Look()
+
+    def __repr__(self) -> str:
+        return f"<Avatar {self.name!r} {self.id}>"
+
+    @property
+    def row(self) -> int:
+        if self.removed:
+            raise AltiverseError(f'the avatar "{self.name}" has been removed from its world')
+        return self._row
+
+    @property
+    def remote(self) -> bool:
+        return bool(self._mind.cast.places.arrays.remote[self.row])
+
+    @property
+    def _own_row(self) -> int:
+        if self.remote:
+            raise AltiverseError(f'"{self.name}" is a remote avatar: only its owner can change it, but you can induce')
+        return self._row
+
+    @property
+    def _places(self) -> Places:
+        self._mind.move()  # inside a handler, the world stands between two frames
+        return self._mind.cast.places.arrays
+
+    # What it is like now
+
+    @property
+    def position(self) -> Point:
+        x, y, z = self._places.position[self.row].tolist()
+        return x, y, z
+
+    @property
+    def velocity(self) -> Point:
+        x, y, z = self._places.velocity[self.row].tolist()
+        return x, y, z
+
+    @property
+    def heading(self) -> float:
+        """Degrees clockwise from +z, seen from above, as Ursina's `rotation_y`."""
+        return float(self._places.heading[self.row])
+
+    @property
+    def moods(self) -> dict[str, float]:
+        if self.remote:
+            return {mood: level for mood, (level, _) in self._mind.body.states.felt(self._row).items()}
+        return self._mind.moods.levels(self._row)
+
+    @property
+    def chosen_moods(self) -> dict[str, float]:
+        """The levels given to `set_mood`, before inductions push them aside."""
+        return {mood: chosen.level for mood, chosen in self._mind.moods.chosen(self._own_row).items()}
+
+    @property
+    def states(self) -> dict[str, float]:
+        """Activations above zero, by path."""
+        return self._mind.body.states.activations(self.row)
+
+    @property
+    def outputs(self) -> dict[str, float]:
+        """The running moods' outputs, as "shy/energy" and, from the strongest mood that has one, as "energy"."""
+        return self._mind.agent.outputs(self.row)
+
+    @property
+    def muscles(self) -> dict[str, float]:
+        return dict(zip(MUSCLES, self._mind.body.head.muscles(self.row).tolist(), strict=True))
+
+    @property
+    def speech(self) -> str | None:
+        """What it is saying."""
+        return self._mind.lines.get(self.row)
+
+    @property
+    def holding(self) -> list[Item]:
+        return self._mind.props.held_by(self.row)
+
+    def bone_position(self, bone: str) -> Point:
+        """Where one of the 55 VRM bones is, in the world."""
+        if checks.text("a bone's name", bone) not in BONE:
+            raise unknown("bone", bone, BONE)
+        x, y, z = map(float, self._mind.body.poser.bone_position(self.row, BONE[bone]))
+        return x, y, z
+
+    @property
+    def look(self) -> Look:
+        """The generated avatar's parameters. Assign a Look, or the name of one in the packs."""
+        return self._look
+
+    @look.setter
+    def look(self, look: Look | str) -> None:
+        fields, usual = msgspec.structs.asdict(self._mind.cast.library.look(look)), Look()
+        changes = {name: value for name, value in fields.items() if value != getattr(usual, name)}
+        self._mind.cast.issue(self._own_row, LookChanged(changes))
+
+    # Moods
+
+    def set_mood(
+        self,
+        mood: str | None,
+        level: float = 1.0,
+        target: Any = None,
+        hold: float | None = None,
+        decay: float | None = None,
+        mix: bool = False,
+    ) -> None:
+        """Replace the chosen mood, or with `mix` set one and keep the others. None or "idle" clears them.
+
+        It stays at `level` for `hold` seconds (None: until changed), then halves every `decay` (None: 2 s).
+        """
+        row, mind = self._own_row, self._mind
+        level, times = (
+            checks.number("level", level, 0, 1),
+            (checks.seconds("hold", hold), checks.seconds("decay", decay)),
+        )
+        if mood is None or self._mood(mood) == IDLE:
+            mind.choose_mood(row, None, mix)
+        else:
+            mind.choose_mood(
+                row, Envelope(mood, level, mind.cast.now, *times, mind.tracker.resolve(target)), mix, target
+            )
+
+    def induce(
+        self,
+        mood: str,
+        level: float = 1.0,
+        hold: float | None = 5,
+        decay: float | None = 2,
+        source: "Avatar | Item | None" = None,
+        target: Any = None,
+        set: dict[str, float] | None = None,
+    ) -> Effect:
+        """Put a mood on it, if the space's rules and its player allow. `set` holds variables that last as long."""
+        resolve = self._mind.tracker.resolve
+        if self._mood(mood) == IDLE:
+            raise AltiverseError('"idle" is what is left of the other moods, and cannot be induced')
+        if not isinstance(set, dict | None):
+            raise AltiverseError(f"set must map names to numbers, not {set!r:.80}")
+        request = InductionAsked(
+            mood,
+            quantise(checks.number("level", level, 0, 1)),
+            checks.seconds("hold", hold),
+            checks.seconds("decay", decay),
+            self._mind.tracker.source(source),
+            resolve(target),
+            {checks.text("a variable's name", name): checks.number(name, value) for name, value in (set or {}).items()},
+        )
+        return self._mind.inductions.induce(self.row, request)
+
+    def shake_off(self) -> None:
+        """End every induction that the space does not force."""
+        self._mind.inductions.shake_off(self._own_row)
+
+    @property
+    def effects(self) -> list[Effect]:
+        """The inductions that are active, or waiting for the player's answer."""
+        return self._mind.inductions.effects(self.row)
+
+    @property
+    def variables(self) -> dict[str, float]:
+        """What the active inductions have `set`."""
+        return dict(self._mind.variables.get(self.row, {}))
+
+    @property
+    def consent(self) -> Consent:
+        return self._mind.inductions.consent(self._own_row)
+
+    @property
+    def personality(self) -> Personality:
+        return self._mind.personalities[self._own_row]
+
+    def set(self, **inputs: float | None) -> None:
+        """Feed the moods' inputs. A standard sense is overruled until it is set to None."""
+        self._mind.agent.feed(self._own_row, inputs)
+
+    def send(self, event: str) -> None:
+        """Tell the running machines of an event, for their `on:` transitions."""
+        row, known = self._own_row, self._mind.cast.library.events
+        if checks.text("an event's name", event) not in known:
+            raise unknown("event", event, known)
+        self._mind.agent.send(row, event)
+
+    def explain(self, state: str) -> str:
+        """Why a state such as "shy/fidget/glance" is as it is."""
+        return self._mind.agent.explain(self._own_row, checks.text("a state's path", state, 10_000))
+
+    def _mood(self, mood: str) -> str:
+        if checks.text("a mood's name", mood) not in self._mind.cast.library.moods:
+            raise unknown("mood", mood, self._mind.cast.library.moods)
+        return mood
+
+    # Gestures, face and speech
+
+    def play(
+        self,
+        gesture: str,
+        speed: float = 1,
+        weight: float = 1,
+        loop: bool = False,
+        target: Any = None,
+        layer: str | None = None,
+        additive: bool = False,
+        mirror: bool = False,
+        hold: bool = False,
+    ) -> Playing:
+        """Play a gesture or a loaded clip. With `loop` or `hold` it goes on until it is stopped."""
+        row, library = self._own_row, self._mind.cast.library
+        if not library.can_play(checks.text("a gesture's name", gesture, 1000)):
+            raise unknown("gesture", gesture, [*library.gestures, *library.compounds, *library.clips])
+        if layer is not None and checks.text("a layer's name", layer) not in library.layers:
+            raise unknown("layer", layer, library.layers)
+        event = GesturePlayed(
+            gesture,
+            speed=round(checks.number("speed", speed, 0.01, 100), 2),
+            weight=quantise(checks.number("weight", weight, 0, 1)),
+            loop=bool(loop),
+            hold=bool(hold),
+            target=self._mind.tracker.resolve(target),
+            layer=layer,
+            additive=bool(additive),
+            mirror=bool(mirror),
+        )
+        return self._mind.play(row, event)
+
+    def express(self, expression: str, weight: float = 1.0, hold: float | None = None) -> Playing:
+        """Show an expression, or pull one muscle, for `hold` seconds (None: until it is stopped)."""
+        row, known = self._own_row, self._mind.cast.library.face_names
+        if checks.text("an expression's name", expression) not in known:
+            raise unknown("expression", expression, known)
+        weight = quantise(checks.number("weight", weight, 0, 1))
+        return self._mind.takes.express(row, expression, weight, checks.seconds("hold", hold))
+
+    def say(self, text: str | None = "", audio: Any = None, cues: Any = None) -> Playing:
+        """Speak a text, a recording with or without its transcript, or timed cues. Never waits."""
+        return self._mind.voice.say(self._own_row, "" if text is None else text, audio, cues)
+
+    def chat(self, text: str) -> Playing:
+        """Say a line, and play the gesture of its first key word."""
+        playing = self.say(text)
+        if gesture := self._mind.cast.library.gesture_for(text):
+            self.play(gesture)
+        return playing
+
+    def stream(self, rate: int = 16000, channels: int = 1) -> LiveSpeech:
+        """Speak live: feed the handle that is returned with chunks of PCM."""
+        return self._mind.voice.stream(self._own_row, rate, channels)
+
+    def look_at(self, target: Any) -> None:
+        """None hands the gaze back to its moods."""
+        self._mind.look_at(self._own_row, target)
+
+    def reach(self, hand: str, target: Any, palm: Any = None, fingers: Any = None) -> None:
+        """Put the "left" or "right" hand on a target; None ends it. `palm` and `fingers` are directions."""
+        palm, fingers = (None if v is None else checks.point("a hand's direction", v) for v in (palm, fingers))
+        self._mind.reach(self._own_row, self._hand(hand), target, "touch", palm, fingers)
+
+    def point_at(self, target: Any, hand: str = "right") -> None:
+        self._mind.reach(self._own_row, self._hand(hand), target, "point")
+
+    def aim_at(self, target: Any, hand: str = "right") -> None:
+        """Hold the arm straight toward a target, as with a wand."""
+        self._mind.reach(self._own_row, self._hand(hand), target, "aim")
+
+    @staticmethod
+    def _hand(hand: str, hands: tuple[str, ...] = ("left", "right")) -> str:
+        if checks.text("a hand", hand) not in hands:
+            raise unknown("hand", hand, hands)
+        return hand
+
+    # Getting about
+
+    def walk_to(self, target: Any, speed: float | None = None) -> Playing:
+        """Walk round furniture and people to a target. The default speed is 1.4 m/s, as its moods scale it."""
+        speed = None if speed is None else checks.number("speed", speed, 0.01, FASTEST)
+        return self._mind.walk_to(self._own_row, target, speed)
+
+    def move(self, velocity: Any, face: float | None = None) -> None:
+        """Keep to a velocity, facing that way unless `face` gives a heading."""
+        heading = None if face is None else checks.number("face", face)
+        self._mind.mover.move(self._own_row, checks.point("velocity", velocity, FASTEST), face=heading)
+
+    def turn_to(self, target: Any) -> Playing:
+        return self._mind.mover.turn_to(self._own_row, self._mind.tracker.require(target))
+
+    def jump(self) -> None:
+        self._mind.mover.jump(self._own_row)
+
+    def teleport(self, point: Any, heading: float | None = None) -> None:
+        heading = None if heading is None else checks.number("heading", heading)
+        self._mind.mover.teleport(self._own_row, checks.point("the point", point), heading)
+
+    def follow(self, point: Any, heading: float) -> None:
+        """Be where a game's own controller has put it. The gait is read from the motion."""
+        self._mind.mover.follow(self._own_row, checks.point("the point", point), checks.number("heading", heading))
+
+    @property
+    def stance(self) -> str:
+        """stand, crouch, kneel, bend, sit, lie or climb."""
+        return self._mind.body.locomotion.stance(self.row)
+
+    @stance.setter
+    def stance(self, stance: str) -> None:
+        self._mind.mover.set_stance(self._own_row, checks.text("a stance", stance))
+
+    def set_gait(self, idle: str | None = None, walk: str | None = None, run: str | None = None) -> None:
+        """Use loaded clips in place of the procedural gait. With none, go back to it."""
+        row, clips = self._own_row, self._mind.cast.library.clips
+        for name in (idle, walk, run):
+            if name is not None and checks.text("a clip's name", name, 1000) not in clips:
+                raise unknown("loaded clip", name, clips)
+        self._mind.cast.issue(row, GaitChanged(idle, walk, run))
+
+    # Tasks: each walks, turns, looks and reaches as it needs to, and fails with a `reason` if it cannot
+
+    def pick_up(self, item: Item, hand: str | None = None) -> Playing:
+        hand = None if hand is None else self._hand(hand, ("left", "right", "both"))
+        return self._mind.tasks.pick_up(self._own_row, item, hand)
+
+    def drop(self, item: Item, at: Any = None) -> Playing:
+        """Put it down on the floor ahead, or at a point."""
+        return self._mind.tasks.put_down(self._own_row, item, None if at is None else checks.point("at", at))
+
+    def give(self, item: Item, to: "Avatar") -> Playing:
+        return self._mind.tasks.give(self._own_row, item, to)
+
+    def use(self, item: Item) -> Playing:
+        """Drink it, press it or open it, as its kind says."""
+        return self._mind.tasks.use(self._own_row, item)
+
+    def sit(self, item: Item | None = None) -> Playing:
+        """Sit on a seat, or with none on the ground."""
+        return self._mind.tasks.sit(self._own_row, item)
+
+    def shake_hands(self, other: "Avatar") -> Playing:
+        return self._mind.tasks.shake_hands(self._own_row, other)

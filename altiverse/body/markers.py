@@ -1,0 +1,56 @@
+"""Reports the named moments of gestures as they pass, on owners and replicas alike."""
+
+import math
+
+from altiverse.body.cast import Cast, Timer
+from altiverse.events import GestureEnded, GesturePlayed, Left, Marker
+
+
+class Markers:
+    def __init__(self, cast: Cast) -> None:
+        self._cast = cast
+        self._timers: dict[int, dict[int, dict[str, Timer]]] = {}  # by row, take and marker
+        cast.on(GesturePlayed, self._played)
+        cast.on(GestureEnded, self._ended)
+        cast.on(Left, self._left)
+
+    def _played(self, row: int, event: GesturePlayed) -> None:
+        library = self._cast.library
+        self._cancel(row, event.take)
+        if event.gesture not in library.gestures and event.gesture not in library.clips:
+            return
+        timing = library.repertoire.timing(event.gesture)
+        start, end = timing.sustain
+        repeats = event.loop or event.hold
+        for name, moment in timing.markers.items():
+            if not (repeats and moment > end):
+                period = (end - start) / event.speed if repeats and moment >= start else 0.0
+                self._await(row, event, name, event.time + moment / event.speed, period if period > 0.01 else 0.0)
+
+    def _await(self, row: int, event: GesturePlayed, name: str, due: float, period: float) -> None:
+        late = self._cast.now - due
+        if late > 0.25:  # we joined after it had passed
+            if not period:
+                return
+            due += math.ceil(late / period) * period
+
+        def passed() -> None:
+            self._cast.issue(row, Marker(name, event.gesture))
+            if period:
+                self._await(row, event, name, due + period, period)
+
+        self._timers.setdefault(row, {}).setdefault(event.take, {})[name] = self._cast.at(due, passed)
+
+    def _ended(self, row: int, event: GestureEnded) -> None:
+        # One that ends by itself keeps its timers, since a marker may lie on its very last frame.
+        if event.interrupted:
+            self._cancel(row, event.take)
+
+    def _left(self, row: int, event: Left) -> None:
+        for take in list(self._timers.get(row, ())):
+            self._cancel(row, take)
+        self._timers.pop(row, None)
+
+    def _cancel(self, row: int, take: int) -> None:
+        for timer in self._timers.get(row, {}).pop(take, {}).values():
+            timer.cancel()

@@ -1,0 +1,147 @@
+"""Performs moods, states and outputs: events set their goals, and they ease."""
+
+from altiverse.body.cast import Cast
+from altiverse.body.intent import Easing, add_up, eased, scratch_for
+from altiverse.events import (
+    GestureEnded,
+    GesturePlayed,
+    Joined,
+    Left,
+    MoodChanged,
+    OutputChanged,
+    StateChanged,
+    Target,
+    quantise,
+)
+from altiverse.library.score import IDLE, NO_PARENT
+from skeleton.humanoid import Ints
+
+
+class States:
+    def __init__(self, cast: Cast) -> None:
+        self._cast = cast
+        self._score = cast.library.score
+        self._scratch = scratch_for(self._score.width)
+        self._felt: dict[int, dict[str, tuple[float, Target]]] = {}
+        self.easing = cast.table(lambda rows: Easing.blank(rows, self._score.width, len(self._score.scripts)))
+        cast.watch_aims(lambda: self.easing.arrays.target)
+        cast.on(Joined, lambda row, event: self._fill_with_idle(row, event.time))
+        cast.on(Left, self._left)
+        cast.on(MoodChanged, self._mood_changed)
+        cast.on(StateChanged, self._state_changed)
+        cast.on(OutputChanged, self._output_changed)
+        cast.on(GesturePlayed, self._gesture_played)
+        cast.on(GestureEnded, self._gesture_ended)
+
+    def update(self, now: float, rows: Ints | None = None) -> None:
+        cast, score = self._cast, self._score
+        rows = cast.avatar_rows if rows is None else rows
+        add_up(rows, self.easing.arrays, score.columns, score.mood_count, cast.intent.arrays, now, self._scratch)
+
+    def carry(self, row: int, hand: str, holding: bool) -> None:
+        """Take up or drop the posture for an item in the left hand, the right, or both."""
+        if (prefix := f"carry_{hand}!") in self._score.index:
+            self._set_level(row, prefix, float(holding), None, self._cast.now, True)
+
+    def felt(self, row: int) -> dict[str, tuple[float, Target]]:
+        """Each mood's level and target, as last reported."""
+        return dict(self._felt.get(row, {}))
+
+    def activations(self, row: int) -> dict[str, float]:
+        """Those of the moods' states that are above zero."""
+        easing, score, found = self.easing.arrays, self._score, {}
+        for script in easing.showing[row, : score.mood_count].nonzero()[0]:
+            values = {NO_PARENT: 1.0}
+            for column in range(score.columns.first[script], score.columns.first[script + 1]):
+                parent = int(score.columns.parent[column])
+                values[column] = values[parent] * float(eased(easing, score.columns, row, column, self._cast.now))
+                if parent != NO_PARENT and values[column] > 0:
+                    found[score.state_names[column]] = values[column]
+        return found
+
+    def goals(self, row: int) -> list[str]:
+        """The states that have been entered and not left."""
+        names, parents = self._score.state_names, self._score.columns.parent
+        return [names[column] for column in self.easing.arrays.goal[row].nonzero()[0] if parents[column] != NO_PARENT]
+
+    def output(self, row: int, name: str) -> float:
+        """How far along its range an output such as "shy/energy" is."""
+        column = self._score.output_column[name]
+        return float(eased(self.easing.arrays, self._score.columns, row, column, self._cast.now))
+
+    def reload(self) -> None:
+        """Carry on with the library's new definitions, keeping whatever has kept its name."""
+        before, score = self._score, self._cast.library.score
+        self._score, self._scratch = score, scratch_for(score.width)
+        old, new = self.easing.restart(self._cast.capacity), self.easing.arrays
+        for names, old_names, fields in (
+            (score.state_column, before.state_column, ("goal", "start", "since")),
+            (score.output_column, before.output_column, ("goal", "start", "since")),
+            (score.index, before.index, ("showing", "level", "began", "target")),
+        ):
+            kept = [name for name in names if name in old_names]
+            for field in fields:
+                getattr(new, field)[:, [names[n] for n in kept]] = getattr(old, field)[:, [old_names[n] for n in kept]]
+
+    def _ease(self, row: int, column: int, goal: float, time: float) -> None:
+        easing = self.easing.arrays
+        easing.start[row, column] = eased(easing, self._score.columns, row, column, time)
+        easing.goal[row, column], easing.since[row, column] = min(max(goal, 0.0), 1.0), time
+
+    def _set_level(self, row: int, prefix: str, level: float, target: Target, time: float, shown: bool) -> None:
+        easing, script = self.easing.arrays, self._score.index[prefix]
+        if not easing.level[row, script]:
+            easing.began[row, script] = time
+        easing.level[row, script] = level
+        easing.target[row, script] = self._cast.aim(target)
+        if shown:
+            easing.showing[row, script] = True
+            self._ease(row, self._score.state_column[prefix], level, time)
+
+    def _mood_changed(self, row: int, event: MoodChanged) -> None:
+        felt = self._felt.setdefault(row, {})
+        felt.pop(event.mood, None)
+        if event.mood in self._cast.library.moods and event.mood != IDLE:
+            if event.level > 0:
+                felt[event.mood] = event.level, event.target
+            autonomous = bool(self._cast.places.arrays.autonomous[row])
+            self._set_level(row, event.mood, event.level, event.target, event.time, autonomous)
+        elif event.level > 0:
+            self._cast.warn_once(f'skipping the mood "{event.mood:.80}", which is in none of our packs')
+        self._fill_with_idle(row, event.time)
+
+    def _fill_with_idle(self, row: int, time: float) -> None:
+        if IDLE in self._score.index and self._cast.places.arrays.autonomous[row]:
+            rest = 1 - sum(level for level, _ in self._felt.get(row, {}).values())
+            self._set_level(row, IDLE, quantise(rest) if rest > 0.02 else 0.0, None, time, True)
+
+    def _state_changed(self, row: int, event: StateChanged) -> None:
+        column = self._score.state_column.get(event.state)
+        if column is not None and "/" in event.state:
+            self._ease(row, column, event.goal, event.time)
+        elif event.goal and event.state.partition("/")[0] in self._score.index:
+            self._cast.warn_once(f'skipping the state "{event.state:.80}", which is in none of our packs')
+
+    def _output_changed(self, row: int, event: OutputChanged) -> None:
+        if (column := self._score.output_column.get(event.output)) is not None:
+            easing = self.easing.arrays
+            first = not easing.since[row, column] and not easing.goal[row, column]
+            self._ease(row, column, event.share, event.time)
+            if first:
+                easing.start[row, column] = easing.goal[row, column]
+
+    def _gesture_played(self, row: int, event: GesturePlayed) -> None:
+        if event.gesture in self._cast.library.compounds:
+            self._set_level(row, f"{event.gesture}!", event.weight, event.target, event.time, True)
+
+    def _gesture_ended(self, row: int, event: GestureEnded) -> None:
+        if event.gesture in self._cast.library.compounds:
+            self._set_level(row, f"{event.gesture}!", 0.0, None, event.time, True)
+
+    def _left(self, row: int, event: Left) -> None:
+        self._felt.pop(row, None)
+        if (id := self._cast.ids.get(row)) is not None:
+            for felt in self._felt.values():
+                for mood, (level, target) in felt.items():
+                    if target == id:
+                        felt[mood] = level, None

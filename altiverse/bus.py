@@ -1,0 +1,55 @@
+"""Hands events to a game's handlers, between the stages of a step and never inside one."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from altiverse.errors import AltiverseError, call_safely
+from altiverse.events import Event
+
+Handler = Callable[[Any], object]
+_THING_FIELDS = frozenset({"target", "source", "item", "receiver", "other"})
+# Handlers may cause events that call them again. What is left after this many rounds waits for the next delivery.
+_ROUNDS = 8
+
+
+class Bus:
+    def __init__(self, handle_of: Callable[[str], Any]) -> None:
+        self._handle_of = handle_of
+        self._handlers: list[tuple[type[Event], Handler]] = []
+        self._queue: list[tuple[Any, Event, tuple[Handler, ...]]] = []
+
+    def on(self, kind: type[Event], handler: Handler) -> None:
+        if not (isinstance(kind, type) and issubclass(kind, Event)):
+            raise AltiverseError(f"on() takes a kind of event, such as GesturePlayed, not {kind!r:.80}")
+        if not callable(handler):
+            raise AltiverseError(f"a handler must be callable, and {handler!r:.80} is not")
+        if (kind, handler) not in self._handlers:
+            self._handlers = [*self._handlers, (kind, handler)]
+
+    def off(self, kind: type[Event], handler: Handler) -> None:
+        self._handlers = [entry for entry in self._handlers if entry != (kind, handler)]
+
+    def post(self, avatar: Any, event: Event, also: tuple[Handler, ...] = ()) -> None:
+        """Queue an event for its handlers, and for `also`."""
+        self._queue.append((avatar, event, also))
+
+    def deliver(self) -> None:
+        for _ in range(_ROUNDS):
+            if not self._queue:
+                return
+            queue, self._queue = self._queue, []
+            if not self._handlers:
+                queue = [entry for entry in queue if entry[2]]
+            for avatar, event, also in queue:
+                handlers = [*also, *(handler for kind, handler in self._handlers if isinstance(event, kind))]
+                if handlers:
+                    shown = self._with_handles(avatar, event)
+                    for handler in handlers:
+                        call_safely(handler, shown)
+
+    def _with_handles(self, avatar: Any, event: Event) -> Event:
+        ids = {name: getattr(event, name) for name in _THING_FIELDS.intersection(event.__struct_fields__)}
+        handles = {name: self._handle_of(id) or id for name, id in ids.items() if isinstance(id, str)}
+        return msgspec.structs.replace(event, avatar=avatar, **handles)

@@ -1,0 +1,120 @@
+"""A thing in the world."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, get_args
+
+from altiverse import checks
+from altiverse.errors import AltiverseError, unknown
+from altiverse.events import Point, Triggered
+from altiverse.library.items import RADIUS, ItemKind, Occasion, Trigger
+
+TriggerHandler = Callable[[Triggered], object]
+
+
+@dataclass(eq=False)
+class Hook:
+    """All that an item does on one occasion, at one radius."""
+
+    item: "Item"
+    on: str
+    radius: float
+    triggers: list[Trigger] = field(default_factory=list)
+    handlers: list[TriggerHandler] = field(default_factory=list)
+
+
+class Keeper(Protocol):
+    """Whoever keeps track of where items are."""
+
+    def position_of(self, item: "Item") -> Point: ...
+    def is_remote(self, item: "Item") -> bool: ...
+    def place(self, item: "Item", position: Point, heading: float) -> None: ...
+    def rewire(self) -> None: ...
+
+
+class Item:
+    """Made by `World.add_item`."""
+
+    def __init__(self, keeper: Keeper, id: str, row: int, kind: str, definition: ItemKind) -> None:
+        self.id = id
+        self.kind = kind
+        self.definition = definition
+        self.holder: Any = None  # the Avatar who has it
+        self.hand: str | None = None  # left, right or both
+        self.giver: Any = None  # the Avatar who last gave it to someone
+        self.open = False  # a door
+        self.removed = False
+        self._keeper, self._row = keeper, row
+        self._heading = 0.0
+        self._handlers: list[tuple[str, float | None, TriggerHandler]] = []
+
+    @property
+    def name(self) -> str:
+        return self.kind
+
+    @property
+    def row(self) -> int:
+        if self.removed:
+            raise AltiverseError(f'the item "{self.kind}" has been removed from its world')
+        return self._row
+
+    @property
+    def remote(self) -> bool:
+        """Whether another client owns it, and so runs its triggers."""
+        return self._keeper.is_remote(self)
+
+    @property
+    def position(self) -> Point:
+        """Its base, or the hand that holds it."""
+        return self._keeper.position_of(self)
+
+    @position.setter
+    def position(self, position: Any) -> None:
+        self._move(checks.to_millimetres(checks.point("position", position)), self._heading)
+
+    @property
+    def heading(self) -> float:
+        return self._heading
+
+    @heading.setter
+    def heading(self, heading: float) -> None:
+        self._move(self.position, checks.number("heading", heading) % 360)
+
+    def on(self, occasion: str, handler: TriggerHandler, radius: float | None = None) -> None:
+        """Call `handler` with a `Triggered` event on enter, leave, use, pick_up, give or look.
+
+        The radius defaults to that of the item's own triggers.
+        """
+        if occasion not in get_args(Occasion):
+            raise unknown("trigger", occasion, get_args(Occasion))
+        if not callable(handler):
+            raise AltiverseError(f"a handler must be callable, and {handler!r:.80} is not")
+        self._handlers.append((occasion, None if radius is None else checks.number("radius", radius, 0, 1000), handler))
+        self._keeper.rewire()
+
+    def off(self, occasion: str, handler: TriggerHandler) -> None:
+        self._handlers = [entry for entry in self._handlers if (entry[0], entry[2]) != (occasion, handler)]
+        self._keeper.rewire()
+
+    def hooks(self) -> list[Hook]:
+        hooks: dict[tuple[str, float], Hook] = {}
+        triggers = self.definition.triggers
+        for trigger in triggers:
+            key = trigger.on, trigger.radius
+            hooks.setdefault(key, Hook(self, *key)).triggers.append(trigger)
+        for occasion, radius, handler in self._handlers:
+            if radius is None:
+                alike = [t for t in triggers if t.on == occasion] or [t for t in triggers if t.on in ("enter", "leave")]
+                radius = alike[0].radius if alike else RADIUS
+            hooks.setdefault((occasion, radius), Hook(self, occasion, radius)).handlers.append(handler)
+        return list(hooks.values())
+
+    def _move(self, position: Point, heading: float) -> None:
+        if self.remote:
+            raise AltiverseError(f'the item "{self.kind}" belongs to another client, who alone can move it')
+        if self.holder is not None:
+            raise AltiverseError(f'the item "{self.kind}" cannot be moved while {self.holder.name} holds it')
+        self._keeper.place(self, position, heading)
+
+    def __repr__(self) -> str:
+        return f"<Item {self.kind!r} {self.id}>"

@@ -1,0 +1,175 @@
+"""Checks every definition in a set of packs, and compiles them."""
+
+import graphlib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from altiverse.errors import AltiverseError
+from altiverse.figure.look import Look
+from altiverse.library.actions import AWAITED, Do
+from altiverse.library.channels import CUES
+from altiverse.library.gestures import Gesture
+from altiverse.library.items import ItemKind
+from altiverse.library.kinds import Expression, Header, PersonalityKind, Space
+from altiverse.library.layers import Layer
+from altiverse.library.packs import File, Source, read_sources
+from altiverse.library.poses import Pose
+from altiverse.library.score import Score, Script
+from altiverse.library.senses import TRAITS, ready_made, sense_names
+from face.muscles import MUSCLE_NAMES, MUSCLES, muscle_indices
+from hfusm import Host, Variable, compile_machine
+from hfusm.problems import Problems, quoted, suggest
+from hfusm.reader import Node
+from hfusm.shapes import convert
+from skeleton.clip import Clip
+from skeleton.humanoid import Floats
+
+Shape = TypeVar("Shape")
+CUE_PREFIX = "cues/"
+_MACHINE_KEYS = {"states", "mode", "do", "rules"}
+
+
+class Catalogue:
+    """It never changes, so worlds with the same packs share one. It is whole only if `problems` holds no error."""
+
+    def __init__(self, files: tuple[File, ...]) -> None:
+        self.problems = Problems()
+        self.sources = read_sources(files, self.problems)
+        self.face_names = frozenset({*self.sources["expressions"], *MUSCLE_NAMES})
+        self._names: dict[str, Collection[str]] = {**self.sources, "expressions": self.face_names}
+        self._names |= {"muscles": MUSCLE_NAMES, "rules": {"default", *self.sources["moods"]}}
+
+        self.expressions = self._convert_all("expressions", Expression)
+        self.poses = self._convert_all("poses", Pose)
+        self.layers = self._convert_all("layers", Layer)
+        self.items = self._convert_all("items", ItemKind)
+        self.personalities = self._convert_all("personalities", PersonalityKind)
+        self.looks = self._convert_all("looks", Look)
+        self.spaces = self._convert_all("spaces", Space)
+        self.traits = tuple(dict.fromkeys([*TRAITS, *(name for p in self.personalities.values() for name in p.traits)]))
+
+        self.moods: dict[str, Script] = {}
+        self.compounds: dict[str, Script] = {}
+        self.gestures: dict[str, Gesture] = {}
+        self.clips: dict[str, Clip] = {}  # those that gestures name
+        self.keywords: dict[str, str] = {}  # a word or phrase in chat, and its gesture
+        for name, source in self.sources["moods"].items():
+            if source.node is not None and (script := self._compile(name, source.node, is_mood=True)):
+                self.moods[name] = script
+        for name, source in self.sources["gestures"].items():
+            if source.node is not None:
+                self._add_gesture(name, source, source.node)
+        self._refuse_cycles()
+        self._check_weights()
+        if not self.problems.error_count:
+            self.score = Score([*self.moods.values(), *self.compounds.values()], list(self.poses), self.muscles)
+
+    def header(self, kind: str, name: str) -> Header:
+        return self.sources[kind][name].header
+
+    def muscles(self, name: str) -> Floats:
+        """An expression, or a muscle or pair of muscles, as 52 weights."""
+        vector = np.zeros(len(MUSCLES), np.float32)
+        named = self.expressions[name].muscles if name in self.expressions else {name: 1.0}
+        # Pairs first, so that one side can then be given a weight of its own.
+        for muscle in sorted(named, key=lambda muscle: -len(muscle_indices(muscle))):
+            vector[list(muscle_indices(muscle))] = named[muscle]
+        return vector
+
+    def states_named(self, name: str) -> list[str]:
+        """The full paths that "flirty/wink" stands for: that very path, or else those of the mood that end so."""
+        mood, _, path = name.partition("/")
+        paths = self.moods[mood].machine.paths if mood in self.moods and path else {}
+        found = [path] if path in paths else [other for other in paths if other.endswith(f"/{path}")]
+        return [f"{mood}/{path}" for path in found]
+
+    @property
+    def state_names(self) -> list[str]:
+        """Every state by its path, and by its mood and last name."""
+        states = [(mood, state) for mood, script in self.moods.items() for state in script.machine.states[1:]]
+        return list(dict.fromkeys(f"{mood}/{name}" for mood, state in states for name in (state.path, state.name)))
+
+    def _convert_all(self, kind: str, shape: type[Shape]) -> dict[str, Shape]:
+        nodes = {name: source.node for name, source in self.sources[kind].items() if source.node is not None}
+        converted = {name: convert(node, shape, self.problems, self._names) for name, node in nodes.items()}
+        return {name: definition for name, definition in converted.items() if definition is not None}
+
+    def _compile(self, name: str, node: Node, is_mood: bool) -> Script | None:
+        does: dict[int, Do | None] = {}
+
+        def check_do(do: Node, outputs: Mapping[str, Variable], problems: Problems) -> None:
+            does[id(do)] = convert(do, Do, problems, {**self._names, "outputs": outputs})
+
+        moods = self.sources["moods"]
+        host = Host(
+            lambda sense: ready_made(sense, moods, self.traits), sense_names(moods, self.traits), AWAITED, check_do
+        )
+        machine = compile_machine(node, self.problems, host=host, name=name)
+        return machine and Script(name, machine, tuple(does.get(id(state.do)) for state in machine.states), is_mood)
+
+    def _add_gesture(self, name: str, source: Source, node: Node) -> None:
+        keywords: Any = ()
+        if _MACHINE_KEYS & node.mapping.keys():
+            if script := self._compile(name, node.without("keywords"), is_mood=False):
+                self.compounds[name] = script
+            if listed := node.get("keywords"):
+                keywords = convert(listed, list[str], self.problems) or ()
+        elif gesture := convert(node, Gesture, self.problems, self._names):
+            keywords = gesture.keywords
+            if gesture.clip is None:
+                self.gestures[name] = gesture
+            elif clip := self._load_clip(gesture.clip, node.at("clip"), source):
+                # Under a name of its own, since two packs may each have a walk.bvh.
+                key = f"{name}: {gesture.clip}"
+                self.clips[key], self.gestures[name] = clip, msgspec.structs.replace(gesture, clip=key)
+        self.keywords |= {word.casefold(): name for word in keywords}
+
+    def _load_clip(self, reference: str, node: Node, source: Source) -> Clip | None:
+        from altiverse.models.loading import load_clips
+
+        file, _, animation = reference.replace("\\", "/").partition("#")
+        folder = Path(node.mark.file).parent  # after `extends`, that of the file which names the clip
+        places = [base / file for base in (folder, folder.parent, source.file.pack)]
+        try:
+            clips = load_clips(next((place for place in places if place.exists()), places[0]))
+        except (AltiverseError, OSError, ValueError) as error:
+            self.problems.error(node.mark, str(error))
+            return None
+        if not animation and len(clips) == 1:
+            return next(iter(clips.values()))
+        if animation not in clips:
+            fault = f"has no animation {quoted(animation)}" if animation else "holds several animations: add #NAME"
+            self.problems.error(node.mark, f"{file} {fault}{suggest(animation, clips)}")
+        return clips.get(animation)
+
+    def _refuse_cycles(self) -> None:
+        uses = {
+            name: {used: state for state, do in enumerate(script.does) if do for used in do.gesture_names}
+            for name, script in self.compounds.items()
+        }
+        while True:
+            try:
+                graphlib.TopologicalSorter(uses).prepare()
+                return
+            except graphlib.CycleError as error:
+                cycle = error.args[1][::-1]
+            state = self.compounds[cycle[0]].machine.states[uses[cycle[0]].pop(cycle[1])]
+            mark = state.do.at("gesture").mark if state.do else state.mark
+            self.problems.error(mark, f"these gestures play each other in a cycle: {' -> '.join(cycle)}")
+
+    def _check_weights(self) -> None:
+        """Only a warning, since a pack may have replaced the mood that a personality was written for."""
+        cues = [CUE_PREFIX + cue for cue in CUES]
+        for name, personality in self.personalities.items():
+            node = self.sources["personalities"][name].node
+            for key in personality.weights:
+                broken_mood = key.partition("/")[0] in self.sources["moods"].keys() - self.moods.keys()
+                if node and key not in cues and not broken_mood and not self.states_named(key):
+                    hint = suggest(key, [*cues, *self.state_names])
+                    self.problems.warn(
+                        node.at("weights", key).key_mark, f"there is no state or cue {quoted(key)}{hint}"
+                    )

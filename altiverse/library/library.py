@@ -1,0 +1,142 @@
+"""The definitions that one world can use."""
+
+import functools
+import os
+import re
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from altiverse import checks
+from altiverse.errors import AltiverseError, unknown
+from altiverse.figure.look import Look
+from altiverse.library.catalogue import Catalogue
+from altiverse.library.kinds import Header
+from altiverse.library.packs import BUILT_IN, File, find_files
+from altiverse.library.repertoire import Repertoire
+from altiverse.library.senses import sense_names
+from altiverse.models.loading import load_clips
+from hfusm import DefinitionError
+from skeleton.clip import Clip
+
+PathLike = str | os.PathLike[str]
+_WATCH_INTERVAL = 0.25  # seconds by the wall clock, since a paused world still reloads
+
+
+class ContentError(DefinitionError, AltiverseError):
+    """A pack cannot be used. The message has a `file:line:column` line for each of `problems`."""
+
+
+@functools.lru_cache(maxsize=8)
+def _catalogue(files: tuple[File, ...]) -> Catalogue:
+    catalogue = Catalogue(files)
+    if catalogue.problems.error_count:
+        raise ContentError(catalogue.problems.errors)
+    return catalogue
+
+
+class Library:
+    """The built-in pack and those in `content`, each a folder or a single file. Each kind is a dict by name."""
+
+    def __init__(self, content: PathLike | Iterable[PathLike] | None = None, watch: bool = False) -> None:
+        listed = content if isinstance(content, Iterable) and not isinstance(content, str) else [content]
+        self.packs = [BUILT_IN, *(Path(checks.path("a pack", pack)) for pack in listed if pack is not None)]
+        self.watch = watch
+        self.revision = 0
+        self.error: AltiverseError | None = None  # why the last reload failed
+        self.clips: dict[str, Clip] = {}
+        self._looked = time.monotonic()
+        self._built_in = find_files(self.packs[:1])
+        self.reload()
+        self.repertoire = Repertoire(self)
+
+    def reload(self) -> None:
+        """Read the packs again. If they are broken, raise and keep what was there."""
+        try:
+            self._files = self._find_files()
+            catalogue = _catalogue(self._files)
+        except AltiverseError as error:
+            self.error = error
+            raise
+        self.error = None
+        self.revision += 1
+        self.catalogue, self.score = catalogue, catalogue.score
+        self.moods = {name: script.machine for name, script in catalogue.moods.items()}
+        self.compounds = {name: script.machine for name, script in catalogue.compounds.items()}
+        self.gestures, self.poses, self.layers = catalogue.gestures, catalogue.poses, catalogue.layers
+        self.expressions, self.face_names, self.muscles = catalogue.expressions, catalogue.face_names, catalogue.muscles
+        self.items, self.looks, self.spaces = catalogue.items, catalogue.looks, catalogue.spaces
+        self.personalities, self.traits = catalogue.personalities, catalogue.traits
+        self.states_named = catalogue.states_named
+        self.pose_names = list(catalogue.poses)
+        self.clips |= catalogue.clips
+        machines = [script.machine for script in self.score.scripts]
+        declared = [name for machine in machines for name in machine.inputs]
+        self.inputs = list(dict.fromkeys([*sense_names(self.moods, self.traits), *declared]))
+        self.events = frozenset(event for machine in machines for event in machine.events)
+
+    def changed_on_disk(self) -> bool:
+        """Whether watched packs have been saved since they were read. Looks four times a second."""
+        if not self.watch or time.monotonic() - self._looked < _WATCH_INTERVAL:
+            return False
+        self._looked = time.monotonic()
+        try:
+            return self._find_files() != self._files
+        except AltiverseError:
+            return False  # some editors save by removing the file and writing it anew
+
+    def _find_files(self) -> tuple[File, ...]:
+        return self._built_in + find_files(self.packs[1:])
+
+    @property
+    def state_names(self) -> list[str]:
+        return self.catalogue.state_names
+
+    def header(self, kind: str, name: str) -> Header:
+        """The `label`, `description` and `hidden` of a definition. `kind` is its folder, such as "moods"."""
+        return self.catalogue.header(kind, name)
+
+    def label(self, kind: str, name: str) -> str:
+        return self.header(kind, name).label or name.replace("_", " ").capitalize()
+
+    def listed(self, kind: str) -> list[str]:
+        """The names of a kind that are not hidden."""
+        return [name for name, source in self.catalogue.sources[kind].items() if not source.header.hidden]
+
+    def can_play(self, name: str) -> bool:
+        return name in self.gestures or name in self.compounds or name in self.clips
+
+    def gesture_for(self, line: str) -> str | None:
+        """The gesture whose key word comes first in a line of chat."""
+        line, found = line.casefold(), []
+        for word, gesture in self.catalogue.keywords.items():
+            if word in line and (match := re.search(rf"(?<!\w){re.escape(word)}(?!\w)", line)):
+                found.append((match.start(), -len(word), gesture))
+        return min(found)[2] if found else None
+
+    def look(self, look: Look | str | dict[str, float | str]) -> Look:
+        """A checked Look, from itself, its name or some of its fields."""
+        if isinstance(look, str):
+            if look not in self.looks:
+                raise unknown("look", look, self.looks)
+            return self.looks[look]
+        try:
+            checked = msgspec.convert(msgspec.structs.asdict(look) if isinstance(look, Look) else look, Look)
+        except msgspec.ValidationError as error:
+            raise AltiverseError(f"this look is not valid: {error}") from None
+        return checked
+
+    def load_clips(self, path: Path) -> list[str]:
+        """A clip whose name a gesture or an earlier file has taken gets its file's name in front: "pack#wave"."""
+        names = []
+        for name, clip in load_clips(path).items():
+            earlier = self.clips.get(name)
+            same = earlier is not None and earlier.frames.tobytes() == clip.frames.tobytes()
+            if self.can_play(name) and not same:
+                name = f"{path.stem}#{name}"
+            self.clips[name] = earlier if earlier and same else clip
+            names.append(name)
+        self.revision += 1
+        return names

@@ -1,0 +1,158 @@
+"""Finds a pack's files, reads them, and resolves `extends`."""
+
+import functools
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import content
+from altiverse.errors import AltiverseError
+from altiverse.library.kinds import FORMAT, Header
+from hfusm.problems import DefinitionError, Mark, Problems, quoted
+from hfusm.reader import Node, merge, normalised, read_file
+from hfusm.shapes import convert
+
+BUILT_IN = Path(content.__file__).parent
+KINDS = ("moods", "gestures", "expressions", "poses", "layers", "items", "personalities", "looks", "spaces")
+SUFFIXES = (".yaml", ".yml")
+_DEEPEST_EXTENDS = 48
+# A file that lies in no kind's folder is known by its keys, and is otherwise a mood.
+_TELLTALES = {
+    "expressions": {"muscles"},
+    "gestures": {"keys", "clip", "oscillate"},
+    "items": {"triggers", "parts", "handles"},
+    "spaces": {"induce"},
+    "personalities": {"traits", "weights"},
+    "layers": {"bones"},
+    "poses": {"left", "right", "hands", "spine", "head", "hips"},
+    "looks": {"hair", "outfit", "skin"},
+}
+
+
+class File(NamedTuple):
+    kind: str
+    name: str
+    path: Path
+    stamp: tuple[int, int]  # changes when the file does
+    pack: Path
+
+
+class Source(NamedTuple):
+    """A definition after `extends`, without the keys of its header. `node` is None where it could not be read."""
+
+    file: File
+    header: Header
+    node: Node | None
+
+
+def find_files(packs: Iterable[Path]) -> tuple[File, ...]:
+    """Every definition, with later ones overriding earlier ones. A pack may also be a single file."""
+    return tuple(file for pack in packs for file in _files_of(pack))
+
+
+def kind_of(path: Path) -> str:
+    if (folder := path.absolute().parent.name.lower()) in KINDS:
+        return folder
+    try:
+        keys = read_file(path).mapping.keys()
+    except DefinitionError:
+        return "moods"
+    return next((kind for kind, telltales in _TELLTALES.items() if keys & telltales), "moods")
+
+
+def packs_for(path: Path) -> list[Path]:
+    """What to load so that a file or folder finds the definitions beside it."""
+    folder = path if path.is_dir() else path.parent
+    if not path.exists() or folder.absolute().name.lower() not in KINDS:
+        return [path]
+    return [folder.parent if folder.name else folder.absolute().parent]
+
+
+def _files_of(pack: Path) -> Iterator[File]:
+    if pack.is_file():
+        yield _file(kind_of(pack), pack, pack.parent)
+        return
+    try:
+        folders = sorted(pack.iterdir())
+    except OSError as error:
+        reason = "there is no such file or folder" if not pack.exists() else error.strerror
+        raise AltiverseError(f"{pack}: cannot load this content: {reason}") from None
+    for folder in folders:
+        if folder.name.lower() in KINDS and folder.is_dir():
+            for parent, subfolders, names in os.walk(folder):
+                subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+                # Editors and macOS leave hidden copies beside the real files.
+                for name in sorted(names):
+                    if name.lower().endswith(SUFFIXES) and not name.startswith((".", "~", "#")):
+                        yield _file(folder.name.lower(), Path(parent, name), pack)
+
+
+def _file(kind: str, path: Path, pack: Path) -> File:
+    try:
+        status = path.stat()
+        stamp = status.st_mtime_ns, status.st_size
+    except OSError:
+        stamp = 0, 0  # reading it will say why
+    return File(kind, normalised(path.stem), path, stamp, pack)
+
+
+@functools.lru_cache(maxsize=2048)
+def _read(file: File) -> Node:
+    return read_file(file.path)
+
+
+def read_sources(files: Iterable[File], problems: Problems) -> dict[str, dict[str, Source]]:
+    """The definitions that stand, by kind and name."""
+    versions: dict[str, dict[str, list[File]]] = {kind: {} for kind in KINDS}
+    for file in files:
+        earlier = versions[file.kind].setdefault(file.name, [])
+        if earlier and earlier[-1].pack == file.pack and earlier[-1].path != file.path:
+            problems.error(Mark(str(file.path)), f"{quoted(file.name)} is also defined by {earlier[-1].path}")
+        if file not in earlier:
+            earlier.append(file)
+    return {
+        kind: {name: _resolve(files[-1], by_name, problems, ()) for name, files in by_name.items()}
+        for kind, by_name in versions.items()
+    }
+
+
+def _resolve(file: File, versions: dict[str, list[File]], problems: Problems, chain: tuple[File, ...]) -> Source:
+    try:
+        node = _read(file)
+    except DefinitionError as error:
+        problems.extend(error.problems)
+        return Source(file, Header(), None)
+    keys = Header.__struct_fields__
+    header_node = Node(node.mark, {key: value for key, value in node.mapping.items() if key in keys})
+    header = convert(header_node, Header, problems) or Header()
+    body = node.without(*keys)
+    if header.format > FORMAT:
+        problems.error(
+            node.at("format").mark, f"this is format {header.format}; upgrade Altiverse, which reads {FORMAT}"
+        )
+        return Source(file, header, None)
+    if header.extends is None:
+        return Source(file, header, body)
+    mark, own = node.at("extends").mark, versions[file.name]
+    # A file that extends its own name builds on the version from an earlier pack.
+    candidates = own[: own.index(file)] if header.extends == file.name else versions.get(header.extends, [])
+    if not candidates and header.extends != file.name:
+        candidates = _beside(file, header.extends)
+    if not candidates:
+        others = set(versions) - {file.name}
+        problems.unknown(mark, f"there is no {quoted(header.extends)} to extend", header.extends, others)
+    elif candidates[-1] in (*chain, file) or len(chain) > _DEEPEST_EXTENDS:
+        names = " -> ".join(link.name for link in (*chain, file, candidates[-1]))
+        problems.error(mark, f"extends goes round in a cycle, or deeper than the limit of {_DEEPEST_EXTENDS}: {names}")
+    else:
+        base = _resolve(candidates[-1], {header.extends: candidates} | versions, problems, (*chain, file))
+        if base.node is not None:
+            return Source(file, header, merge(base.node, body, problems))
+    return Source(file, header, None)
+
+
+def _beside(file: File, name: str) -> list[File]:
+    """A file that is loaded alone may extend its neighbour."""
+    paths = [path for path in file.path.parent.iterdir() if path.stem == name and path.suffix.lower() in SUFFIXES]
+    return [_file(file.kind, path, file.pack) for path in paths[:1]]

@@ -1,0 +1,178 @@
+"""Where the items are, and who holds them."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from altiverse import checks
+from altiverse.body.body import Body
+from altiverse.body.cast import Cast
+from altiverse.events import Grabbed, ItemAdded, Left, Opened, Point, Released, Used
+from altiverse.items.item import Item
+from altiverse.library.items import ItemKind, Vector
+from altiverse.mind.mover import Mover
+
+CARRYING_HEIGHT = 1.0  # where senses find a held item, since they never read poses
+
+
+class Props:
+    def __init__(self, cast: Cast, body: Body, mover: Mover, handle_of: Callable[[str], Any]) -> None:
+        self._cast, self._body, self._mover, self._handle_of = cast, body, mover, handle_of
+        self.items: dict[int, Item] = {}
+        self.revision = 0  # counts changes to which items there are, and to their handlers
+        self._carried: dict[int, int] = {}  # an item's row, and its holder's
+        self._obstacles: dict[int, Any] = {}
+        cast.on(ItemAdded, self._placed)
+        cast.on(Opened, self._opened)
+        cast.on(Grabbed, self._grabbed)
+        cast.on(Released, self._released)
+        cast.on(Used, self._used)
+        cast.on(Left, self._left)
+
+    def add(self, id: str, row: int, kind: str) -> Item:
+        if kind not in self._cast.library.items:
+            self._cast.warn_once(f'the item "{kind:.80}" is in none of our packs, so it is not shown')
+        item = self.items[row] = Item(self, id, row, kind, self._cast.library.items.get(kind) or ItemKind())
+        self.rewire()
+        return item
+
+    def reload(self) -> None:
+        for item in self.items.values():
+            item.definition = self._cast.library.items.get(item.kind) or item.definition
+            self._block(item)
+        self.rewire()
+
+    def held_by(self, row: int) -> list[Item]:
+        return [self.items[item] for item, holder in self._carried.items() if holder == row]
+
+    def carry(self) -> None:
+        """Move held items along with their holders."""
+        if self._carried:
+            position, items = self._cast.places.arrays.position, list(self._carried)
+            position[items] = position[list(self._carried.values())]
+            position[items, 1] += CARRYING_HEIGHT
+
+    def point_on(self, item: Item, offset: Vector) -> Point:
+        """A point given from the item's base, in the world."""
+        x, y, z = self._cast.places.arrays.position[item.row].tolist()
+        sine, cosine = math.sin(math.radians(item.heading)), math.cos(math.radians(item.heading))
+        across, up, ahead = offset
+        return checks.to_millimetres((x + across * cosine + ahead * sine, y + up, z - across * sine + ahead * cosine))
+
+    def position_of(self, item: Item) -> Point:
+        if item.row in self._carried:
+            hand = "leftHand" if item.hand == "left" else "rightHand"
+            x, y, z = item.holder.bone_position(hand)
+        else:
+            x, y, z = self._cast.places.arrays.position[item.row].tolist()
+        return x, y, z
+
+    def is_remote(self, item: Item) -> bool:
+        return bool(self._cast.places.arrays.remote[item.row])
+
+    def place(self, item: Item, position: Point, heading: float) -> None:
+        self._cast.issue(item.row, ItemAdded(item.kind, position, heading))
+
+    def rewire(self) -> None:
+        self.revision += 1
+
+    def _placed(self, row: int, event: ItemAdded) -> None:
+        if item := self.items.get(row):
+            self._put(item, event.position, event.heading)
+
+    def _put(self, item: Item, position: Point, heading: float) -> None:
+        places = self._cast.places.arrays
+        places.position[item.row], places.heading[item.row], item._heading = position, heading, heading
+        places.focus_height[item.row] = item.definition.size[1] / 2
+        self._block(item)
+
+    def _block(self, item: Item) -> None:
+        """Keep the item's obstacle where it stands, if it is in the way."""
+        if (obstacle := self._obstacles.pop(item._row, None)) is not None:
+            self._mover.obstacles.remove(obstacle)
+        if item.definition.solid and not (item.open or item.removed or item.holder):
+            centre = self.point_on(item, (0.0, item.definition.size[1] / 2, 0.0))
+            self._obstacles[item.row] = self._mover.obstacles.add_box(centre, item.definition.size, item.heading)
+
+    def _opened(self, row: int, event: Opened) -> None:
+        if item := self.items.get(row):
+            item.open = event.open
+            self._block(item)
+
+    def _item(self, id: str | None) -> Item | None:
+        return self.items.get(self._cast.rows.get(id or "", -1))
+
+    def _grabbed(self, row: int, event: Grabbed) -> None:
+        if not (item := self._item(event.item)) or row in self.items:
+            return
+        # Two clients can grab at once. Each sees both events, so all agree that the lower seed wins.
+        rival, places = self._carried.get(item.row, row), self._cast.places.arrays
+        loser = max(row, rival, key=lambda holder: int(places.seed[holder])) if rival != row else -1
+        if loser != row:
+            lost_hand = item.hand
+            self._hold(item, row, event.hand)
+        else:
+            lost_hand = event.hand
+        if loser >= 0 and not places.remote[loser]:
+            self._cast.issue(loser, Released(item.id, lost_hand or "right", self.point_on(item, (0, 0, 0))))
+
+    def _hold(self, item: Item, row: int | None, hand: str | None) -> None:
+        for holder, hands, closed in ((self._carried.pop(item._row, None), item.hand, False), (row, hand, True)):
+            if holder is not None and hands is not None:
+                self._body.poser.grip(holder, hands, float(closed))
+                self._body.states.carry(holder, hands, closed)
+        item.holder, item.hand = None if row is None else self._handle_of(self._cast.ids[row]), hand
+        if row is not None:
+            self._carried[item.row] = row
+        self._block(item)
+
+    def _released(self, row: int, event: Released) -> None:
+        if not (item := self._item(event.item)) or self._carried.get(item.row) != row:
+            return
+        giver = item.holder
+        self._hold(item, None, None)
+        self._put(item, event.position, event.heading)
+        if not item.remote:
+            self.place(item, event.position, event.heading)  # so that late joiners find it there
+        receiver = self._cast.rows.get(event.receiver or "", -1)
+        if receiver >= 0:
+            item.giver = giver
+            if not self._cast.places.arrays.remote[receiver]:
+                self._cast.at(self._cast.now, lambda: self._receive(event.receiver, item))
+
+    def _receive(self, receiver: str, item: Item) -> None:
+        if (row := self._cast.rows.get(receiver)) is not None and not item.removed and item.holder is None:
+            self.take(row, item, self.free_hand(row, item) or "right")
+
+    def free_hand(self, row: int, item: Item | None, preferred: str = "right") -> str | None:
+        busy = {held.hand for held in self.held_by(row)}
+        if (item and item.definition.hands == 2) or preferred == "both":
+            return None if busy else "both"
+        hands = (preferred, "left" if preferred == "right" else "right")
+        return None if "both" in busy else next((hand for hand in hands if hand not in busy), None)
+
+    def take(self, row: int, item: Item, hand: str) -> None:
+        """Grab an item, letting fall whatever that hand held."""
+        for held in self.held_by(row):
+            if "both" in (hand, held.hand) or hand == held.hand:
+                self.let_fall(row, held)
+        self._cast.issue(row, Grabbed(item.id, hand))
+
+    def let_fall(self, row: int, item: Item) -> None:
+        self._cast.issue(row, self._falling(row, item))
+
+    def _falling(self, row: int, item: Item) -> Released:
+        x, y, z = self._cast.places.arrays.position[row].tolist()
+        return Released(item.id, item.hand or "right", checks.to_millimetres((x, y, z)), item.heading)
+
+    def _used(self, row: int, event: Used) -> None:
+        if (item := self._item(event.item)) and item.definition.swing and not item.remote:
+            self._cast.issue(item.row, Opened(not item.open))
+
+    def _left(self, row: int, event: Left) -> None:
+        for held in self.held_by(row):
+            self._released(row, self._falling(row, held))
+        if item := self.items.pop(row, None):
+            item.removed = True
+            self._hold(item, None, None)
+            self.rewire()

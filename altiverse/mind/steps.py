@@ -1,0 +1,225 @@
+"""The steps that tasks are made of: walk to a spot on the target, reach for it, grab, release, use."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from altiverse import checks
+from altiverse.body.cast import Cast
+from altiverse.events import Point, Reached, Released, Target, Used
+from altiverse.items.item import Item
+from altiverse.library.actions import ReachCall
+from altiverse.mind.deeds import STEP
+from altiverse.playing import Playing, chain
+from skeleton.humanoid import HAND, UPPER_ARM
+
+if TYPE_CHECKING:
+    from altiverse.mind.mind import Mind
+
+GONE = "the target has gone"
+_TRIES = 8  # at a target that keeps moving
+_RETREAT = 3.0  # metres
+# In arm's lengths:
+_STANDOFF, _PERSONAL_SPACE, _FURTHEST, _PALM = 0.8, 1.6, 2.2, 0.14
+
+
+@dataclass
+class Job:
+    """What a task is about."""
+
+    target: Target
+    hand: str | None = None  # settled when it first reaches
+    item: Item | None = None  # the one in hand, to give or put down
+    reaching: bool = False
+    done: bool = False  # what it set out to do has happened, so it no longer needs its target
+
+
+class Steps:
+    def __init__(self, cast: Cast, mind: "Mind") -> None:
+        self._cast, self._mind = cast, mind
+
+    def walk_to(self, row: int, job: Job, spot: str) -> Playing:
+        mover, item = self._mind.mover, self._item(job)
+        place = self._spot(row, job, "target" if spot in ("away", "between") else spot)
+        if place is None:
+            return ended(GONE)
+        if item and item.holder and item.holder.row == row:
+            return ended()
+        here, arm = self._position(row), self._arm(row)
+        if spot == "away":
+            x, z = _direction(place, here)
+            return chain(STEP, lambda: mover.walk_to(row, (here[0] + x * _RETREAT, here[1], here[2] + z * _RETREAT)))
+        if spot == "seat" and item:
+            depth = self._mind.body.locomotion.seat_depth(row, place[1] - item.position[1])
+            feet, front = (self._ahead(item, place, gap) for gap in (depth, depth + 0.3))
+            return chain(
+                STEP, lambda: mover.walk_to(row, front, within=0.35), lambda: mover.step_to(row, feet, item.heading)
+            )
+        if spot == "use" and item and item.definition.handles.use and not item.definition.portable:
+            # A door is worked from whichever side we are on, and a machine from its front.
+            sides = [self._ahead(item, place, gap * arm) for gap in (1, -1)[: 2 if item.definition.swing else 1]]
+            stand = min(sides, key=lambda side: math.dist(side, here))
+            return chain(STEP, lambda: mover.walk_to(row, stand, within=0.15), lambda: mover.turn_to(row, place))
+        person = isinstance(job.target, str) and item is None
+        within = arm * (_PERSONAL_SPACE if person else _STANDOFF)
+        return chain(
+            STEP, lambda: mover.walk_to(row, job.target, within=within), lambda: mover.turn_to(row, job.target)
+        )
+
+    def reach(self, row: int, job: Job, call: ReachCall, tries: int = _TRIES) -> Playing:
+        """If the target has moved by the time the hand is there, go after it."""
+        place, item = self._spot(row, job, call.at), self._item(job)
+        if place is None:
+            return ended(GONE)
+        if item and item.holder and item.holder.row == row:
+            return ended()
+        here, arm = self._position(row), self._arm(row)
+        if math.dist(place[::2], here[::2]) > _FURTHEST * arm or place[1] - here[1] > self._highest(row):
+            return ended("it is out of reach")
+        self._put_hand(row, job, (place[0], place[1] + call.up / 100, place[2]))
+        seconds = (1.2 if place[1] - here[1] < arm else 0.7) if call.seconds is None else call.seconds
+
+        def follow() -> Playing:
+            now = self._spot(row, job, call.at)
+            if now is None or math.dist(now, place) < 0.05:
+                return ended(GONE if now is None else "")
+            if not tries:
+                return ended("the target keeps moving")
+            self.withdraw(row, job)
+            return chain(STEP, lambda: self.walk_to(row, job, call.at), lambda: self.reach(row, job, call, tries - 1))
+
+        return chain(STEP, lambda: self.wait(seconds), follow)
+
+    def withdraw(self, row: int, job: Job) -> None:
+        if job.reaching:
+            job.reaching = False
+            for hand in _hands(job.hand):
+                self._cast.issue(row, Reached(hand, None))
+
+    def grab(self, row: int, job: Job) -> Playing:
+        item = self._item(job)
+        if item is None or not item.definition.portable:
+            return ended("it cannot be carried" if item else GONE)
+        if item.holder is not None:
+            return ended("" if item.holder.row == row else f"{item.holder.name} has it")
+        if math.dist(item.position[::2], self._position(row)[::2]) > _FURTHEST * self._arm(row):
+            return ended("it is out of reach")
+        self._mind.props.take(row, item, job.hand or self._choose_hand(row, job, item.position))
+        job.done = True
+        return ended()
+
+    def release(self, row: int, job: Job) -> Playing:
+        """Hand the item to the target if that is a person, or else set it down there."""
+        held = self._mind.props.held_by(row)
+        item = job.item or (held[0] if held else None)
+        if item is None or item not in held:
+            return ended("it is not holding that")
+        person = job.target if isinstance(job.target, str) and self._item(job) is None else None
+        place = self._position(row) if job.target is None else self._spot(row, job, "between" if person else "base")
+        if place is None:
+            return ended(GONE)
+        heading = round(float(self._cast.places.arrays.heading[row] + 180) % 360, 1)
+        self._cast.issue(row, Released(item.id, item.hand or "right", checks.to_millimetres(place), heading, person))
+        job.done = True
+        return ended()
+
+    def use(self, row: int, job: Job) -> Playing:
+        if item := self._item(job):
+            self._cast.issue(row, Used(item.id))
+            job.done = True
+        return ended("" if item else GONE)
+
+    def take_stance(self, row: int, job: Job, stance: str) -> Playing:
+        item = self._item(job)
+        seat = self._spot(row, job, "seat") if item and stance == "sit" else None
+        height = min(max(seat[1] - self._position(row)[1], 0.0), 10.0) if seat else 0.0
+        self._mind.mover.set_stance(row, stance, height)
+        return self.wait(self._mind.body.locomotion.settled_at(row) - self._cast.now)
+
+    def wait(self, seconds: float) -> Playing:
+        pause = Playing(STEP)
+        self._cast.at(self._cast.now + seconds, pause.end)
+        return pause
+
+    def _put_hand(self, row: int, job: Job, place: Point) -> None:
+        """The wrist stops a palm short of the place. Low down, the fingers point at the floor."""
+        here, arm = self._position(row), self._arm(row)
+        job.hand, job.reaching = job.hand or self._choose_hand(row, job, place), True
+        x, z = _direction(here, place)
+        dip = min(max((here[1] + 1.7 * arm - place[1]) / (1.5 * arm), 0.0), 1.0)
+        level = math.sqrt(1 - (0.9 * dip) ** 2)
+        fingers = x * level, -0.9 * dip, z * level
+        item = job.item or self._item(job)
+        half_width = item.definition.size[0] / 2 if item and job.hand == "both" else 0.02
+        for hand in _hands(job.hand):
+            side = 1 if hand == "right" else -1
+            palm = -z * side, 0.0, x * side
+            a, b, c = (p - f * _PALM * arm - n * half_width for p, f, n in zip(place, fingers, palm, strict=True))
+            wrist, palm, along = map(checks.to_millimetres, ((a, b, c), palm, fingers))
+            self._cast.issue(row, Reached(hand, wrist, "touch", palm, along))
+
+    def _choose_hand(self, row: int, job: Job, place: Point) -> str:
+        """The nearer free hand, which is the right unless the place is clearly to the left."""
+        if job.item and job.item.hand:
+            return job.item.hand
+        here, heading = self._position(row), math.radians(self._cast.places.arrays.heading[row])
+        rightward = (place[0] - here[0]) * math.cos(heading) - (place[2] - here[2]) * math.sin(heading)
+        return self._mind.props.free_hand(row, self._item(job), "left" if rightward < -0.15 else "right") or "right"
+
+    def _spot(self, row: int, job: Job, spot: str) -> Point | None:
+        if not isinstance(job.target, str):
+            lift = _grip(job.item)[1] if job.item and spot != "base" else 0.0
+            return job.target and (job.target[0], job.target[1] + lift, job.target[2])
+        if (other := self._cast.rows.get(job.target)) is None:
+            return None
+        if item := self._item(job):
+            handles, size = item.definition.handles, item.definition.size
+            offsets = {"use": handles.use, "seat": handles.seat or (0.0, size[1], 0.0), "base": (0.0, size[1], 0.0)}
+            self._mind.move()
+            return self._mind.props.point_on(item, offsets.get(spot) or _grip(item))
+        there, eyes = self._position(other), self._cast.places.arrays.focus_height
+        if spot != "between":
+            return there[0], there[1] + 0.8 * float(eyes[other]), there[2]
+        x, y, z = ((a + b) / 2 for a, b in zip(self._position(row), there, strict=True))
+        return x, y + 0.34 * float(eyes[row] + eyes[other]), z
+
+    def _item(self, job: Job) -> Item | None:
+        row = self._cast.rows.get(job.target, -1) if isinstance(job.target, str) else -1
+        return self._mind.props.items.get(row)
+
+    def _position(self, row: int) -> Point:
+        self._mind.move()
+        x, y, z = self._cast.places.arrays.position[row].tolist()
+        return x, y, z
+
+    def _arm(self, row: int) -> float:
+        rest = self._cast.model_of(row).rig.rest
+        return max(math.dist(rest[UPPER_ARM[0]], rest[HAND[0]]) * float(self._cast.places.arrays.scale[row]), 0.35)
+
+    def _highest(self, row: int) -> float:
+        shoulder = self._cast.model_of(row).rig.rest[UPPER_ARM[0], 1] * self._cast.places.arrays.scale[row]
+        return float(shoulder) + 1.35 * self._arm(row)
+
+    @staticmethod
+    def _ahead(item: Item, place: Point, gap: float) -> Point:
+        heading = math.radians(item.heading)
+        return place[0] + gap * math.sin(heading), item.position[1], place[2] + gap * math.cos(heading)
+
+
+def _grip(item: Item) -> Point:
+    return item.definition.handles.grip or (0.0, item.definition.size[1] / 2, 0.0)
+
+
+def _hands(hand: str | None) -> tuple[str, ...]:
+    return ("left", "right") if hand == "both" else (hand or "right",)
+
+
+def _direction(start: Point, end: Point) -> tuple[float, float]:
+    angle = math.atan2(end[0] - start[0], end[2] - start[2])
+    return math.sin(angle), math.cos(angle)
+
+
+def ended(failure: str = "") -> Playing:
+    step = Playing(STEP)
+    step.end("failed" if failure else "finished", failure)
+    return step

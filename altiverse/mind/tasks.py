@@ -1,0 +1,172 @@
+"""Tasks are compound gestures, written in YAML, whose steps are aimed by an item's handles."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from altiverse import checks
+from altiverse.body.cast import Cast
+from altiverse.errors import AltiverseError
+from altiverse.events import GesturePlayed, Point, StateChanged, Target
+from altiverse.items.item import Item
+from altiverse.library.actions import Do, ReachCall
+from altiverse.mind.deeds import Performance
+from altiverse.mind.steps import GONE, Job, Steps, ended
+from altiverse.mind.takes import Take
+from altiverse.playing import Playing, chain
+
+if TYPE_CHECKING:
+    from altiverse.mind.mind import Mind
+
+_WITHDRAWING = 0.35  # seconds
+_PUT_DOWN_AHEAD = 0.45  # metres
+_STANDING = 0.3  # metres a second
+
+
+class Tasks:
+    def __init__(self, cast: Cast, mind: "Mind") -> None:
+        self._cast, self._mind = cast, mind
+        self._steps = Steps(cast, mind)
+        self._jobs: dict[Take | Performance, tuple[int, Job]] = {}  # a mood has no take
+        self._answers: dict[str, tuple[int, str]] = {}
+        self.reload()
+        cast.on(StateChanged, self._answer)
+
+    def reload(self) -> None:
+        self._answers = {
+            f"{script.prefix}/{state.path}": (index, do.answer)
+            for index, script in enumerate(self._cast.library.score.scripts)
+            for state, do in zip(script.machine.states, script.does, strict=True)
+            if do and do.answer
+        }
+
+    # What an Avatar calls
+
+    def pick_up(self, row: int, item: Item, hand: str | None) -> Playing:
+        if not self._checked(item).definition.portable:
+            raise AltiverseError(f'the item "{item.kind}" cannot be picked up: its `portable` is false')
+        if item.holder is not None:
+            return ended("" if item.holder.row == row else f"{item.holder.name} has it")
+        return self._start(row, "pick_up", Job(item.id, "both" if item.definition.hands == 2 else hand))
+
+    def put_down(self, row: int, item: Item, at: Point | None) -> Playing:
+        self._held(row, item)
+        if at is None:
+            self._mind.move()
+            places = self._cast.places.arrays
+            (x, y, z), heading = places.position[row].tolist(), math.radians(places.heading[row])
+            x, z = x + _PUT_DOWN_AHEAD * math.sin(heading), z + _PUT_DOWN_AHEAD * math.cos(heading)
+            at = checks.point("the ground", (x, y if self._cast.ground is None else self._cast.ground(x, z), z))
+        return self._start(row, "put_down", Job(checks.to_millimetres(at), item=item))
+
+    def give(self, row: int, item: Item, receiver: Any) -> Playing:
+        """Picks the item up first, if need be."""
+        job = Job(self._person(row, receiver), item=self._checked(item))
+        return chain("give", lambda: self.pick_up(row, item, None), lambda: self._start(row, "give", job))
+
+    def use(self, row: int, item: Item) -> Playing:
+        kind = self._checked(item).definition
+        if kind.use in self._cast.library.gestures:
+            fetch = [lambda: self.pick_up(row, item, None)] if kind.portable else []
+            return chain("use", *fetch, lambda: self._use_with(row, item, str(kind.use)))
+        if kind.handles.seat and not kind.use and not any(trigger.on == "use" for trigger in kind.triggers):
+            return self.sit(row, item)
+        return self._start(row, kind.use or ("open_door" if kind.swing else "use"), Job(item.id))
+
+    def sit(self, row: int, item: Item | None) -> Playing:
+        if item is None:
+            return self._steps.take_stance(row, Job(None), "sit")
+        return self._start(row, "sit", Job(self._checked(item).id))
+
+    def shake_hands(self, row: int, other: Any) -> Playing:
+        return self._start(row, "shake_hands", Job(self._person(row, other), "right"))
+
+    # What running machines call
+
+    def perform(self, performance: Performance, do: Do, target: Target) -> list[Playing]:
+        row, steps = performance.row, self._steps
+        job = self._jobs.setdefault(performance.take or performance, (row, Job(target)))[1]
+        if performance.take is None:
+            job.target = target
+        doing = []
+        if do.grab:
+            doing.append(steps.grab(row, job))
+        if do.release:
+            doing.append(steps.release(row, job))
+        if do.use:
+            doing.append(steps.use(row, job))
+        if do.stance:
+            doing.append(steps.take_stance(row, job, do.stance))
+        if do.walk_to:
+            doing.append(steps.walk_to(row, job, do.walk_to))
+        if do.reach == "none":
+            steps.withdraw(row, job)
+            doing.append(steps.wait(_WITHDRAWING))
+        elif do.reach:
+            doing.append(steps.reach(row, job, do.reach if isinstance(do.reach, ReachCall) else ReachCall(do.reach)))
+        return doing
+
+    def stop(self, performance: Performance) -> None:
+        if entry := self._jobs.pop(performance.take or performance, None):
+            self._steps.withdraw(*entry)
+
+    def forget(self, row: int) -> None:
+        self._jobs = {key: entry for key, entry in self._jobs.items() if entry[0] != row}
+
+    def lose(self, id: str) -> None:
+        """Something has left the world. A task that has still to deal with it fails."""
+        for key, (row, job) in list(self._jobs.items()):
+            if isinstance(key, Take) and id in (job.target, job.item and job.item.id) and not job.done:
+                self._mind.takes.end(row, key, "failed", GONE)
+
+    def _start(self, row: int, task: str, job: Job) -> Playing:
+        if row not in self._mind.personalities or (isinstance(job.target, str) and job.target not in self._cast.rows):
+            return ended(GONE)
+        for key, (other, earlier) in list(self._jobs.items()):
+            if other == row and isinstance(key, Take):
+                self._steps.withdraw(row, earlier)
+                del self._jobs[key]
+                key.playing.stop()
+        take = self._mind.takes.play(row, GesturePlayed(task, target=job.target))
+        assert take is not None, "only a mood's gesture can be refused"
+        self._jobs[take] = row, job
+        return take.playing
+
+    def _use_with(self, row: int, item: Item, gesture: str) -> Playing:
+        """The item takes effect at the gesture's first marker, or else half-way through."""
+        timing = self._cast.library.repertoire.timing(gesture)
+        playing = self._mind.play(row, GesturePlayed(gesture, mirror=item.hand == "left"))
+        moment = min(timing.markers.values(), default=timing.duration / 2)
+
+        def take_effect() -> None:
+            if not playing.done:
+                self._steps.use(row, Job(item.id))
+
+        self._cast.at(self._cast.now + moment, take_effect)
+        return playing
+
+    def _answer(self, row: int, event: StateChanged) -> None:
+        """A state's `answer` is played by its target's owner, which is why it is heard here, from the event."""
+        if not event.goal or (answer := self._answers.get(event.state)) is None:
+            return
+        cast, mind = self._cast, self._mind
+        other = int(mind.body.states.easing.arrays.target[row, answer[0], 3])
+        if other not in mind.personalities or not cast.places.arrays.autonomous[other]:
+            return
+        busy = any(not take.event.spontaneous for take in mind.takes.under_way(other))
+        if not busy and mind.noticed.arrays.general[other, 0] < _STANDING:
+            mind.takes.play(other, GesturePlayed(answer[1], target=cast.ids[row]))
+
+    def _checked(self, item: Any) -> Item:
+        if not isinstance(item, Item) or self._mind.handle_of(item.id) is not item:
+            raise AltiverseError(f"{item!r:.80} is not an item in this world")
+        return item
+
+    def _held(self, row: int, item: Any) -> None:
+        if self._checked(item) not in self._mind.props.held_by(row):
+            raise AltiverseError(f'the avatar is not holding the item "{item.kind}"')
+
+    def _person(self, row: int, other: Any) -> str:
+        id = self._mind.tracker.resolve(other)
+        if not isinstance(id, str) or isinstance(other, Item) or self._cast.rows[id] == row:
+            raise AltiverseError(f"{other!r:.80} is not another avatar")
+        return id

@@ -1,0 +1,103 @@
+"""Brings avatars and items into a world and takes them out, whoever owns them."""
+
+import itertools
+from typing import Any
+
+import msgspec
+
+from altiverse.avatar import Avatar
+from altiverse.body.body import Body
+from altiverse.body.cast import Cast
+from altiverse.bus import Bus
+from altiverse.errors import AltiverseError
+from altiverse.events import Event, ItemAdded, Joined, Left, LookChanged
+from altiverse.figure.default import default_model
+from altiverse.figure.look import Look, appearance
+from altiverse.items.item import Item
+from altiverse.mind.mind import Mind
+from altiverse.models.model import Model
+
+DEFAULT_MODEL = "default"
+LOCAL_PREFIX = "#"  # begins the ids that a world makes up, which mean nothing to another
+
+
+class Roster:
+    def __init__(self, cast: Cast) -> None:
+        self.cast = cast
+        self.handles: dict[str, Avatar | Item] = {}  # by id
+        self.models: dict[str, Model] = {}  # by key: those that a remote avatar can be shown with
+        self.bus = Bus(self.handles.get)
+        self.body = Body(cast)
+        self.mind = Mind(cast, self.body, self.bus, self.handles.get, self.remove)
+        self._serials = itertools.count(1)
+        self._avatars: dict[int, Avatar] = {}  # by row
+        cast.observers.append(lambda row, event: self.bus.post(self._avatars.get(row), event))
+        cast.on(LookChanged, self._look_changed)
+
+    @property
+    def avatars(self) -> list[Avatar]:
+        return list(self._avatars.values())
+
+    def new_id(self) -> str:
+        return f"{LOCAL_PREFIX}{next(self._serials)}"
+
+    def admit_avatar(self, id: str, event: Joined, remote: bool) -> Avatar:
+        """An avatar whose model we lack is shown with the default one."""
+        model = self.models.get(event.model) or default_model()
+        self.cast.library.repertoire.prepare(model.rig)
+        row = self.cast.add(id, model)
+        places = self.cast.places.arrays
+        places.remote[row], places.autonomous[row], places.seed[row] = remote, event.autonomous, event.seed % 2**64
+        places.position[row], places.heading[row] = event.position, event.heading
+        avatar = self.handles[id] = self._avatars[row] = Avatar(self.mind, id, row, event.name)
+        self.mind.seat(row)
+        self._announce(row, event)
+        if not remote:
+            self.mind.adopt(row)
+        return avatar
+
+    def admit_item(self, id: str, event: ItemAdded, remote: bool) -> Item:
+        row = self.cast.add(id, None)
+        self.cast.places.arrays.remote[row] = remote
+        item = self.handles[id] = self.mind.props.add(id, row, event.kind)
+        self._announce(row, event)
+        return item
+
+    def remove(self, handle: Any) -> None:
+        """Take out an avatar or item. Everyone is told if we own it."""
+        row, id = handle.row, handle.id
+        self.mind.forget(row)
+        self._announce(row, Left(time=self.cast.now))
+        self.mind.unseat(row, id)
+        self._avatars.pop(row, None)
+        del self.handles[id]
+        handle.removed = True
+        self.cast.remove(row)
+
+    def set_owned(self, row: int, owned: bool) -> None:
+        """Take over a shared avatar or item, or hand it to another client."""
+        places = self.cast.places.arrays
+        if places.remote[row] != owned:
+            return
+        if places.is_avatar[row]:
+            self.mind.forget(row)
+        places.remote[row] = not owned
+        if owned and places.is_avatar[row]:
+            self.mind.adopt(row)
+        self.mind.reseat()
+
+    def _announce(self, row: int, event: Event) -> None:
+        (self.cast.perform if self.cast.places.arrays.remote[row] else self.cast.issue)(row, event)
+
+    def _look_changed(self, row: int, event: LookChanged) -> None:
+        if row not in self._avatars:
+            return
+        known = {name: value for name, value in event.look.items() if name in Look.__struct_fields__}
+        try:
+            look = msgspec.convert(known, Look)
+            if self.cast.model_of(row).key == DEFAULT_MODEL:
+                self.cast.dress(row, appearance(look))
+        except (msgspec.ValidationError, AltiverseError) as error:
+            self.cast.warn_once(f"skipping a look that we cannot show: {error}")
+        else:
+            self._avatars[row]._look = look

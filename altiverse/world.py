@@ -1,0 +1,262 @@
+"""The world: avatars, items, and the passing of time."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+
+from altiverse import checks
+from altiverse.avatar import Avatar
+from altiverse.body.cast import Cast
+from altiverse.errors import AltiverseError, log, unknown
+from altiverse.events import Event, ItemAdded, Joined, SpaceEntered
+from altiverse.figure.look import Look, random_look
+from altiverse.items.item import Item
+from altiverse.library.kinds import Space
+from altiverse.library.library import Library
+from altiverse.mind.obstacles import Obstacles
+from altiverse.mind.personality import Personality
+from altiverse.models.loading import load_model
+from altiverse.models.model import Model
+from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
+
+AnyEvent = TypeVar("AnyEvent", bound=Event)
+Handle = TypeVar("Handle", Avatar, Item)
+PathLike = str | os.PathLike[str]
+LONGEST_STEP = 3600.0
+_TOLERANCE = 1e-6  # a tick this little past the end of a step belongs to it
+
+
+class Link(Protocol):
+    """A connection, a recorder or a replay: whatever carries events in or out around each step."""
+
+    def receive(self, until: float) -> None: ...
+    def send(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class World:
+    """Later packs in `content` override earlier ones, and all override the built-in one.
+
+    With `reload=True`, saved changes to the packs take effect while the world runs.
+    """
+
+    def __init__(
+        self,
+        seed: int = 0,
+        content: PathLike | Iterable[PathLike] | None = None,
+        space: str | None = None,
+        reload: bool = False,
+    ) -> None:
+        self.library = Library(content, watch=reload)
+        self.cast = Cast(self.library, checks.whole_number("seed", 0 if seed is None else seed))
+        self.roster = Roster(self.cast)
+        self.body, self.mind = self.roster.body, self.roster.mind
+        self.voice = self.mind.voice
+        self.links: list[Link] = []
+        self._time = 0.0
+        self._spawned = 0
+        self._stepping = False
+        self._space: str | None = None
+        if space is not None:
+            self.space = space
+
+    @property
+    def time(self) -> float:
+        """Seconds stepped so far. Inside a handler, the time of what it handles."""
+        return self.cast.now
+
+    @property
+    def avatars(self) -> list[Avatar]:
+        return self.roster.avatars
+
+    @property
+    def items(self) -> list[Item]:
+        return list(self.mind.props.items.values())
+
+    @property
+    def obstacles(self) -> Obstacles:
+        """What walkers go round: `add_box`, `add_circle` and `remove`."""
+        return self.mind.mover.obstacles
+
+    @property
+    def ground(self) -> Callable[[float, float], float] | None:
+        """The floor's height at (x, z). None is level, at 0."""
+        return self.cast.ground
+
+    @ground.setter
+    def ground(self, height: Callable[[float, float], float] | None) -> None:
+        if height is not None and not callable(height):
+            raise AltiverseError(f"ground must be a function of x and z, not {height!r:.80}")
+        self.cast.ground = height
+
+    @property
+    def space(self) -> str | None:
+        """The name of the space whose rules apply."""
+        return self._space
+
+    @space.setter
+    def space(self, name: str | None) -> None:
+        if name is not None and checks.text("a space's name", name) not in self.library.spaces:
+            raise unknown("space", name, self.library.spaces)
+        self.enter_space(name, Space() if name is None else self.library.spaces[name])
+
+    def enter_space(self, name: str | None, rules: Space) -> None:
+        """Come under `rules`, which need not be in our packs."""
+        self._space = name
+        self.mind.inductions.enter(rules)
+        self.roster.bus.post(None, SpaceEntered(name, tuple(rules.forced), time=self.time))
+
+    def spawn(
+        self,
+        name: str,
+        model: PathLike | Model | None = None,
+        position: Any = (0, 0, 0),
+        heading: float = 0,
+        personality: str | None = None,
+        autonomous: bool = True,
+        id: str | None = None,
+        look: Look | str | None = None,
+    ) -> Avatar:
+        """Add an avatar. With an `id` that is here already, that avatar is returned: clients share it."""
+        event = Joined(
+            checks.text("an avatar's name", name, 100),
+            self._next_seed(name, id),
+            DEFAULT_MODEL if model is None else self.load_model(model).key,
+            bool(autonomous),
+            checks.to_millimetres(checks.point("position", position)),
+            checks.number("heading", heading) % 360,
+        )
+        Personality(self.library, lambda _: None).apply(personality)  # refuse before anything is added
+        if look is None and model is None and self._spawned:
+            look = msgspec.structs.replace(random_look(event.seed), height=Look().height)
+        look = None if look is None else self.library.look(look)
+        if existing := self._existing(id, Avatar):
+            return existing
+        self._spawned += 1
+        avatar = self.roster.admit_avatar(id or self.roster.new_id(), event, remote=False)
+        if personality is not None:
+            avatar.personality.apply(personality)
+        if look is not None:
+            avatar.look = look
+        return avatar
+
+    def add_item(self, kind: str, position: Any = (0, 0, 0), id: str | None = None, heading: float = 0) -> Item:
+        """Add an item from the packs. With an `id` that is here already, that item is returned: clients share it."""
+        if checks.text("an item's kind", kind) not in self.library.items:
+            raise unknown("item", kind, self.library.items)
+        place = checks.to_millimetres(checks.point("position", position))
+        event = ItemAdded(kind, place, checks.number("heading", heading) % 360)
+        return self._existing(id, Item) or self.roster.admit_item(id or self.roster.new_id(), event, remote=False)
+
+    def find(self, name: str) -> Any:
+        """The avatar with this name, or else the avatar or item with this id, or else None."""
+        checks.text("the name to find", name)
+        return next((avatar for avatar in self.avatars if avatar.name == name), None) or self.roster.handles.get(name)
+
+    def remove(self, thing: Avatar | Item) -> None:
+        """Take out an avatar or item. Goals that had it as their target end. Removing it again does nothing."""
+        if isinstance(thing, Avatar | Item) and thing.removed:
+            return
+        if not isinstance(thing, Avatar | Item) or self.roster.handles.get(thing.id) is not thing:
+            raise AltiverseError(f"{thing!r:.80} is not an avatar or item of this world")
+        if thing.remote:
+            raise AltiverseError(f"{thing!r} belongs to another client, who alone can remove it")
+        self.roster.remove(thing)
+
+    def load_model(self, model: PathLike | Model) -> Model:
+        """Load a glTF or VRM humanoid, so that remote avatars who use the same file are shown with it."""
+        loaded = model if isinstance(model, Model) else load_model(Path(checks.path("model", model)))
+        return self.roster.models.setdefault(loaded.key, loaded)
+
+    def load_clips(self, path: PathLike) -> list[str]:
+        """Load the motion in a .bvh, .glb, .gltf or .vrma file. Any avatar can `play` the names returned."""
+        return self.library.load_clips(Path(checks.path("a clip's file", path)))
+
+    def on(self, kind: type[AnyEvent], handler: Callable[[AnyEvent], object]) -> None:
+        """Call `handler` during `step` with each event of this kind. `Event` matches all."""
+        self.roster.bus.on(kind, handler)
+
+    def off(self, kind: type[AnyEvent], handler: Callable[[AnyEvent], object]) -> None:
+        self.roster.bus.off(kind, handler)
+
+    def step(self, dt: float) -> None:
+        """Advance by `dt` seconds. With 0, calls and the network are still attended to."""
+        dt = checks.number("dt", dt, 0, LONGEST_STEP)
+        if self._stepping:
+            raise AltiverseError("step() cannot be called from inside a handler")
+        self._stepping = True
+        try:
+            self._advance(self._time + dt, dt)
+        finally:
+            self._stepping = False
+
+    def _advance(self, end: float, dt: float) -> None:
+        cast, mind, bus = self.cast, self.mind, self.roster.bus
+        if self.library.changed_on_disk():
+            self._reload_quietly()
+        for link in list(self.links):
+            link.receive(end)
+        mind.poll()
+        bus.deliver()
+        mind.respond()
+        while (stop := min(mind.next_tick, cast.next_timer)) <= end + _TOLERANCE:
+            cast.now = max(stop, cast.now)
+            mind.think()
+            bus.deliver()
+            mind.respond()
+        self._time, cast.now = end, max(round(end, 6), cast.now)
+        mind.move()
+        self.body.update(cast.now, dt)
+        bus.deliver()
+        for link in list(self.links):
+            link.send()
+
+    def reload(self) -> None:
+        """Read the packs again and carry on. If they are broken, raise and keep the last good ones."""
+        self.library.reload()
+        self.body.states.reload()
+        self.mind.reload()
+        for model in self.cast.models:
+            self.library.repertoire.prepare(model.rig)
+
+    def _reload_quietly(self) -> None:
+        try:
+            self.reload()
+        except AltiverseError as error:
+            log.error("%s", error)
+
+    def connect(self, url: str, token: str | None = None) -> Any:
+        """Join a space on a relay, such as "ws://127.0.0.1:7777/lounge". Returns at once."""
+        from altiverse.replication import connect
+
+        return connect(self, url, token)
+
+    def close(self) -> None:
+        """Leave the relay, finish any recording, and stop analysing speech."""
+        while self.links:
+            self.links.pop().close()
+        self.mind.close()
+
+    def __enter__(self) -> "World":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _next_seed(self, name: str, id: str | None) -> int:
+        key = ascii((self.cast.seed, name, id or self._spawned))
+        return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=4).digest())
+
+    def _existing(self, id: str | None, kind: type[Handle]) -> Handle | None:
+        if id is None:
+            return None
+        if not checks.text("an id", id, 64) == id != "" or LOCAL_PREFIX in id:
+            raise AltiverseError(f'an id must be text that is not empty and holds no "{LOCAL_PREFIX}", not {id!r}')
+        found = self.roster.handles.get(id)
+        if found is not None and not isinstance(found, kind):
+            raise AltiverseError(f'the id "{id}" already belongs to {found!r}')
+        return found

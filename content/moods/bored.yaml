@@ -1,0 +1,58 @@
+label: Bored
+description: Slouches and looks anywhere else, and grows more impatient the longer it lasts.
+outputs:
+  impatience:
+    range: [0, 4]
+    default: 1.5
+    terms: {listless: {trimf: [0, 1.2, 2.4]}, itching: {trimf: [2, 3.2, 4]}}
+rules:
+  - if time_in_mood is short or level is low then impatience is listless
+  - if time_in_mood is long or listening is yes then impatience is itching
+do:
+  face: {bored: 0.95}
+  pose: {droop: 0.5}
+  gait: {energy: 0.2, bounce: 0.3, slump: 0.4, sway: 0.5, stride: 0.9, speed: 0.7}
+  cues: {blink_rate: 22, breathing: 12, breath_depth: 1.4, eye_contact: 0.15, nodding: 0.3, fidget: impatience}
+states:
+  glaze:
+    mode: choose
+    fade: 0.35
+    states:
+      blank: {weight: 4, duration: [3, 6]}
+      purse: {duration: [1.5, 3], cooldown: 6, do: {face: {mouthLeft: 0.5, mouthPucker: 0.25}}}
+      puff: {duration: [1, 2], cooldown: 12, do: {face: {cheekPuff: 0.6, browInnerUp: 0.2}}}
+  stance:
+    mode: choose
+    fade: 0.4
+    states:
+      slouch: {weight: 2, duration: [5, 9], do: {pose: {relaxed: 0.8}}}
+      arms_crossed: {weight: 2, when: level is very high, duration: [7, 12], cooldown: 10, do: {pose: {arms_crossed: 1.7}}}
+      hand_on_hip: {when: level is very high, duration: [5, 9], cooldown: 10, do: {pose: {hand_on_hip: 1.6}}}
+  attention:
+    mode: choose
+    states:
+      stare: {weight: 2, duration: [2, 5], do: {gaze: ahead}}
+      ceiling: {weight: 2, duration: [1.5, 3], cooldown: 5, do: {gaze: up}}
+      anything: {weight: 2, duration: [3, 5], do: {gaze: around}}
+      elsewhere: {weight: 2, duration: [2, 4], do: {gaze: away}}
+      pretend: {weight: 5, when: watched is high, duration: [1, 2], cooldown: 3, do: {gaze: target}}
+  polite:
+    when: watched is high
+    fade: 0.4
+    do: {face: {raised_eyebrows: 0.3, mouthPress: 0.3}}
+  edge_away:
+    when: distance is near
+    fade: 0.6
+    do: {pose: {lean_back: 0.5}}
+  kill_time:
+    when: speed is not running
+    mode: choose
+    states:
+      wait: {weight: 3, duration: [3, 6]}
+      drift: {weight: 3, when: level is not high, duration: [4, 8]}
+      sigh: {duration: [5, 8], cooldown: 18, do: {gesture: sigh}}
+      check_watch: {weight: 1.5, duration: [5, 8], cooldown: 22, do: {gesture: check_watch}}
+      nails: {duration: [6, 9], cooldown: 28, do: {gesture: {name: inspect_nails, mirror: random}}}
+      yawn: {duration: [6, 9], cooldown: 40, do: {gesture: yawn}}
+      scuff: {when: speed is still, duration: [5, 8], cooldown: 25, do: {gesture: {name: scuff_foot, mirror: random}}}
+      tap_foot: {weight: 2, when: impatience is itching and speed is still, duration: [5, 8], cooldown: 18, do: {gesture: tap_foot}}

@@ -1,0 +1,56 @@
+label: Confident
+description: Takes up room, holds a gaze, and is in no hurry. An audience brings out the swagger.
+outputs:
+  swagger:
+    range: [0, 1]
+    default: 0.5
+    terms: {assured: {trimf: [0, 0.35, 0.7]}, showy: {trimf: [0.5, 1, 1]}}
+rules:
+  - if watched is not high or agreeableness is high then swagger is assured
+  - if level is high and (watched is high or crowding is not low) then swagger is showy
+do:
+  face: {smirk: 0.5, smile: 0.2}
+  pose: {proud: 1}
+  gait: {energy: 0.8, bounce: 0.45, slump: -0.8, sway: swagger, stride: 1.15}
+  cues: {blink_rate: 10, breathing: 11, breath_depth: 1.5, eye_contact: 0.9, saccades: 0.5, fidget: 0.4}
+states:
+  poise:
+    mode: choose
+    fade: 0.4
+    states:
+      level: {weight: 3, duration: [3, 6]}
+      amused: {weight: 2, duration: [2, 4], do: {face: {smirk: 0.4, browOuterUpLeft: 0.4}}}
+      pleased: {duration: [2, 4], do: {face: {smile: 0.4}}}
+  stance:
+    mode: choose
+    fade: 0.35
+    states:
+      tall: {duration: [4, 7], do: {pose: {chin_up: 0.5}}}
+      hands_on_hips: {weight: 3, when: level is very high, duration: [7, 12], cooldown: 4, do: {pose: {hands_on_hips: 1.7}}}
+      arms_crossed: {weight: 1.5, when: level is very high, duration: [6, 10], cooldown: 12, do: {pose: {arms_crossed: 1.7, chin_up: 0.3}}}
+      hands_behind: {when: level is very high, duration: [6, 10], cooldown: 15, do: {pose: {hands_behind_back: 1.6}}}
+  attention:
+    mode: choose
+    states:
+      hold: {weight: 5, duration: [4, 7], do: {gaze: target}}
+      survey: {when: time_in_mood is not fresh, duration: [2, 4], cooldown: 8, do: {gaze: around}}
+  stand_ground:
+    when: distance is near
+    fade: 0.5
+    do: {pose: {chin_up: 0.5}, face: {eyeSquint: 0.2}}
+  hold_court:
+    when: watched is high
+    fade: 0.4
+    do: {face: {smile: 0.3}}
+  show_it:
+    when: speed is not running
+    mode: choose
+    states:
+      be_still: {weight: 4, duration: [4, 8]}
+      no_need: {weight: 2, when: level is not high, duration: [4, 8]}
+      nod: {weight: 1.5, duration: [5, 8], cooldown: 15, do: {gesture: {name: nod, speed: 0.75}}}
+      loosen: {duration: [6, 9], cooldown: 25, do: {gesture: roll_shoulders}}
+      dust_off: {duration: [6, 9], cooldown: 30, do: {gesture: {name: dust_shoulder, mirror: random}}}
+      toss: {duration: [5, 8], cooldown: 25, do: {gesture: toss_head}}
+      thumbs_up: {weight: 0.7, duration: [5, 8], cooldown: 35, do: {gesture: thumbs_up}}
+      knuckles: {when: swagger is showy, duration: [6, 9], cooldown: 40, do: {gesture: crack_knuckles}}

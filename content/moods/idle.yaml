@@ -1,0 +1,46 @@
+label: Calm
+description: At ease. It runs on whatever the other moods leave.
+outputs:
+  restlessness:
+    range: [0, 2.5]
+    default: 1
+    terms: {settled: {trimf: [0, 0.8, 1.6]}, restless: {trimf: [1, 1.8, 2.5]}}
+rules:
+  - if time_in_mood is short or listening is yes then restlessness is settled
+  - if time_in_mood is long and listening is no then restlessness is restless
+  - if crowding is high then restlessness is restless
+do: {face: {content: 0.2}, cues: {fidget: restlessness}}
+states:
+  stand:
+    mode: choose
+    fade: 0.45
+    states:
+      easy: {weight: 4, duration: [7, 14]}
+      hands_behind: {when: level is very high and time_in_mood is long, duration: [8, 15], cooldown: 30, do: {pose: {hands_behind_back: 1.3}}}
+      hands_clasped: {when: level is very high and time_in_mood is long, duration: [8, 15], cooldown: 30, do: {pose: {hands_clasped: 1.3}}}
+      hand_on_hip: {when: level is very high and time_in_mood is long and extraversion is not low, duration: [6, 12], cooldown: 30, do: {pose: {hand_on_hip: 1.3}}}
+  acknowledge:
+    when: watched is high
+    fade: 0.4
+    do: {face: {smile: 0.25}, cues: {eye_contact: 0.6}}
+  make_room:
+    when: has_target is yes and distance is close or crowding is very high
+    fade: 0.5
+    do: {pose: {lean_back: 0.4}}
+  talk:
+    when: speaking is yes and level is high
+    mode: choose
+    states:
+      still: {duration: [1.5, 3]}
+      explain: {when: extraversion is not low, cooldown: 3, do: {gesture: {name: explain, mirror: random}}}
+  pass_time:
+    when: time_in_mood is long and speed is still and speaking is no and listening is no
+    mode: choose
+    states:
+      rest: {weight: 3, duration: [6, 14]}
+      look_round: {duration: [8, 14], cooldown: 30, do: {gesture: look_around}}
+      loosen: {duration: [8, 14], cooldown: 50, do: {gesture: roll_shoulders}}
+      rub_neck: {duration: [8, 14], cooldown: 50, do: {gesture: {name: rub_neck, mirror: random}}}
+      scratch: {duration: [8, 14], cooldown: 60, do: {gesture: {name: scratch_head, mirror: random}}}
+      tidy_hair: {duration: [8, 14], cooldown: 60, do: {gesture: {name: tuck_hair, mirror: random}}}
+      tilt: {duration: [6, 10], cooldown: 25, do: {gesture: {name: tilt_head, mirror: random}}}

@@ -1,0 +1,44 @@
+label: Shy
+description: Makes itself small, steals glances, and wishes that you would look elsewhere.
+outputs:
+  fluster:
+    range: [0, 1]
+    default: 0.4
+    terms: {reserved: {trimf: [0, 0.3, 0.6]}, flustered: {trimf: [0.5, 1, 1]}}
+rules:
+  - if watched is not high and distance is far then fluster is reserved
+  - if watched is high or distance is near or crowding is high then fluster is flustered
+do:
+  face: {shy: 0.9}
+  pose: {coy: 0.6, hunched: 0.35}
+  gait: {energy: 0.15, bounce: 0.3, slump: 0.35, caution: 0.45, stride: 0.75, speed: 0.8}
+  cues: {blink_rate: 28, breathing: 19, breath_depth: 0.8, eye_contact: 0.1, saccades: 1.6, fidget: 1.8}
+states:
+  shrink:
+    when: distance is very near
+    fade: 0.35
+    do: {pose: {hunched: 0.8}, face: {worried: 0.3}}
+  blush:
+    when: watched is high
+    fade: 0.3
+    do: {face: {smile: 0.3, mouthRollLower: 0.3}, pose: {head_down: 0.5}}
+  stance:
+    mode: choose
+    fade: 0.35
+    states:
+      small: {duration: [3, 6]}
+      hands_clasped: {weight: 3, when: level is very high, duration: [6, 10], do: {pose: {hands_clasped: 1.7}}}
+      hold_arm: {weight: 2, when: level is very high, duration: [6, 10], cooldown: 8, do: {pose: {guarded: 1.5}}}
+      hands_behind: {when: level is very high, duration: [5, 9], cooldown: 12, do: {pose: {hands_behind_back: 1.6}}}
+  fidget:
+    mode: choose
+    states:
+      glance: {weight: 3, duration: [0.7, 1.5], cooldown: 2, do: {gaze: target}}
+      floor: {weight: 4, duration: [2, 4], do: {gaze: down}}
+      aside: {weight: 3, duration: [1.5, 3.5], do: {gaze: away}}
+      rub_neck: {weight: 0.6, duration: [4, 5], cooldown: 22, do: {gesture: {name: rub_neck, mirror: random}, gaze: down}}
+      tuck_hair: {weight: 0.6, duration: [3, 4], cooldown: 22, do: {gesture: {name: tuck_hair, mirror: random}, gaze: away}}
+      scuff: {weight: 0.6, when: speed is still, duration: [3, 5], cooldown: 20, do: {gesture: scuff_foot, gaze: down}}
+      wring_hands: {weight: 0.6, duration: [4, 5], cooldown: 25, do: {gesture: {name: wring_hands, speed: 0.8}, gaze: down}}
+      giggle: {weight: 0.5, duration: [3, 4], cooldown: 35, do: {gesture: giggle, gaze: away}}
+      hide: {weight: 1.5, when: fluster is flustered and level is high, duration: [4, 5], cooldown: 30, do: {gesture: hide_face}}

@@ -1,0 +1,2 @@
+description: Nothing and nobody may change your mood.
+induce: {default: forbid}
