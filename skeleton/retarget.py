@@ -152,7 +152,7 @@ def _world_rotations(motion: Motion) -> Doubles:
             if motion.mapped[child]:
                 along = turned(rotations[:, bone], rest[child] - rest[bone])
                 rotations[:, bone] = between(along, at[:, child] - at[:, bone]) @ rotations[:, bone]
-    for bone in np.flatnonzero(~motion.mapped):
+    for bone in np.flatnonzero(~motion.mapped).tolist():
         rotations[:, bone] = rotations[:, PARENT[bone]]
     return rotations
 

@@ -1,5 +1,6 @@
 """Motion capture comes with no mesh, no floor and often no meaningful rest pose: here we work them out."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,7 @@ class Capture:
     rotations: Doubles  # (frames, joints, 3, 3) relative to the parent
     offsets: Doubles  # (frames, joints, 3) from the parent
     fps: float
+    calibration: Doubles | None = None  # (joints, 3, 3) a T-pose that came with it
 
 
 def capture_motion(capture: Capture, declared: Mapping | None = None, forward: Doubles | None = None) -> Motion:
@@ -69,16 +71,15 @@ def _place(parents: list[int], rotations: Doubles, offsets: Doubles) -> tuple[Do
 def _reference(
     capture: Capture, declared: Mapping | None, forward: Doubles | None
 ) -> tuple[Tree, Mapping, Doubles, bool]:
-    """A standing pose: its tree, mapping and world rotations, and whether it is the file's own zero pose."""
+    """A standing pose: its tree, mapping and world rotations, and whether the file gave it."""
     offsets = np.median(capture.offsets, axis=0)
-    rotations, positions = _place(capture.parents, np.tile(np.eye(3), (len(offsets), 1, 1)), offsets)
-    tree = Tree.bare(capture.names, capture.parents, positions)
-    try:
-        mapping = map_bones(tree, declared, forward)
-        if _stands(tree, mapping):
-            return tree, mapping, rotations, True
-    except RetargetError:
-        pass
+    zero = np.tile(np.eye(3), (len(offsets), 1, 1))
+    for local in (zero,) if capture.calibration is None else (capture.calibration, zero):
+        rotations, positions = _place(capture.parents, local, offsets)
+        tree = Tree.bare(capture.names, capture.parents, positions)
+        with suppress(RetargetError):
+            if _stands(tree, mapping := map_bones(tree, declared, forward)):
+                return tree, mapping, rotations, True
     # Some tools lay every bone along one axis. The average pose then stands roughly, and such tools' joints are a
     # whole number of quarter turns from their parents when it stands exactly.
     average = nearest_rotation(capture.rotations.mean(axis=0))
@@ -113,7 +114,7 @@ def _hinges(mapping: Mapping, reference: Doubles, rotations: Doubles, positions:
 
 
 def _world_up(turns: Doubles, hips: Doubles, hip_height: float, axes: Doubles) -> Doubles:
-    """The file's y or z, whichever the performer stands along; for one who lies down, the skeleton's own up if it can."""
+    """The file's y or z, whichever the performer stands along. For one who lies down, go by the skeleton."""
     usual = turns[:, :, 1].mean(axis=0)
     y, z = axes @ Y, axes @ Z
     for up in (y, z):

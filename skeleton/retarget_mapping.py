@@ -1,5 +1,6 @@
 """Which joint of a foreign skeleton is which humanoid bone: by name where names help, and by shape where not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -95,12 +96,14 @@ def _limbs(tree: Tree, found: Mapping) -> None:
     for which, parts in enumerate((LEG, ARM)):
         named = [_limb_by_name(tree, parts, side) for side in range(2)]
         if all(named):
+            if _reversed(tree, found, named[0], named[1]):
+                named.reverse()
             for side, limb in zip(SIDES, named, strict=True):
                 for part, joint in zip(parts, limb, strict=True):
                     found.put(side + part, joint, "name")
         if len(found.both(parts[0]) + found.both(parts[1])) < 4 and (shaped := limbs_by_shape(tree)):
             first, second = shaped[which]
-            if _is_right(found, first) or _crossed(tree, found, first[0], second[0]):
+            if _reversed(tree, found, first, second):
                 first, second = second, first
             for side, chain in zip(SIDES, (first, second), strict=True):
                 for part, joint in zip(parts, chain, strict=False):
@@ -118,15 +121,18 @@ def _limbs(tree: Tree, found: Mapping) -> None:
             found.put(side + "Foot", _loose_foot(tree, found, side), "shape")
 
 
-def _is_right(found: Mapping, chain: list[int]) -> bool:
-    return any(bone.startswith("right") and joint in chain for bone, joint in found.joints.items())
+def _is_sided(bone: str) -> bool:
+    return bone.startswith(SIDES)
 
 
-def _crossed(tree: Tree, found: Mapping, left: int, right: int) -> bool:
-    """Whether two joints lie the other way round from a pair that is already mapped."""
-    known = next((pair for pair in (found.both("UpperLeg"), found.both("UpperArm")) if len(pair) == 2), None)
-    at = tree.positions
-    return known is not None and bool((at[left] - at[right]) @ (at[known[0]] - at[known[1]]) < 0)
+def _reversed(tree: Tree, found: Mapping, left: Sequence[int | None], right: Sequence[int | None]) -> bool:
+    """Whether a pair of limbs, or of eyes, lies the other way round from the bones that are already mapped."""
+    a, b = left[0], right[0]
+    if a is None or b is None:
+        return False
+    line, middle = tree.positions[a] - tree.positions[b], tree.middle(a, b)
+    sided = [(bone, joint) for bone, joint in found.joints.items() if _is_sided(bone)]
+    return sum((tree.positions[j] - middle) @ line * (1 if bone.startswith("left") else -1) for bone, j in sided) < 0
 
 
 def _limb_end(tree: Tree, upper: int, lower: int) -> int | None:
@@ -158,9 +164,13 @@ def _trunk(tree: Tree, found: Mapping) -> None:
         and not (meaning.end or meaning.extra)
         and (not meaning.control or tree.flesh[joint] > 0)
     ]
-    found.put("head", _named(tree, ("head",), None), "name")
+    # An animator's rig has handles called "head" and "hips" too, which move no flesh.
+    burdened = [joint for joint, burden in enumerate(tree.burden) if burden > 0 or not tree.flesh[central].any()]
+    if any(heights[joint] > 1 for joint in set(central).intersection(burdened)):
+        central = sorted(set(central).intersection(burdened))
+    found.put("head", _named(tree, ("head",), None, burdened), "name")
     if "head" not in found.joints:
-        found.put("head", _head_by_shape(tree, [joint for joint in central if heights[joint] > 0.95]), "shape")
+        found.put("head", _head_by_shape(tree, [j for j in central if heights[j] > 0.95], high, up), "shape")
     top = found.joints.get("head", tree.fork(*arms))
 
     fork = tree.fork(*legs, top) if top >= 0 else -1
@@ -198,19 +208,19 @@ def _trunk(tree: Tree, found: Mapping) -> None:
     found.put("jaw", _named(tree, ("jaw",), None, face), "name")
     eyes = [_named(tree, ("eye",), side, [j for j in face if tree.meanings[j].doubt == 0]) for side in range(2)]
     if eyes[0] is not None and eyes[1] is not None:
-        for side, eye in zip(SIDES, eyes[::-1] if _crossed(tree, found, eyes[0], eyes[1]) else eyes, strict=True):
+        for side, eye in zip(SIDES, eyes[::-1] if _reversed(tree, found, eyes[:1], eyes[1:]) else eyes, strict=True):
             found.put(side + "Eye", eye, "name")
 
 
-def _head_by_shape(tree: Tree, high: list[int]) -> int | None:
+def _head_by_shape(tree: Tree, high: list[int], shoulders: Doubles, up: Doubles) -> int | None:
     """Among the central joints above the shoulders."""
     if tree.flesh[high].any():
-        heaviest = max(high, key=lambda joint: tree.flesh[joint])
-        forks = [joint for joint in tree.ancestors(heaviest) if joint in high[1:] and len(tree.children[joint]) > 3]
+        heaviest = max(high, key=lambda joint: tree.flesh[joint] * ((tree.centres[joint] - shoulders) @ up))
+        forks = [joint for joint in tree.ancestors(heaviest) if joint in high[1:] and len(tree.children[joint]) > 2]
         return forks[0] if forks else heaviest
     forks = [joint for joint in high[1:] if len(tree.children[joint]) > 1 and tree.parents[joint] in high]
     inner = [joint for joint in high if tree.children[joint]]
-    return (forks or (inner if len(inner) > 1 else high) or [None])[-1]
+    return next(reversed(forks or (inner if len(inner) > 1 else high)), None)
 
 
 def _extremities(tree: Tree, found: Mapping, side: str) -> None:
@@ -309,5 +319,6 @@ def _facing(tree: Tree, found: Mapping, ahead: Doubles) -> float:
             if side + parts[2] in found.joints:
                 a, b, c = (at[found.joints[side + part]] for part in parts)
                 evidence += weight * across(b - a, unit(c - a))
-    trust = {"shape": 0.0, "name": 0.08}.get(found.how["leftUpperLeg"], 0.3)
+    # The names count for a little, and whoever declared a side outright knows best.
+    trust = max({"shape": 0.0, "name": 0.08}.get(found.how[bone], 100) for bone in found.joints if _is_sided(bone))
     return float(evidence @ ahead / thigh + trust)

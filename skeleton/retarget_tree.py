@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations, product
 
 import numpy as np
 
@@ -123,7 +123,7 @@ def _twin_chains(tree: Tree) -> list[Pair]:
             first, second = tree.chain(a), tree.chain(b)
             steps = min(len(first), len(second), 4) - 1
             lengths = [[tree.gap(chain[i], chain[i + 1]) for i in range(steps)] for chain in (first, second)]
-            unlike = np.abs(np.subtract(*lengths)).sum() + abs(tree.reach[a] - tree.reach[b])
+            unlike = np.abs(np.subtract(lengths[0], lengths[1])).sum() + abs(tree.reach[a] - tree.reach[b])
             fleshless = tree.flesh.any() and min(tree.burden[a], tree.burden[b]) == 0
             if unlike < 0.2 * tree.reach[a] and not fleshless:
                 twins.append((first, second))
@@ -135,17 +135,13 @@ def _hinged(tree: Tree, pair: Pair) -> Pair:
     chain, twin = pair
     count = min(len(chain), len(twin))
     best, best_score = [0, 1], 0.0
-    for first in range(count - 2):
-        for step in (1, 2):
-            picks = [first, first + step, first + 2 * step]
-            if picks[-1] >= count:
-                continue
+    for first, upper, lower in product(range(count - 2), (1, 2), (1, 2)):
+        picks = [first, first + upper, first + upper + lower]
+        if picks[-1] < count and all(j - i == 1 or _halves(tree, *chain[i : j + 1]) for i, j in pairwise(picks)):
             a, b, c = (chain[pick] for pick in picks)
-            if step == 2 and not (_halves(tree, a, chain[first + 1], b) and _halves(tree, b, chain[first + 3], c)):
-                continue
             score = tree.gap(a, b) * tree.gap(b, c)
-            if tree.gap(a, twin[first]) < 0.2 * tree.gap(a, b):  # it starts on the spine: a collar or hip bone
-                score *= 0.2
+            if tree.gap(a, twin[first]) < 0.3 * tree.gap(a, b):  # it starts on the spine: a collar or hip bone
+                score *= 0.5
             if score > best_score:
                 best, best_score = picks, score
     return [chain[pick] for pick in best], [twin[pick] for pick in best]
@@ -154,4 +150,4 @@ def _hinged(tree: Tree, pair: Pair) -> Pair:
 def _halves(tree: Tree, start: int, joint: int, end: int) -> bool:
     """Whether a joint only splits a bone in two, to spread its twist."""
     bone, part = tree.positions[[end, joint]] - tree.positions[start]
-    return size(across(part, unit(bone))) < 0.02 * size(bone) and 0.4 * size(bone) < size(part) < 0.6 * size(bone)
+    return size(across(part, unit(bone))) < 0.01 * size(bone) and 0.4 * size(bone) < size(part) < 0.6 * size(bone)

@@ -148,7 +148,8 @@ def _springs(reposer: Reposer, origin: Doubles, scale: float) -> Springs | None:
             onward = unit(head - place(scene.parents[node]))
             tail = head + 0.07 * (onward if onward.any() else np.array([0, -1, 0]))
         tails.append(tail)
-    kept, capsules = [], []
+    kept: list[int] = []
+    capsules = []
     wanted = frozenset().union(*(swing.colliders for swing in swings))
     for index, collider in enumerate(declared.colliders):
         shape = collider.shape.get("sphere") or collider.shape.get("capsule")

@@ -74,7 +74,7 @@ def _number(word: str, line: int) -> float:
 def _hierarchy(text: str) -> list[_Joint]:
     if len(text) > 2**22:
         raise AltiverseError(f"its hierarchy is too long for the limit of {MAX_JOINTS:,} joints")
-    words = [
+    words: list[tuple[str, int]] = [
         (word, number)
         for number, line in enumerate(text.split("\n"), 1)
         if not line.lstrip().startswith(("#", "//"))
@@ -152,36 +152,48 @@ def _resampled(joints: list[_Joint], rows: Doubles, step: float) -> Capture:
     fps = float(np.clip(round(1 / step, 1), 30, 60))
     count = round(duration * fps) + 1
     Budget().spend(count * max(len(joints), 55) * 72)
-    _drop_calibration(joints, rows)
+    calibration = None
+    if settled := _calibration_frames(joints, rows):
+        calibration = np.array([_rotations(joint, rows[0]) for joint in joints])
+        rows[:settled] = rows[settled]
     places = np.linspace(0, len(rows) - 1, count)
     before = places.astype(np.int64)
     pair, t = rows[np.stack([before, np.minimum(before + 1, len(rows) - 1)])], (places - before)[:, None]
-    rotations, offsets = np.tile(np.eye(3), (count, len(joints), 1, 1)), np.empty((count, len(joints), 3))
+    rotations, offsets = np.empty((count, len(joints), 3, 3)), np.empty((count, len(joints), 3))
     for index, joint in enumerate(joints):
-        turns, moves = None, np.tile(joint.offset, (2, count, 1))
-        for channel, column in joint.channels.items():
-            axis = "xyz".index(channel[0])
-            if channel.endswith("rotation"):
-                turn = about(np.eye(3)[axis], np.radians(pair[..., column]))
-                turns = turn if turns is None else turns @ turn
-            elif channel.endswith("position"):
-                moves[..., axis] = pair[..., column]
-        # Position channels usually stand in for the offset, but some tools write only the departure from it.
-        if joint.parent >= 0 and np.linalg.norm(moves, axis=-1).mean() < 0.5 * np.linalg.norm(joint.offset):
-            moves += joint.offset
-        offsets[:, index] = moves[0] + (moves[1] - moves[0]) * t
-        if turns is not None:
-            first, second = to_quaternions(turns)
-            rotations[:, index] = to_matrices(slerp(first, second, t))
-    return Capture([joint.name for joint in joints], [joint.parent for joint in joints], rotations, offsets, fps)
+        first, second = _offsets(joint, pair)
+        offsets[:, index] = first + (second - first) * t
+        first, second = to_quaternions(_rotations(joint, pair))
+        rotations[:, index] = to_matrices(slerp(first, second, t))
+    names, parents = [joint.name for joint in joints], [joint.parent for joint in joints]
+    return Capture(names, parents, rotations, offsets, fps, calibration)
 
 
-def _drop_calibration(joints: list[_Joint], rows: Doubles) -> None:
+def _rotations(joint: _Joint, rows: Doubles) -> Doubles:
+    turns = np.tile(np.eye(3), (*rows.shape[:-1], 1, 1))
+    for channel, column in joint.channels.items():
+        if channel.endswith("rotation"):
+            turns = turns @ about(np.eye(3)["xyz".index(channel[0])], np.radians(rows[..., column]))
+    return turns
+
+
+def _offsets(joint: _Joint, rows: Doubles) -> Doubles:
+    moves = np.tile(joint.offset, (*rows.shape[:-1], 1))
+    for channel, column in joint.channels.items():
+        if channel.endswith("position"):
+            moves[..., "xyz".index(channel[0])] = rows[..., column]
+    # Position channels usually stand in for the offset, but some tools write only the departure from it.
+    if joint.parent >= 0 and np.linalg.norm(moves, axis=-1).mean() < 0.5 * np.linalg.norm(joint.offset):
+        moves += joint.offset
+    return moves
+
+
+def _calibration_frames(joints: list[_Joint], rows: Doubles) -> int:
     """Many conversions open with a frame of T-pose, at times smeared over a few more, which would flash on screen."""
     columns = [column for joint in joints for name, column in joint.channels.items() if name.endswith("rotation")]
-    if len(rows) > 20 and columns:
-        changes = np.abs((np.diff(rows[:21, columns], axis=0) + 180) % 360 - 180).sum(axis=1)
-        usual = np.median(changes)
-        settled = int(np.argmax(changes < 20 + 2 * usual))
-        if changes[0] > 90 + 5 * usual and settled <= 6 and not rows[0, columns[:3]].any():
-            rows[:settled] = rows[settled]
+    if len(rows) <= 20 or not columns or np.abs(rows[0, columns[:3]]).max() > 0.01:
+        return 0
+    changes = np.abs((np.diff(rows[:21, columns], axis=0) + 180) % 360 - 180).sum(axis=1)
+    usual = np.median(changes)
+    settled = int(np.argmax(changes < 20 + 2 * usual))
+    return settled if changes[0] > 90 + 5 * usual and settled <= 6 else 0

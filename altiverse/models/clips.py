@@ -40,7 +40,8 @@ _PRESETS: dict[str, dict[str, float]] = {
     "lookDown": {"eyeLookDown": 1},
     "lookLeft": {"eyeLookOutLeft": 1, "eyeLookInRight": 1},
     "lookRight": {"eyeLookInLeft": 1, "eyeLookOutRight": 1},
-} | {muscle: {muscle: 1} for muscle in MUSCLES}
+    **{muscle: {muscle: 1} for muscle in MUSCLES},
+}
 _FACES = {name.lower(): muscle_vector(muscles) for name, muscles in _PRESETS.items()}
 
 

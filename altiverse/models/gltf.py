@@ -95,7 +95,7 @@ class Document:
         """An accessor as (count, width), dequantised. It may hold NaN: see `finite`."""
         values = self._array(index, widths)
         if values.dtype.kind != "f" and self.root.accessors[index].normalized:
-            return np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1).astype(np.float32)
+            return np.asarray(np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1), np.float32)
         return values.astype(np.float32, copy=False)
 
     def finite(self, index: int, what: str, *widths: int) -> Floats:
@@ -105,7 +105,7 @@ class Document:
         return values
 
     def integers(self, index: int, width: int) -> NDArray[np.int64]:
-        return np.nan_to_num(self._array(index, (width,)), nan=-1, posinf=-1, neginf=-1).astype(np.int64)
+        return np.asarray(np.nan_to_num(self._array(index, (width,)), nan=-1, posinf=-1, neginf=-1), np.int64)
 
     def _slice(self, view: schema.View) -> memoryview:
         if view.buffer not in self._buffers:

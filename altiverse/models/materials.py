@@ -75,7 +75,7 @@ class Materials:
             return np.zeros((len(piece.used), 2), np.float32)
         cosine, sine = np.cos(moved.rotation), np.sin(moved.rotation)
         placed = (uvs * moved.scale) @ np.array([[cosine, -sine], [sine, cosine]]) + moved.offset
-        return np.clip(np.nan_to_num(placed), -1e6, 1e6).astype(np.float32)
+        return np.asarray(np.clip(np.nan_to_num(placed), -1e6, 1e6), np.float32)
 
     def _read(self, index: int) -> Material:
         root = self.document.root

@@ -50,7 +50,7 @@ class Reposer:
         weights[weights.sum(1) == 0, 0] = 1
         skinning = self.armature.mapping.axes @ piece.matrices(self.armature.world)
         posed = apply(skinning, piece.positions)
-        joints, weights = _strongest(*self._shared_with_absent_bones(joints, weights, posed, piece.skinned))
+        joints, weights = strongest(*self._shared_with_absent_bones(joints, weights, posed, piece.skinned))
 
         # Undoing the blend brings the file's own pose back exactly. Where opposed bones make the blend nearly flat,
         # its inverse would throw vertices far out, so there we skin forward instead.
@@ -121,9 +121,10 @@ class Reposer:
         return joints, weights
 
 
-def _strongest(joints: Indices, weights: Doubles) -> tuple[Indices, Doubles]:
+def strongest(joints: Indices, weights: Doubles) -> tuple[Indices, Doubles]:
     """Four influences a vertex, after adding up those that fell on one joint."""
-    joints, weights = (np.pad(values, ((0, 0), (0, max(4 - values.shape[1], 0)))) for values in (joints, weights))
+    padding = ((0, 0), (0, max(4 - joints.shape[1], 0)))
+    joints, weights = np.pad(joints, padding), np.pad(weights, padding)
     for later in range(1, joints.shape[1]):
         for earlier in range(later):
             same = joints[:, earlier] == joints[:, later]

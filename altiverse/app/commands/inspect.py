@@ -1,0 +1,97 @@
+"""`altiverse inspect`."""
+
+import json
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def inspect(
+    model: Annotated[Path, typer.Argument(help="A glTF, GLB or VRM humanoid; or a BVH or VRMA file of motion.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the same facts as JSON.")] = False,
+) -> None:
+    """Show how a model's bones and face were mapped, and what is missing."""
+    motion = model.suffix.lower() in (".bvh", ".vrma")
+    facts = _motion_facts(model) if motion else _model_facts(model)
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    else:
+        for line in _motion_lines(facts) if motion else _model_lines(facts):
+            # Names come from the file, and must not steer the terminal.
+            print("".join(letter if letter.isprintable() else "?" for letter in line))
+
+
+def _model_facts(path: Path) -> dict[str, Any]:
+    from altiverse.models.loading import load_model, model_report
+    from face.mapping import map_face
+    from skeleton.humanoid import BONE_COUNT, JAW
+
+    model, report = load_model(path), model_report(path)
+    face = map_face(model.morph_names, model.presets, jaw=bool(model.rig.present[JAW]), eyes=model.eye_range > 0)
+    return {
+        "file": str(path),
+        **asdict(report),
+        "triangles": sum(len(primitive.triangles) for primitive in model.primitives),
+        "draw_calls": len(model.primitives),
+        "spring_joints": model.joint_count - BONE_COUNT,
+        "morphs": list(model.morph_names),
+        "expressions": list(model.presets),
+        "face": face.describe(),
+    }
+
+
+def _motion_facts(path: Path) -> dict[str, Any]:
+    from altiverse.models.loading import load_clips
+    from skeleton.humanoid import BONES
+
+    clips = {
+        name: {
+            "seconds": round(clip.duration, 3),
+            "fps": clip.fps,
+            "bones": [bone for bone, weight in zip(BONES, clip.mask, strict=False) if weight],
+            "travels": clip.travel is not None,
+            "face": clip.muscles is not None,
+        }
+        for name, clip in load_clips(path).items()
+    }
+    return {"file": str(path), "clips": clips}
+
+
+def _motion_lines(facts: dict[str, Any]) -> Iterator[str]:
+    for name, clip in facts["clips"].items():
+        extras = ", with root motion" * clip["travels"] + ", with a face" * clip["face"]
+        yield f"{name}: {clip['seconds']:g} s at {clip['fps']:g} frames a second{extras}"
+        yield from _listed("Bones", clip["bones"])
+
+
+def _model_lines(facts: dict[str, Any]) -> Iterator[str]:
+    yield f"{facts['file']}: {facts['format']}" + (f", with {facts['sidecar']}" if facts["sidecar"] else "")
+    yield f"Height: {facts['height']:.2f} m ({facts['file_height']:g} in the file's units)"
+    yield f"In the file: up {facts['up']}, facing {facts['facing']}, arms {facts['arm_angle']:.0f} degrees from level"
+    yield f"Triangles: {facts['triangles']:,} in {facts['draw_calls']} draw calls"
+    yield f"Spring joints: {facts['spring_joints']}"
+    yield ""
+    yield f"{'Bone':<26}{'Joint in the file':<36}Found by"
+    for bone, found in facts["bones"].items():
+        yield f"{bone:<26}{found['joint']:<35} {found['how']}"
+    yield from _listed("Missing bones", facts["missing"])
+    face = facts["face"]
+    yield ""
+    yield f"Face: {', '.join(face['kinds']) or 'none'} ({len(facts['morphs'])} morphs)"
+    for shown, morphs in face["shown_by"].items():
+        yield f"  {shown:<24}{', '.join(morphs)}"
+    yield from _listed("The face cannot show", face["missing"])
+    yield from _listed("Clips", facts["clips"])
+    yield from _listed("Hidden meshes (list them under `show:` in the model's YAML)", facts["hidden"])
+    for note in facts["notes"]:
+        yield f"Note: {note}"
+
+
+def _listed(title: str, names: Iterable[str]) -> Iterator[str]:
+    if text := ", ".join(names):
+        yield ""
+        yield from textwrap.wrap(f"{title}: {text}", 100, subsequent_indent="  ")

@@ -1,0 +1,292 @@
+"""Avatars and their performances as a GLB, for other engines and for reading back."""
+
+import io
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from altiverse.errors import AltiverseError
+from altiverse.models.glb_writer import INDICES, VERTICES, GlbWriter, Json
+from altiverse.models.materials import WRAPS, to_linear
+from altiverse.models.model import Appearance, Material, Model, Primitive, Springs
+from altiverse.models.reposing import strongest
+from skeleton.humanoid import BONE_COUNT, BONES, HIPS, LANES, PARENT, SHIFT, Doubles, rest_pose
+from skeleton.retarget_maths import Y, continuous, unit
+
+_WRAP_CODES = {name: code for code, name in WRAPS.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Performer:
+    """One avatar. Without `poses` it stands still in the T-pose."""
+
+    model: Model
+    appearance: Appearance | None = None  # by default the model's own
+    poses: ArrayLike | None = None  # (frames, 4, LANES)
+    positions: ArrayLike | None = None  # (frames, 3) in Ursina's space, as `avatar.position`
+    headings: ArrayLike | None = None  # (frames,) in degrees, as `avatar.heading`
+    morphs: ArrayLike | None = None  # (frames, len(model.morph_names)), the appearance's shapes included
+    name: str | None = None
+
+
+def write_glb(
+    path: str | os.PathLike[str],
+    model: Model,
+    appearance: Appearance | None = None,
+    poses: ArrayLike | None = None,
+    positions: ArrayLike | None = None,
+    headings: ArrayLike | None = None,
+    morphs: ArrayLike | None = None,
+    fps: float = 30,
+    name: str = "performance",
+) -> None:
+    """One avatar, with one animation called `name`. See `Performer` for the arrays."""
+    write_performers(path, [Performer(model, appearance, poses, positions, headings, morphs)], fps, name)
+
+
+def write_performers(
+    path: str | os.PathLike[str], performers: Sequence[Performer], fps: float = 30, name: str = "performance"
+) -> None:
+    """Several avatars in one scene and one animation. Reading the file back gives the first."""
+    if not performers:
+        raise AltiverseError("there is no avatar to export")
+    if not 0 < fps <= 1000:
+        raise AltiverseError(f"the frame rate must be above 0 and at most 1000, not {fps}")
+    export = _Export(fps)
+    for performer in performers:
+        export.add(performer)
+    try:
+        Path(path).write_bytes(export.finish(name))
+    except (OSError, ValueError) as error:
+        raise AltiverseError(f"{path}: it cannot be written: {getattr(error, 'strerror', error)}") from None
+
+
+class _Export:
+    def __init__(self, fps: float) -> None:
+        self.glb, self.fps = GlbWriter(), fps
+        self.roots: list[int] = []
+        self.avatars: list[Json] = []
+        self.samplers: list[Json] = []
+        self.channels: list[Json] = []
+        self._materials: dict[Material, int] = {}
+        self._images: dict[int, int] = {}
+        self._clocks: dict[int, int] = {}
+
+    def finish(self, name: str) -> bytes:
+        self.glb.add("scenes", {"nodes": self.roots})
+        if self.channels:
+            self.glb.add("animations", {"name": name, "samplers": self.samplers, "channels": self.channels})
+        self.glb.root |= {"scene": 0, "extras": {"altiverse": self.avatars}}
+        return self.glb.to_bytes()
+
+    def add(self, performer: Performer) -> None:
+        model, look = performer.model, performer.appearance or performer.model.appearance
+        name = performer.name or model.name
+        root = self.glb.add("nodes", {"name": name})
+        self.roots.append(root)
+        joints, skin = self._skeleton(model, look.scale, root, f"{name}:" if self.avatars else "")
+        meshes = {
+            self._mesh(f"{name} {number}", primitive, model, look, skin): primitive
+            for number, primitive in enumerate(model.primitives)
+            if primitive.part is None or primitive.part in look.parts
+        }
+        self.roots.extend(meshes)
+        described = _describe(model, joints, meshes)
+        if model.springs:
+            described["springBones"] = self._springs(model, model.springs, look.scale, joints)
+        self.avatars.append(described)
+        if performer.poses is not None:
+            self._perform(performer, look.scale, root, joints, meshes)
+
+    def _skeleton(self, model: Model, scale: float, root: int, prefix: str) -> tuple[list[int], int]:
+        places = _pivots(model) * scale
+        parents = [*PARENT, *(model.springs.parents if model.springs else ())]
+        joints: list[int] = []
+        for joint, parent in enumerate(parents):
+            name = BONES[joint] if joint < BONE_COUNT else f"spring{joint - BONE_COUNT}"
+            offset = places[joint] - (places[parent] if parent >= 0 else 0)
+            joints.append(self._child(joints[parent] if parent >= 0 else root, prefix + name, offset))
+        binds = np.tile(np.eye(4), (len(joints), 1, 1))
+        binds[:, 3, :3] = -places  # glTF stores columns first
+        return joints, self.glb.add("skins", {"joints": joints, "inverseBindMatrices": self.glb.accessor(binds)})
+
+    def _child(self, parent: int, name: str, offset: Doubles) -> int:
+        node = self.glb.add("nodes", {"name": name, "translation": offset.tolist()})
+        self.glb.lists["nodes"][parent].setdefault("children", []).append(node)
+        return node
+
+    def _mesh(self, name: str, primitive: Primitive, model: Model, look: Appearance, skin: int) -> int:
+        glb = self.glb
+        joints, weights = strongest(primitive.joints.astype(np.int64), primitive.weights.astype(np.float64))
+        normals = np.where(primitive.normals.any(axis=1, keepdims=True), unit(primitive.normals.astype(np.float64)), Y)
+        attributes = {
+            "POSITION": glb.accessor(primitive.positions * look.scale, VERTICES, bounded=True),
+            "NORMAL": glb.accessor(normals, VERTICES),
+            "JOINTS_0": glb.accessor(joints.astype(np.uint16), VERTICES),
+            "WEIGHTS_0": glb.accessor(weights, VERTICES),
+        }
+        if primitive.material.texture is not None:
+            uvs = np.zeros((len(weights), 2)) if primitive.uvs is None else primitive.uvs
+            attributes["TEXCOORD_0"] = glb.accessor(uvs, VERTICES)
+        if (colours := _colours(primitive, look)) is not None:
+            attributes["COLOR_0"] = glb.accessor(colours, VERTICES)
+        surface: Json = {
+            "attributes": attributes,
+            "indices": glb.accessor(primitive.triangles.astype(np.uint32).ravel(), INDICES),
+            "material": self._material(primitive.material),
+        }
+        mesh: Json = {"name": name, "primitives": [surface]}
+        for morph in primitive.morphs.values():
+            target = {"POSITION": glb.sparse(len(weights), morph.vertices, morph.offsets * look.scale)}
+            if morph.normals is not None:
+                target["NORMAL"] = glb.sparse(len(weights), morph.vertices, morph.normals)
+            surface.setdefault("targets", []).append(target)
+        if primitive.morphs:
+            mesh["weights"] = [float(dict(look.shapes).get(index, 0)) for index in primitive.morphs]
+            mesh["extras"] = {"targetNames": [model.morph_names[index] for index in primitive.morphs]}
+        return glb.add("nodes", {"name": name, "mesh": glb.add("meshes", mesh), "skin": skin})
+
+    def _material(self, material: Material) -> int:
+        if material in self._materials:
+            return self._materials[material]
+        pbr: Json = {
+            "baseColorFactor": [*to_linear(material.colour[:3]).tolist(), float(np.clip(material.colour[3], 0, 1))],
+            "metallicFactor": 0,
+            "roughnessFactor": 1 - float(np.clip(material.gloss, 0, 1)) ** 0.5,
+        }
+        entry: Json = {
+            "name": material.name,
+            "pbrMetallicRoughness": pbr,
+            "emissiveFactor": to_linear(material.emission).tolist(),
+            "alphaMode": material.alpha.upper(),
+            "doubleSided": material.double_sided,
+            "extras": {"warmth": float(material.warmth)},
+        }
+        if material.alpha == "mask":
+            entry["alphaCutoff"] = float(material.cutoff)
+        if material.shading == "unlit":
+            entry["extensions"] = {"KHR_materials_unlit": {}}
+        elif material.shading == "toon":
+            shade = to_linear(np.multiply(material.shade, material.colour[:3])).tolist()
+            entry["extensions"] = {"VRMC_materials_mtoon": {"specVersion": "1.0", "shadeColorFactor": shade}}
+        for extension in entry.get("extensions", ()):
+            self.glb.uses(extension)
+        if material.texture is not None:
+            pbr["baseColorTexture"] = {"index": self._texture(material)}
+        return self._materials.setdefault(material, self.glb.add("materials", entry))
+
+    def _texture(self, material: Material) -> int:
+        if id(material.texture) not in self._images:
+            png = io.BytesIO()
+            Image.fromarray(np.asarray(material.texture)).save(png, "PNG", compress_level=3)
+            image = {"bufferView": self.glb.view(png.getvalue()), "mimeType": "image/png"}
+            self._images[id(material.texture)] = self.glb.add("images", image)
+        across, down = (_WRAP_CODES[wrap] for wrap in material.wrap)
+        sampler = {"wrapS": across, "wrapT": down, "magFilter": 9728 if material.nearest else 9729}
+        texture = {"source": self._images[id(material.texture)], "sampler": self.glb.add("samplers", sampler)}
+        return self.glb.add("textures", texture)
+
+    def _springs(self, model: Model, springs: Springs, scale: float, joints: list[int]) -> Json:
+        """As VRMC_springBone has them, one joint a spring."""
+        places = _pivots(model)
+        colliders = []
+        for joint, capsule in zip(springs.collider_joints, springs.colliders, strict=True):
+            start, end = ((capsule[:6].reshape(2, 3) - places[joint]) * scale).tolist()
+            shape = {"offset": start, "tail": end, "radius": float(capsule[6] * scale)}
+            colliders.append({"node": joints[joint], "shape": {"capsule": shape}})
+        strands = []
+        for row, node in enumerate(joints[BONE_COUNT:]):
+            tail = self._child(node, f"spring{row} end", (springs.tails[row] - places[BONE_COUNT + row]) * scale)
+            settings = {
+                "node": node,
+                "hitRadius": float(springs.radii[row] * scale),
+                "stiffness": float(springs.stiffness[row]),
+                "dragForce": float(springs.drag[row]),
+                "gravityPower": float(np.linalg.norm(springs.gravity[row])),
+                "gravityDir": springs.gravity[row].tolist(),
+            }
+            strands.append({"joints": [settings, {"node": tail}], "colliderGroups": [row]})
+        groups = [{"colliders": np.flatnonzero(row).tolist()} for row in springs.collides]
+        return {"colliders": colliders, "colliderGroups": groups, "springs": strands}
+
+    def _perform(
+        self, performer: Performer, scale: float, root: int, joints: list[int], meshes: dict[int, Primitive]
+    ) -> None:
+        model = performer.model
+        count = max(len(np.atleast_1d(np.asarray(performer.poses))), 1)
+        poses = _checked("poses", performer.poses, count, 4, LANES)
+        turns = np.where(poses.any(axis=1, keepdims=True), poses, rest_pose())
+        for bone in range(BONE_COUNT):
+            self._key(joints[bone], "rotation", continuous(unit(turns[:, :, bone])))
+        self._key(
+            joints[HIPS], "translation", (model.rig.rest[HIPS] + poses[:, :3, SHIFT] * model.rig.hip_height) * scale
+        )
+        if performer.positions is not None:
+            self._key(root, "translation", _checked("positions", performer.positions, count, 3) * (-1, 1, 1))
+        if performer.headings is not None:
+            half = -np.radians(_checked("headings", performer.headings, count))[:, None] / 2
+            self._key(root, "rotation", continuous(np.hstack([Y * np.sin(half), np.cos(half)])))
+        if performer.morphs is not None:
+            morphs = _checked("morph weights", performer.morphs, count, len(model.morph_names))
+            for node, primitive in meshes.items():
+                if primitive.morphs:
+                    self._key(node, "weights", morphs[:, list(primitive.morphs)])
+
+    def _key(self, node: int, path: str, values: Doubles) -> None:
+        if len(values) not in self._clocks:
+            self._clocks[len(values)] = self.glb.accessor(np.arange(len(values)) / self.fps, bounded=True)
+        output = self.glb.accessor(values.ravel() if path == "weights" else values)
+        self.channels.append({"sampler": len(self.samplers), "target": {"node": node, "path": path}})
+        self.samplers.append({"input": self._clocks[len(values)], "output": output})
+
+
+def _checked(what: str, values: ArrayLike | None, *shape: int) -> Doubles:
+    array = np.asarray(values, np.float64)
+    if array.shape != shape or not (np.abs(array) < 1e9).all():
+        raise AltiverseError(f"the {what} to export must be finite and of shape {shape}; their shape is {array.shape}")
+    return array
+
+
+def _pivots(model: Model) -> Doubles:
+    return np.vstack([model.rig.rest, *([model.springs.heads] if model.springs else [])]).astype(np.float64)
+
+
+def _colours(primitive: Primitive, look: Appearance) -> Doubles | None:
+    if primitive.colours is None and primitive.tints is None:
+        return None
+    colours = np.ones((len(primitive.positions), 4)) * (1 if primitive.colours is None else primitive.colours)
+    if primitive.tints is not None:
+        tints = np.array([*look.tints, (1, 1, 1)])
+        colours[:, :3] *= tints[np.where(primitive.tints < len(look.tints), primitive.tints, -1)]
+    return np.hstack([to_linear(colours[:, :3]), np.clip(colours[:, 3:], 0, 1)])
+
+
+def _describe(model: Model, joints: list[int], meshes: dict[int, Primitive]) -> Json:
+    """What glTF cannot say about a humanoid, in VRM 1.0's words. The file claims no VRM licence, so it is no VRM."""
+    targets = [(node, *entry) for node, primitive in meshes.items() for entry in enumerate(primitive.morphs)]
+    expressions = {
+        name: {
+            "morphTargetBinds": [
+                {"node": node, "index": number, "weight": float(preset.morphs[morph])}
+                for node, number, morph in targets
+                if morph in preset.morphs
+            ],
+            "isBinary": preset.binary,
+            "overrideBlink": preset.override_blink,
+            "overrideLookAt": preset.override_look,
+            "overrideMouth": preset.override_mouth,
+        }
+        for name, preset in model.presets.items()
+    }
+    return {
+        "humanoid": {"humanBones": {bone: {"node": node} for bone, node in zip(BONES, joints, strict=False)}},
+        "absent": [bone for bone, present in zip(BONES, model.rig.present, strict=True) if not present],
+        "morphs": list(model.morph_names),
+        "expressions": {"custom": expressions},
+        "lookAt": {"rangeMapHorizontalOuter": {"outputScale": float(model.eye_range)}},
+    }
