@@ -147,9 +147,9 @@ def legs(bands: Sequence[Band], seat: Paint | None) -> Mesh:
 
 
 def skirt(girths: Sequence[Girth]) -> Mesh:
-    """Upward from inside the hem. It gathers into soft pleats."""
+    """Upward from inside the hem. It gathers into soft pleats, and drapes over bent knees."""
     cage = Cage()
-    _stack(cage, girths, straddle=0.13)
+    _stack(cage, girths, straddle=0.09)
     mesh = cage.mesh()
     x, y, z = mesh.positions.T
     column = np.arctan2(x / 1.5, z)
@@ -159,6 +159,7 @@ def skirt(girths: Sequence[Girth]) -> Mesh:
         mesh,
         positions=mesh.positions + 0.004 * mesh.normals * pleat[:, None],
         normals=unit(mesh.normals + 0.3 * sideways),
+        weights=bend_joints(mesh.positions, mesh.weights),
         colours=mesh.colours * (0.96 + 0.04 * pleat[:, None]),
     )
 

@@ -115,7 +115,7 @@ def _comb(
     mapped = xyz(polar * np.sin(np.radians(azimuth)), polar * np.cos(np.radians(azimuth)), lift)
     steps = np.interp(np.linspace(0, 1, 17 if hanging else 12), (0, 0.5, 0.82, 1), (0, 0.4, 0.86, 1))
     curves = CubicSpline(np.linspace(0, 1, controls.shape[1]), mapped, axis=1, bc_type="natural")
-    x, z, lift = np.moveaxis([curves(steps * (1 - ragged * chance.random()))[lock] for lock in range(count)], -1, 0)
+    x, z, lift = np.stack([curves(steps * (1 - ragged * chance.random()))[lock].T for lock in range(count)], axis=1)
     lift = lift + chance.uniform(-1.5, 2, (count, 1)) * np.sin(np.pi * steps)
     paths = _place(np.degrees(np.arctan2(x, z)), np.hypot(x, z), lift, hanging)
     along, apart = unit(np.gradient(paths, axis=1)), np.gradient(paths, axis=0)

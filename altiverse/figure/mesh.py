@@ -215,4 +215,6 @@ def ball(centre: ArrayLike, radii: ArrayLike, rows: int = 7, columns: int = 10) 
     """Rows for `Mesh.sheet`: an ellipsoid with its poles along z."""
     polar = np.linspace(np.pi - 0.02, 0.02, rows)[:, None]
     cosines, sines = circle(columns)
-    return np.asarray(centre + xyz(np.sin(polar) * cosines, np.sin(polar) * sines, np.cos(polar)) * radii)
+    return np.asarray(
+        np.add(centre, np.multiply(radii, xyz(np.sin(polar) * cosines, np.sin(polar) * sines, np.cos(polar))))
+    )

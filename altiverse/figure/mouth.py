@@ -1,8 +1,10 @@
 """Lips, jaw, teeth and tongue in head space. Each shape is a function of one muscle, "" at rest.
 
-The two lips share one line where they meet. Only the muscles in `PARTING` move its halves apart, so the lips stay
-shut in any mix of the others.
+The two lips share one line where they meet. Only jawOpen (which mouthClose undoes), mouthFunnel, mouthUpperUp,
+mouthLowerDown and tongueOut move its halves apart, so the lips stay shut in any mix of the others.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +14,6 @@ from altiverse.figure.skull import MOUTH_Y, on_face
 
 POINTS = 36  # round the lips, from the left corner over the top
 CONTACT = 4  # the ring of `lips` whose two halves touch
-PARTING = ("jawOpen", "mouthClose", "mouthFunnel", "mouthUpperUp", "mouthLowerDown", "tongueOut")
 _JAW_MUSCLES = ("jawOpen", "jawForward", "jawLeft", "jawRight")
 _HALF_WIDTH = 25.5
 _ACROSS, _SINE = circle(POINTS)
@@ -64,7 +65,7 @@ def _pull(muscle: str) -> tuple[Array, Array]:
         return move * near[:, None], fullness * near
 
     opened = jaw_motion(line, "jawOpen") * (0.42 - 0.45 * _UPPER**0.8 + 0.58 * _LOWER**0.8)[:, None]
-    pulls = {
+    pulls: dict[str, Callable[[], tuple[Array, Array]]] = {
         "jawOpen": lambda: (opened + slide(-2 * _ACROSS, 0)[0], -0.1 * _LOWER),
         "mouthClose": lambda: ((opened[_OPPOSITE] - opened) * np.where(_SINE > 0, 0.3, 0.7)[:, None], 0 * corner),
         "jaw": lambda: (0.55 * jaw_motion(line, muscle), 0 * corner),

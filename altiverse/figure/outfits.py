@@ -10,7 +10,7 @@ from altiverse.figure.cage import Paint
 from altiverse.figure.garments import Band, Girth, Layer, inlaid, legs, sewn_on, shoes, skirt, top
 from altiverse.figure.hands import hands
 from altiverse.figure.look import Tint
-from altiverse.figure.mesh import Array, Mesh, blend, circle, join, ramp, tube, xyz
+from altiverse.figure.mesh import Array, Mesh, blend, circle, join, ramp, tube, unit, xyz
 
 SKIN, TOP, ACCENT, BOTTOM, SHOE = map(Paint, (Tint.SKIN, Tint.TOP, Tint.ACCENT, Tint.BOTTOM, Tint.SHOES))
 LINEN = Paint(Tint.NONE, (0.96, 0.95, 0.92))
@@ -72,7 +72,9 @@ def _shirt_collar(cloth: Mesh, paint: Paint, spread: float) -> Mesh:
     rows = xyz(radius * np.sin(angle), y, radius * np.cos(angle) - 0.021)
     from_above = replace(cloth, positions=cloth.positions[:, [2, 0, 1]]).beneath(rows[0][:, [2, 0]])
     rows[:2, :, 1] = from_above @ cloth.positions[:, 1] + np.c_[[0.001, 0.008]]
-    return _round_neck(rows, paint, closed=False)
+    collar = _round_neck(rows, paint, closed=False)
+    rounded = xyz(np.sin(angle), 0.6, np.cos(angle)).reshape(-1, 3)  # hides how few rows the fold has
+    return replace(collar, normals=unit(collar.normals + 0.9 * rounded))
 
 
 def _long_sleeve(radius: float, cuff: Paint) -> list[Band]:
@@ -291,21 +293,23 @@ def _dress() -> Mesh:
         np.ones(3), (0.9, 0.84, 0.83), ramp(1.39, 1.44, bodice.positions[:, 1])
     )  # as the neck is
     folds = [
-        Girth(0.72, 0.02, 0.02, 0.02, BOTTOM),
-        Girth(0.6, 0.19, 0.09, 0.11, BOTTOM.shaded(0.4)),
-        Girth(0.51, 0.226, 0.118, 0.142, BOTTOM.shaded(0.5)),
-        Girth(0.535, 0.224, 0.118, 0.142, ACCENT),
-        Girth(0.66, 0.21, 0.118, 0.142, BOTTOM),
-        Girth(0.78, 0.195, 0.116, 0.142, BOTTOM),
-        Girth(0.89, 0.18, 0.111, 0.137, BOTTOM),
+        Girth(0.6, 0.01, 0.01, 0.01, BOTTOM),
+        Girth(0.49, 0.18, 0.07, 0.085, BOTTOM.shaded(0.4)),
+        Girth(0.405, 0.228, 0.092, 0.118, BOTTOM.shaded(0.5)),
+        Girth(0.428, 0.226, 0.092, 0.118, ACCENT),
+        Girth(0.5, 0.217, 0.095, 0.116, BOTTOM),
+        Girth(0.58, 0.208, 0.1, 0.118, BOTTOM),
+        Girth(0.68, 0.199, 0.105, 0.124, BOTTOM),
+        Girth(0.79, 0.19, 0.11, 0.135, BOTTOM),
+        Girth(0.89, 0.18, 0.11, 0.137, BOTTOM),
         Girth(0.98, 0.16, 0.105, 0.114, BOTTOM),
         Girth(1.06, 0.128, 0.093, 0.082, BOTTOM),
     ]
     bare = [
-        Band(0.7, 0.066, SKIN, 0.002),
-        Band(0.6, 0.064, SKIN, 0.005),
-        Band(0.525, 0.053, SKIN, 0.008),
-        Band(0.465, 0.049, SKIN, 0.004),
+        Band(0.72, 0.04, SKIN, -0.005),
+        Band(0.62, 0.055, SKIN, -0.005),
+        Band(0.53, 0.05, SKIN, -0.005),
+        Band(0.465, 0.046, SKIN, -0.004),
         Band(0.365, 0.056, SKIN, -0.01),
         Band(0.24, 0.039, SKIN, -0.012),
         Band(0.12, 0.03, SKIN, -0.014),

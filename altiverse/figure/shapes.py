@@ -61,7 +61,7 @@ def _body_warp(mesh: Mesh, shape: str) -> Array:
 
     on_legs = mesh.weights[:, [*UPPER_LEG, *LOWER_LEG]].sum(axis=1, keepdims=True)
     on_arms = mesh.weights[:, [*UPPER_ARM, *LOWER_ARM]].sum(axis=1, keepdims=True)
-    on_trunk = (1 - on_legs - on_arms) * ((y > 0.4) & (abs(x) < 0.4))[:, None]
+    on_trunk = (1 - on_legs - on_arms) * ((y > 0.3) & (abs(x) < 0.4))[:, None]
     return np.asarray(trunk * on_trunk + legs * on_legs + arms * on_arms)
 
 

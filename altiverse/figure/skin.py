@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from altiverse.figure import eyes, mouth, skull
@@ -114,7 +115,7 @@ def _flesh(points: Array, muscle: str) -> Array:
     # The fold from the wing of the nose round the mouth: a furrow, with a roll of cheek above it.
     beyond = (x - 19 - 0.8 * (-39 - y) + 0.0085 * (-39 - y) ** 2) * 0.8
     fold = (bump(beyond, y, (9, -47), (8, 20)) - 0.7 * bump(beyond, y, (0, -52), (4.5, 18))) * ramp(5, 18, x)
-    swellings = {
+    swellings: dict[str, list[tuple[Array, ArrayLike]]] = {
         "mouthSmile": [(bump(x, y, (46, -37), (22, 19)), (2.5, 3.5, 3.6)), (fold, (0, 0, 0.7))],
         "cheekSquint": [(bump(x, y, (46, -27), (22, 14)), (0.6, 2.6, 2.4))],
         "noseSneer": [
@@ -130,8 +131,10 @@ def _flesh(points: Array, muscle: str) -> Array:
         "browDown": [(bump(x, y, (15, 24), (13, 12)), (-1.2, -1.5, 0.5))],
         "browInnerUp": [(bump(x, y, (0, 42), (30, 16)), (0, 2, -0.6))],
         "browOuterUp": [(bump(x, y, (45, 30), (18, 14)), (0, 2, -0.1))],
-    }.get(muscle.removesuffix("Left").removesuffix("Right"), [])
-    motion = sum((amount[:, None] * direction for amount, direction in swellings), 0 * points)
+    }
+    motion = np.zeros_like(points)
+    for amount, direction in swellings.get(muscle.removesuffix("Left").removesuffix("Right"), []):
+        motion += np.multiply(amount[:, None], direction)
     return np.asarray(motion * (side, 1, 1) * ramp(0, 40, points[:, 2:]))
 
 
@@ -176,14 +179,14 @@ def skin() -> Mesh:
     scatter = _scatter(borders)
     positions = np.concatenate([*(patch.reshape(-1, 3) for patch in patches), scatter])
     ends = np.cumsum([patch.size // 3 for patch in patches])
-    indices = [
+    indices: list[Array] = [
         np.arange(end - patch.size // 3, end).reshape(patch.shape[:2]) for patch, end in zip(patches, ends, strict=True)
     ]
     loose = np.arange(ends[-1], len(positions))
     open_skin = np.concatenate([*(index[-1] for index in indices), loose])
     triangles = [open_skin[_triangulate(borders, scatter)]]
     for index, flipped in zip(indices, (True, False, True, True), strict=True):
-        faces = index.ravel()[grid(*index.shape)]
+        faces = index.ravel()[grid(len(index), index.shape[1])]
         triangles.append(faces[:, ::-1] if flipped else faces)
 
     mesh = Mesh.of(positions, np.concatenate(triangles), tints=Tint.SKIN)

@@ -48,9 +48,9 @@ def _cut(a: Array, b: Array, fillet: float) -> Array:
 
 
 def _ellipsoid(points: Array, centre: ArrayLike, radii: ArrayLike) -> Array:
-    scaled = (points - centre) / radii
+    scaled = np.divide(np.subtract(points, centre), radii)
     reach = np.linalg.norm(scaled, axis=-1) + 1e-9
-    return np.asarray(reach * (reach - 1) / (np.linalg.norm(scaled / radii, axis=-1) + 1e-12))
+    return np.asarray(reach * (reach - 1) / (np.linalg.norm(np.divide(scaled, radii), axis=-1) + 1e-12))
 
 
 def _cone(points: Array, start: ArrayLike, end: ArrayLike, radii: tuple[float, float]) -> Array:
@@ -64,7 +64,8 @@ def _cone(points: Array, start: ArrayLike, end: ArrayLike, radii: tuple[float, f
 def _relief(x: Array, y: Array) -> Array:
     socket = -7.5 * bump(x, y, (25, 3), (19, 17)) - 2.5 * bump(x, y, (50, 2), (20, 17))
     eyeball = 4.5 * bump(x, y, (EYE_X, 0), (17, 16))
-    return socket + eyeball + 4 * bump(x, y, (44, -35), (25, 21)) + 2.5 * bump(x, y, (0, -101), (22, 13))
+    cheek, chin = 4 * bump(x, y, (44, -35), (25, 21)), 2.5 * bump(x, y, (0, -101), (22, 13))
+    return np.asarray(socket + eyeball + cheek + chin)
 
 
 def bare_distance(points: Array) -> Array:
