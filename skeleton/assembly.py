@@ -202,7 +202,11 @@ def _arm(rest: Floats, row: Doubles, side: int, pose: Floats) -> None:
     collar, upper, lower, hand = arm_rotations(row[arm:], row[arm + SHRUG], row[arm + HUNCH])
     along = (X, X, X)
     for link in range(3):
-        along = (along[1], along[2], unit(flip_vec(sub(get_vec(rest, bone + link + 1), get_vec(rest, bone + link)), sign)))
+        along = (
+            along[1],
+            along[2],
+            unit(flip_vec(sub(get_vec(rest, bone + link + 1), get_vec(rest, bone + link)), sign)),
+        )
     collar = multiply(collar, about(along[0], _COLLAR_ROLL * (row[arm + ROLL] + 0.7)))
     upper = multiply(upper, between(along[1], X))
     lower = multiply(multiply(lower, about(X, _FOREARM_TWIST * row[arm + TWIST])), between(along[2], X))

@@ -11,7 +11,24 @@ from skeleton.dials import ARMS, HUNCH, JOINT_DIALS, SHRUG, TIP, Placed, Search
 from skeleton.humanoid import SHOULDER, UPPER_CHEST, Doubles, Floats
 from skeleton.jit import helper, inlined, kernel
 from skeleton.landmarks import SOLIDS
-from skeleton.maths import Vec, X, Y, Z, add, dot, get_quat, get_vec, inverse, length, mix, multiply, rotate, scale, sub, unit
+from skeleton.maths import (
+    Vec,
+    X,
+    Y,
+    Z,
+    add,
+    dot,
+    get_quat,
+    get_vec,
+    inverse,
+    length,
+    mix,
+    multiply,
+    rotate,
+    scale,
+    sub,
+    unit,
+)
 
 # A goal is a row of numbers: five vectors, then four weights. A direction of zero length asks for nothing.
 TARGET, CONTACT, PALM, POINTING, ELBOW_POINTING = 0, 3, 6, 9, 12

@@ -32,7 +32,9 @@ class Spline:
         through[:-1] *= arrival != "snap"
         self._snaps = arrival[:, 0] == "snap"
         self._leaving = spans * np.where(arrival == "linear", slopes, np.where(arrival == "strike", 0, through[:-1]))
-        self._arriving = spans * np.where(arrival == "linear", slopes, np.where(arrival == "strike", 2.5 * slopes, through[1:]))
+        self._arriving = spans * np.where(
+            arrival == "linear", slopes, np.where(arrival == "strike", 2.5 * slopes, through[1:])
+        )
 
     def __call__(self, at: Doubles, columns: slice = slice(None)) -> Doubles:
         times = self._times

@@ -30,7 +30,19 @@ LandmarkName = Literal[
 ]  # fmt: skip
 
 # The bones that an arm must stay out of. The two arms' come last, since each arm avoids only the other.
-SOLIDS = (HIPS, SPINE, CHEST, UPPER_CHEST, NECK, HEAD, *UPPER_LEG, UPPER_ARM[0], LOWER_ARM[0], UPPER_ARM[1], LOWER_ARM[1])
+SOLIDS = (
+    HIPS,
+    SPINE,
+    CHEST,
+    UPPER_CHEST,
+    NECK,
+    HEAD,
+    *UPPER_LEG,
+    UPPER_ARM[0],
+    LOWER_ARM[0],
+    UPPER_ARM[1],
+    LOWER_ARM[1],
+)
 
 
 class Landmark(NamedTuple):

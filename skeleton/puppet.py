@@ -14,6 +14,7 @@ from skeleton.humanoid import (
     BONE,
     BONE_COUNT,
     HAND,
+    HEAD,
     LANES,
     LOWER_ARM,
     OPPOSITE,
@@ -57,6 +58,12 @@ def upper_arm_dials(upper: Quat) -> Vec:
     return swing[1] * angle, swing[2] * angle, math.remainder(2 * math.atan2(roll[0], roll[3]), math.tau)
 
 
+def arm_dials(swing: float, out: float, roll: float, bend: float, twist: float = 0.0) -> Doubles:
+    """The joint dials of an arm with a straight wrist, from degrees."""
+    upper = upper_arm(math.radians(swing), math.radians(out), math.radians(roll))
+    return np.array([*upper_arm_dials(upper), math.radians(bend), math.radians(twist), 0.0, 0.0])
+
+
 # Where the search sets out from, as swing, out, roll, bend and twist in degrees: in front, at the face, across the
 # body, on the hip, behind the back, out to the side, behind the head and overhead.
 _STARTS = (
@@ -76,6 +83,8 @@ class Puppet:
         arm = np.linalg.norm(np.diff(rest[[UPPER_ARM[0], LOWER_ARM[0], HAND[0]]], axis=0), axis=1).sum()
         self.arm_scale = max(float(arm) / ADULT_ARM, 1e-3)
         self.leg_scale = rig.hip_height / ADULT_HIP_HEIGHT
+        # How much wider the head is than an adult's would be on these shoulders, within what an arm can make up.
+        self.head_overhang = float(np.clip(rig.bulk[HEAD, 1, 0] - 0.7 * rest[UPPER_ARM[0], 0], 0, 0.35 * arm))
         standing = Builds.measure([rig]).body[0]  # the gait's own stand, so that a pose starts no needless step
         self.footprint = float(standing["foot_x"]), float(standing["foot_z"])
         self.hanging = upper_arm(math.radians(-2), float(standing["arm_out"]), math.radians(-18))
@@ -84,12 +93,12 @@ class Puppet:
         self._palm_depth = 0.33 * float(np.ptp(rig.bulk[HAND[0], :, 1]))
         self._shapes: dict[ShapeName, HandShape] = {}
         upper, lower = (solids[SOLIDS.index(bone[0]), 6] for bone in (UPPER_ARM, LOWER_ARM))
-        starts = np.zeros((len(_STARTS), JOINT_DIALS))
-        for start, (swing, out, roll, bend, twist) in zip(starts, np.radians(_STARTS), strict=True):
-            start[:5] = *upper_arm_dials(upper_arm(swing, out, roll)), bend, twist
+        starts = np.array([arm_dials(*angles) for angles in _STARTS])
         self._search = Search(
             solids=solids,
-            flesh=np.array([upper, lower, min(0.6 * lower, 1.3 * self._palm_depth), 0.8 * self._palm_depth, self._palm_length]),
+            flesh=np.array(
+                [upper, lower, min(0.6 * lower, 1.3 * self._palm_depth), 0.8 * self._palm_depth, self._palm_length]
+            ),
             starts=starts,
             near=np.zeros((len(SOLIDS), 11)),
             slopes=np.zeros((JOINT_DIALS + 2, comfort.RESIDUALS)),

@@ -17,7 +17,19 @@ from skeleton.jit import cache_folder
 from skeleton.rig import Rig
 
 _OWN_SOURCES = ("poses", "gestures", "posing", "baking", "bake_cache")
-_SKELETON_SOURCES = ("assembly", "build", "comfort", "curves", "dials", "hand_shapes", "humanoid", "landmarks", "maths", "puppet")
+_SKELETON_SOURCES = (
+    "assembly",
+    "build",
+    "comfort",
+    "curves",
+    "dials",
+    "hand_shapes",
+    "humanoid",
+    "inbetween",
+    "landmarks",
+    "maths",
+    "puppet",
+)
 
 
 @functools.cache

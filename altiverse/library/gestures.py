@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from altiverse.library.layers import DEFAULT_LAYER
-from altiverse.library.poses import Body, Part
+from altiverse.library.poses import Body, Part, placed_hands
 from skeleton.curves import Ease, Wave
 
 LONGEST = 120.0  # seconds of key poses: longer motion belongs in a clip
@@ -44,8 +44,13 @@ class Oscillation(Body, frozen=True, kw_only=True):
     face: Face | None = None
 
     def __post_init__(self) -> None:
-        if self.end <= self.start:
-            raise ValueError(f'"to" ({self.end:g}) must be later than "from" ({self.start:g})')
+        if self.end < self.start + 0.05:
+            raise ValueError(f'"to" ({self.end:g}) must be at least 0.05 s later than "from" ({self.start:g})')
+
+    @property
+    def middle(self) -> float:
+        """It is worked out around the last key at or before this time."""
+        return (self.start + self.end) / 2
 
 
 class Gesture(Part, frozen=True):
@@ -58,7 +63,9 @@ class Gesture(Part, frozen=True):
     sustain: Annotated[
         tuple[Seconds, Seconds] | None, Meta(description="The span that repeats while it is held or looped.")
     ] = None
-    markers: Annotated[dict[str, float], Meta(description="Named moments, in seconds.")] = {}
+    markers: Annotated[dict[str, float], Meta(description="Named moments, in seconds.")] = msgspec.field(
+        default_factory=dict
+    )
     layer: Annotated[str, Meta(extra={"names": "layers"})] = DEFAULT_LAYER
     additive: Annotated[bool, Meta(description="Adds its motion to what lies beneath, limbs included.")] = False
     fade_in: Seconds = 0.2
@@ -80,6 +87,7 @@ class Gesture(Part, frozen=True):
                 raise ValueError(f'marker "{name}" is at {time:g} s, before the gesture starts')
         if self.clip is None:
             self._check_times()
+            self._check_hands()
         elif self.duration is not None:
             raise ValueError('a clip has its own length, so it takes no "duration"')
 
@@ -89,6 +97,18 @@ class Gesture(Part, frozen=True):
         if self.duration is not None:
             return self.duration
         return max([key.time + RETURN_TIME for key in self.keys] + [rhythm.end for rhythm in self.oscillate])
+
+    def _check_hands(self) -> None:
+        placed = {-1.0: (False, False)}
+        for key in self.keys:
+            # What a named pose does with the hands is not known here, so it has the benefit of the doubt.
+            before = (True, True) if key.pose else placed[-1.0 if key.reset else max(placed)]
+            try:
+                placed[key.time] = placed_hands(key, before)
+            except ValueError as error:
+                raise ValueError(f"in the key at {key.time:g} s, {error}") from None
+        for rhythm in self.oscillate:
+            placed_hands(rhythm, placed[max(time for time in placed if time <= rhythm.middle)])
 
     def _check_times(self) -> None:
         for before, after in pairwise(self.keys):

@@ -166,20 +166,23 @@ class Pose(Body, frozen=True):
     mirror: Annotated[bool, Meta(description="Exchanges left and right; useful with `extends`.")] = False
 
     def __post_init__(self) -> None:
-        for hand in (self.left, self.right):
-            check_placed(hand, self.hands)
-        if self.left is None or self.right is None:
-            check_placed(self.hands, None)
+        placed_hands(self, (False, False))
 
 
-def check_placed(hand: Hand | None, both: Hand | None) -> None:
-    """Words that steer the search for an arm would be ignored in silence if it had nowhere to go."""
-    if hand is None or (hand.at or (both and both.at) or "rest") != "rest":
-        return
-    for key, value in zip(
-        ("move", "with", "palm", "fingers", "elbow"),
-        (hand.move, hand.touch, hand.palm, hand.fingers, hand.elbow),
-        strict=True,
-    ):
-        if value is not None:
-            raise ValueError(f'a hand with "{key}" needs "at" to name a landmark, such as shoulder')
+def placed_hands(body: Body, before: tuple[bool, bool]) -> tuple[bool, bool]:
+    """Which of the left and right hands are at a landmark, given which were `before`.
+
+    Raises ValueError where one that is not is told where to face or move, which would be ignored in silence.
+    """
+    placed = []
+    for own, was_placed in zip((body.left, body.right), before, strict=True):
+        said = [hand for hand in (own, body.hands) if hand]
+        at = next((hand.at for hand in said if hand.at), None)
+        placed.append(at != "rest" if at else was_placed)
+        # A hand's own `at: rest` may opt out of what `hands` asks of both.
+        for hand in said[:1] if own and own.at else said:
+            steering = {"move": hand.move, "with": hand.touch, "palm": hand.palm, "fingers": hand.fingers}
+            for key, value in (steering | {"elbow": hand.elbow}).items():
+                if value is not None and not placed[-1]:
+                    raise ValueError(f'a hand with "{key}" needs "at" to name a landmark, such as shoulder')
+    return placed[0], placed[1]

@@ -28,7 +28,7 @@ from skeleton.humanoid import (
     Doubles,
     Floats,
 )
-from skeleton.maths import IDENTITY, ZERO, Vec, X, Z, about, add, inverse, multiply, rotate, scale
+from skeleton.maths import IDENTITY, ZERO, Vec, X, Z, about, add, inverse, multiply, rotate, scale, smoothstep
 from skeleton.puppet import Puppet, Reach, bone_frame, heading, upper_arm_dials
 
 # A pose flattened to paths such as "right.move.out", with `hands` and `feet` written out for each side.
@@ -39,7 +39,7 @@ _PLACING = ("at", "move", "with", "palm", "fingers", "elbow", "arm", "wrist")
 _HANDED = {"twist", "lean", "turn", "tilt"}  # the trunk's words whose sign says left
 _SWAPPED = {"left": "right", "right": "left", "left_foot": "right_foot", "right_foot": "left_foot"}
 _LEG_WORDS = {"weight", "stance", "crouch", "hop", "seat", "knees", "hips", "left_foot", "right_foot"}
-_TOE_OUT = 9.0
+_TOE_OUT, _STANCE = 9.0, 19.0  # degrees, and an adult's centimetres between the ankles
 _HANGING_ELBOW, _HANGING_TWIST = math.radians(15), math.radians(5)
 
 
@@ -69,11 +69,11 @@ def inherit(before: Words, words: Words) -> Words:
 
 
 def nudge(words: Words, amplitudes: Words, amount: float) -> Words:
-    """Add `amount` of each number in `amplitudes`. Its other words, such as a hand shape, apply on the positive side."""
+    """Add `amount` of each number in `amplitudes`. Its words, such as a hand shape, apply on the positive side."""
     nudged = dict(words)
     for path, value in amplitudes.items():
         if not isinstance(value, str):
-            nudged[path] = words.get(path, 0.0) + amount * value
+            nudged[path] = words.get(path, _STANCE if path == "stance" else 0.0) + amount * value
         elif amount > 0:
             nudged[path] = value
     return nudged
@@ -92,7 +92,7 @@ def mirror(words: Words) -> Words:
 
 
 def masks(paths: set[str]) -> tuple[Floats, Floats]:
-    """The lanes that these words speak for, and the lanes of arms that they only carry along with a shoulder."""
+    """The lanes that these words speak for, and the lanes of arms that they only keep hanging as the trunk moves."""
     mask, carried = np.zeros(LANES, np.float32), np.zeros(LANES, np.float32)
     parts = {path.split(".")[0] for path in paths}
     if parts & _LEG_WORDS:
@@ -107,6 +107,8 @@ def masks(paths: set[str]) -> tuple[Floats, Floats]:
             mask[SHOULDER[side] : HAND[side] + 1] = 1
         elif (parts | said) & {"shrug", "hunch"}:
             carried[[SHOULDER[side], UPPER_ARM[side]]] = 1
+        elif paths & {"spine.bend", "hips.bend"}:
+            carried[UPPER_ARM[side]] = 1
         if said.intersection((*_PLACING, "shape")):
             mask[HAND[1] + 1 + 15 * side :][:15] = 1
     return np.maximum(mask, carried), carried
@@ -136,7 +138,9 @@ def solve(puppet: Puppet, words: Words, before: Doubles | None = None, nearby: b
     # A hand that goes to the other arm is solved second, and an arm is only in the way once it has been solved.
     places = [words.get(f"{name}.at", "rest") for name in SIDES]
     waits = [place != "rest" and puppet.landmarks[place].bone >= SHOULDER[0] for place in places]
-    said = [list(words).index(f"{name}.at") if place != "rest" else -1 for name, place in zip(SIDES, places, strict=True)]
+    said = [
+        list(words).index(f"{name}.at") if place != "rest" else -1 for name, place in zip(SIDES, places, strict=True)
+    ]
     for order, side in enumerate(sorted((0, 1), key=lambda side: (waits[side], said[side]))):
         name, joints = SIDES[side], slice(dial.ARMS[side], dial.ARMS[side] + dial.JOINT_DIALS)
         placed = puppet.place(dials) if order else chest
@@ -189,7 +193,7 @@ def _set_trunk_and_legs(puppet: Puppet, words: Words, row: Doubles) -> None:
         ahead = min(rest[UPPER_LEG[0], 1] - rest[LOWER_LEG[0], 1], drop)
         leg = rest[UPPER_LEG[0], 1] - rest[FOOT[0], 1]
         row[dial.CROUCH], row[dial.SWAY_Z] = drop - leg + math.sqrt(max(leg * leg - ahead * ahead, 0.0)), 0.0
-    across = metres("stance") / 2 if "stance" in words else puppet.footprint[0]
+    across = max(puppet.footprint[0] + (words.get("stance", _STANCE) - _STANCE) * puppet.leg_scale / 200, 0.0)
     stand = (across - rest[FOOT[0], 0], 0.0, puppet.footprint[1] - rest[FOOT[0], 2] + ahead)
     knees = {"in": -18.0, "out": 20.0}.get(words.get("knees", "ahead"), 0.0)
     for first, foot in zip(dial.LEGS, _BOTH["feet"], strict=True):
@@ -213,13 +217,18 @@ def _reach(puppet: Puppet, words: Words, side: int, placed: dial.Placed) -> Reac
     touch, palm = words.get(f"{name}.with", "palm"), said("palm")
     if palm == ZERO and landmark.normal is not None and touch in ("palm", "fingers", "back"):
         palm = scale(rotate(turn, landmark.normal), 1.0 if touch == "back" else -1.0)
-    target = add(add(joint, rotate(turn, landmark.offset)), rotate(compass, _move(words, name, puppet.arm_scale)))
+    move = _move(words, name, puppet.arm_scale)
+    if words[f"{name}.at"] == "shoulder" and move[0] > 0:  # a hand raised beside a cartoon's head must clear it
+        move = add(move, (puppet.head_overhang * smoothstep(0.0, 0.2 * puppet.arm_scale, min(move[:2])), 0.0, 0.0))
+    target = add(add(joint, rotate(turn, landmark.offset)), rotate(compass, move))
     contact = puppet.contact(touch, words.get(f"{name}.shape", "relaxed"))
     return Reach(target, contact, palm, said("fingers"), said("elbow"))
 
 
 def _add_angles(words: Words, name: str, joints: Doubles) -> None:
-    swing, out, roll, bend = (math.radians(words.get(f"{name}.arm.{word}", 0)) for word in ("swing", "out", "roll", "bend"))
+    swing, out, roll, bend = (
+        math.radians(words.get(f"{name}.arm.{word}", 0)) for word in ("swing", "out", "roll", "bend")
+    )
     flex, tilt, twist = (math.radians(words.get(f"{name}.wrist.{word}", 0)) for word in ("flex", "tilt", "twist"))
     if swing or out or roll:
         turn = multiply(about(X, -swing), about(Z, out))

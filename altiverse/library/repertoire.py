@@ -10,13 +10,15 @@ import numpy as np
 
 from altiverse.errors import unknown
 from altiverse.library import bake_cache, baking
-from altiverse.library.baking import FPS, OPPOSITE_MUSCLE, Baked
+from altiverse.library.baking import OPPOSITE_MUSCLE, Baked
 from altiverse.library.gestures import Gesture
 from altiverse.library.layers import DEFAULT_LAYER
 from altiverse.library.poses import Pose
 from skeleton.clip import Clip
 from skeleton.humanoid import OPPOSITE, SIDES, Floats, mirrored
+from skeleton.inbetween import FPS
 from skeleton.puppet import Puppet
+from skeleton.retarget import fitted
 from skeleton.rig import Rig
 
 _CLIP_FADE = 0.2
@@ -67,7 +69,7 @@ class Repertoire:
         self._revision: int | None = None
         self._digests: dict[tuple[type, str], str] = {}
         self._shelves: dict[str, _Shelf] = {}
-        self._imported: dict[str, tuple[Gesture, Clip, Clip]] = {}
+        self._imported: dict[tuple[str, str], tuple[Gesture | None, Clip, Clip]] = {}  # definition, source, result
 
     def timing(self, name: str) -> Timing:
         gesture = self._library.gestures.get(name)
@@ -100,14 +102,14 @@ class Repertoire:
     def gesture(self, name: str, rig: Rig) -> Clip:
         """The clip of a gesture, or one that was loaded under this name."""
         gesture = self._library.gestures.get(name)
-        if gesture is None:
-            return self._loaded_clip(name)
-        if gesture.clip is None:
+        if gesture is not None and gesture.clip is None:
             return self._baked_clip(name, gesture, rig)
-        source, known = self._loaded_clip(gesture.clip), self._imported.get(name)
+        source = self._loaded_clip(gesture.clip if gesture and gesture.clip else name)
+        known = self._imported.get((name, rig.fingerprint))
         if known is None or known[0] != gesture or known[1] is not source:
-            clip = dataclasses.replace(_mirrored_clip(source) if gesture.mirror else source, name=name, aim=_aim(gesture))
-            known = self._imported[name] = gesture, source, clip
+            clip = fitted(_mirrored_clip(source) if gesture and gesture.mirror else source, rig)
+            clip = dataclasses.replace(clip, name=name, aim=_aim(gesture) if gesture else -1)
+            known = self._imported[name, rig.fingerprint] = gesture, source, clip
         return known[2]
 
     def prepare(self, rig: Rig) -> None:

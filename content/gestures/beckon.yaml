@@ -1,5 +1,5 @@
 label: Beckon
-keywords: [come, follow]
+keywords: [cmon, beckon]
 layer: upper_body
 duration: 2.3
 sustain: [0.75, 1.25]

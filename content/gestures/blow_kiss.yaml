@@ -8,7 +8,7 @@ keys:
     spine: {bend: -2}
     head: {nod: 3, tilt: -5}
     shrug: 5
-    right: {at: mouth, with: fingers, move: {down: 2, forward: 1}, fingers: up up in, elbow: down, shape: flat}
+    right: {at: mouth, with: fingers, move: {down: 4, forward: 1}, fingers: up up in, elbow: down, shape: flat}
     face: {kiss: 1, eyeBlink: 0.7}
   - {time: 0.9, spine: {bend: -4}, head: {nod: 5}}
   - time: 1.3

@@ -10,5 +10,5 @@ keys:
     face: {happy: 1}
   - {time: 1.65}
 oscillate:
-  - {from: 0.02, to: 1.85, rate: 2.3, crouch: 6, hop: -4}
+  - {from: 0.02, to: 1.85, rate: 2.3, crouch: 6, hop: -6}
   - {from: 0.02, to: 1.85, rate: 2.3, phase: -0.15, spine: {bend: 3}, shrug: -3, hands: {move: {down: 3}}}

@@ -7,14 +7,14 @@ keys:
     spine: {bend: -6}
     head: {nod: -3}
     right: {at: shoulder, move: {out: 14, down: 20, forward: 30}, palm: in up, shape: open}
-    left: {at: rest, arm: {swing: -14, out: 10, bend: 10}}
+    left: {at: rest, arm: {swing: -25, out: 10, roll: -35}}
     face: {smile: 0.5, raised_eyebrows: 0.3}
   - time: 1.1
     hips: {bend: 32}
     spine: {bend: 18}
     head: {nod: 8}
     right: {at: belly, move: {up: 6, in: 2}, fingers: in, shape: flat}
-    left: {at: lower back, move: {up: 4, back: 1}, with: back, fingers: in, shape: cup}
+    left: {at: lower back, move: {back: 1}, with: back, fingers: in in down, shape: cup}
     face: {smile: 0.4, eyes_closed: 0.8}
   - {time: 1.7, hips: {bend: 34}, head: {nod: 12}}
   - time: 2.35

@@ -1,5 +1,5 @@
 label: Check watch
-keywords: [late, hurry]
+keywords: [hurry]
 layer: upper_body
 duration: 2.9
 sustain: [1.1, 1.8]

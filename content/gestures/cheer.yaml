@@ -1,6 +1,6 @@
 label: Cheer
 keywords: [hooray, hurray, yay, woo, woohoo]
-duration: 2.6
+duration: 2.75
 sustain: [1.0, 1.8]
 keys:
   - time: 0.32
@@ -16,7 +16,7 @@ keys:
     spine: {bend: -11}
     head: {nod: -11, tilt: 4}
     feet: {heel: 18}
-    hands: {at: shoulder, move: {out: 23, up: 54, forward: 7}, palm: forward in, shape: fist}
+    hands: {at: shoulder, move: {out: 23, up: 57, forward: 7}, palm: forward in, shape: fist}
     face: {laugh: 0.9, raised_eyebrows: 0.6}
   - {time: 0.9, feet: {heel: 0}, spine: {bend: -8}}
   - {time: 1.85}

@@ -1,5 +1,5 @@
 label: Double take
-keywords: [wait, what]
+keywords: [seriously]
 layer: upper_body
 duration: 2.5
 keys:

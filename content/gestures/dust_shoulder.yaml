@@ -1,5 +1,5 @@
 label: Dust off a shoulder
-keywords: [easy]
+keywords: [effortless]
 layer: upper_body
 duration: 2.4
 sustain: [0.7, 1.15]

@@ -1,5 +1,5 @@
 label: Explain
-keywords: [because, actually, basically]
+keywords: [actually, basically]
 layer: upper_body
 duration: 3
 sustain: [0.6, 2.3]

@@ -1,5 +1,5 @@
 label: Fist pump
-keywords: [yess, won, nailed]
+keywords: [yess, gotcha]
 duration: 1.9
 sustain: [0.67, 1.1]
 keys:

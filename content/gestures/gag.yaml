@@ -20,7 +20,7 @@ keys:
     spine: {bend: 11, twist: 8}
     head: {nod: 5, jut: 2, turn: 10}
     shrug: 8
-    right: {at: mouth, fingers: in in up, shape: flat}
+    right: {at: mouth, move: {down: 3, in: 1}, fingers: in in in up, shape: flat}
     face: {disgusted: 0.6, cheekPuff: 0.5}
   - {time: 1.15, ease: snap, spine: {bend: 23}, head: {jut: 12, nod: 0}, shrug: 17, face: {cheekPuff: 1, eyeWide: 0.7}}
   - {time: 1.7, spine: {bend: 10}, head: {jut: 2}, shrug: 5, face: {disgusted: 0.8}}

@@ -12,6 +12,6 @@ keys:
     head: {nod: 4, jut: -9}
     shrug: 13
     right: {at: mouth, with: fingers, move: {forward: 4, down: 3}, fingers: up in, elbow: down, shape: open}
-    left: {at: chest, move: {down: 6, out: 3}, shape: open}
+    left: {at: chest, move: {down: 5, out: 3}, elbow: down out, shape: open}
     face: {surprised: 1}
   - {time: 1.4, spine: {bend: -5}, shrug: 9, face: {surprised: 0.8}}

@@ -8,7 +8,7 @@ keys:
     spine: {bend: 7, twist: 6}
     head: {nod: 6, tilt: 10, turn: 8}
     shrug: 10
-    right: {at: mouth, with: fingers, move: {forward: 2}, fingers: up in, elbow: down, shape: relaxed}
+    right: {at: mouth, with: fingers, move: {forward: 2, down: 2}, fingers: up in, elbow: down, shape: relaxed}
     face: {grin: 0.9, eyeSquint: 0.7, cheekSquint: 0.6}
   - {time: 1.55, head: {tilt: 6, turn: 3}}
 oscillate:

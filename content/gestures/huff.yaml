@@ -1,5 +1,5 @@
 label: Huff
-keywords: [humph, pff]
+hidden: true
 layer: upper_body
 duration: 1.9
 keys:
@@ -14,6 +14,6 @@ keys:
     spine: {bend: 5, twist: 8}
     head: {nod: -7, turn: 26, tilt: -4}
     shrug: -4
-    hands: {arm: {out: 2, swing: -5}}
+    hands: {arm: {out: 2, swing: -5, bend: 0}}
     face: {angry: 0.6, pout: 0.6, eyeBlink: 0.6}
   - {time: 1.3, spine: {bend: 1}, head: {turn: 28}}

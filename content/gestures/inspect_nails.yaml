@@ -1,4 +1,5 @@
 label: Inspect nails
+hidden: true
 layer: upper_body
 duration: 3.8
 sustain: [1.0, 1.6]

@@ -1,7 +1,7 @@
 label: Jab a finger
-keywords: [listen]
 layer: upper_body
 aim: right
+looseness: 0.5
 duration: 2.1
 sustain: [0.6, 1.33]
 keys:

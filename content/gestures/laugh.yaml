@@ -9,7 +9,7 @@ keys:
     spine: {bend: -14}
     head: {nod: -19, tilt: 5}
     shrug: 6
-    right: {at: belly, move: {up: 2, out: 3}, shape: flat}
+    right: {at: belly, move: {up: 2, out: 3}, elbow: down out, shape: flat}
     left: {at: rest, arm: {out: 6, bend: 35}}
     face: {laugh: 1}
   - {time: 0.85}

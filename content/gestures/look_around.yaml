@@ -1,5 +1,5 @@
 label: Look around
-keywords: [where]
+hidden: true
 layer: upper_body
 duration: 3.4
 keys:

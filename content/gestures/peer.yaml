@@ -1,5 +1,4 @@
 label: Peer
-keywords: [search]
 duration: 3.3
 sustain: [1.0, 2.4]
 keys:

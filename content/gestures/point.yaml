@@ -1,5 +1,5 @@
 label: Point
-keywords: [there, look]
+keywords: [behold]
 layer: upper_body
 aim: right
 duration: 2.1

@@ -5,7 +5,7 @@ duration: 1
 fade_in: 0.07
 fade_out: 0.25
 looseness: 0.3
-markers: {hit: 0.33}
+markers: {hit: 0.36}
 keys:
   - time: 0.19
     pose: guard
@@ -20,5 +20,5 @@ keys:
     right: {at: shoulder, move: {in: 6, up: 4, forward: 63}, palm: down, fingers: forward, hunch: 10}
     left: {at: chin, with: knuckles, move: {out: 10, down: 2, forward: 2}, palm: in, elbow: down}
     face: {angry: 0.8, snarl: 0.7}
-  - {time: 0.4, spine: {twist: 39}}
+  - {time: 0.42, spine: {twist: 39}}
   - {time: 0.62, reset: true, pose: guard, spine: {twist: 4}, head: {turn: -4}, face: {glare: 0.9}}

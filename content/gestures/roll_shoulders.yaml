@@ -1,4 +1,5 @@
 label: Roll shoulders
+hidden: true
 layer: upper_body
 duration: 2.7
 sustain: [0.8, 1.7]

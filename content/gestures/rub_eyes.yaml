@@ -1,5 +1,5 @@
 label: Rub eyes
-keywords: [tired]
+hidden: true
 layer: upper_body
 duration: 2.9
 sustain: [1.0, 2.0]

@@ -3,9 +3,9 @@ keywords: [salute, aye, o7]
 layer: upper_body
 duration: 2.2
 looseness: 0.6
-sustain: [0.85, 1.4]
+sustain: [0.95, 1.4]
 keys:
-  - time: 0.5
+  - time: 0.6
     windup: 0.1
     spine: {bend: -7}
     head: {nod: 1, jut: -4}

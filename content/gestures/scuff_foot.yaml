@@ -1,5 +1,5 @@
 label: Scuff a foot
-keywords: [shucks]
+hidden: true
 duration: 3.1
 sustain: [1.0, 2.1]
 keys:

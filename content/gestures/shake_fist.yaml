@@ -4,7 +4,7 @@ layer: upper_body
 duration: 2.2
 sustain: [0.8, 1.4]
 keys:
-  - time: 0.45
+  - time: 0.53
     windup: 0.1
     spine: {bend: 6, twist: 10}
     head: {nod: -5, turn: -10, jut: 9}
@@ -13,4 +13,4 @@ keys:
     face: {angry: 0.8, snarl: 0.5}
   - {time: 1.6}
 oscillate:
-  - {from: 0.45, to: 1.7, rate: 5, right: {arm: {bend: 11, swing: 2}}, spine: {bend: -0.7}}
+  - {from: 0.52, to: 1.7, rate: 5, right: {arm: {bend: 11, swing: 2}}, spine: {bend: -0.7}}

@@ -1,10 +1,11 @@
 label: Shield face
+hidden: true
 layer: upper_body
 duration: 2.2
 fade_in: 0.08
 sustain: [0.7, 1.4]
 keys:
-  - time: 0.3
+  - time: 0.36
     ease: snap
     spine: {bend: 5, twist: 12, lean: 5}
     head: {nod: 14, turn: 24, jut: -8}

@@ -1,5 +1,5 @@
 label: Stretch
-keywords: [stretch, morning]
+keywords: [stretch]
 layer: upper_body
 duration: 4
 sustain: [1.5, 2.4]
@@ -14,14 +14,14 @@ keys:
     spine: {bend: -15}
     head: {nod: -11}
     shrug: 10
-    hands: {at: shoulder, move: {out: 9, up: 58, back: 6}, palm: forward, shape: fist}
+    hands: {at: shoulder, move: {out: 9, up: 66, back: 6}, palm: forward, shape: fist}
     face: {yawn: 0.6, eyes_closed: 1}
   - {time: 2.45, spine: {bend: -18}}
   - time: 3.1
     spine: {bend: -5}
     head: {nod: -3}
     shrug: 0
-    hands: {at: shoulder, move: {out: 50, down: 3, back: 3}, palm: forward down, shape: open}
+    hands: {at: shoulder, move: {out: 57, down: 3, back: 3}, palm: forward down, shape: open}
     face: {smile: 0.4, eyeBlink: 0.5}
 oscillate:
   - {from: 1.2, to: 2.7, rate: 1.1, spine: {lean: 5}}

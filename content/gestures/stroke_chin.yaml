@@ -1,5 +1,5 @@
 label: Stroke chin
-keywords: [hmm, hmmm, think, wonder]
+keywords: [hmm, hmmm]
 layer: upper_body
 duration: 3.5
 sustain: [1.1, 2.5]

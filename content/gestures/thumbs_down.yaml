@@ -1,5 +1,5 @@
 label: Thumbs down
-keywords: [boo, bad, awful]
+keywords: [boo, awful]
 layer: upper_body
 duration: 2.2
 sustain: [1.1, 1.5]

@@ -1,5 +1,5 @@
 label: Thumbs up
-keywords: [good, great, nice, cool, awesome]
+keywords: [great, nice, cool, awesome]
 layer: upper_body
 duration: 2
 sustain: [0.95, 1.3]

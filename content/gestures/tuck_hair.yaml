@@ -1,10 +1,11 @@
 label: Tuck hair
+hidden: true
 layer: upper_body
 duration: 2.6
 keys:
   - time: 0.65
     head: {nod: 9, tilt: -8, turn: 6}
-    right: {at: temple, with: tip, palm: in back, elbow: down, shape: relaxed}
+    right: {at: temple, with: tip, move: {out: 2, back: 2}, palm: in, elbow: down, shape: relaxed}
     face: {shy: 0.6, eyeLookDown: 0.4}
   - time: 1.15
     head: {tilt: -4, turn: 11}

@@ -1,5 +1,5 @@
 label: Wink
-keywords: [wink, ";)"]
+keywords: [wink]
 layer: head
 duration: 1.2
 fade_in: 0.1

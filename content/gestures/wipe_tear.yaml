@@ -1,5 +1,5 @@
 label: Wipe a tear
-keywords: [sniff]
+hidden: true
 layer: upper_body
 duration: 2.6
 keys:

@@ -1,5 +1,5 @@
 label: Wring hands
-keywords: [nervous, worried]
+hidden: true
 layer: upper_body
 duration: 3.2
 sustain: [1.0, 2.4]
