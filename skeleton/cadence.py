@@ -12,6 +12,7 @@ from skeleton.track import HEADING, Record, Records, from_floor, read, record, r
 
 BEAT = 1 / 60
 GRAVITY = 9.81
+ADULT_LEG = 0.81
 JUMP_GRAVITY = 13.0  # a true 9.81 looks floaty from a game's camera
 WIND_UP = 0.16  # seconds from the call to jump until the feet leave the floor
 NEVER = 1e18
@@ -19,8 +20,10 @@ FIRST_SWING = 0.35  # of a cycle: from standing, the first step is a quick one
 
 RHYTHM = record(
     "time phase rate last_phase next_fall "  # the phase runs on from `time`, and halts at `last_phase`
+    "starts "  # counts the times that it has set off, at which the phase jumps
     "rest_x rest_z rest_yaw "  # in floor space: where the body was when its feet came to rest
     "stride stance_stride "  # multiples of the natural step, asked for by the mood and by the stance
+    "grade "  # how steep the way has lately been, up or down
     "take_off touch_down "  # the times of the latest jump
     "walk_speed walk_stride run_speed run_stride",  # of the game's own clips, before the body's scale; 0 if none
     "stepping flying off_feet",
@@ -41,8 +44,8 @@ def hop_height(rhythm: Record, time: float) -> float:
 
 @inlined
 def running(speed: float, leg: float) -> float:
-    """0 for a walk and 1 for a run. Legs of any length change over at the same Froude number."""
-    return smoothstep(0.5, 0.8, speed * speed / (GRAVITY * leg))
+    """0 for a walk and 1 for a run. Short legs change over sooner, though not as soon as Froude would have it."""
+    return smoothstep(0.5, 0.8, speed * speed / (GRAVITY * math.sqrt(leg * ADULT_LEG)))
 
 
 @helper
@@ -57,13 +60,13 @@ def _clip_rate(speed: float, own_speed: float, own_stride: float, otherwise: flo
 def _cycles_a_second(rhythm: Record, across: float, along: float, turning: float, leg: float, size: float) -> float:
     """For a velocity in body space, and a turn in radians a second."""
     speed = math.sqrt(across * across + along * along)
-    pendulum = math.sqrt(0.81 / (leg * size))
+    pendulum = math.sqrt(ADULT_LEG / (leg * size))
     forward = along / max(speed, 1e-6)
     run = running(speed * size, leg * size)
     stride = 2.55 * leg * (speed * speed * size / (GRAVITY * leg) + 1e-9) ** 0.3
     stride *= lerp(0.74, 1.0, smoothstep(0.0, 0.8, forward)) * rhythm.stance_stride
     stride *= lerp(max(rhythm.stride, 0.2), 1.0, 0.6 * run)
-    stride = min(stride, leg * lerp(1.85, 9.0, run))
+    stride = min(stride, leg * lerp(1.85, 9.0, run)) / (1.0 + lerp(1.0, 1.6, run) * rhythm.grade)
     slowest = max(lerp(1.25, 0.68, smoothstep(0.05, 0.3, speed)), min(0.5 + 0.35 * turning, 1.9)) * pendulum
     rate = max(speed / stride, slowest)
     if rhythm.stance_stride == 1.0:
@@ -99,6 +102,7 @@ def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: floa
             return 0
         leftward = twist - 8.0 * behind_x  # the foot on the side that it is going to leads
         rhythm.next_fall = math.floor(rhythm.phase) + (2.0 if leftward > 0.01 else 1.5)
+        rhythm.starts += 1.0
         rhythm.phase, rhythm.last_phase, rhythm.stepping = rhythm.next_fall - FIRST_SWING, NEVER, True
     elif rhythm.flying or rhythm.phase + rhythm.rate * BEAT / 2 >= rhythm.next_fall:
         falls = 3 if rhythm.flying else 1 if rhythm.next_fall % 1.0 == 0.0 else 2
@@ -114,5 +118,7 @@ def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: floa
         rhythm.last_phase = NEVER
 
     rhythm.rest_x, rhythm.rest_z, rhythm.rest_yaw = soon.position[0], soon.position[2], soon.yaw
+    grade = abs(soon.velocity[1]) / max(math.hypot(across, along) * size, 0.3)
+    rhythm.grade = lerp(rhythm.grade, min(grade, 1.0), 0.12 if grade > rhythm.grade else 0.05)
     rhythm.rate = _cycles_a_second(rhythm, across, along, turning, leg, size)
     return falls

@@ -78,12 +78,12 @@ def carry_trunk(
     walking = lerp(high, low, 0.5 + 0.5 * _each_step(moment, 0.035))
     sprung = 0.06 + (0.026 + 0.024 * style.bounce) * lerp(_each_step(moment, 0.1), _each_step(moment, 0.2), pace.duty)
     drop = lerp(walking, sprung, run) + 0.012 * down + 0.006 * style.tension + 0.06 * style.caution
-    drop += 0.2 * moment.squash
+    drop += 0.2 * moment.squash + 0.17 * pace.grade
     rock = lerp(0.02, 0.008, run) * (1.0 + 1.2 * style.sway + 0.7 * down + 0.6 * style.tension)
     across = rock * moment.treading * _each_cycle(moment, 0.3) + SHIFT_ACROSS * weight
     hips = (
         leg * (across + 0.5 * moment.bank),
-        build.stand_height - shape[stance.DROP] - leg * drop,
+        build.stand_height - shape[stance.DROP] * (1.0 - 0.15 * going) - leg * drop,
         build.hip_depth - shape[stance.BACK] + leg * (0.3 * moment.surge - 0.09 * moment.squash),
     )
 

@@ -19,7 +19,8 @@ FOOT_STATE = record(
     "from_x from_y from_z from_yaw from_pitch from_lift to_x to_y to_z to_yaw "
     "swing "  # how far through its swing it is, from 0 to 1
     "strike "  # how far the toes were raised when the heel landed
-    "ground ground_slope probed_at "  # the answer to the latest probe, and the body's height then
+    "ground ground_slope hump "  # from the latest probe; `hump` is how far the way there rises above a straight line
+    "hurdle probed_at "  # that, eased, and the body's height at the probe
     "home_x home_z home_yaw",  # in body space: where it would stand
     "swinging shuffling leaping probe",  # `shuffling`: a step out of rhythm. `probe`: it asks for the ground at `to`
 )
@@ -43,6 +44,7 @@ class Pace(NamedTuple):
     twist: float  # of the hips and feet, toward a sideways course
     width: float  # added to each foot's distance from the middle
     lift: float  # how high the feet are picked up, as a multiple of the usual
+    grade: float  # how steep the way is
     flight: float  # from 0 to 1 through a jump, and otherwise -1
     stepping: bool
 
@@ -71,6 +73,7 @@ def put_down(foot: Record, root: Root, x: float, z: float, yaw: float) -> None:
 def pick_up(foot: Record, shuffling: bool) -> None:
     foot.from_x, foot.from_y, foot.from_z, foot.from_yaw, foot.from_pitch = foot.x, foot.y, foot.z, foot.yaw, foot.pitch
     foot.to_x, foot.to_y, foot.to_z, foot.to_yaw = foot.x, foot.y, foot.z, foot.yaw
+    foot.hump = foot.hurdle = 0.0
     foot.swinging, foot.shuffling, foot.swing, foot.strike = True, shuffling, 0.0, 0.0
 
 
@@ -90,6 +93,13 @@ def _keep_in_reach(foot: Record, track: Records, landing: float, build: Record, 
     reach = (0.42 * build.leg + 0.25 * abs(foot.home_x)) * size
     share = reach / max(math.hypot(foot.to_x - x, foot.to_z - z), reach)
     foot.to_x, foot.to_z = lerp(x, foot.to_x, share), lerp(z, foot.to_z, share)
+
+
+@inlined
+def is_stranded(foot: Record, build: Record, root: Root) -> bool:
+    """Whether the body has been snatched away from a planted foot."""
+    x, z = foot.x - root.position[0], foot.z - root.position[2]
+    return bool(not (foot.swinging or foot.leaping) and x * x + z * z > (1.5 * build.leg * root.size) ** 2)
 
 
 @helper
@@ -147,7 +157,9 @@ def _swing(foot: Record, build: Record, root: Root, pace: Pace, end_pitch: float
     walking = arch * (1.0 + reach * (1.0 - arch)) * (0.042 + 0.02 * reach * (1.4 - 2.0 * u))
     sprint = clamp(math.hypot(root.velocity[0], root.velocity[2]) / root.size / 4.6, 0.45, 1.15)
     striding = arch * (1.55 - 1.25 * u) * sprint * lerp(0.2, 0.4, max(pace.forward, 0.0))
-    foot.lift = build.leg * lerp(walking, striding, run) * pace.lift + 0.2 * arch * min(abs(rise), 0.4 * build.leg)
+    foot.lift = build.leg * lerp(walking, striding, run) * pace.lift + arch * min(
+        0.12 * abs(rise) + foot.hurdle, 0.3 * build.leg
+    )
     flick = lerp(4.0 + 12.0 * reach, 42.0, run) * DEGREE * 9.5 * u * (1.0 - u) ** 3
     foot.pitch = lerp(foot.from_pitch, end_pitch, smoothstep(0.12 + 0.2 * run, 0.95, u)) + flick
 
@@ -217,6 +229,7 @@ def advance(
         if (was < 0.0) or (was < 0.4 <= foot.swing) or (was < _COMMITTED <= foot.swing):
             foot.probe = True
         foot.to_y = lerp(foot.to_y, foot.ground, approach(0.025, dt))
+        foot.hurdle = lerp(foot.hurdle, foot.hump / root.size, approach(0.025, dt))
         _swing(foot, build, root, pace, end_pitch)
     elif foot.y != foot.ground:
         foot.y = foot.to_y = lerp(foot.y, foot.ground, approach(0.025, dt))

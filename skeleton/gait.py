@@ -4,7 +4,7 @@ import math
 
 from skeleton import shape as stance
 from skeleton.build import ARM
-from skeleton.cadence import WIND_UP, phase_at, running
+from skeleton.cadence import ADULT_LEG, WIND_UP, phase_at, running
 from skeleton.carriage import (
     SHIFT_ACROSS,
     SHIFT_TURN,
@@ -16,7 +16,19 @@ from skeleton.carriage import (
     hold,
     rope_hold,
 )
-from skeleton.feet import Pace, advance, aim, attitude, footprint, pick_up, put_down, reset, rolled, set_home
+from skeleton.feet import (
+    Pace,
+    advance,
+    aim,
+    attitude,
+    footprint,
+    is_stranded,
+    pick_up,
+    put_down,
+    reset,
+    rolled,
+    set_home,
+)
 from skeleton.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.jit import helper, inlined
 from skeleton.legs import DEGREE, euler, overreach, pose_leg, posed_foot, sine_cosine
@@ -37,11 +49,12 @@ from skeleton.maths import (
 from skeleton.track import Record, Records, Root, record, shortest, turned_to_body
 
 GAIT_STATE = record(
-    "phase treading reach forward twist twist_rate styled weight shifted surge surge_rate bank bank_rate "
+    "phase starts treading reach grade forward twist twist_rate styled weight shifted surge surge_rate bank bank_rate "
     "velocity_x velocity_z "  # a frame ago, in floor space
     "sink sink_rate "  # how far the hips are held down so that the legs reach
     "legs_mark "  # tells whether a layer has touched the legs since `stride`
     "loose "  # how far the legs are the stance's or a clip's own, and not pinned
+    "free "  # that, or how far a layer had them, a frame ago
     "root_x root_y root_z yaw sine cosine",  # the body's place in this frame
     "placed stepping flying",
 )
@@ -54,7 +67,7 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     flying = rhythm.take_off < now < rhythm.touch_down
     phase, rate = phase_at(rhythm, now), max(rhythm.rate, 0.1)
     stepping = rhythm.stepping or state.phase < phase
-    before = phase if stepping and not state.stepping else min(state.phase, phase)
+    before = phase if state.starts != rhythm.starts else min(state.phase, phase)
     run = running(speed * root.size, build.leg * root.size)
     going = smoothstep(0.0, 0.45, speed)
     stride = speed / rate / build.leg
@@ -62,7 +75,7 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     # Sideways at any speed, the hips turn toward the course, or away from it when backing, so that the legs can pass.
     course = math.atan2(across, along) if abs(across) > 1e-4 or along < 0.0 else 0.0
     backing = abs(course) > (1.75 if state.forward < 0.0 else 2.0)
-    commitment = smoothstep(0.55, 1.1, speed / math.sqrt(build.leg / 0.81))
+    commitment = smoothstep(0.55, 1.1, speed / math.sqrt(build.leg / ADULT_LEG))
     twist = clamp(0.72 * (shortest(course + math.pi, math.tau) if backing else course), -1.2, 1.2) * commitment
     if twist != 0.0 or state.twist != 0.0:
         state.twist, state.twist_rate = spring(state.twist, state.twist_rate, twist, 0.07, dt)
@@ -71,18 +84,20 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     state.forward = lerp(state.forward, (across * sine + along * cosine) / max(speed, 0.05), quickly)
     if not flying:
         state.reach = lerp(state.reach, min(stride / 1.8, 1.12), quickly)
+    state.grade = lerp(state.grade, rhythm.grade * going, approach(0.1, dt))
     state.treading = lerp(state.treading, 1.0 if stepping else 0.0, approach(0.06 if stepping else 0.1, dt))
-    state.phase, state.stepping, state.flying = phase, stepping, flying
+    state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, stepping, flying
     sidestep = abs(across * cosine - along * sine) / rate * lerp(0.23, 0.03, commitment)
     swept = lerp(0.68, 0.92, max(state.forward, 0.0) ** 2)  # leg lengths that a running foot covers on the floor
     duty = lerp(0.67 - 0.08 * state.reach, clamp(swept / max(stride, 0.1), 0.1, 0.4), run)
+    downhill = clamp(-root.velocity[1] / root.size / max(speed, 0.5), 0.0, state.grade)
     return Pace(
         phase,
         before if state.placed else phase - 1.0,
         rhythm.last_phase,
         rate,
         duty,
-        duty * (0.5 - state.forward * lerp(0.095 * min(state.reach, 1.0), 0.14, run)),
+        duty * (0.5 - state.forward * lerp(0.095 * min(state.reach, 1.0), 0.14, run)) * (1.0 - 0.6 * downhill),
         run,
         going,
         state.reach,
@@ -90,6 +105,7 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
         state.twist,
         (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension - 0.02 * style.sway),
         0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution,
+        state.grade,
         (now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off) if flying else -1.0,
         stepping,
     )
@@ -171,7 +187,7 @@ def stride(
     dt: float,
 ) -> float:
     """Move the feet on, and write the whole pose. Returns how far the legs are in use, from 0 to 1."""
-    if phase_at(rhythm, now) - state.phase > 0.5 and state.stepping:
+    if dt * max(rhythm.rate, 1.6) > 0.5 and phase_at(rhythm, now) != state.phase:
         state.placed = False  # a hitch has swallowed a step
     pace = _pace(state, rhythm, build, root, style, now, dt)
     moment = _moment(state, rhythm, root, pace, weight * (1.0 - shape[stance.BUSY]), now, dt)
@@ -184,7 +200,7 @@ def stride(
     for side in range(2):
         foot = feet[side]
         set_home(foot, side, build, shape, pace)
-        if not state.placed:
+        if not state.placed or is_stranded(foot, build, root):
             reset(foot, side, root, pace)
         advance(foot, side, build, shape, track, root, pace, now, dt)
         carry_arm(pose, side, build, shape, chest, pace, style, moment)
@@ -197,7 +213,7 @@ def stride(
     set_hips(pose, build, hips)
     state.shifted = moment.weight
     hips, pelvis = _squared(pose, build, state.shifted)
-    for side in range(2):
+    for side in range(0 if underway > 0.999 and state.free == 0.0 else 2):  # `plant` would overwrite them whole
         foot = feet[side]
         at, yaw = footprint(foot, build, root)
         rest = shape[stance.DANGLE] + climb * min(pull, 0.5 * build.leg) * rope_hold(height, pull, 1 - side)
@@ -255,7 +271,7 @@ def plant(
 ) -> None:
     """Bend the legs so that the feet are where they were put, lowering the hips if need be. `free` lets go."""
     root = Root((state.root_x, state.root_y, state.root_z), (0.0, 0.0, 0.0), state.yaw, state.sine, state.cosine, size)
-    free = max(free, state.loose)
+    free = state.free = max(free, state.loose)
     if not state.stepping:
         touched = abs(legs_mark(pose) - state.legs_mark) > 1e-4
         for side in range(2):

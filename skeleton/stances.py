@@ -109,7 +109,9 @@ class Fitter:
         return legs | {"toe_out": -6, "tilt": 4, "bend": 9, "nod": -8, "swing": 10, "elbow": 22, "out": 3}
 
     def _bend(self, _: float) -> dict[str, float]:
-        return {"drop": 0.035 * self._leg, "back": 0.15 * self._leg, "tilt": 48, "bend": 34, "nod": -30, "swing": 12}
+        share = float(np.clip(self._leg / (self._build["eye_height"] - self._build["hip_height"]), 0.65, 1))
+        legs = {"drop": 0.035 * self._leg, "back": 0.15 * self._leg}
+        return legs | {"tilt": 48 * share, "bend": 34 * share, "nod": -30, "swing": 12}  # the top-heavy bend less
 
     def _sit(self, height: float) -> dict[str, float]:
         """The thighs slope to suit the seat. On a high one the feet leave the floor."""

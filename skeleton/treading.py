@@ -15,7 +15,7 @@ IDLE, WALK, RUN = range(3)
 # One clip in a bank of frames, as one avatar plays it. `count` is 0 where it has none.
 SLOT = record("first count seconds stride weight goal")
 # How far a foot is from where its clip has it, where it is held, and the height of the ground there.
-GRIP = record("x z held_x held_z floor", "down")
+GRIP = record("x z held_x held_z floor lift", "down")
 
 
 @helper
@@ -38,7 +38,8 @@ def _grip(
     ankle, turn = posed_foot(pose, side, limb, hips, pelvis)
     yaw, pitch = attitude(turn)
     roll = rolled(build, (0.0, 0.0, 0.0), yaw, 0.0, pitch, 0.0)[0]
-    ankle = (ankle[0], max(ankle[1], roll[1]) + grip.floor, ankle[2] * warp)
+    grip.lift = lerp(grip.lift, 0.0 if down else 0.025 * build.leg, approach(0.012, dt))  # so that it never scuffs
+    ankle = (ankle[0], max(ankle[1], roll[1] + grip.lift) + grip.floor, ankle[2] * warp)
     x, z = to_floor(root, ankle[0] - roll[0], ankle[2] - roll[2])
     if down and not grip.down:
         grip.held_x, grip.held_z = x + grip.x, z + grip.z

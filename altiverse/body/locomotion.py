@@ -158,6 +158,10 @@ class Locomotion:
                 foot["ground"], foot["ground_slope"] = under, math.atan(grade)
             elif math.isfinite(heel + under + toe):  # an edge: stand level, on the higher side
                 foot["ground"], foot["ground_slope"] = max(heel, under, toe), 0.0
+            if foot["swinging"]:
+                midway = ground((x - float(foot["from_x"])) / 2, (z + float(foot["from_z"])) / 2)
+                hump = midway - (foot["from_y"] + foot["ground"]) / 2
+                foot["hump"] = hump if hump > 0 else 0.0
             foot["probe"] = False
 
     def _join(self, row: int, event: Joined) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from altiverse.body.cast import Cast, Timer
 from altiverse.body.locomotion import Locomotion
+from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged, Target
 from altiverse.mind.obstacles import Obstacles
@@ -207,15 +208,15 @@ class Mover:
         return self._plans.arrays.plans[row]
 
     def _steer(self, rows: Ints, ticking: bool) -> None:
-        cast, news = self._cast, np.empty((len(rows), 2))
+        cast, news = self._cast, np.empty((len(rows), 9), np.int64)
         plans, tracks = self._plans.arrays.plans, self._locomotion.course.arrays.tracks
         rows, places, shapes = np.ascontiguousarray(rows, np.int32), cast.places.arrays, self.obstacles.shapes
         count = steer_all(rows, cast.avatar_rows, plans, tracks, places, shapes, float(cast.now), ticking, news)
         if count or self._errands or self._driven or not ticking:
             self._locomotion.wake()
-        for row, found in news[:count].astype(int).tolist():
+        for row, found, x, y, z, vx, vy, vz, heading in news[:count].tolist():
             if found & REPORT and row in cast.ids:
-                self._report(row)
+                cast.issue(row, Moved((x / 1000, y / 1000, z / 1000), (vx / 100, vy / 100, vz / 100), heading / 10))
             if errand := self._errands.get(row):
                 if found & ARRIVED:
                     self._arrive(row, errand)
@@ -230,12 +231,6 @@ class Mover:
         plan["want_x"], plan["want_y"], plan["want_z"] = velocity
         self._steer(np.array([row], np.int32), ticking=False)
 
-    def _report(self, row: int, teleported: bool = False) -> None:
-        plan = self._plan(row)
-        (x, y, z), (vx, vy, vz) = plan["sent_position"].tolist(), plan["sent_velocity"].tolist()
-        position, velocity = (round(x, 3), round(y, 3), round(z, 3)), (round(vx, 2), round(vy, 2), round(vz, 2))
-        self._cast.issue(row, Moved(position, velocity, round(float(plan["sent_heading"]), 1), teleported))
-
     def _put(self, row: int, point: Point, heading: float | None) -> None:
         if heading is None:
             heading = float(read(self._locomotion.track(row)[HEADING], self._cast.now)[0])
@@ -243,7 +238,7 @@ class Mover:
         plan = self._plan(row)
         plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
         plan["sent_at"] = self._cast.now
-        self._report(row, teleported=True)
+        self._cast.issue(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
 
     def _get_up(self, row: int, unless: tuple[str, ...]) -> None:
         if self._locomotion.stance(row) not in unless:
@@ -373,6 +368,9 @@ class Mover:
     def _join(self, row: int, event: Joined) -> None:
         places, plan = self._cast.places.arrays, self._plan(row)
         plan["sent_position"], plan["sent_heading"] = places.position[row], places.heading[row]
+        if self._cast.ground is not None and not places.remote[row]:
+            x, y, z = event.position
+            self._locomotion.put(row, (x, _height(self._cast.ground, x, z, y), z), event.heading)
 
     def _leave(self, row: int, event: Left) -> None:
         gone = self._cast.ids.get(row)

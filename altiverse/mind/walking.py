@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from altiverse.body.signals import Places
 from altiverse.mind.routes import BODY_RADIUS, in_sight, slide
@@ -32,6 +33,8 @@ CORNERS = 12  # of a route that are held at once; a longer one is planned again 
 IDLE, DRIVEN, WALKING, ARRIVING, BACKING = range(5)  # modes
 ARRIVED, WEDGED, LOST, REPORT = 1, 2, 4, 8  # news for Python: LOST asks for a new route, and REPORT for a Moved
 PERSONAL_SPACE = 0.62  # between the middles of two people who pass
+_TOUCHING = 0.4
+_ROOM = 0.3  # seconds of clear way that a body keeps before it
 _BRAKING = 0.5  # seconds in which a walk comes to its end
 
 PLAN = record(
@@ -68,7 +71,7 @@ def _turn(glide: Record, heading: float, now: float) -> None:
 def _go(track: Records, shapes: Doubles, want_x: float, want_z: float, ease: float, now: float) -> None:
     """Ease to a velocity, as far as obstacles allow."""
     (x, vx), (z, vz) = read(track[EAST], now), read(track[NORTH], now)
-    want_x, want_z = slide(shapes, x, z, want_x, want_z, 3.0 * TICK)
+    want_x, want_z = slide(shapes, x, z, want_x, want_z, _ROOM)
     if want_x * want_x + want_z * want_z < 4e-4 and len(shapes) > 0:
         want_x = want_z = 0.0
     # Every velocity on the way lies between two that are safe until the next tick, and so is safe too.
@@ -95,33 +98,41 @@ def _drive(plan: Record, track: Records, shapes: Doubles, now: float) -> None:
 
 
 @helper
-def _give_way(row: int, others: Ints, places: Places, vx: float, vz: float, horizon: float) -> tuple[float, float]:
+def _give_way(
+    plan: Record, row: int, others: Ints, places: Places, shapes: Doubles, vx: float, vz: float, horizon: float
+) -> tuple[float, float]:
     """Bend a velocity so as to miss the people whom it would meet within `horizon` seconds."""
-    x, z, speed = places.position[row, 0], places.position[row, 2], math.hypot(vx, vz)
-    sight, aside, slowed = 1.5 + 2.0 * speed, 0.0, 1.0
+    x, y, z = places.position[row, 0], places.position[row, 1], places.position[row, 2]
+    speed = math.hypot(vx, vz)
+    sight, aside, slowed, nearest, toward_x, toward_z = 1.5 + 2.0 * speed, 0.0, 1.0, 1e9, 0.0, 0.0
     for other in others:
-        dx = places.position[other, 0] - x
-        if abs(dx) > sight:
+        dx, dz = places.position[other, 0] - x, places.position[other, 2] - z
+        if dx * dx + dz * dz > sight * sight or other == row or abs(places.position[other, 1] - y) > 1.5:
             continue
-        dz = places.position[other, 2] - z
-        if abs(dz) > sight or other == row or abs(places.position[other, 1] - places.position[row, 1]) > 1.5:
-            continue
+        gap = math.sqrt(dx * dx + dz * dz)
+        if gap < 0.15 or dx * vx + dz * vz < -0.2 * speed:
+            continue  # behind, or spawned on the same spot
         closing_x, closing_z = vx - places.velocity[other, 0], vz - places.velocity[other, 2]
+        from_goal = math.sqrt((x + dx - plan.goal_x) ** 2 + (z + dz - plan.goal_z) ** 2)
+        if from_goal < PERSONAL_SPACE and closing_x == vx and closing_z == vz:
+            if from_goal < _TOUCHING and gap < 1.5 and other != plan.target:
+                plan.within = max(plan.within, from_goal + PERSONAL_SPACE)  # someone stands there: stop beside them
+            continue  # to go round would be to circle the goal
+        if gap < nearest:
+            nearest, toward_x, toward_z = gap, dx / gap, dz / gap
         when = (dx * closing_x + dz * closing_z) / max(closing_x * closing_x + closing_z * closing_z, 1e-6)
-        if when <= 0.0 or dx * vx + dz * vz < -0.2 * speed:
-            continue
-        when = min(when, horizon)
-        miss_x, miss_z = dx - closing_x * when, dz - closing_z * when
+        miss_x, miss_z = dx - closing_x * min(when, horizon), dz - closing_z * min(when, horizon)
         shortfall = PERSONAL_SPACE - math.sqrt(miss_x * miss_x + miss_z * miss_z)
-        if shortfall > 0.0:
+        if when > 0.0 and shortfall > 0.0:
             on_the_right = miss_x * vz - miss_z * vx > 0.05 * speed  # head on, both keep to their right
-            aside += (-1.0 if on_the_right else 1.0) * 1.6 * shortfall / max(when, 0.25)
-            gap = math.sqrt(dx * dx + dz * dz)
+            aside += (-1.6 if on_the_right else 1.6) * shortfall / clamp(when, 0.25, max(horizon, 0.25))
             ahead = (dx * vx + dz * vz) / max(gap * speed, 1e-6)
-            slowed = min(slowed, 1.0 - smoothstep(0.2, 0.7, ahead) * smoothstep(0.5 + 0.35 * speed, 0.42, gap))
+            slowed = min(slowed, 1.0 - smoothstep(0.2, 0.7, ahead) * smoothstep(0.5 + 0.35 * speed, _TOUCHING, gap))
     aside = clamp(aside / max(speed, 1e-6), -0.9, 0.9)
     norm = max(math.hypot(slowed, aside), 1.0)
-    return (vx * slowed + vz * aside) / norm, (vz * slowed - vx * aside) / norm
+    vx, vz = slide(shapes, x, z, (vx * slowed + vz * aside) / norm, (vz * slowed - vx * aside) / norm, _ROOM)
+    share = min(max(nearest - _TOUCHING, 0.0) / _ROOM / max(vx * toward_x + vz * toward_z, 1e-6), 1.0)
+    return (vx * share, vz * share) if vx * toward_x + vz * toward_z > 0.0 else (vx, vz)
 
 
 @helper
@@ -185,7 +196,7 @@ def _walk(plan: Record, track: Records, row: int, others: Ints, places: Places, 
     shuffles = plan.holds_facing and corner == last and distance < 0.6  # too near to be worth turning twice
     if not shuffles:
         speed *= lerp(0.25, 1.0, smoothstep(130.0, 35.0, abs(shortest(bearing - read(track[HEADING], now)[0], 360.0))))
-    want_x, want_z = _give_way(row, others, places, dx * speed, dz * speed, horizon)
+    want_x, want_z = _give_way(plan, row, others, places, shapes, dx * speed, dz * speed, horizon)
     if abs(want_x - track[EAST].rate) + abs(want_z - track[NORTH].rate) < 0.01 * min(distance, 2.0) * speed:
         want_x, want_z = track[EAST].rate, track[NORTH].rate
     _go(track, shapes, want_x, want_z, 0.16, now)
@@ -219,9 +230,13 @@ def steer_all(
     shapes: Doubles,
     now: float,
     ticking: bool,
-    news: Doubles,
+    news: NDArray[np.int64],
 ) -> int:
-    """Steer `rows`, and list those with news as (row, news). When a Moved is due, the plan's `sent_` fields hold it."""
+    """Steer `rows`, and return how many have news.
+
+    Each gets a line of `news`: the row, what is new, and for a Moved the position in mm, the velocity in cm/s and the
+    heading in tenths of a degree.
+    """
     count = 0
     for row in rows:
         plan, track, found = plans[row], tracks[row], 0
@@ -234,9 +249,11 @@ def steer_all(
         if ticking and now - plan.sent_at > TICK - 1e-4 and _strays(plan, track, now):
             for axis in range(3):
                 position, velocity = read(track[axis], now)
-                plan.sent_position[axis] = math.floor(position * 1000.0 + 0.5) * 0.001
-                plan.sent_velocity[axis] = math.floor(velocity * 100.0 + 0.5) * 0.01
-            plan.sent_at, plan.sent_heading = now, math.floor(read(track[HEADING], now)[0] * 10.0 + 0.5) * 0.1
+                news[count, 2 + axis], news[count, 5 + axis] = round(position * 1000.0), round(velocity * 100.0)
+                plan.sent_position[axis] = news[count, 2 + axis] * 0.001
+                plan.sent_velocity[axis] = news[count, 5 + axis] * 0.01
+            news[count, 8] = round(read(track[HEADING], now)[0] * 10.0)
+            plan.sent_at, plan.sent_heading = now, news[count, 8] * 0.1
             found |= REPORT
         if found:
             news[count, 0], news[count, 1] = row, found
