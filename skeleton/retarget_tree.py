@@ -139,7 +139,8 @@ def _hinged(tree: Tree, pair: Pair) -> Pair:
         picks = [first, first + upper, first + upper + lower]
         if picks[-1] < count and all(j - i == 1 or _halves(tree, *chain[i : j + 1]) for i, j in pairwise(picks)):
             a, b, c = (chain[pick] for pick in picks)
-            score = tree.gap(a, b) * tree.gap(b, c)
+            short, long = sorted((tree.gap(a, b), tree.gap(b, c)))
+            score = short**1.5 * long**0.5  # a limb's two bones are long, and nearly equal
             if tree.gap(a, twin[first]) < 0.3 * tree.gap(a, b):  # it starts on the spine: a collar or hip bone
                 score *= 0.5
             if score > best_score:

@@ -44,8 +44,9 @@ def find_armature(scene: Scene, pieces: list[Piece]) -> Armature:
     failure = None
     for nodes in [*choices, scene.order]:
         try:
-            if len(nodes) > MAX_JOINTS + 64:  # with room for the plain nodes around a skin
-                raise failure or too_many_joints(len(nodes))
+            joints = len(scene.joints.intersection(nodes)) or len(nodes)
+            if joints > MAX_JOINTS or len(nodes) > 2 * MAX_JOINTS:
+                raise failure or too_many_joints(joints if joints > MAX_JOINTS else len(nodes))
             posed = _armature(scene, declared, sidecar, scene.world, nodes, pieces)
             if skin is None or declared.bones or (bind := _bind_pose(scene, skin)) is None:
                 return posed
@@ -117,8 +118,8 @@ def _armature(
     joint_of = {node: joint for joint, node in enumerate(nodes)}
     for bone, node in declared.bones.items():
         given.put(bone, joint_of[node], declared.format)
-    forward = declared.forward if sidecar.overrides.forward is None else sidecar.overrides.forward
-    if declared.exported and len(given.joints) == len(BONES) and sidecar.overrides.forward is None:
+    forward = sidecar.overrides.forward
+    if declared.exported and len(given.joints) == len(BONES) and forward is None:
         positions = tree.positions[[given.joints[bone] for bone in BONES]]
         t_pose = already_t_posed(positions, np.array([bone not in declared.absent for bone in BONES]))
         return Armature(scene, declared, sidecar, world, nodes, tree, given, t_pose)

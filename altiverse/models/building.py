@@ -112,11 +112,13 @@ def _extent(armature: Armature, points: Doubles, owners: Ints) -> tuple[Doubles,
     lowest = rest[[*FOOT, *TOES], 1].min()
     span = rest[HEAD, 1] - lowest
     soles = points[np.isin(owners, [*LOWER_LEG, *FOOT, *TOES]), 1]
-    floor = min(soles.min(), rest[list(FOOT), 1].min()) if len(soles) else lowest - 0.015 * span
+    ankles = rest[list(FOOT), 1].min()
+    shod = len(soles) > 0 and soles.min() < ankles + 0.03 * span
+    floor = min(soles.min(), ankles) if shod else lowest - 0.015 * span
     if armature.declared.exported:
         floor = 0.0
-    crown = points[owners == HEAD, 1]
-    top = crown.max() if len(crown) and len(soles) else rest[HEAD, 1] + 0.13 * span
+    crown = points[(owners == HEAD) & (points[:, 1] > rest[HEAD, 1]), 1]
+    top = crown.max() if len(crown) and shod else rest[HEAD, 1] + 0.13 * span
     if span <= 0 or top - floor < 1e-9:
         raise AltiverseError("its head is not above its feet; see whether its bones are named rightly")
     return np.array([rest[HIPS, 0], floor, rest[HIPS, 2]]), float(top - floor)

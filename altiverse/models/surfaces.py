@@ -59,11 +59,12 @@ class Surfaces:
         names = target_names(mesh)
         defaults = mesh.weights if node.weights is None else node.weights
         morphs: dict[int, Morph] = {}
+        taken: set[str] = set()
         for number, target in enumerate(piece.source.targets):
             document.budget.spend(1024 + len(piece.used))
             name = names[number] if number < len(names) else f"{mesh.name or node.mesh}.{number}"
-            if name in names[:number]:
-                name = f"{name}.{number}"
+            name = f"{name}.{number}" if name in taken else name
+            taken.add(name)
             index = self.morphs.setdefault(
                 (node.mesh, number), self.morph_names.setdefault(name, len(self.morph_names))
             )

@@ -75,7 +75,7 @@ class Take:
         steps = round((end - start) * np.clip(rate, 30, 60))
         self.times = np.linspace(start, end, steps + 1)
         self.fps = round(float(steps / (end - start)), 4) if steps else 30.0
-        scene.document.budget.spend(4096 + len(self.times) * 1024)
+        scene.document.budget.spend(2**15 + 16 * len(scene.nodes) + 1024 * len(self.times))
 
     def sampled(self, node: int, path: str) -> Doubles | None:
         return self.tracks[node, path].at(self.times) if (node, path) in self.tracks else None

@@ -10,7 +10,7 @@ from altiverse.models.gltf import convert, pick
 from altiverse.models.model import Preset
 from altiverse.models.scene import Scene
 from altiverse.models.schema import ABSENT, Three
-from skeleton.humanoid import BONE, Doubles
+from skeleton.humanoid import BONE
 
 _OLD_PRESETS = {
     "a": "aa", "i": "ih", "u": "ou", "e": "ee", "o": "oh", "joy": "happy", "angry": "angry", "sorrow": "sad",
@@ -183,7 +183,6 @@ class Swing:
 class Declared:
     format: str = "glTF"
     bones: dict[str, int] = field(default_factory=dict)
-    forward: Doubles | None = None
     expressions: dict[str, Expression] = field(default_factory=dict)  # their binds name meshes
     eye_range: float = _EYE_RANGE
     swings: dict[int, Swing] = field(default_factory=dict)  # by node
@@ -235,7 +234,7 @@ def read_declared(scene: Scene) -> Declared:
 
 
 def _modern(scene: Scene, label: str, vrm: Vrm, springs: SpringBones) -> Declared:
-    declared = Declared(label, forward=np.array([0.0, 0.0, 1.0]), colliders=springs.colliders)
+    declared = Declared(label, colliders=springs.colliders)
     declared.bones = {bone: link.node for bone, link in vrm.humanoid.human_bones.items() if bone in BONE}
     declared.expressions = vrm.expressions.custom | vrm.expressions.preset
     for expression in declared.expressions.values():
@@ -252,7 +251,7 @@ def _modern(scene: Scene, label: str, vrm: Vrm, springs: SpringBones) -> Declare
 
 
 def _old(scene: Scene, vrm: _OldVrm) -> Declared:
-    declared = Declared("VRM 0.x", forward=np.array([0.0, 0.0, -1.0]))
+    declared = Declared("VRM 0.x")
     for link in vrm.humanoid.human_bones:
         bone = link.bone.replace("ThumbProximal", "ThumbMetacarpal").replace("ThumbIntermediate", "ThumbProximal")
         if bone in BONE and link.node != ABSENT:
