@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 
@@ -156,10 +157,12 @@ def _trunk(tree: Tree, found: Mapping) -> None:
     up, length = unit(high - low), max(size(high - low), 1e-12)
     heights = (tree.positions - low) @ up / length  # 0 at the hip joints, 1 at the shoulders
     aside = np.abs((tree.positions - low) @ unit(tree.positions[arms[0]] - tree.positions[arms[1]]))
+    collars = set(tree.ancestors(arms[0])) ^ set(tree.ancestors(arms[1]))  # which may start on the spine
     central = [
         joint
         for joint, meaning in enumerate(tree.meanings)
         if meaning.side is None
+        and joint not in collars
         and aside[joint] < 0.25 * tree.gap(*arms)
         and not (meaning.end or meaning.extra)
         and (not meaning.control or tree.flesh[joint] > 0)
@@ -170,7 +173,7 @@ def _trunk(tree: Tree, found: Mapping) -> None:
         central = sorted(set(central).intersection(burdened))
     found.put("head", _named(tree, ("head",), None, burdened), "name")
     if "head" not in found.joints:
-        found.put("head", _head_by_shape(tree, [j for j in central if heights[j] > 0.95], high, up), "shape")
+        found.put("head", _head_by_shape(tree, [j for j in central if heights[j] > 0.95], up), "shape")
     top = found.joints.get("head", tree.fork(*arms))
 
     fork = tree.fork(*legs, top) if top >= 0 else -1
@@ -195,7 +198,7 @@ def _trunk(tree: Tree, found: Mapping) -> None:
     if neck is None:
         chest = tree.fork(*arms)
         above = column[column.index(chest) + 1 :] if chest in column else column
-        neck = next((joint for joint in above if heights[joint] > 0.95), None)
+        neck = next((joint for joint in above if heights[joint] > (0.7 if chest in column else 0.95)), None)
         found.put("neck", neck, "shape")
     back = column[: column.index(neck)] if neck is not None else column
     if len(back) > 3:
@@ -212,10 +215,10 @@ def _trunk(tree: Tree, found: Mapping) -> None:
             found.put(side + "Eye", eye, "name")
 
 
-def _head_by_shape(tree: Tree, high: list[int], shoulders: Doubles, up: Doubles) -> int | None:
-    """Among the central joints above the shoulders."""
+def _head_by_shape(tree: Tree, high: list[int], up: Doubles) -> int | None:
+    """Among the central joints above the shoulders, the one with the most flesh above it."""
     if tree.flesh[high].any():
-        heaviest = max(high, key=lambda joint: tree.flesh[joint] * ((tree.centres[joint] - shoulders) @ up))
+        heaviest = max(high, key=lambda joint: tree.flesh[joint] * ((tree.centres - tree.positions)[joint] @ up))
         forks = [joint for joint in tree.ancestors(heaviest) if joint in high[1:] and len(tree.children[joint]) > 2]
         return forks[0] if forks else heaviest
     forks = [joint for joint in high[1:] if len(tree.children[joint]) > 1 and tree.parents[joint] in high]
@@ -274,7 +277,11 @@ def _fingers_by_shape(tree: Tree, hand: int, real: list[int], thumb: list[int]) 
         chains.remove(thumb)
     if len(chains) > 4 or not thumb:
         return {"Thumb": thumb}
-    chains.sort(key=lambda chain: tree.gap(thumb[1 % len(thumb)], chain[max(len(chain) - 3, 0)]))
+    if len(chains) > 1:  # order them across the hand, from the outer finger that is nearer to the thumb
+        outer = max(combinations(chains, 2), key=lambda pair: tree.gap(pair[0][1], pair[1][1]))
+        a, b = (tree.positions[chain[1]] for chain in outer)
+        away = (b - a) * np.sign((b - a) @ ((a + b) / 2 - tree.positions[thumb[-1]]))
+        chains.sort(key=lambda chain: float(tree.positions[chain[1]] @ away))
     return {"Thumb": thumb, **dict(zip(FINGERS[1:], chains, strict=False))}
 
 

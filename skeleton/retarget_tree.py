@@ -124,7 +124,7 @@ def _twin_chains(tree: Tree) -> list[Pair]:
             steps = min(len(first), len(second), 4) - 1
             lengths = [[tree.gap(chain[i], chain[i + 1]) for i in range(steps)] for chain in (first, second)]
             unlike = np.abs(np.subtract(lengths[0], lengths[1])).sum() + abs(tree.reach[a] - tree.reach[b])
-            fleshless = tree.flesh.any() and min(tree.burden[a], tree.burden[b]) == 0
+            fleshless = np.count_nonzero(tree.flesh) > 8 and min(tree.burden[a], tree.burden[b]) == 0
             if unlike < 0.2 * tree.reach[a] and not fleshless:
                 twins.append((first, second))
     return sorted(twins, key=lambda pair: -tree.reach[pair[0][0]])[:16]
