@@ -24,6 +24,7 @@ _THUMBS: dict[str, tuple[Vec, Vec, Vec]] = {
 }
 _FULL_CURL = (82.0, 98.0, 60.0)  # degrees at each joint of a clenched finger
 _FAN = (-9.0, -1.5, 6.0, 14.0)  # degrees that each finger turns away from the thumb at a spread of 1
+_TOGETHER = 0.3  # the spread of fingers that lie side by side
 
 
 class _Shape(NamedTuple):
@@ -45,7 +46,7 @@ _SHAPES: dict[ShapeName, _Shape] = {
     "hook": _Shape((0.75, 0.92, 1.0, 1.0), 0.0, "wrap", knuckles=0.7),
     "thumbs up": _Shape((1.0, 1.0, 1.0, 1.0), -0.2, "up"),
     "ponder": _Shape((0.5, 0.8, 0.9, 0.95), -0.2, "rest"),
-    "pinch": _Shape((0.5, 0.42, 0.3, 0.22), 0.3, "opposed"),
+    "pinch": _Shape((0.56, 0.45, 0.3, 0.22), 0.3, "opposed"),
     "peace": _Shape((0.0, 0.0, 1.0, 1.0), 1.6, "wrap"),
 }
 
@@ -67,7 +68,8 @@ def fit_shape(name: ShapeName, joints: Doubles) -> HandShape:
         along = unit(segments[0]) if any(segments[0]) else X
         hinge = unit(cross(Y, along))
         angles = [math.radians(shape.curls[finger] * full) for full in _FULL_CURL]
-        fan = about(Y, math.radians(shape.spread * _FAN[finger]))
+        splay = math.atan2(-along[2], along[0])  # some hands are modelled with the fingers apart
+        fan = about(Y, math.radians((shape.spread + _TOGETHER) * _FAN[finger]) - splay)
         own = [multiply(fan, about(hinge, angles[0] * shape.knuckles)), *(about(hinge, a) for a in angles[1:])]
         rotations += own
         place, turned, passed = add(ZERO, tuple(joints[3 * finger + 3])), IDENTITY, []

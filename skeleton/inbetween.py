@@ -19,9 +19,10 @@ FPS = 30.0
 
 _WRIST_DRAG = 0.04  # seconds by which a hand trails its swinging forearm
 _MOST_DRAG = 0.35  # radians
-_MOST_FOLD = 1.9  # radians of elbow, half way through the widest swing
+_MOST_FOLD = 1.7  # radians of elbow, half way through the widest swing
 _BRUSHING = 0.004  # metres that an arm may sink into the body between keys, beyond what it does at them
-_THROUGH = 0.025  # metres beyond that: the arm is going through the body, and needs another way round
+_POP = 0.3  # radians in one frame: a nudge that changes so fast has jumped to the body's other side
+_JOURNEY = 0.7  # radians: an arm that moves less than this is only pressing on the body, not crossing it
 # Ways round, most natural first: an arm that is clear of the body, and which of its swings, roll and elbow to take.
 _DETOURS = (
     (arm_dials(-15, 30, 0, 5)[: dial.TWIST], np.array([1, 1, 0, 1])),  # let it hang straight, a little way out
@@ -56,6 +57,7 @@ _FOLLOWERS = [
 
 
 def wind_up(puppet: Puppet, start: Doubles, change: Doubles) -> Doubles:
+    """The key that anticipates a move: one row of dials with `change` added, and its arms clear of the body."""
     for arm in dial.ARMS:  # a wrist or finger that winds up only looks broken
         change[arm + dial.TWIST : arm + dial.SHRUG] = change[arm + dial.TIP : arm + dial.ARM_DIALS] = 0
     wound = (start + change)[None]
@@ -113,16 +115,13 @@ def drag_wrists(puppet: Puppet, dials: Doubles, looseness: float) -> None:
 
 def keep_arms_out(puppet: Puppet, dials: Doubles, times: Doubles, keyed: Doubles, key_times: Doubles) -> None:
     """Steer the arms round the body between keys, by corrections that are spread over time so that none is a jerk."""
-    at_keys = puppet.place(keyed)
-    slacks = [np.interp(times, key_times, puppet.depths(keyed, at_keys, side)) for side in range(2)]
+    at_keys, brushing = puppet.place(keyed), _BRUSHING * puppet.arm_scale
+    slacks = [np.interp(times, key_times, puppet.depths(keyed, at_keys, side)) + brushing for side in range(2)]
     for side in range(2):
-        _take_detours(puppet, dials, side, _midway(times, key_times), slacks[side] + _THROUGH * puppet.arm_scale)
+        _take_detours(puppet, dials, side, _midway(times, key_times), slacks[side])
     for spread in (1.5, 1.0, 0.7):
         for side, arm in enumerate(dial.ARMS):
-            cleared = dials.copy()
-            puppet.clear(cleared, puppet.place(dials), side, slacks[side] + _BRUSHING * puppet.arm_scale)
-            joints = slice(arm, arm + dial.JOINT_DIALS)
-            dials[:, joints] += blurred(cleared[:, joints] - dials[:, joints], spread)
+            dials[:, arm : arm + dial.JOINT_DIALS] += blurred(_nudges(puppet, dials, side, slacks[side]), spread)
 
 
 def close_loop(values: Doubles, first: int, last: int) -> None:
@@ -138,16 +137,33 @@ def _midway(times: Doubles, key_times: Doubles) -> Doubles:
     return 4 * progress * (1 - progress)
 
 
+def _nudges(puppet: Puppet, dials: Doubles, side: int, allowed: Doubles) -> Doubles:
+    """What takes an arm's joints out of the body in each frame. One that is clear is left alone, so keys are met."""
+    nudged, placed = dials.copy(), puppet.place(dials)
+    inside = puppet.depths(dials, placed, side) > allowed
+    if inside.any():
+        puppet.clear(nudged, placed, side, allowed)
+    nudges: Doubles = inside[:, None] * (nudged - dials)[:, dial.ARMS[side] :][:, : dial.JOINT_DIALS]
+    return nudges
+
+
 def _take_detours(puppet: Puppet, dials: Doubles, side: int, midway: Doubles, allowed: Doubles) -> None:
     """Nudging an arm that goes right through the body would make it pop from one side to the other. Reroute it."""
     joints = slice(dial.ARMS[side], dial.ARMS[side] + dial.TWIST)
-    excess = np.maximum(puppet.depths(dials, puppet.place(dials), side) - allowed, 0)
-    for piece in np.flatnonzero(excess @ (midway > 0.5)):
+    pops = np.abs(np.diff(_nudges(puppet, dials, side, allowed), axis=0)).max(axis=1) > _POP
+    for piece in np.flatnonzero(pops @ (midway[:-1] + midway[1:])):
         frames = midway[:, piece] > 0
-        direct, least = dials[frames], excess[frames].sum()
+        direct = dials[frames]
+        if np.abs(direct[-1, joints] - direct[0, joints]).max() < _JOURNEY:
+            continue
+        least = _sunk(puppet, direct, side, allowed[frames])
         for (detour, taken), share in product(_DETOURS, (0.35, 0.7, 1.0)):
             route = direct.copy()
             route[:, joints] += share * taken * midway[frames, piece, None] ** 0.7 * (detour - route[:, joints])
-            through = np.maximum(puppet.depths(route, puppet.place(route), side) - allowed[frames], 0).sum()
+            through = _sunk(puppet, route, side, allowed[frames])
             if through < 0.6 * least:
                 dials[frames], least = route, through
+
+
+def _sunk(puppet: Puppet, dials: Doubles, side: int, allowed: Doubles) -> float:
+    return float(np.maximum(puppet.depths(dials, puppet.place(dials), side) - allowed, 0).sum())

@@ -60,8 +60,8 @@ def measure_solids(rig: Rig) -> Doubles:
         low, high = rig.bulk[bone].astype(np.float64)
         girth = min(high[0] - low[0], high[2] - low[2]) / 2
         # The slices of the trunk overlap, so that their rounded edges leave no grooves.
-        if bone in (SPINE, CHEST, UPPER_CHEST):
-            low[1] -= 0.7 * girth
+        if bone <= UPPER_CHEST:
+            low[1] -= (0.45 if bone == HIPS else 0.7) * girth
         if bone in (HIPS, SPINE, CHEST):
             high[1] = min(high[1] + 0.7 * girth, max(rig.rest[UPPER_ARM[0], 1], low[1] + girth))
         if bone in (CHEST, UPPER_CHEST):

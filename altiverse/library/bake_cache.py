@@ -48,14 +48,16 @@ def load(rig: Rig) -> dict[str, Baked]:
     """The bakes stored for a rig, by digest."""
     try:
         with path_for(rig).open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            digests, counts, lifts_feet = (stored[name].tolist() for name in ("digests", "counts", "lifts_feet"))
+            digests, counts, flags = (stored[name].tolist() for name in ("digests", "counts", "flags"))
             frames, muscles, lanes = (stored[name] for name in ("frames", "muscles", "lanes"))
         total = sum(counts)
         shapes = ((frames, (total, 4, LANES)), (muscles, (total, len(MUSCLES))), (lanes, (len(digests), 2, LANES)))
         if min(counts) < 1 or any(a.shape != s or a.dtype != np.float32 or not np.isfinite(a).all() for a, s in shapes):
             return {}
         cuts = np.cumsum(counts)[:-1]
-        bakes = map(Baked, np.split(frames, cuts), np.split(muscles, cuts), lanes[:, 0], lanes[:, 1], lifts_feet)
+        bakes = map(
+            Baked, np.split(frames, cuts), np.split(muscles, cuts), lanes[:, 0], lanes[:, 1], *zip(*flags, strict=True)
+        )
         return dict(zip(digests, bakes, strict=True))
     except Exception:  # a damaged archive can raise almost anything
         return {}
@@ -73,7 +75,7 @@ def save(rig: Rig, bakes: dict[str, Baked]) -> None:
                     file,
                     digests=np.array(list(bakes)),
                     counts=np.array([len(baked.frames) for baked in values]),
-                    lifts_feet=np.array([baked.lifts_feet for baked in values]),
+                    flags=np.array([(baked.lifts_feet, baked.touches_head) for baked in values]),
                     frames=np.concatenate([baked.frames for baked in values]),
                     muscles=np.concatenate([baked.muscles for baked in values]),
                     lanes=np.array([(baked.mask, baked.added) for baked in values]),

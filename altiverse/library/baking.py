@@ -12,7 +12,7 @@ from altiverse.library.posing import Words
 from face.muscles import MUSCLE, MUSCLES
 from skeleton import inbetween
 from skeleton.curves import Ease, Spline, oscillation, ramp
-from skeleton.humanoid import BONE_COUNT, OPPOSITE, SHOULDER, UPPER_ARM, Doubles, Floats, mirrored
+from skeleton.humanoid import BONE_COUNT, HEAD, NECK, OPPOSITE, SHOULDER, UPPER_ARM, Doubles, Floats, mirrored
 from skeleton.inbetween import FPS
 from skeleton.maths import inverse, multiply
 from skeleton.puppet import Puppet
@@ -21,7 +21,7 @@ OPPOSITE_MUSCLE = np.array(
     [MUSCLE[name.replace("Left", "Right") if "Left" in name else name.replace("Right", "Left")] for name in MUSCLES]
 )
 
-_WINDUP_AT = 0.38  # the share of the time to a key that its windup takes
+_WINDUP_AT = 0.3  # the share of the time to a key that its windup takes
 _FACE_LEAD = 0.08  # seconds: a feeling shows before the body acts on it
 
 
@@ -31,6 +31,7 @@ class Baked(NamedTuple):
     mask: Floats  # (LANES,)
     added: Floats  # (LANES,) the limbs' lanes that hold a change rather than a pose
     lifts_feet: bool
+    touches_head: bool
 
 
 class _Moment(NamedTuple):
@@ -100,7 +101,9 @@ def bake_gesture(
 
 def mirror(baked: Baked) -> Baked:
     muscles = np.ascontiguousarray(baked.muscles[:, OPPOSITE_MUSCLE])
-    return Baked(mirrored(baked.frames), muscles, baked.mask[OPPOSITE], baked.added[OPPOSITE], baked.lifts_feet)
+    return baked._replace(
+        frames=mirrored(baked.frames), muscles=muscles, mask=baked.mask[OPPOSITE], added=baked.added[OPPOSITE]
+    )
 
 
 def _solve_keys(
@@ -164,4 +167,8 @@ def _finish(puppet: Puppet, dials: Doubles, muscles: Doubles, spoken: list[Words
     rotations = frames[..., :BONE_COUNT]
     agreement = np.concatenate([rotations[:1, 3], (rotations[1:] * rotations[:-1]).sum(axis=1)])
     rotations *= np.cumprod(np.where(agreement < 0, -1, 1), axis=0)[:, None]
-    return Baked(frames, muscles.astype(np.float32), mask, added, any(map(posing.lifts_feet, spoken)))
+    lifts_feet = any(map(posing.lifts_feet, spoken))
+    touches_head = any(posing.touches_head(puppet, words) for words in spoken)
+    if touches_head:
+        mask[[NECK, HEAD]] = 1
+    return Baked(frames, muscles.astype(np.float32), mask, added, lifts_feet, touches_head)

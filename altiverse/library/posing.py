@@ -120,6 +120,11 @@ def lifts_feet(words: Words) -> bool:
     return any(words.get(path) for path in ("hop", "seat", *feet))
 
 
+def touches_head(puppet: Puppet, words: Words) -> bool:
+    places = (words.get(f"{side}.at", "rest") for side in SIDES)
+    return any(place != "rest" and puppet.landmarks[place].bone in (NECK, HEAD) for place in places)
+
+
 def solve(puppet: Puppet, words: Words, before: Doubles | None = None, nearby: bool = False) -> Doubles:
     """The dials (DIALS,) of a pose. Arms stay like those `before` where they can, and must if `nearby`."""
     dials = np.zeros((1, dial.DIALS))

@@ -7,7 +7,7 @@ keys:
     spine: {bend: -6}
     head: {nod: -3}
     right: {at: shoulder, move: {out: 14, down: 20, forward: 30}, palm: in up, shape: open}
-    left: {at: rest, arm: {swing: -25, out: 10, roll: -35}}
+    left: {at: rest, arm: {swing: -25, out: 14, roll: -15}}
     face: {smile: 0.5, raised_eyebrows: 0.3}
   - time: 1.1
     hips: {bend: 32}
@@ -22,5 +22,5 @@ keys:
     spine: {bend: 1}
     head: {nod: 3}
     right: {move: {forward: 8, out: 6}}
-    left: {at: rest, arm: {swing: -16, out: 12, bend: 12}, shape: relaxed}
+    left: {at: rest, arm: {swing: -22, out: 14, bend: 5}, shape: relaxed}
     face: {smile: 0.6}

@@ -4,12 +4,12 @@ layer: upper_body
 duration: 2.8
 sustain: [1.0, 1.9]
 keys:
-  - time: 0.35
+  - time: 0.38
     spine: {bend: -4}
     head: {nod: -10}
-    right: {at: front, move: {out: 9, up: 14, forward: 22}, palm: back up, shape: open}
+    right: {at: front, move: {out: 13, up: 14, forward: 25}, palm: back up, shape: open}
     face: {raised_eyebrows: 0.5, eyeLookUp: 0.7}
-  - time: 0.6
+  - time: 0.62
     ease: strike
     spine: {bend: 7}
     head: {nod: 13, turn: -5, tilt: -4}

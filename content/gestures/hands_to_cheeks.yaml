@@ -5,7 +5,6 @@ duration: 2.4
 sustain: [0.9, 1.6]
 keys:
   - time: 0.5
-    windup: 0.06
     spine: {bend: -4}
     head: {nod: 2}
     shrug: 8

@@ -21,7 +21,7 @@ keys:
     hips: {bend: -24, twist: 12, move: {left: 8, forward: 3}}
     spine: {bend: 8, twist: -20}
     head: {nod: 14, turn: 7}
-    right_foot: {move: {up: 80, forward: 90, in: 8}, heel: 12}
+    right_foot: {move: {up: 78, forward: 95, in: 8}, heel: 12}
     right: {at: rest, arm: {swing: -28, out: 18, bend: 25}}
     face: {angry: 0.8, snarl: 0.7}
   - {time: 0.58}

@@ -5,8 +5,7 @@ duration: 2.2
 looseness: 0.6
 sustain: [0.95, 1.4]
 keys:
-  - time: 0.6
-    windup: 0.1
+  - time: 0.5
     spine: {bend: -7}
     head: {nod: 1, jut: -4}
     hunch: -7

@@ -5,7 +5,6 @@ duration: 2.2
 sustain: [0.8, 1.4]
 keys:
   - time: 0.53
-    windup: 0.1
     spine: {bend: 6, twist: 10}
     head: {nod: -5, turn: -10, jut: 9}
     right: {at: shoulder, move: {out: 7, up: 19, forward: 29}, palm: back in, shape: fist}

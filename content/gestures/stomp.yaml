@@ -15,7 +15,7 @@ keys:
     spine: {bend: 0}
     head: {nod: -5}
     shrug: 14
-    right_foot: {move: {up: 28, forward: 12}, heel: -5}
+    right_foot: {move: {up: 34, forward: 17}, heel: -5}
     hands: {arm: {swing: 5, out: 14, bend: 85}}
   - time: 0.7
     ease: strike

@@ -9,4 +9,4 @@ keys:
   - {time: 2.5}
   - {time: 2.72, hips: {lean: -1}, right_foot: {move: {up: 3, forward: 5, out: 1}, turn: 6}}
 oscillate:
-  - {from: 0.5, to: 2.5, rate: 2.5, wave: bounce, right_foot: {heel: -22}}
+  - {from: 0.5, to: 2.5, rate: 2.5, wave: bounce, right_foot: {heel: -26}}

@@ -112,6 +112,7 @@ def test_a_hand_goes_round_the_body_from_the_back_to_the_front(bake):
     knuckle = path(bake(f"keys: {keys}").frames, "leftMiddleProximal")[18:49]
     beside = knuckle[np.abs(knuckle[:, 2]) < 0.05]
     assert len(beside) and beside[:, 0].min() > 0.15
+    assert knuckle[0, 2] < -0.1 and knuckle[-1, 2] > 0.1
 
 
 def test_faces_are_keyed_and_mirrored_with_the_body(bake):
