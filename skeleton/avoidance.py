@@ -4,7 +4,7 @@ import math
 
 from skeleton.easing import Record, put, turn, vec
 from skeleton.humanoid import HAND, HEAD, HIPS, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, Floats
-from skeleton.jit import helper
+from skeleton.jit import inlined
 from skeleton.kinematics import mirror, rotation_of
 from skeleton.maths import (
     ZERO,
@@ -20,6 +20,7 @@ from skeleton.maths import (
     get_vec,
     inverse,
     length,
+    lerp,
     mix,
     multiply,
     rotate,
@@ -34,10 +35,10 @@ Volumes = tuple[Vec, Vec, Vec, Vec, Quat]
 
 _PUSH_SPEED = 1.6  # hip heights a second: a hand that passes through the middle changes sides no faster
 _SWIVEL_SPEED = 5.0
-_REACHING_SIZE = 0.85  # of the volumes, for a hand that was told exactly where to be
+_TORSO_CORE = 0.85  # of its size: what is still refused to a hand that was told exactly where to be
 
 
-@helper
+@inlined
 def volumes(body: Record, rotations: Floats, positions: Floats) -> Volumes:
     hips, chest, head = rotation_of(rotations, HIPS), rotation_of(rotations, UPPER_CHEST), rotation_of(rotations, HEAD)
     ends = body["torso_ends"]
@@ -47,26 +48,30 @@ def volumes(body: Record, rotations: Floats, positions: Floats) -> Volumes:
     return low, line, across, add(get_vec(positions, HEAD), rotate(head, vec(body["skull"]))), head
 
 
-@helper
+@inlined
 def _escape(offset: Vec, inside: float) -> Vec:
     """The push out of an ellipsoid, where `inside` is the squared share of the way to its surface."""
     return scale(offset, 1.0 / math.sqrt(max(inside, 1e-6)) - 1.0)
 
 
-@helper
-def way_out(body: Record, shapes: Volumes, point: Vec, size: float, margin: float) -> Vec:
-    """The move that takes `point` out of the body, whose volumes are scaled by `size` and grown by `margin`."""
+@inlined
+def way_out(body: Record, shapes: Volumes, point: Vec, leeway: float, margin: float) -> Vec:
+    """The move that takes `point` out of the body, grown by `margin`. A `leeway` of 1 leaves only its core."""
+    size = lerp(1.0, _TORSO_CORE, leeway)
     low, line, across, skull, head = shapes
     radii, offset, span = body["torso_radii"], sub(point, low), dot(line, line) + 1e-12
     t = clamp(dot(offset, line) / span, 0.0, 1.0)
     offset = sub(offset, scale(line, t))
     wide, tall, deep = mix((radii[0, 0], radii[0, 1], radii[0, 2]), (radii[1, 0], radii[1, 1], radii[1, 2]), t)
     wide, tall, deep = wide * size + margin, tall * size, deep * size + margin
-    x2, y2 = dot(offset, across) ** 2, dot(offset, line) ** 2 / span
-    inside = x2 / (wide * wide) + y2 / (tall * tall) + (dot(offset, offset) - x2 - y2) / (deep * deep)
-    push = _escape(offset, inside) if inside < 1.0 else ZERO
+    push = ZERO
+    if dot(offset, offset) < max(wide, deep, 0.0 if 0.0 < t < 1.0 else tall) ** 2:
+        x2, y2 = dot(offset, across) ** 2, dot(offset, line) ** 2 / span
+        inside = x2 / (wide * wide) + y2 / (tall * tall) + (dot(offset, offset) - x2 - y2) / (deep * deep)
+        if inside < 1.0:
+            push = _escape(offset, inside)
     offset = sub(add(point, push), skull)
-    wide, tall, deep = scale(vec(body["skull_radii"]), size)
+    wide, tall, deep = scale(vec(body["skull_radii"]), lerp(1.0, body["skull_core"], leeway))
     if dot(offset, offset) < (max(wide, tall, deep) + margin) ** 2:
         x, y, z = rotate(inverse(head), offset)
         inside = (x / (wide + margin)) ** 2 + (y / (tall + margin)) ** 2 + (z / (deep + margin)) ** 2
@@ -75,7 +80,7 @@ def way_out(body: Record, shapes: Volumes, point: Vec, size: float, margin: floa
     return push
 
 
-@helper
+@inlined
 def keep_clear(
     state: Record,
     body: Record,
@@ -86,19 +91,19 @@ def keep_clear(
     side: int,
     dt: float,
 ) -> bool:
-    """Move one placed arm out of the body, and say whether it moved. The elbow stays a hinge, and the hand keeps its turn."""
+    """Move a placed arm out of the body, and say if it moved. The elbow stays a hinge; the hand keeps its turn."""
     shoulder, elbow = get_vec(positions, UPPER_ARM[side]), get_vec(positions, LOWER_ARM[side])
     wrist, hand = get_vec(positions, HAND[side]), rotation_of(rotations, HAND[side])
     height, reaching, strength = body["hip_height"], state["weight"][0], 1.0 - state["faithful"]
-    size, margin = 1.0 + (_REACHING_SIZE - 1.0) * reaching, 0.012 * height * (1.0 - reaching)
+    margin = 0.012 * height * (1.0 - reaching)
     line = sub(wrist, shoulder)
     push, swivel = ZERO, 0.0
     if strength > 0.0:
-        push = way_out(body, shapes, wrist, size, margin)
+        push = way_out(body, shapes, wrist, reaching, margin)
         if reaching < 1.0:
             knuckles = add(wrist, rotate(hand, mirror((0.09 * height, 0.0, 0.0), side)))
-            push = add(push, scale(way_out(body, shapes, add(knuckles, push), size, 0.0), 1.0 - reaching))
-        nudge = way_out(body, shapes, add(elbow, scale(push, 0.5)), 1.0, 0.012 * height)
+            push = add(push, scale(way_out(body, shapes, add(knuckles, push), reaching, 0.0), 1.0 - reaching))
+        nudge = way_out(body, shapes, add(elbow, scale(push, 0.5)), 0.0, 0.012 * height)
         if nudge != ZERO:
             # The elbow swings out round the line to the wrist. What that cannot do, the whole arm does.
             around = cross(unit(line), sub(elbow, shoulder))

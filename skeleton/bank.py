@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skeleton.clip import Clip
-from skeleton.humanoid import BONE_COUNT, HEAD, LANES, OPPOSITE, SHIFT, Floats, Ints, mirrored
+from skeleton.humanoid import BONE_COUNT, HEAD, LANES, NECK, OPPOSITE, SHIFT, Floats, Ints, mirrored
 
 _SEAM_SECONDS = 0.3  # how long a loop takes to lose the difference between its end and its start
 _SEAMLESS = 0.02  # a difference in any quaternion component under this (2°) needs no mending
@@ -77,6 +77,8 @@ def added_lanes(clip: Clip) -> Floats:
     lanes = np.zeros(LANES, np.float32) if clip.added is None else (clip.added > 0.5).astype(np.float32)
     if clip.keyed:
         lanes[: HEAD + 1] = lanes[SHIFT] = 1
+    if clip.touches_head:
+        lanes[[NECK, HEAD]] = 0
     return lanes
 
 

@@ -10,7 +10,6 @@ from skeleton.wide import (
     Wide,
     WideQuat,
     any_of,
-    larger,
     load,
     load_rows,
     root,
@@ -107,7 +106,7 @@ def gather(means: Floats, sums: Floats, frames: Floats, masks: Floats, still: In
             if not any_of(more):
                 continue
             so_far = load(sums, (kind, lane)) + more
-            share = more / larger(so_far, 1e-20)
+            share = more / (so_far + 1e-20)
             pose, middle = load_rows(frames, (still[0], 0, lane), LANES), load_rows(_MIDDLES, (0, lane), LANES)
             way = with_sign(share, _dot(pose, middle) + pose[3] * 1e-3 + 1e-6)
             mean = _sum(load_rows(means, (kind, 0, lane), LANES), 1.0 - share, pose, way)

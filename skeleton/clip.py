@@ -19,6 +19,7 @@ class Clip:
     # upright that add to what lies beneath, and their legs yield to the gait. False: every bone replaces it.
     keyed: bool = False
     lifts_feet: bool = False  # a keyed clip that steps, kicks or hops; other clips always move their own feet
+    touches_head: bool = False  # a keyed clip with a hand on the head: it replaces the neck and head, and holds them
     added: Floats | None = None  # (LANES,) 1 on further lanes that add as a keyed trunk does: departure * beneath
     aim: int = -1  # the side whose arm turns toward the gesture's target, or -1
     clearance: Floats | None = None  # (frames,) the lower sole's height, in hip heights: see `retarget.fitted`

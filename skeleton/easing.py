@@ -5,7 +5,7 @@ from typing import Any
 
 from skeleton.humanoid import Doubles
 from skeleton.jit import helper, inlined
-from skeleton.maths import Quat, Vec, clamp
+from skeleton.maths import Quat, Vec
 
 Record = Any  # one element of a structured array: a single pointer in a kernel, however many fields it has
 Records = Any  # a structured array
@@ -24,7 +24,7 @@ def ease(half_life: float, dt: float) -> Ease:
     return rate, math.exp(-rate * dt), dt
 
 
-@helper
+@inlined
 def glide(state: Doubles, goal: float, speed: float, spring: Ease) -> float:
     """Move toward `goal` no faster than `speed`, with no jump in velocity, and return the new value.
 
@@ -43,7 +43,7 @@ def glide(state: Doubles, goal: float, speed: float, spring: Ease) -> float:
     lag = 2.0 * pace / rate
     offset = state[0] - lead + lag
     slope = state[1] - pace + offset * rate
-    value = goal - lag + (offset + slope * dt) * decay
+    value: float = goal - lag + (offset + slope * dt) * decay
     state[0], state[1], state[2] = value, pace + (state[1] - pace - slope * rate * dt) * decay, goal
     return value
 
@@ -63,7 +63,7 @@ def put(field: Doubles, v: Vec) -> None:
     field[0], field[1], field[2] = v
 
 
-@helper
+@inlined
 def turn(x: float, y: float, z: float) -> Quat:
     """The rotation by a vector whose length is the angle. Without trigonometry: within 0.3° up to 120°."""
     square = x * x + y * y + z * z
@@ -74,7 +74,7 @@ def turn(x: float, y: float, z: float) -> Quat:
     return x * k, y * k, z * k, (1.0 - square) * norm
 
 
-@helper
+@inlined
 def bearing(y: float, x: float) -> float:
     """`atan2`, to a thousandth of a degree, in a fraction of the time."""
     low, high = min(abs(x), abs(y)), max(abs(x), abs(y), 1e-30)
@@ -88,6 +88,8 @@ def bearing(y: float, x: float) -> float:
 @inlined
 def soft_limit(value: float, limit: float) -> float:
     """`value` until 70% of `limit` either way, and then ever closer to the limit, with no corner."""
-    free = clamp(value, -0.7 * limit, 0.7 * limit)
+    if abs(value) <= 0.7 * limit:
+        return value
+    free = math.copysign(0.7 * limit, value)
     over = value - free
     return free + over / math.sqrt(1.0 + over * over / (0.09 * limit * limit))

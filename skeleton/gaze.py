@@ -10,7 +10,7 @@ import numpy as np
 
 from skeleton.easing import GLIDE, VECTOR, Ease, Record, bearing, ease, glide, put, soft_limit, turn, vec
 from skeleton.humanoid import CHEST, HEAD, LEFT_EYE, NECK, RIGHT_EYE, SHOULDER, SPINE, UPPER_ARM, UPPER_CHEST, Floats
-from skeleton.jit import helper
+from skeleton.jit import helper, inlined
 from skeleton.maths import (
     Quat,
     Vec,
@@ -33,6 +33,7 @@ GAZE = np.dtype(
     [
         ("sight", *VECTOR),  # where the eyes look, in body space
         ("eyes", "f8"),  # how far they do so
+        ("held", "f8"),  # how far a hand on the head keeps it from turning
         ("head_yaw", *GLIDE),
         ("head_pitch", *GLIDE),
         ("spine_yaw", *GLIDE),
@@ -51,19 +52,19 @@ _BEHIND = math.radians(140), math.radians(178)
 Pace = tuple[float, Ease, Ease]  # the share of the way that the eyes go in this step; the head's ease; the spine's
 
 
-@helper
+@inlined
 def gaze_pace(dt: float) -> Pace:
     return approach(0.02, dt), ease(0.085, dt), ease(0.16, dt)
 
 
-@helper
+@inlined
 def angles(direction: Vec) -> tuple[float, float, float]:
     """Yaw, pitch, and the length of the direction's level part."""
     level = math.sqrt(direction[0] * direction[0] + direction[2] * direction[2])
     return bearing(direction[0], direction[2]), bearing(direction[1], level), level
 
 
-@helper
+@inlined
 def facing_share(yaw: float) -> float:
     """1, falling to 0 as a bearing goes straight behind."""
     return smoothstep(_BEHIND[1], _BEHIND[0], abs(yaw))
@@ -75,18 +76,24 @@ def bend(pose: Floats, bone: int, x: float, y: float, z: float) -> None:
     set_quat(pose, bone, multiply(turn(x, y, z), get_quat(pose, bone)))
 
 
-@helper
+@inlined
+def _stir(pose: Floats, bone: int, x: float, z: float) -> None:
+    """As `bend`, for a few degrees."""
+    set_quat(pose, bone, multiply((0.5 * x, 0.0, 0.5 * z, 1.0 - 0.125 * (x * x + z * z)), get_quat(pose, bone)))
+
+
+@inlined
 def breathe(pose: Floats, breath: float) -> None:
     """The chest opens and the shoulders rise, while the head and the arms keep their direction."""
-    bend(pose, CHEST, -0.016 * breath, 0.0, 0.0)
-    bend(pose, NECK, 0.016 * breath, 0.0, 0.0)
+    _stir(pose, CHEST, -0.016 * breath, 0.0)
+    _stir(pose, NECK, 0.016 * breath, 0.0)
     for side in range(2):
         rise = 0.028 * breath * (1 - 2 * side)
-        bend(pose, SHOULDER[side], 0.0, 0.0, rise)
-        bend(pose, UPPER_ARM[side], 0.012 * breath, 0.0, -0.8 * rise)
+        _stir(pose, SHOULDER[side], 0.0, rise)
+        _stir(pose, UPPER_ARM[side], 0.012 * breath, -0.8 * rise)
 
 
-@helper
+@inlined
 def turn_head(
     state: Record, pose: Floats, chest: Quat, sight: Vec, ask: Vec, accent: Vec, motion: Vec, pace: Pace
 ) -> None:
@@ -116,10 +123,11 @@ def turn_head(
         head_pitch = (soft_limit(pitch - spine_pitch, NECK_PITCH) - from_pitch) * weight
         put(state["sight"], mix(vec(state["sight"]), sight, pace[0] if state["eyes"] > 0.01 else 1.0))
     # The eyes let go during a bow, where they would otherwise roll up to keep their target.
-    held = weight * smoothstep(0.8, 0.4, abs(accent[0]))
-    state["eyes"] = lerp(state["eyes"], held, pace[0]) if held + state["eyes"] > 1e-6 else 0.0
-    head_yaw = glide(state["head_yaw"], head_yaw, _HEAD_SPEED, pace[1]) + motion[1]
-    head_pitch = glide(state["head_pitch"], head_pitch, _HEAD_SPEED, pace[1]) - motion[0]
+    fixed = weight * smoothstep(0.8, 0.4, abs(accent[0]))
+    state["eyes"] = lerp(state["eyes"], fixed, pace[0]) if fixed + state["eyes"] > 1e-6 else 0.0
+    free = 1.0 - state["held"]
+    head_yaw = (glide(state["head_yaw"], head_yaw, _HEAD_SPEED, pace[1]) + motion[1]) * free
+    head_pitch = (glide(state["head_pitch"], head_pitch, _HEAD_SPEED, pace[1]) - motion[0]) * free
     spine_yaw = glide(state["spine_yaw"], spine_yaw * weight, _SPINE_SPEED, pace[2])
     spine_pitch = glide(state["spine_pitch"], spine_pitch * weight, _SPINE_SPEED, pace[2])
     if spine_yaw != 0.0 or spine_pitch != 0.0:
@@ -130,10 +138,10 @@ def turn_head(
     whole = multiply(turn(0.0, head_yaw, 0.0), turn(ear[0] * head_pitch, 0.0, ear[2] * head_pitch))
     neck = multiply(normalised((whole[0], whole[1], whole[2], whole[3] + 1.5)), neck)  # two fifths of the turn
     set_quat(pose, NECK, neck)
-    set_quat(pose, HEAD, multiply(multiply(inverse(neck), whole), multiply(head, turn(0.0, 0.0, motion[2]))))
+    set_quat(pose, HEAD, multiply(multiply(inverse(neck), whole), multiply(head, turn(0.0, 0.0, motion[2] * free))))
 
 
-@helper
+@inlined
 def turn_eyes(state: Record, pose: Floats, head: Quat, eye_range: float) -> tuple[float, float]:
     """The yaw and pitch left to the eyes, once the head is placed. Their bones turn too, within `eye_range`."""
     if state["eyes"] == 0.0:

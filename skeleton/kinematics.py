@@ -1,13 +1,19 @@
 """From a pose to where its bones are, and on to the matrices that skin a mesh."""
 
+import numpy as np
+
 from skeleton.easing import Record
-from skeleton.humanoid import BONE_COUNT, HIPS, PARENT, SHIFT, Floats
-from skeleton.jit import helper, inlined
+from skeleton.humanoid import BONE_COUNT, HAND, HIPS, PARENT, SHIFT, Floats
+from skeleton.jit import inlined
 from skeleton.maths import Quat, Vec, add, get_quat, get_vec, multiply, rotate, set_vec
-from skeleton.wide import WIDTH, load_columns, store_columns
+from skeleton.wide import WIDTH, load, load_columns, store_columns
 
 Placement = tuple[Quat, Vec]  # a bone's rotation and its joint's position, in body space
 Root = tuple[float, float, float, Vec]  # the scale times the heading's sine and cosine, the scale, and the position
+
+# The ten digits are placed eight at a time, in two runs that overlap. These are the first bone of each run.
+DIGIT_RUNS = HAND[1] + 1, BONE_COUNT - 3 * WIDTH
+_RIGHT_DIGITS = np.array([np.arange(WIDTH) >= 5, np.arange(WIDTH) >= 3], np.float32)
 
 
 @inlined
@@ -28,12 +34,14 @@ def mirror_turn(q: Quat, side: int) -> Quat:
     return q[0], q[1] * sign, q[2] * sign, q[3]
 
 
-@helper
-def place(pose: Floats, offsets: Floats, body: Record, rotations: Floats, positions: Floats, run: range) -> None:
+@inlined
+def place(
+    pose: Floats, offsets: Floats, body: Record, rotations: Floats, positions: Floats, first: int, end: int
+) -> None:
     """Fill in `rotations` (55, 4) and `positions` (55, 3) for a run of bones whose parents are already placed."""
     turned, joint = get_quat(pose, HIPS), get_vec(offsets, HIPS)
     previous = -2
-    for bone in run:
+    for bone in range(first, end):
         parent = PARENT[bone]
         if parent < 0:
             height = body["hip_height"]
@@ -48,7 +56,39 @@ def place(pose: Floats, offsets: Floats, body: Record, rotations: Floats, positi
         previous = bone
 
 
-@helper
+@inlined
+def place_fingers(pose: Floats, body: Record, rotations: Floats, positions: Floats) -> None:
+    """As `place`, for every bone of the fingers."""
+    q, r = rotation_of(rotations, HAND[0]), rotation_of(rotations, HAND[1])
+    p, s = get_vec(positions, HAND[0]), get_vec(positions, HAND[1])
+    for run in range(2):
+        first, right, offsets = DIGIT_RUNS[run], load(_RIGHT_DIGITS, (run, 0)), body["digits"]
+        left = 1.0 - right
+        turned = (
+            q[0] * left + r[0] * right,
+            q[1] * left + r[1] * right,
+            q[2] * left + r[2] * right,
+            q[3] * left + r[3] * right,
+        )
+        base = middle = tip = p[0] * left + s[0] * right, p[1] * left + s[1] * right, p[2] * left + s[2] * right
+        x, y = load_columns(pose, (0, first), 3), load_columns(pose, (1, first), 3)
+        z, w = load_columns(pose, (2, first), 3), load_columns(pose, (3, first), 3)
+        for joint in range(3):
+            offset = (
+                load(offsets, (run, joint, 0, 0)),
+                load(offsets, (run, joint, 1, 0)),
+                load(offsets, (run, joint, 2, 0)),
+            )
+            base, middle, tip = middle, tip, add(tip, rotate(turned, offset))
+            turned = multiply(turned, (x[joint], y[joint], z[joint], w[joint]))
+            store_columns(rotations, (first + joint, 0), 12, turned)
+        # A digit's nine coordinates, four at a time.
+        store_columns(positions, (first, 0), 9, (base[0], base[1], base[2], middle[0]))
+        store_columns(positions, (first, 4), 9, (middle[1], middle[2], tip[0], tip[1]))
+        store_columns(positions, (first, 5), 9, (middle[2], tip[0], tip[1], tip[2]))
+
+
+@inlined
 def skin(rotations: Floats, positions: Floats, rest: Floats, root: Root, out: Floats, start: int) -> None:
     """Write 55 matrices of 3 × 4 into the flat array `out`. They take the T-posed mesh to a left-handed world."""
     sine, cosine, size, origin = root

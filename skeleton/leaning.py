@@ -6,8 +6,8 @@ import numpy as np
 
 from skeleton.easing import GLIDE, Ease, Record, bearing, glide, soft_limit, turn, vec
 from skeleton.gaze import bend, facing_share
-from skeleton.humanoid import CHEST, HIPS, SHIFT, SPINE, UPPER_CHEST, UPPER_LEG, Floats
-from skeleton.jit import helper
+from skeleton.humanoid import CHEST, FOOT, HIPS, LOWER_ARM, SHIFT, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG, Floats
+from skeleton.jit import helper, inlined
 from skeleton.kinematics import mirror, rotation_of
 from skeleton.maths import ZERO, Vec, add, clamp, get_vec, length, lerp, rotate, scale, smoothstep, sub
 
@@ -16,10 +16,15 @@ LEAN = np.dtype([("forward", *GLIDE), ("sideways", *GLIDE), ("twist", *GLIDE), (
 Lean = tuple[float, float, float, float]  # radians about x and about z, the twist about y, and the drop in hip heights
 
 _AT_HIPS = 0.6  # of a lean; the spine curves by the rest
-_COUNTERWEIGHT = 0.17  # hip heights that the pelvis moves back for each radian of lean
 _COMFORT = 0.93  # of the arm's length
 _LOWEST = 0.3  # hip heights
 _EFFORTS = 8
+
+
+@inlined
+def _counterweight(drop: float) -> float:
+    """Hip heights that the pelvis moves back for each radian of lean. A squat sits back; a stretch hardly does."""
+    return 0.05 + 0.3 * min(drop, 0.4)
 
 
 @helper
@@ -32,15 +37,15 @@ def lean_toward(
     socket = rotate(rotation_of(rotations, UPPER_CHEST), mirror(vec(arm["socket"]), side))
     socket = add(get_vec(positions, UPPER_CHEST), socket)
     level = (target[0] - chest[0], 0.0, target[2] - chest[2])
+    short = length(sub(target, socket)) - comfort
+    if short <= 0.0 and level[2] > 0.0 and mirror(level, side)[0] > -0.68 * level[2]:
+        return 0.0, 0.0, 0.0, 0.0
     yaw = bearing(level[0], level[2])
     willing = facing_share(yaw) * smoothstep(0.0, 0.25 * height, length(level))
     # Across the body or behind the shoulder, the chest turns however near the target is.
     outward = yaw * (1 - 2 * side)
     twist = (min(outward + 0.6, 0.0) * 0.7 + max(outward - 1.7, 0.0) * 0.7) * (1 - 2 * side)
     twist = soft_limit(twist, 0.8) * willing
-    short = length(sub(target, socket)) - comfort
-    if short <= 0.0 and twist == 0.0:
-        return 0.0, 0.0, 0.0, 0.0
 
     # The most that the body would do for a target at this height and bearing.
     low = smoothstep(socket[1], 0.45 * height, target[1]) if socket[1] > 0.5 * height else 1.0
@@ -60,7 +65,7 @@ def lean_toward(
         arm_root = rotate(turn(0.0, twist + extra * trial, 0.0), sub(socket, chest))
         arm_root = add(sub(chest, hips), rotate(turn(x * (1.0 - _AT_HIPS), 0.0, z * (1.0 - _AT_HIPS)), arm_root))
         arm_root = add(hips, rotate(turn(x * _AT_HIPS, 0.0, z * _AT_HIPS), arm_root))
-        back = _COUNTERWEIGHT * height
+        back = _counterweight(drop * trial / height) * height
         short = length(sub(target, add(arm_root, (z * back, -drop * trial, -x * back)))) - comfort
         if short <= 0.0:
             effort, nearest = max(trial + short / (before - short) / _EFFORTS, 0.0), 0.0
@@ -73,19 +78,24 @@ def lean_toward(
     return pitch * effort, roll * effort, twist + extra * effort, drop * effort / height
 
 
-@helper
+@inlined
 def lean(state: Record, pose: Floats, goal: Lean, pace: Ease) -> None:
-    """Ease toward a lean and apply it. The thighs keep their direction, and the gait's IK then finds the feet."""
+    """Ease toward a lean and apply it. The legs go through the floor if need be, for the gait's IK to bend."""
     x, z = glide(state["forward"], goal[0], 2.0, pace), glide(state["sideways"], goal[1], 1.4, pace)
-    twist, drop = glide(state["twist"], goal[2], 2.0, pace), glide(state["drop"], goal[3], 1.0, pace)
+    twist, drop = glide(state["twist"], goal[2], 1.5, pace), glide(state["drop"], goal[3], 1.0, pace)
     if (x, z, twist) != ZERO:
         rest = (1.0 - _AT_HIPS) / 3.0
         for bone in range(SPINE, UPPER_CHEST + 1):
             bend(pose, bone, 0.0, twist / 3.0, 0.0)
             bend(pose, bone, x * rest, 0.0, z * rest)
         bend(pose, HIPS, x * _AT_HIPS, 0.0, z * _AT_HIPS)
-        for leg in UPPER_LEG:
-            bend(pose, leg, -x * _AT_HIPS, 0.0, -z * _AT_HIPS)
-    pose[0, SHIFT] += z * _COUNTERWEIGHT
-    pose[1, SHIFT] -= drop
-    pose[2, SHIFT] -= x * _COUNTERWEIGHT
+        swing = (_counterweight(drop) + 0.055 * _AT_HIPS) / 0.86  # of the legs, which keeps the ankles where they were
+        for side in range(2):
+            bend(pose, UPPER_LEG[side], -x * (_AT_HIPS + swing), 0.0, -z * (_AT_HIPS + swing))
+            bend(pose, FOOT[side], x * swing, 0.0, z * swing)
+            # An arm that hangs goes on hanging. One that is bent is busy.
+            hangs = 0.8 * smoothstep(0.82, 0.96, abs(pose[3, LOWER_ARM[side]] + 0.0))
+            bend(pose, UPPER_ARM[side], -x * hangs, 0.0, -(max(z, 0.0) if side else min(z, 0.0)) * hangs)
+    pose[0, SHIFT] += z * _counterweight(drop)
+    pose[1, SHIFT] -= drop + 0.1 * _AT_HIPS * abs(z)  # a tilted pelvis would lift a foot
+    pose[2, SHIFT] -= x * _counterweight(drop)

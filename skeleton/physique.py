@@ -22,13 +22,16 @@ from skeleton.humanoid import (
     UPPER_CHEST,
     Floats,
 )
+from skeleton.kinematics import DIGIT_RUNS
 from skeleton.maths import X, between, unit
 from skeleton.rig import Rig
+from skeleton.wide import WIDTH
 
 PHYSIQUE = np.dtype(
     [
         ("hip_height", "f8"),
-        ("eyes", *VECTOR),  # the point between them, from the head's joint
+        ("shoulder_height", "f8"),
+        ("eye_level", "f8"),  # above the head's joint
         ("eye_range", "f8"),  # radians that the eye bones turn at the end of the eyes' travel
         ("eye_share", "f8"),  # 1 where the eyes can move, 0 where the head must do all the looking
         # The torso is a tapered capsule of elliptical section, from the hips' joint to the upper chest's.
@@ -36,6 +39,8 @@ PHYSIQUE = np.dtype(
         ("torso_radii", "f8", (2, 3)),
         ("skull", *VECTOR),  # an ellipsoid's centre, from the head's joint
         ("skull_radii", *VECTOR),
+        ("skull_core", "f8"),  # the share of those that even a reaching hand may not enter
+        ("digits", "f4", (2, 3, 3, WIDTH)),  # the fingers' offsets by run, joint and axis, for `place_fingers`
     ],
     align=True,
 )
@@ -82,7 +87,9 @@ def measure_physique(rig: Rig, eye_range: float, eyes_move: bool) -> Record:
     body: Any = np.zeros((), PHYSIQUE)
     body["hip_height"] = rig.hip_height
     eyes = (rest[LEFT_EYE] + rest[RIGHT_EYE]) / 2
-    body["eyes"] = eyes - rest[HEAD]
+    body["shoulder_height"], body["eye_level"] = rest[UPPER_ARM[0], 1], eyes[1] - rest[HEAD, 1]
+    for run, first in enumerate(DIGIT_RUNS):
+        body["digits"][run] = offsets(rig)[first : first + 3 * WIDTH].reshape(WIDTH, 3, 3).transpose(1, 2, 0)
     body["eye_range"], body["eye_share"] = np.radians(eye_range), eyes_move
     # Skirts, capes, packs and hats swell the bulk, so the shoulders' width and the eyes' place bound it.
     shoulders = max(abs(rest[UPPER_ARM[0], 0] - rest[UPPER_ARM[1], 0]) / 2, 0.01)
@@ -102,4 +109,6 @@ def measure_physique(rig: Rig, eye_range: float, eyes_move: bool) -> Record:
     body["skull"] = np.array([eyes[0], (low[1] + high[1]) / 2, min(high[2], eyes[2] + 0.3 * face) - radii[2]])
     body["skull"] -= rest[HEAD]
     body["skull_radii"] = 0.92 * radii
+    # A cartoon's head can fill most of its arms' range, and a target there is still to be met.
+    body["skull_core"] = min(0.85, 0.2 * np.linalg.norm(rest[HAND[0]] - rest[UPPER_ARM[0]]) / radii.max())
     return body

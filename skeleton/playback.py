@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from skeleton.easing import Record
-from skeleton.jit import helper
+from skeleton.jit import inlined
 from skeleton.maths import smoothstep
 
 TAKE = np.dtype(
@@ -34,7 +34,7 @@ TAKE = np.dtype(
 )
 
 
-@helper
+@inlined
 def take_weight(take: Record, now: float) -> float:
     """A product of fades, so that its slope never jumps, even when an interruption falls inside one."""
     weight: float = take["weight"] * smoothstep(0.0, take["fade_in"], now - take["start"])
@@ -45,7 +45,7 @@ def take_weight(take: Record, now: float) -> float:
     return weight
 
 
-@helper
+@inlined
 def playhead(take: Record, now: float) -> tuple[int, int, float, int]:
     """The frames either side of `now`, the share of the way between them, and the first one's row of muscles or -1.
 

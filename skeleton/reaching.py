@@ -10,15 +10,17 @@ import math
 import numpy as np
 
 from skeleton.easing import GLIDE, VECTOR, Ease, Record, bearing, ease, glide, put, quat, soft_limit, turn, vec
-from skeleton.humanoid import LOWER_ARM, SHOULDER, UPPER_ARM, Floats
-from skeleton.jit import helper
+from skeleton.humanoid import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, Floats
+from skeleton.jit import inlined
 from skeleton.kinematics import mirror_turn
 from skeleton.maths import (
+    IDENTITY,
     ZERO,
     Quat,
     Vec,
     X,
     Y,
+    about,
     add,
     clamp,
     cross,
@@ -29,7 +31,6 @@ from skeleton.maths import (
     length,
     mix,
     multiply,
-    nlerp,
     normalised,
     rotate,
     scale,
@@ -59,7 +60,8 @@ REACH = np.dtype(
         ("palm_now", *VECTOR),  # in the chest's frame; their lengths are their weights
         ("fingers_now", *VECTOR),
         ("shapes", "f8", (4, 3)),  # a glide for each of `grips.SHAPES`
-        ("steer", "f8", (2, 3)),  # glides: the yaw and pitch by which a gesture's target turns this arm
+        ("steer_yaw", *GLIDE),  # how far a gesture's target turns this arm
+        ("steer_pitch", *GLIDE),
         ("push", *VECTOR),  # of the wrist, out of the body
         ("swivel", "f8"),  # of the elbow, likewise
         ("faithful", "f8"),  # 1 while one imported clip has both this arm and the trunk
@@ -69,15 +71,16 @@ REACH = np.dtype(
 
 # The middle of the range, as a frame: x along the arm, and the elbow toward -z, which is down and a little out.
 _MIDDLE = frame((0.5, -0.1, 0.85), cross((0.5, -0.1, 0.85), (0.4, -0.87, -0.25)))
+_HALF_BENT = about(Y, -1.2)
 _RANGE = math.radians(128)  # from the middle
-_HOPELESS = math.radians(150), math.radians(172)  # between these the arm gives up
+_HOPELESS = math.radians(136), math.radians(160)  # between these the arm gives up
 _TIGHTEST = math.cos(math.radians(152))  # of the elbow
 _WRIST_BEND, _WRIST_ROLL = math.radians(85), math.radians(125)
 _SOFT = 0.012  # of the arm's length: the elbow straightens over this last stretch instead of snapping
-_FASTEST = 7.0  # on the map, a second; a goal that moves faster is taken to have jumped
+_FASTEST = 4.5  # on the map, a second; a goal that moves faster is taken to have jumped
 
 
-@helper
+@inlined
 def _chart(line: Vec, arm_length: float) -> tuple[Vec, float]:
     """A line from the shoulder as (two angles from the middle, arm's lengths), and its angle before limits."""
     x, y, z = rotate(inverse(_MIDDLE), line)
@@ -87,7 +90,7 @@ def _chart(line: Vec, arm_length: float) -> tuple[Vec, float]:
     return (y * k, z * k, min(length(line) / arm_length, 1.2)), angle
 
 
-@helper
+@inlined
 def _follow(state: Record, goal: Vec, dt: float) -> Vec:
     """Track a moving goal with no lag, and turn its jumps into an offset that decays: inertialization."""
     step = sub(goal, vec(state["goal"]))
@@ -97,31 +100,33 @@ def _follow(state: Record, goal: Vec, dt: float) -> Vec:
     jump = size if state["jumped"] else size - _FASTEST * dt
     if jump > 1e-9:
         offset = sub(offset, scale(step, jump / size))
-        state["half_life"] = 0.04 + 0.085 * min(length(offset), 1.6)
+        state["half_life"] = 0.04 + 0.08 * min(length(offset), 1.7)
     if dot(offset, offset) + dot(drift, drift) < 1e-12:
         return goal
     rate, decay, _ = ease(state["half_life"], dt)
     slope = add(drift, scale(offset, rate))
-    offset = scale(add(offset, scale(slope, dt)), decay)
+    step = sub(scale(add(offset, scale(slope, dt)), decay), offset)
+    haste = max(length(step) / (_FASTEST * dt + 1e-12), 1.0)
+    offset = add(offset, scale(step, 1.0 / haste))
     put(state["offset"], offset)
-    put(state["drift"], scale(sub(drift, scale(slope, rate * dt)), decay))
+    put(state["drift"], scale(sub(drift, scale(slope, rate * dt)), decay / haste))
     return add(goal, offset)
 
 
-@helper
+@inlined
 def _swing(x: Vec) -> Quat:
     """The shortest rotation from X to a unit vector that is not its opposite."""
     return normalised((0.0, -x[2], x[1], 1.0 + x[0]))
 
 
-@helper
+@inlined
 def _hinge(cosine: float) -> Quat:
     """The turn about Y, from 0 to half a circle, that has this cosine."""
     cosine = clamp(cosine, -1.0, 1.0)
     return 0.0, math.sqrt(0.5 - 0.5 * cosine), 0.0, math.sqrt(0.5 + 0.5 * cosine)
 
 
-@helper
+@inlined
 def _solve(arm: Record, line: Vec, fingers: Vec) -> tuple[Quat, Quat]:
     """The upper arm's rotation and the elbow's that put the wrist at the end of `line`, or as near as they can."""
     upper, lower = arm["upper"], arm["lower"]
@@ -138,10 +143,15 @@ def _solve(arm: Record, line: Vec, fingers: Vec) -> tuple[Quat, Quat]:
     return multiply(along, lift), inverse(elbow)
 
 
-@helper
+@inlined
 def _wrist(forearm: Quat, palm: Vec, fingers: Vec, natural_roll: float) -> tuple[float, Quat]:
     """The roll about the forearm and then the bend that face the hand as asked, within the wrist's limits."""
-    bend = (0.0, 0.0, 0.0, 1.0)
+    bend, spare = IDENTITY, max(length(palm) - length(fingers), 0.0)
+    if spare > 1e-4:  # a palm alone: the fingers go on from the forearm as nearly as it allows, or else up
+        normal, ahead = unit(palm), rotate(forearm, X)
+        ahead = add(ahead, (0.0, 0.6 * dot(ahead, normal) ** 2, 0.0))
+        ahead = sub(ahead, scale(normal, dot(ahead, normal)))
+        fingers = add(fingers, scale(ahead, spare / max(length(ahead), 0.4)))
     asked = length(fingers)
     if asked > 1e-4:
         x, y, z = rotate(inverse(forearm), fingers)
@@ -159,19 +169,20 @@ def _wrist(forearm: Quat, palm: Vec, fingers: Vec, natural_roll: float) -> tuple
     return natural_roll + (soft_limit(roll, _WRIST_ROLL) - natural_roll) * share, bend
 
 
-@helper
-def _blend_in(pose: Floats, bone: int, side: int, solved: Quat, weight: float) -> None:
-    solved = mirror_turn(solved, side)
+@inlined
+def _blend_in(pose: Floats, bone: int, side: int, solved: Quat, middle: Quat, weight: float) -> None:
+    """The way from the animation to `solved` passes by `middle`, and so stays within the joint's range."""
     if weight < 1.0:
-        before = get_quat(pose, bone)
-        # Both on the side of the rest pose, so that the way between them stays within the joint's range.
-        j, k = math.copysign(1.0 - weight, before[3]), math.copysign(weight, solved[3])
-        x, y, z = add(scale((before[0], before[1], before[2]), j), scale((solved[0], solved[1], solved[2]), k))
-        solved = normalised((x, y, z, before[3] * j + solved[3] * k))
-    set_quat(pose, bone, solved)
+        x, y, z, w = mirror_turn(get_quat(pose, bone), side)
+        j = math.copysign(1.0 - weight, x * middle[0] + y * middle[1] + z * middle[2] + w * middle[3])
+        k = math.copysign(weight, multiply(inverse(middle), solved)[3])
+        solved = normalised(
+            (x * j + solved[0] * k, y * j + solved[1] * k, z * j + solved[2] * k, w * j + solved[3] * k)
+        )
+    set_quat(pose, bone, mirror_turn(solved, side))
 
 
-@helper
+@inlined
 def reach(state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, Vec, Vec], on: bool, pace: Ease) -> None:
     """Ease the arm toward a target, or back to the animation when it is not `on`.
 
@@ -195,7 +206,8 @@ def reach(state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, V
         share = 1.0 if starting else 1.0 - math.sqrt(math.sqrt(pace[1]))
         put(state["palm_now"], mix(vec(state["palm_now"]), palm, share))
         put(state["fingers_now"], mix(vec(state["fingers_now"]), fingers, share))
-    weight = glide(state["weight"], willing, 2.3, pace)
+    # An arm that is also swinging a long way round rises more slowly.
+    weight = glide(state["weight"], willing, 2.3 / (1.0 + length(vec(state["offset"]))), pace)
     up, forward, distance = _follow(state, goal, dt)
     state["jumped"] = False
     direction = rotate(multiply(_MIDDLE, turn(0.0, -forward * 0.5, up * 0.5)), X)
@@ -204,21 +216,22 @@ def reach(state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, V
 
     # The collarbone shrugs under a raised arm, and follows a stretched one.
     collar = vec(arm["collar"])
-    help_ = cross(X, scale(direction, 0.3 * smoothstep(0.8, 1.08, distance)))
+    follow = cross(X, scale(direction, 0.3 * smoothstep(0.8, 1.08, distance)))
     shrug = 0.4 * smoothstep(-0.1, 1.0, dot(direction, Y)) * smoothstep(0.2, 0.8, distance)
-    collarbone = turn(0.0, help_[1], min(help_[2], 0.1) + shrug)
+    collarbone = turn(0.0, follow[1], min(follow[2], 0.1) + shrug)
     line = add(scale(direction, distance * arm_length), sub(collar, rotate(collarbone, collar)))
 
     fingers = vec(state["fingers_now"])
     upper, elbow = _solve(arm, line, fingers)
     forearm = multiply(upper, elbow)
-    roll, bend = _wrist(forearm, vec(state["palm_now"]), fingers, 0.25 + 0.35 * state["shapes"][POINT, 0])
+    natural_roll = 0.4 + 0.25 * state["shapes"][POINT, 0] - 0.8 * state["shapes"][AIM, 0]  # an aim is thumb up
+    roll, bend = _wrist(forearm, vec(state["palm_now"]), fingers, natural_roll)
     upper_square, lower_square = quat(arm["upper_square"]), quat(arm["lower_square"])
     rolled = turn(0.45 * roll, 0.0, 0.0)  # the forearm takes this much, so that neither end is wrung
     lower = multiply(multiply(inverse(upper_square), elbow), multiply(rolled, lower_square))
     hand = multiply(inverse(multiply(rolled, lower_square)), multiply(bend, turn(roll, 0.0, 0.0)))
-    shoulder = nlerp(mirror_turn(get_quat(pose, SHOULDER[side]), side), collarbone, weight)
-    set_quat(pose, SHOULDER[side], mirror_turn(shoulder, side))
-    _blend_in(pose, UPPER_ARM[side], side, multiply(multiply(inverse(collarbone), upper), upper_square), weight)
-    _blend_in(pose, LOWER_ARM[side], side, lower, weight)
-    _blend_in(pose, LOWER_ARM[side] + 1, side, hand, weight)
+    upper = multiply(multiply(inverse(collarbone), upper), upper_square)
+    _blend_in(pose, SHOULDER[side], side, collarbone, IDENTITY, weight)
+    _blend_in(pose, UPPER_ARM[side], side, upper, _MIDDLE, weight)
+    _blend_in(pose, LOWER_ARM[side], side, lower, _HALF_BENT, weight)
+    _blend_in(pose, HAND[side], side, hand, IDENTITY, weight)

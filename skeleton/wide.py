@@ -87,8 +87,12 @@ def with_sign(_: Any, value: Any, sign: Any) -> Any:
 
 
 @_intrinsic
-def larger(_: Any, a: Any, b: Any) -> Any:
-    return _WIDE(a, b), _llvm_function("maxnum", 2)
+def smaller(_: Any, a: Any, b: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, second = (_widen(context, builder, *pair) for pair in zip(values, signature.args, strict=True))
+        return builder.select(builder.fcmp_ordered("<", first, second), first, second)
+
+    return _WIDE(a, b), lower
 
 
 @_intrinsic

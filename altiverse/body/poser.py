@@ -6,7 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from altiverse.body.cast import Cast
-from altiverse.body.posing import Bodies, Whereabouts, blend_layers, finish_poses, skin_bones
+from altiverse.body.layering import blend_layers
+from altiverse.body.performers import Bodies, Whereabouts
+from altiverse.body.posing import finish_poses, skin_bones
 from altiverse.body.space import direction_to_world
 from altiverse.body.strands import Strands
 from altiverse.body.takes import Takes
@@ -67,6 +69,10 @@ class Poser:
         if strands := self._strands.get(self._cast.model_of(row)):
             strands.reset(row)
 
+    def nudges(self, row: int) -> Doubles:
+        """(2, 3) how far each wrist is being moved to keep it out of the body, in body space."""
+        return np.array(self._takes.table.arrays.hands["push"][row])
+
     def bone_position(self, row: int, bone: str | int) -> Point:
         places = self._cast.places.arrays
         x, y, z = self._cast.posture.arrays.positions[row, _bone_index(bone)].tolist()
@@ -102,7 +108,7 @@ class Poser:
 
     def _skin(self, rows: Ints, model: Model, out: Floats, stride: int) -> None:
         places, posture = self._whereabouts(), self._cast.posture.arrays
-        rest = np.require(model.rig.rest, np.float32, "CW")
+        rest = np.require(model.rig.rest, np.float32, ["C", "W"])
         skin_bones(rows, places, posture.rotations, posture.positions, rest, out, stride)
         if strands := self._strands.get(model):
             strands.write(rows, places, posture.rotations, posture.positions, float(self._cast.now), out, stride)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from altiverse.body.posing import Whereabouts
+from altiverse.body.performers import Whereabouts
 from altiverse.models.model import Model, Springs
 from skeleton.easing import Records
 from skeleton.humanoid import BONE_COUNT, Doubles, Floats, Ints

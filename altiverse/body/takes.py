@@ -7,42 +7,49 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from altiverse.body.cast import Cast, Table
-from altiverse.body.posing import BEARING, Performers, Stock
+from altiverse.body.layering import Stock
+from altiverse.body.performers import BEARING, Performers
 from altiverse.body.signals import MUSCLE_COUNT, NO_AIM
 from altiverse.errors import AltiverseError
 from altiverse.events import GestureEnded, GesturePlayed
-from altiverse.library.layers import DEFAULT_LAYER, Layer
-from face.muscles import MUSCLES
-from skeleton.bank import Bank, Reel, added_lanes, lap, reflected, relative
+from altiverse.library.baking import OPPOSITE_MUSCLE
+from altiverse.library.layers import Layer
+from altiverse.library.repertoire import Timing
+from skeleton.bank import Bank, added_lanes, lap, reflected, relative
 from skeleton.clip import Clip
 from skeleton.grips import finger_mask, shape_poses
-from skeleton.humanoid import LANES, OPPOSITE, rest_pose
+from skeleton.humanoid import LANES, LOWER_ARM, OPPOSITE, Floats, rest_pose
 from skeleton.playback import TAKE
 from skeleton.reaching import REACH
 from skeleton.rig import Rig
 
 _SHORTEST_FADE = 0.12  # seconds, however fast a gesture is played
-_SHORTEST_RELEASE = 0.35
+_SHORTEST_RELEASE = 0.4
+_HANDOVER = 0.5  # seconds in which a gesture takes over arms that are busy, and so may be far from where it starts
 _MOST_FADING = 12  # interrupted takes of one avatar; past this the oldest vanish
 
 
-def _opposite_muscle(name: str) -> int:
-    swapped = name.replace("Left", "Right") if name.endswith("Left") else name.replace("Right", "Left")
-    return MUSCLES.index(swapped)
+@dataclass(eq=False)
+class _Part:
+    """A gesture made ready for one rig and one way of playing it."""
+
+    clip: Clip
+    timing: Timing
+    priority: int
+    arms: Floats  # (2,) how far it places each arm
+    record: np.ndarray  # the fields of a TAKE that every playing shares
 
 
-_OPPOSITE_MUSCLES = np.array([_opposite_muscle(name) for name in MUSCLES], np.int32)
-
-
-@dataclass
+@dataclass(eq=False)
 class _Take:
     event: GesturePlayed
-    rank: tuple[bool, int]  # called gestures lie above spontaneous ones, and then by their layers' priority
+    part: _Part
     record: np.ndarray
+    stopped: bool = False
 
     def is_over(self, now: float) -> bool:
-        record = self.record
-        return bool(min(record["end"], record["stop"] + record["release"]) <= now or record["stop"] <= record["start"])
+        start, end, stop, _, _, release = self.record.item()[:6]
+        return bool(min(end, stop + release) <= now or stop <= start)
 
 
 class Takes:
@@ -51,6 +58,8 @@ class Takes:
     def __init__(self, cast: Cast) -> None:
         self._cast = cast
         self._slots = 4
+        self._stock: Stock
+        self._bank_changed = True
         self._takes: defaultdict[int, list[_Take]] = defaultdict(list)
         self.table: Table[Performers] = cast.table(self._blank)
         cast.watch_aims(lambda: self.table.arrays.takes["aim"])
@@ -77,32 +86,55 @@ class Takes:
     def play(self, row: int, event: GesturePlayed) -> None:
         if self._revision != self._cast.library.revision:
             self._restock()
-        take = self._make(row, event)
-        self._recall(row)
-        takes = [
-            other for other in self._takes[row] if other.event.take != event.take or other.record["stop"] < math.inf
-        ]
-        self._publish(row, takes if take is None else [*takes, take])
+        if take := self._make(row, event):
+            self._recall(row)
+            others = [other for other in self._takes[row] if other.stopped or other.event.take != event.take]
+            self._hand_over(row, others, take)
+            self._publish(row, [*others, take])
 
     def end(self, row: int, event: GestureEnded) -> None:
-        self._recall(row)
         for take in self._takes[row]:
-            if take.event.take == event.take and take.record["stop"] == math.inf:
-                take.record["stop"] = event.time
-        self._publish(row, self._takes[row])
+            if take.event.take == event.take and not take.stopped:
+                take.stopped, take.record["stop"] = True, event.time
+                self._recall(row)
+                self._publish(row, self._takes[row])
+                return
 
     def forget(self, row: int) -> None:
         self._takes.pop(row, None)
 
+    def _hand_over(self, row: int, others: list[_Take], take: _Take) -> None:
+        """A gesture's own fades suit arms that hang. Slow them where another gesture or a mood has the arms."""
+        event, record, arms = take.event, take.record, take.part.arms
+        if not arms.any():
+            return
+        intent, stock = self._cast.intent.arrays, self.stock
+        poses = [pose for pose in intent.poses[row].tolist() if 0 <= pose < stock.stills.shape[1]]
+        masks = stock.masks[stock.stills[self._cast.places.arrays.model[row], poses, 1]]
+        by_moods = intent.pose_weights[row, : len(poses)] @ masks[:, LOWER_ARM] @ arms > 0.3
+        rivals = [other for other in others if not other.is_over(event.time) and other.part.arms @ arms > 0.3]
+        # Never so slowly that it is still faint at a marked moment, such as a punch's hit.
+        markers = (time / event.speed for time in take.part.timing.markers.values())
+        fade = min(_HANDOVER, 0.3 * float(record["end"] - event.time), *markers)
+        if by_moods or rivals:
+            record["fade_in"] = max(float(record["fade_in"]), fade)
+        if by_moods or not all(other.stopped for other in rivals):
+            record["fade_out"] = max(float(record["fade_out"]), fade)
+        for other in rivals:
+            if other.record["stop"] == event.time:  # replaced: it lingers beneath its heir
+                other.record["release"] = max(other.record["release"], 1.5 * record["fade_in"])
+
     def _recall(self, row: int) -> None:
         """The cast clears the aims of those who leave, in the table."""
-        for take, aim in zip(self._takes[row], self.table.arrays.takes["aim"][row], strict=False):
-            take.record["aim"] = aim
+        for slot, take in enumerate(self._takes[row]):
+            if isinstance(take.event.target, str):
+                take.record["aim"] = self.table.arrays.takes["aim"][row, slot]
 
     def _publish(self, row: int, takes: list[_Take]) -> None:
         takes = [take for take in takes if not take.is_over(self._cast.now)]
-        surplus = {id(take) for take in [take for take in takes if take.record["stop"] < math.inf][:-_MOST_FADING]}
-        takes = self._takes[row] = sorted((take for take in takes if id(take) not in surplus), key=lambda t: t.rank)
+        surplus = [take for take in takes if take.stopped][:-_MOST_FADING]
+        takes = self._takes[row] = [take for take in takes if take not in surplus]
+        takes.sort(key=lambda take: (not take.event.spontaneous, take.part.priority))
         if len(takes) > self._slots:
             self._slots = len(takes) + 2
             self.table.grow(self._cast.capacity)
@@ -112,65 +144,57 @@ class Takes:
         performers.bearings["takes"][row] = len(takes)
 
     def _make(self, row: int, event: GesturePlayed) -> _Take | None:
-        library, rig = self._cast.library, self._cast.model_of(row).rig
-        if event.gesture in library.compounds:
+        part = self._part(event, self._cast.model_of(row).rig)
+        if part is None or not (0 < event.speed < math.inf and event.weight >= 0):
             return None
-        if event.gesture not in library.gestures and event.gesture not in library.clips:
-            self._cast.warn_once(f'skipping the unknown gesture "{event.gesture[:200]}"')
+        timing, repeats = part.timing, event.loop or event.hold
+        if repeats and part.record["lap"][1] == 0:
+            part.record["lap"], self._bank_changed = self._bank.add(lap(part.clip, *timing.sustain)), True
+        seconds = math.inf if repeats else timing.duration / event.speed
+        fade_in, fade_out = (max(fade / event.speed, _SHORTEST_FADE) for fade in (timing.fade_in, timing.fade_out))
+        squeeze = min(max(seconds, 1e-3) / (fade_in + fade_out), 1.0)
+        record = part.record.copy()
+        record["start"], record["end"] = event.time, event.time + seconds
+        record["fade_in"], record["fade_out"] = fade_in * squeeze, fade_out * squeeze
+        record["weight"], record["speed"] = min(event.weight, 1.0), event.speed
+        record["lap_end"], record["aim"] = timing.sustain[1] if repeats else math.inf, self._cast.aim(event.target)
+        return _Take(event, part, record)
+
+    def _part(self, event: GesturePlayed, rig: Rig) -> _Part | None:
+        library, name = self._cast.library, event.gesture
+        if name in library.compounds:
             return None
-        if not (0 < event.speed < math.inf and event.weight >= 0):
-            return None
+        called_layer = event.layer if event.layer in library.layers else None
+        if event.layer and not called_layer:
+            self._cast.warn_once(f'ignoring the unknown layer "{event.layer[:200]}"')
+        key = name, rig.fingerprint, called_layer, event.mirror, event.additive
+        if key in self._parts:
+            return self._parts[key]
         try:
-            timing = library.repertoire.timing(event.gesture)
-            clip = library.repertoire.gesture(event.gesture, rig)
+            timing, clip = library.repertoire.timing(name), library.repertoire.gesture(name, rig)
         except AltiverseError as error:
-            self._cast.warn_once(f'skipping the gesture "{event.gesture[:200]}": {error}')
+            self._cast.warn_once(f"skipping a gesture: {error}")
             return None
-        layer = self._layer(event.layer or timing.layer or DEFAULT_LAYER)
-        additive = event.additive or timing.additive or layer.additive
-        key = (event.gesture, rig.fingerprint, event.mirror, additive)
-        if key not in self._clips:
-            clip = reflected(clip, _OPPOSITE_MUSCLES) if event.mirror else clip
-            clip = relative(clip) if additive else clip
-            self._clips[key] = clip, self._bank.add(clip)
-        clip, reel = self._clips[key]
-
-        record = np.zeros((), TAKE)
-        seconds = timing.duration / event.speed
-        record["start"], record["end"], record["stop"] = event.time, event.time + seconds, math.inf
-        record["weight"], record["speed"], record["fps"] = min(event.weight, 1.0), event.speed, clip.fps
-        record["reel"], record["lap_end"] = reel, math.inf
-        fades = np.maximum(np.array([timing.fade_in, timing.fade_out]) / event.speed, _SHORTEST_FADE)
-        record["release"] = max(timing.fade_out, _SHORTEST_RELEASE)
-        if event.loop or event.hold:
-            start, end = timing.sustain
-            if key not in self._laps:
-                self._laps[key] = self._bank.add(lap(clip, start, end))
-            record["end"], record["lap"] = math.inf, self._laps[key]
-            record["lap_end"], record["lap_seconds"] = end, max(end - start, 1e-3)
-        else:
-            fades *= min(max(seconds, 1e-3) / fades.sum(), 1.0)
-        record["fade_in"], record["fade_out"] = fades
+        layer = library.layers.get(called_layer or timing.layer) or Layer()
+        clip = reflected(clip, OPPOSITE_MUSCLE) if event.mirror else clip
+        clip = relative(clip) if event.additive or timing.additive or layer.additive else clip
         # The layer that a gesture names for itself is mirrored with it; one that the call names is taken as it is.
-        mask = layer.mask()[OPPOSITE] if event.mirror and not event.layer else layer.mask()
-        record["mask"], record["added"] = self._bank.add_mask(clip.mask * mask), self._bank.add_mask(added_lanes(clip))
+        mask = clip.mask * (layer.mask()[OPPOSITE] if event.mirror and not called_layer else layer.mask())
+        added, record = added_lanes(clip), np.zeros((), TAKE)
+        record["stop"], record["release"] = math.inf, max(timing.fade_out, _SHORTEST_RELEASE)
+        record["reel"], record["fps"] = self._bank.add(clip), clip.fps
+        record["lap_seconds"] = max(timing.sustain[1] - timing.sustain[0], 1e-3)
+        record["mask"], record["added"] = self._bank.add_mask(mask), self._bank.add_mask(added)
         record["keyed"], record["lifts_feet"] = clip.keyed, clip.lifts_feet or not clip.keyed
-        record["aim"], record["aiming"] = self._cast.aim(event.target), clip.aim
-        self._bank_changed = True
-        return _Take(event, (not event.spontaneous, layer.priority), record)
-
-    def _layer(self, name: str) -> Layer:
-        layer: Layer | None = self._cast.library.layers.get(name)
-        if layer is None and name != DEFAULT_LAYER:
-            self._cast.warn_once(f'playing on the whole body instead of the unknown layer "{name[:200]}"')
-        return layer or Layer()
+        record["aiming"], self._bank_changed = clip.aim, True
+        self._parts[key] = _Part(clip, timing, layer.priority, (mask * (1 - added))[list(LOWER_ARM)], record)
+        return self._parts[key]
 
     def _restock(self) -> None:
         """Start a new bank, and move what is playing onto the new definitions."""
         self._revision = self._cast.library.revision
         self._bank = Bank(MUSCLE_COUNT)
-        self._clips: dict[tuple[str, str, bool, bool], tuple[Clip, Reel]] = {}
-        self._laps: dict[tuple[str, str, bool, bool], Reel] = {}
+        self._parts: dict[tuple[str, str, str | None, bool, bool], _Part] = {}
         self._stock = Stock(
             *self._bank.arrays,
             stills=np.zeros((0, len(self._cast.library.pose_names), 3), np.int32),
@@ -186,7 +210,9 @@ class Takes:
             renewed = []
             for old in takes:
                 if take := self._make(row, old.event):
-                    take.record["stop"], take.record["aim"] = old.record["stop"], old.record["aim"]
+                    take.stopped = old.stopped
+                    for field in ("stop", "aim", "fade_in", "release"):
+                        take.record[field] = old.record[field]
                     renewed.append(take)
             self._publish(row, renewed)
 
