@@ -55,13 +55,13 @@ def _read_mixtures() -> Floats:
     data, start = (model_folder() / "en-us" / "sendump").read_bytes(), 0
     while length := struct.unpack_from("<i", data, start)[0]:  # lines of a header
         start += 4 + length
-    costs = np.frombuffer(data, np.uint8, offset=start + 12).reshape(_STREAMS, _GAUSSIANS, -1)
-    costs = costs[..., : len(PHONES) * STATES_A_PHONE].reshape(_STREAMS, _GAUSSIANS, len(PHONES), STATES_A_PHONE)
+    all_states = np.frombuffer(data, np.uint8, offset=start + 12).reshape(_STREAMS, _GAUSSIANS, -1)
+    costs = all_states[..., : len(PHONES) * STATES_A_PHONE].reshape(_STREAMS, _GAUSSIANS, len(PHONES), STATES_A_PHONE)
     return np.ascontiguousarray(np.exp(costs.swapaxes(1, 2) * (-1024 * np.log(1.0001))), np.float32)
 
 
 def _mel_filters() -> Floats:
-    mels = np.linspace(*(np.log10(1 + np.array([130, 6800]) / 700)), _FILTERS + 2)
+    mels = np.linspace(np.log10(1 + 130 / 700), np.log10(1 + 6800 / 700), _FILTERS + 2)
     edges, bins = np.rint(700 * (10**mels - 1) / (RATE / _FFT)), np.arange(_FFT // 2 + 1)[:, None]
     low, middle, high = edges[:-2], edges[1:-1], edges[2:]
     triangles = np.minimum((bins - low) / (middle - low), (high - bins) / (high - middle)).clip(0)

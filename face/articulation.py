@@ -7,7 +7,7 @@ import math
 
 from face.anatomy import JAW_HOLD, LEAD, LIP_HOLD, Anatomy
 from face.curves import pulse, ramp
-from face.jit import inlined
+from face.jit import helper
 from face.muscles import MUSCLE, Doubles, Floats
 from face.track import LOUDNESS, SHAPE, START, STRESS
 from face.visemes import FF, PP, SIL, VISEME_COUNT
@@ -20,11 +20,11 @@ BEFORE, AFTER = 0.7, 0.25  # seconds: how far back and ahead a cue can matter
 PAUSE = 0.15  # the shortest silence that is a pause
 _JAW_OPEN = MUSCLE["jawOpen"]
 _JAW_BLUR, _LIP_LAG = 0.06, 0.065
-_CLOSING, _OPENING = 0.06, 0.05
+_CLOSING, _OPENING = 0.05, 0.04
 _SHORTEST_CONTACT = 0.036  # longer than a frame at 30 a second, so that no closure falls between two
 
 
-@inlined
+@helper
 def articulate(cues: Doubles, count: int, time: float, anatomy: Anatomy, utterance: Floats) -> float:
     """Fill `utterance` from the first `count` cues of a track. Returns when a pause last began, or -inf."""
     for index in range(UTTERANCE_SIZE):
@@ -41,7 +41,7 @@ def articulate(cues: Doubles, count: int, time: float, anatomy: Anatomy, utteran
         shape = int(cues[index, SHAPE])
         if cues[index, STRESS] > 0.0:
             beat += cues[index, STRESS] * pulse(time - start + 0.1, 0.17, 0.0, 0.3)
-            brow = max(brow, ramp(0.6, 1.0, cues[index, STRESS]) * pulse(time - start + 0.15, 0.16, 0.15, 0.35))
+            brow = max(brow, ramp(0.6, 1.0, cues[index, STRESS]) * pulse(time - start + 0.15, 0.16, 0.08, 0.3))
         if shape != SIL:
             activity = max(activity, ramp(start - AFTER, start - 0.05, time) * ramp(end + 0.45, end + 0.12, time))
         elif index > 0 and start <= time and end - start >= PAUSE and cues[index - 1, SHAPE] != SIL:

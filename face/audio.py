@@ -62,7 +62,9 @@ def probe(path: Path) -> float | None:
 def convert(path: Path, wav: Path) -> None:
     """Have ffmpeg turn any recording into a WAV file."""
     try:
-        sound = _pydub().AudioSegment.from_file(str(path), parameters=["-ac", "1", "-ar", "32000", "-t", str(LONGEST + 6)])
+        sound = _pydub().AudioSegment.from_file(
+            str(path), parameters=["-ac", "1", "-ar", "32000", "-t", str(LONGEST + 6)]
+        )
     except Exception as error:  # pydub raises whatever its parsing of ffmpeg's output does
         raise FaceError(f"{path}: ffmpeg cannot read this as audio") from error
     _check_length(path, sound.duration_seconds)
@@ -101,7 +103,9 @@ def _resample(samples: Floats, rate: int) -> Floats:
         taps = low_pass(rate)
         samples = np.convolve(samples, taps)[len(taps) // 2 :][: len(samples)]
     scale = 2.0**27  # 32 bits, with room for floats that pass full scale
-    sound = _pydub().AudioSegment((samples * scale).astype("<i4").tobytes(), sample_width=4, frame_rate=rate, channels=1)
+    sound = _pydub().AudioSegment(
+        (samples * scale).astype("<i4").tobytes(), sample_width=4, frame_rate=rate, channels=1
+    )
     resampled = np.frombuffer(sound.set_frame_rate(RATE).raw_data, "<i4")
     return np.resize(resampled / scale, round(len(samples) * RATE / rate)).astype(np.float32)
 

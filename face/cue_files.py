@@ -84,9 +84,7 @@ def _track(source: Any, sound_length: float | None) -> Track:
         if end is not None and end < following - 0.001:
             cues.append((end, SIL, 0, 0))
     if finish > (LONGEST if sound_length is None else 1.5 * sound_length + 1):
-        limit = (
-            f"the limit is {LONGEST / 60:g} minutes" if sound_length is None else f"the audio lasts {sound_length:g}"
-        )
+        limit = f"the limit is {LONGEST:g}" if sound_length is None else f"the audio lasts {sound_length:.1f}"
         raise FaceError(f"the cues run to {finish:g} seconds, but {limit}: is their unit wrong? It must be seconds")
     return with_stress(make_track(cues, finish if sound_length is None else sound_length))
 

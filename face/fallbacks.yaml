@@ -26,6 +26,9 @@ muscles:
   browDown: ["{s}browdown", "browsdown{side}"]
   tongueOut: [outmiddletg]
 
+# Morphs of those names that are made stronger or weaker than ARKit's.
+gains: {smileclose: 1.3, lowlid: 0.35, squint: 0.5, disgust: 0.55, lipup: 0.6, aeaa: 0.65, aoa: 0.6}
+
 # A viseme is a morph whose name ends in one of `letters`, among others with the same prefix; or a VRM preset; or a
 # morph with one of `names`. Where a face lacks it, `instead` says what stands in.
 visemes:

@@ -3,7 +3,7 @@
 
 # Every muscle stays from 0 to 1. While words are being formed, an expression may take only this much of these.
 speaking_ranges:
-  jawOpen: 0.12
+  jawOpen: 0.08
   mouthClose: 0
   mouthPress: 0.15
   mouthPucker: 0.15
@@ -12,8 +12,8 @@ speaking_ranges:
   mouthRollUpper: 0.05
   mouthShrugLower: 0.2
   mouthStretch: 0.5
-  mouthLowerDown: 0.3
-  mouthUpperUp: 0.5
+  mouthLowerDown: 0.15
+  mouthUpperUp: 0.4
   mouthSmile: 0.8
   cheekPuff: 0.1
   tongueOut: 0
@@ -50,6 +50,7 @@ budgets:
 closures:
   teeth: # f and v
     jawOpen: 0.12
+    jawForward: 0
     mouthRollLower: 0.75
     mouthUpperUp: 0.25
     mouthClose: 0

@@ -15,7 +15,7 @@ from face.visemes import SIL, viseme_of
 
 # Seconds. The memory that an alignment needs grows with the square of its length.
 _WHOLE, _SHORTEST_PART, _LONGEST_PART = 30, 6, 16
-_REFINED = 120  # a longer recording goes without the second opinion, to be ready sooner
+_REFINED = 15  # a longer recording goes without the second opinion, to be ready sooner
 _INAUDIBLE = -70.0  # dB
 _DOUBTFUL = 36.0  # a misfit at which a transcript is checked against what can be recognised without it
 _CLEARLY_BETTER = 0.6

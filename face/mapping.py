@@ -10,7 +10,7 @@ import numpy as np
 
 from face import morphs
 from face.anatomy import read_data
-from face.morphs import ALWAYS, BLINK_GROUP, BOTH_SHUT, FELT, LOOK_GROUP, MOUTH_GROUP, NO_GROUP, VOICED, Wiring
+from face.morphs import ALWAYS, BLINK_GROUP, BOTH_SHUT, FELT, LOOK_GROUP, MOUTH_GROUP, NO_GROUP, NONE, VOICED, Wiring
 from face.muscles import MUSCLE, MUSCLES, PAIRS, muscle_indices
 from face.visemes import VISEME
 
@@ -40,7 +40,7 @@ class _Control:
     morphs: Mapping[int, float]
     is_preset: bool = False
     binary: bool = False
-    overrides: tuple[int, ...] = (morphs.NONE,) * 3
+    overrides: tuple[int, ...] = (NONE,) * 3
     group: int = NO_GROUP
     gate: int = ALWAYS
     terms: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
@@ -77,7 +77,7 @@ class _Mapper:
         self.data = read_data("fallbacks")
         self.morphs = [_Control(name, {index: 1.0}) for index, name in enumerate(morph_names)]
         self.presets = [
-            _Control(name, bound, True, preset.binary, tuple(_OVERRIDES.get(kind, morphs.NONE) for kind in overrides))
+            _Control(name, bound, True, preset.binary, tuple(_OVERRIDES.get(kind, NONE) for kind in overrides))
             for name, preset in presets.items()
             if (bound := {index: gain for index, gain in preset.morphs.items() if 0 <= index < len(morph_names)})
             for overrides in [(preset.override_blink, preset.override_look, preset.override_mouth)]
@@ -101,6 +101,13 @@ class _Mapper:
             if morph not in self.claimed
             and (name in morph.endings or (len(name) >= 7 and "".join(morph.words).endswith(name)))
         ]
+
+    def adjusted(self, controls: list[_Control]) -> list[_Control]:
+        for control in controls:
+            for name, gain in self.data["gains"].items():
+                if control.endings & {name, "l" + name, "r" + name}:
+                    control.morphs = dict.fromkeys(control.morphs, gain)
+        return controls
 
     def connect(self, what: str, controls: list[_Control], terms: Mapping[int, float], kind: str, group: int) -> None:
         for control in controls:
@@ -128,7 +135,7 @@ class _Mapper:
                 spelt = [alias.format(s=side[0], side=side).lower() for alias in aliases]
                 controls = [morph for morph in self.morphs if morph.endings.intersection(spelt)]
                 if controls and MUSCLES[index] not in arkit:
-                    found.setdefault(MUSCLES[index], controls)
+                    found.setdefault(MUSCLES[index], self.adjusted(controls))
         return found
 
     def find_visemes(self) -> dict[str, list[_Control]]:
@@ -147,7 +154,7 @@ class _Mapper:
         if not found and self.morphs_ending("aeaa"):
             for name, entry in self.data["visemes"].items():
                 if controls := [morph for alias in entry["names"] for morph in self.morphs_ending(alias)]:
-                    found[name] = controls
+                    found[name] = self.adjusted(controls)
         for name, spellings in _VOWEL_PRESETS.items():
             if presets := [preset for preset in self.presets if preset.name.lower() in spellings]:
                 found[name] = presets[:1]
@@ -213,7 +220,8 @@ class _Mapper:
     def wiring(self, morph_count: int) -> Wiring:
         controls = sorted((c for c in (*self.presets, *self.morphs) if c.terms), key=lambda c: not any(c.overrides))
         by_group = {group: {m for c in controls if c.group == group for m in c.morphs} for group in range(NO_GROUP)}
-        table, terms, targets = [], [], []
+        table, targets = [], []
+        terms: list[tuple[int, float]] = []
         for control in controls:
             terms += control.terms.items()
             for morph, gain in control.morphs.items():

@@ -98,7 +98,7 @@ def _romanise_letter(letter: str) -> str:
     name = unicodedata.name(letter, "").split()
     sound = name[-1].lower() if name else ""
     if not sound.isalpha():  # an ideograph: some syllable, and always the same one
-        return "mdlbsknjfwg"[ord(letter) % 11] + "aioua"[ord(letter) // 11 % 5]
+        return "mdlbsknjfpg"[ord(letter) % 11] + "aioua"[ord(letter) // 11 % 5]
     if name[0] in _SYLLABIC:
         return sound
     if name[0] == "CYRILLIC" and len(sound) == 2 and sound[0] in "ei":

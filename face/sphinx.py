@@ -21,6 +21,7 @@ from face.visemes import SIL, viseme_of
 # Without dither it hears words in digital silence, and without wide beams it gives up on synthetic voices.
 _QUIET = {"loglevel": "FATAL", "dither": True, "seed": 1}
 _ALIGNING = {**_QUIET, "lm": None, "dict": None, "bestpath": False, "beam": 1e-100, "wbeam": 1e-80, "pbeam": 1e-100}
+_FOLLOWING = {**_QUIET, "fwdflat": False, "ds": 3}  # with so few words to choose from, every third frame will do
 _HALF_A_FRAME = RATE // 200
 _BACK_OFF = 0.1  # the chance that a reader leaves the transcript's order after a word
 
@@ -116,7 +117,7 @@ class Sphinx:
                 model.write_text(_bigrams([*transcript, *transcript[:1]]))
                 entries = (entry for word in sorted(set(transcript)) for entry in _pronunciations(word))
                 dictionary.write_text("".join(f"{name} {phones}\n" for name, phones in entries))
-                self._follower = Decoder(**_QUIET, lm=str(model), dict=str(dictionary), fwdflat=False)
+                self._follower = Decoder(**_FOLLOWING, lm=str(model), dict=str(dictionary))
             self._expected = transcript
         return _words_heard(self._follower, samples)
 

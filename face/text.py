@@ -6,8 +6,8 @@ import unicodedata
 from typing import NamedTuple
 
 from face.pronounce import VOWELS, number_words, pronounce, romanise
-from face.track import USUAL_LOUDNESS, Track, make_track
-from face.visemes import SIL, viseme_of
+from face.track import SHAPE, USUAL_LOUDNESS, Track, make_track
+from face.visemes import AA, KK, SIL, viseme_of
 
 _TOKEN = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?)|([^\W\d_]{1,24}(?:'[^\W\d_]+)?)|(\S)")
 _SYMBOLS = {"&": "and", "%": "percent", "+": "plus", "=": "equals", "@": "at", "$": "dollars", "€": "euros"}
@@ -52,7 +52,7 @@ def _stress(word: Word, ends_phrase: bool, since_beat: float) -> float:
         return 1.0
     if word.spelling in _WEAK or since_beat < _BEAT_GAP:
         return 0.0
-    return 0.85 if ends_phrase or since_beat > 1.0 else 0.55
+    return 0.85 if ends_phrase else 0.55
 
 
 @functools.lru_cache(maxsize=64)
@@ -69,6 +69,9 @@ def track_of_text(text: str) -> Track:
         vowels = [at for at, phone in enumerate(phones) if phone in VOWELS] or [-1]
         accented = next((at for at in vowels if phones[at] not in ("AH", "IH", "ER")), vowels[0])
         for at, phone in enumerate(phones):
+            if all(cue[SHAPE] == viseme_of(phone) for cue in cues[-2:]):  # "a a a" must not hold one shape
+                cues.append((round(time, 3), KK if phone in VOWELS else AA, USUAL_LOUDNESS, 0))
+                time += 0.06
             length, loudness, stress = 0.068, USUAL_LOUDNESS, 0.0
             if phone in VOWELS:
                 length, loudness = (0.11, 0.7) if phone in _LONG_VOWELS else (0.075, 0.45)

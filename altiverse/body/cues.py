@@ -16,13 +16,13 @@ from altiverse.body.rhythms import (
     SHIFT,
     STRUCK,
     Rhythms,
+    Script,
     key_of,
     run,
     strike,
     wind,
 )
 from altiverse.body.signals import Attention, Company, Intent, Places
-from altiverse.body.speech import Script
 from altiverse.library.channels import BLINK_RATE, BREATH_DEPTH, BREATHING, EYE_CONTACT, FIDGET, NODDING, SACCADES
 from face.anatomy import Anatomy
 from face.articulation import BEAT, BEFORE, BITE, SEAL, UTTERANCE_SIZE, articulate
@@ -54,7 +54,7 @@ def _speak(row: int, now: float, script: Script, anatomy: Anatomy, rhythms: Rhyt
         for index in range(UTTERANCE_SIZE):
             utterance[index] = 0.0
         return
-    paused = articulate(script.cues[row], script.count[row], now - script.origin[row], anatomy, utterance)
+    paused = articulate(script.cues[row], script.length[row], now - script.origin[row], anatomy, utterance)
     rhythms.paused[row] = max(rhythms.paused[row], paused + script.origin[row])
     onset = ramp(0.0, _ONSET, now - script.since[row])
     for index in range(UTTERANCE_SIZE):
@@ -80,7 +80,7 @@ def _move_eyes(row: int, amount: float, fixed: bool, now: float, dt: float, seed
     """Saccades leave the gaze and return to it, and stay within a face's width while it rests on something."""
     clocks, jump = rhythms.clocks[row], rhythms.saccade[row]
     rate = _SACCADES_A_SECOND * amount
-    if run(clocks, np.int64(SACCADE), seed, rate * 0.75, rate * 1.5, now, dt):
+    if run(clocks, SACCADE, seed, rate * 0.75, rate * 1.5, now, dt):
         left, up = saccade(seed, key_of(float(SACCADE), clocks[SACCADE, COUNT]))
         size = (0.25 if fixed else 1.0) * (int(clocks[SACCADE, COUNT]) & 1)
         jump[0], jump[1], jump[2], jump[3] = jump[2], jump[3], left * size, up * size * 0.7
@@ -94,7 +94,7 @@ def _move_eyes(row: int, amount: float, fixed: bool, now: float, dt: float, seed
 def _breathe(clocks: Doubles, a_minute: float, speaking: bool, now: float, dt: float, seed: np.uint64) -> float:
     """Even turns breathe in, which takes 40% of the cycle at rest and 10% in speech."""
     inhaling = 0.1 if speaking else 0.4
-    run(clocks, np.int64(BREATH), seed, a_minute / 60.0 / inhaling, a_minute / 60.0 / (1.0 - inhaling), now, dt)
+    run(clocks, BREATH, seed, a_minute / 60.0 / inhaling, a_minute / 60.0 / (1.0 - inhaling), now, dt)
     done = ramp(1.0, 0.0, clocks[BREATH, LEFT])
     return (1.0 - done if int(clocks[BREATH, COUNT]) & 1 else done) * min(a_minute, 1.0)
 
@@ -103,7 +103,7 @@ def _breathe(clocks: Doubles, a_minute: float, speaking: bool, now: float, dt: f
 def _shift_weight(row: int, amount: float, now: float, dt: float, seed: np.uint64, rhythms: Rhythms) -> float:
     clocks, shift = rhythms.clocks[row], rhythms.shift[row]
     began, rate = clocks[SHIFT, STRUCK], _SHIFTS_A_SECOND * amount
-    if run(clocks, np.int64(SHIFT), seed, rate, rate, now, dt):
+    if run(clocks, SHIFT, seed, rate, rate, now, dt):
         size = 0.2 + 0.8 * chance(seed, key_of(float(SHIFT), clocks[SHIFT, COUNT]))
         shift[0] = lerp(shift[0], shift[1], ramp(0.0, 1.4, clocks[SHIFT, STRUCK] - began))
         shift[1] = size if int(clocks[SHIFT, COUNT]) & 1 else -size
@@ -173,17 +173,17 @@ def attend(
         # Speech may begin or end inside the step.
         talked = dt if speaker >= 0 else max(min(now, script.until[row]) - max(now - dt, script.since[row]), 0.0)
         rate = blinks * lerp(1.0, _IN_CONVERSATION, talked / max(dt, 1e-9))
-        run(clocks, np.int64(BLINK), seed, rate, rate, now, dt)
+        run(clocks, BLINK, seed, rate, rate, now, dt)
         rate = _NODS_A_SECOND * nodding if speaker >= 0 and not speaking else 0.0
-        run(clocks, np.int64(NOD), seed, rate, rate, now, dt)
+        run(clocks, NOD, seed, rate, rate, now, dt)
         if rhythms.paused[row] > rhythms.heeded[row, 0] + 0.1:
             shifted = rhythms.heeded[row, 0] = rhythms.paused[row]
         if _listen(row, speaker, now, seed, rhythms):
             shifted, rhythms.heard[row, 0] = rhythms.heard[row, 0], LONG_AGO
             if nodding > 0.0 and not speaking:
-                _prompt(clocks, np.int64(NOD), seed, shifted, 1.2, 1.2)
+                _prompt(clocks, NOD, seed, shifted, 1.2, 1.2)
         if blinks > 0.0 and shifted > LONG_AGO:
-            _prompt(clocks, np.int64(BLINK), seed, shifted, 0.5, 1.5)
+            _prompt(clocks, BLINK, seed, shifted, 0.8, 1.3)
         rhythms.blink[row] = blink_shape(now - clocks[BLINK, STRUCK])
         motion[0] += _nod(clocks, now, seed) * min(nodding, 1.5)
 

@@ -84,7 +84,7 @@ def express(
 
         pose, rotations, reach = posture.pose[row], posture.rotations[row], faces.eye_range[row] + 0.0
         if faces.turns_jaw[row]:
-            _turn(pose, rotations, np.int64(JAW), 0.0, -_JAW_DEGREES * (muscles[_JAW_OPEN] - muscles[_MOUTH_CLOSE]))
+            _turn(pose, rotations, JAW, 0.0, -_JAW_DEGREES * (muscles[_JAW_OPEN] - muscles[_MOUTH_CLOSE]))
         if reach > 0.0:
             left += (felt[_LOOK_OUT] - felt[_LOOK_IN]) * SIDEWAYS_RANGE
             up += (felt[_LOOK_UP] - felt[_LOOK_DOWN]) * VERTICAL_RANGE

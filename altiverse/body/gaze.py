@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from altiverse.body.rhythms import COUNT, GLANCE, SCAN, STRUCK, Rhythms, key_of, run
 from altiverse.body.signals import AT_POINT, NO_AIM, Attention, Intent, Places
 from altiverse.library.channels import (
@@ -70,7 +68,7 @@ def _mood_look(kind: int, bearing: float, side: float, scan: float, tilt: float)
     return 0.0, 0.0, 1.0
 
 
-@inlined
+@helper
 def choose_gaze(
     row: int,
     nearest: int,
@@ -104,7 +102,7 @@ def choose_gaze(
         # Even turns of the clock are on the partner, and odd ones away.
         share = clamp(_contact(usual, eye_contact), 0.02, 0.98)
         on = _GLANCE * min(share / 0.3, 1.0)
-        if run(clocks, np.int64(GLANCE), seed, 1.0 / on, share / (on * (1.0 - share)), now, dt):
+        if run(clocks, GLANCE, seed, 1.0 / on, share / (on * (1.0 - share)), now, dt):
             changed = clocks[GLANCE, STRUCK]
         meeting = eye_contact >= 1.0 or (eye_contact > 0.0 and int(clocks[GLANCE, COUNT]) & 1 == 0)
         key = key_of(float(GLANCE), clocks[GLANCE, COUNT])
@@ -134,10 +132,10 @@ def choose_gaze(
         share, at_someone = 1.0, kind in (GAZE_TARGET, GAZE_NEAREST)
         if not at_someone:
             rate = 0.8 if kind == GAZE_AROUND else 0.3
-            run(clocks, np.int64(SCAN), seed, rate, rate, now, dt)
+            run(clocks, SCAN, seed, rate, rate, now, dt)
             key = key_of(float(SCAN), clocks[SCAN, COUNT])
             yaw, pitch, share = _mood_look(
-                np.int64(kind),
+                kind,
                 _bearing(wanted, heading) if known else 0.0,
                 1.0 if chance(seed, key_of(float(SCAN), 0.0) + 4.0) < 0.5 else -1.0,
                 (0.25 + 0.75 * chance(seed, key)) * (1.0 if int(clocks[SCAN, COUNT]) & 1 else -1.0),

@@ -9,7 +9,6 @@ from altiverse.body.cast import Cast
 from altiverse.body.faces import COVER, Faces
 from altiverse.body.rhythms import Rhythms
 from altiverse.body.speech import Speech
-from altiverse.errors import AltiverseError
 from altiverse.events import CuesChanged, Expressed, Joined, Left, LookedAt
 from altiverse.library.channels import CUES
 from altiverse.models.model import Appearance, Model
@@ -133,15 +132,15 @@ class Head:
 
     def _retarget(self, row: int, time: float, haste: float) -> None:
         """Start easing, from wherever the face has got to, toward the sum of the calls."""
-        state, calls = self._faces.arrays, self._calls[row]
+        state, calls, library = self._faces.arrays, self._calls[row], self._cast.library
         before, goal = state.called[row]
         before += (goal - before) * faces.progress(time - state.called_at[row], state.haste[row])
         goal[:] = 0
         for name, weight in list(calls.items()):
-            try:
-                goal[:COVER] += self._cast.library.muscles(name) * weight
-            except AltiverseError as error:
-                self._cast.warn_once(f"an expression is skipped: {error}")
+            if name in library.face_names:
+                goal[:COVER] += library.muscles(name) * weight
+            else:
+                self._cast.warn_once(f'there is no expression "{name:.200}" here, so it is skipped')
                 del calls[name]
         goal[COVER] = sum(calls.values())
         np.minimum(goal, 1, out=goal)

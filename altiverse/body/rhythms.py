@@ -1,7 +1,7 @@
-"""The clocks behind the hidden cues.
+"""What a head keeps time by: its speech, and the clocks behind the hidden cues.
 
-Each counts down a seeded amount at a rate that moods may change, and notes the exact time at which it ran out. So a
-change of rate takes effect at once, and the frame rate does not matter.
+A clock counts down a seeded amount at a rate that moods may change, and notes the exact time at which it ran out. So
+a change of rate takes effect at once, and the frame rate does not matter.
 """
 
 from typing import NamedTuple
@@ -18,11 +18,38 @@ CLOCK_COUNT = SCAN + 1
 # A clock: what is left to count, how often it has run out, when it last did, and this avatar's own pace.
 LEFT, COUNT, STRUCK, PACE = range(4)
 LONG_AGO = -1e9
+WINDOW = 64  # the cues of a speech that kernels can see at once
 
 #                         blink saccade glance breath shift nod scan
 _UNEVENNESS = np.array([0.6, 0.6, 0.45, 0.0, 0.45, 0.5, 0.4])  # from one interval to the next
 _INDIVIDUALITY = np.array([0.22, 0.2, 0.15, 0.085, 0.25, 0.3, 0.15])  # from one avatar to the next
 _KEYS_A_TURN = 16  # draws that each turn of a clock may use; the first two are its interval
+
+
+class Script(NamedTuple):
+    """What each avatar is saying."""
+
+    cues: Doubles  # (rows, WINDOW, 4) part of a track
+    length: Ints  # how many of them are in use
+    origin: Doubles  # the world time at which the track's clock reads 0
+    since: Doubles  # when the speech began
+    until: Doubles  # when it ended; inf while it lasts
+    speaking: Flags
+    duration: Doubles  # as announced; 0 for live speech
+    refill_at: Doubles  # the world time at which the window must move on
+
+    @classmethod
+    def blank(cls, rows: int) -> "Script":
+        return cls(
+            cues=np.zeros((rows, WINDOW, 4)),
+            length=np.zeros(rows, np.int32),
+            origin=np.zeros(rows),
+            since=np.full(rows, LONG_AGO),
+            until=np.full(rows, LONG_AGO),
+            speaking=np.zeros(rows, np.bool_),
+            duration=np.zeros(rows),
+            refill_at=np.full(rows, np.inf),
+        )
 
 
 class Rhythms(NamedTuple):

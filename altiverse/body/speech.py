@@ -1,44 +1,21 @@
 """Performs speech: keeps each avatar's timed visemes, and a short window of them where the kernels can see it."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from altiverse.body.cast import Cast
+from altiverse.body.rhythms import WINDOW, Script
 from altiverse.events import Left, SpeechContinued, SpeechEnded, Spoke
 from face import track as tracks
 from face.articulation import AFTER, BEFORE
 from face.muscles import FaceError
 from face.text import track_of_text
 from face.track import START, Track
-from skeleton.humanoid import Doubles, Flags, Ints
 
-WINDOW = 64  # cues
 LONGEST_CHAT = 1000  # characters
+_ABANDONED = 3.0  # seconds past its end after which speech stops, though its owner never said so
 _NOTHING = np.zeros((0, 4))
-
-
-class Script(NamedTuple):
-    cues: Doubles  # (rows, WINDOW, 4) part of a track
-    count: Ints  # how many of them are in use
-    origin: Doubles  # the world time at which the track's clock reads 0
-    since: Doubles  # when the speech began
-    until: Doubles  # when it ended; inf while it lasts
-    speaking: Flags
-    refill_at: Doubles  # the world time at which the window must move on
-
-    @classmethod
-    def blank(cls, rows: int) -> "Script":
-        return cls(
-            cues=np.zeros((rows, WINDOW, 4)),
-            count=np.zeros(rows, np.int32),
-            origin=np.zeros(rows),
-            since=np.full(rows, -1e9),
-            until=np.full(rows, -1e9),
-            speaking=np.zeros(rows, np.bool_),
-            refill_at=np.full(rows, np.inf),
-        )
 
 
 class Speech:
@@ -77,6 +54,7 @@ class Speech:
         if event.time > script.until[row] + BEFORE:
             earlier, script.since[row] = _NOTHING, event.time
         script.origin[row], script.until[row], script.speaking[row] = event.time, np.inf, True
+        script.duration[row] = event.duration if 0 < event.duration <= tracks.LONGEST else 0
         self._tracks[row] = tracks.splice(earlier, 0.0, track)
         self._refill(row, self._cast.now)
 
@@ -109,7 +87,12 @@ class Speech:
         track = self._tracks[row] = track[tracks.cue_at(track, time - 5.0) :]  # a sound's clock may step back
         first = max(tracks.cue_at(track, time - BEFORE) - 1, tracks.cue_at(track, time) - WINDOW // 2, 0)
         window = track[first : first + WINDOW]
-        script.cues[row, : len(window)], script.count[row] = window, len(window)
-        more = first + WINDOW < len(track)
-        script.refill_at[row] = script.origin[row] + window[-1, START] - AFTER if more else np.inf
+        script.cues[row, : len(window)], script.length[row] = window, len(window)
+        abandoned = max(script.duration[row], tracks.duration_of(track)) + _ABANDONED
+        if script.speaking[row] and time >= abandoned:
+            script.until[row], script.speaking[row] = script.origin[row] + abandoned, False
+        if first + WINDOW < len(track):
+            script.refill_at[row] = script.origin[row] + window[-1, START] - AFTER
+        else:
+            script.refill_at[row] = script.origin[row] + abandoned if script.speaking[row] else np.inf
         self._next_refill = min(self._next_refill, script.refill_at[row])

@@ -14,7 +14,7 @@ _LATE = 0.25  # a recording that has run for longer than this is entered part-wa
 
 
 class Sound:
-    """Call `update` each frame, before the world steps. With no sound device, world time stays the clock."""
+    """Call `update` each frame, after the world has stepped. With no sound device, world time stays the clock."""
 
     def __init__(self, world: "World", manager: Any = None) -> None:
         self.world = world

@@ -3,4 +3,4 @@ muscles:
   mouthSmile: 0.45
   cheekSquint: 0.25
   eyeBlink: 0.2
-  browInnerUp: 0.1
+  browInnerUp: 0.25

@@ -4,7 +4,7 @@ muscles:
   noseSneerRight: 0.85
   mouthUpperUpLeft: 0.95
   mouthUpperUpRight: 0.55
-  mouthFrown: 0.7
+  mouthFrown: 0.9
   mouthLowerDown: 0.25
   mouthShrugLower: 0.3
   cheekSquint: 0.6
@@ -13,6 +13,6 @@ muscles:
   browDownLeft: 0.45
   browDownRight: 0.2
   browInnerUp: 0.25
-  jawOpen: 0.1
-  tongueOut: 0.2
+  jawOpen: 0.16
+  tongueOut: 0.35
   mouthLeft: 0.15

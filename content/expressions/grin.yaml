@@ -8,3 +8,4 @@ muscles:
   mouthLowerDown: 0.5
   mouthStretch: 0.15
   browOuterUp: 0.15
+  browInnerUp: 0.3

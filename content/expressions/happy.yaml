@@ -7,4 +7,4 @@ muscles:
   mouthUpperUp: 0.25
   mouthLowerDown: 0.2
   browOuterUp: 0.25
-  browInnerUp: 0.1
+  browInnerUp: 0.35

@@ -1,7 +1,7 @@
 description: "Pain: action units 4, 6, 7, 9, 10, 20 and 43."
 muscles:
-  browDown: 0.85
-  browInnerUp: 0.55
+  browDown: 0.65
+  browInnerUp: 0.9
   cheekSquint: 0.9
   eyeSquint: 0.7
   eyeBlinkLeft: 0.85

@@ -3,6 +3,6 @@ muscles:
   mouthShrugLower: 0.9
   mouthPucker: 0.4
   mouthFrown: 0.55
-  browDown: 0.35
-  browInnerUp: 0.45
+  browDown: 0.2
+  browInnerUp: 0.7
   cheekPuff: 0.2

@@ -4,3 +4,5 @@ muscles:
   cheekSquint: 0.45
   eyeSquint: 0.15
   mouthDimple: 0.1
+  browInnerUp: 0.25
+  browOuterUp: 0.1

@@ -1,8 +1,8 @@
 description: "A scream: fear with the jaw stretched, action unit 27."
 muscles:
   browInnerUp: 1
-  browOuterUp: 0.55
-  browDown: 0.25
+  browOuterUp: 0.3
+  browDown: 0.15
   eyeWide: 1
   mouthStretch: 1
   mouthFrown: 0.5

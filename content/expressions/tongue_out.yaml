@@ -5,3 +5,4 @@ muscles:
   mouthSmile: 0.4
   eyeSquint: 0.35
   browOuterUp: 0.3
+  browInnerUp: 0.3

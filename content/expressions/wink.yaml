@@ -7,3 +7,4 @@ muscles:
   mouthSmileRight: 0.45
   cheekSquintRight: 0.15
   mouthLeft: 0.1
+  browInnerUp: 0.2
