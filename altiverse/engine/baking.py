@@ -1,16 +1,21 @@
 """Works out the light on things that never move, once, so that drawing them costs next to nothing."""
 
-from collections.abc import Sequence
+import contextlib
+import itertools
+import tempfile
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
-from scipy.spatial import ConvexHull
 
 from altiverse.engine.lighting import Lighting
-from altiverse.engine.shapes import Mesh
+from altiverse.engine.shapes import Mesh, join
 from altiverse.events import Point
-from skeleton.humanoid import Doubles
+from skeleton.humanoid import Doubles, Ints
 
 _LIGHT_TEXELS = 10  # a metre, for lamps, whose light changes slowly
 _SHADE_TEXELS = 40  # and for shadows
@@ -40,6 +45,65 @@ class Surface:
         """Rows: across, down and out, of unit length."""
         across, down = np.divide(self.across, self.size[0]), np.divide(self.down, self.size[1])
         return np.array([across, down, np.cross(across, down)])
+
+
+class Panel(NamedTuple):
+    corners: Doubles  # (vertices, 3), three to a triangle
+    uvs: Doubles
+    pixels: NDArray[np.uint8]  # RGBA, where alpha is the share of the light that a moving shadow takes away
+
+
+class BakedSet(NamedTuple):
+    """Plain arrays, ready to draw."""
+
+    positions: Doubles
+    colours: Doubles  # RGBA, as in a Panel
+    triangles: Ints
+    panels: list[Panel]
+
+    def save(self, path: Path) -> None:
+        """In one step, or with nowhere to write not at all."""
+        arrays = [array for group in (self[:3], *self.panels) for array in group]
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+                np.savez(Path(scratch, "set.npz"), *arrays)  # type: ignore[arg-type]
+                Path(scratch, "set.npz").replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "BakedSet | None":
+        """None if it is missing or damaged, which the archive's checksums reveal."""
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+                arrays = [stored[f"arr_{index}"] for index in range(len(stored.files))]
+            panels = [Panel(*arrays[first : first + 3]) for first in range(3, len(arrays), 3)]
+            return cls(arrays[0], arrays[1], arrays[2], panels)
+        except Exception:  # a damaged archive can raise almost anything
+            return None
+
+
+def bake(surfaces: Iterable[Surface], solids: Sequence[Mesh], lighting: Lighting, toward_key: Doubles) -> BakedSet:
+    """Each of `solids` is taken to be convex when its shadow is worked out. Those that glow cast none."""
+    mesh, shapes = join(solids), [solid.positions for solid in solids if solid.finishes[0, 1] < 0.5]
+    panels = []
+    for surface in surfaces:
+        uvs, pixels = _cut_out(surface), np.asarray(bake_surface(surface, lighting, toward_key, shapes))
+        panels.append(Panel(surface.corner + uvs @ (surface.across, surface.down), uvs, pixels))
+    return BakedSet(mesh.positions, bake_mesh(mesh, lighting, toward_key), mesh.triangles, panels)
+
+
+def _cut_out(surface: Surface) -> Doubles:
+    """The rectangle's triangles: it is cut along the edges of its holes, and the cells that lie in one are left out."""
+    width, height = surface.size
+    xs = sorted({0.0, width, *(edge for hole in surface.holes for edge in hole[::2])})
+    ys = sorted({0.0, height, *(edge for hole in surface.holes for edge in hole[1::2])})
+    corners = [
+        corner
+        for (left, right), (top, bottom) in itertools.product(itertools.pairwise(xs), itertools.pairwise(ys))
+        if not any(a <= left < c and b <= top < d for a, b, c, d in surface.holes)
+        for corner in ((left, top), (left, bottom), (right, bottom), (left, top), (right, bottom), (right, top))
+    ]
+    return np.array(corners) / (width, height)
 
 
 def light_at(points: Doubles, normals: Doubles, lighting: Lighting, toward_key: Doubles) -> tuple[Doubles, Doubles]:
@@ -89,7 +153,7 @@ def _key_share(around: Doubles, key: Doubles) -> Doubles:
     return share
 
 
-def _bytes(values: Doubles) -> "np.ndarray[tuple[int, ...], np.dtype[np.uint8]]":
+def _bytes(values: Doubles) -> NDArray[np.uint8]:
     return (values.clip(0, 1) * 255 + 0.5).astype(np.uint8)
 
 
@@ -131,5 +195,7 @@ def _shade(surface: Surface, toward_key: Doubles, shapes: Sequence[Doubles]) -> 
 
 
 def _outline(points: Doubles) -> list[float]:
+    from scipy.spatial import ConvexHull  # slow to import, and not needed once the bake is on disk
+
     corners = points[ConvexHull(points, qhull_options="QJ").vertices]
     return [float(value) for value in (corners * _SHADE_TEXELS - 0.5).ravel()]

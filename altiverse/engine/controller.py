@@ -53,13 +53,13 @@ class PlayerController(Entity):
         *,
         walk_speed: float = 1.5,
         run_speed: float = 4.0,
-        distance: float = 2.9,
+        distance: float = 3.3,
         room: Room = clear_of_colliders,
     ) -> None:
         super().__init__(eternal=True)
         self.stage, self.avatar, self.room = stage, avatar, room
         self.walk_speed, self.run_speed = walk_speed, run_speed
-        self.yaw, self.pitch, self.distance = avatar.heading, 13.0, distance
+        self.yaw, self.pitch, self.distance = avatar.heading, 11.0, distance
         self.offers: dict[str, Offer] = {}  # what each of the keys E and Q would do now
         self._velocity: Point = (0.0, 0.0, 0.0)
         self._drag: tuple[float, float] | None = None
@@ -142,7 +142,7 @@ class PlayerController(Entity):
 
     def _focus_goal(self) -> Doubles:
         x, _, z = self.avatar.position
-        return np.array([x, self.stage.world.body.poser.bone_position(self.avatar.row, HEAD)[1] - 0.05, z])
+        return np.array([x, self.stage.world.body.poser.bone_position(self.avatar.row, HEAD)[1] - 0.12, z])
 
     def _place_camera(self, dt: float) -> None:
         if self.avatar.removed or self.is_empty() or not self.enabled:

@@ -1,7 +1,7 @@
 """Draws any number of avatars of one model, with one instanced draw for each primitive.
 
-All that differs between them lies in one float texture with a row for each: three texels a joint, a texel of
-details, the tints, every morph's weight, and the rosters. Row i of a part's roster names the i-th avatar who wears it.
+All that differs between them lies in one float texture with a row for each: three texels a joint, the
+tints, every morph's weight, and the rosters. Row i of a part's roster names the i-th avatar who wears it.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from altiverse.engine import gpu
 from altiverse.engine.meshes import meshes_of
 from altiverse.models.model import Appearance, Model
-from skeleton.humanoid import Flags, Floats, Ints
+from skeleton.humanoid import Floats, Ints
 
 MORPH_SLOTS = 48  # the most morphs that one avatar shows at once
 MOST_DRAWN = 16_384  # the height of the tallest texture that desktop cards take
@@ -20,32 +20,28 @@ MOST_DRAWN = 16_384  # the height of the tallest texture that desktop cards take
 class Crowd:
     """Each frame: `begin`, fill in the palettes that it returns, then `show_morphs`."""
 
-    def __init__(self, model: Model, parent: Any) -> None:
+    def __init__(self, model: Model, parent: Any, level: int = 0) -> None:
         self.model = model
         self.node = parent.attach_new_node("crowd")
         self.count = 0
-        self._meshes = meshes_of(model)
+        self._meshes = meshes_of(model, level)
         self._pieces = [(roster, node.copy_to(self.node)) for roster, node in self._meshes.pieces]
         sizes = (
             model.joint_count * 3,
-            1,
             self._meshes.tint_count,
             len(model.morph_names) // 4 + 1,  # with room for one more weight, where unused slots land
             -(-len(self._meshes.parts) // 4),
         )
-        self._details, self._tints, self._weights, self._rosters, self._width = map(int, np.cumsum(sizes))
-        self.node.set_shader_input("crowd_columns", (self._details, self._tints, self._weights, self._rosters))
+        self._tints, self._weights, self._rosters, self._width = map(int, np.cumsum(sizes))
+        self.node.set_shader_input("crowd_columns", (self._tints, self._weights, self._rosters))
         self._outfit_tints = np.ones((0, self._meshes.tint_count, 4), np.float32)
         self._outfit_parts = np.zeros((0, len(self._meshes.parts)), np.bool_)
-        self._outfits: dict[int, Appearance] = {}
         self._drawn: Ints | None = None
         self._resize(1)
         self.begin(np.zeros(0, np.int32))
 
     def dress(self, row: int, appearance: Appearance) -> None:
         """Say how the avatar that `begin` will know as `row` looks."""
-        if self._outfits.get(row) is appearance:
-            return
         if (missing := row + 1 - len(self._outfit_parts)) > 0:
             missing = max(missing, len(self._outfit_parts))
             self._outfit_tints = np.pad(self._outfit_tints, ((0, missing), (0, 0), (0, 0)))
@@ -54,18 +50,17 @@ class Crowd:
         self._outfit_tints[row] = 1
         self._outfit_tints[row, : len(tints), :3] = np.reshape(tints, (-1, 3))
         self._outfit_parts[row] = [part is None or part in appearance.parts for part in self._meshes.parts]
-        self._outfits[row], self._drawn = appearance, None
+        self._drawn = None
 
-    def begin(self, rows: Ints, detailed: Flags | bool = True) -> Floats:
-        """Draw these dressed rows, with faces that move where `detailed`. Returns (rows, joints, 3, 4) to fill in."""
+    def begin(self, rows: Ints) -> Floats:
+        """Draw these dressed rows. Returns (rows, joints, 3, 4) to fill in."""
         self.count = count = len(rows)
         if count > self._texture.y_size or 0 < count * 4 < self._texture.y_size:
             self._resize(1 << (count - 1).bit_length())
         self._cells = gpu.cells(self._texture)
         if self._drawn is None or not np.array_equal(rows, self._drawn):
             self._call_roll(rows)
-        self._cells[:count, self._details, 0] = detailed
-        return self._cells[:count, : self._details].reshape(count, self.model.joint_count, 3, 4)
+        return self._cells[:count, : self._tints].reshape(count, self.model.joint_count, 3, 4)
 
     def show_morphs(self, slots: Floats) -> None:
         """`slots` is (rows, any, 2): pairs of a morph's index and its weight, ended by a weight of 0 if fewer."""

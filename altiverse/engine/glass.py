@@ -44,7 +44,7 @@ class LookingGlass:
         pane.hide(REFLECTIONS | SHADOW_CAMERAS)
 
         # The glass draws its own few avatars, and so neither view pays for those that only the other sees.
-        self._troupe = Troupe(stage.world, stage.lit)
+        self._troupe = Troupe(stage.world, stage.lit, stage.detail * 1.5)
         self._troupe.node.hide(~REFLECTIONS)
         stage.troupe.node.hide(REFLECTIONS)
         application.base.cam.node().camera_mask &= ~REFLECTIONS

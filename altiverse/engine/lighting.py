@@ -13,6 +13,7 @@ from altiverse.events import Point
 from altiverse.models.model import Colour
 
 CASTER_TAG = "altiverse caster"
+RIGID_CASTER = "rigid"
 SHADOW_CAMERAS = BitMask32.bit(0)  # Ursina's choice: `node.hide(SHADOW_CAMERAS)` casts no shadow
 
 
@@ -64,6 +65,8 @@ def adopt_key(node: Any, light: Any | None, detailed: bool = False) -> None:
     camera = light.node()
     if camera.tag_state_key in ("", CASTER_TAG):
         camera.tag_state_key = CASTER_TAG
+        plain = ShaderAttrib.make(shaders.program(("baked.vert",), ("caster.frag",)), 10)
+        camera.set_tag_state(RIGID_CASTER, RenderState.make(plain))
         for cut_out, morphed in itertools.product((False, True), repeat=2):
             tag = caster_tag(cut_out, morphed)
             camera.set_tag_state(tag, RenderState.make(ShaderAttrib.make(shaders.caster(frozenset(tag.split())), 10)))

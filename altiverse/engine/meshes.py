@@ -1,6 +1,6 @@
 """A Model's meshes, morphs and materials on the graphics card, shared by all who wear it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -9,10 +9,14 @@ from panda3d.core import CullFaceAttrib, GeomNode, NodePath, OmniBoundingVolume,
 
 from altiverse.engine import gpu, shaders
 from altiverse.engine.lighting import CASTER_TAG, caster_tag
+from altiverse.engine.simplify import simplified
 from altiverse.models.model import Material, Model, Primitive
-from skeleton.humanoid import NECK, Flags, Floats
+from skeleton.humanoid import HEAD, NECK, Flags, Floats
 
 _WRAPS = {"repeat": SamplerState.WM_repeat, "clamp": SamplerState.WM_clamp, "mirror": SamplerState.WM_mirror}
+LEVELS = 3
+# At each coarse level, the gaps between vertices as shares of the height: on the body, the head and the moving face.
+_CELLS = {1: (0.019, 0.011, 0.0035), 2: (0.04, 0.022, 0.012)}
 
 
 @dataclass(frozen=True)
@@ -22,32 +26,50 @@ class Meshes:
     tint_count: int
 
 
-_uploaded: WeakKeyDictionary[Model, Meshes] = WeakKeyDictionary()
+_uploaded: WeakKeyDictionary[Model, dict[int, Meshes]] = WeakKeyDictionary()
+_textures: WeakKeyDictionary[Model, dict[tuple[object, ...], Any]] = WeakKeyDictionary()
 
 
-def meshes_of(model: Model) -> Meshes:
-    if model not in _uploaded:
-        _uploaded[model] = _upload(model)
-    return _uploaded[model]
+def meshes_of(model: Model, level: int = 0) -> Meshes:
+    """Level 0 is the model itself. Level 1 has a coarse body, and level 2 is coarse all over, with a still face."""
+    levels = _uploaded.setdefault(model, {})
+    if level not in levels:
+        levels[level] = _upload(model, level)
+    return levels[level]
 
 
-def _upload(model: Model) -> Meshes:
-    primitives = [primitive for primitive in model.primitives if len(primitive.triangles)]
-    parts = tuple(dict.fromkeys([None, *(primitive.part for primitive in primitives)]))
+def _upload(model: Model, level: int) -> Meshes:
     facial = _facial_morphs(model)
-    textures: dict[tuple[object, ...], Any] = {}
+    primitives = [
+        _at_level(model, primitive, level, facial) for primitive in model.primitives if len(primitive.triangles)
+    ]
+    primitives = [primitive for primitive in primitives if len(primitive.triangles)]
+    parts = tuple(dict.fromkeys([None, *(primitive.part for primitive in primitives)]))
     pieces = []
     for order, primitive in enumerate(primitives):
         node = _node(primitive, facial)
-        _dress(node, primitive, order, textures)
+        _dress(node, primitive, order, level > 0, _textures.setdefault(model, {}))
         node.set_shader_input("roster", float(parts.index(primitive.part)))
         pieces.append((parts.index(primitive.part), node))
     tints = [int(primitive.tints.max()) + 1 for primitive in primitives if primitive.tints is not None]
     return Meshes(parts, tuple(pieces), max(tints, default=0))
 
 
+def _at_level(model: Model, primitive: Primitive, level: int, facial: Flags) -> Primitive:
+    if level == 0:
+        return primitive
+    body, head, face = np.multiply(_CELLS[level], model.rig.bulk[HEAD, 1, 1], dtype=np.float64)
+    cells = np.where(primitive.positions[:, 1] > model.rig.rest[NECK, 1], head, body)
+    for index, morph in primitive.morphs.items():
+        if facial[index]:
+            cells[morph.vertices[np.abs(morph.offsets).max(axis=1, initial=0) > 2e-3]] = face
+    if level == LEVELS - 1:
+        primitive = replace(primitive, morphs={i: morph for i, morph in primitive.morphs.items() if not facial[i]})
+    return simplified(primitive, cells)
+
+
 def _facial_morphs(model: Model) -> Flags:
-    """Which morphs move nothing below the neck: those can be left out at a distance."""
+    """Which morphs move nothing below the neck: those can be left out of shadows, and at a distance."""
     facial = np.ones(len(model.morph_names), np.bool_)
     throat = model.rig.rest[NECK, 1] - 0.05 * model.rig.hip_height
     for primitive in model.primitives:
@@ -115,7 +137,7 @@ def _morph_table(primitive: Primitive, facial: Flags) -> tuple[Floats, Any]:
     return np.column_stack([starts, np.minimum(body_counts, counts), counts]).astype(np.float32), texture
 
 
-def _dress(node: Any, primitive: Primitive, order: int, textures: dict[tuple[object, ...], Any]) -> None:
+def _dress(node: Any, primitive: Primitive, order: int, small: bool, textures: dict[tuple[object, ...], Any]) -> None:
     material = primitive.material
     textured = material.texture is not None and primitive.uvs is not None
     morphed = node.get_shader_input("morphs").get_value_type() != 0
@@ -125,6 +147,7 @@ def _dress(node: Any, primitive: Primitive, order: int, textures: dict[tuple[obj
         "MASK": material.alpha != "opaque",
         "BLEND": material.alpha == "blend",
         "TWO_SIDED": material.double_sided,
+        "VERTEX_LIT": small,
         "TOON": material.shading == "toon",
         "UNLIT": material.shading == "unlit",
     }

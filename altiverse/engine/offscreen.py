@@ -51,11 +51,12 @@ def _properties() -> Any:
 @cache
 def _own_host() -> Any:
     engine = GraphicsEngine.get_global_ptr()
-    for module in ("p3headlessgl", "pandagl") if sys.platform.startswith("linux") else ("pandagl",):
+    # With a display, its own kind of context comes first: after one of EGL's, a window opened later stays black.
+    for module in ("pandagl", "p3headlessgl") if has_display() else ("p3headlessgl",):
         if (pipe := _pipe(module)) is not None:
             size, flags = WindowProperties(size=(16, 16)), GraphicsPipe.BF_refuse_window
             if (host := engine.make_output(pipe, "host", 0, _properties(), size, flags)) is not None:
-                host.set_clear_color_active(False)
+                host.active = False
                 return host
     raise AltiverseError(
         "OpenGL is not available to draw with; on Debian or Ubuntu, install libegl1 and libgl1-mesa-dri"

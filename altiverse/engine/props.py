@@ -7,6 +7,7 @@ import numpy as np
 from panda3d.core import GeomNode, Mat4, NodePath, Point3, Quat, TransformState
 
 from altiverse.engine import gpu, shaders, shapes
+from altiverse.engine.lighting import CASTER_TAG, RIGID_CASTER
 from altiverse.engine.sockets import palm_frame
 from altiverse.library.items import ItemKind, Part
 from skeleton.humanoid import Doubles
@@ -20,15 +21,16 @@ _ARM = 1.0  # metres: a held item may be this far from where the world has it
 _SWING = 0.18  # and of a door's way to where it is going
 
 
-def solid(mesh: shapes.Mesh) -> Any:
+def solid(mesh: shapes.Mesh, vertex_lit: bool = False) -> Any:
     """A node that draws `mesh` in the light of whatever it is put under."""
     holder = GeomNode("solid")
     holder.add_geom(
         gpu.mesh(mesh.triangles, vertex=mesh.positions, normal=mesh.normals, color=mesh.colours, polish=mesh.finishes)
     )
     node = NodePath(holder)
-    node.set_shader(shaders.rigid())
+    node.set_shader(shaders.rigid(vertex_lit))
     node.set_shader_inputs(finish=(0.0, 0.0, 0.0), emission=(0.0, 0.0, 0.0))
+    node.set_tag(CASTER_TAG, RIGID_CASTER)
     return node
 
 
@@ -51,8 +53,8 @@ class _Prop:
 
 
 class Props:
-    def __init__(self, world: "World", parent: Any) -> None:
-        self.world = world
+    def __init__(self, world: "World", parent: Any, vertex_lit: bool = False) -> None:
+        self.world, self._vertex_lit = world, vertex_lit
         self.node = parent.attach_new_node("items")
         self._props: dict[int, _Prop] = {}  # by row
         self._astir: set[int] = set()  # the rows to place in each frame: doors, and what is held or has just moved
@@ -94,7 +96,7 @@ class Props:
         for row in items.keys() - self._props.keys():
             item, kind = items[row], items[row].definition
             if self._solids.get(item.kind, (None,))[0] is not kind:
-                self._solids[item.kind] = (kind, solid(shapes.build(parts_of(kind))))
+                self._solids[item.kind] = (kind, solid(shapes.build(parts_of(kind)), self._vertex_lit))
             low, high = self._solids[item.kind][1].get_tight_bounds()
             node = self.node.attach_new_node(item.kind)
             hinge = node.attach_new_node("hinge")

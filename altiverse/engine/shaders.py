@@ -25,11 +25,12 @@ def program(vertex: tuple[str, ...], fragment: tuple[str, ...], features: frozen
     return Shader.make(Shader.SL_GLSL, source(vertex), source(fragment))
 
 
-_LIT = ("sun.glsl", "shadow.glsl", "surface.frag")
+_LIT_VERTEX = ("sun.glsl", "light.glsl", "surface.vert")
+_LIT = ("sun.glsl", "shadow.glsl", "light.glsl", "surface.frag")
 
 
 def skinned(features: frozenset[str]) -> Any:
-    return program(("sun.glsl", "surface.vert", "skinned.vert"), _LIT, features)
+    return program((*_LIT_VERTEX, "skinned.vert"), _LIT, features)
 
 
 def caster(features: frozenset[str]) -> Any:
@@ -37,11 +38,11 @@ def caster(features: frozenset[str]) -> Any:
     return program(("skinned.vert",), ("caster.frag",), features | {"CASTER"})
 
 
-def rigid() -> Any:
-    return program(("sun.glsl", "surface.vert", "rigid.vert"), _LIT, frozenset({"RIGID"}))
+def rigid(vertex_lit: bool) -> Any:
+    return program((*_LIT_VERTEX, "rigid.vert"), _LIT, frozenset(["VERTEX_LIT"] * vertex_lit))
 
 
-def baked(textured: bool, shadowed: bool = False) -> Any:
-    features = frozenset(["TEXTURED"] * textured + ["SHADOWED"] * shadowed)
+def baked(textured: bool, shadowed: bool = False, soft: bool = True) -> Any:
+    features = frozenset(["TEXTURED"] * textured + ["SHADOWED"] * shadowed + ["ONE_SAMPLE"] * (not soft))
     shadows = ("sun.glsl", "shadow.glsl") if shadowed else ()
     return program((*shadows[:1], "baked.vert"), (*shadows, "baked.frag"), features)

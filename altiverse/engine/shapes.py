@@ -43,9 +43,9 @@ def build(parts: Iterable[Part]) -> Mesh:
     return join(mesh for part in parts for mesh in solids(part))
 
 
-def solids(part: Part, longest_edge: float = math.inf) -> list[Mesh]:
+def solids(part: Part, longest_edge: float = math.inf, coarse: bool = False) -> list[Mesh]:
     """A part and its mirror image, if it has one. Flat faces are cut into cells, for light to be baked into."""
-    mesh = _solid(part, longest_edge).moved(part.at, part.turn)
+    mesh = _solid(part, longest_edge, coarse).moved(part.at, part.turn)
     return [mesh, mesh.reflected()] if part.mirror else [mesh]
 
 
@@ -53,12 +53,13 @@ def rgb(colour: str) -> Doubles:
     return np.array(list(bytes.fromhex(colour[1:]))) / 255
 
 
-def _solid(part: Part, longest_edge: float) -> Mesh:
+def _solid(part: Part, longest_edge: float, coarse: bool) -> Mesh:
     half = np.maximum(np.abs(part.size), 1e-4) / 2
     if part.shape == "box":
         patches = _box(half, min(part.round, half.min()), longest_edge)
     else:
-        sides = int(np.clip(4 * round(1.5 + 9 * math.sqrt(max(half[0], half[2]))), 8, 28))
+        girth = float(np.prod(half)) ** (1 / 3) if coarse and part.shape == "sphere" else max(half[0], half[2])
+        sides = 4 * int(np.clip(round(1 + 15 * girth if coarse else 1.5 + 9 * math.sqrt(girth)), 2, 7))
         patches = [_lathe(profile, half, sides) for profile in _profiles(part.shape, half, sides)]
     return join(_stitch(patch, part) for patch in patches)
 

@@ -13,9 +13,11 @@ from ursina import Entity, application, camera, mouse, scene
 from altiverse import checks
 from altiverse.avatar import Avatar
 from altiverse.engine.captions import Captions
+from altiverse.engine.contact import ContactShade
 from altiverse.engine.daylight import Daylight
 from altiverse.engine.icons import Face, Icons
 from altiverse.engine.lighting import Lighting
+from altiverse.engine.offscreen import is_software
 from altiverse.engine.picking import first_hit
 from altiverse.engine.portrait import BACKGROUND, Portrait
 from altiverse.engine.props import Props
@@ -44,7 +46,10 @@ def mouse_is_on_ui() -> bool:
 
 
 class Stage(Entity):
-    """Steps `world` in each frame, after the game's own entities, and draws its avatars and items."""
+    """Steps `world` in each frame, after the game's own entities, and draws its avatars and items.
+
+    `detail` scales the distances at which avatars turn coarse. It is 1, or 0.35 on a software renderer.
+    """
 
     def __init__(
         self,
@@ -53,14 +58,18 @@ class Stage(Entity):
         lighting: Lighting | None = None,
         speech_bubbles: bool = True,
         name_tags: bool = False,
+        detail: float | None = None,
     ) -> None:
         if application.base is None:
             raise AltiverseError("make the app before the Stage: app = Ursina()")
         if world is not None and not isinstance(world, World):
             raise AltiverseError(f"a Stage takes a World, not {world!r:.80}")
+        software = application.base.win is not None and is_software()
+        detail = checks.number("detail", detail, 0.01, 1000) if detail is not None else 0.35 if software else 1.0
         super().__init__(eternal=True, ignore_paused=True)
+        self.detail = detail
         self.world = World() if world is None else world
-        self.lighting = lighting or Lighting(shadow_samples=4)
+        self.lighting = lighting or Lighting(shadow_samples=1 if software else 4)
         self.speech_bubbles, self.name_tags = speech_bubbles, name_tags
         self.unnamed: set[Avatar] = set()  # those who show no name tag
         self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
@@ -69,7 +78,9 @@ class Stage(Entity):
         self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
         self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
         self._daylight = Daylight(self.lit)
-        self.troupe, self._props = Troupe(self.world, self.lit), Props(self.world, self.lit)
+        self.troupe = Troupe(self.world, self.lit, self.detail)
+        self._props = Props(self.world, self.lit, vertex_lit=self.detail < 0.5)
+        self._contact = ContactShade(self.troupe)
         self._captions = Captions(self.world, self.troupe, camera.ui)
         self._bound: dict[Avatar, tuple[Any, Point]] = {}
         self._sockets: dict[tuple[Avatar, int], Any] = {}
@@ -182,8 +193,8 @@ class Stage(Entity):
         dt = 0.0 if application.paused else min(max(float(clock.dt), 0.0), _LONGEST_STEP)
         self._hovered = None
         self._follow_entities()
-        self._sound.update(paused=application.paused)
         self.world.step(dt)
+        self._sound.update(paused=application.paused)
         self._move_sockets()
         for follower in self.after_step:
             follower(dt)
@@ -197,6 +208,7 @@ class Stage(Entity):
         shadow = self._daylight.follow(self.lighting, camera)
         others = [Sight(other, window[1]) for other in self.cameras if not other.is_empty() and other.node().active]
         self.troupe.draw(sights=[sight, *others], shadow=shadow)
+        self._contact.draw()
         self._props.draw()
         for drawer in self.before_draw:
             drawer(sight)

@@ -1,25 +1,31 @@
 """Draws a World's avatars into a scene: a Crowd for each model, holding only those whom a camera may see."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from altiverse.engine.crowd import MORPH_SLOTS, MOST_DRAWN, Crowd
+from altiverse.engine.meshes import LEVELS
 from altiverse.engine.sight import Sight
 from altiverse.engine.sockets import Bodies
+from altiverse.models.model import Appearance
 from skeleton.humanoid import HEAD, Doubles, Flags, Ints
 
-FACE_PIXELS = 12.0  # a head that is drawn smaller than this keeps a still face
+LEVEL_PIXELS = np.array([130.0, 45.0])  # avatars drawn less tall than these go down to each coarser level
 
 
 class Troupe:
-    def __init__(self, world: Bodies, parent: Any) -> None:
-        self.world = world
+    """With a `detail`, avatars are drawn coarsely when small: 2 keeps the finer meshes to twice the distance."""
+
+    def __init__(self, world: Bodies, parent: Any, detail: float | None = None) -> None:
+        self.world, self._detail = world, detail
         self.node = parent.attach_new_node("avatars")
         self.drawn: Ints = np.zeros(0, np.int32)  # the rows of the last `draw`
-        self._crowds: dict[int, Crowd] = {}
+        self._crowds: dict[tuple[int, int], Crowd] = {}  # by model and level
         self._statures = np.zeros(0)  # by model
+        self._dressed: dict[int, tuple[int, Appearance]] = {}
         self._revision = -1
         self._slots = np.zeros((0, MORPH_SLOTS, 2), np.float32)
 
@@ -38,18 +44,20 @@ class Troupe:
         self._follow_cast()
         cast, body = self.world.cast, self.world.body
         rows = cast.avatar_rows if rows is None else rows
-        detailed = np.ones(len(rows), np.bool_)
+        levels = np.zeros(len(rows), np.intp)
         if sights:
-            seen, detailed = self._cull(rows, sights, shadow)
-            rows, detailed = rows[seen], detailed[seen]
+            seen, pixels = self._cull(rows, sights, shadow)
+            rows = rows[seen]
+            levels = np.digitize(pixels[seen] * self._detail, LEVEL_PIXELS) if self._detail else levels[seen]
         self.drawn = rows
         if len(self._slots) < len(rows):
             self._slots = np.zeros((2 * len(rows), MORPH_SLOTS, 2), np.float32)
         models = cast.places.arrays.model[rows]
-        for index, crowd in self._crowds.items():
-            chosen = np.flatnonzero(models == index)[:MOST_DRAWN]
-            wearers, slots = rows[chosen], self._slots[: len(chosen)]
-            palettes = crowd.begin(wearers, detailed[chosen])
+        for (index, level), crowd in self._crowds.items():
+            wearers = rows[(models == index) & (levels == level)][:MOST_DRAWN]
+            if not len(wearers) and not crowd.count:
+                continue
+            palettes, slots = crowd.begin(wearers), self._slots[: len(wearers)]
             if len(wearers):
                 body.poser.write_palettes(wearers, crowd.model, palettes)
             if len(wearers) and crowd.model.morph_names:
@@ -59,19 +67,20 @@ class Troupe:
     def remove(self) -> None:
         self.node.remove_node()
 
-    def _cull(self, rows: Ints, sights: Sequence[Sight], shadow: Doubles | None) -> tuple[Flags, Flags]:
+    def _cull(self, rows: Ints, sights: Sequence[Sight], shadow: Doubles | None) -> tuple[Flags, Doubles]:
+        """Who must be drawn, and how tall each is in the picture where it is largest."""
         heights = self.heights(rows)
         centres = self.world.cast.places.arrays.position[rows]
         centres[:, 1] += heights / 2
-        seen, detailed = np.zeros(len(rows), np.bool_), np.zeros(len(rows), np.bool_)
+        seen, pixels = np.zeros(len(rows), np.bool_), np.zeros(len(rows))
         for sight in sights:
             # The ball is roomy enough for someone who lies down or reaches out.
-            in_view = sight.sees(centres, heights)
-            detailed |= in_view & (sight.pixels(centres, heights / 7) > FACE_PIXELS)
+            in_view = sight.sees(centres, heights * 0.85)
+            pixels = np.maximum(pixels, in_view * sight.pixels(centres, heights))
             seen |= in_view
             if shadow is not None:
-                seen |= sight.sees(centres + shadow * heights[:, None], heights)
-        return seen, detailed
+                seen |= sight.sees(centres + shadow * heights[:, None], heights * 0.85)
+        return seen, pixels
 
     def _follow_cast(self) -> None:
         cast = self.world.cast
@@ -80,9 +89,15 @@ class Troupe:
         self._revision = cast.revision
         self._statures = np.array([model.rig.bulk[HEAD, 1, 1] for model in cast.models], np.float64)
         models = cast.places.arrays.model[cast.avatar_rows].tolist()
-        for index in self._crowds.keys() - set(models):
-            self._crowds.pop(index).remove()
-        for index in set(models) - self._crowds.keys():
-            self._crowds[index] = Crowd(cast.models[index], self.node)
+        levels = range(LEVELS if self._detail else 1)
+        wanted = set(itertools.product(set(models), levels))
+        for key in self._crowds.keys() - wanted:
+            self._crowds.pop(key).remove()
+        for index, level in sorted(wanted - self._crowds.keys()):
+            self._crowds[index, level] = Crowd(cast.models[index], self.node, level)
         for row, index in zip(cast.avatar_rows.tolist(), models, strict=True):
-            self._crowds[index].dress(row, cast.appearances[row])
+            if self._dressed.get(row) != (outfit := (index, cast.appearances[row])):
+                self._dressed[row] = outfit
+                for level in levels:
+                    self._crowds[index, level].dress(row, outfit[1])
+        self._dressed = {row: outfit for row, outfit in self._dressed.items() if row in cast.appearances}

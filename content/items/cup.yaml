@@ -1,5 +1,6 @@
 label: Cup
 description: Coffee, to carry about or to give to someone.
+use: drink
 size: [0.085, 0.1, 0.085]
 handles:
   grip: [0, 0.05, 0]

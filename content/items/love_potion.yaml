@@ -3,6 +3,7 @@ description: Whoever drinks it falls for the one who gave it to them.
 triggers:
   - on: use
     induce: {mood: flirty, level: 0.9, hold: 20, decay: 6, target: giver}
+use: drink
 size: [0.11, 0.21, 0.11]
 handles:
   grip: [0, 0.11, 0]

@@ -16,7 +16,7 @@ from altiverse.world import World
 Steps = Iterator[float | Playing]
 Routine = Callable[[World, Avatar, random.Random], Steps]
 _POLL = 0.5  # seconds between looks at what a routine is waiting for
-_GREETING_RANGE = 3.2
+_GREETING_RANGE = 5.5
 
 
 class Regular(NamedTuple):
@@ -113,11 +113,11 @@ REGULARS = (
         frame=-0.7, build=-0.4, height=1.78, skin="#f3c8a8", nose=-0.4, eye_colour="#4f88c2", hair="short",
         hair_colour="#96603a", outfit="hoodie", top_colour="#34466b", bottom_colour="#787c86", shoe_colour="#ece8e0",
     )),
-    Regular("Priya", Place((-2.45, 0, 1.05), 125), "flirty", 0.8, _chat, about="Sam", look=Look(
+    Regular("Priya", Place((-2.95, 0, 1.2), 120), "flirty", 0.8, _chat, about="Sam", look=Look(
         frame=0.85, build=-0.1, height=1.66, skin="#cf9668", eyes=0.4, eye_colour="#5a3620", lipstick=0.5,
         hair="long", hair_colour="#3f2b22", outfit="tshirt", top_colour="#c4503f", bottom_colour="#2e3038",
     )),
-    Regular("Sam", Place((-1.35, 0, 1.15), 245), "shy", 0.8, _stay, about="Priya", look=Look(
+    Regular("Sam", Place((-1.75, 0, 1.25), 240), "shy", 0.8, _stay, about="Priya", look=Look(
         frame=-0.6, height=1.76, skin="#f8d9c4", cheeks=0.3, eye_colour="#5f8f45", hair="quiff", hair_colour="#a8482a",
         glasses="round", top_colour="#5a8a58", bottom_colour="#b39a72", shoe_colour="#7a4a2e",
     )),

@@ -28,7 +28,7 @@ box, ball, cylinder, cone, ring = map(_shape, ("box", "sphere", "cylinder", "con
 def counter() -> list[Part]:
     slats = [box((0.1, 0.86, 0.03), (x * 0.16 - 1.52, 0.56, 0.22), TEAL) for x in range(20)]
     return [
-        box((3.24, 1.02, 0.46), (0, 0.51, -0.02), "#173b3d"),
+        box((3.24, 1.02, 0.46), (0, 0.51, -0.02), "#1f5150"),
         box((3.26, 0.12, 0.52), (0, 0.06, -0.01), DARK_WOOD),
         box((3.4, 0.06, 0.7), (-0.02, 1.05, 0), OAK, round=0.02),
         box((3.2, 0.012, 0.02), (0, 1.005, 0.25), "#ffc878", glow=1),
@@ -124,7 +124,7 @@ def floor_lamp() -> list[Part]:
 
 def _pot(colour: str) -> list[Part]:
     return [
-        ball((0.46, 0.5, 0.46), (0, 0.22, 0), colour),
+        ball((0.48, 0.46, 0.48), (0, 0.2, 0), colour),
         cylinder((0.38, 0.08, 0.38), (0, 0.41, 0), colour),
         cylinder((0.33, 0.01, 0.33), (0, 0.452, 0), "#2e2018"),
     ]

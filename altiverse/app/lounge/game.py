@@ -2,7 +2,10 @@
 
 import contextlib
 import io
+import os
+import sys
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from panda3d.core import AntialiasAttrib, loadPrcFileData
@@ -31,11 +34,18 @@ class Game(NamedTuple):
 
 def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
     """Ursina without its developer's tools and its chatter."""
-    settings = ["notify-level-util error", "notify-level-pnmimage error", "notify-level-device fatal", "print-pipe-types 0"]
+    settings = [
+        "notify-level-util error",
+        "notify-level-pnmimage error",
+        "notify-level-device fatal",
+        "print-pipe-types 0",
+    ]
     if not onscreen:
-        settings += ["load-display p3headlessgl", "audio-library-name null", "notify-level-egldisplay fatal"]
+        settings += ["load-display p3headlessgl", "notify-level-egldisplay fatal"]
     elif not is_software():
         settings += ["framebuffer-multisample 1", "multisamples 4"]
+    if not onscreen or not _has_sound_card():
+        settings.append("audio-library-name null")
     loadPrcFileData("", "\n".join(settings))
     application.print_info = False
     try:
@@ -54,6 +64,11 @@ def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
     window.update_aspect_ratio()
     scene.set_antialias(AntialiasAttrib.M_multisample)
     return app
+
+
+def _has_sound_card() -> bool:
+    """Without one, Linux's sound libraries fill the console with complaints."""
+    return sys.platform != "linux" or Path("/dev/snd").exists() or "PULSE_SERVER" in os.environ
 
 
 def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:

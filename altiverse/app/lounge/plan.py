@@ -13,9 +13,11 @@ from altiverse.world import World
 HALF_WIDTH, HALF_DEPTH, HEIGHT = 5.5, 4.5, 3.3
 STAGE_X, STAGE_Z = 2.7, 2.2  # the stage fills the corner beyond these
 STEP_RISE, STEP_RUN = 0.16, 0.34
+STAGE_TOP = 2 * STEP_RISE
 DOOR_Z, DOOR_WIDTH, DOOR_HEIGHT = -2.7, 0.96, 2.1  # in the left wall
 HALL_DEPTH, HALL_WIDTH, HALL_HEIGHT = 2.2, 2.0, 2.7  # beyond the door
 WALL = 0.14
+HALL_X = -HALF_WIDTH - WALL  # where the hall begins
 WINDOW = (-1.3, 1.0, 1.3, 2.75)  # left, bottom, right and top
 GLASS_CENTRE, GLASS_SIZE = (-HALF_WIDTH + 0.05, 1.2, -0.3), (1.3, 2.1)
 
@@ -40,16 +42,16 @@ class Box(NamedTuple):
 
 
 PLACES = {
-    "entrance": Place((-0.3, 0, -1.2), 0),
+    "entrance": Place((-0.3, 0, -0.9), 0),
     "centre": Place((0, 0, 0), 0),
     "door": Place((-4.6, 0, DOOR_Z), 270),
     "hall": Place((-6.7, 0, DOOR_Z), 90),
     "mirror": Place((-4.0, 0, -0.3), 270),
     "bar": Place((-2.3, 0, 2.0), 330),
-    "behind_bar": Place((-3.3, 0, 3.5), 170),
+    "behind_bar": Place((-3.45, 0, 3.5), 160),
     "window": Place((-1.45, 0, 2.9), 20),
     "sofa": Place((0, 0, 2.95), 180),
-    "stage": Place((3.7, 2 * STEP_RISE, 3.1), 215),
+    "stage": Place((3.7, STAGE_TOP, 3.1), 215),
     "jukebox": Place((4.3, 0, 0.7), 90),
     "books": Place((4.3, 0, -0.6), 110),
     "painting": Place((-0.6, 0, -3.0), 180),
@@ -93,7 +95,7 @@ FIXTURES = (
 # By id, so that clients who meet in the lounge share them.
 ITEMS: dict[str, tuple[str, Point, float]] = {
     "skull": ("cursed_skull", (4.75, 1.0, -3.8), 315),
-    "potion": ("love_potion", (-2.45, 1.08, 2.6), 180),
+    "potion": ("love_potion", (-2.35, 1.08, 2.6), 180),
     "painting": ("gloomy_painting", (-0.6, 1.25, -4.46), 0),
     "jukebox": ("jukebox", (5.18, 0, 0.7), 270),
     "door": ("door", (-HALF_WIDTH - WALL / 2, 0, DOOR_Z), 90),
@@ -124,12 +126,12 @@ def entrance(shared: bool = False) -> Place:
 def ground(x: float, z: float) -> float:
     """Two steps run round the stage's open sides."""
     inside = min(x - STAGE_X, z - STAGE_Z)
-    return 2 * STEP_RISE if inside >= 0 else STEP_RISE if inside >= -STEP_RUN else 0.0
+    return STAGE_TOP if inside >= 0 else STEP_RISE if inside >= -STEP_RUN else 0.0
 
 
 def walls() -> list[Box]:
     """The room's and the hall's, each thick enough that no runner passes through in one step."""
-    x, z, hall = HALF_WIDTH, HALF_DEPTH, -HALF_WIDTH - WALL - HALL_DEPTH
+    x, z, hall = HALF_WIDTH, HALF_DEPTH, HALL_X - HALL_DEPTH
     spans = (
         (hall - 1, z, x + 1, z + 1),
         (hall - 1, -z - 1, x + 1, -z),

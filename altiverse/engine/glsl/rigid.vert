@@ -5,12 +5,10 @@ uniform mat4 p3d_ModelMatrix;
 attribute vec4 p3d_Vertex;
 attribute vec3 p3d_Normal;
 attribute vec4 p3d_Color;
-attribute vec2 polish;
-
-varying vec2 gloss_and_glow;
+attribute vec2 polish;  // gloss and glow
 
 void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
-    pass_surface(p3d_ModelMatrix * p3d_Vertex, normalize(mat3(p3d_ModelMatrix) * p3d_Normal), p3d_Color);
-    gloss_and_glow = polish;
+    vec3 normal = normalize(mat3(p3d_ModelMatrix) * p3d_Normal);
+    pass_surface((p3d_ModelMatrix * p3d_Vertex).xyz, normal, p3d_Color, polish.x, polish.y);
 }

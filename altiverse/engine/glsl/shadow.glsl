@@ -1,7 +1,9 @@
 // How much of the key light arrives: samples of the shadow map along a golden-angle spiral.
 float sunlight(vec3 place) {
-    vec2 margin = abs(place.xy - 0.5);
-    if (shadow_filter.x < 0.5 || max(margin.x, margin.y) > 0.5 || place.z > 1.0) return 1.0;
+#ifdef ONE_SAMPLE
+    return in_sun_map(place) ? shadow2D(p3d_LightSource[0].shadowMap, place).r : 1.0;
+#else
+    if (!in_sun_map(place)) return 1.0;
     const mat2 turn = mat2(-0.737, 0.675, -0.675, -0.737);
     // Pictures that take many samples are oversampled too: each pixel of four turns its spiral another way.
     vec2 corner = shadow_filter.x > 7.5 ? mod(floor(gl_FragCoord.xy), 2.0) * 2.0 - 1.0 : vec2(1.0);
@@ -12,4 +14,5 @@ float sunlight(vec3 place) {
         arm = turn * arm;
     }
     return lit / shadow_filter.x;
+#endif
 }

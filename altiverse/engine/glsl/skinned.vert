@@ -2,7 +2,7 @@
 uniform mat4 p3d_ModelViewProjectionMatrix;
 uniform sampler2D crowd;
 uniform vec2 crowd_texel;
-uniform vec4 crowd_columns;  // where a row's details, tints, morph weights and rosters begin
+uniform vec3 crowd_columns;  // where a row's tints, morph weights and rosters begin
 uniform float roster;        // which roster lists this primitive's wearers
 uniform float caster_detail; // 1 if faces move in the shadow map too
 
@@ -37,16 +37,16 @@ uniform sampler2D morphs;  // two texels an entry: the offset and the morph's in
 uniform vec2 morphs_texel;
 
 void morph(float row, inout vec3 position, inout vec3 normal) {
-    float detail = fetch(crowd_columns.x, row).x;
-#ifdef CASTER
-    detail *= caster_detail;
-#endif
     float line = floor(extras.y / MORPH_ENTRIES_A_LINE);
     vec2 entry = (vec2((extras.y - line * MORPH_ENTRIES_A_LINE) * 2.0, line) + 0.5) * morphs_texel;
-    float count = detail > 0.5 ? extras.w : extras.z;
+#ifdef CASTER
+    float count = caster_detail > 0.5 ? extras.w : extras.z;
+#else
+    float count = extras.w;
+#endif
     for (float done = 0.0; done < count; done++) {
         vec4 offset = texture2DLod(morphs, entry, 0.0).bgra;
-        float weight = packed_value(crowd_columns.z, offset.w, row);
+        float weight = packed_value(crowd_columns.y, offset.w, row);
         position += weight * offset.xyz;
 #ifndef CASTER
         if (weight != 0.0) normal += weight * texture2DLod(morphs, entry + vec2(morphs_texel.x, 0.0), 0.0).bgr;
@@ -57,7 +57,7 @@ void morph(float row, inout vec3 position, inout vec3 normal) {
 #endif
 
 void main() {
-    float row = packed_value(crowd_columns.w, roster, float(gl_InstanceIDARB));
+    float row = packed_value(crowd_columns.z, roster, float(gl_InstanceIDARB));
     vec4 position = vec4(p3d_Vertex.xyz, 1.0);
 #ifdef CASTER
     vec3 normal = vec3(0.0);
@@ -85,7 +85,8 @@ void main() {
 #endif
 #ifndef CASTER
     vec4 colour = p3d_Color * base_colour;
-    if (extras.x >= 0.0) colour.rgb *= fetch(crowd_columns.y + extras.x, row).rgb;
-    pass_surface(position, normalize(vec3(dot(x.xyz, normal), dot(y.xyz, normal), dot(z.xyz, normal))), colour);
+    if (extras.x >= 0.0) colour.rgb *= fetch(crowd_columns.x + extras.x, row).rgb;
+    normal = normalize(vec3(dot(x.xyz, normal), dot(y.xyz, normal), dot(z.xyz, normal)));
+    pass_surface(position.xyz, normal, colour, finish.x, 0.0);
 #endif
 }

@@ -1,63 +1,20 @@
-// Soft portrait lighting: a wrapped key, a hemisphere and a fill from the eye, and a rim.
-// Light adds up linearly; its square root then scales the sRGB colour, which is nearly a round trip and far cheaper.
-uniform vec3 key_colour;
-uniform vec3 sky_colour;
-uniform vec3 ground_colour;
-uniform vec3 fill_colour;
-uniform vec3 rim_colour;
-uniform vec3 finish;  // gloss, warmth and the alpha cutoff
-uniform vec3 toon_shade;
 uniform vec3 emission;
-
 varying vec4 albedo;
-varying vec3 surface_normal;
-varying vec3 to_eye;
+
+#ifndef VERTEX_LIT
+varying vec4 surface_normal;  // and the gloss
+varying vec4 to_eye;          // and the glow
 varying vec3 in_shadow_map;
 varying vec3 lamplight;
+#ifdef TWO_SIDED
+varying float mirrored;  // positive in a reflection, where fronts and backs change places
+#endif
+#endif
 
 #ifdef TEXTURED
 uniform sampler2D p3d_Texture0;
 varying vec2 uv;
 #endif
-
-#ifdef TWO_SIDED
-varying float mirrored;  // positive in a reflection, where fronts and backs change places
-#endif
-#ifdef RIGID
-varying vec2 gloss_and_glow;
-#endif
-
-vec3 shade(vec3 colour, float gloss) {
-    vec3 normal = normalize(surface_normal), eye = normalize(to_eye);
-#ifdef TWO_SIDED
-    if (gl_FrontFacing == (mirrored > 0.0)) normal = -normal;
-#endif
-    float toward_key = dot(normal, key_direction), toward_eye = clamp(dot(normal, eye), 0.0, 1.0);
-    float sun = sunlight(in_shadow_map), edge = 1.0 - toward_eye;
-#ifdef TOON
-    vec3 exposure = sqrt(min(key_colour * 0.6 + sky_colour + fill_colour + lamplight * 0.5, 1.0));
-    float bright = smoothstep(-0.1, 0.1, toward_key) * (0.4 + 0.6 * sun);
-    return colour * (mix(toon_shade, vec3(1.0), bright) * exposure + rim_colour * 0.14 * smoothstep(0.55, 0.95, edge));
-#else
-    float warmth = finish.y;
-    float key = smoothstep(-0.25 - 0.15 * warmth, 1.05, toward_key) * mix(0.12 + 0.2 * warmth, 1.0, sun);
-    vec3 around = mix(ground_colour, sky_colour, normal.y * 0.5 + 0.5) + fill_colour * toward_eye + lamplight;
-    // Light that has passed through skin comes out red: in its shadows, and most where they begin.
-    around *= mix(vec3(1.0), vec3(1.22, 0.90, 0.78), warmth * (1.0 - key));
-    vec3 light = around + key_colour * (key + warmth * key * (1.0 - key) * vec3(0.3, 0.0, -0.08));
-    vec3 rim = rim_colour * edge * edge * edge * (0.55 + 0.45 * normal.y) * (1.0 - 0.6 * key);
-
-    // Wet surfaces also catch a light beside the eye, so that eyes sparkle wherever the key is.
-    float sharpness = exp2(3.0 + 6.0 * gloss), wet = smoothstep(0.7, 1.0, gloss);
-    vec3 source = normalize(mix(key_direction, eye + vec3(0.0, 0.35, 0.0) + 0.5 * key_direction, wet));
-    float glint = pow(max(dot(normal, normalize(source + eye)), 0.0), sharpness);
-    glint *= mix(0.006 + gloss * (0.06 + 0.15 * gloss), 1.1 * gloss, wet) * max(key, wet);
-
-    vec3 linear = colour * colour * (light + rim) + rim * 0.06 + glint;
-    vec3 excess = max(linear - 0.75, 0.0);
-    return sqrt(linear - excess + excess / (1.0 + 3.2 * excess));
-#endif
-}
 
 void main() {
     vec4 colour = albedo;
@@ -67,10 +24,13 @@ void main() {
 #ifdef MASK
     if (colour.a < finish.z) discard;
 #endif
-#if defined(RIGID)
-    colour.rgb = mix(shade(colour.rgb, gloss_and_glow.x), colour.rgb, gloss_and_glow.y);
-#elif !defined(UNLIT)
-    colour.rgb = shade(colour.rgb, finish.x);
+#ifndef VERTEX_LIT
+    vec3 normal = normalize(surface_normal.xyz);
+#ifdef TWO_SIDED
+    if (gl_FrontFacing == (mirrored > 0.0)) normal = -normal;
+#endif
+    vec3 lit = shade(colour.rgb, surface_normal.w, normal, normalize(to_eye.xyz), sunlight(in_shadow_map), lamplight);
+    colour.rgb = mix(lit, colour.rgb, to_eye.w);
 #endif
 #ifndef BLEND
     colour.a = 1.0;

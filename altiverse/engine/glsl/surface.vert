@@ -1,32 +1,47 @@
-// What every lit vertex hands to surface.frag, in world space.
+// What every lit vertex hands to surface.frag, in world space. What is drawn small is lit here instead.
 uniform mat4 p3d_ViewMatrix;
 uniform mat4 p3d_ViewMatrixInverse;
 uniform vec4 lamp_places[LAMPS];  // and how far each reaches
 uniform vec4 lamp_colours[LAMPS];
 
 varying vec4 albedo;
-varying vec3 surface_normal;
-varying vec3 to_eye;
+#ifndef VERTEX_LIT
+varying vec4 surface_normal;
+varying vec4 to_eye;
 varying vec3 in_shadow_map;
 varying vec3 lamplight;
 #ifdef TWO_SIDED
 varying float mirrored;
 #endif
+#endif
 
-void pass_surface(vec4 position, vec3 normal, vec4 colour) {
+vec3 lamps_on(vec3 position, vec3 normal) {
+    vec3 light = vec3(0.0);
+    for (int lamp = 0; lamp < LAMPS; lamp++) {
+        vec3 away = (lamp_places[lamp].xyz - position) / lamp_places[lamp].w;
+        float squared = dot(away, away) + 1e-6;
+        float facing = max(dot(normal, away) * inversesqrt(squared) * 0.7 + 0.3, 0.0);
+        light += lamp_colours[lamp].rgb * facing / (1.0 + 4.0 * squared);
+    }
+    return light;
+}
+
+void pass_surface(vec3 position, vec3 normal, vec4 colour, float gloss, float glow) {
+    vec3 eye = p3d_ViewMatrixInverse[3].xyz - position;
+    vec3 lifted = position + (normal + key_direction) * shadow_filter.z;
+    vec3 place = (p3d_LightSource[0].shadowViewMatrix * (p3d_ViewMatrix * vec4(lifted, 1.0))).xyz;
+#ifdef VERTEX_LIT
+    float sun = in_sun_map(place) ? shadow2DLod(p3d_LightSource[0].shadowMap, place, 0.0).r : 1.0;
+    vec3 lit = shade(colour.rgb, min(gloss, 0.5), normal, normalize(eye), sun, lamps_on(position, normal));
+    albedo = vec4(mix(lit, colour.rgb, glow), colour.a);
+#else
     albedo = colour;
+    surface_normal = vec4(normal, gloss);
+    to_eye = vec4(eye, glow);
+    in_shadow_map = place;
+    lamplight = lamps_on(position, normal);
 #ifdef TWO_SIDED
     mirrored = dot(cross(p3d_ViewMatrix[0].xyz, p3d_ViewMatrix[1].xyz), p3d_ViewMatrix[2].xyz);
 #endif
-    surface_normal = normal;
-    to_eye = p3d_ViewMatrixInverse[3].xyz - position.xyz;
-    vec3 lifted = position.xyz + (normal + key_direction) * shadow_filter.z;
-    in_shadow_map = (p3d_LightSource[0].shadowViewMatrix * (p3d_ViewMatrix * vec4(lifted, 1.0))).xyz;
-    lamplight = vec3(0.0);
-    for (int lamp = 0; lamp < LAMPS; lamp++) {
-        vec3 away = (lamp_places[lamp].xyz - position.xyz) / lamp_places[lamp].w;
-        float squared = dot(away, away) + 1e-6;
-        float facing = max(dot(normal, away) * inversesqrt(squared) * 0.7 + 0.3, 0.0);
-        lamplight += lamp_colours[lamp].rgb * facing / (1.0 + 4.0 * squared);
-    }
+#endif
 }

@@ -1,0 +1,13 @@
+// A soft dark patch under each avatar. Row i of `patches` holds its middle and its radius.
+uniform mat4 p3d_ModelViewProjectionMatrix;
+uniform sampler2D patches;
+uniform float patch_rows;
+
+attribute vec4 p3d_Vertex;
+varying vec2 across;
+
+void main() {
+    vec4 spot = texture2DLod(patches, vec2(0.5, (float(gl_InstanceIDARB) + 0.5) / patch_rows), 0.0).bgra;
+    across = p3d_Vertex.xz;
+    gl_Position = p3d_ModelViewProjectionMatrix * vec4(spot.xyz + p3d_Vertex.xyz * spot.w, 1.0);
+}
