@@ -151,6 +151,7 @@ class Repertoire:
                 added=baked.added,
                 keyed=True,
                 lifts_feet=baked.lifts_feet,
+                touches_head=baked.touches_head,
                 aim=_aim(definition) if isinstance(definition, Gesture) else -1,
             )
         return shelf.clips[name, digest]

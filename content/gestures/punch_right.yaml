@@ -17,8 +17,8 @@ keys:
     ease: strike
     spine: {twist: 36, bend: 11, lean: 3}
     head: {turn: -33, nod: -3}
-    right: {at: shoulder, move: {in: 6, up: 4, forward: 63}, palm: down, fingers: forward, hunch: 10}
-    left: {at: chin, with: knuckles, move: {out: 10, down: 2, forward: 2}, palm: in, elbow: down}
+    right: {at: shoulder, move: {in: 12, up: 3, forward: 63}, palm: down, fingers: forward, hunch: 10}
+    left: {at: shoulder, move: {in: 1, up: 4, forward: 21}, palm: in, elbow: down}
     face: {angry: 0.8, snarl: 0.7}
   - {time: 0.42, spine: {twist: 39}}
   - {time: 0.62, reset: true, pose: guard, spine: {twist: 4}, head: {turn: -4}, face: {glare: 0.9}}

@@ -49,6 +49,14 @@ def test_timing_falls_on_frames(pack):
     assert (timing.markers, timing.layer) == ({"top": 0.5}, "full_body")
 
 
+def test_clips_tell_the_body_what_they_need_of_it():
+    repertoire = Library().repertoire
+    clips = {name: repertoire.gesture(name, RIG) for name in ("wave", "facepalm", "kick_left", "punch_left")}
+    assert [name for name, clip in clips.items() if clip.touches_head] == ["facepalm"]
+    assert [name for name, clip in clips.items() if clip.lifts_feet] == ["kick_left"]
+    assert [clip.aim for clip in clips.values()] == [-1, -1, -1, 0]
+
+
 def test_a_second_start_reads_what_the_first_baked(pack, bakes):
     first, second = small(pack).repertoire, small(pack).repertoire
     first.prepare(RIG)
@@ -56,7 +64,7 @@ def test_a_second_start_reads_what_the_first_baked(pack, bakes):
     assert len(bakes) == 4
     for name in ("wave", "kick_left"):
         baked, read = first.gesture(name, RIG), second.gesture(name, RIG)
-        for field in ("frames", "muscles", "mask", "added", "lifts_feet"):
+        for field in ("frames", "muscles", "mask", "added", "lifts_feet", "touches_head"):
             assert np.array_equal(getattr(baked, field), getattr(read, field))
 
 
