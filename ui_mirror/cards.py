@@ -1,0 +1,105 @@
+"""What appears beside the panel: consent prompts, effects, notices and tooltips."""
+
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ui_mirror import painters, theme
+from ui_mirror.desk import Desk
+from ui_mirror.layout import Box, Column, Form
+from ui_mirror.pages.effects import effect_summary, source_of
+from ui_mirror.panel import lay_chat
+from ui_mirror.pen import lines_of
+
+if TYPE_CHECKING:
+    from altiverse import Effect
+
+WIDTH = 268
+_TIP_WIDTH = 216
+_MOST_EFFECTS = 3
+
+
+def lay_cards(form: Form, desk: Desk) -> tuple[int, int]:
+    """Returns their size in pixels."""
+    stack, effects = Column(Box(0, 0, WIDTH, 0)), desk.me.effects
+    if desk.profile.collapsed and desk.chat.active:
+        with _card(form, stack) as column:
+            lay_chat(form, desk, column.row(30))
+    if desk.question:
+        with _card(form, stack, theme.ACCENT) as column:
+            close = _title(form, column, "target", "Pick a spot", theme.ACCENT)
+            form.add("cancel", close, painters.bare_button, "close", tip="Cancel (Esc)", press=partial(desk.ask, None))
+            form.paragraph(column, desk.question.prompt)
+    if pending := [effect for effect in effects if effect.status == "pending"]:
+        _prompt(form, desk, stack, pending[0], len(pending) - 1)
+    if desk.page != "effects" or desk.profile.collapsed:
+        _effects(form, desk, stack, [effect for effect in effects if effect.status == "active"])
+    for index, notice in enumerate(desk.notices):
+        with _card(form, stack) as column:
+            close = _title(form, column, notice.icon, notice.title, theme.ACCENT)
+            form.add(
+                f"dismiss:{index}", close, painters.bare_button, "close", press=partial(setattr, notice, "seconds", 0)
+            )
+            if notice.text:
+                form.paragraph(column, notice.text, most=8)
+    return form.pixels(Box(0, 0, WIDTH, stack.y))[2:]
+
+
+@contextlib.contextmanager
+def _card(form: Form, stack: Column, edge: theme.Colour = theme.EDGE) -> Iterator[Column]:
+    column = Column(Box(12, stack.y + 10, WIDTH - 24, 0))
+    yield column
+    form.ground(stack.row(column.y + 6 - stack.y, 6), painters.card, edge)
+
+
+def _title(form: Form, column: Column, icon: str, text: str, colour: theme.Colour) -> Box:
+    """Returns the place for a button that closes the card."""
+    symbol, title, close = column.row(20, 2).split(16, None, 20, gap=6)
+    form.draw(symbol, painters.symbol, icon, colour)
+    form.draw(title, painters.label, text, theme.TEXT, theme.BODY, 0, True)
+    return close
+
+
+def _prompt(form: Form, desk: Desk, stack: Column, effect: "Effect", waiting: int) -> None:
+    source, mood = source_of(desk, effect), desk.label("moods", effect.mood)
+    with _card(form, stack, theme.ACCENT) as column:
+        _title(form, column, "spark", source, theme.ACCENT)
+        more = f" {waiting} more {'is' if waiting == 1 else 'are'} waiting." if waiting else ""
+        form.paragraph(column, f"wants to make you feel {mood.lower()}.{more}")
+        column.y += 3
+        accept, decline, block = column.row().split(None, None, 56)
+        form.add("accept", accept, painters.button, "Allow", True, None, desk.cap("accept"), press=effect.accept)
+        form.add("decline", decline, painters.button, "Refuse", False, None, desk.cap("decline"), press=effect.decline)
+        if effect.source is not None:
+            tip, press = (
+                f"Block {source}\nRefuse this, and all else from there.",
+                partial(desk.preferences.block, effect.source),
+            )
+            form.add("block", block, painters.button, "Block", tip=tip, press=press)
+
+
+def _effects(form: Form, desk: Desk, stack: Column, effects: "list[Effect]") -> None:
+    if not effects:
+        return
+    with _card(form, stack, theme.faded(theme.ALERT, 150)) as column:
+        for effect in effects[-_MOST_EFFECTS:]:
+            effect_summary(form, desk, effect, column.row(42, 8))
+        if len(effects) > _MOST_EFFECTS:
+            form.paragraph(column, f"and {len(effects) - _MOST_EFFECTS} more")
+        if all(effect.forced for effect in effects):
+            press = partial(desk.preferences.allow, "default", "forbid")
+            tip = "Withdraw consent\nThis space does not let it be shaken off, but you can always refuse all effects."
+            form.add("leave", column.row(), painters.button, "Withdraw consent", False, "lock", tip=tip, press=press)
+        else:
+            looks = "Shake off", False, None, desk.cap("shake_off")
+            form.add("shake_off", column.row(), painters.button, *looks, press=desk.me.shake_off)
+
+
+def lay_tooltip(form: Form, tip: str) -> tuple[int, int]:
+    title, _, text = tip.partition("\n")
+    lines = lines_of(text, theme.BODY, form.scale, _TIP_WIDTH, 8) if text.strip() else ()
+    width = min(max(form.measure(line) for line in (title, *lines)) + 1, _TIP_WIDTH + 2) + 20
+    box = Box(0, 0, width, painters.LINE * (1 + len(lines)) + 14)
+    form.draw(box, painters.tooltip, title, lines)
+    return form.pixels(box)[2:]

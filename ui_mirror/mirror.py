@@ -1,0 +1,274 @@
+"""The Mirror as a game holds it."""
+
+import atexit
+import copy
+import os
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+from ursina import Entity, application, camera
+
+from altiverse import AltiverseError, Avatar, SpaceEntered
+from altiverse.engine import Stage
+from altiverse.errors import log, unknown
+from ui_mirror.aiming import Pick, Question
+from ui_mirror.buttons import Button
+from ui_mirror.desk import CORNERS, KEYS, Desk
+from ui_mirror.extras import add_attack_mode, add_teleporter
+from ui_mirror.gate import gate
+from ui_mirror.glyphs import GLYPHS
+from ui_mirror.hands import Hands
+from ui_mirror.layout import Control
+from ui_mirror.pages.express import ICON
+from ui_mirror.panel import PAGES
+from ui_mirror.pen import Picture
+from ui_mirror.profile import FORMAT, Corner, Profile, ProfileFile, default_path
+from ui_mirror.view import View
+
+_GLANCE = 0.08  # seconds between looks at what the world has changed
+_QUIET = 0.3  # after the player's last act, before anything slow is done: an icon, or saving
+
+
+class Mirror(Entity):
+    """A panel for the player whose avatar this is.
+
+    `dock` holds until the player chooses a corner. `profile` is a file in place of the usual one, or False for none.
+    `keys` rebinds any of focus, chat, fold, shake_off, accept and decline, or with None unbinds it. `extras` adds
+    attack mode and the teleporter.
+    """
+
+    def __init__(
+        self,
+        stage: Stage,
+        avatar: Avatar,
+        *,
+        dock: Corner = "top_right",
+        profile: str | os.PathLike[str] | bool = True,
+        keys: Mapping[str, str | None] | None = None,
+        extras: bool = True,
+    ) -> None:
+        _check(stage, avatar, dock, keys or {})
+        super().__init__(parent=camera.ui, name="mirror", eternal=True, ignore_paused=True)
+        self.stage, self.avatar = stage, avatar
+        self.closed = False
+        self._file = ProfileFile(default_path() if profile is True else Path(profile)) if profile else None
+        self._saved = self._file.load() if self._file else Profile(format=FORMAT)
+        self._desk = desk = Desk(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys or {}))
+        self._view = View(self)
+        self._hands = Hands(desk, self._view, lambda: self._awake)
+        self._seen: object = None
+        self._painted: object = None
+        self._glanced = self._updated = time.monotonic()
+        self._revision = desk.library.revision
+        if (space := stage.world.space) in desk.library.spaces:
+            desk.enter_space(space, tuple(desk.library.spaces[space].forced))
+        stage.world.on(SpaceEntered, self._enter_space)
+        gate().listeners.insert(0, self._hands)
+        atexit.register(self.save)
+        if extras:
+            add_attack_mode(self)
+            add_teleporter(self)
+        self._report()
+        if self._awake:
+            self._refresh()
+
+    def add_button(
+        self,
+        label: str,
+        on_click: Callable[[], object] | None = None,
+        *,
+        icon: str | Image.Image | None = None,
+        tooltip: str = "",
+        key: str | None = None,
+        toggle: bool = False,
+        on_input: Callable[[str], object] | None = None,
+        name: str | None = None,
+    ) -> Button:
+        """Add a button under the gestures. One of the same `name`, by default its label in lower case, is replaced.
+
+        A `toggle` flips its `on` before `on_click` is called. While it is on, `on_input` gets the keys and clicks that
+        the Mirror has no use for, and returns True to keep one from the game.
+        """
+        if not all(handler is None or callable(handler) for handler in (on_click, on_input)):
+            raise AltiverseError("a button's on_click and on_input must be callable")
+        if not isinstance(icon, Image.Image | None) and icon not in GLYPHS:
+            raise unknown("icon", icon, GLYPHS)
+        row, name = self._desk.buttons, name or str(label).lower()
+        picture = Picture(icon) if isinstance(icon, Image.Image) else icon
+        button = Button(name, str(label), on_click, picture, str(tooltip), key, toggle, on_input, row)
+        row[:] = [*(other for other in row if other.name != name), button]
+        self._view.stale = True
+        return button
+
+    @property
+    def buttons(self) -> dict[str, Button]:
+        return {button.name: button for button in self._desk.buttons}
+
+    def pick(self, prompt: str, answer: Callable[[Pick], object], cancel: Callable[[], object] | None = None) -> None:
+        """Ask the player to click in the scene. The click does not reach the game."""
+        self._desk.ask(Question(str(prompt), answer, cancel))
+
+    def cancel_pick(self) -> None:
+        self._desk.ask(None)
+
+    def notify(self, title: str, text: str = "", seconds: float = 6) -> None:
+        """Show a notice beside the panel."""
+        self._desk.notify(str(title), str(text), float(seconds))
+
+    @property
+    def notices(self) -> list[str]:
+        return [f"{notice.title}: {notice.text}".removesuffix(": ") for notice in self._desk.notices]
+
+    @property
+    def target(self) -> Any:
+        """The avatar, item or point that the player has picked, or None."""
+        return self._desk.moods.target
+
+    @property
+    def typing(self) -> bool:
+        return self._desk.chat.active
+
+    @property
+    def dock(self) -> Corner:
+        return self._desk.dock
+
+    @dock.setter
+    def dock(self, corner: Corner) -> None:
+        if corner not in CORNERS:
+            raise unknown("corner", corner, CORNERS)
+        self._desk.profile.dock, self._view.stale = corner, True
+
+    @property
+    def collapsed(self) -> bool:
+        return self._desk.profile.collapsed
+
+    @collapsed.setter
+    def collapsed(self, collapsed: bool) -> None:
+        self._desk.profile.collapsed, self._view.stale = bool(collapsed), True
+
+    @property
+    def rect(self) -> tuple[int, int, int, int]:
+        """The panel's left, top, right and bottom, in the window's pixels."""
+        return self._view.rect
+
+    @property
+    def free_span(self) -> tuple[float, float]:
+        """Where the part of the window beside the panel begins and ends, as shares of its width."""
+        if not self._awake or self.collapsed:
+            return 0.0, 1.0
+        left, _, right, _ = (pixels / max(self._view.window[0], 1) for pixels in self.rect)
+        return (right, 1.0) if self.dock.endswith("left") else (0.0, left)
+
+    def locate(self, name: str, along: float = 0.5) -> tuple[int, int]:
+        """The pixel at the middle of a control such as "mood:happy", or at a share of the way `along` it.
+
+        The panel unfolds, turns to the page and scrolls as it must.
+        """
+        if not self._awake:
+            raise AltiverseError("the Mirror is not on show")
+        self._view.reveal(self._bring_up(name))
+        self._refresh()
+        left, top, right, bottom = self._view.rect_of(self._bring_up(name))
+        return min(int(left + (right - left) * along), right - 1), (top + bottom) // 2
+
+    def _bring_up(self, name: str) -> Control:
+        desk, view, known = self._desk, self._view, set()
+        before = desk.profile.collapsed, desk.page, desk.opened
+        mood = name.partition(":")[2].partition("/")[0]
+        opened = mood if "/" in name and mood in desk.library.moods else desk.opened
+        for state in (before, *((False, page, opened) for page in (desk.page, *PAGES)), before):
+            (desk.profile.collapsed, desk.page, desk.opened), view.stale = state, True
+            view.lay_out(desk)
+            if control := view.find(name):
+                return control
+            known |= {control.name for control in view.controls}
+        raise unknown("control", name, known)
+
+    def save(self) -> None:
+        """Write the profile now, if it has changed. This happens by itself a moment after each change."""
+        if self._file and self._saved != self._desk.profile:
+            self._saved = copy.copy(self._desk.profile)
+            self._file.save(self._saved)
+            self._report()
+
+    def close(self) -> None:
+        """Save, and take the panel away for good. This happens by itself when the avatar is removed."""
+        if self.closed:
+            return
+        self.closed = True
+        self._hands.let_go()
+        self._desk.gestures.stop()
+        self.save()
+        atexit.unregister(self.save)
+        gate().listeners.remove(self._hands)
+        self.stage.world.off(SpaceEntered, self._enter_space)
+        self._view.close()
+        self.eternal = False
+
+    on_destroy = close
+
+    def on_disable(self) -> None:
+        if hasattr(self, "_hands") and not self.closed:
+            self._hands.let_go()
+            self._view.close_portrait()
+
+    @property
+    def _awake(self) -> bool:
+        gone = self.closed or self.avatar.removed or self.avatar.remote
+        return not gone and application.base.win is not None and self.enabled and not self.has_disabled_ancestor()
+
+    def update(self) -> None:
+        if not self._awake:
+            if self.avatar.removed or self.avatar.remote:
+                self.close()
+            return
+        desk, now = self._desk, time.monotonic()
+        for notice in desk.notices:
+            notice.seconds -= min(now - self._updated, 0.25)  # a slow start does not use up a notice's time
+        desk.notices, self._updated = [notice for notice in desk.notices if notice.seconds > 0], now
+        if self._revision != desk.library.revision:
+            self._revision, self._view.stale = desk.library.revision, True
+            desk.preferences.follow_packs()
+        desk.gestures.update()
+        if self._view.stale or now - self._glanced > _GLANCE:
+            seen, self._seen, self._glanced = self._seen, desk.outside_state(), now
+            self._view.stale |= seen != self._seen
+        self._hands.update()
+        if now - self._hands.acted > _QUIET:
+            self.save()
+            self._make_an_icon()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        view, hands = self._view, self._hands
+        view.lay_out(self._desk)
+        if (shown := (view.panel.form, view.cards.form, hands.states)) != self._painted:
+            self._painted = shown
+            view.panel.paint(hands.state_of)
+            view.cards.paint(hands.state_of)
+        view.show_tooltip(view.find(hands.explained))
+
+    def _make_an_icon(self) -> None:
+        self._view.stale |= self._desk.faces.make_one(self._view.moods_shown, round(ICON * self._view.scale))
+
+    def _enter_space(self, event: SpaceEntered) -> None:
+        self._desk.enter_space(event.space, event.forced)
+
+    def _report(self) -> None:
+        while self._file and self._file.reports:
+            log.warning("%s", report := self._file.reports.pop(0))
+            self._desk.notify("Profile", report, 30)
+
+
+def _check(stage: Stage, avatar: Avatar, dock: str, keys: Mapping[str, str | None]) -> None:
+    if not isinstance(stage, Stage):
+        raise AltiverseError(f"a Mirror takes a Stage and then an avatar, not {stage!r:.80}")
+    if avatar not in stage.world.avatars or avatar.remote:
+        raise AltiverseError(f"{avatar!r:.80} is not one of the player's own avatars in this Stage's world")
+    if dock not in CORNERS:
+        raise unknown("corner", dock, CORNERS)
+    for action in keys.keys() - KEYS.keys():
+        raise unknown("action", action, KEYS)

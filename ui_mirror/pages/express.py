@@ -1,0 +1,99 @@
+"""The first page: moods and gestures."""
+
+from functools import partial
+
+from altiverse.library.score import IDLE
+from ui_mirror import painters, theme
+from ui_mirror.desk import Desk
+from ui_mirror.layout import Box, Column, Form
+from ui_mirror.moods import Duration
+from ui_mirror.theme import GAP
+
+ICON = 39  # points across a mood's face
+_TILE, _CHIP, _BAR = ICON + 19, 24, 24
+_DURATIONS: dict[Duration, tuple[str, str]] = {
+    "stay": ("Stay", "Until changed\nA mood stays until you choose another."),
+    "timed": ("Timed", "For a fixed time\nA mood stays at full strength, and then ends."),
+    "fade": ("Fade", "Decaying\nA mood begins to fade at once."),
+    "held": ("Held", "While held\nA mood lasts as long as you hold its button down."),
+}
+
+
+def express_page(form: Form, desk: Desk, box: Box) -> None:
+    spare = box.h - 4 * (_BAR + GAP) - 4
+    wanted = -(-len(desk.moods.names) // 5)
+    rows = max(min(int((spare - 2 * (_CHIP + GAP) + GAP) // (_TILE + 1)), wanted, 3), 1)
+    column = Column(box)
+    _mood_bar(form, desk, column.row(_BAR))
+    _moods(form, desk, column.row(rows * (_TILE + 1) - 1))
+    _mood_settings(form, desk, column)
+    column.y += 4
+    _gesture_bar(form, desk, column.row(_BAR))
+    _gestures(form, desk, column.row(max((box.bottom - column.y + GAP + 2) // (_CHIP + GAP), 1) * (_CHIP + GAP) - GAP))
+
+
+def _mood_bar(form: Form, desk: Desk, row: Box) -> None:
+    moods, target = desk.moods, desk.moods.target
+    name = "Target" if target is None else "A spot" if isinstance(target, tuple) else desk.name_of(target)
+    title, mix, aim = row.split(None, 58, min(form.measure(name) + 38, 150))
+    form.draw(title, painters.heading, "Mood")
+    tip = "Mix moods\nWhile this is on, a click adds a mood to the others, or takes it away."
+    form.add("mix", mix, painters.button, "Mix", moods.mix, "mix", tip=tip, press=moods.toggle_mix)
+    tip = "Choose a target\nThen click someone, something or a wall. Your moods and gestures are aimed at it."
+    tip = tip if target is None else f"Aimed at: {name}\nClick to let it go."
+    looks = name, target is not None or desk.aiming, "target" if target is None else "close"
+    form.add("target", aim, painters.button, *looks, tip=tip, press=desk.toggle_target)
+
+
+def _moods(form: Form, desk: Desk, box: Box) -> None:
+    moods, library = desk.moods, desk.library
+    chosen = desk.me.chosen_moods or {IDLE: 1.0}
+    with form.scroll("moods", box, _TILE + 1) as column:
+        for mood, cell in column.grid(moods.names, 5, _TILE, 1):
+            label = library.label("moods", mood)
+            tip = f"{label}\n{library.header('moods', mood).description}"
+            looks = label, desk.faces.get(mood), mood in chosen
+            tile = form.add(f"mood:{mood}", cell, painters.mood, *looks, tip=tip, press=partial(moods.press, mood))
+            tile.release = partial(moods.release, mood)
+
+
+def _mood_settings(form: Form, desk: Desk, column: Column) -> None:
+    moods = desk.moods
+    title, slider, value = column.row(_BAR).split(54, None, 40)
+    form.draw(title, painters.label, "Strength", theme.DIM)
+    tip = "Strength\nOf the mood that you chose last, and of the next."
+    form.slider("strength", slider, moods.strength, (0.1, 1, 0.05), moods.set_strength, tip)
+    form.draw(value, painters.label, f"{moods.strength:.0%}", theme.TEXT, theme.BODY, 1)
+
+    timed = moods.duration in ("timed", "fade")
+    title, choices, seconds = column.row(_BAR).split(54, None, 40)
+    form.draw(title, painters.label, "Lasts", theme.DIM)
+    form.segments("duration", choices, _DURATIONS, moods.duration, moods.set_duration)
+    if timed:
+        tip = "How long\nClick for another time."
+        form.add("seconds", seconds, painters.button, f"{moods.seconds} s", tip=tip, press=moods.next_seconds)
+    else:
+        form.draw(seconds, painters.label, f"{moods.seconds} s", theme.TRACK, theme.BODY, 1)
+
+
+def _gesture_bar(form: Form, desk: Desk, row: Box) -> None:
+    gestures = desk.gestures
+    title, loop, speed, value = row.split(None, 64, 104, 32)
+    form.draw(title, painters.heading, "Gesture")
+    tip = "Loop\nWhile this is on, a gesture repeats until you click it again."
+    form.add("loop", loop, painters.button, "Loop", gestures.loop, "loop", tip=tip, press=gestures.toggle_loop)
+    form.slider("speed", speed, gestures.speed, (0.3, 2, 0.1), gestures.set_speed, "Speed\nOf the next gesture.")
+    form.draw(value, painters.label, f"{gestures.speed:.1f}×", theme.TEXT, theme.BODY, 1)
+
+
+def _gestures(form: Form, desk: Desk, box: Box) -> None:
+    gestures, playing = desk.gestures, desk.gestures.playing
+    keys = {name: slot for slot, name in gestures.favourites.items()}
+    with form.scroll("gestures", box, _CHIP + GAP) as column:
+        for name, cell in column.grid(gestures.names, 3, _CHIP):
+            (label, description), key = gestures.describe(name), keys.get(name, "")
+            pinning = f"Right-click to take it off key {key}." if key else "Right-click to put it on a number key."
+            tip = f"{label}\n{description} Hold to keep it up. {pinning}".replace("\n ", "\n")
+            chip = form.add(f"gesture:{name}", cell, painters.gesture, label, name in playing, key, tip=tip)
+            chip.press, chip.release = partial(gestures.press, name), partial(gestures.release, name)
+            chip.other = partial(gestures.pin, name)

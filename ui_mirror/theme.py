@@ -1,0 +1,43 @@
+"""The Mirror's colours and measures. Lengths are in points: a pixel each in a window 720 high."""
+
+Colour = tuple[int, int, int, int]
+
+PANEL: Colour = (21, 22, 30, 240)
+EDGE: Colour = (255, 255, 255, 30)
+WELL: Colour = (0, 0, 0, 84)
+GLASS: Colour = (14, 15, 21, 150)  # behind whatever lies over the portrait
+RESTING: Colour = (255, 255, 255, 16)
+HOVERED: Colour = (255, 255, 255, 38)
+PRESSED: Colour = (255, 255, 255, 66)
+TRACK: Colour = (255, 255, 255, 44)
+TEXT: Colour = (236, 238, 245, 255)
+DIM: Colour = (160, 166, 184, 255)
+FAINT: Colour = (112, 118, 136, 255)
+ACCENT: Colour = (255, 193, 102, 255)
+ON_ACCENT: Colour = (38, 27, 10, 255)
+ALERT: Colour = (255, 128, 116, 255)
+FOCUS: Colour = (132, 200, 255, 255)
+BACKDROP = (0.2, 0.22, 0.29)  # of the portrait
+
+WIDTH = 320
+HEIGHT = 700
+MARGIN = 10
+PAD = 12
+GAP = 4
+ROW = 26
+RADIUS = 7
+PANEL_RADIUS = 14
+
+SMALL, BODY, TITLE = 11, 12, 14
+
+
+def faded(colour: Colour, alpha: int) -> Colour:
+    return (*colour[:3], alpha)
+
+
+def scale_for(window: tuple[int, int]) -> float:
+    """Pixels to a point. A small window gets fewer rows before it gets smaller letters."""
+    width, height = window
+    share = min(height / 720, width / 960)
+    scale = 1 + (share - 1) * 0.8 if share > 1 else max(share, 0.84)
+    return max(round(min(scale, height / 500, width / (WIDTH + 2 * MARGIN)), 2), 0.25)

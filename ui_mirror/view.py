@@ -1,0 +1,133 @@
+"""Puts the panel, the portrait, the cards and the tooltip in the window."""
+
+from typing import Any
+
+from ursina import application, camera
+
+from altiverse.engine.portrait import Portrait
+from ui_mirror import theme
+from ui_mirror.cards import lay_cards, lay_tooltip
+from ui_mirror.desk import Desk
+from ui_mirror.layout import Control, Form, Rect, Scroller
+from ui_mirror.panel import lay_panel
+from ui_mirror.sheet import Sheet, place, quad
+
+
+def window_size() -> tuple[int, int]:
+    width, height = application.base.win.size
+    return max(width, 1), max(height, 1)
+
+
+class View:
+    def __init__(self, parent: Any) -> None:
+        self.panel, self.cards, self._tooltip = Sheet(parent, 1), Sheet(parent, 2), Sheet(parent, 3)
+        self.window, self.scale = (0, 0), 1.0
+        self.rect: Rect = (0, 0, 0, 0)  # the panel's
+        self.portrait: Portrait | None = None
+        self.stale = True  # whether the forms must be made again before they are used
+        self.moods_shown: list[str] = []
+        self._glass = quad(parent, 0)
+        self._glass.hide()
+        self._scrollers: dict[str, Scroller] = {}
+        self._tip: tuple[str, Rect] | None = None
+
+    def lay_out(self, desk: Desk) -> None:
+        if self.window != window_size():
+            self._resize()
+        if not self.stale:
+            return
+        self.stale = False
+        (width, height), margin = self.window, round(theme.MARGIN * self.scale)
+        on_left, on_top = desk.dock.endswith("left"), desk.dock.startswith("top")
+
+        form = Form(self.scale, self._scrollers)
+        size, glass = lay_panel(form, desk, (height - 2 * margin) / self.scale)
+        left, top = margin if on_left else width - margin - size[0], margin if on_top else height - margin - size[1]
+        self.rect = (left, top, left + size[0], top + size[1])
+        self.panel.lay(form, size, (left, top), self.window)
+        self._frame_portrait(desk, self.panel.in_window(glass))
+        self.moods_shown = [c.name.partition(":")[2] for c in form.controls if c.name.startswith("mood:") and c.shown]
+
+        form = Form(self.scale, self._scrollers)
+        size = lay_cards(form, desk)
+        self.cards.lay(form, size, self._beside(size, top), self.window)
+
+    def _resize(self) -> None:
+        self.window, self.stale, self._tip = window_size(), True, None
+        self.scale = theme.scale_for(self.window)
+        if application.window_type != "onscreen":  # Ursina shapes this lens only when a real window tells it to
+            camera.ui_lens.set_film_size(camera.ui_size / 2 * self.window[0] / self.window[1], camera.ui_size / 2)
+
+    def _beside(self, size: tuple[int, int], top: int) -> tuple[int, int]:
+        """A corner for something on the panel's inner side, kept within the window."""
+        (width, height), gap = self.window, round(8 * self.scale)
+        left = self.rect[2] + gap if self.rect[0] + self.rect[2] <= width else self.rect[0] - gap - size[0]
+        return max(min(left, width - size[0]), 0), max(min(top, height - size[1] - gap), 0)
+
+    def _frame_portrait(self, desk: Desk, rect: Rect) -> None:
+        size = (rect[2] - rect[0], rect[3] - rect[1])
+        if self.portrait is None or self.portrait.closed or (self.portrait.width, self.portrait.height) != size:
+            self.close_portrait()
+            self.portrait = desk.stage.portrait(desk.me, size, _framing(desk), True, theme.BACKDROP)
+            self._glass.set_texture(self.portrait._texture, 1)
+            self._glass.show()
+        self.portrait.framing = _framing(desk)
+        place(self._glass, rect, self.window)
+
+    def close_portrait(self) -> None:
+        if self.portrait is not None:
+            self.portrait.close()
+        self.portrait, self.stale = None, True
+        self._glass.hide()
+
+    def close(self) -> None:
+        self.close_portrait()
+        for sheet in (self.panel, self.cards, self._tooltip):
+            sheet.clear()
+
+    def show_tooltip(self, control: Control | None) -> None:
+        tip = (control.tip, self.rect_of(control)) if control and control.tip else None
+        if tip == self._tip:
+            return
+        self._tip = tip
+        if control is None or tip is None:
+            self._tooltip.clear()
+            return
+        form = Form(self.scale, {})
+        size, (left, top, _, bottom) = lay_tooltip(form, control.tip), tip[1]
+        if self._sheet_of(control) is self.panel:
+            corner = self._beside(size, (top + bottom - size[1]) // 2)
+        else:
+            corner = max(min(left, self.window[0] - size[0]), 0), min(bottom + 6, self.window[1] - size[1])
+        self._tooltip.lay(form, size, corner, self.window)
+        self._tooltip.paint()
+
+    @property
+    def controls(self) -> list[Control]:
+        return [control for sheet in (self.panel, self.cards) for control in sheet.form.controls if control.name]
+
+    def find(self, name: str | None) -> Control | None:
+        return next((control for control in self.controls if control.name == name), None) if name else None
+
+    def _sheet_of(self, control: Control) -> Sheet:
+        return self.cards if any(other is control for other in self.cards.form.controls) else self.panel
+
+    def rect_of(self, control: Control) -> Rect:
+        """In the window."""
+        return self._sheet_of(control).in_window(control.rect)
+
+    def sheet_at(self, point: tuple[float, float] | None) -> Sheet | None:
+        return next((sheet for sheet in (self.cards, self.panel) if point and sheet.covers(point)), None)
+
+    def control_at(self, point: tuple[float, float] | None) -> Control | None:
+        sheet = self.sheet_at(point)
+        return sheet.control_at(point) if sheet and point else None
+
+    def reveal(self, control: Control) -> None:
+        if control.scroller:
+            control.scroller.show(control.rect)
+            self.stale = True
+
+
+def _framing(desk: Desk) -> str:
+    return "body" if desk.profile.whole_body and not desk.profile.collapsed else "face"
