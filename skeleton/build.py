@@ -12,7 +12,7 @@ from skeleton.rig import Rig
 from skeleton.track import Records, record
 
 BUILD = record(
-    "leg hip_height hip_depth eye_height "  # `leg` is from hip joint to ankle, stretched
+    "leg hip_height hip_depth neck_height eye_height eye_ahead "  # `leg` is from hip joint to ankle, stretched
     "stand_height "  # of the hips bone, with the knees just unlocked
     "foot_x foot_z "  # the left footprint when standing
     "ankle_height ball_height ball_ahead heel_behind toe_length "
@@ -78,6 +78,8 @@ def _measure_body(rig: Rig, limbs: Records, out: Records) -> None:
         "leg": leg,
         "hip_height": rig.hip_height,
         "hip_depth": rest[bones.HIPS, 2],
+        "neck_height": rest[bones.NECK, 1],
+        "eye_ahead": rest[bones.LEFT_EYE, 2] - rest[bones.HIPS, 2],
         "eye_height": rig.eye_height,
         "stand_height": ankle[1] + 0.996 * leg + rig.hip_height - hip[1],
         "foot_x": max(hip[0] * 1.08, min((shoe[0, 1, 0] - shoe[0, 0, 0]) * 0.7, 0.4 * leg), 0.1 * leg),
@@ -126,8 +128,8 @@ def _arm_clearance(rig: Rig, upper: float, lower: float) -> float:
 def _hands(rig: Rig, shape: str) -> Floats:
     pose = rest_pose()
     for finger, curl in zip(FINGERS[1:], _CURLS[shape], strict=True):
-        for joint, degrees in (("Proximal", 82), ("Intermediate", 98), ("Distal", 60)):
-            set_quat(pose, BONE[f"left{finger}{joint}"], about(Z, -math.radians(curl * degrees)))
+        for knuckle, degrees in (("Proximal", 82), ("Intermediate", 98), ("Distal", 60)):
+            set_quat(pose, BONE[f"left{finger}{knuckle}"], about(Z, -math.radians(curl * degrees)))
     thumb, so_far = BONE["leftThumbMetacarpal"], IDENTITY
     for joint, direction in enumerate(_THUMBS[shape]):
         first = thumb + min(joint, 1)

@@ -92,6 +92,7 @@ def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: floa
     turning = abs(math.radians(read(track[HEADING], now + 0.06)[1]))
     moving = across * across + along * along > 0.0036
     falls = 0
+    braking = 0.985 * rhythm.rate if rhythm.stepping else 0.0  # the feet stay quick while the body slows
     if rhythm.off_feet:
         rhythm.stepping = rhythm.flying = False
         rhythm.last_phase = rhythm.phase
@@ -120,5 +121,5 @@ def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: floa
     rhythm.rest_x, rhythm.rest_z, rhythm.rest_yaw = soon.position[0], soon.position[2], soon.yaw
     grade = abs(soon.velocity[1]) / max(math.hypot(across, along) * size, 0.3)
     rhythm.grade = lerp(rhythm.grade, min(grade, 1.0), 0.12 if grade > rhythm.grade else 0.05)
-    rhythm.rate = _cycles_a_second(rhythm, across, along, turning, leg, size)
+    rhythm.rate = max(_cycles_a_second(rhythm, across, along, turning, leg, size), braking)
     return falls

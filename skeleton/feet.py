@@ -7,6 +7,7 @@ never moves: the heel rises about the ball of the foot, and the toes come down a
 import math
 from typing import NamedTuple
 
+from skeleton.cadence import NEVER
 from skeleton.humanoid import Doubles
 from skeleton.jit import helper, inlined
 from skeleton.legs import DEGREE, euler, sine_cosine
@@ -21,8 +22,9 @@ FOOT_STATE = record(
     "strike "  # how far the toes were raised when the heel landed
     "ground ground_slope hump "  # from the latest probe; `hump` is how far the way there rises above a straight line
     "hurdle probed_at "  # that, eased, and the body's height at the probe
+    "astray waited "  # how far it stands from home, and for how long it has
     "home_x home_z home_yaw",  # in body space: where it would stand
-    "swinging shuffling leaping probe",  # `shuffling`: a step out of rhythm. `probe`: it asks for the ground at `to`
+    "swinging shuffling leaping leads probe",  # a shuffle is out of rhythm; a probe asks for the ground at `to`
 )
 SHUFFLE_SECONDS = 0.3
 _COMMITTED = 0.8  # from here on in a swing, the landing place is fixed
@@ -73,7 +75,7 @@ def put_down(foot: Record, root: Root, x: float, z: float, yaw: float) -> None:
 def pick_up(foot: Record, shuffling: bool) -> None:
     foot.from_x, foot.from_y, foot.from_z, foot.from_yaw, foot.from_pitch = foot.x, foot.y, foot.z, foot.yaw, foot.pitch
     foot.to_x, foot.to_y, foot.to_z, foot.to_yaw = foot.x, foot.y, foot.z, foot.yaw
-    foot.hump = foot.hurdle = 0.0
+    foot.hump = foot.hurdle = foot.waited = 0.0
     foot.swinging, foot.shuffling, foot.swing, foot.strike = True, shuffling, 0.0, 0.0
 
 
@@ -122,16 +124,17 @@ def _heel_rise(behind: float) -> float:
 
 
 @helper
-def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, pace: Pace) -> None:
-    foot.lift, foot.pitch = 0.0, shape[HEEL + side]
+def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, pace: Pace, dt: float) -> None:
+    foot.lift = 0.0
     if not pace.stepping:
+        foot.pitch = lerp(foot.pitch, shape[HEEL + side], approach(0.03, dt))
         return
     cycle = (pace.phase - 0.5 * side) % 1.0
     x, z = from_floor(root, foot.x, foot.z)
     x, z = x - foot.home_x, z - foot.home_z
     sine, cosine = sine_cosine(pace.twist)
     below = max(root.position[1] - foot.y, 0.0) / root.size
-    foot.pitch += _heel_rise((below * pace.going - x * sine - z * cosine) / build.leg)
+    foot.pitch = shape[HEEL + side] + _heel_rise((below * pace.going - x * sine - z * cosine) / build.leg)
     foot.pitch -= foot.strike * max(1.0 - cycle / (0.2 * pace.duty), 0.0) ** 2
     landing = pace.phase - cycle + 1.0
     strained = math.hypot(x, z) > 0.74 * build.leg and cycle > 0.5 * pace.duty
@@ -161,6 +164,8 @@ def _swing(foot: Record, build: Record, root: Root, pace: Pace, end_pitch: float
         0.12 * abs(rise) + foot.hurdle, 0.3 * build.leg
     )
     flick = lerp(4.0 + 12.0 * reach, 42.0, run) * DEGREE * 9.5 * u * (1.0 - u) ** 3
+    if foot.shuffling:
+        foot.lift *= min(0.45 + 0.35 * foot.astray, 1.0)
     foot.pitch = lerp(foot.from_pitch, end_pitch, smoothstep(0.12 + 0.2 * run, 0.95, u)) + flick
 
 
@@ -174,8 +179,9 @@ def _leap(foot: Record, side: int, build: Record, root: Root, pace: Pace) -> Non
         foot.from_yaw, foot.from_lift = shortest(foot.yaw - root.yaw, math.tau), lift
         foot.leaping = True
     u, pitch = pace.flight, foot.from_pitch
-    leads = (pace.last_phase - 0.5 * side) % 1.0 == 0.0
-    ahead = pace.lead / 1.4 * (1.0 if leads else -0.4)  # seconds of travel
+    if pace.last_phase < NEVER:
+        foot.leads = (pace.last_phase - 0.5 * side) % 1.0 == 0.0
+    ahead = pace.lead / 1.4 * (1.0 if foot.leads else -0.4)  # seconds of travel
     x, z = from_floor(root, root.position[0] + root.velocity[0] * ahead, root.position[2] + root.velocity[2] * ahead)
     fit = min(1.0, 0.3 * build.leg / max(math.hypot(x, z), 1e-6))
     share = smoothstep(0.0, 0.7, u)
@@ -184,7 +190,7 @@ def _leap(foot: Record, side: int, build: Record, root: Root, pace: Pace) -> Non
     foot.leaping = True
     foot.y = foot.to_y = foot.ground = lerp(foot.y, root.position[1], share)
     tuck = smoothstep(0.1, 0.5, u) * smoothstep(1.0, 0.55, u)
-    foot.lift = foot.from_lift * (1.0 - share) + build.leg * tuck * (0.3 if leads else 0.24)
+    foot.lift = foot.from_lift * (1.0 - share) + build.leg * tuck * (0.3 if foot.leads else 0.24)
     foot.pitch = pitch * (1.0 - share) + 38.0 * DEGREE * smoothstep(0.0, 0.12, u) * smoothstep(1.05, 0.6, u)
 
 
@@ -216,7 +222,7 @@ def advance(
         if foot.swing >= 1.0:
             foot.x, foot.z, foot.yaw, foot.swinging = foot.to_x, foot.to_z, foot.to_yaw, False
     if not foot.swinging:
-        _stand(foot, side, build, shape, root, pace)
+        _stand(foot, side, build, shape, root, pace, dt)
     if foot.swinging:
         end_pitch = shape[HEEL + side]
         if pace.stepping and not foot.shuffling:

@@ -49,7 +49,9 @@ from skeleton.maths import (
 from skeleton.track import Record, Records, Root, record, shortest, turned_to_body
 
 GAIT_STATE = record(
-    "phase starts treading reach grade forward twist twist_rate styled weight shifted surge surge_rate bank bank_rate "
+    "phase starts run going treading reach grade forward twist twist_rate "  # as in Pace and Moment, but eased
+    "weight shifted surge surge_rate bank bank_rate squash fling "
+    "styled unclipped "  # how far the mood's style shows, and how far a game's clips give way to a jump
     "velocity_x velocity_z "  # a frame ago, in floor space
     "sink sink_rate "  # how far the hips are held down so that the legs reach
     "legs_mark "  # tells whether a layer has touched the legs since `stride`
@@ -68,8 +70,9 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     phase, rate = phase_at(rhythm, now), max(rhythm.rate, 0.1)
     stepping = rhythm.stepping or state.phase < phase
     before = phase if state.starts != rhythm.starts else min(state.phase, phase)
-    run = running(speed * root.size, build.leg * root.size)
-    going = smoothstep(0.0, 0.45, speed)
+    run, going = running(speed * root.size, build.leg * root.size), smoothstep(0.0, 0.45, speed)
+    run = state.run = lerp(state.run, run, approach(0.025 if run > state.run else 0.09, dt))
+    going = state.going = lerp(state.going, going, approach(0.04, dt))
     stride = speed / rate / build.leg
 
     # Sideways at any speed, the hips turn toward the course, or away from it when backing, so that the legs can pass.
@@ -89,7 +92,7 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, stepping, flying
     sidestep = abs(across * cosine - along * sine) / rate * lerp(0.23, 0.03, commitment)
     swept = lerp(0.68, 0.92, max(state.forward, 0.0) ** 2)  # leg lengths that a running foot covers on the floor
-    duty = lerp(0.67 - 0.08 * state.reach, clamp(swept / max(stride, 0.1), 0.1, 0.4), run)
+    duty = lerp(0.67 - 0.08 * state.reach, clamp(swept / max(stride, 0.1), 0.1, 0.42), run)
     downhill = clamp(-root.velocity[1] / root.size / max(speed, 0.5), 0.0, state.grade)
     return Pace(
         phase,
@@ -129,15 +132,16 @@ def _moment(state: Record, rhythm: Record, root: Root, pace: Pace, weight: float
     squash = fling = 0.0
     rising, landed = now - rhythm.take_off, now - rhythm.touch_down
     if rising > -WIND_UP and landed < 0.8:
-        squash = smoothstep(-WIND_UP, -0.35 * WIND_UP, rising) * smoothstep(0.03, -0.35 * WIND_UP, rising)
+        squash = smoothstep(-WIND_UP, -0.5 * WIND_UP, rising) * smoothstep(0.0, -0.4 * WIND_UP, rising)
         fling = smoothstep(-0.05, 0.16, rising) * smoothstep(0.3, -0.25, landed) - 0.8 * squash
         if landed > 0.0:
             squash = 1.25 * landed / 0.09 * math.exp(1.0 - landed / 0.09) * smoothstep(0.8, 0.3, landed)
         squash *= 1.0 - 0.55 * pace.run
         fling *= 1.0 - 0.5 * pace.run
-    return Moment(
-        cosine, sine, state.treading, state.weight * (1.0 - state.treading), state.surge, state.bank, squash, fling
-    )
+    share = approach(0.02, dt)  # a second jump cuts the first one's landing short
+    state.squash, state.fling = lerp(state.squash, squash, share), lerp(state.fling, fling, share)
+    weight = state.weight * (1.0 - state.treading)
+    return Moment(cosine, sine, state.treading, weight, state.surge, state.bank, state.squash, state.fling)
 
 
 @inlined
@@ -233,6 +237,13 @@ def stride(
 
 
 @helper
+def _astray(foot: Record, build: Record, x: float, z: float, yaw: float) -> float:
+    """How far a footprint in body space is from the foot's home: past 1 it is uncomfortable."""
+    distance = math.sqrt((x - foot.home_x) ** 2 + (z - foot.home_z) ** 2)
+    return float(max(distance / (0.075 * build.leg), abs(shortest(yaw - foot.home_yaw, math.tau)) / 0.42))
+
+
+@helper
 def _heed_pose(pose: Floats, side: int, foot: Record, build: Record, limb: Record, state: Record) -> None:
     """Take from a layer's legs where the foot would like to stand, and how it is raised or rolled."""
     hips, pelvis = _squared(pose, build, state.shifted)
@@ -241,15 +252,21 @@ def _heed_pose(pose: Floats, side: int, foot: Record, build: Record, limb: Recor
     yaw, pitch = attitude(turn)
     pitch *= smoothstep(0.04, 0.12, abs(pitch))  # blending leaves a flat foot a little off the level
     roll = rolled(build, (0.0, 0.0, 0.0), yaw, 0.0, pitch, 0.0)[0]
-    foot.home_x, foot.home_z, foot.home_yaw = ankle[0] - roll[0], ankle[2] - roll[2], yaw
+    x, z = ankle[0] - roll[0], ankle[2] - roll[2]
+    if _astray(foot, build, x, z, yaw) > 0.8:  # any nearer is the pose's rounding, not its wish
+        foot.home_x, foot.home_z, foot.home_yaw = x, z, yaw
     foot.lift = max(foot.lift, share * (ankle[1] - roll[1] - 0.02 * build.leg))
     if not foot.swinging:
         foot.pitch = lerp(foot.pitch, pitch, share)
 
 
 @helper
-def _shuffle(feet: Records, build: Record, root: Root, dt: float) -> None:
-    """Step, one foot at a time, to where the feet would like to stand."""
+def _shuffle(feet: Records, build: Record, root: Root, patience: float, dt: float) -> None:
+    """Step, one foot at a time, to where the feet would like to stand.
+
+    A foot that is only a little out waits for `patience` seconds without change, and then settles exactly, so that
+    every copy of a body comes to the same rest.
+    """
     worst, worst_side = 1.0, -1
     for side in range(2):
         foot = feet[side]
@@ -257,8 +274,12 @@ def _shuffle(feet: Records, build: Record, root: Root, dt: float) -> None:
             aim(foot, root, foot.home_x, foot.home_z, foot.home_yaw, approach(0.03, dt))
             return
         at, yaw = footprint(foot, build, root)
-        astray = math.sqrt((at[0] - foot.home_x) ** 2 + (at[2] - foot.home_z) ** 2) / (0.06 * build.leg)
-        astray = max(astray, abs(shortest(yaw - foot.home_yaw, math.tau)) / 0.36)
+        astray = _astray(foot, build, at[0], at[2], yaw)
+        if abs(astray - foot.astray) > 0.03:
+            foot.astray, foot.waited = astray, 0.0
+        foot.waited += dt
+        if foot.waited > patience and astray > 0.07:
+            astray += 1.0
         if astray > worst:
             worst, worst_side = astray, side
     if worst_side >= 0:
@@ -278,10 +299,13 @@ def plant(
             foot = feet[side]
             if touched:
                 _heed_pose(pose, side, foot, build, limbs[side], state)
-            if free > 0.98 or state.loose > 0.01:
-                put_down(foot, root, foot.home_x, foot.home_z, foot.home_yaw)
-        if free < 0.5:
-            _shuffle(feet, build, root, dt)
+            if free > 0.98 or (state.loose > 0.01 and not foot.swinging):  # the pins go along with the feet
+                (x, _, z), yaw = footprint(foot, build, root)
+                share = 1.0 if free > 0.98 else approach(0.04, dt)
+                x, z, yaw = mix((x, z, yaw), (foot.home_x, foot.home_z, foot.home_yaw), share)
+                put_down(foot, root, x, z, yaw)
+        if free < 0.5 and state.loose <= 0.01:
+            _shuffle(feet, build, root, 0.7 if touched else 0.08, dt)
     if free >= 1.0:
         state.sink = 0.0
         return

@@ -1,12 +1,13 @@
 """The stances, fitted to a rig, and the shapes that a body passes through on its way from one to another."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from skeleton.build import ARM
 from skeleton.humanoid import Doubles
-from skeleton.shape import BACK, BEND, DROP, FIELDS, KEYS, TILT
+from skeleton.shape import BACK, BEND, DROP, FIELDS, GRIP, HAND_X, HOLD, KEYS, NOD, TILT
 from skeleton.track import Record, Records
 
 Named = tuple[str, float]  # a stance or a shape, and the height of its seat
@@ -30,7 +31,10 @@ class Fitter:
         self._seat = float(build["seat"])
 
     def route(self, present: Doubles, old: Named, new: Named) -> tuple[list[Doubles], Doubles]:
-        """The shapes that lead from one stance to another, and when each move starts and ends, in seconds."""
+        """The shapes that lead from one stance to another, and when each move starts and ends, in seconds.
+
+        The first move starts from `present`, whose idle hand fields may be filled in.
+        """
         leaving, arriving = self._way(*old), self._way(*new)
         while len(leaving) > 1 and self.shape(*leaving[-2])[DROP] > present[DROP] + 1e-3 and old[1] == 0:
             leaving.pop()  # it never got that far down
@@ -46,7 +50,13 @@ class Fitter:
             seconds = _SECONDS.get(name, 0.55)
             times.append((start, start + seconds))
             start += seconds * (1 - _OVERLAP * (1.6 if name in ("perch", "prop") else 1))
-        return [self.shape(*name) for name in names], np.array(times)
+        shapes = [self.shape(*name) for name in names]
+        # Hands that take or leave a hold blend to and from that place, not the zeros of a shape that has none.
+        chain = [present, *shapes]
+        for free, holding in [*pairwise(chain[::-1]), *pairwise(chain)]:
+            if free[HOLD] < 1e-6 < holding[HOLD]:
+                free[HAND_X:GRIP] = holding[HAND_X:GRIP]
+        return shapes, np.array(times)
 
     def _way(self, stance: str, height: float) -> list[Named]:
         """The shapes from standing to a stance."""
@@ -62,9 +72,11 @@ class Fitter:
 
     def stature(self, shape: Doubles) -> float:
         """The height of the eyes, as a share of what it is when standing."""
-        drop, tilt, bend = shape[[DROP, TILT, BEND]]
-        eyes, hips = self._build["eye_height"], self._build["hip_height"]
-        return float((hips - drop + (eyes - hips) * math.cos(tilt + 0.6 * bend)) / eyes)
+        drop, tilt, bend, nod = shape[[DROP, TILT, BEND, NOD]]
+        eyes, neck, hips = self._build["eye_height"], self._build["neck_height"], self._build["hip_height"]
+        trunk, head = tilt + 0.6 * bend, tilt + bend + 0.8 * nod
+        height = hips - drop + (neck - hips) * math.cos(trunk) + (eyes - neck) * math.cos(head)
+        return float((height - self._build["eye_ahead"] * math.sin(head)) / eyes)
 
     def shape(self, name: str, height: float = 0.0) -> Doubles:
         values = {} if name == "stand" else {"busy": 1.0} | getattr(self, "_" + name)(height)
@@ -171,8 +183,10 @@ class Fitter:
             "toe_out": 0,
             "loose": 1,
         }
+        wrist = 0.45 * leg + self._shoulder[1] - 0.93 * self._arm
+        hands = self._on_floor(wrist, 0) | {"hand_x": self._shoulder[0] + self._arm * math.sin(build["arm_out"] + 0.12)}
         raised = math.degrees(math.asin(np.clip(build["head_lift"], 0, 0.6)))
-        return legs | {"tilt": -90, "bend": 3 + raised, "nod": 2 + raised, "swing": 82, "out": 8, "elbow": -4}
+        return legs | {"tilt": -90, "bend": 3 + raised, "nod": 2 + raised, "swing": 82} | hands
 
     def _climb(self, _: float) -> dict[str, float]:
         """The rope hangs through the body's position."""

@@ -98,11 +98,11 @@ def _closed(frames: Floats) -> Floats:
 def _facing_ahead(cycle: Floats) -> Floats:
     """Turned so that on average the hips face +z, and centred: a captured walk may head anywhere."""
     hips = tuple(cycle[:, :, HIPS].T)
-    leftward = rotate(hips, (1.0, 0.0, 0.0))  # type: ignore[arg-type]
+    leftward = rotate(hips, (1.0, 0.0, 0.0))
     back = about(Y, -math.atan2(-np.mean(leftward[2]), np.mean(leftward[0])))
     shift = cycle[:, :3, SHIFT] - cycle[:, :3, SHIFT].mean(axis=0) * (1, 0, 1)
     cycle[:, :3, SHIFT] = np.transpose(rotate(back, tuple(shift.T)))
-    cycle[:, :, HIPS] = np.transpose(multiply(back, hips))  # type: ignore[arg-type]
+    cycle[:, :, HIPS] = np.transpose(multiply(back, hips))
     return cycle
 
 

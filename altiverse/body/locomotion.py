@@ -32,6 +32,7 @@ class Locomotion:
         self._falls = np.zeros((0, 3))
         self._beat: Timer | None = None
         self._placed_at = -1.0
+        self._ground = cast.ground  # as the feet last knew it
         cast.on(Joined, self._join)
         cast.on(Left, self._leave)
         cast.on(Moved, self._move)
@@ -103,6 +104,8 @@ class Locomotion:
             float(dt),
         )
         self._clips.lay(self._walk.arrays, self._builds, float(now), float(dt))
+        if cast.ground is not self._ground:
+            self._ground, self._walk.arrays.feet["probe"][cast.avatar_rows] = cast.ground, True
         if cast.ground is not None:
             self._probe(cast.ground)
 
@@ -134,10 +137,8 @@ class Locomotion:
         cast, places, self._beat = self._cast, self._cast.places.arrays, None
         if len(self._falls) < 2 * cast.capacity:
             self._falls = np.zeros((2 * cast.capacity, 3))
-        course, body = self.course.arrays, self._measured().body
-        count, awake = beat_all(
-            cast.avatar_rows, course, places.model, places.scale, body, float(cast.now), self._falls
-        )
+        course, dials, body = self.course.arrays, cast.intent.arrays.gait, self._measured().body
+        count, awake = beat_all(cast.avatar_rows, course, places, dials, body, float(cast.now), self._falls)
         if awake:
             self.wake()
         for row, side, speed in self._falls[:count].tolist():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from altiverse.body.signals import Places
-from altiverse.library.channels import BOUNCE, CAUTION, ENERGY, SLUMP, SWAY, TENSION
+from altiverse.library.channels import BOUNCE, CAUTION, ENERGY, SLUMP, STRIDE, SWAY, TENSION
 from skeleton.build import Builds
 from skeleton.cadence import NEVER, RHYTHM, hop_height, keep_time
 from skeleton.carriage import Style
@@ -96,7 +96,7 @@ def place_all(rows: Ints, course: Course, places: Places, body: Records, now: fl
 
 @kernel
 def beat_all(
-    rows: Ints, course: Course, models: Ints, sizes: Floats, body: Records, now: float, falls: Doubles
+    rows: Ints, course: Course, places: Places, dials: Floats, body: Records, now: float, falls: Doubles
 ) -> tuple[int, bool]:
     """List the feet that fall now as (row, side, speed). Returns how many, and whether anyone needs another beat."""
     count, awake = 0, False
@@ -106,7 +106,9 @@ def beat_all(
         if still and not (rhythm.stepping or rhythm.touch_down > now or course.leashes[row].bound):
             continue
         awake = True
-        feet = keep_time(rhythm, track, body[models[row]].leg, sizes[row] + 0.0, now)
+        if places.remote[row]:  # an owner sets this at ticks, where it does not depend on the frame rate
+            rhythm.stride = dials[row, STRIDE]
+        feet = keep_time(rhythm, track, body[places.model[row]].leg, places.scale[row] + 0.0, now)
         for side in range(2):
             if feet >> side & 1:
                 falls[count, 0], falls[count, 1] = row, side

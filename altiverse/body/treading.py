@@ -9,7 +9,7 @@ from skeleton.build import Builds
 from skeleton.cadence import WIND_UP
 from skeleton.humanoid import LANES, Floats, Ints
 from skeleton.jit import kernel
-from skeleton.maths import smoothstep
+from skeleton.maths import approach, lerp
 from skeleton.shape import BUSY
 from skeleton.track import Records, root_at
 from skeleton.treading import GRIP, SLOT, tread
@@ -42,11 +42,12 @@ def tread_all(
 ) -> None:
     for row in rows:
         rhythm, model = course.rhythms[row], models[row]
-        jumping = smoothstep(-WIND_UP, -0.5 * WIND_UP, now - rhythm.take_off)
-        jumping *= smoothstep(0.45, 0.15, now - rhythm.touch_down)
+        state = walk.states[row]
+        jumping = rhythm.take_off - WIND_UP <= now < rhythm.touch_down + 0.15
+        state.unclipped = lerp(state.unclipped, 1.0 if jumping else 0.0, approach(0.05, dt))
         tread(
             poses[row],
-            walk.states[row],
+            state,
             walk.feet[row],
             max(rhythm.rate, 0.1),
             treads.slots[row],
@@ -57,7 +58,7 @@ def tread_all(
             builds.body[model],
             builds.limbs[model],
             root_at(course.tracks[row], now, sizes[row] + 0.0),
-            min(max(walk.shapes[row, BUSY], jumping), 1.0),
+            min(max(walk.shapes[row, BUSY], state.unclipped), 1.0),
             now,
             dt,
         )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from altiverse.body.cast import Cast, Timer
 from altiverse.body.locomotion import Locomotion
 from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
-from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged, Target
+from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
 from altiverse.mind.obstacles import Obstacles
 from altiverse.mind.walking import (
     ARRIVED,
@@ -31,6 +32,8 @@ from skeleton.humanoid import Doubles, Ints
 from skeleton.stances import MOBILE, STANCES
 from skeleton.track import EAST, HEADING, NORTH, UP, Record, join, read, shortest, swivel
 
+Goal = Any  # an event's target (a point, or the id of an avatar or item); for a turn, a heading too
+
 POLITE_DISTANCE = 1.0  # at which a walk to an avatar ends
 ARMS_LENGTH = 0.6  # and a walk to an item
 JUMP_HEIGHT = 0.55
@@ -46,7 +49,7 @@ class _Errand:
     """A walk or a turn under way."""
 
     playing: Playing
-    target: Target
+    target: Goal
     timer: Timer | None = None  # a turn's end
     setbacks: int = 0
     nearest: float = math.inf
@@ -83,7 +86,7 @@ class Mover:
     def walk_to(
         self,
         row: int,
-        target: Target,
+        target: Goal,
         speed: float | None = None,
         within: float | None = None,
         heading: float | None = None,
@@ -104,7 +107,7 @@ class Mover:
         self._find_way(row, errand)
         return errand.playing
 
-    def turn_to(self, row: int, target: Target | float) -> Playing:
+    def turn_to(self, row: int, target: Goal) -> Playing:
         """Stop, and turn on the spot to face a target or a heading."""
         errand = self._begin(row, "turn_to", target)
         if errand.playing.done:
@@ -255,7 +258,7 @@ class Mover:
         self._plan(row)["mode"] = IDLE
         self._locomotion.course.arrays.leashes["bound"][row] = False
 
-    def _begin(self, row: int, name: str, target: Target) -> _Errand:
+    def _begin(self, row: int, name: str, target: Goal) -> _Errand:
         self._interrupt(row)
         self._locomotion.place(self._cast.now)
         errand = self._errands[row] = _Errand(Playing(name, lambda: self._end(row, "stopped")), target)
@@ -272,7 +275,7 @@ class Mover:
             self._cast.issue(row, Arrived(errand.target))
         errand.playing.end(status, reason)
 
-    def _spot(self, target: Target) -> tuple[float, float]:
+    def _spot(self, target: Goal) -> tuple[float, float]:
         x, _, z = self._cast.places.arrays.position[self._cast.rows[target]] if isinstance(target, str) else target
         return float(x), float(z)
 
