@@ -111,8 +111,9 @@ def turn_head(
         sight = unit(sight)
         yaw, pitch, level = angles(rotate(inverse(chest), sight))
         from_yaw, from_pitch, _ = angles(ahead)
-        weight *= lerp(1.0, facing_share(yaw), smoothstep(0.1, 0.45, level))
-        yaw *= facing_share(yaw) if level < 0.45 else 1.0
+        # What is behind is let go. What is behind but nearly overhead or underfoot is looked at without turning.
+        facing, steep = facing_share(yaw), smoothstep(0.45, 0.1, level)
+        weight, yaw = weight * lerp(facing, 1.0, steep), yaw * lerp(1.0, facing, min(3.0 * steep, 1.0))
         yaw = (yaw + accent[1]) * smoothstep(0.03, 0.3, level)  # overhead and underfoot, a bearing means nothing
         pitch -= accent[0]
         yaw -= eye_share * soft_limit((yaw - from_yaw) * lerp(1.0, 0.12, share), 0.8 * EYE_YAW)

@@ -19,6 +19,7 @@ from skeleton.humanoid import (
     LOWER_ARM,
     NECK,
     SHIFT,
+    SPINE,
     TOES,
     UPPER_ARM,
     UPPER_LEG,
@@ -192,7 +193,8 @@ def blend_layers(
 
         for muscle in range(MUSCLE_COUNT):
             posture.gesture_face[row, muscle] = 0.0
-        accent, free_legs, left, right, steering = ZERO, 0.0, 0.0, 0.0, (0.0, 0.0, 0.0, 0.0, 0.0)
+        accent, free_legs, steering = ZERO, 0.0, (0.0, 0.0, 0.0, 0.0, 0.0)
+        left = right = 0.0  # how far each arm, the spine and the head come from one imported clip
         for slot in range(state["takes"]):
             take = performers.takes[row, slot]
             weight, added = take_weight(take, now), take["added"]
@@ -205,11 +207,9 @@ def blend_layers(
             accent, held = add(scale(accent, 1.0 - head), turned), lerp(held, 1.0 if take["keyed"] else 0.0, head)
             legs = max(weights[UPPER_LEG[0]] + 0.0, weights[UPPER_LEG[1]] + 0.0) * (1.0 - masks[added, UPPER_LEG[0]])
             free_legs = lerp(free_legs, 1.0 if take["lifts_feet"] else 0.0, legs)
-            whole = weights[CHEST] + 0.0 if added == NO_LANES else 0.0
-            left, right = (
-                lerp(left, whole, weights[LOWER_ARM[0]] + 0.0),
-                lerp(right, whole, weights[LOWER_ARM[1]] + 0.0),
-            )
+            whole = weights[SPINE] + 0.0 if added == NO_LANES else 0.0
+            left = lerp(left, whole, max(weights[LOWER_ARM[0]] + 0.0, weights[HEAD] + 0.0))
+            right = lerp(right, whole, max(weights[LOWER_ARM[1]] + 0.0, weights[HEAD] + 0.0))
             if face >= 0:
                 _show_face(posture.gesture_face, row, stock.muscles, face, face + after - before, share, weight)
             if take["aim"][3] != NO_AIM:

@@ -16,7 +16,7 @@ from altiverse.errors import AltiverseError, unknown
 from altiverse.events import GestureEnded, GesturePlayed, Joined, Left, Point, Reached
 from altiverse.models.model import Model
 from skeleton.humanoid import BONE, BONE_COUNT, LOWER_ARM, SIDES, UPPER_ARM, Doubles, Floats, Ints, rest_pose
-from skeleton.maths import ZERO, X, Y, Z, about, rotate, unit
+from skeleton.maths import ZERO, Y, Z, about, rotate, unit
 from skeleton.physique import ARM, PHYSIQUE, measure_arm, measure_physique, offsets
 from skeleton.reaching import AIM, POINT, TOUCH
 
@@ -85,7 +85,7 @@ class Poser:
         x, y, z, w = self._cast.posture.arrays.rotations[row, _bone_index(bone)].tolist()
         heading = float(self._cast.places.arrays.heading[row])
         matrix = np.identity(4)
-        for column, axis in enumerate(((-X[0], 0.0, 0.0), Y, Z)):
+        for column, axis in enumerate(((-1.0, 0.0, 0.0), Y, Z)):
             matrix[:3, column] = direction_to_world(heading, rotate((x, y, z, w), axis))
         matrix[:3, 3] = self.bone_position(row, bone)
         return matrix

@@ -242,3 +242,47 @@ def test_frame_rates_agree_and_a_hitch_lands_where_they_do():
     usual = perform(60, 120)
     assert np.abs(perform(30, 1) - usual).max() < 0.015
     assert np.abs(perform(165, 20) - usual).max() < 0.015
+
+
+def clearances(world, avatar):
+    """The least distance of a hand or an elbow from the line of the spine, and from the middle of the head."""
+    low, high = at(avatar, "hips"), at(avatar, "upperChest")
+    points = np.array([at(avatar, side + part) for side in ("left", "right") for part in ("Hand", "LowerArm")])
+    along = np.clip((points - low) @ (high - low) / np.sum((high - low) ** 2), 0, 1)
+    head = at(avatar, "head") + axes(world, avatar, "head") @ (0, 0.07, 0.01)
+    spine = low + along[:, None] * (high - low)
+    return np.linalg.norm(points - spine, axis=1).min(), np.linalg.norm(points - head, axis=1).min()
+
+
+def test_gestures_mixed_at_random_keep_out_of_the_body(world, ada):
+    random, gestures = np.random.default_rng(3), sorted(world.library.gestures)
+    least = np.ones(2)
+    for _ in range(40):
+        for layer in ("full_body", "upper_body", "left_arm", "right_arm"):
+            options = {"weight": random.uniform(0.4, 1), "mirror": random.random() < 0.5}
+            ada.play(str(random.choice(gestures)), layer=layer, additive=random.random() < 0.25, **options)
+        for _ in range(30):
+            world.step(1 / 30)
+            least = np.minimum(least, clearances(world, ada))
+    assert least[0] > 0.08 and least[1] > 0.07
+
+
+@pytest.mark.parametrize("model", [None, "godot_platformer_robot.glb", "kenney_human.glb"])
+def test_degenerate_goals_leave_a_sound_skeleton(world, request, model):
+    path = model and request.getfixturevalue("data") / "avatars" / model
+    avatar, random = world.spawn("Ada", model=path), np.random.default_rng(5)
+    directions = [None, (0, 0, 1), (0, 0, -1), (0, 1, 0), (1, 0, 0)]
+    for _ in range(150):
+        places = [at(avatar, bone) for bone in ("rightUpperArm", "head", "hips", "leftEye", "chest")]
+        places += [(0, 50, 0), (0, -50, 0), (0, 1.4, -9000), avatar, None]
+        target, other, palm, fingers = (
+            choices[random.integers(len(choices))] for choices in (places, places, directions, directions)
+        )
+        avatar.reach("right", target, palm=palm, fingers=fingers)
+        avatar.point_at(other, "left")
+        avatar.look_at(target)
+        avatar.play("point", target=other)
+        world.step(float(random.choice([0, 1e-6, 1 / 60, 0.3, 2])))
+        posture = world.cast.posture.arrays
+        assert np.linalg.norm(posture.rotations[avatar.row], axis=1) == pytest.approx(1, abs=0.01)
+        assert np.abs(posture.positions[avatar.row]).max() < 5 and np.abs(posture.eye_angles).max() < 36
