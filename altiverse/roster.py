@@ -16,6 +16,7 @@ from altiverse.figure.look import Look, appearance
 from altiverse.items.item import Item
 from altiverse.mind.mind import Mind
 from altiverse.models.model import Model
+from altiverse.net.ledger import Ledger
 
 DEFAULT_MODEL = "default"
 LOCAL_PREFIX = "#"  # begins the ids that a world makes up, which mean nothing to another
@@ -26,6 +27,10 @@ class Roster:
         self.cast = cast
         self.handles: dict[str, Avatar | Item] = {}  # by id
         self.models: dict[str, Model] = {}  # by key: those that a remote avatar can be shown with
+        self.claimed: set[str] = set()  # the shared ids that this game has added, and so would take over
+        self.ledger = Ledger()
+        for kind in Event.__subclasses__():
+            cast.on(kind, self.ledger.note)  # first, since a performer may issue a later event
         self.bus = Bus(self.handles.get)
         self.body = Body(cast)
         self.mind = Mind(cast, self.body, self.bus, self.handles.get, self.remove)
@@ -71,6 +76,7 @@ class Roster:
         self.mind.unseat(row, id)
         self._avatars.pop(row, None)
         del self.handles[id]
+        self.claimed.discard(id)
         handle.removed = True
         self.cast.remove(row)
 

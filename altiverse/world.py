@@ -1,6 +1,9 @@
 """The world: avatars, items, and the passing of time."""
 
+import functools
 import hashlib
+import itertools
+import math
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -21,7 +24,9 @@ from altiverse.mind.obstacles import Obstacles
 from altiverse.mind.personality import Personality
 from altiverse.models.loading import load_model
 from altiverse.models.model import Model
+from altiverse.playing import Playing
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
+from skeleton.humanoid import Doubles
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 Handle = TypeVar("Handle", Avatar, Item)
@@ -61,6 +66,7 @@ class World:
         self._spawned = 0
         self._stepping = False
         self._space: str | None = None
+        self._ground: Callable[[float, float], float] | None = None
         if space is not None:
             self.space = space
 
@@ -84,14 +90,24 @@ class World:
 
     @property
     def ground(self) -> Callable[[float, float], float] | None:
-        """The floor's height at (x, z). None is level, at 0."""
-        return self.cast.ground
+        """The floor's height at (x, z). None is level, at 0. Where it gives no number, avatars keep their height."""
+        return self._ground
 
     @ground.setter
     def ground(self, height: Callable[[float, float], float] | None) -> None:
         if height is not None and not callable(height):
             raise AltiverseError(f"ground must be a function of x and z, not {height!r:.80}")
-        self.cast.ground = height
+        self._ground = height
+        self.cast.ground = None if height is None else functools.partial(self._height_at, height)
+
+    def _height_at(self, ground: Callable[[float, float], float], x: float, z: float) -> float:
+        """A game's function is called half-way through a step, where it must not raise."""
+        try:
+            height = ground(x, z)
+            return math.nan if height is None or not abs(height) <= checks.EXTENT else float(height)
+        except Exception as error:
+            self.cast.warn_once(f"world.ground gave no height: {error!r:.200}")
+            return math.nan
 
     @property
     def space(self) -> str | None:
@@ -183,6 +199,39 @@ class World:
     def off(self, kind: type[AnyEvent], handler: Callable[[AnyEvent], object]) -> None:
         self.roster.bus.off(kind, handler)
 
+    def every(self, seconds: float, callback: Callable[[], object]) -> Playing:
+        """Call `callback` each time that `seconds` of world time have passed, whatever the frame rate, until stopped."""
+        period, start, count = checks.number("seconds", seconds, 0.001, checks.LONGEST), self.time, itertools.count(1)
+        if not callable(callback):
+            raise AltiverseError(f"a callback must be callable, and {callback!r:.80} is not")
+        repeating = Playing("every")
+
+        def wait() -> None:
+            self.cast.at(start + next(count) * period, lambda: self.roster.bus.defer(call))
+
+        def call() -> None:
+            if not repeating.done:
+                wait()
+                callback()
+
+        wait()
+        return repeating
+
+    def positions(self, avatars: Iterable[Avatar]) -> Doubles:
+        """Many avatars' positions at once: (count, 3)."""
+        self.mind.move()
+        return self.cast.places.arrays.position[[avatar.row for avatar in avatars]]
+
+    def velocities(self, avatars: Iterable[Avatar]) -> Doubles:
+        self.mind.move()
+        return self.cast.places.arrays.velocity[[avatar.row for avatar in avatars]]
+
+    def mood_levels(self, avatars: Iterable[Avatar], mood: str) -> Doubles:
+        """One mood's level in many avatars at once, as last reported: (count,)."""
+        if checks.text("a mood's name", mood) not in self.library.moods:
+            raise unknown("mood", mood, self.library.moods)
+        return self.body.states.easing.arrays.level[[avatar.row for avatar in avatars], self.library.score.index[mood]]
+
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. With 0, calls and the network are still attended to."""
         dt = checks.number("dt", dt, 0, LONGEST_STEP)
@@ -259,4 +308,5 @@ class World:
         found = self.roster.handles.get(id)
         if found is not None and not isinstance(found, kind):
             raise AltiverseError(f'the id "{id}" already belongs to {found!r}')
+        self.roster.claimed.add(id)
         return found

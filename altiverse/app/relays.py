@@ -1,0 +1,49 @@
+"""What `altiverse serve` and `altiverse play --host` share."""
+
+import difflib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from altiverse.errors import AltiverseError, unknown
+from altiverse.library.kinds import Space
+from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, read_sources
+from altiverse.net.protocol import Rules, is_space_name
+from altiverse.net.relay import Settings
+from hfusm.problems import DefinitionError, Problems
+from hfusm.reader import normalised
+from hfusm.shapes import convert
+
+
+def settings_for(spaces: Sequence[str] = (), content: Sequence[Path] = (), models: Sequence[Path] = ()) -> Settings:
+    """With `spaces`, those have their own rules and every other has the first's. Each is a name or a YAML file."""
+    files = [Path(space) for space in spaces if space.lower().endswith(SUFFIXES)]
+    names = [normalised(Path(space).stem) if Path(space) in files else space for space in spaces]
+    rules = read_rules([*content, *files])
+    for name in names:
+        if not is_space_name(name):
+            raise AltiverseError(f"{name!r:.80} cannot name a space: use up to 64 letters, digits and _ - . /")
+        if name not in rules and difflib.get_close_matches(name, rules, cutoff=0.8):
+            raise unknown("space", name, rules)
+    for model in models:
+        if not model.is_file():
+            raise AltiverseError(f"{model}: there is no such file")
+    brains = [sys.executable, "-P", "-m", "altiverse.app.brains"]
+    brains += [f"--content={path}" for path in content] + [f"--model={path}" for path in models]
+    if not names:
+        return Settings(rules=rules, brain_command=brains)
+    chosen = {name: rules.get(name, {}) for name in names}
+    return Settings(rules=chosen, other_rules=chosen[names[0]], default_space=names[0], brain_command=brains)
+
+
+def read_rules(packs: Sequence[Path]) -> dict[str, Rules]:
+    """The packs' spaces alone, since reading all the rest would bring numba with it."""
+    files, problems = find_files([BUILT_IN, *packs]), Problems()
+    names = {"rules": {"default", *(file.name for file in files if file.kind == "moods")}}
+    sources = read_sources([file for file in files if file.kind == "spaces"], problems)["spaces"]
+    spaces = {name: source.node and convert(source.node, Space, problems, names) for name, source in sources.items()}
+    try:
+        problems.raise_errors()
+    except DefinitionError as error:
+        raise AltiverseError(str(error)) from None
+    return {name: space.induce for name, space in spaces.items() if space is not None}

@@ -1,0 +1,17 @@
+"""A limit on a rate, which lets a burst through."""
+
+
+class Bucket:
+    def __init__(self, rate: float, burst: float) -> None:
+        self._rate, self._burst = rate, burst
+        self._left = burst
+        self._then = 0.0
+
+    def left(self, now: float) -> float:
+        self._left, self._then = min(self._left + max(now - self._then, 0.0) * self._rate, self._burst), now
+        return self._left
+
+    def spend(self, amount: float, now: float) -> float:
+        """Returns the seconds until the debt is paid off: 0 within the limit."""
+        self._left = self.left(now) - amount
+        return max(-self._left / self._rate, 0.0)

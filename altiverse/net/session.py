@@ -1,0 +1,113 @@
+"""A relay's conversation with one game."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+
+from websockets.asyncio.server import ServerConnection, broadcast
+
+from altiverse.events import InductionAsked
+from altiverse.net import protocol
+from altiverse.net.audience import Viewer
+from altiverse.net.bucket import Bucket
+from altiverse.net.metrics import Metrics
+from altiverse.net.protocol import UPWARD, Notice, Offer, Ping, Pong, Want, frame_of, pack, relay_clock, unpack
+from altiverse.net.room import Dropped, Flood, Room
+from altiverse.net.stream import Clock, StreamReader, is_stream
+from altiverse.net.wire import ProtocolError
+
+log = logging.getLogger("altiverse.relay")
+_CONGESTED = 256 * 1024  # bytes in the socket's buffer, past which news waits in the backlog
+_LONGEST_BACKLOG = 4 * 1024 * 1024  # bytes
+_MOST_DROPS = 2000  # in a burst; a client that is refused this often is not one of ours
+
+
+class Session:
+    def __init__(self, socket: ServerConnection, room: Room, viewer: Viewer, metrics: Metrics) -> None:
+        self.socket, self.room, self.viewer, self._metrics = socket, room, viewer, metrics
+        self.heard = time.monotonic()
+        self._stream = StreamReader()
+        self._work = Bucket(protocol.CLIENT_EVENTS_A_SECOND, protocol.CLIENT_EVENTS_A_SECOND)
+        self._offers = Bucket(50, protocol.MOST_OWNED + 200)
+        self._asks = Bucket(protocol.EVENTS_A_SECOND, protocol.EVENT_BURST)
+        self._drops = Bucket(protocol.EVENTS_A_SECOND, _MOST_DROPS)
+        self._logged: dict[str, float] = {}
+
+    def __str__(self) -> str:
+        return f"{peer_of(self.socket)} in {self.room.name!r}"
+
+    async def listen(self, wake: Callable[[], None]) -> None:
+        """Until the socket closes. A client that sends too much in all is read more slowly, which only it notices."""
+        async for frame in self.socket:
+            if isinstance(frame, str):
+                raise ProtocolError("a game's messages are binary, not text")
+            if self.room.viewers.get(self.viewer.name) is not self.viewer:
+                return
+            now = self.heard = time.monotonic()
+            self._metrics.received.inc(len(frame))
+            work, pause = (self._events(frame, now), 0.0) if is_stream(frame) else self._message(frame, now)
+            wake()
+            pause = max(pause, self._work.spend(work + len(frame) / 64, now))
+            if pause or work > 8:
+                await asyncio.sleep(pause)
+
+    def flush(self) -> int:
+        """Send one frame of news, and return its size. Raises for a reader that has stalled."""
+        if self.socket.transport.get_write_buffer_size() < _CONGESTED:
+            frame = self.viewer.next_frame()
+            broadcast([self.socket], frame)  # the one way to write without waiting
+        else:
+            frame = b""
+        if self.viewer.backlog and sum(map(len, self.viewer.backlog)) > _LONGEST_BACKLOG:
+            raise Flood(f"it has stalled, with more than the limit of {_LONGEST_BACKLOG >> 20} MB unread")
+        return len(frame)
+
+    def _events(self, frame: bytes, now: float) -> int:
+        count = 0
+        for record in self._stream.read(frame):
+            if isinstance(record, Clock):
+                self.room.set_clock(self.viewer, record.offset)
+                count += len(self.viewer.offered) // 64
+                continue
+            count += 1
+            try:
+                if isinstance(record.event, InductionAsked) and self._asks.spend(1, now):
+                    raise Flood(f"a flood: the limit is {protocol.EVENTS_A_SECOND} inductions a second")
+                self.room.speak(self.viewer, *record)
+            except Dropped as dropped:
+                self._drop(dropped, now)
+        self._metrics.events.inc(count)
+        return count + 1
+
+    def _message(self, frame: bytes, now: float) -> tuple[int, float]:
+        message = unpack(UPWARD, frame)
+        if isinstance(message, Offer):
+            try:
+                self.room.offer(self.viewer, message.story)
+            except Dropped as dropped:
+                self._drop(dropped, now)
+            return 1 + len(message.story.entries) // 4, self._offers.spend(1, now)
+        if isinstance(message, Want):
+            self.room.want(self.viewer, message.id)
+            return 1, 0.0
+        if not isinstance(message, Ping):
+            self.room.ready(self.viewer)
+        elif self.socket.transport.get_write_buffer_size() < _CONGESTED:
+            broadcast([self.socket], frame_of([pack(Pong(relay_clock()))]))  # at once, as it sets the client's clock
+        return 40, 0.0
+
+    def _drop(self, dropped: Dropped, now: float) -> None:
+        self._metrics.refused.labels(dropped.rule).inc()
+        if now - self._logged.get(dropped.rule, -60.0) >= 10:
+            self._logged[dropped.rule] = now
+            log.warning("dropped a message from %s: %s", self, dropped)
+            if dropped.rule == "full":
+                self.viewer.tell(Notice(str(dropped)))
+        if self._drops.spend(1, now):
+            raise Flood("a flood of messages that are refused")
+
+
+def peer_of(socket: ServerConnection) -> str:
+    address = socket.remote_address
+    return f"{address[0]}:{address[1]}" if address else "a client"

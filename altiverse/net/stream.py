@@ -1,0 +1,155 @@
+"""A client's events on their way to the relay. Both ends remember names, times and places, so most take a few bytes.
+
+A frame is a 15-bit number and then records. Each begins with a kind of event, or with one of the codes below.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from altiverse.checks import EXTENT
+from altiverse.events import Event, Moved
+from altiverse.net.codec import FASTEST, read_event, write_event
+from altiverse.net.fields import ID, clamp, within
+from altiverse.net.protocol import LARGEST_MESSAGE, LONGEST_TIME, MOST_OWNED
+from altiverse.net.wire import ProtocolError, Reader, Writer
+
+_SUBJECT, _CLOCK, _STRIDE = 125, 126, 127  # whose events follow; a new offset; a Moved, as a change from the last
+_NUMBERS = 0x8000
+_MOST_RECORDS = 512  # in a frame, so that no one frame keeps a relay busy
+_FULL = LARGEST_MESSAGE // 2
+_TURN = 3600
+
+Course = tuple[int, ...]  # millimetres, centimetres a second, tenths of a degree, and the time
+
+
+class Clock(NamedTuple):
+    offset: int
+
+
+class Spoken(NamedTuple):
+    id: str
+    time: int
+    event: Event
+
+
+def is_stream(frame: bytes) -> bool:
+    """Any other binary frame is a MessagePack array, which begins with a high bit."""
+    return len(frame) >= 2 and frame[0] < 0x80
+
+
+class _Memory:
+    def __init__(self) -> None:
+        self._number = self._time = self._offset = 0
+        self._subject = ""
+        self._courses: dict[str, Course] = {}
+
+    def _expected(self, time: int) -> list[int]:
+        x, y, z, vx, vy, vz, heading, then = self._courses.get(self._subject) or (0,) * 8
+        age = min(time - then, 1000)
+        return [x + vx * age // 100, y + vy * age // 100, z + vz * age // 100, vx, vy, vz, heading]
+
+    def _remember(self, course: list[int], time: int) -> None:
+        if len(self._courses) >= 2 * MOST_OWNED:
+            self._courses.clear()
+        self._courses[self._subject] = (*course, time)
+
+
+class StreamWriter(_Memory):
+    def __init__(self) -> None:
+        super().__init__()
+        self._names: dict[str, int] = {}
+        self._out = Writer(self._names)
+        self._records = 0
+        self._frames: list[bytes] = []
+
+    def clock(self, offset: int) -> None:
+        if offset != self._offset:
+            self._begin(_CLOCK).signed(offset - self._offset)
+            self._offset = offset
+
+    def event(self, id: str, time: int, event: Event) -> None:
+        if id != self._subject:
+            ID.write(self._begin(_SUBJECT), id)
+            self._subject = id
+        if isinstance(event, Moved) and not event.teleported:
+            self._stride(self._begin(_STRIDE), time, event)
+        else:
+            write_event(self._begin(None), event)
+            self._out.signed(time - self._time)
+        self._time = time
+
+    def frames(self) -> list[bytes]:
+        """All that has been written since the last call."""
+        self._seal()
+        frames, self._frames = self._frames, []
+        return frames
+
+    def _begin(self, code: int | None) -> Writer:
+        if self._records == _MOST_RECORDS or len(self._out.data) > _FULL:
+            self._seal()
+        self._records += 1
+        if code is not None:
+            self._out.whole(code)
+        return self._out
+
+    def _seal(self) -> None:
+        if self._records:
+            self._frames.append(self._number.to_bytes(2) + self._out.data)
+            self._number, self._records, self._out = (self._number + 1) % _NUMBERS, 0, Writer(self._names)
+
+    def _stride(self, out: Writer, time: int, event: Moved) -> None:
+        course = [round(clamp(value, -EXTENT, EXTENT) * 1000) for value in event.position]
+        course += [round(clamp(value, -FASTEST, FASTEST) * 100) for value in event.velocity]
+        course.append(round(event.heading % 360 * 10) % _TURN)
+        changes = [value - guess for value, guess in zip(course, self._expected(time), strict=True)]
+        changes[6] = (changes[6] + _TURN // 2) % _TURN - _TURN // 2
+        out.signed(time - self._time - 100)  # a walker reports on every tick
+        out.whole(sum(1 << bit for bit, change in enumerate(changes) if change))
+        for change in filter(None, changes):
+            out.signed(change)
+        self._remember(course, time)
+
+
+class StreamReader(_Memory):
+    def __init__(self) -> None:
+        super().__init__()
+        self._names: list[str] = []
+
+    def read(self, frame: bytes) -> Iterator[Clock | Spoken]:
+        if (number := int.from_bytes(frame[:2])) != self._number:
+            raise ProtocolError(f"sequence number {number} is replayed or out of order: {self._number} comes next")
+        self._number = (number + 1) % _NUMBERS
+        data = Reader(frame, self._names, 2)
+        for _ in range(_MOST_RECORDS):
+            if data.finished:
+                return
+            if (code := data.whole()) == _SUBJECT:
+                self._subject = ID.read(data)
+            elif code == _CLOCK:
+                self._offset = _time(self._offset + data.signed())
+                yield Clock(self._offset)
+            elif code == _STRIDE:
+                self._time = _time(self._time + data.signed() + 100)
+                yield Spoken(self._subject, self._time, self._stride(data))
+            else:
+                event = read_event(data, code)
+                self._time = _time(self._time + data.signed())
+                yield Spoken(self._subject, self._time, event)
+        if not data.finished:
+            raise ProtocolError(f"a message holds more than the limit of {_MOST_RECORDS} events")
+
+    def _stride(self, data: Reader) -> Moved:
+        changed, course = data.whole(), self._expected(self._time)
+        for bit in range(7):
+            if changed >> bit & 1:
+                course[bit] += data.signed()
+        course[6] %= _TURN
+        x, y, z, vx, vy, vz, heading = course
+        within(max(abs(x), abs(y), abs(z)) / 1000, 0, EXTENT)
+        within(max(abs(vx), abs(vy), abs(vz)) / 100, 0, FASTEST)
+        self._remember(course, self._time)
+        return Moved((x / 1000, y / 1000, z / 1000), (vx / 100, vy / 100, vz / 100), heading / 10)
+
+
+def _time(milliseconds: int) -> int:
+    return int(within(milliseconds, -LONGEST_TIME, LONGEST_TIME))

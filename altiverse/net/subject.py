@@ -1,0 +1,101 @@
+"""One avatar or item as the network knows it. Its owner keeps one, and so does every relay."""
+
+from collections import deque
+
+from altiverse import events
+from altiverse.events import Event, Point
+from altiverse.net.codec import decode, suits
+from altiverse.net.ledger import PRESENCE
+from altiverse.net.protocol import Entry, Story
+from altiverse.net.wire import ProtocolError
+
+# Only the latest of these matters. The others are moments, which someone who missed them is told of afterwards.
+FLUID = (
+    events.Moved,
+    events.LookedAt,
+    events.Reached,
+    events.StateChanged,
+    events.OutputChanged,
+    events.LookChanged,
+    events.ItemAdded,
+)
+MOST_CHANNELS = 256
+_MOST_MOMENTS = 128
+_STANDING_BYTES, _MOMENT_BYTES = 32 * 1024, 12 * 1024  # so that a story always fits in a client's message
+_STILL = (0.0, 0.0, 0.0)
+
+
+class Subject:
+    def __init__(self, id: str, life: int) -> None:
+        self.id, self.life = id, life
+        self.sequence = 0
+        self.offset = 0
+        self.is_avatar = False
+        self.standing: dict[str, Entry] = {}
+        self._moments: deque[Entry] = deque()
+        self._standing_bytes = self._moment_bytes = 0
+        self._course: tuple[Point, Point, int] = _STILL, _STILL, 0
+
+    @classmethod
+    def from_story(cls, story: Story) -> "Subject":
+        """Check every event of a story that is told in full."""
+        subject, standing = cls(story.id, story.life), set(story.standing)
+        told = [(entry, decode(entry.data)) for entry in story.entries]
+        presences = [event for entry, event in told if event.channel == PRESENCE and entry.sequence in standing]
+        if len(presences) != 1:
+            raise ProtocolError("an avatar or item must have one Joined or ItemAdded event")
+        subject.is_avatar = isinstance(presences[0], events.Joined)
+        for entry, event in told:
+            if not subject.sequence < entry.sequence <= story.sequence:
+                raise ProtocolError(f"sequence number {entry.sequence} is replayed or out of order")
+            if event is not presences[0] and not suits(event, subject.is_avatar):
+                raise ProtocolError(f"a {type(event).__name__} event does not suit its subject")
+            subject.add(entry, event, entry.sequence in standing)
+        subject.sequence, subject.offset = story.sequence, story.offset
+        if PRESENCE not in subject.standing:
+            raise ProtocolError(f"an avatar or item has more than the limit of {MOST_CHANNELS} channels")
+        return subject
+
+    @property
+    def moving(self) -> bool:
+        return self._course[1] != _STILL
+
+    def position(self, clock: int) -> Point:
+        (x, y, z), (vx, vy, vz), then = self._course
+        age = (clock - self.offset - then) / 1000
+        return x + vx * age, y + vy * age, z + vz * age
+
+    def add(self, entry: Entry, event: Event, stands: bool = True) -> bool:
+        """Take in the next event. False, where it would open a channel too many."""
+        self.sequence = entry.sequence
+        if stands and (channel := event.channel) is not None:
+            earlier = self.standing.get(channel)
+            size = self._standing_bytes - (len(earlier.data) if earlier else 0)
+            if event.closes:
+                self.standing.pop(channel, None)
+            else:
+                size += len(entry.data)
+                if size > _STANDING_BYTES or (earlier is None and len(self.standing) >= MOST_CHANNELS):
+                    return False
+                self.standing[channel] = entry
+            self._standing_bytes = size
+            if isinstance(event, events.Moved | events.Joined | events.ItemAdded):
+                self._course = event.position, getattr(event, "velocity", _STILL), entry.time
+        if not isinstance(event, (*FLUID, events.Joined, events.SpeechContinued)):
+            self._moments.append(entry)
+            self._moment_bytes += len(entry.data)
+            while len(self._moments) > _MOST_MOMENTS or self._moment_bytes > _MOMENT_BYTES:
+                self._moment_bytes -= len(self._moments.popleft().data)
+        return True
+
+    def story(self, since: int = 0, moments: bool = True) -> Story:
+        """For someone who has its events up to `since`. Its place is always told, as they may have halted it."""
+        told = {entry.sequence: entry for entry in self.standing.values() if entry.sequence > since}
+        if place := self.standing.get("place"):
+            told[place.sequence] = place
+        for entry in reversed(self._moments) if moments else ():
+            if entry.sequence <= since:
+                break
+            told[entry.sequence] = entry
+        entries, standing = [told[key] for key in sorted(told)], [entry.sequence for entry in self.standing.values()]
+        return Story(self.id, self.life, self.sequence, self.offset, entries, standing)

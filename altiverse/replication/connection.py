@@ -1,0 +1,175 @@
+"""A world's link to a space on a relay."""
+
+import atexit
+import contextlib
+import hashlib
+import time
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from altiverse import checks, events
+from altiverse.events import Event
+from altiverse.library.kinds import Space
+from altiverse.library.library import Library
+from altiverse.library.packs import find_files
+from altiverse.net.client import Arrival, Client, Status, check_url
+from altiverse.net.codec import with_ids
+from altiverse.net.protocol import Notice, Pong, Relays, Welcome
+from altiverse.net.uplink import Uplink
+from altiverse.replication.downlink import Downlink, Names
+
+if TYPE_CHECKING:
+    from altiverse.world import World
+
+_DRIFT = 0.03  # seconds: less than this is the unevenness of frames, which must not show in remote bodies
+_PAUSE = 0.3  # seconds by the wall clock in which no time has passed
+
+
+def digest_of(library: Library) -> str:
+    """The same for the same definitions, wherever they lie and whatever ends their lines."""
+    digest = hashlib.blake2s(digest_size=8)
+    for file in find_files(library.packs):
+        with contextlib.suppress(OSError):
+            digest.update(f"{file.kind}/{file.name}".encode(errors="replace"))
+            digest.update(file.path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+class Connection:
+    """Made by `World.connect`. It comes back by itself after a cut, until it is closed or refused for good."""
+
+    def __init__(self, world: "World", url: str, token: str | None) -> None:
+        self.url = check_url(url)
+        for earlier in [link for link in world.links if isinstance(link, Connection)]:
+            earlier.close()
+        packs = digest_of(world.library)
+        self.client = Client(self.url, token, packs)
+        self._world, self._cast, self._roster = world, world.cast, world.roster
+        self._names, self._uplink = Names(self.client.name), Uplink()
+        self._downlink = Downlink(world.roster, self._uplink, self._names, packs, self._own)
+        self._line = 0
+        self._shift = 0.0
+        self._entered: Welcome | None = None
+        self._advanced = world.time, time.monotonic()
+        self._halted: list[str] = []
+        self._closed = False
+        for id, handle in self._roster.handles.items():
+            if not handle.remote:
+                self._own(id)
+        self._cast.senders.append(self._issued)
+        world.links.append(self)
+        atexit.register(self.client.close)  # so that others need not wait to see whether we come back
+
+    @property
+    def status(self) -> Status:
+        """connecting, connected, reconnecting, failed (for good) or closed."""
+        return self.client.status
+
+    @property
+    def connected(self) -> bool:
+        return self.status == "connected"
+
+    @property
+    def error(self) -> str | None:
+        """Why it is not connected."""
+        return self.client.error
+
+    @property
+    def latency(self) -> float | None:
+        """Seconds to the relay and back."""
+        return self.client.latency
+
+    def __repr__(self) -> str:
+        return f"<Connection {self.url}: {self.status}{f' ({self.error})' if self.error else ''}>"
+
+    def receive(self, until: float) -> None:
+        wall = time.monotonic()
+        shift = until - self.client.relay_time(wall)
+        if abs(shift - self._shift) > _DRIFT:
+            self._shift = shift
+        self._downlink.horizon = until
+        for arrival in self.client.arrivals():
+            # What waited here while the world was not stepped is not late.
+            self._downlink.shift = max(self._shift, self._cast.now - self.client.relay_time(arrival.wall) - _DRIFT)
+            self._take(arrival, wall)
+        self._downlink.review(wall)
+
+    def send(self) -> None:
+        wall = time.monotonic()
+        self._mind_pauses(wall)
+        frames = self._uplink.flush(self._cast.now, wall, self.client.relay_time(wall), self._roster.claimed)
+        self.client.send(self._line, frames)
+
+    def close(self) -> None:
+        """Leave the space. Remote avatars and items go, except shared ones that this game added too."""
+        if self._closed:
+            return
+        self._closed = True
+        self.send()
+        self.client.close()
+        atexit.unregister(self.client.close)
+        self._cast.senders.remove(self._issued)
+        if self in self._world.links:
+            self._world.links.remove(self)
+        self._downlink.close()
+
+    def _take(self, arrival: Arrival, wall: float) -> None:
+        if not arrival.messages:
+            self._uplink.cut()
+            self._downlink.cut(arrival.wall)
+        for message in arrival.messages:
+            if isinstance(message, Welcome):
+                self._line = arrival.line
+                self._uplink.open()
+                self._downlink.reopen(wall)
+                self._enter(message)
+            elif isinstance(message, Notice):
+                self._cast.warn_once(f"the relay refuses: {message.text}")
+            elif not isinstance(message, Pong | Relays):
+                self._downlink.take(message, wall)
+
+    def _enter(self, welcome: Welcome) -> None:
+        """A relay with no rules for a space leaves it to our packs, and failing that to the rules that we had."""
+        last, self._entered = self._entered, welcome
+        rules = self._world.library.spaces.get(welcome.space) if welcome.rules is None else Space(welcome.rules)
+        if rules is not None and (last is None or (last.space, last.rules) != (welcome.space, welcome.rules)):
+            self._world.enter_space(welcome.space, rules)
+
+    def _own(self, id: str) -> None:
+        standing = self._roster.ledger.standing(self._cast.rows[id])
+        self._uplink.own(self._names.outward(id), [with_ids(event, self._names.outward) for event in standing])
+
+    def _issued(self, row: int, event: Event) -> None:
+        id, wall = self._names.outward(self._cast.ids[row]), time.monotonic()
+        event = with_ids(event, self._names.outward)
+        if isinstance(event, events.InductionAsked):
+            self._uplink.ask(id, msgspec.structs.replace(event, ticket=self._names.prefix + event.ticket), wall)
+        elif isinstance(event, events.Left):
+            self._uplink.remove(id, self._cast.now, wall)
+        elif isinstance(event, events.Joined | events.ItemAdded) and id not in self._uplink.outboxes:
+            self._uplink.own(id, [event])
+        else:
+            self._uplink.put(id, event, wall)
+
+    def _mind_pauses(self, wall: float) -> None:
+        """While our world is paused, others see our walkers stand."""
+        if self._cast.now != self._advanced[0]:
+            self._advanced = self._cast.now, wall
+            while self._halted:
+                self._report_place(self._halted.pop(), wall, moving=True)
+        elif wall - self._advanced[1] > _PAUSE and not self._halted:
+            self._halted = self._uplink.moving
+            for id in self._halted:
+                self._report_place(id, wall, moving=False)
+
+    def _report_place(self, id: str, wall: float, moving: bool) -> None:
+        if (row := self._cast.rows.get(self._names.inward(id))) is None:
+            return
+        last = self._roster.ledger.rows[row].get("place")
+        if isinstance(last, events.Moved):
+            age = self._cast.now - last.time
+            x, y, z = (at + rate * age for at, rate in zip(last.position, last.velocity, strict=True))
+            velocity = last.velocity if moving else (0.0, 0.0, 0.0)
+            moved = events.Moved(checks.to_millimetres((x, y, z)), velocity, last.heading, time=self._cast.now)
+            self._uplink.put(id, moved, wall)

@@ -1,0 +1,227 @@
+"""Takes a relay's messages into a world: who comes and goes, who owns what, and what they do."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from altiverse import events
+from altiverse.checks import LONGEST
+from altiverse.events import Event
+from altiverse.items.item import Item
+from altiverse.net import protocol
+from altiverse.net.codec import decode, with_ids
+from altiverse.net.ledger import PLACE, PRESENCE
+from altiverse.net.protocol import LOCAL, Asked, Denied, Entry, Gone, Granted, Snapshot, Update
+from altiverse.net.uplink import Uplink
+from altiverse.net.wire import ProtocolError
+from altiverse.replication.replica import Replica, Told, perform_safely
+
+if TYPE_CHECKING:
+    from altiverse.roster import Roster
+
+DELAY = 0.15  # seconds by which remote bodies run behind
+_LATEST_ENTRY = 0.3  # seconds into a live gesture at which it is entered, however late it comes
+_BLIND_WALK = 1.5  # seconds that an avatar walks on when nothing more can be heard of it
+_LONGEST_CUT = 20.0  # seconds for which everyone waits for us to come back
+_MOMENTS = (events.GesturePlayed, events.Spoke, events.Jumped)
+
+
+class Names:
+    """Ids that a world makes up, and its tickets, get our name in front while they are on the network."""
+
+    def __init__(self, client: str) -> None:
+        self._client = client
+        self.prefix = client + LOCAL
+
+    def outward(self, id: str) -> str:
+        return self._client + id if id.startswith(LOCAL) else id
+
+    def inward(self, id: str) -> str:
+        if id.startswith(self.prefix):
+            return id.removeprefix(self._client)
+        return "?" + id if id.startswith(LOCAL) else id  # nobody else can mean one of ours by that
+
+
+class Downlink:
+    def __init__(self, roster: "Roster", uplink: Uplink, names: Names, packs: str, own: Callable[[str], None]) -> None:
+        self._roster, self._cast, self._uplink, self._names, self._packs = roster, roster.cast, uplink, names, packs
+        self._own = own  # begins to send an avatar or item
+        self._replicas: dict[str, Replica] = {}
+        self._leaving: dict[str, Replica] = {}
+        self._doubted: dict[str, float] = {}  # since a cut: when each is given up, unless the relay knows it
+        self._awaited: dict[str, list[tuple[Replica, Event]]] = {}
+        self._asked: dict[tuple[str, bool], None] = {}  # requests are repeated, and are decided once
+        self._next_review = self._wall = 0.0
+        self.shift = 0.0  # from the relay's clock to our world's, for the messages in hand
+        self.horizon = 0.0  # the end of the step that is beginning
+
+    def cut(self, wall: float) -> None:
+        self._doubted = dict.fromkeys(self._replicas, wall + _LONGEST_CUT)
+        for replica in self._replicas.values():
+            replica.halt_at = min(replica.halt_at, wall + _BLIND_WALK)
+
+    def reopen(self, wall: float) -> None:
+        self._doubted = dict.fromkeys(self._replicas, wall + protocol.GRACE + 1)
+
+    def take(self, message: Snapshot | Update | Gone | Granted | Asked | Denied, wall: float) -> None:
+        self._wall = wall
+        try:
+            if isinstance(message, Update):
+                self._update(message)
+            elif isinstance(message, Snapshot):
+                self._snapshot(message)
+            elif isinstance(message, Gone):
+                self._gone(message.id, message.vacated)
+            elif isinstance(message, Granted):
+                self._granted(message)
+            elif isinstance(message, Asked):
+                self._ask(message)
+            elif request := self._uplink.answered(message.ticket, ended=True):
+                ticket = message.ticket.removeprefix(self._names.prefix)
+                self._perform_now(message.id, events.InductionEnded(request.mood, "refused", ticket=ticket))
+        except ProtocolError as error:
+            self._cast.warn_once(f"skipping a message from the relay: {error}")
+
+    def review(self, wall: float) -> None:
+        """Attend to whatever waits on the wall clock."""
+        if wall < self._next_review:
+            return
+        self._next_review, self._wall = wall + 0.2, wall
+        for id in [id for id, deadline in self._doubted.items() if deadline <= wall]:
+            self._gone(id, vacated=True)
+        for replica in (*self._replicas.values(), *self._leaving.values()):
+            if replica.halt_at <= wall:
+                replica.halt()
+            replica.hurry(wall)
+        self._leaving = {id: replica for id, replica in self._leaving.items() if not replica.handle.removed}
+
+    def close(self) -> None:
+        """What this game added itself is its own again, and the rest goes."""
+        for id in list(self._replicas):
+            self._gone(id, vacated=True)
+        for replica in self._leaving.values():
+            replica.hurry()
+
+    def _told(self, entry: Entry, offset: int) -> Told:
+        event = with_ids(decode(entry.data), self._names.inward)
+        if isinstance(event, events.Induced | events.InductionEnded) and event.ticket.startswith(self._names.prefix):
+            self._uplink.answered(event.ticket, ended=event.closes)
+            event.ticket = event.ticket.removeprefix(self._names.prefix)
+        at = (entry.time + offset) / 1000 + self.shift + DELAY
+        event.time = round(min(max(at, self._cast.now - LONGEST), self.horizon + DELAY), 6)
+        return Told(entry.sequence, entry.time / 1000, event)
+
+    def _update(self, update: Update) -> None:
+        replica = self._replicas.get(update.id)
+        if replica is None or replica.life != update.life:
+            return
+        for entry in update.entries:
+            told = self._told(entry, update.offset)
+            if isinstance(told.event, _MOMENTS):
+                told.event.time = max(told.event.time, self._cast.now - _LATEST_ENTRY)
+            replica.follow(told, self._wall)
+
+    def _snapshot(self, snapshot: Snapshot) -> None:
+        story, id = snapshot.story, snapshot.story.id
+        if id.startswith((LOCAL, self._names.prefix)):
+            return
+        if snapshot.packs != self._packs:
+            self._cast.warn_once(
+                "another player's content packs differ from ours: what we lack is skipped, and the rest may look different"
+            )
+        told = [self._told(entry, story.offset) for entry in story.entries]
+        replica = self._replicas.get(id)
+        if replica is None or replica.life != story.life:
+            standing = {each.event.channel: each.event for each in told if each.sequence in story.standing}
+            replica = self._meet(id, standing.get(PRESENCE), standing.get(PLACE))
+            for each in told:  # how it stands shows at once
+                if not isinstance(each.event, _MOMENTS):
+                    each.event.time = min(each.event.time, self._cast.now)
+            told.sort(key=lambda each: max(each.event.time, self._cast.now))
+        self._doubted.pop(id, None)
+        replica.halt_at = math.inf if snapshot.live else self._wall + _BLIND_WALK
+        replica.reconcile(story, told, self._wall)
+
+    def _meet(self, id: str, presence: Event | None, place: Event | None) -> Replica:
+        """Someone new, or with a new owner. A copy that this game added keeps its handle."""
+        if not isinstance(presence, events.Joined | events.ItemAdded):
+            raise ProtocolError("an avatar or item must have one Joined or ItemAdded event")
+        roster = self._roster
+        if leaving := self._leaving.pop(id, None):
+            leaving.hurry()
+        handle, replica = roster.handles.get(id), self._replicas.pop(id, None)
+        self._uplink.disown(id)
+        if handle and (handle.kind if isinstance(handle, Item) else None) != getattr(presence, "kind", None):
+            roster.set_owned(handle.row, False)
+            roster.remove(handle)
+            handle = replica = None
+        if isinstance(presence, events.Joined) and isinstance(place, events.Moved):
+            presence = msgspec.structs.replace(presence, position=place.position, heading=place.heading)
+        presence = msgspec.structs.replace(presence, time=min(presence.time, self._cast.now))
+        if handle is None:
+            self._admit(id, presence)
+        elif replica is None:
+            self._surrender(id, presence)
+        replica = self._replicas[id] = replica or Replica(roster, id, self._awaited)
+        return replica
+
+    def _admit(self, id: str, presence: events.Joined | events.ItemAdded) -> None:
+        if len(self._replicas) >= protocol.MOST_IN_SPACE:
+            raise ProtocolError(f"a space is limited to {protocol.MOST_IN_SPACE:,} avatars and items")
+        if isinstance(presence, events.Joined):
+            self._roster.admit_avatar(id, presence, remote=True)
+        else:
+            self._roster.admit_item(id, presence, remote=True)
+        for replica, event in self._awaited.pop(id, ()):
+            replica.repeat(event)
+
+    def _surrender(self, id: str, presence: events.Joined | events.ItemAdded) -> None:
+        handle, places = self._roster.handles[id], self._cast.places.arrays
+        self._roster.set_owned(handle.row, False)
+        if isinstance(presence, events.Joined) and not isinstance(handle, Item):
+            handle.name = presence.name
+            places.seed[handle.row], places.autonomous[handle.row] = presence.seed, presence.autonomous
+            self._roster.ledger.note(handle.row, presence)
+            self._perform_now(id, events.Moved(presence.position, heading=presence.heading, teleported=True))
+
+    def _gone(self, id: str, vacated: bool) -> None:
+        self._doubted.pop(id, None)
+        if vacated and id in self._roster.claimed:
+            self._take_over(id)
+        elif replica := self._replicas.pop(id, None):
+            replica.leave(DELAY, self._wall)
+            self._leaving[id] = replica
+
+    def _granted(self, granted: Granted) -> None:
+        outbox = self._uplink.outboxes.get(granted.id)
+        if granted.id in self._replicas:
+            self._doubted.pop(granted.id, None)
+            self._take_over(granted.id)
+        elif outbox is None:  # it has been removed here meanwhile
+            self._uplink.remove(granted.id, self._cast.now, time.monotonic())
+        elif outbox.subject.life != granted.life:
+            self._uplink.offer_again(granted.id)
+
+    def _take_over(self, id: str) -> None:
+        if replica := self._replicas.pop(id, None):
+            replica.hand_over()
+            self._roster.set_owned(replica.handle.row, True)
+            self._own(id)
+
+    def _ask(self, asked: Asked) -> None:
+        request = with_ids(decode(asked.data), self._names.inward)
+        if not isinstance(request, events.InductionAsked) or LOCAL not in request.ticket:
+            raise ProtocolError("a request is not for an induction")
+        if asked.id in self._uplink.outboxes and (key := (request.ticket, request.cancel)) not in self._asked:
+            self._asked[key] = None
+            if len(self._asked) > 8192:
+                del self._asked[next(iter(self._asked))]
+            self._perform_now(self._names.inward(asked.id), request)
+
+    def _perform_now(self, id: str, event: Event) -> None:
+        if (row := self._cast.rows.get(id)) is not None and self._cast.places.arrays.is_avatar[row]:
+            event.time = self._cast.now
+            perform_safely(self._roster, row, event)

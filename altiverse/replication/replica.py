@@ -1,0 +1,205 @@
+"""One remote avatar or item: performs its owner's events in order, each at its time."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+
+from altiverse import events
+from altiverse.body.cast import Timer
+from altiverse.events import Event, Point
+from altiverse.net.codec import suits
+from altiverse.net.ledger import PLACE, undoing
+from altiverse.net.protocol import Story
+from altiverse.net.subject import MOST_CHANNELS
+from altiverse.roster import Roster
+
+_UNKNOWN = -1  # a sequence number that no owner gives
+_LONGEST_HOLD = 10.0  # seconds
+_PERFORMANCES = (events.GesturePlayed, events.Spoke)
+
+
+class Told(NamedTuple):
+    sequence: int
+    owner_time: float
+    event: Event  # with our own ids, and our world's time
+
+
+def perform_safely(roster: Roster, row: int, event: Event) -> None:
+    """Whatever comes from outside, the world goes on."""
+    try:
+        roster.cast.perform(row, event)
+    except Exception as error:
+        roster.cast.warn_once(f"skipping a {type(event).__name__} event that cannot be performed: {error!r:.200}")
+
+
+class Replica:
+    def __init__(self, roster: Roster, id: str, awaited: dict[str, list[tuple["Replica", Event]]]) -> None:
+        self.id, self.handle = id, roster.handles[id]
+        self.life = self.sequence = _UNKNOWN
+        self.halt_at = math.inf  # by the wall clock: when it stops walking, unless more is heard
+        self._roster, self._cast, self._row = roster, roster.cast, self.handle.row
+        self._awaited = awaited  # events that name something which has yet to arrive, by its id
+        self._is_avatar = bool(self._cast.places.arrays.is_avatar[self._row])
+        # How things will stand once the queue has been performed.
+        self._standing = {key: Told(_UNKNOWN, 0.0, event) for key, event in roster.ledger.rows[self._row].items()}
+        self._queue: deque[tuple[Event, float, float]] = deque()  # with when it is due, and a deadline by the wall
+        self._endings: dict[str, tuple[Event, Timer]] = {}
+        self._last_due = -math.inf
+
+    def follow(self, told: Told, wall: float) -> None:
+        """The next event of a live stream."""
+        if told.sequence > self.sequence:
+            self.sequence = told.sequence
+            self._take(told, wall)
+
+    def reconcile(self, story: Story, told: list[Told], wall: float) -> None:
+        """Perform what we have missed, and undo what no longer stands."""
+        same_life, standing = story.life == self.life, set(story.standing)
+        if same_life and story.sequence < self.sequence:
+            return  # from a relay that is behind the one we came from
+        if not same_life:
+            self._standing = {key: had._replace(sequence=_UNKNOWN) for key, had in self._standing.items()}
+            told = [each for each in told if each.sequence in standing]
+        for each in told:
+            had = self._standing.get(channel := each.event.channel or "")
+            if same_life and each.sequence > self.sequence:
+                self._take(each, wall)
+            elif each.sequence in standing and (had is None or had.sequence != each.sequence):
+                if isinstance(each.event, events.Joined) or (had and _alike(had.event, each.event)):
+                    self._standing[channel] = each
+                else:
+                    self._take(each, wall)
+        for had in [had for had in self._standing.values() if had.sequence not in standing]:
+            self._undo(had.event, wall)
+        self.life, self.sequence = story.life, story.sequence
+
+    def halt(self) -> None:
+        """Stop where it is, rather than walk on for ever along its last course."""
+        self.halt_at = math.inf
+        place = self._standing.get(PLACE)
+        if place and isinstance(place.event, events.Moved) and any(place.event.velocity):
+            moved, now = place.event, self._cast.now
+            x, y, z = (at + rate * (now - moved.time) for at, rate in zip(moved.position, moved.velocity, strict=True))
+            self._take(Told(_UNKNOWN, 0.0, events.Moved((x, y, z), heading=moved.heading, time=now)), 0.0)
+
+    def leave(self, delay: float, wall: float) -> None:
+        self._enqueue(events.Left(time=self._cast.now + delay), wall)
+
+    def hurry(self, wall: float = math.inf) -> None:
+        """Perform whatever has waited past its deadline, as it does in a world that is paused."""
+        while self._queue and self._queue[0][2] <= wall:
+            self._perform(self._queue.popleft()[0])
+
+    def hand_over(self) -> None:
+        """We are to own it. End whatever only its last owner's mind could have ended."""
+        self.halt()
+        self.hurry()
+        self._end_now()
+        for had in list(self._standing.values()):
+            if isinstance(had.event, (*_PERFORMANCES, events.Expressed, events.Reached, events.Induced)):
+                self._undo(had.event, 0.0)
+            if isinstance(had.event, events.Induced):
+                self._enqueue(events.MoodChanged(had.event.mood, 0.0, time=self._cast.now), 0.0)
+        self.hurry()
+        self._standing.clear()
+
+    def repeat(self, event: Event) -> None:
+        """What the event names has arrived."""
+        had = self._standing.get(event.channel or "")
+        if had and had.event is event and not self.handle.removed:
+            perform_safely(self._roster, self._row, event)
+
+    def _take(self, told: Told, wall: float) -> None:
+        event = told.event
+        if not suits(event, self._is_avatar):
+            return
+        if (channel := event.channel) is not None:
+            had = self._standing.get(channel)
+            if had is None and (len(self._standing) > MOST_CHANNELS or _needs_beginning(event)):
+                return
+            if had and not event.closes and isinstance(had.event, events.GesturePlayed | events.Grabbed):
+                self._undo(had.event, wall)  # its end was lost
+            if had and had.sequence != _UNKNOWN:
+                event.time = max(event.time, had.event.time)
+            if event.closes:
+                self._standing.pop(channel, None)
+            else:
+                self._standing[channel] = told
+            if had and (end := _natural_end(had, told)) > event.time + 0.02:
+                self._enqueue(msgspec.structs.replace(event, time=end), wall, event.time)
+                return
+        self._enqueue(event, wall)
+
+    def _undo(self, event: Event, wall: float) -> None:
+        x, y, z = self._cast.places.arrays.position[self._row].tolist()
+        where: Point = (x, y, z)
+        if (undone := undoing(event, where)) is not None:
+            del self._standing[event.channel or ""]
+            undone.time = max(self._cast.now, self._last_due)
+            self._enqueue(undone, wall)
+
+    def _enqueue(self, event: Event, wall: float, due: float | None = None) -> None:
+        self._last_due = round(max(event.time if due is None else due, self._last_due, self._cast.now), 6)
+        self._queue.append((event, self._last_due, wall + 1.0))
+        self._cast.at(self._last_due, self._run)
+
+    def _run(self) -> None:
+        while self._queue and self._queue[0][1] <= self._cast.now:
+            event = self._queue.popleft()[0]
+            if event.time > self._cast.now + 0.01 and event.channel:
+                # Its owner's world runs faster than ours. Let the gesture or the speech play out.
+                timer = self._cast.at(min(event.time, self._cast.now + _LONGEST_HOLD), self._ending(event.channel))
+                self._endings[event.channel] = event, timer
+            else:
+                self._perform(event)
+
+    def _ending(self, channel: str) -> Callable[[], None]:
+        return lambda: self._perform(self._endings.pop(channel)[0])
+
+    def _end_now(self, like: type[Event] = Event) -> None:
+        for channel, (event, timer) in list(self._endings.items()):
+            if isinstance(event, like):
+                timer.cancel()
+                self._ending(channel)()
+
+    def _perform(self, event: Event) -> None:
+        if self.handle.removed:
+            return
+        if isinstance(event, events.Left):
+            self._roster.remove(self.handle)
+            return
+        if self._endings and isinstance(event, _PERFORMANCES):
+            self._end_now(events.SpeechEnded if isinstance(event, events.Spoke) else events.GestureEnded)
+        event.time = min(event.time, self._cast.now)
+        named = getattr(event, "target", None) or getattr(event, "item", None)
+        if isinstance(named, str) and named not in self._cast.rows and event.channel and not event.closes:
+            if not isinstance(event, events.GesturePlayed) and len(self._awaited) < 1024:
+                self._awaited[named] = [*self._awaited.get(named, [])[-63:], (self, event)]
+            if isinstance(event, events.Grabbed):
+                return
+        perform_safely(self._roster, self._row, event)
+
+
+def _alike(one: Event, other: Event) -> bool:
+    """Whether performing the other as well would change nothing."""
+    if isinstance(other, (*_PERFORMANCES, events.Moved)):
+        return False
+    return one == msgspec.structs.replace(other, time=one.time)
+
+
+def _needs_beginning(event: Event) -> bool:
+    return isinstance(event, events.GestureEnded | events.SpeechEnded)
+
+
+def _natural_end(began: Told, ended: Told) -> float:
+    """When a gesture or a speech that ran its course will have lasted as long here as it did for its owner."""
+    span = ended.owner_time - began.owner_time
+    if isinstance(ended.event, events.GestureEnded):
+        whole = not ended.event.interrupted
+    else:
+        spoken = began.event.duration if isinstance(began.event, events.Spoke) else 0.0
+        whole = isinstance(ended.event, events.SpeechEnded) and 0 < spoken <= span + 0.05
+    return began.event.time + span if whole and began.sequence != _UNKNOWN else -math.inf
