@@ -306,10 +306,17 @@ class Avatar:
 
     # Getting about
 
-    def walk_to(self, target: Any, speed: float | None = None) -> Playing:
-        """Walk round furniture and people to a target. The default speed is 1.4 m/s, as its moods scale it."""
+    def walk_to(
+        self, target: Any, speed: float | None = None, within: float | None = None, heading: float | None = None
+    ) -> Playing:
+        """Walk round furniture and people until `within` metres of a target, and then face `heading` if given.
+
+        The default speed is 1.4 m/s, as its moods scale it.
+        """
+        within = None if within is None else checks.number("within", within, 0, checks.EXTENT)
+        heading = None if heading is None else checks.number("heading", heading) % 360
         speed = None if speed is None else checks.number("speed", speed, 0.01, FASTEST)
-        return self._mind.walk_to(self._own_row, target, speed)
+        return self._mind.walk_to(self._own_row, target, speed, within, heading)
 
     def move(self, velocity: Any, face: float | None = None) -> None:
         """Keep to a velocity, facing that way unless `face` gives a heading."""
@@ -319,8 +326,12 @@ class Avatar:
     def turn_to(self, target: Any) -> Playing:
         return self._mind.mover.turn_to(self._own_row, self._mind.tracker.require(target))
 
-    def jump(self) -> None:
-        self._mind.mover.jump(self._own_row)
+    def jump(self, velocity: Any = None, height: float | None = None) -> None:
+        """Jump, carrying on as it was going, or at `velocity` until it lands."""
+        velocity = None if velocity is None else checks.point("velocity", velocity, FASTEST)
+        self._mind.mover.jump(
+            self._own_row, None if height is None else checks.number("height", height, 0, 30), velocity
+        )
 
     def teleport(self, point: Any, heading: float | None = None) -> None:
         heading = None if heading is None else checks.number("heading", heading)
@@ -364,9 +375,9 @@ class Avatar:
         """Drink it, press it or open it, as its kind says."""
         return self._mind.tasks.use(self._own_row, item)
 
-    def sit(self, item: Item | None = None) -> Playing:
-        """Sit on a seat, or with none on the ground."""
-        return self._mind.tasks.sit(self._own_row, item)
+    def sit(self, item: Item | None = None, height: float = 0.0) -> Playing:
+        """Sit on an item. With none, sit down here: on the ground, or on the game's own seat of this `height`."""
+        return self._mind.tasks.sit(self._own_row, item, checks.number("height", height, 0, 10))
 
     def shake_hands(self, other: "Avatar") -> Playing:
         return self._mind.tasks.shake_hands(self._own_row, other)

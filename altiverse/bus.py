@@ -19,6 +19,7 @@ class Bus:
         self._handle_of = handle_of
         self._handlers: list[tuple[type[Event], Handler]] = []
         self._queue: list[tuple[Any, Event, tuple[Handler, ...]]] = []
+        self._deferred: list[Callable[[], object]] = []
 
     def on(self, kind: type[Event], handler: Handler) -> None:
         if not (isinstance(kind, type) and issubclass(kind, Event)):
@@ -35,7 +36,15 @@ class Bus:
         """Queue an event for its handlers, and for `also`."""
         self._queue.append((avatar, event, also))
 
+    def defer(self, action: Callable[[], object]) -> None:
+        """Run a game's code at the next delivery, where it is free to change the world."""
+        self._deferred.append(action)
+
     def deliver(self) -> None:
+        if self._deferred:
+            deferred, self._deferred = self._deferred, []
+            for action in deferred:
+                call_safely(action)
         for _ in range(_ROUNDS):
             if not self._queue:
                 return

@@ -44,7 +44,7 @@ def seconds(name: str, value: Any) -> float | None:
 
 def point(name: str, value: Any, extent: float = EXTENT) -> Point:
     try:
-        x, y, z = () if isinstance(value, str | bytes) else value
+        x, y, z = [] if isinstance(value, str | bytes) else value
     except (TypeError, ValueError):
         raise AltiverseError(f"{name} must be three numbers (x, y, z), not {value!r:.80}") from None
     return (

@@ -3,7 +3,6 @@
 import difflib
 import logging
 from collections.abc import Callable, Iterable
-from typing import Any
 
 log = logging.getLogger("altiverse")
 
@@ -27,9 +26,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> AltiverseError:
     return AltiverseError(f'there is no {kind} "{str(name)[:200]}"{suggest(name, known)}')
 
 
-def call_safely(handler: Callable[[Any], object], argument: object) -> None:
+def call_safely(handler: Callable[..., object], *arguments: object) -> None:
     """A game's handler that raises is reported, and the world goes on."""
     try:
-        handler(argument)
+        handler(*arguments)
     except Exception:
         log.exception("the handler %s failed", getattr(handler, "__qualname__", handler))

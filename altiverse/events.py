@@ -4,7 +4,7 @@ Points are in Ursina's space. Values are quantised before they are issued, so th
 the very same thing.
 """
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import msgspec
 
@@ -12,7 +12,8 @@ Point = tuple[float, float, float]
 
 # Avatars and items travel as their ids. Handlers given to `World.on` receive the Avatar or Item itself.
 if TYPE_CHECKING:
-    Thing = Target = Any
+    Thing: TypeAlias = Any
+    Target: TypeAlias = Any
 else:
     Thing = str | None
     Target = Point | str | None

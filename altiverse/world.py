@@ -200,7 +200,7 @@ class World:
         self.roster.bus.off(kind, handler)
 
     def every(self, seconds: float, callback: Callable[[], object]) -> Playing:
-        """Call `callback` each time that `seconds` of world time have passed, whatever the frame rate, until stopped."""
+        """Call `callback` every `seconds` of world time, whatever the frame rate, until stopped."""
         period, start, count = checks.number("seconds", seconds, 0.001, checks.LONGEST), self.time, itertools.count(1)
         if not callable(callback):
             raise AltiverseError(f"a callback must be callable, and {callback!r:.80} is not")

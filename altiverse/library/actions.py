@@ -7,7 +7,9 @@ from msgspec import Meta, Struct, field
 from altiverse.library.channels import CUES, GAIT, GAZES
 
 if TYPE_CHECKING:
-    GaitDial = CueDial = Gaze = str
+    GaitDial = str
+    CueDial = str
+    Gaze = str
 else:
     GaitDial, CueDial, Gaze = Literal[tuple(GAIT)], Literal[tuple(CUES)], Literal[tuple(GAZES)]
 

@@ -109,7 +109,9 @@ class Catalogue:
             lambda sense: ready_made(sense, moods, self.traits), sense_names(moods, self.traits), AWAITED, check_do
         )
         machine = compile_machine(node, self.problems, host=host, name=name)
-        return machine and Script(name, machine, tuple(does.get(id(state.do)) for state in machine.states), is_mood)
+        if machine is None:
+            return None
+        return Script(name, machine, tuple(does.get(id(state.do)) for state in machine.states), is_mood)
 
     def _add_gesture(self, name: str, source: Source, node: Node) -> None:
         keywords: Any = ()

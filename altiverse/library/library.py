@@ -30,8 +30,13 @@ class ContentError(DefinitionError, AltiverseError):
 
 
 @functools.lru_cache(maxsize=8)
+def load_catalogue(files: tuple[File, ...]) -> Catalogue:
+    """Shared between callers, and perhaps with errors."""
+    return Catalogue(files)
+
+
 def _catalogue(files: tuple[File, ...]) -> Catalogue:
-    catalogue = Catalogue(files)
+    catalogue = load_catalogue(files)
     if catalogue.problems.error_count:
         raise ContentError(catalogue.problems.errors)
     return catalogue

@@ -52,21 +52,41 @@ def find_files(packs: Iterable[Path]) -> tuple[File, ...]:
 
 
 def kind_of(path: Path) -> str:
-    if (folder := path.absolute().parent.name.lower()) in KINDS:
+    folder = _kind_folder(path)
+    return folder.name.lower() if folder else _kind_by_keys(path)
+
+
+def packs_for(path: Path) -> list[Path]:
+    """What to load so that a file or folder finds the definitions beside it."""
+    folder = _kind_folder(path) if path.exists() else None
+    if folder is None:
+        return [path]
+    return [folder.parent if path.is_absolute() else Path(os.path.relpath(folder.parent))]
+
+
+def is_definition(name: str) -> bool:
+    """Editors and macOS leave hidden copies beside the real files."""
+    return name.lower().endswith(SUFFIXES) and not name.startswith((".", "~", "#"))
+
+
+def _kind_folder(path: Path) -> Path | None:
+    """The kind's folder that `path` is or lies in. One further up counts only if the file's keys agree with it."""
+    path = Path(os.path.normpath(path.absolute()))
+    folder = path if path.is_dir() else path.parent
+    if folder.name.lower() in KINDS:
         return folder
+    kind = folder.parent.name.lower()
+    if kind in KINDS and path.is_file() and _kind_by_keys(path) in (kind, "moods" if kind == "gestures" else kind):
+        return folder.parent
+    return None
+
+
+def _kind_by_keys(path: Path) -> str:
     try:
         keys = read_file(path).mapping.keys()
     except DefinitionError:
         return "moods"
     return next((kind for kind, telltales in _TELLTALES.items() if keys & telltales), "moods")
-
-
-def packs_for(path: Path) -> list[Path]:
-    """What to load so that a file or folder finds the definitions beside it."""
-    folder = path if path.is_dir() else path.parent
-    if not path.exists() or folder.absolute().name.lower() not in KINDS:
-        return [path]
-    return [folder.parent if folder.name else folder.absolute().parent]
 
 
 def _files_of(pack: Path) -> Iterator[File]:
@@ -82,10 +102,8 @@ def _files_of(pack: Path) -> Iterator[File]:
         if folder.name.lower() in KINDS and folder.is_dir():
             for parent, subfolders, names in os.walk(folder):
                 subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-                # Editors and macOS leave hidden copies beside the real files.
-                for name in sorted(names):
-                    if name.lower().endswith(SUFFIXES) and not name.startswith((".", "~", "#")):
-                        yield _file(folder.name.lower(), Path(parent, name), pack)
+                for name in sorted(filter(is_definition, names)):
+                    yield _file(folder.name.lower(), Path(parent, name), pack)
 
 
 def _file(kind: str, path: Path, pack: Path) -> File:
@@ -137,6 +155,8 @@ def _resolve(file: File, versions: dict[str, list[File]], problems: Problems, ch
     mark, own = node.at("extends").mark, versions[file.name]
     # A file that extends its own name builds on the version from an earlier pack.
     candidates = own[: own.index(file)] if header.extends == file.name else versions.get(header.extends, [])
+    if file.pack == BUILT_IN:  # or else replacing `flirty` would break the built-in moods that extend it
+        candidates = [candidate for candidate in candidates if candidate.pack == BUILT_IN]
     if not candidates and header.extends != file.name:
         candidates = _beside(file, header.extends)
     if not candidates:
@@ -154,5 +174,7 @@ def _resolve(file: File, versions: dict[str, list[File]], problems: Problems, ch
 
 def _beside(file: File, name: str) -> list[File]:
     """A file that is loaded alone may extend its neighbour."""
-    paths = [path for path in file.path.parent.iterdir() if path.stem == name and path.suffix.lower() in SUFFIXES]
+    paths = [
+        path for path in file.path.parent.iterdir() if normalised(path.stem) == name and path.suffix.lower() in SUFFIXES
+    ]
     return [_file(file.kind, path, file.pack) for path in paths[:1]]

@@ -62,7 +62,9 @@ class Score:
         self.state_column: dict[str, int] = {}  # "happy/beam"; a root is under its script's prefix
         self.output_column: dict[str, int] = {}  # "happy/energy"
         self._poses, self._muscles = {name: index for index, name in enumerate(pose_names)}, muscles
-        first, rows, first_effect, effects = [], [], [], []
+        first, first_effect = [], []
+        rows: list[tuple[int, float, float, int]] = []
+        effects: list[tuple[int, float, float, int]] = []
         for script in scripts:
             first.append(len(rows))
             for parent, rise, fall, do in self._columns_of(script, len(rows)):

@@ -252,9 +252,9 @@ class Mind:
         self.cast.issue(row, event(self.tracker.resolve(target)))
         self.tracker.follow(row, goal, target, tolerance, lambda point: self.cast.issue(row, event(point)))
 
-    def walk_to(self, row: int, target: Any, speed: float | None) -> Playing:
-        """A walk to an entity is a series of legs, each to where it was last seen."""
-        legs = [self.mover.walk_to(row, self.tracker.require(target), speed)]
+    def walk_to(self, row: int, target: Any, *manner: float | None) -> Playing:
+        """A walk to an entity is a series of legs, each to where it was last seen. `manner` goes to the mover."""
+        legs = [self.mover.walk_to(row, self.tracker.require(target), *manner)]
         walk = Playing("walk", lambda: legs[0].stop())
 
         def arrived(leg: Playing) -> None:
@@ -269,7 +269,7 @@ class Mind:
                 legs[0].stop()
             else:
                 legs[0] = Playing("walk")  # so that the old leg's end is not taken for the walk's
-                legs[0] = self.mover.walk_to(row, point, speed).then(arrived)
+                legs[0] = self.mover.walk_to(row, point, *manner).then(arrived)
 
         legs[0].then(arrived)
         self.tracker.follow(row, "walk", target, 0.2, moved)

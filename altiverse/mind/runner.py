@@ -56,8 +56,8 @@ class Runner:
         new.running[:], new.value[:, self.state_count :] = old.running, UNCHANGED
         for column, name in enumerate(self._names):
             if (earlier := old_columns.get((name, column < self.state_count))) is not None:
-                for array, old_array in zip(new[1:], old[1:], strict=True):
-                    array[:, column] = old_array[:, earlier]
+                for field in Reported._fields[1:]:
+                    getattr(new, field)[:, column] = getattr(old, field)[:, earlier]
 
     def start(self, row: int) -> None:
         cast = self._cast

@@ -74,7 +74,7 @@ def _looking(places: Places, gaze: Doubles, watcher: int, watched: int) -> float
         sight = sub(aim_point(places, gaze[watcher]), focus(places, watcher))
         return smoothstep(0.95, 0.985, dot(unit(sight), unit(offset)))
     if gaze[watcher, 3] != NO_AIM:
-        return 1.0 * (gaze[watcher, 3] == watched)
+        return 1.0 if gaze[watcher, 3] == watched else 0.0
     heading, distance = math.radians(places.heading[watcher]), max(length(offset), 1e-6)
     facing = (math.sin(heading) * offset[0] + math.cos(heading) * offset[2]) / distance
     return smoothstep(0.7, 0.95, facing) * smoothstep(EARSHOT, EARSHOT / 2, distance)
@@ -181,7 +181,7 @@ def feed(
     levels: Doubles,
     chosen: Ints,
 ) -> int:
-    """Fill in a machine's `inputs` and `levels` for those of `rows` that run it, list them in `chosen`, and count them."""
+    """Fill in `inputs` and `levels` for those of `rows` that run a machine. List them in `chosen`, and count them."""
     count = 0
     for row in rows:
         if not running[row]:

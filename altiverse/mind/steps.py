@@ -74,21 +74,24 @@ class Steps:
         if item and item.holder and item.holder.row == row:
             return ended()
         here, arm = self._position(row), self._arm(row)
-        if math.dist(place[::2], here[::2]) > _FURTHEST * arm or place[1] - here[1] > self._highest(row):
-            return ended("it is out of reach")
-        self._put_hand(row, job, (place[0], place[1] + call.up / 100, place[2]))
-        seconds = (1.2 if place[1] - here[1] < arm else 0.7) if call.seconds is None else call.seconds
 
-        def follow() -> Playing:
-            now = self._spot(row, job, call.at)
-            if now is None or math.dist(now, place) < 0.05:
-                return ended(GONE if now is None else "")
+        def go_after() -> Playing:
             if not tries:
-                return ended("the target keeps moving")
+                return ended("it is out of reach")
             self.withdraw(row, job)
             return chain(STEP, lambda: self.walk_to(row, job, call.at), lambda: self.reach(row, job, call, tries - 1))
 
-        return chain(STEP, lambda: self.wait(seconds), follow)
+        def check() -> Playing:
+            now = self._spot(row, job, call.at)
+            return ended(GONE) if now is None else go_after() if math.dist(now, place) > 0.05 else ended()
+
+        if place[1] - here[1] > self._highest(row):
+            return ended("it is out of reach")
+        if math.dist(place[::2], here[::2]) > _FURTHEST * arm:
+            return go_after()
+        self._put_hand(row, job, (place[0], place[1] + call.up / 100, place[2]))
+        seconds = (1.2 if place[1] - here[1] < arm else 0.7) if call.seconds is None else call.seconds
+        return chain(STEP, lambda: self.wait(seconds), check)
 
     def withdraw(self, row: int, job: Job) -> None:
         if job.reaching:
@@ -129,10 +132,10 @@ class Steps:
             job.done = True
         return ended("" if item else GONE)
 
-    def take_stance(self, row: int, job: Job, stance: str) -> Playing:
+    def take_stance(self, row: int, job: Job, stance: str, height: float = 0.0) -> Playing:
         item = self._item(job)
         seat = self._spot(row, job, "seat") if item and stance == "sit" else None
-        height = min(max(seat[1] - self._position(row)[1], 0.0), 10.0) if seat else 0.0
+        height = min(max(seat[1] - self._position(row)[1], 0.0), 10.0) if seat else height
         self._mind.mover.set_stance(row, stance, height)
         return self.wait(self._mind.body.locomotion.settled_at(row) - self._cast.now)
 

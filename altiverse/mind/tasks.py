@@ -55,7 +55,8 @@ class Tasks:
             places = self._cast.places.arrays
             (x, y, z), heading = places.position[row].tolist(), math.radians(places.heading[row])
             x, z = x + _PUT_DOWN_AHEAD * math.sin(heading), z + _PUT_DOWN_AHEAD * math.cos(heading)
-            at = checks.point("the ground", (x, y if self._cast.ground is None else self._cast.ground(x, z), z))
+            floor = y if self._cast.ground is None else self._cast.ground(x, z)
+            at = x, y if math.isnan(floor) else floor, z
         return self._start(row, "put_down", Job(checks.to_millimetres(at), item=item))
 
     def give(self, row: int, item: Item, receiver: Any) -> Playing:
@@ -72,9 +73,9 @@ class Tasks:
             return self.sit(row, item)
         return self._start(row, kind.use or ("open_door" if kind.swing else "use"), Job(item.id))
 
-    def sit(self, row: int, item: Item | None) -> Playing:
+    def sit(self, row: int, item: Item | None, height: float = 0.0) -> Playing:
         if item is None:
-            return self._steps.take_stance(row, Job(None), "sit")
+            return self._steps.take_stance(row, Job(None), "sit", height)
         return self._start(row, "sit", Job(self._checked(item).id))
 
     def shake_hands(self, row: int, other: Any) -> Playing:

@@ -6,7 +6,7 @@ outputs:
     default: 0.5
     terms: {assured: {trimf: [0, 0.35, 0.7]}, showy: {trimf: [0.5, 1, 1]}}
 rules:
-  - if watched is not high or agreeableness is high then swagger is assured
+  - if watched is not high or level is not high or agreeableness is high then swagger is assured
   - if level is high and (watched is high or crowding is not low) then swagger is showy
 do:
   face: {smirk: 0.5, smile: 0.2}
