@@ -45,6 +45,7 @@ class Explanation:
     weight: float
     multiplier: float
     cooldown: float  # seconds left
+    full_cooldown: float
     time_left: float | None  # of its turn, when a duration ends it
 
     def as_dict(self) -> dict[str, Any]:
@@ -69,8 +70,8 @@ class Explanation:
             lines.append(f"weight {self.weight:g}")
         if self.multiplier != 1:
             lines.append(f"multiplied by {self.multiplier:g}")
-        if self.cooldown:
-            lines.append(f"cooldown: {self.cooldown:.1f} s left")
+        if self.full_cooldown:
+            lines.append(f"cooldown: {self.cooldown:.1f} s left of {self.full_cooldown:g}")
         if self.time_left is not None:
             lines.append(f"ends in {self.time_left:.1f} s")
         return "\n  ".join(lines)
@@ -117,6 +118,7 @@ def explain(machine: Machine, state: State, cells: Records, values: list[float],
         weight=state.weight,
         multiplier=multiplier,
         cooldown=float(cell["cooldown"]) if cell["cooldown"] > INSTANT else 0.0,
+        full_cooldown=state.cooldown,
         time_left=max(0.0, float(cell["length"] - cell["age"])) if is_timed else None,
     )
 

@@ -1,0 +1,163 @@
+"""Finds everything that is wrong, or legal but dead, in some files and packs."""
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from altiverse.errors import AltiverseError, suggest
+from altiverse.library.actions import as_list
+from altiverse.library.catalogue import Catalogue
+from altiverse.library.packs import BUILT_IN, KINDS, File, find_files, is_definition, kind_of, packs_for
+from hfusm.analysis import find_warnings
+from hfusm.problems import DefinitionError, Mark, Problem, Problems, quoted
+from hfusm.reader import read_file
+
+_DEEPEST = 3  # folders that are searched below one that is not a pack
+_MODELS = (".glb", ".gltf", ".vrm", ".vrma", ".bvh")
+
+
+class Findings(NamedTuple):
+    files: int
+    problems: list[Problem]
+
+
+def check_paths(paths: Sequence[Path], content: Sequence[Path] = ()) -> Findings:
+    """The paths are loaded together, on top of `content`, so each may name what another defines."""
+    problems = Problems()
+    targets = [target for path in paths for target in _targets(path, problems)]
+    packs = list(dict.fromkeys([*content, *(pack for target in targets for pack in packs_for(target))]))
+    files = tuple(dict.fromkeys(find_files([BUILT_IN, *packs])))
+    asked = [file for file in files if file.pack != BUILT_IN or BUILT_IN in packs]
+    asked = pending = [file for file in asked if lies_in(file.path, targets)]
+    while pending:
+        catalogue = Catalogue(files)
+        standing = [file for file in pending if catalogue.sources[file.kind][file.name].file == file]
+        problems.extend(own_problems(catalogue, files, standing))
+        # What they override has not been looked at yet.
+        pending = [file for file in pending if file not in standing]
+        names = {(file.kind, file.name) for file in pending}
+        last = {catalogue.sources[kind][name].file for kind, name in names}
+        files = tuple(file for file in files if file not in last)
+    return Findings(len(asked), problems.all)
+
+
+def own_problems(catalogue: Catalogue, files: Sequence[File], own: Sequence[File]) -> list[Problem]:
+    """Those in `own` and in what they extend, and the errors that they cause in other files."""
+    places = {str(base.path) for file in own for base in _lineage(catalogue, file)}
+    found = [problem for problem in catalogue.problems.all if problem.mark.file in places]
+    if elsewhere := [problem for problem in catalogue.problems.errors if problem.mark.file not in places]:
+        anyway = set(Catalogue(tuple(file for file in files if file not in own)).problems.errors)
+        found += [problem for problem in elsewhere if problem not in anyway]
+    return found + dead_parts(catalogue, own)
+
+
+def dead_parts(catalogue: Catalogue, files: Iterable[File]) -> list[Problem]:
+    scripts = {"moods": catalogue.moods, "gestures": catalogue.compounds}
+    heard = {event for kind in scripts.values() for script in kind.values() for event in script.machine.events}
+    problems = Problems()
+    for file in files:
+        if (script := scripts.get(file.kind, {}).get(file.name)) is None:
+            continue
+        problems.extend(find_warnings(script.machine))
+        for state, do in zip(script.machine.states, script.does, strict=True):
+            for event in as_list(do.send) if do else ():
+                # A machine with errors may be the one that listens.
+                if state.do and event not in heard and not catalogue.problems.error_count:
+                    message = f"no transition listens for the event {quoted(event)}{suggest(event, heard)}"
+                    problems.warn(state.do.at("send").mark, message)
+    return problems.all
+
+
+def describe(problem: Problem) -> str:
+    return "\n".join(filter(None, [str(problem), problem.excerpt()]))
+
+
+def is_pack(folder: Path) -> bool:
+    return folder.is_dir() and any(child.name.lower() in KINDS and child.is_dir() for child in _listing(folder))
+
+
+def lies_in(file: Path, places: Iterable[Path]) -> bool:
+    """Whether `file` is one of `places`, or inside one."""
+    return not {_whole(file), *_whole(file).parents}.isdisjoint(map(_whole, places))
+
+
+def _lineage(catalogue: Catalogue, file: File) -> list[File]:
+    line = [file]
+    while True:
+        sources = catalogue.sources[file.kind]
+        base = sources.get(sources[line[-1].name].header.extends or "")
+        if base is None or base.file in line:
+            return line
+        line.append(base.file)
+
+
+def _targets(path: Path, problems: Problems) -> list[Path]:
+    """The files, kinds' folders and packs that `path` stands for."""
+    if not path.exists():
+        neighbours = [child.name for child in _listing(path.parent)] if path.parent.is_dir() else []
+        hint = suggest(path.name, neighbours)
+        problems.error(Mark(str(path)), f"there is no such file or folder{hint if hint.endswith('?') else ''}")
+        return []
+    if not path.is_dir():
+        _doubt_folder(path.parent, path, problems)
+        return [path]
+    found = [path] if packs_for(path) != [path] else list(_search(path, problems, _DEEPEST))
+    if not any(target.is_file() or any(map(is_definition, map(_name, target.rglob("*")))) for target in found):
+        folders = ", ".join(f"{kind}/" for kind in KINDS)
+        problems.error(Mark(str(path)), f"there is nothing to check here: a pack keeps .yaml files in {folders}")
+    return found
+
+
+def _search(folder: Path, problems: Problems, depth: int) -> Iterator[Path]:
+    children = _listing(folder)
+    loose = [child for child in children if is_definition(child.name) and not _is_sidecar(child, children)]
+    subfolders = [child for child in children if child.is_dir() and not child.name.startswith(".")]
+    if is_pack(folder):
+        yield folder
+        for file in filter(_looks_like_content, loose):
+            problems.warn(Mark(str(file)), f"a pack does not load this file here: move it into {kind_of(file)}/")
+        for subfolder in subfolders:
+            if first := next((child for child in _listing(subfolder) if is_definition(child.name)), None):
+                _doubt_folder(subfolder, first, problems)
+        return
+    if loose:
+        _doubt_folder(folder, loose[0], problems)
+    yield from loose
+    for subfolder in subfolders if depth else ():
+        yield from _search(subfolder, problems, depth - 1)
+
+
+def _doubt_folder(folder: Path, file: Path, problems: Problems) -> None:
+    name = _whole(folder).name
+    if name.lower() not in KINDS and (near := difflib.get_close_matches(name.lower(), KINDS, 1, 0.8)):
+        problems.warn(Mark(str(file)), f'a pack does not load the folder {quoted(name)}; did you mean "{near[0]}"?')
+
+
+def _is_sidecar(file: Path, neighbours: Sequence[Path]) -> bool:
+    """`knight.yaml` beside `knight.glb` describes the model, unless it is a gesture that plays it."""
+    models = (other for other in neighbours if other.suffix.lower() in _MODELS)
+    return any(file.stem in (model.stem, model.name) for model in models) and kind_of(file) != "gestures"
+
+
+def _looks_like_content(file: Path) -> bool:
+    try:
+        return kind_of(file) != "moods" or bool({"states", "do", "rules", "extends"} & read_file(file).mapping.keys())
+    except DefinitionError:
+        return False
+
+
+def _listing(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError as error:
+        raise AltiverseError(f"{folder}: the folder cannot be listed: {error.strerror}") from None
+
+
+def _name(path: Path) -> str:
+    return path.name
+
+
+def _whole(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))

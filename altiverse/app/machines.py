@@ -1,0 +1,84 @@
+"""Finds the mood or compound gesture that a command was given, by name or by file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from altiverse.app.checking import describe, own_problems
+from altiverse.errors import AltiverseError, log, unknown
+from altiverse.library.catalogue import Catalogue
+from altiverse.library.library import load_catalogue
+from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, kind_of, packs_for
+from altiverse.library.score import Script
+from altiverse.library.senses import SENSES
+from hfusm import Machine, Variable
+from hfusm.problems import Problem
+from hfusm.reader import normalised
+
+_KINDS = ("moods", "gestures")
+
+
+class Found(NamedTuple):
+    script: Script
+    packs: list[Path]  # what a World needs to run it
+
+
+def find_machine(wanted: str, content: Sequence[Path]) -> Found:
+    path, packs = Path(wanted), list(content)
+    if path.suffix.lower() in SUFFIXES or (path.suffix and path.is_file()):
+        return _from_file(path, packs)
+    catalogue = _sound(packs)
+    prefix, _, name = normalised(wanted).rpartition("/")
+    for kind in [prefix] if prefix in _KINDS else () if prefix else _KINDS:
+        if name in catalogue.sources[kind]:
+            return Found(_script(catalogue, kind, name), packs)
+    if path.is_dir():
+        raise AltiverseError(f"{path} is a folder: name one mood's file, or a mood and --content {path}")
+    raise unknown("mood", wanted, [*catalogue.moods, *catalogue.compounds])
+
+
+def terms_in_use(machine: Machine, variable: Variable) -> list[str]:
+    """All the terms of a declared variable. A standard sense has many, so only those that the machine names."""
+    conditions = [rule.condition for rule in machine.rules]
+    for state in machine.states:
+        conditions += filter(None, [state.when, state.until, *(move.when for move in state.transitions)])
+    named = {leaf.term for condition in conditions for leaf in condition.leaves() if leaf.name == variable.name}
+    if variable.mark is None:
+        return [term for term in variable.terms if term in named]
+    sense = SENSES[variable.name][1].terms if variable.name in SENSES else {}
+    return [term for term, shape in variable.terms.items() if term in named or shape != sense.get(term)]
+
+
+def _from_file(path: Path, content: list[Path]) -> Found:
+    if not path.is_file():
+        raise AltiverseError(f"{path}: there is no such file")
+    kind, name, packs = kind_of(path), normalised(path.stem), content + packs_for(path)
+    files = find_files([BUILT_IN, *packs])
+    catalogue = load_catalogue(files)
+    if name not in catalogue.sources[kind]:  # a name that packs pass over, such as a hidden file's
+        packs = [*content, path]
+    elif catalogue.problems.error_count:
+        # A mistake in a neighbour that it does not use is no reason to stop.
+        _refuse(own_problems(catalogue, files, [catalogue.sources[kind][name].file]))
+        if load_catalogue(find_files([BUILT_IN, *content, path])).problems.error_count == 0:
+            log.warning("%s has errors, so %s is loaded alone", catalogue.problems.errors[0].mark.file, path)
+            packs = [*content, path]
+    return Found(_script(_sound(packs), kind, name), packs)
+
+
+def _sound(packs: list[Path]) -> Catalogue:
+    catalogue = load_catalogue(find_files([BUILT_IN, *packs]))
+    _refuse(catalogue.problems.errors)
+    return catalogue
+
+
+def _refuse(problems: list[Problem]) -> None:
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        raise AltiverseError("\n".join(map(describe, errors[:100])))
+
+
+def _script(catalogue: Catalogue, kind: str, name: str) -> Script:
+    script = {"moods": catalogue.moods, "gestures": catalogue.compounds}.get(kind, {}).get(name)
+    if script is None:
+        raise AltiverseError(f'"{name}" is one of the {kind} and has no states; only a mood or a compound gesture has')
+    return script

@@ -1,0 +1,169 @@
+"""Runs one mood or compound gesture on an avatar who is alone, and records every tick."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from altiverse.app.machines import Found
+from altiverse.errors import AltiverseError, log, unknown
+from altiverse.events import GesturePlayed, Spoke
+from altiverse.library.score import Script
+from hfusm import Explanation, UsageError
+from hfusm.reader import normalised
+from skeleton.humanoid import Doubles
+
+if TYPE_CHECKING:
+    from altiverse.avatar import Avatar
+    from altiverse.library.library import Library
+    from hfusm import Run
+
+TICK = 0.1
+LONGEST = 36_000.0  # seconds
+_MOST_SAMPLES = 20_000_000
+
+
+class Cue(NamedTuple):
+    """An input to set, or with no value an event to send."""
+
+    time: float
+    name: str
+    value: float | None = None
+
+
+class Plan(NamedTuple):
+    seconds: float
+    seed: int
+    level: float
+    personality: str | None
+    cues: list[Cue]
+    why: list[str]
+
+
+@dataclass
+class Inquiry:
+    """What became of a state that was asked about."""
+
+    last: Explanation | None = None
+    time: float = 0.0  # of `last`
+    reasons: Counter[str] = field(default_factory=Counter)  # ticks
+
+
+class Trace:
+    """Each array has a row for each tick, and the machine's own columns."""
+
+    def __init__(self, script: Script, plan: Plan) -> None:
+        machine, ticks = script.machine, max(1, round(plan.seconds / TICK))
+        if ticks * (len(machine.states) + len(machine.rules) + len(machine.variables)) > _MOST_SAMPLES:
+            raise AltiverseError(f"this run would take more than the limit of {_MOST_SAMPLES:,} samples: shorten it")
+        self.script, self.plan = script, plan
+        self.times: Doubles = np.arange(ticks, dtype=np.float64) * TICK
+        self.running = np.zeros(ticks, np.bool_)
+        self.active = np.zeros((ticks, len(machine.states)), np.bool_)
+        self.activations = np.zeros((ticks, len(machine.states)))
+        self.entries = np.zeros(len(machine.states), np.int64)
+        self.values = np.zeros((ticks, len(machine.variables)))  # inputs, then outputs
+        self.strengths = np.zeros((ticks, len(machine.rules)))
+        self.gestures: list[tuple[float, str]] = []
+        self.lines: list[tuple[float, str]] = []
+        self.moods: dict[str, float] = {}  # at the end
+        self.failure = ""  # why a compound gesture gave up
+        self.inquiries = {_path(script, state): Inquiry() for state in plan.why}
+        self._counted = np.zeros(len(machine.states), np.int64)
+        self._weights = [max(part.weight for part in rule.conclusions) for rule in machine.rules]
+
+    def record(self, tick: int, run: "Run | None", row: int) -> None:
+        if run is None:
+            self._counted[:] = 0
+            for inquiry in self.inquiries.values():
+                inquiry.reasons["the machine is not running"] += 1
+            return
+        self.running[tick] = True
+        self.active[tick], self.activations[tick] = run.active[row], run.activations[row]
+        self.values[tick] = *run.inputs[row], *run.outputs[row]
+        self.strengths[tick] = run.strengths[row] * self._weights
+        self.entries += np.maximum(run.entries[row] - self._counted, 0)
+        self._counted[:] = run.entries[row]
+        for path, inquiry in self.inquiries.items():
+            inquiry.last, inquiry.time = run.explain(path, row), (tick + 1) * TICK
+            inquiry.reasons[_gist(inquiry.last)] += 1
+
+
+def run(found: Found, plan: Plan) -> Trace:
+    from altiverse.app.progress import warm_up
+    from altiverse.world import World
+
+    script = found.script
+    trace = Trace(script, plan)
+    with World(plan.seed, found.packs) as world:
+        cues = sorted((_checked(cue, script, world.library) for cue in plan.cues), key=lambda cue: cue.time)
+        warm_up()
+        avatar = world.spawn("Ada", personality=plan.personality, autonomous=script.is_mood)
+        playing = None if script.is_mood else avatar.play(script.name, weight=plan.level)
+        if script.is_mood:
+            avatar.set_mood(script.name, plan.level)
+
+        def note_gesture(event: GesturePlayed) -> None:
+            if script.is_mood or event.gesture != script.name:
+                trace.gestures.append((event.time, event.gesture))
+
+        world.on(GesturePlayed, note_gesture)
+        world.on(Spoke, lambda event: trace.lines.append((event.time, event.text)))
+        for tick, time in enumerate(trace.times.tolist()):
+            while cues and cues[0].time < time + TICK - 1e-9:
+                _give(avatar, cues.pop(0))
+            world.step(TICK)
+            performance = world.mind.agent.performance(avatar.row, script.prefix)
+            trace.record(tick, performance.runner.run if performance else None, avatar.row)
+        trace.moods = avatar.moods
+        trace.failure = playing.reason if playing else ""
+    return trace
+
+
+def _give(avatar: "Avatar", cue: Cue) -> None:
+    if cue.value is None:
+        avatar.send(cue.name)
+    else:
+        avatar.set(**{cue.name: cue.value})
+
+
+def _checked(cue: Cue, script: Script, library: "Library") -> Cue:
+    """Refused before the run, since a slip would otherwise look like a mood that does not respond."""
+    name, machine = normalised(cue.name), script.machine
+    if cue.value is None:
+        if name not in machine.events:
+            raise AltiverseError(f'"{script.name}" cannot be sent that: {unknown("event", name, machine.events)}')
+    elif name in machine.outputs:
+        raise AltiverseError(f'"{name}" is an output, which the rules compute: set the inputs that they read')
+    elif name not in library.inputs:
+        raise unknown("input", name, library.inputs)
+    elif name == "level":
+        log.warning("--set level changes only what conditions read; --level also scales the mood")
+    elif name not in machine.inputs:
+        log.warning('"%s" does not read "%s"; it reads %s', script.name, name, ", ".join(machine.inputs) or "nothing")
+    elif not machine.inputs[name].range[0] <= cue.value <= machine.inputs[name].range[1]:
+        log.warning('"%s" is clipped to its range, %g to %g', name, *machine.inputs[name].range)
+    return cue._replace(name=name)
+
+
+def _path(script: Script, state: str) -> str:
+    """`state` may begin with the mood's name, which one of its states may also have."""
+    failure = None
+    within = "" if state == script.name else state.removeprefix(f"{script.name}/")
+    for spelling in (within, state) if within else (state, within):
+        try:
+            return script.machine.state(spelling).path
+        except UsageError as error:
+            failure = failure or error
+    raise AltiverseError(str(failure))
+
+
+def _gist(explanation: Explanation) -> str:
+    """The reason without the figures and names that change from tick to tick."""
+    if explanation.active:
+        return "it is active"
+    reason = re.sub(r"^it is the turn of .*", "it is another state's turn", explanation.reason)
+    reason = re.sub(r"^it holds .*", "it holds too little of the flow", reason)
+    return re.sub(r"^(its condition|its goal) is .*", r"\1 is too weak", reason)

@@ -1,0 +1,1 @@
+"""`altiverse studio`: an avatar performs a file while the designer edits it."""
