@@ -197,26 +197,29 @@ def _serve(answers, command):
 
     questions, names = _lines_of(sys.stdin), {}
 
-    def answer(task):
-        if questions.empty():
-            return task.cont
-        if (question := questions.get()) is None:
-            sys.exit()
-        names.update(_names_in_game() | names)
-        try:
-            reply = [_run(json.loads(question), names), None]
-        except Exception:
-            reply = [None, traceback.format_exc()]
-        print(json.dumps(reply, default=repr), file=answers, flush=True)
-        return task.cont
+    def run_and_answer():
+        while True:
+            taskMgr.step()
+            if questions.empty():
+                continue
+            if (question := questions.get()) is None:
+                sys.exit()
+            names.update(_names_in_game() | names)
+            try:
+                reply = [_run(json.loads(question), names), None]
+            except BaseException:  # pytest's own failures are no Exceptions
+                reply = [None, traceback.format_exc()]
+            print(json.dumps(reply, default=repr), file=answers, flush=True)
 
-    taskMgr.add(answer, "answer", sort=100)
+    taskMgr.run = run_and_answer  # so that a question may itself step the game
     sys.argv = command
     if command[0] == "altiverse":
         runpy.run_module("altiverse", run_name="__main__")
     else:
         # As the real __main__, since that is where Ursina looks for `update` and `input`.
-        exec(compile(Path(command[0]).read_text("utf-8"), command[0], "exec"), vars(sys.modules["__main__"]))
+        script = vars(sys.modules["__main__"])
+        script["__file__"] = command[0]
+        exec(compile(Path(command[0]).read_text("utf-8"), command[0], "exec"), script)
 
 
 def _run(code, names):

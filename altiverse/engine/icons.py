@@ -11,6 +11,7 @@ from altiverse.body.cast import Cast
 from altiverse.engine.framing import subject_of
 from altiverse.engine.stills import booth_for
 from altiverse.engine.troupe import Troupe
+from altiverse.errors import unknown
 from altiverse.events import Expressed, Joined
 
 if TYPE_CHECKING:
@@ -35,7 +36,8 @@ class Double:
     def make(self, face: Face) -> None:
         weights = {face: 1.0} if isinstance(face, str) else dict(face or {})
         for name, weight in weights.items():
-            self.cast.library.muscles(name)  # refuses a name that it does not know
+            if name not in self.cast.library.face_names:
+                raise unknown("expression", name, self.cast.library.face_names)
             checks.number(name, weight, 0, 1)
         for name, weight in (dict.fromkeys(self._shown, 0.0) | weights).items():
             self.cast.issue(self.row, Expressed(name, weight))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 BACKGROUND = (0.17, 0.19, 0.25)
 _HALF_LIFE = 0.16  # seconds in which the camera makes up half of its way
-_HEAD_TURN = 0.55  # the share of the head's turn that the camera goes round with
+_HEAD_SHARES = (0.7, 0.45)  # of the head's turn and of its nod, that the camera goes round with
 
 
 class Portrait(Texture):
@@ -46,7 +46,7 @@ class Portrait(Texture):
         self._canvas = Canvas((round(size[0] * fine), round(size[1] * fine)), background)
         self._key = KeyLight(self._canvas.scene, Lighting(shadow_samples=8), 0 if is_software() else 1024)
         self._troupe = Troupe(world, self._canvas.scene)
-        self._shot: Doubles | None = None  # the middle of the picture from the avatar's feet, its span, and a turn
+        self._shot: Doubles | None = None  # the middle of the picture from the avatar's feet, its span, a turn and a tilt
         super().__init__(self._canvas.texture, filtering="bilinear")
         self.active = True
 
@@ -90,20 +90,18 @@ class Portrait(Texture):
         to_world = np.array([[math.cos(turn), 0, -math.sin(turn)], [0, 1, 0], [math.sin(turn), 0, math.cos(turn)]])
         centre, span = subject_of(self._world, avatar.row, self.framing)
         nose = to_world @ bone_frame(self._world, avatar.row, HEAD)[2, :3]
-        head_turn = math.degrees(math.atan2(nose[0], abs(nose[2]))) * _HEAD_TURN * (self.framing != "body")
+        head = np.degrees([math.atan2(nose[0], abs(nose[2])), math.asin(np.clip(nose[1], -1, 1))])
         # Eased in the avatar's own space, so that walking and turning never leave the camera behind.
-        goal = np.array([*(to_world @ (centre - avatar.position)), span, head_turn])
+        goal = np.array([*(to_world @ (centre - avatar.position)), span, *(head * _HEAD_SHARES * (self.framing == "face"))])
         shot = goal if self._shot is None else goal + (self._shot - goal) * 0.5 ** (dt / _HALF_LIFE)
         shot[:3] = goal[:3] + np.clip(shot[:3] - goal[:3], -0.15 * shot[3], 0.15 * shot[3])
         self._shot = shot
 
         centre = shot[:3] @ to_world + avatar.position
-        point_camera(camera, centre, shot[3], avatar.heading + shot[4] - self.yaw, self.width / self.height, 3.0)
+        bearing, pitch = avatar.heading + shot[4] - self.yaw, 3.0 + shot[5]
+        point_camera(camera, centre, shot[3], bearing, self.width / self.height, pitch)
         camera.set_sx(-1 if self.mirrored else 1)
-        camera.node().initial_state = RenderState.make(CullFaceAttrib.make_reverse()) if self.mirrored else _PLAIN
+        camera.node().initial_state = RenderState.make(CullFaceAttrib.make_reverse()) if self.mirrored else RenderState.make_empty()
         self._key.aim(beside_camera(camera, self._canvas.scene), centre, shot[3] * 0.75, 0.004 + shot[3] * 0.006)
         self._canvas.paint(self.background)
         self._troupe.draw(np.array([avatar.row], np.int32))
-
-
-_PLAIN = RenderState.make_empty()

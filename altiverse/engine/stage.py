@@ -48,7 +48,7 @@ def mouse_is_on_ui() -> bool:
 class Stage(Entity):
     """Steps `world` in each frame, after the game's own entities, and draws its avatars and items.
 
-    `detail` scales the distances at which avatars turn coarse. It is 1, or 0.35 on a software renderer.
+    `detail` scales the distances at which avatars turn coarse. It is 1, or 0.3 on a software renderer.
     """
 
     def __init__(
@@ -65,7 +65,7 @@ class Stage(Entity):
         if world is not None and not isinstance(world, World):
             raise AltiverseError(f"a Stage takes a World, not {world!r:.80}")
         software = application.base.win is not None and is_software()
-        detail = checks.number("detail", detail, 0.01, 1000) if detail is not None else 0.35 if software else 1.0
+        detail = checks.number("detail", detail, 0.01, 1000) if detail is not None else 0.3 if software else 1.0
         super().__init__(eternal=True, ignore_paused=True)
         self.detail = detail
         self.world = World() if world is None else world

@@ -61,6 +61,7 @@ def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
     except Exception as error:  # Panda3D raises the base class
         raise AltiverseError(f"OpenGL is not available to draw with: {error}") from None
     window.editor_ui.enabled = application.hot_reloader.enabled = False
+    camera.overlay.visible = False  # though clear, it covers the window, which a software renderer pays for
     window.update_aspect_ratio()
     scene.set_antialias(AntialiasAttrib.M_multisample)
     return app
