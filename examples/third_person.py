@@ -34,7 +34,7 @@ stage = Stage(World(content=Path(__file__).with_name("sword")))  # a pack with o
 hero = stage.world.spawn("Hero")
 stage.bind(hero, player, offset=(0, -0.9, 0))
 hand = stage.socket(hero, "rightHand")
-sword = Entity(parent=hand, position=(0.08, -0.03, 0))
+sword = Entity(parent=hand, position=(0.08, -0.03, 0), unlit=True)
 Entity(parent=sword, model="cube", scale=(0.045, 0.012, 0.8), z=0.47, color=color.light_gray)
 Entity(parent=sword, model="cube", scale=(0.18, 0.025, 0.025), z=0.07, color=color.gold)
 Entity(parent=sword, model="cube", scale=(0.028, 0.028, 0.16), z=-0.02, color=color.brown)

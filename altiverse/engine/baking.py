@@ -103,7 +103,7 @@ def _cut_out(surface: Surface) -> Doubles:
         if not any(a <= left < c and b <= top < d for a, b, c, d in surface.holes)
         for corner in ((left, top), (left, bottom), (right, bottom), (left, top), (right, bottom), (right, top))
     ]
-    return np.array(corners) / (width, height)
+    return np.array([(x / width, y / height) for x, y in corners])
 
 
 def light_at(points: Doubles, normals: Doubles, lighting: Lighting, toward_key: Doubles) -> tuple[Doubles, Doubles]:
@@ -154,7 +154,7 @@ def _key_share(around: Doubles, key: Doubles) -> Doubles:
 
 
 def _bytes(values: Doubles) -> NDArray[np.uint8]:
-    return (values.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    return np.asarray(values.clip(0, 1) * 255 + 0.5, np.uint8)
 
 
 def _enlarge(values: Doubles, shape: tuple[int, ...]) -> Doubles:
@@ -182,7 +182,7 @@ def _shade(surface: Surface, toward_key: Doubles, shapes: Sequence[Doubles]) -> 
             ImageDraw.Draw(cast).polygon(_outline(local[:, :2] - np.outer(local[:, 2].clip(0), key[:2] / key[2])), 255)
 
     def blurred(mask: Image.Image, metres: float) -> Doubles:
-        return np.asarray(mask.filter(ImageFilter.GaussianBlur(metres * _SHADE_TEXELS))) / 255
+        return np.asarray(np.asarray(mask.filter(ImageFilter.GaussianBlur(metres * _SHADE_TEXELS))) / 255)
 
     openness = np.prod(
         [1 - dark * blurred(mask, blur) for mask, (_, blur, dark) in zip(masks, _OCCLUSION, strict=True)], 0

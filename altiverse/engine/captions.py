@@ -62,6 +62,7 @@ class Captions:
         self.node.set_scale(1 / window[1])
         self._said = {id: said for id, said in self._said.items() if said[1] > world.time}
         shown = {}
+        bubbles: list[tuple[float, float, Card]] = []
         for row, pixels in self._nearest(sight, speech, names):
             id = world.cast.ids[row]
             avatar: Any = world.roster.handles[id]
@@ -72,9 +73,14 @@ class Captions:
             x, y, depth = sight.project(self._over_head(row))[0]
             if (name or words) and depth > 0 and abs(x) < 1 and y > -1:
                 shown[id] = self._card(id, (name, words, max(12, round(window[1] / 48))))
-                self._place(shown[id][1], x, y, window, keep_inside=bool(words))
-                shown[id][1].node.set_bin("background", -len(shown))
-                shown[id][1].node.set_alpha_scale(1 if words else min(1, (pixels / NAME_PIXELS - 1) * 5))
+                card = shown[id][1]
+                left, bottom = (x * window[0] - card.size[0]) / 2, y * window[1] / 2
+                if words:
+                    left, bottom = _room_for(card, left, bottom, bubbles, window)
+                    bubbles.append((left, bottom, card))
+                card.place(left, bottom, window)
+                card.node.set_bin("background", -len(shown))
+                card.node.set_alpha_scale(1 if words else min(1, (pixels / NAME_PIXELS - 1) * 5))
         for id in self._cards.keys() - shown.keys():
             self._cards[id][1].node.remove_node()
         self._cards = shown
@@ -106,13 +112,17 @@ class Captions:
             self._cards.pop(id)[1].node.remove_node()
         return content, Card(self.node, _caption(*content))
 
-    @staticmethod
-    def _place(card: Card, x: float, y: float, window: tuple[int, int], keep_inside: bool) -> None:
-        left, bottom = (x * window[0] - card.size[0]) / 2, y * window[1] / 2
-        if keep_inside:
-            left = min(max(left, -window[0] / 2), window[0] / 2 - card.size[0])
-            bottom = min(bottom, window[1] / 2 - card.size[1])
-        card.place(left, bottom, window)
+
+def _room_for(
+    card: Card, left: float, bottom: float, bubbles: list[tuple[float, float, Card]], window: tuple[int, int]
+) -> tuple[float, float]:
+    """Where a bubble can be read: inside the window, and above any nearer one that it would cover."""
+    width, height = card.size
+    left = min(max(left, -window[0] / 2), window[0] / 2 - width)
+    for other_left, other_bottom, other in sorted(bubbles, key=lambda bubble: bubble[1]):
+        if -width < left - other_left < other.size[0] and -height < bottom - other_bottom < other.size[1]:
+            bottom = other_bottom + other.size[1]
+    return left, min(bottom, window[1] / 2 - height)
 
 
 def _caption(name: str, words: str, size: int) -> Image.Image:

@@ -16,6 +16,7 @@ from altiverse.engine.props import Props
 from altiverse.engine.stills import sheet
 from altiverse.engine.troupe import Troupe
 from altiverse.errors import AltiverseError
+from altiverse.events import Point
 from skeleton.humanoid import Doubles
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ class Film:
         self._heading = follow.heading if follow else 0.0
         self._marks = marks
         self._canvas = Canvas((size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), BACKDROP)
-        scene = self._canvas.scene
+        self.scene = scene = self._canvas.scene  # a lit node, for whatever else should be in the picture
+        self.subject: tuple[Point, float] | None = None  # a middle and a span in metres, to overrule the framing
         self._key = KeyLight(scene, Lighting(shadow_samples=8), 768)
         self._troupe, self._props = Troupe(world, scene), Props(world, scene)
         self._floor = add_floor(scene, marks)
@@ -104,8 +106,11 @@ class Film:
         self.close()
 
     def _subject(self, framing: str, aspect: float) -> tuple[Doubles, float]:
+        if self.subject is not None:
+            return np.array(self.subject[0], np.float64), self.subject[1]
         if self.follow is None:
-            positions = np.array([thing.position for thing in (*self.world.avatars, *self.world.items)] or [(0, 0, 0)])
+            cast = self.world.cast
+            positions = cast.places.arrays.position[list(cast.ids) or [0]]
             low, high = positions.min(0), positions.max(0)
             return (low + high) / 2 + (0, 0.95, 0), max(2.4, (float(np.linalg.norm(high - low)) + 1.8) / aspect)
         centre, span = subject_of(self.world, self.follow.row, framing)
@@ -123,10 +128,12 @@ class Film:
             self._floor, self._floor_for = add_floor(self._canvas.scene, self._marks, ground, around), (ground, around)
 
 
-def save(frames: Sequence[Image.Image], path: str | Path, fps: float = 15) -> None:
-    """Write one frame as a picture, or several as a looping GIF (or an animated PNG or WebP, by the file's name)."""
-    if len(frames) > 1 and Path(path).suffix.lower() == ".gif":
-        # One palette for all, since palettes that differ make still things shimmer.
+def save(frames: Sequence[Image.Image], path: str | Path, fps: float = 15, steady: bool = True) -> None:
+    """Write one frame as a picture, or several as a looping GIF (or an animated PNG or WebP, by the file's name).
+
+    A `steady` GIF has one palette, so that still things do not shimmer. Otherwise each frame has its own, and is truer.
+    """
+    if steady and len(frames) > 1 and Path(path).suffix.lower() == ".gif":
         palette = sheet(frames[:: max(1, len(frames) // 8)], columns=1).quantize(255)
         frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
     try:

@@ -24,7 +24,7 @@ def add_floor(
     y = np.zeros_like(x) if ground is None else np.vectorize(ground, otypes=[float])(x, z)
     corners = np.arange(x.size).reshape(x.shape)
     a, b, c, d = corners[:-1, :-1], corners[:-1, 1:], corners[1:, 1:], corners[1:, :-1]
-    normals = np.stack([-np.gradient(y, steps, axis=1), np.ones_like(y), -np.gradient(y, steps, axis=0)], -1)
+    normals = np.stack([np.gradient(-y, steps, axis=1), np.ones_like(y), np.gradient(-y, steps, axis=0)], -1)
     holder = GeomNode("floor")
     holder.add_geom(
         gpu.mesh(

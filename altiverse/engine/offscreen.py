@@ -22,7 +22,7 @@ from panda3d.core import (
 )
 from PIL import Image
 
-from altiverse.errors import AltiverseError
+from altiverse.errors import AltiverseError, unknown
 
 OVERSAMPLING = 2  # pictures are drawn this many times too large and then shrunk, which smooths their edges
 
@@ -69,7 +69,14 @@ def host() -> Any:
 
 
 def is_software() -> bool:
-    """Whether the processor is doing the drawing, so that every pixel and vertex counts."""
+    """Whether the processor is doing the drawing, so that every pixel and vertex counts.
+
+    `ALTIVERSE_GRAPHICS` overrules it: "fast" is drawn as for a software renderer, and "fine" as for a graphics card.
+    """
+    if choice := os.environ.get("ALTIVERSE_GRAPHICS"):
+        if choice not in ("fast", "fine"):
+            raise unknown("setting of ALTIVERSE_GRAPHICS", choice, ("fast", "fine"))
+        return choice == "fast"
     renderer = str(host().gsg.driver_renderer).lower()
     return any(name in renderer for name in ("llvmpipe", "softpipe", "swrast", "software", "basic render"))
 

@@ -46,7 +46,9 @@ class Portrait(Texture):
         self._canvas = Canvas((round(size[0] * fine), round(size[1] * fine)), background)
         self._key = KeyLight(self._canvas.scene, Lighting(shadow_samples=8), 0 if is_software() else 1024)
         self._troupe = Troupe(world, self._canvas.scene)
-        self._shot: Doubles | None = None  # the middle of the picture from the avatar's feet, its span, a turn and a tilt
+        self._shot: Doubles | None = (
+            None  # the middle of the picture from the avatar's feet, its span, a turn and a tilt
+        )
         super().__init__(self._canvas.texture, filtering="bilinear")
         self.active = True
 
@@ -92,7 +94,9 @@ class Portrait(Texture):
         nose = to_world @ bone_frame(self._world, avatar.row, HEAD)[2, :3]
         head = np.degrees([math.atan2(nose[0], abs(nose[2])), math.asin(np.clip(nose[1], -1, 1))])
         # Eased in the avatar's own space, so that walking and turning never leave the camera behind.
-        goal = np.array([*(to_world @ (centre - avatar.position)), span, *(head * _HEAD_SHARES * (self.framing == "face"))])
+        goal = np.array(
+            [*(to_world @ (centre - avatar.position)), span, *(head * _HEAD_SHARES * (self.framing == "face"))]
+        )
         shot = goal if self._shot is None else goal + (self._shot - goal) * 0.5 ** (dt / _HALF_LIFE)
         shot[:3] = goal[:3] + np.clip(shot[:3] - goal[:3], -0.15 * shot[3], 0.15 * shot[3])
         self._shot = shot
@@ -101,7 +105,9 @@ class Portrait(Texture):
         bearing, pitch = avatar.heading + shot[4] - self.yaw, 3.0 + shot[5]
         point_camera(camera, centre, shot[3], bearing, self.width / self.height, pitch)
         camera.set_sx(-1 if self.mirrored else 1)
-        camera.node().initial_state = RenderState.make(CullFaceAttrib.make_reverse()) if self.mirrored else RenderState.make_empty()
+        camera.node().initial_state = (
+            RenderState.make(CullFaceAttrib.make_reverse()) if self.mirrored else RenderState.make_empty()
+        )
         self._key.aim(beside_camera(camera, self._canvas.scene), centre, shot[3] * 0.75, 0.004 + shot[3] * 0.006)
         self._canvas.paint(self.background)
         self._troupe.draw(np.array([avatar.row], np.int32))

@@ -1,4 +1,4 @@
-"""Draws a set that never moves: its furniture in a few merged meshes, and a quad for each wall, with the light baked in."""
+"""Draws a set that never moves, with its light baked in: a few merged meshes, and a quad for each wall."""
 
 from typing import Any
 

@@ -50,7 +50,7 @@ def solids(part: Part, longest_edge: float = math.inf, coarse: bool = False) -> 
 
 
 def rgb(colour: str) -> Doubles:
-    return np.array(list(bytes.fromhex(colour[1:]))) / 255
+    return np.array([value / 255 for value in bytes.fromhex(colour[1:])])
 
 
 def _solid(part: Part, longest_edge: float, coarse: bool) -> Mesh:

@@ -26,7 +26,7 @@ class Sight:
     def pixels(self, centres: Doubles, sizes: Doubles) -> Doubles:
         """How big things of these sizes are drawn."""
         depths = centres @ self._to_clip[:3, 3] + self._to_clip[3, 3]
-        return sizes * self._focal / np.maximum(depths, 0.05)
+        return np.asarray(sizes * self._focal / np.maximum(depths, 0.05))
 
     def project(self, points: Doubles) -> Doubles:
         """(n, 3): x and y from -1 to 1 across the picture, and a depth that is positive in front of the camera."""

@@ -29,4 +29,4 @@ def palm_frame(world: Bodies, row: int, side: int) -> Doubles:
     length = float(np.linalg.norm(rest[BONE[f"{SIDES[side]}MiddleProximal"]] - rest[HAND[side]])) * scale
     out = 1.0 if side else -1.0
     fist = np.array([[0, out, 0, 0], [0, 0, 1, 0], [out, 0, 0, 0], [out * length * 0.85, -length * 0.42, 0, 1]])
-    return fist @ bone_frame(world, row, HAND[side])
+    return np.asarray(fist @ bone_frame(world, row, HAND[side]))

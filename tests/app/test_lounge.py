@@ -9,7 +9,7 @@ from PIL import Image, ImageSequence
 
 from altiverse import Event, World
 from altiverse.app.lounge import PLACES, furnish, invite, plan
-from altiverse.events import Spoke
+from altiverse.events import MoodChanged, Spoke
 from tests.windows import ROOT, Display, Game
 
 
@@ -71,7 +71,8 @@ def test_items_play_on_feelings(lounge, place, mood):
 
 def test_the_potion_makes_its_drinker_fall_for_the_giver(lounge):
     world, items, ada = lounge
-    bob = world.spawn("Bob", position=(-1, 0, 0.5))
+    bob, changes = world.spawn("Bob", position=(-1, 0, 0.5)), []
+    world.on(MoodChanged, changes.append)
     for task in (
         lambda: ada.pick_up(items["potion"]),
         lambda: ada.give(items["potion"], bob),
@@ -80,7 +81,7 @@ def test_the_potion_makes_its_drinker_fall_for_the_giver(lounge):
         finish(world, task())
         play(world, 0.3)
     assert bob.moods["flirty"] > 0.7
-    assert [effect.target for effect in bob.effects if effect.mood == "flirty"] in ([ada], [ada.id])
+    assert {event.target for event in changes if event.mood == "flirty" and event.avatar is bob} == {ada}
 
 
 def test_the_regulars_live_unless_another_client_owns_them(lounge):

@@ -19,7 +19,7 @@ from altiverse.events import Point
 from altiverse.world import World
 
 SIZE = (512, 288)
-_FPS = 10
+_FPS = 8
 _OVERSAMPLING = 2
 
 
@@ -33,7 +33,7 @@ class Shot(NamedTuple):
 def _say_hello(me: Avatar) -> None:
     me.teleport(PLACES["entrance"].position, 165)
     me.set_mood("happy")
-    me.look_at((0.4, 1.5, -3.4))
+    me.look_at((0.1, 1.55, -3.0))
     me.play("wave")
     me.say("Hello! Come on in.")
 
@@ -45,10 +45,10 @@ def _meet_the_skull(me: Avatar) -> None:
 
 
 SHOTS = (
-    Shot(2.6, _say_hello, ((0.7, 1.6, -4.0), (0.3, 1.55, -3.5)), ((-0.4, 1.3, 0), (-0.3, 1.35, 0))),
+    Shot(2.6, _say_hello, ((0.3, 1.55, -3.3), (0.0, 1.55, -2.7)), ((-0.2, 1.35, 0), (-0.2, 1.45, 0))),
     Shot(2.0, lambda me: None, ((-0.9, 1.6, -1.2), (-1.6, 1.55, -1.0)), ((-2.4, 1.4, 2), (-2.3, 1.4, 2))),
     Shot(2.0, lambda me: None, ((0.4, 1.5, 0.2), (1.2, 1.5, 0.9)), ((1.4, 1.2, 3.4), (3.2, 1.4, 3.4))),
-    Shot(3.0, _meet_the_skull, ((5.0, 1.5, -0.9), (5.1, 1.45, -1.3)), ((3.2, 1.2, -3.0), (3.9, 1.2, -3.4))),
+    Shot(2.6, _meet_the_skull, ((4.6, 1.5, -1.0), (4.7, 1.45, -1.4)), ((3.2, 1.2, -3.0), (3.9, 1.2, -3.4))),
 )
 
 
@@ -59,7 +59,7 @@ def write_tour(world: World, me: Avatar, path: Path) -> None:
     aim_lens(1.0)
     for _ in range(20):  # so that moods have set in
         world.step(0.1)
-    save(list(_frames(app, me)), path, _FPS)
+    save(list(_frames(app, me)), path, _FPS, steady=False)
 
 
 def _frames(app: Any, me: Avatar) -> Iterator[Image.Image]:
