@@ -89,6 +89,11 @@ class Avatar:
         """The levels given to `set_mood`, before inductions push them aside."""
         return {mood: chosen.level for mood, chosen in self._mind.moods.chosen(self._own_row).items()}
 
+    def mood_target(self, mood: str) -> Any:
+        """What a mood that it feels is about: an avatar, an item, a point, or None."""
+        target = self._mind.body.states.felt(self.row).get(self._mood(mood), (0, None))[1]
+        return self._mind.handle_of(target) if isinstance(target, str) else target
+
     @property
     def states(self) -> dict[str, float]:
         """Activations above zero, by path."""

@@ -170,7 +170,8 @@ class Cast:
 
     def at(self, time: float, action: Callable[[], None]) -> Timer:
         timer = Timer(action)
-        heapq.heappush(self._timers, (max(round(time, 6), self.now), next(self._order), timer))
+        if time < np.inf:
+            heapq.heappush(self._timers, (max(round(time, 6), self.now), next(self._order), timer))
         return timer
 
     @property

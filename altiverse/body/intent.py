@@ -55,6 +55,7 @@ def eased(easing: Easing, columns: Columns, row: int, column: int, now: float) -
     half_life = float(columns.rise[column] if goal > start else columns.fall[column])
     elapsed = max(now - easing.since[row, column], 0.0)
     if elapsed >= _SETTLED * half_life:
+        easing.start[row, column] = goal  # from now on it costs one comparison
         return goal
     return goal + (start - goal) * math.exp(-0.6931471805599453 * elapsed / half_life)
 
@@ -77,16 +78,17 @@ def _hold_pose(intent: Intent, row: int, pose: int, weight: float) -> None:
 @inlined
 def _do(columns: Columns, intent: Intent, row: int, column: int, values: Doubles, dials: int) -> None:
     activation = values[column]
-    for index in range(columns.first_effect[column], columns.first_effect[column + 1]):
-        effect = columns.effect[index]
-        amount = activation * (columns.constant[index] + columns.slope[index] * values[columns.output[index]])
+    # Unsigned indices spare numba its check for negative ones, in the hottest loop.
+    for index in range(np.uint32(columns.first_effect[column]), np.uint32(columns.first_effect[column + 1])):
+        effect, output = np.uint32(columns.effect[index]), np.uint32(columns.output[index])
+        amount = activation * (columns.constant[index] + columns.slope[index] * values[output])
         if effect < FIRST_GAIT:
             intent.face[row, effect] += max(amount, 0.0)
         elif effect < FIRST_POSE:
             values[dials + 2 * (effect - FIRST_GAIT)] += amount
             values[dials + 2 * (effect - FIRST_GAIT) + 1] += activation
         elif amount > 0.0:
-            _hold_pose(intent, row, effect - FIRST_POSE, amount)
+            _hold_pose(intent, row, int(effect - FIRST_POSE), amount)
 
 
 @inlined

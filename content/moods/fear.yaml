@@ -16,11 +16,14 @@ do:
   gait: {energy: 0.25, bounce: 0.2, caution: 1, stride: 0.75, speed: 1.15}
   cues: {blink_rate: 30, breathing: 34, breath_depth: 1.3, eye_contact: 0.3, saccades: 3, fidget: 2}
 states:
-  start:
-    mode: sequence
-    states:
-      jolt: {when: level is not low, duration: 1.2, do: {gesture: flinch, face: {terrified: 0.6}}}
-      aftermath: {}
+  alarm:
+    mode: flow
+    initial: braced
+    states: {braced: {}, jolt: {do: {gesture: flinch, face: {terrified: 0.6}}}}
+    transitions:
+      - {from: braced, to: jolt, on: startled}
+      - {from: braced, to: jolt, when: time_in_mood < 0.5 and level > 0.4}
+      - {from: jolt, to: braced, after: 1.2}
   dread:
     mode: choose
     fade: 0.15

@@ -1,5 +1,9 @@
 label: Happy
 description: Smiles, stands tall, walks with a spring, and now and then cannot keep it in.
+inputs:
+  drinks:  # for a game to feed: ada.set(drinks=3)
+    range: [0, 10]
+    terms: {many: {trapmf: [1, 5, 10, 10]}}
 outputs:
   energy:
     range: [0, 2]
@@ -8,7 +12,7 @@ outputs:
 rules:
   - if level is low or extraversion is low then energy is quiet
   - if level is not low then energy is lively
-  - if level is high and (watched is high or target.mood.happy is high) then energy is elated
+  - if level is high and (watched is high or target.mood.happy is high or drinks is many) then energy is elated
 do:
   face: {smile: 0.7}
   pose: {proud: 0.5}

@@ -1,5 +1,9 @@
 label: Calm
 description: At ease. It runs on whatever the other moods leave.
+inputs:
+  drinks:  # for a game to feed: ada.set(drinks=3)
+    range: [0, 10]
+    terms: {many: {trapmf: [1, 5, 10, 10]}}
 outputs:
   restlessness:
     range: [0, 2.5]
@@ -27,6 +31,17 @@ states:
     when: has_target is yes and distance is close or crowding is very high
     fade: 0.5
     do: {pose: {lean_back: 0.4}}
+  tipsy:
+    when: drinks is many
+    fade: 1
+    do: {face: {content: 0.7, eyeBlink: 0.2}, pose: {head_tilt: 0.5}, gait: {sway: 1}}
+  alarm:
+    mode: flow
+    initial: unaware
+    states: {unaware: {}, startled: {do: {gesture: flinch, face: {surprised: 0.8}}}}
+    transitions:
+      - {from: unaware, to: startled, on: startled}
+      - {from: startled, to: unaware, after: 1}
   talk:
     when: speaking is yes and level is high
     mode: choose

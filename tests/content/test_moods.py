@@ -11,8 +11,6 @@ from tests.worlds import heard, run
 
 MOODS = ["happy", "sad", "angry", "fear", "surprised", "disgusted", "bored", "tired", "flirty", "confident", "shy"]
 MOODS += ["curious", "flirty_coy", "flirty_bold"]
-    ["happy", "sad", "angry", "fear", "surprised", "disgusted", "bored", "tired", "flirty", "confident", "shy", "curious", "flirty_coy", "flirty_bold"]
-)
 BONES = ("head", "leftHand", "rightHand", "leftUpperArm")
 
 

@@ -92,7 +92,7 @@ def test_a_love_potion_turns_its_drinker_toward_the_giver():
     run(world, 3)
     drinking = bob.use(potion)
     run_until(world, lambda: drinking.done)
-    assert world.body.states.felt(bob.row) == {"flirty": (0.9, ada.id)}
+    assert (bob.moods, bob.mood_target("flirty")) == ({"flirty": 0.9}, ada)
 
 
 def test_a_consumed_item_is_gone(tmp_path):

@@ -1,0 +1,2 @@
+description: Anything goes, and fear sticks.
+induce: {default: allow, fear: force}

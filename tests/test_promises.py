@@ -1,0 +1,92 @@
+"""What has been released keeps working: the public names, and packs in format 1."""
+
+import importlib
+import inspect
+import re
+import runpy
+import sys
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+import typer
+
+from altiverse import Marker, Spoke, World
+from altiverse.app.cli import build
+from tests.worlds import heard, run
+
+HERE = Path(__file__).parent
+PINNED = HERE / "public_api.txt"
+PUBLIC = ("altiverse", "altiverse.engine", "altiverse.actors", "hfusm", "ui_mirror")
+
+
+def signature(function):
+    """Names, order and defaults: what a caller can depend on."""
+    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values()]
+    text = str(inspect.Signature([parameter for parameter in parameters if parameter.name != "self"]))
+    return re.sub(r"<function (\S+) at 0x\w+>", r"\1", text)
+
+
+def members(path, thing):
+    if not callable(thing):
+        yield path
+    elif not (inspect.isclass(thing) and issubclass(thing, Exception)):
+        yield path + signature(thing.__init__ if "__init__" in vars(thing) else thing)
+    for name, member in vars(thing).items() if inspect.isclass(thing) else ():
+        if not name.startswith("_") and inspect.isfunction(member):
+            yield f"{path}.{name}{signature(member)}"
+        elif not name.startswith("_") and isinstance(member, property | cached_property):
+            yield f"{path}.{name}{' =' if getattr(member, 'fset', None) else ''}"
+
+
+def public_interface():
+    lines = []
+    for module in map(importlib.import_module, PUBLIC):
+        for name in module.__all__:
+            lines += members(f"{module.__name__}.{name}", getattr(module, name))
+    for name, command in typer.main.get_command(build()).commands.items():
+        lines += [f"$ altiverse {name} {'/'.join(parameter.opts)}" for parameter in command.params]
+    return sorted(lines)
+
+
+def test_the_public_names_and_signatures_are_as_pinned():
+    """After adding to them, run `python -m tests.test_promises`. A line may gain defaults, but must never go."""
+    assert public_interface() == PINNED.read_text(encoding="utf-8").splitlines()
+
+
+def test_a_pack_in_format_1_still_means_what_it_did():
+    world = World(seed=1, content=[HERE / "fixtures" / "pack-1"], space="watchtower")
+    said, markers = heard(world, Spoke), heard(world, Marker)
+    ada = world.spawn("Ada", personality="jumpy", look="sentry")
+    world.add_item("bell", position=(0, 0, 2))
+    run(world, 3)
+    ada.shake_off()
+    assert world.library.catalogue.problems.all == []
+    assert (ada.moods, ada.variables, ada.look.height) == ({"wary": 0.9}, {"noise": 10, "speed": 1.4}, 1.8)
+    assert (ada.states["wary/brace"], ada.states["wary/guard/alert"]) == pytest.approx((0.9, 0.9), abs=0.01)
+    assert ada.outputs["nerve"] == pytest.approx(0.2, abs=1e-3)
+    assert (said[0].text, markers[0].name, "wary/habits/wait" in ada.states) == ("Who goes there?", "seen", False)
+    assert ada.muscles["browDownLeft"] > ada.muscles["browDownRight"]
+    assert ada.bone_position("leftHand")[1] > 1.2
+    assert "wary_and_silent" in world.library.moods.keys() - world.library.listed("moods")
+    both_ways = ada.play("check_both_ways")
+    run(world, 3)
+    assert both_ways.status == "finished"
+
+
+@pytest.mark.parametrize("page", ["api.md", "items.md"])
+def test_the_python_in_the_manual_runs(page):
+    blocks = re.findall(r"```python\n(.*?)```", (HERE.parent / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert blocks
+    for block in blocks:
+        exec(block, {})
+
+
+def test_the_items_example_tells_its_story(capsys):
+    runpy.run_path(str(HERE.parent / "examples" / "items.py"))
+    story = capsys.readouterr().out
+    assert all(line in story for line in ("feels curious", "feels fear at 0.90", "feeling flirty about Bob"))
+
+
+if __name__ == "__main__":
+    sys.exit(not PINNED.write_text("\n".join(public_interface()) + "\n", encoding="utf-8"))
