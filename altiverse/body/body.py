@@ -5,6 +5,7 @@ from altiverse.body.head import Head
 from altiverse.body.locomotion import Locomotion
 from altiverse.body.markers import Markers
 from altiverse.body.poser import Poser
+from altiverse.body.rota import Rota
 from altiverse.body.states import States
 
 
@@ -14,10 +15,16 @@ class Body:
         self.locomotion = Locomotion(cast)
         self.poser = Poser(cast)
         self.head = Head(cast)
-        self._markers = Markers(cast)
+        self.rota = Rota(cast)
+        self._cast, self._markers = cast, Markers(cast)
 
     def update(self, now: float, dt: float) -> None:
         self.locomotion.move(now, dt)
+        for rows, elapsed in self.rota.batches(dt):
+            with self._cast.narrowed_to(rows):
+                self._pose(now, elapsed)
+
+    def _pose(self, now: float, dt: float) -> None:
         self.states.update(now)
         self.head.attend(now, dt)
         self.locomotion.stride(now, dt)

@@ -1,9 +1,10 @@
 """Everyone and everything in a world, as rows, and what the parts of a body share."""
 
+import contextlib
 import heapq
 import itertools
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -97,6 +98,15 @@ class Cast:
         if self._avatar_rows is None:
             self._avatar_rows = np.flatnonzero(self.places.arrays.is_avatar).astype(np.int32)
         return self._avatar_rows
+
+    @contextlib.contextmanager
+    def narrowed_to(self, rows: Ints) -> Iterator[None]:
+        """Meanwhile, `avatar_rows` is only these. Nobody may come or go."""
+        everyone, self._avatar_rows = self.avatar_rows, rows
+        try:
+            yield
+        finally:
+            self._avatar_rows = everyone
 
     def model_of(self, row: int) -> Model:
         return self.models[int(self.places.arrays.model[row])]
