@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from altiverse.figure.look import Look
     from altiverse.items.item import Item
     from altiverse.mind.inductions import Effect
+    from altiverse.replay import Replay
     from altiverse.world import World
 
 # These bring numba with them, which a relay has no use for.
@@ -53,6 +54,7 @@ _HEAVY = {
     "Item": "items.item",
     "Effect": "mind.inductions",
     "Look": "figure.look",
+    "Replay": "replay",
 }
 
 __all__ = [
@@ -85,6 +87,7 @@ __all__ = [
     "Playing",
     "Reached",
     "Released",
+    "Replay",
     "SpaceEntered",
     "SpeechEnded",
     "Spoke",

@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import msgspec
 
@@ -27,6 +27,9 @@ from altiverse.models.model import Model
 from altiverse.playing import Playing
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
 from skeleton.humanoid import Doubles
+
+if TYPE_CHECKING:
+    from altiverse.replication import Connection, Recorder
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 Handle = TypeVar("Handle", Avatar, Item)
@@ -278,11 +281,17 @@ class World:
         except AltiverseError as error:
             log.error("%s", error)
 
-    def connect(self, url: str, token: str | None = None) -> Any:
+    def connect(self, url: str, token: str | None = None) -> "Connection":
         """Join a space on a relay, such as "ws://127.0.0.1:7777/lounge". Returns at once."""
         from altiverse.replication import connect
 
         return connect(self, url, token)
+
+    def record(self, path: PathLike) -> "Recorder":
+        """Write all that happens from now on to a file, for `Replay` and `altiverse replay`."""
+        from altiverse.replication import Recorder
+
+        return Recorder(self, Path(checks.path("a recording", path)))
 
     def close(self) -> None:
         """Leave the relay, finish any recording, and stop analysing speech."""

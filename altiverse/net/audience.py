@@ -20,6 +20,7 @@ _LINGER = 0.85  # those who are near count as nearer, so that nobody flickers at
 _MOST_ANCHORS = 128
 _FRAME = 128 * 1024  # bytes for one client in one tick
 _INTRODUCTIONS = 128  # and snapshots
+_CHANCE = random.Random()  # a game that hosts may have seeded the shared one
 
 
 @dataclass(eq=False)
@@ -124,7 +125,7 @@ class Viewer:
 
     def survey(self, atlas: Atlas, now: float, interval: float) -> None:
         """Choose again who is near, and tell of a few who are not."""
-        self.next_survey = now + interval * random.uniform(0.9, 1.1)
+        self.next_survey = now + interval * _CHANCE.uniform(0.9, 1.1)
         near = self._nearest(atlas)
         for resident in self._near - near:
             if resident in atlas.index:
@@ -158,7 +159,7 @@ class Viewer:
 
     def _anchors(self) -> list[Resident]:
         anchors = list(self.offered)
-        return anchors if len(anchors) <= _MOST_ANCHORS else random.sample(anchors, _MOST_ANCHORS)
+        return anchors if len(anchors) <= _MOST_ANCHORS else _CHANCE.sample(anchors, _MOST_ANCHORS)
 
     def _nearest(self, atlas: Atlas) -> set[Resident]:
         """A client that owns nothing watches from the origin, and sees any distance."""

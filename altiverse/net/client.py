@@ -26,6 +26,7 @@ _OPEN_TIMEOUT = 5.0
 _MOST_UNSENT = 4 * 1024 * 1024  # bytes
 _MOST_UNREAD = 16 * 1024 * 1024  # bytes, for a game that has stopped stepping
 _CLOCK_SAMPLES = 16
+_CHANCE = random.Random()  # the game may have seeded the shared one
 
 
 class Arrival(NamedTuple):
@@ -130,7 +131,7 @@ class Client:
             url = choices[(choices.index(url) + 1) % len(choices)] if failures and url in choices else url
             # Soon enough that a short cut ends within the relay's grace, and at random so that crowds spread out.
             pause = min(0.05 * 2 ** min(failures // len(choices), 8), 0.8 if failures < 40 else 5.0)
-            await asyncio.sleep(pause * random.uniform(0.5, 1.0))
+            await asyncio.sleep(pause * _CHANCE.uniform(0.5, 1.0))
             while self._queued - self._read > _MOST_UNREAD:
                 await asyncio.sleep(0.2)
 

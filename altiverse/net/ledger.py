@@ -1,5 +1,7 @@
 """The latest event on each channel, which is all that it takes to show an avatar or item as it stands."""
 
+from collections.abc import Callable
+
 from altiverse import events
 from altiverse.events import Event, Point
 
@@ -11,8 +13,11 @@ class Ledger:
 
     def __init__(self) -> None:
         self.rows: dict[int, dict[str, Event]] = {}  # each in the order in which its events happened
+        self.watchers: list[Callable[[int, Event], None]] = []  # told of every event, before it is performed
 
     def note(self, row: int, event: Event) -> None:
+        for watch in self.watchers:
+            watch(row, event)
         if (channel := event.channel) is not None:
             channels = self.rows.setdefault(row, {})
             channels.pop(channel, None)

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from altiverse import checks
 from altiverse.replication.connection import Connection
+from altiverse.replication.recorder import Recorder
 
 if TYPE_CHECKING:
     from altiverse.world import World
 
-__all__ = ["Connection", "connect"]
+__all__ = ["Connection", "Recorder", "connect"]
 
 
 def connect(world: "World", url: str, token: str | None = None) -> Connection:

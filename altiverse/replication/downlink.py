@@ -130,7 +130,7 @@ class Downlink:
             return
         if snapshot.packs != self._packs:
             self._cast.warn_once(
-                "another player's content packs differ from ours: what we lack is skipped, and the rest may look different"
+                "another player's content packs differ from ours: what we lack is skipped, and the rest may vary"
             )
         told = [self._told(entry, story.offset) for entry in story.entries]
         replica = self._replicas.get(id)

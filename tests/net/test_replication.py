@@ -59,7 +59,7 @@ def test_states_follow_their_owner_however_fast_the_worlds_are_stepped(party, ho
         ada.set_mood(mood, 0.9)
         party.run(20, haste=1000)
     party.worlds.remove(a)
-    party.until(lambda: a.step(0) or a.body.states.goals(ada.row) == b.body.states.goals(seen.row) and shown == played)
+    party.until(lambda: a.step(0) or (shown, b.body.states.goals(seen.row)) == (played, a.body.states.goals(ada.row)))
     party.worlds.append(a)
     assert len(played) > 2 and seen.moods == {"happy": 0.9} and any(state.startswith("happy/") for state in seen.states)
 
@@ -270,5 +270,5 @@ def test_a_distant_avatar_gets_fewer_updates_and_loses_no_gesture(party, host):
 
 @pytest.mark.parametrize("url", ["http://127.0.0.1/", "127.0.0.1:7777", "ws://", "ws://127.0.0.1:99999", "", None])
 def test_a_bad_address_raises(party, url):
-    with pytest.raises(AltiverseError, match="ws://127.0.0.1:7777/lounge"):
+    with pytest.raises(AltiverseError, match="address looks like ws://"):
         party.join().connect(url)

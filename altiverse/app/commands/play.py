@@ -1,12 +1,13 @@
 """`altiverse play`, which is also what `altiverse` alone does."""
 
+import contextlib
 import random
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from altiverse.app.options import pixels
 from altiverse.errors import AltiverseError
 
 TOUR = Path("altiverse-tour.gif")
@@ -17,25 +18,38 @@ def play(
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
     connect: Annotated[str | None, typer.Option(help="A relay's address, such as ws://127.0.0.1:7777/lounge.")] = None,
     token: Annotated[str | None, typer.Option(help="The relay's token.")] = None,
+    host: Annotated[bool, typer.Option("--host", help="Run a relay in the game, for others to connect to.")] = False,
+    listen: Annotated[str, typer.Option(help="With --host: 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="With --host: 0 picks a free one.")] = 7777,
+    record: Annotated[Path | None, typer.Option(help="A file to record to, for `altiverse replay`.")] = None,
     name: Annotated[str | None, typer.Option(help="What others see over your head.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same moods.")] = 0,
     size: Annotated[str, typer.Option(metavar="WxH", help="The window's size.")] = "1280x720",
 ) -> None:
     """Open the lounge. With no display, draw a short tour of it to a file."""
-    pixels = _pixels(size)
+    shape = pixels(size)
+    if host and connect is not None:
+        raise AltiverseError("--host runs a relay and --connect joins another's: choose one")
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
     from altiverse.app.progress import warm_up
     from altiverse.engine.offscreen import has_display
     from altiverse.world import World
 
-    with World(seed, content, reload=bool(content)) as world:
+    with contextlib.ExitStack() as relays, World(seed, content, reload=bool(content)) as world:
+        if host and has_display():
+            from altiverse.app.relays import hosting
+
+            shared, connect = relays.enter_context(hosting(listen, port, token, content or ()))
+            typer.echo(f"Hosting. Others join with: altiverse play --connect {shared}")
         body = None if model is None else world.load_model(model)
         warm_up()
         guest = f"Guest {random.randrange(100, 1000)}" if connect else "You"
         me = world.spawn(name or guest, body, *entrance(shared=connect is not None))
         furnish(world)
         invite(world)
+        if record is not None:
+            world.record(record)
         if not has_display():
             from altiverse.app.lounge.tour import write_tour
 
@@ -47,11 +61,4 @@ def play(
 
         if connect is not None:
             world.connect(connect, token)
-        open_game(world, me, pixels).app.run(info=False)
-
-
-def _pixels(size: str) -> tuple[int, int]:
-    match = re.fullmatch(r"([0-9]{3,4})[xX×]([0-9]{3,4})", size)
-    if match is None:
-        raise AltiverseError(f'--size takes a width and a height from 100 to 9999, such as 1280x720, not "{size}"')
-    return int(match[1]), int(match[2])
+        open_game(world, me, shape).app.run(info=False)

@@ -1,0 +1,1 @@
+"""Bodies for programs that speak JSON to a relay. The relay starts this package as a process of its own."""

@@ -1,0 +1,87 @@
+"""Writes all that the bodies of a world perform, whoever owns them, to a file."""
+
+import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from altiverse.errors import log
+from altiverse.events import Event, InductionAsked
+from altiverse.net.codec import encode
+from altiverse.net.recording import EVENTS, SNAPSHOT, About, Line, RecordingWriter, microseconds
+from altiverse.replication.connection import digest_of
+
+if TYPE_CHECKING:
+    from altiverse.world import World
+
+SNAPSHOT_INTERVAL = 5.0  # seconds
+_PULSE = 0.25  # seconds: a record this often, even with no event, tells how long a killed recording had run
+
+
+class Recorder:
+    """Made by `World.record`. It ends with `close`, or with its world."""
+
+    def __init__(self, world: "World", path: Path) -> None:
+        self.path = path
+        self.error: str | None = None  # why it has stopped by itself
+        began = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+        self._writer: RecordingWriter | None = RecordingWriter(path, About(began, digest_of(world.library)))
+        self._world, self._cast, self._ledger = world, world.cast, world.roster.ledger
+        self._origin = world.time
+        self._lines: list[Line] = []
+        self._written = self._next_snapshot = 0.0
+        self._ledger.watchers.append(self._note)
+        world.links.append(self)
+        self.send()
+
+    @property
+    def time(self) -> float:
+        return self._cast.now - self._origin
+
+    def receive(self, until: float) -> None:
+        pass
+
+    def send(self) -> None:
+        self._write(self.time >= self._written + _PULSE)
+
+    def close(self) -> None:
+        self._write(pulse=True)
+        self._stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _write(self, pulse: bool) -> None:
+        if self._writer is None:
+            return
+        time, ledger = self.time, self._ledger
+        try:
+            if self._lines or pulse:
+                self._writer.write(EVENTS, time, self._lines)
+                self._lines, self._written = [], time
+            if time >= self._next_snapshot:
+                self._next_snapshot = (time // SNAPSHOT_INTERVAL + 1) * SNAPSHOT_INTERVAL
+                lines = [self._line(row, event) for row in ledger.rows for event in ledger.standing(row)]
+                self._writer.write(SNAPSHOT, time, lines)
+        except OSError as error:  # a full disk must not end the game
+            self.error = f"the recording {self.path} has stopped: {error.strerror}"
+            log.error("%s", self.error)
+            self._stop()
+
+    def _stop(self) -> None:
+        if self._writer is not None:
+            self._writer.close()
+            self._writer = None
+            self._ledger.watchers.remove(self._note)
+            if self in self._world.links:
+                self._world.links.remove(self)
+
+    def _note(self, row: int, event: Event) -> None:
+        if event.replicated and not isinstance(event, InductionAsked):
+            self._lines.append(self._line(row, event))
+
+    def _line(self, row: int, event: Event) -> Line:
+        age = microseconds(self._cast.now - event.time)
+        return Line(self._cast.ids[row], microseconds(self.time), age, encode(event))

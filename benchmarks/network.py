@@ -1,0 +1,150 @@
+"""Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [proxy]"""
+
+import contextlib
+import itertools
+import math
+import random
+import re
+import subprocess
+import sys
+import time
+import urllib.request
+
+import numpy as np
+from crowding import load
+from proxy import Proxy
+
+from altiverse import GesturePlayed, Joined, World
+from altiverse.app.progress import warm_up
+from altiverse.net.hosting import HostedRelay
+from altiverse.net.relay import Settings
+from skeleton.humanoid import BONES
+
+
+def play(worlds, seconds, each=lambda: None, fps=30):
+    """Step at the wall clock's pace. A frame that is late is caught up with, so that each is the same length."""
+    began = time.monotonic()
+    for frame in range(round(seconds * fps)):
+        each()
+        for world in worlds:
+            world.step(1 / fps)
+        time.sleep(max(began + (frame + 1) / fps - time.monotonic(), 0))
+
+
+def measure_bytes(seconds=40):
+    """Every mood at once, each from a world of its own, standing in a ring so that they have company to react to."""
+    warm_up()
+    with contextlib.ExitStack() as stack:
+        relay = stack.enter_context(HostedRelay(Settings(port=0)))
+        names, avatars, proxies, worlds = [*World().library.moods, "circling", "wandering"], {}, {}, []
+        for index, name in enumerate(names):
+            proxies[name] = stack.enter_context(Proxy(relay.url))
+            worlds.append(stack.enter_context(World(seed=index)))
+            turn = index / len(names) * math.tau
+            avatars[name] = worlds[-1].spawn(
+                name, None, (4 * math.sin(turn), 0, 4 * math.cos(turn)), math.degrees(turn) + 180
+            )
+            worlds[-1].connect(proxies[name].url)
+        play(worlds, 2)
+        before, chance, walks = {name: proxy.sent for name, proxy in proxies.items()}, random.Random(1), []
+        for name, avatar in avatars.items():
+            avatar.set_mood(name if name in worlds[0].library.moods else "happy")
+
+        def steer():
+            turn = worlds[0].time * math.radians(120)
+            avatars["circling"].move((1.4 * math.sin(turn), 0, 1.4 * math.cos(turn)))
+            if not walks or walks[-1].done:
+                walks.append(avatars["wandering"].walk_to((chance.uniform(-3, 3), 0, chance.uniform(-3, 3))))
+
+        play(worlds, seconds, steer)
+        rates = {name: (proxy.sent - before[name]) / seconds for name, proxy in proxies.items()}
+    print(f"Bytes a second sent over {seconds} s, with WebSocket framing and pings")
+    print(
+        f"  walking in a circle at 120°/s {rates.pop('circling'):.0f}, from place to place {rates.pop('wandering'):.0f} (target 250)"
+    )
+    print("  standing:", ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()), "(target 50)")
+
+
+def measure_relay(counts=(125, 500), seconds=8):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for count in counts:
+        command, marks = [sys.executable, "-m", "altiverse", "serve", "--port", "0"], []
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as relay:
+            url = re.search(r"ws://\S+", relay.stdout.readline())[0]
+
+            def mark(url=url, marks=marks):
+                metrics = opener.open(url.replace("ws:", "http:") + "/metrics").read().decode()
+                found = re.search(r"^process_cpu_seconds_total (\S+)", metrics, re.MULTILINE)
+                marks.append(np.array([float(found[1]) if found else math.nan, time.process_time(), time.monotonic()]))
+
+            try:
+                delays, lost, received = load(url, count, seconds, mark, mark)
+            finally:
+                relay.terminate()
+        busy, ours, span = marks[1] - marks[0]
+        median, tail = np.percentile(delays, [50, 99]) * 1000
+        print(f"{count} clients in one space, each sending 11 events a second")
+        print(
+            f"  {len(delays) / span:,.0f} deliveries a second: median {median:.0f} ms, 99% within {tail:.0f} ms (target 100), {lost} lost"
+        )
+        print(
+            f"  the relay used {busy / span:.0%} of a core and the clients {ours / span:.0%}; each received {received / 1000:.0f} KB/s"
+        )
+
+
+def measure_proxy(seconds=24):
+    warm_up()
+    with (
+        HostedRelay(Settings(port=0)) as relay,
+        Proxy(relay.url, 0.15, 0.05) as up,
+        Proxy(relay.url, 0.15, 0.05) as down,
+        World(1) as a,
+        World(2) as b,
+    ):
+        a.connect(up.url)
+        owners = [a.spawn("Plain", autonomous=False), a.spawn("Lively", position=(30, 0, 0))]
+        play([b], 1.3)  # so that the two worlds' clocks differ
+        b.connect(down.url)
+        play([a, b], 3)
+        replicas, logs, joins, paths = [b.find(owner.name) for owner in owners], ([], []), [], []
+        for world, log in zip((a, b), logs, strict=True):
+            world.on(GesturePlayed, lambda event, log=log: log.append((event.avatar.name, event.gesture)))
+        b.on(Joined, joins.append)
+        chance, cuts = random.Random(1), itertools.cycle([up, down])
+        for beat in range(seconds // 2):
+            for owner, home in zip(owners, (0, 30), strict=True):
+                owner.play(chance.choice(["wave", "nod", "shrug", "clap", "bow"]))
+                owner.set_mood(chance.choice(["happy", "sad", "angry"]), chance.uniform(0.3, 1))
+                owner.walk_to((home + chance.uniform(-3, 3), 0, chance.uniform(-3, 3)))
+            if beat % 3 == 1:
+                next(cuts).cut(1.0)
+            play([a, b], 2, lambda: paths.append([replica.position for replica in replicas]), fps=60)
+        play([a, b], 10)
+        gaps = []
+
+        def compare():
+            pairs = zip(owners, replicas, strict=True)
+            gaps.append(
+                [max(math.dist(o.bone_position(bone), r.bone_position(bone)) for bone in BONES) for o, r in pairs]
+            )
+
+        play([a, b], 6, compare)
+        print("Owner and replica each behind 150 ± 50 ms, with a 1 s cut of one or the other every 6 s")
+        print(
+            f"  the longest step in a frame at 60 a second: {np.linalg.norm(np.diff(paths, axis=0), axis=2).max() * 100:.1f} cm"
+        )
+        for owner, replica, gap in zip(owners, replicas, np.array(gaps).T * 100, strict=True):
+            played, shown = ([gesture for name, gesture in log if name == owner.name] for log in logs)
+            moods = max(abs(owner.moods.get(mood, 0) - replica.moods.get(mood, 0)) for mood in a.library.moods)
+            print(
+                f"  {owner.name}: {len(played)} gestures, {len(shown)} shown, same order: {played[: len(shown)] == shown}; joined again: {len(joins)}"
+            )
+            print(
+                f"    at rest, the worst bone is {np.median(gap):.2f} cm out (median; at most {gap.max():.2f}), a mood {moods:.3f}"
+            )
+
+
+if __name__ == "__main__":
+    parts = {"bytes": measure_bytes, "relay": measure_relay, "proxy": measure_proxy}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
