@@ -1,0 +1,80 @@
+"""Turns what a game passes into the arrays that the kernels take, or says what is wrong with it."""
+
+from typing import Any
+
+import numpy as np
+
+from altiverse.checks import EXTENT
+from altiverse.errors import AltiverseError
+from skeleton.humanoid import Doubles, Flags
+
+NOWHERE = (np.nan, np.nan, np.nan)
+
+
+def numbers(name: str, value: Any, low: float = -EXTENT, high: float = EXTENT, gaps: bool = False) -> Doubles:
+    """With `gaps`, NaN may stand for a value that is missing."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype.kind not in "biuf":
+        raise AltiverseError(f"{name} must be numbers, not {value!r:.80}")
+    array = array.astype(np.float64, copy=False)
+    present = array[~np.isnan(array)] if gaps else array
+    if present.size and not low <= present.min() <= present.max() <= high:
+        wrong = present[~((present >= low) & (present <= high))].flat[0]
+        raise AltiverseError(f"{name} must be from {low:g} to {high:g}, not {wrong:g}")
+    return array
+
+
+def each(name: str, value: Any, count: int, low: float = 0.0, high: float = EXTENT) -> Doubles:
+    """One number for all, or one for each agent: (count,)."""
+    return _spread(name, numbers(name, value, low, high), (count,), "a number")
+
+
+def flags(name: str, value: Any, count: int) -> Flags:
+    return each(name, value, count, 0, 1).astype(np.bool_)
+
+
+def vectors(name: str, value: Any, count: int, gaps: bool = False, most: float = EXTENT) -> Doubles:
+    """One vector for all, or one for each agent: (count, 3)."""
+    return _spread(name, numbers(name, value, -most, most, gaps), (count, 3), "three numbers (x, y, z)")
+
+
+def points(name: str, value: Any) -> Doubles:
+    """Any number of points, in an array of their own: (n, 3)."""
+    array = numbers(name, value)
+    if array.size and (array.ndim != 2 or array.shape[1] != 3):
+        raise AltiverseError(f"{name} must be a list of points (x, y, z), and has the shape {array.shape}")
+    return np.array(array.reshape(-1, 3), order="C")
+
+
+def place_of(target: Any) -> Any:
+    """Where an avatar, item or Entity is now. Anything else is taken to be a point or points already."""
+    if target is None or getattr(target, "removed", False) or (hasattr(target, "is_empty") and target.is_empty()):
+        return NOWHERE
+    if hasattr(target, "world_position"):
+        return tuple(target.world_position)
+    return getattr(target, "position", target)
+
+
+def lengths(vectors: Doubles) -> Doubles:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))  # type: ignore[no-any-return]
+
+
+def limited(vectors: Doubles, most: Doubles | float) -> Doubles:
+    return vectors * np.minimum(most / np.maximum(lengths(vectors), 1e-12), 1.0)[:, None]
+
+
+def units(vectors: Doubles) -> Doubles:
+    return vectors / np.maximum(lengths(vectors), 1e-12)[:, None]
+
+
+def _spread(name: str, array: Doubles, shape: tuple[int, ...], one: str) -> Doubles:
+    if array.shape not in (shape, shape[1:]):
+        raise AltiverseError(
+            f"{name} must be {one}, or that for each of the {shape[0]} agents, and has the shape {array.shape}"
+        )
+    spread = np.empty(shape)
+    spread[...] = array
+    return spread

@@ -1,0 +1,129 @@
+"""The kernels of the spatial grid: sorting points into cells, and finding those near a place.
+
+The grid wraps round in every direction, so it covers all of space with about as many cells as there are points.
+"""
+
+import math
+from typing import NamedTuple
+
+from skeleton.humanoid import Doubles, Flags, Ints
+from skeleton.jit import helper, inlined, kernel
+from skeleton.maths import ZERO, Vec, add, dot, length, scale, sub
+
+SEPARATION, ALIGNMENT, COHESION = range(3)
+
+
+class Grid(NamedTuple):
+    cell: float  # metres
+    shape: Ints  # cells along x, y and z
+    first: Ints  # (cells + 1,) where each cell's slots begin
+    index: Ints  # (slots,) which point is in each slot
+    points: Doubles  # (slots, 3) in the order of the cells, so that neighbours lie together in memory
+    found: Ints  # (slots,) what `gather` found
+
+
+@inlined
+def row(points: Doubles, index: int) -> Vec:
+    return points[index, 0], points[index, 1], points[index, 2]
+
+
+@inlined
+def put(points: Doubles, index: int, v: Vec) -> None:
+    points[index, 0], points[index, 1], points[index, 2] = v
+
+
+@helper
+def _span(low: float, high: float, cell: float, count: int) -> tuple[int, int]:
+    """The first cell that an interval touches on one axis, and how many, never the same one twice."""
+    first = math.floor(low / cell)
+    return first % count, min(math.floor(high / cell) - first + 1, count)
+
+
+@kernel
+def sort_into(grid: Grid, points: Doubles, among: Flags, cells: Ints) -> None:
+    """A counting sort of the points that `among` marks. `first` starts as zeros, and `cells` is scratch."""
+    for index in range(len(points)):
+        if among[index]:
+            cell = 0
+            for axis in (1, 2, 0):
+                cell = cell * grid.shape[axis] + math.floor(points[index, axis] / grid.cell) % grid.shape[axis]
+            cells[index] = cell
+            grid.first[cell] += 1
+    for cell in range(1, len(grid.first)):
+        grid.first[cell] += grid.first[cell - 1]
+    for index in range(len(points) - 1, -1, -1):
+        if among[index]:
+            grid.first[cells[index]] -= 1
+            slot = grid.first[cells[index]]
+            grid.index[slot] = index
+            put(grid.points, slot, row(points, index))
+
+
+@helper
+def gather(grid: Grid, centre: Vec, half: Vec) -> int:
+    """Fill `grid.found` with the slots in every cell that a box touches, and return how many. Some lie outside it."""
+    wide, tall, deep = grid.shape[0], grid.shape[1], grid.shape[2]
+    x, across = _span(centre[0] - half[0], centre[0] + half[0], grid.cell, wide)
+    y, up = _span(centre[1] - half[1], centre[1] + half[1], grid.cell, tall)
+    z, along = _span(centre[2] - half[2], centre[2] + half[2], grid.cell, deep)
+    count = 0
+    for layer in range(y, y + up):
+        for line in range(z, z + along):
+            start = ((layer - tall * (layer >= tall)) * deep + line - deep * (line >= deep)) * wide
+            for column in range(x, x + across):
+                cell = start + column - wide * (column >= wide)
+                for slot in range(grid.first[cell], grid.first[cell + 1]):
+                    grid.found[count] = slot
+                    count += 1
+    return count
+
+
+@kernel
+def flock(
+    rule: int,
+    grid: Grid,
+    velocities: Doubles,
+    positions: Doubles,
+    forward: Doubles,
+    radii: Doubles,
+    widest: float,
+    out: Doubles,
+) -> None:
+    """For each agent, over the others within its radius whose bearing has a cosine of `widest` or more:
+
+    SEPARATION sums the ways away from them, each from 1 when touching to 0 at the radius. ALIGNMENT is their mean
+    velocity less its own. COHESION is the way to their centre, in radii. The agents are the grid's first points.
+    """
+    for agent in range(len(positions)):
+        here, radius, total, seen = row(positions, agent), radii[agent], ZERO, 0
+        for hit in range(gather(grid, here, (radius, radius, radius)) if radius > 0.0 else 0):
+            slot = grid.found[hit]
+            offset = sub(row(grid.points, slot), here)
+            if dot(offset, offset) >= radius * radius:
+                continue
+            other, gap = grid.index[slot], length(offset)
+            if other == agent or (widest > -1.0 and dot(offset, row(forward, agent)) < widest * gap):
+                continue
+            seen += 1
+            if rule == ALIGNMENT:
+                total = add(total, sub(row(velocities, other), row(velocities, agent)))
+            elif rule == COHESION:
+                total = add(total, scale(offset, 1.0 / radius))
+            elif gap > 1e-9:
+                total = add(total, scale(offset, 1.0 / radius - 1.0 / gap))
+            else:  # on one spot: each leaves its own way, a golden angle from the last
+                total = add(total, (math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent)))
+        put(out, agent, total if rule == SEPARATION else scale(total, 1.0 / max(seen, 1)))
+
+
+@kernel
+def find_strongest(grid: Grid, values: Doubles, positions: Doubles, radius: float, out: Ints) -> None:
+    """For each agent, the other within `radius` whose value is highest, or -1. A tie goes to the lower index."""
+    for agent in range(len(positions)):
+        here, best = row(positions, agent), -1
+        for hit in range(gather(grid, here, (radius, radius, radius))):
+            other, offset = grid.index[grid.found[hit]], sub(row(grid.points, grid.found[hit]), here)
+            near = other != agent and dot(offset, offset) < radius * radius
+            if near and (best < 0 or values[other] > values[best] or (values[other] == values[best] and other < best)):
+                best = other
+        out[agent] = best

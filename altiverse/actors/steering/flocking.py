@@ -1,0 +1,61 @@
+"""Behaviours that answer to an agent's neighbours."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from altiverse import checks
+from altiverse.actors.steering import arrays, cells
+from altiverse.actors.steering.behaviour import Behaviour
+from altiverse.actors.steering.grid import grid_of
+from altiverse.actors.steering.swarm import Swarm
+from skeleton.humanoid import Doubles
+
+
+@dataclass(eq=False)
+class _Flocking(Behaviour):
+    """Neighbours are those `among` the swarm who are within `radius` metres and a field of `view` degrees."""
+
+    radius: ArrayLike = 3.0
+    view: float = 360.0
+    among: ArrayLike = True
+
+    def _survey(self, swarm: Swarm, rule: int, outsiders: ArrayLike = ()) -> Doubles:
+        count, out = len(swarm), np.empty((len(swarm), 3))
+        radii = arrays.each("radius", self.radius, count) * (self.weights(swarm) > 0)
+        places, among = swarm.positions, arrays.flags("among", self.among, count) & swarm.present
+        if len(others := arrays.points("others", outsiders)):
+            places, among = np.concatenate([places, others]), np.concatenate([among, np.ones(len(others), np.bool_)])
+        widest = math.cos(math.radians(checks.number("view", self.view, 0, 360) / 2))
+        grid = grid_of(places, among, float(radii.sum()) / max(np.count_nonzero(radii), 1))
+        cells.flock(rule, grid, swarm.velocities, swarm.positions, swarm.forward, radii, widest, out)
+        return out
+
+
+@dataclass(eq=False)
+class Separation(_Flocking):
+    """Keep away from neighbours, and from `others`: the positions of people who are not in the swarm."""
+
+    radius: ArrayLike = 1.0
+    others: ArrayLike = ()
+
+    def force(self, swarm: Swarm) -> Doubles:
+        return self._survey(swarm, cells.SEPARATION, self.others) * swarm.max_force[:, None]
+
+
+@dataclass(eq=False)
+class Alignment(_Flocking):
+    """Match the neighbours' mean velocity."""
+
+    def force(self, swarm: Swarm) -> Doubles:
+        return swarm.force_for(swarm.velocities + self._survey(swarm, cells.ALIGNMENT))
+
+
+@dataclass(eq=False)
+class Cohesion(_Flocking):
+    """Make for the neighbours' centre, the harder the further off it is."""
+
+    def force(self, swarm: Swarm) -> Doubles:
+        return self._survey(swarm, cells.COHESION) * swarm.max_force[:, None]

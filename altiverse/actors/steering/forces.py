@@ -1,0 +1,176 @@
+"""The kernels that steer for a target or along a path, and round obstacles and walls."""
+
+import math
+from typing import NamedTuple
+
+from altiverse.actors.steering.cells import Grid, gather, put, row
+from skeleton.humanoid import Doubles, Flags
+from skeleton.jit import helper, inlined, kernel
+from skeleton.maths import ZERO, Vec, add, clamp, dot, length, scale, sub, unit
+
+SEEK, FLEE, ARRIVE = range(3)
+_ALL_HEIGHTS = 1e9  # metres
+_BRAKING = 0.3  # the share of an avoiding force that slows an agent, beside the part that turns it
+
+
+class Agents(NamedTuple):
+    positions: Doubles
+    velocities: Doubles
+    max_speed: Doubles
+    acceleration: Doubles  # the most that each can manage
+    radius: Doubles
+    flying: Flags
+    response: float  # seconds in which each tries to reach the velocity that it wants
+
+
+@inlined
+def _free(v: Vec, flying: bool) -> Vec:
+    """The part of a vector along which an agent can move."""
+    return v[0], v[1] if flying else 0.0, v[2]
+
+
+@inlined
+def _stopping_speed(agents: Agents, agent: int, distance: float) -> float:
+    """Slow enough to stop in `distance` on half its brakes, and then to settle without swinging past."""
+    return min(distance / (4.0 * agents.response), math.sqrt(agents.acceleration[agent] * distance))
+
+
+@kernel
+def chase(
+    manner: int, agents: Agents, targets: Doubles, motions: Doubles, horizon: float, within: Doubles, out: Doubles
+) -> None:
+    """The velocity that each wants, or NaN where it has no target or none near enough to flee.
+
+    It aims where the target will be after the time that the distance would take, up to `horizon` seconds.
+    """
+    for agent in range(len(out)):
+        flying, speed = agents.flying[agent], agents.max_speed[agent]
+        offset = _free(sub(row(targets, agent), row(agents.positions, agent)), flying)
+        distance = length(offset)
+        if math.isnan(distance + targets[agent, 1]) or (manner == FLEE and distance >= within[agent]):
+            put(out, agent, (math.nan, math.nan, math.nan))
+            continue
+        motion = _free(row(motions, agent), flying)
+        ahead = min(distance / max(speed, 1e-9), horizon)
+        if manner == FLEE:  # a threat foreseen beyond the agent would be run toward
+            ahead = min(ahead, 0.5 * distance / max(length(motion), 1e-9))
+        way = unit(add(offset, scale(motion, ahead)))
+        if manner == FLEE:
+            way = scale(way, -1.0) if distance > 1e-9 else (math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent))
+        elif manner == ARRIVE:
+            speed = min(speed, _stopping_speed(agents, agent, max(distance - within[agent], 0.0)))
+        put(out, agent, scale(way, speed))
+
+
+@helper
+def _nearest_share(start: Vec, end: Vec, point: Vec) -> float:
+    """How far along a segment, from 0 to 1, it comes nearest to a point."""
+    way = sub(end, start)
+    return clamp(dot(sub(point, start), way) / max(dot(way, way), 1e-18), 0.0, 1.0)
+
+
+@helper
+def _from_segment(start: Vec, end: Vec, point: Vec) -> Vec:
+    return sub(point, add(start, scale(sub(end, start), _nearest_share(start, end, point))))
+
+
+@kernel
+def follow(agents: Agents, path: Doubles, radius: float, seconds: float, loop: bool, out: Doubles) -> None:
+    """The velocity that each wants: toward the path `seconds` further on, in its own lane up to `radius` aside."""
+    legs = len(path) - 1
+    for agent in range(len(out)):
+        here, flying, speed = row(agents.positions, agent), agents.flying[agent], agents.max_speed[agent]
+        heading, leg, least = unit(row(agents.velocities, agent)), 0, math.inf
+        for other in range(legs):
+            start, end = _free(row(path, other), flying), _free(row(path, other + 1), flying)
+            # Where the path crosses itself, the leg that runs the agent's way counts as the nearer.
+            cost = length(_from_segment(start, end, _free(here, flying))) - radius * dot(unit(sub(end, start)), heading)
+            if cost <= least:
+                leg, least = other, cost
+        start, end = _free(row(path, leg), flying), _free(row(path, leg + 1), flying)
+        aside = _from_segment(start, end, _free(here, flying))
+        aim, left = sub(_free(here, flying), aside), speed * seconds
+        for _ in range(legs):
+            way = sub(_free(row(path, leg + 1), flying), aim)
+            aim, left = add(aim, scale(unit(way), min(left, length(way)))), left - length(way)
+            if left <= 0.0 or (leg == legs - 1 and not loop):
+                break
+            leg = (leg + 1) % legs
+        offset = sub(add(aim, scale(unit(aside), min(length(aside), 0.9 * radius))), _free(here, flying))
+        if leg == legs - 1 and not loop:
+            rest = length(sub(_free(row(path, legs), flying), _free(here, flying)))
+            speed = min(speed, _stopping_speed(agents, agent, max(rest - radius, 0.0)))
+        put(out, agent, scale(unit(offset), speed))
+
+
+@inlined
+def _urgency(gap: float, reach: float) -> float:
+    """0 for something at the limit of sight, and 1 from half-way in."""
+    return clamp(2.0 * (1.0 - gap / max(reach, 1e-9)), 0.0, 1.0)
+
+
+@kernel
+def avoid_balls(
+    agents: Agents, grid: Grid, balls: Doubles, seconds: float, sight: float, nearest: Doubles, out: Doubles
+) -> None:
+    """Each agent's turn, in shares of its force, from the first ball (x, y, z, radius) that it would hit.
+
+    To an agent on the ground a ball is a pillar. No agent minds anything beyond `sight`. `nearest` starts at infinity.
+    """
+    for ball in range(len(balls)):
+        half = balls[ball, 3] + sight
+        for hit in range(gather(grid, row(balls, ball), (half, _ALL_HEIGHTS, half))):
+            agent = grid.index[grid.found[hit]]
+            offset = _free(sub(row(balls, ball), row(agents.positions, agent)), agents.flying[agent])
+            velocity, size = row(agents.velocities, agent), balls[ball, 3] + agents.radius[agent]
+            forward, gap = unit(velocity), length(offset) - size
+            if gap < 0.0:
+                push = scale(unit(offset), -1.0) if length(offset) > 1e-9 else (1.0, 0.0, 0.0)
+            else:
+                along, reach = dot(offset, forward), length(velocity) * seconds
+                aside = sub(scale(forward, along), offset)
+                if along <= 0.0 or length(aside) >= size:
+                    continue
+                gap = along - math.sqrt(size * size - dot(aside, aside))
+                if gap >= reach:
+                    continue
+                if length(aside) < 1e-6:  # dead ahead: to the right
+                    aside = (forward[2], 0.0, -forward[0]) if abs(forward[1]) < 0.99 else (1.0, 0.0, 0.0)
+                push = scale(unit(sub(unit(aside), scale(forward, _BRAKING))), _urgency(gap, reach))
+            if gap < nearest[agent]:
+                nearest[agent] = gap
+                put(out, agent, push)
+
+
+@helper
+def _side(start: Vec, end: Vec, point: Vec) -> float:
+    return (end[0] - start[0]) * (point[2] - start[2]) - (end[2] - start[2]) * (point[0] - start[0])
+
+
+@helper
+def _brushes(start: Vec, end: Vec, here: Vec, there: Vec, radius: float) -> bool:
+    """Whether the way from `here`, which is clear of a wall, to `there` comes within `radius` of it."""
+    if _side(start, end, here) * _side(start, end, there) < 0.0 > _side(here, there, start) * _side(here, there, end):
+        return True
+    corners = min(length(_from_segment(here, there, start)), length(_from_segment(here, there, end)))
+    return min(corners, length(_from_segment(start, end, there))) < radius
+
+
+@kernel
+def avoid_walls(agents: Agents, grid: Grid, walls: Doubles, seconds: float, sight: float, out: Doubles) -> None:
+    """Add to each agent, in shares of its force, a push from every wall (x0, z0, x1, z1, top) that it would touch."""
+    for wall in range(len(walls)):
+        start, end = (walls[wall, 0], 0.0, walls[wall, 1]), (walls[wall, 2], 0.0, walls[wall, 3])
+        half = abs(end[0] - start[0]) / 2.0 + sight, _ALL_HEIGHTS, abs(end[2] - start[2]) / 2.0 + sight
+        for hit in range(gather(grid, scale(add(start, end), 0.5), half)):
+            agent = grid.index[grid.found[hit]]
+            if agents.positions[agent, 1] - agents.radius[agent] > walls[wall, 4]:
+                continue
+            here, ahead = _free(row(agents.positions, agent), False), _free(row(agents.velocities, agent), False)
+            away, ahead, push = _from_segment(start, end, here), scale(ahead, seconds), ZERO
+            gap = length(away) - agents.radius[agent]
+            if gap < 0.0:
+                push = unit(away)
+            elif gap < length(ahead) and _brushes(start, end, here, add(here, ahead), agents.radius[agent]):
+                push = scale(unit(away), _urgency(gap, -dot(ahead, unit(away))))
+            put(out, agent, add(row(out, agent), push))
