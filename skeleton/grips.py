@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from skeleton.hand_shapes import FINGER_BONES, ShapeName, fit_shape
+from skeleton.hand_shapes import FINGER_BONES, fit_shape
 from skeleton.humanoid import BONE, HAND, LANES, SIDES, Floats, rest_pose
 from skeleton.rig import Rig
+from skeleton.vocabulary import ShapeName
 
 SHAPES: tuple[ShapeName, ...] = ("relaxed", "point", "hook", "grip")  # for each manner of reaching, then for holding
 

@@ -1,16 +1,14 @@
 """Named hand shapes, fitted to one rig's fingers. Everything here is a left hand; a right one is mirrored."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from skeleton.humanoid import Doubles
 from skeleton.maths import IDENTITY, ZERO, Quat, Vec, X, Y, about, add, between, cross, inverse, multiply, rotate, unit
+from skeleton.vocabulary import ShapeName
 
-ShapeName = Literal[
-    "relaxed", "flat", "open", "cup", "grip", "claw", "fist", "point", "hook", "thumbs up", "ponder", "pinch", "peace"
-]
 FINGER_BONES = 15
 
 # The direction of each of the thumb's three bones: x runs along the fingers, y out of the back, z to the thumb's side.

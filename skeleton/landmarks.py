@@ -1,6 +1,6 @@
 """The places on a body that a hand can be sent to, found on any rig from its joints and its bulk."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,13 +21,7 @@ from skeleton.humanoid import (
 )
 from skeleton.maths import Vec, unit
 from skeleton.rig import Rig
-
-LandmarkName = Literal[
-    "shoulder", "front",
-    "crown", "forehead", "temple", "eye", "nose", "cheek", "mouth", "chin", "ear", "back of head", "neck", "nape",
-    "chest", "heart", "belly", "hip", "lower back", "thigh", "knee",
-    "other shoulder", "other ribs", "other arm", "other elbow", "other wrist", "other hand",
-]  # fmt: skip
+from skeleton.vocabulary import LandmarkName
 
 # The bones that an arm must stay out of. The two arms' come last, since each arm avoids only the other.
 SOLIDS = (

@@ -1,7 +1,7 @@
 """One rig, measured for posing by dials."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from skeleton import comfort
 from skeleton.assembly import MID_ARM, assemble, flip_quat, flip_vec
 from skeleton.build import Builds
 from skeleton.dials import ARMS, FINGERS, JOINT_DIALS, TIP, Placed, Search
-from skeleton.hand_shapes import FINGER_BONES, HandShape, ShapeName, fit_shape
+from skeleton.hand_shapes import FINGER_BONES, HandShape, fit_shape
 from skeleton.humanoid import (
     BONE,
     BONE_COUNT,
@@ -26,8 +26,7 @@ from skeleton.humanoid import (
 from skeleton.landmarks import SOLIDS, find_landmarks, measure_solids
 from skeleton.maths import ZERO, Quat, Vec, X, Y, Z, about, between, inverse, multiply, rotate, scale, sub
 from skeleton.rig import Rig
-
-ContactName = Literal["palm", "fingers", "tip", "knuckles", "back", "wrist"]
+from skeleton.vocabulary import ContactName, ShapeName
 
 # Distances are written for an adult with these measures, in metres, and scale with each rig's own.
 ADULT_ARM, ADULT_HIP_HEIGHT = 0.53, 0.95

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from altiverse.app.checking import describe, own_problems
 from altiverse.errors import AltiverseError, log, unknown
-from altiverse.library.catalogue import Catalogue
-from altiverse.library.library import load_catalogue
+from altiverse.library.catalogue import Catalogue, load_catalogue
 from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, kind_of, packs_for
 from altiverse.library.score import Script
 from altiverse.library.senses import SENSES

@@ -1,5 +1,6 @@
 """Checks every definition in a set of packs, and compiles them."""
 
+import functools
 import graphlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -175,3 +176,9 @@ class Catalogue:
                     self.problems.warn(
                         node.at("weights", key).key_mark, f"there is no state or cue {quoted(key)}{hint}"
                     )
+
+
+@functools.lru_cache(maxsize=8)
+def load_catalogue(files: tuple[File, ...]) -> Catalogue:
+    """Shared between callers, and perhaps with errors."""
+    return Catalogue(files)

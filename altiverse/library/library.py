@@ -1,6 +1,5 @@
 """The definitions that one world can use."""
 
-import functools
 import os
 import re
 import time
@@ -12,7 +11,7 @@ import msgspec
 from altiverse import checks
 from altiverse.errors import AltiverseError, unknown
 from altiverse.figure.look import Look
-from altiverse.library.catalogue import Catalogue
+from altiverse.library.catalogue import Catalogue, load_catalogue
 from altiverse.library.kinds import Header
 from altiverse.library.packs import BUILT_IN, File, find_files
 from altiverse.library.repertoire import Repertoire
@@ -23,16 +22,11 @@ from skeleton.clip import Clip
 
 PathLike = str | os.PathLike[str]
 _WATCH_INTERVAL = 0.25  # seconds by the wall clock, since a paused world still reloads
+_RENAME_GAP = 0.05  # seconds; reloading takes several times as long
 
 
 class ContentError(DefinitionError, AltiverseError):
     """A pack cannot be used. The message has a `file:line:column` line for each of `problems`."""
-
-
-@functools.lru_cache(maxsize=8)
-def load_catalogue(files: tuple[File, ...]) -> Catalogue:
-    """Shared between callers, and perhaps with errors."""
-    return Catalogue(files)
 
 
 def _catalogue(files: tuple[File, ...]) -> Catalogue:
@@ -53,6 +47,7 @@ class Library:
         self.error: AltiverseError | None = None  # why the last reload failed
         self.clips: dict[str, Clip] = {}
         self._looked = time.monotonic()
+        self._seen: tuple[File, ...] = ()  # at the last look
         self._built_in = find_files(self.packs[:1])
         self.reload()
         self.repertoire = Repertoire(self)
@@ -83,14 +78,20 @@ class Library:
         self.events = frozenset(event for machine in machines for event in machine.events)
 
     def changed_on_disk(self) -> bool:
-        """Whether watched packs have been saved since they were read. Looks four times a second."""
+        """Whether watched packs have been saved since they were read. A save that may be under way is waited for."""
         if not self.watch or time.monotonic() - self._looked < _WATCH_INTERVAL:
             return False
         self._looked = time.monotonic()
         try:
-            return self._find_files() != self._files
+            earlier, self._seen = self._seen, self._find_files()
         except AltiverseError:
-            return False  # some editors save by removing the file and writing it anew
+            return False
+        if self._seen == self._files:
+            return False
+        # Editors empty or remove a file before they write it, and to load that would lose the running state.
+        if len(self._seen) < len(self._files):
+            time.sleep(_RENAME_GAP)
+        return self._seen == earlier or all(file.stamp[1] for file in set(self._seen) - set(self._files))
 
     def _find_files(self) -> tuple[File, ...]:
         return self._built_in + find_files(self.packs[1:])

@@ -3,16 +3,16 @@
 Every key is optional, and None means "not mentioned": a pose speaks only for the parts that it mentions.
 """
 
+import math
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 
 from altiverse.errors import suggest
-from skeleton.hand_shapes import ShapeName
-from skeleton.landmarks import LandmarkName
-from skeleton.maths import Vec, unit
-from skeleton.puppet import ContactName
+from skeleton.vocabulary import ContactName, LandmarkName, ShapeName
+
+Vec = tuple[float, float, float]
 
 # For the left side: the right is its mirror image.
 DIRECTIONS: dict[str, Vec] = {
@@ -37,7 +37,8 @@ def direction(words: str) -> Vec:
         x, y, z = x + DIRECTIONS[word][0], y + DIRECTIONS[word][1], z + DIRECTIONS[word][2]
     if not (x or y or z):
         raise ValueError(f'"{words[:80]}" points nowhere')
-    return unit((x, y, z))
+    length = math.hypot(x, y, z)
+    return x / length, y / length, z / length
 
 
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

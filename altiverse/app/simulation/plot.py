@@ -69,7 +69,7 @@ def draw(trace: Trace) -> Figure:
     variables = [variable for variable in machine.variables.values() if terms_in_use(machine, variable)]
     del variables[_MOST_VARIABLES:]
     heights = [min(len(lanes), _MOST_LANES) * _LANE * (1.6 if note == "mean" else 1) for _, note, lanes in groups]
-    height = 1.7 + sum(heights) + 0.62 * len(groups) + math.ceil(len(variables) / _COLUMNS) * _CELL + 0.45
+    height = 1.4 + sum(heights) + 0.62 * len(groups) + math.ceil(len(variables) / _COLUMNS) * _CELL + 0.45
     figure = Figure((_WIDTH, height))
 
     def write(x: float, y: float, text: str, **style: Any) -> None:
@@ -116,9 +116,10 @@ def _state_lanes(trace: Trace) -> list[_Lane]:
 
 
 def _rule_lanes(trace: Trace) -> list[_Lane]:
+    means = trace.strengths.sum(0) / max(trace.running.sum(), 1)
     return [
-        _Lane(textwrap.fill(rule.text, 42, max_lines=2, placeholder=" …"), values, "#5b6b85", f"{values.mean():.2f}")
-        for rule, values in zip(trace.script.machine.rules, trace.strengths.T, strict=True)
+        _Lane(textwrap.fill(rule.text, 37, max_lines=2, placeholder=" …"), values, "#5b6b85", f"{mean:.2f}")
+        for rule, values, mean in zip(trace.script.machine.rules, trace.strengths.T, means, strict=True)
     ]
 
 
@@ -144,7 +145,7 @@ def _draw_lanes(plot: Any, trace: Trace, lanes: Sequence[_Lane]) -> None:
         tops = base + 0.84 * np.append(values, values[-1])
         plot.fill_between(times, base, tops, color=lane.colour, alpha=0.4 if lane.bold else 0.9, linewidth=0)
         ink = _INK if lane.values.any() else "#a3a8b1"
-        style = {"weight": "bold" if lane.bold else "normal", "size": 7.5 if "\n" in lane.label else 8.5}
+        style = {"weight": "bold" if lane.bold else "normal", "size": 8.5}
         plot.text(left, base + 0.4, lane.label, transform=edge, va="center", color=ink, **style)
         plot.text(1.06, base + 0.4, lane.note, transform=edge, va="center", ha="right", color=ink, size=8.5)
     plot.set(xlim=(0, end), ylim=(-len(lanes) - 0.1, 0), yticks=[])
@@ -161,8 +162,10 @@ def _mark_moments(plot: Any, trace: Trace) -> None:
     character = trace.plan.seconds / (_WIDTH - _LEFT - _RIGHT) * 0.062
     for time, name, colour in sorted(moments):
         plot.axvline(time, color=colour, linewidth=0.6, alpha=0.55)
-        if (row := next((row for row, until in enumerate(taken) if until <= time), None)) is not None:
-            taken[row] = time + (len(name) + 1.5) * character
+        end = time + (len(name) + 1.5) * character
+        rows = range(2 if end > trace.plan.seconds else 0, len(taken))  # clear of the heading on the right
+        if (row := next((row for row in rows if taken[row] <= time), None)) is not None:
+            taken[row] = end
             place = {"xycoords": plot.get_xaxis_transform(), "textcoords": "offset points"}
             plot.annotate(name, (time, 1), (0, 3 + 10 * row), color=colour, size=7.5, **place)
 

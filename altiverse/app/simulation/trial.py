@@ -1,5 +1,6 @@
 """Runs one mood or compound gesture on an avatar who is alone, and records every tick."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -72,11 +73,16 @@ class Trace:
         self.failure = ""  # why a compound gesture gave up
         self.inquiries = {_path(script, state): Inquiry() for state in plan.why}
         self._counted = np.zeros(len(machine.states), np.int64)
+        self._run: Run | None = None
         self._weights = [max(part.weight for part in rule.conclusions) for rule in machine.rules]
 
     def record(self, tick: int, run: "Run | None", row: int) -> None:
+        # The state that ends a machine is entered in a tick after which it no longer runs.
+        if latest := run or self._run:
+            self.entries += np.maximum(latest.entries[row] - self._counted, 0)
+            self._counted[:] = latest.entries[row] if run else 0
+        self._run = run
         if run is None:
-            self._counted[:] = 0
             for inquiry in self.inquiries.values():
                 inquiry.reasons["the machine is not running"] += 1
             return
@@ -84,10 +90,8 @@ class Trace:
         self.active[tick], self.activations[tick] = run.active[row], run.activations[row]
         self.values[tick] = *run.inputs[row], *run.outputs[row]
         self.strengths[tick] = run.strengths[row] * self._weights
-        self.entries += np.maximum(run.entries[row] - self._counted, 0)
-        self._counted[:] = run.entries[row]
         for path, inquiry in self.inquiries.items():
-            inquiry.last, inquiry.time = run.explain(path, row), (tick + 1) * TICK
+            inquiry.last, inquiry.time = run.explain(path, row), tick * TICK
             inquiry.reasons[_gist(inquiry.last)] += 1
 
 
@@ -105,18 +109,26 @@ def run(found: Found, plan: Plan) -> Trace:
         if script.is_mood:
             avatar.set_mood(script.name, plan.level)
 
-        def note_gesture(event: GesturePlayed) -> None:
-            if script.is_mood or event.gesture != script.name:
-                trace.gestures.append((event.time, event.gesture))
-
-        world.on(GesturePlayed, note_gesture)
-        world.on(Spoke, lambda event: trace.lines.append((event.time, event.text)))
-        for tick, time in enumerate(trace.times.tolist()):
-            while cues and cues[0].time < time + TICK - 1e-9:
-                _give(avatar, cues.pop(0))
-            world.step(TICK)
+        def current() -> "Run | None":
             performance = world.mind.agent.performance(avatar.row, script.prefix)
-            trace.record(tick, performance.runner.run if performance else None, avatar.row)
+            return performance.runner.run if performance else None
+
+        def note(deeds: list[tuple[float, str]], time: float, what: str) -> None:
+            if current() is not None:  # or else it is the doing of the mood that took over
+                deeds.append((time, what))
+
+        world.on(GesturePlayed, lambda event: note(trace.gestures, event.time, event.gesture))
+        world.on(Spoke, lambda event: note(trace.lines, event.time, event.text))
+        for tick, time in enumerate(trace.times.tolist()):
+            if tick:
+                world.step(TICK)
+            due = [cue for cue in cues if math.floor(cue.time / TICK + 1e-6) == tick]
+            for cue in due:
+                _give(avatar, cue)
+            if due or not tick:
+                world.step(0)
+            trace.record(tick, current(), avatar.row)
+        trace.gestures = [deed for deed in trace.gestures if script.is_mood or deed[1] != script.name]
         trace.moods = avatar.moods
         trace.failure = playing.reason if playing else ""
     return trace

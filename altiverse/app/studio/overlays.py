@@ -1,4 +1,4 @@
-"""What floats over the scene: the transport bar, problems, and the reason for a state. Each returns its picture."""
+"""The small panels: the transport bar, problems, and the reason for a state. Each returns its picture."""
 
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ FRAMINGS = {"Body": "body", "Upper": "upper", "Face": "face"}
 BAR_SIZE = (572.0, 42.0)
 ALARM = (70, 26, 32)
 _MOST_PROBLEMS = 3
+_WHY_HEIGHT = 170.0  # at the least, so that it keeps still as lines come and go
 
 
 def paint_transport(sheet: Sheet, session: Session, view: View) -> Image.Image:
@@ -80,7 +81,7 @@ def paint_why(sheet: Sheet, session: Session, view: View) -> Image.Image | None:
             sheet.paragraph(line.strip(), 11.5, SOFT, 2)
     else:
         sheet.paragraph("The machine is not running.", 11.5, FAINT)
-    return sheet.cut(sheet.width, sheet.y + 10)
+    return sheet.cut(sheet.width, max(sheet.y + 10, _WHY_HEIGHT), radius=0)
 
 
 def status(session: Session, view: View, just_reloaded: bool) -> str:

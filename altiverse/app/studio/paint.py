@@ -131,10 +131,10 @@ class Sheet:
             self.box(self.width - 6, self.scroll * share + 2, 3, self.height * share - 4, HOVER, 1.5)
         return max(whole - self.height, 0.0)
 
-    def cut(self, across: float, down: float) -> Image.Image:
-        """Its top left, with round corners, to float over the scene."""
+    def cut(self, across: float, down: float, radius: float = 10) -> Image.Image:
+        """Its top left, with round corners."""
         image = self.image.crop((0, 0, round(across * self.scale), round(min(down, self.height) * self.scale)))
-        image.putalpha(_rounded(image.size, 10 * self.scale))
+        image.putalpha(_rounded(image.size, radius * self.scale))
         return image
 
     def _put(self, image: Image.Image, x: float, y: float) -> None:

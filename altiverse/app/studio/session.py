@@ -12,6 +12,7 @@ from altiverse.app.studio.subjects import subjects_in
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.events import GesturePlayed
+from altiverse.figure.look import Look
 from altiverse.library.packs import File
 from altiverse.library.score import Script
 from altiverse.playing import Playing
@@ -21,6 +22,7 @@ from hfusm import DefinitionError, Problem, Run
 _BACKING = "studio backing"  # a mood that holds a pose, or that does nothing and so keeps `idle` quiet
 _INTERVAL = 1.0  # seconds between a gesture's end and its next playing
 _PARTNER_AT = (1.05, 0.0, 1.25)
+_PARTNER_LOOK = Look(frame=-0.7, skin="#a06b48", hair="short", hair_colour="#2e2826", top_colour="#e0a93e")
 _FAR_AHEAD = 2000.0  # metres
 
 
@@ -129,7 +131,7 @@ class Session:
             self.partner = None
         else:
             place = [here + offset for here, offset in zip(self.avatar.position, _PARTNER_AT, strict=True)]
-            self.partner = self.world.spawn("Bob", position=place, heading=220, autonomous=False)
+            self.partner = self.world.spawn("Bob", None, place, 220, autonomous=False, look=_PARTNER_LOOK)
             self.partner.look_at(self.avatar)
         self.set_level(self.level)
 

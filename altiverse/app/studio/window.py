@@ -10,17 +10,17 @@ from ursina import Entity, application, camera, color, window
 
 from altiverse.app.lounge.game import open_app
 from altiverse.app.studio import overlays, panels
-from altiverse.app.studio.paint import PANEL, Control, Sheet
+from altiverse.app.studio.paint import PANEL, WELL, Control, Sheet
 from altiverse.app.studio.session import Session
 from altiverse.engine.captions import Card, pixel_layer
 from altiverse.engine.floor import BACKDROP, add_floor
 from altiverse.engine.framing import subject_of
-from altiverse.engine.lettering import text_image
+from altiverse.engine.lettering import on_plate, text_image
 from altiverse.engine.lighting import KeyLight, beside_camera
 from altiverse.engine.stage import Stage
 
 SIZE = (1280, 720)
-_LEFT, _RIGHT, _WHY, _GAP = 330.0, 300.0, 290.0, 12.0  # points
+_LEFT, _RIGHT, _GAP = 330.0, 300.0, 12.0  # points
 _REPAINT = 0.05  # seconds; machines think only ten times a second
 _FIELD_OF_VIEW = 22.0
 _FOLLOW = 0.15  # the camera's half-life, in seconds
@@ -117,7 +117,7 @@ class Studio(Entity):
 
     def _paint(self) -> None:
         session, view, (width, height), scale = self.session, self.view, self._size, self._points
-        left, right, why, gap = (round(points * scale) for points in (_LEFT, _RIGHT, _WHY, _GAP))
+        left, right, gap = (round(points * scale) for points in (_LEFT, _RIGHT, _GAP))
         hovered = self._dragged or self._control_at(*self._pointer)
         sheets: list[Sheet] = []
 
@@ -126,7 +126,10 @@ class Studio(Entity):
             sheets.append(Sheet((x, y), (across, down), scale, name, scroll, fill))
             return sheets[-1]
 
-        panels.paint_subject(sheet(0, 0, left, height, "subject"), session, view)
+        reason = overlays.paint_why(Sheet((0, 0), (left, height // 2), scale, fill=WELL), session, view)
+        above = height - (reason.height if reason else 0)
+        self._show("why", (0, above), reason)
+        panels.paint_subject(sheet(0, 0, left, above, "subject"), session, view)
         panels.paint_drivers(sheet(width - right, 0, right, height, "drivers"), session)
         for name, panel in zip(("subject", "drivers"), sheets, strict=True):
             view.scroll[name] = min(view.scroll.get(name, 0.0), panel.finish())
@@ -139,10 +142,8 @@ class Studio(Entity):
         banner = sheet(left + gap, gap, free, height // 2, fill=overlays.ALARM if session.errors else PANEL)
         self._show("problems", banner.corner, overlays.paint_problems(banner, session))
         line = overlays.status(session, view, time.monotonic() - self._reloaded < 1.5)
-        words = text_image(line, round(12 * scale), (58, 68, 86), across, 1)
-        self._show("status", (bar.corner[0] + gap // 2, bar.corner[1] - words.height - gap // 3), words)
-        reason = overlays.paint_why(sheet(0, 0, why, height // 2), session, view)
-        self._show("why", (left + gap, bar.corner[1] - words.height - gap - (reason.height if reason else 0)), reason)
+        words = on_plate(text_image(line, round(12 * scale), WELL, across, 1), (255, 255, 255, 150), (gap, 2), gap)
+        self._show("status", (bar.corner[0], bar.corner[1] - words.height - gap // 2), words)
         self.controls = {control.name: control for painted in sheets for control in painted.controls}
         self._layer.set_scale(1 / height)
 

@@ -33,7 +33,7 @@ states:                             # side by side, each as far as its `when` is
     mode: choose                    # one at a time, drawn by weight
     states:
       wait: {weight: 2, duration: [2, 4]}
-      tiptoe: {weight: 2, when: luck is good, duration: [3, 5], do: {pose: {expectant: 1}}}
+      look_out: {weight: 2, when: luck is good, duration: [3, 5], do: {pose: {expectant: 1}}}
       wish: {cooldown: 8, do: {gesture: make_a_wish}}
   news:
     mode: flow                      # a statechart: ada.send("good_news")
