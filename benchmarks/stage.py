@@ -54,14 +54,16 @@ def main() -> None:
         app.graphicsEngine.render_frame()
         app.win.get_screenshot()  # waits for the drawing to end
 
-    aim_lens(1)
+    aim_lens()
     camera.position, camera.rotation_x = (0, 20, -40), 20
     stage = Stage(crowd(1000, 32), detail=1)
     step = milliseconds(lambda: stage.world.step(1 / 60), 120)
-    own = milliseconds(lambda: stage._frame(None), 120) - step
+    own = milliseconds(lambda: stage._draw(1 / 60), 120)
+    in_turns = milliseconds(lambda: stage._frame(None), 120) - own
     print(
         f"{len(stage.troupe.drawn)} in view: World.step {step:.1f} ms, Stage {own:.1f} ms ({own / step:.2f} of a step)"
     )
+    print(f"World.step while those under 45 pixels take turns to be posed: {in_turns:.1f} ms")
     stage.close()
 
     world, empty = crowd(200, 20), milliseconds(draw, 5)
@@ -81,7 +83,7 @@ def main() -> None:
     stage = Stage(world, name_tags=True)
     draw_lounge(stage)
     PlayerController(stage, me)
-    aim_lens(0.735)
+    aim_lens(right=0.735)
 
     def frame() -> None:
         app.step()

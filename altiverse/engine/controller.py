@@ -8,7 +8,7 @@ import numpy as np
 from ursina import Entity, TextField, Vec3, application, camera, held_keys, mouse, raycast, scene
 
 from altiverse.engine.interaction import Offer, best_offer, offer_to_part_with
-from altiverse.engine.stage import Stage, mouse_is_on_ui
+from altiverse.engine.stage import Stage, is_gone, mouse_is_on_ui
 from altiverse.errors import AltiverseError, log
 from altiverse.events import Point
 from skeleton.humanoid import HEAD, Doubles
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 Room = Callable[[Doubles, Doubles, float], float]
 
 KEYS = (
-    ("W A S D", "walk"),
+    ("WASD", "walk"),
     ("Shift", "run"),
     ("Space", "jump"),
     ("C", "crouch"),
     ("E", "use"),
     ("Drag", "look"),
     ("Wheel", "zoom"),
-    ("V", "see your face"),
+    ("V", "face"),
 )
 _DEGREES_A_HEIGHT = 220.0  # that the camera turns when the mouse travels the window's height
 _PITCHES = (-25.0, 75.0)
@@ -72,7 +72,7 @@ class PlayerController(Entity):
     @property
     def typing(self) -> bool:
         """Whether the keys belong to the interface."""
-        fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not entity.is_empty())
+        fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not is_gone(entity))
         focused = any(field.active and field.enabled and not field.has_disabled_ancestor() for field in fields)
         return focused or self.stage.keyboard_owner is not None
 

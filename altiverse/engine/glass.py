@@ -14,6 +14,7 @@ from altiverse.engine.sight import Sight
 from altiverse.engine.stage import Stage
 from altiverse.engine.troupe import Troupe
 from altiverse.events import Point
+from skeleton.humanoid import Ints
 
 REFLECTIONS = BitMask32.bit(7)  # the camera bit of what is seen in a glass
 
@@ -48,14 +49,14 @@ class LookingGlass:
         self._troupe.node.hide(~REFLECTIONS)
         stage.troupe.node.hide(REFLECTIONS)
         application.base.cam.node().camera_mask &= ~REFLECTIONS
-        stage.before_draw.append(self._reflect)
+        stage.other_views.append(self._reflect)
 
-    def _reflect(self, sight: Sight) -> None:
+    def _reflect(self, sight: Sight) -> Ints:
         eye = application.base.cam.get_pos(self.node)
         (width, height), centre = self._size, np.array([self.node.get_pos(self.node.get_top())], np.float64)
         self._canvas.active = eye.z > 0.03 and bool(sight.sees(centre, np.array([math.hypot(width, height) / 2]))[0])
         if not self._canvas.active:
-            return
+            return np.zeros(0, np.int32)
         self._canvas.camera.set_pos(Point3(eye.x, eye.y, -eye.z))
         lens: Any = self._canvas.lens
         lens.set_film_size(width, height)
@@ -63,3 +64,4 @@ class LookingGlass:
         lens.set_film_offset(-eye.x, -eye.y)
         lens.set_near_far(eye.z, eye.z + 60)  # what lies behind the pane is cut away
         self._troupe.draw(sights=[Sight(self._canvas.camera, self._canvas.size[1])])
+        return self._troupe.prominent

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 BACKGROUND = (0.17, 0.19, 0.25)
 _HALF_LIFE = 0.16  # seconds in which the camera makes up half of its way
-_HEAD_SHARES = (0.7, 0.45)  # of the head's turn and of its nod, that the camera goes round with
+_LEEWAY = 18.0  # degrees that the head may turn from the camera, which goes round with the rest
 
 
 class Portrait(Texture):
@@ -92,11 +92,10 @@ class Portrait(Texture):
         to_world = np.array([[math.cos(turn), 0, -math.sin(turn)], [0, 1, 0], [math.sin(turn), 0, math.cos(turn)]])
         centre, span = subject_of(self._world, avatar.row, self.framing)
         nose = to_world @ bone_frame(self._world, avatar.row, HEAD)[2, :3]
-        head = np.degrees([math.atan2(nose[0], abs(nose[2])), math.asin(np.clip(nose[1], -1, 1))])
+        head = np.degrees([math.atan2(nose[0], nose[2]), math.asin(np.clip(nose[1], -1, 1))])
+        head -= _LEEWAY * np.tanh(head / _LEEWAY / 2)
         # Eased in the avatar's own space, so that walking and turning never leave the camera behind.
-        goal = np.array(
-            [*(to_world @ (centre - avatar.position)), span, *(head * _HEAD_SHARES * (self.framing == "face"))]
-        )
+        goal = np.array([*(to_world @ (centre - avatar.position)), span, *(head * (self.framing == "face"))])
         shot = goal if self._shot is None else goal + (self._shot - goal) * 0.5 ** (dt / _HALF_LIFE)
         shot[:3] = goal[:3] + np.clip(shot[:3] - goal[:3], -0.15 * shot[3], 0.15 * shot[3])
         self._shot = shot

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from direct.task import Task
 from panda3d.core import Mat4, Point3
 from PIL import Image
@@ -29,15 +30,15 @@ from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
 from altiverse.items.item import Item
 from altiverse.world import World
-from skeleton.humanoid import BONE
+from skeleton.humanoid import BONE, Ints
 
 _TASK_ORDER = 10  # after Ursina updates its entities, at 0, and before Panda3D draws, at 50
 _LONGEST_STEP = 2.0  # seconds: what is longer was loading or a sleeping computer, and not play
 
 
 def is_gone(entity: Any) -> bool:
-    """Whether an Entity has been destroyed, after which reading it would raise."""
-    return bool(entity.is_empty() or entity.get_top() != scene.get_top())
+    """Whether an Entity has been destroyed, or its parent has: Ursina 8 leaves the children adrift."""
+    return bool(entity.is_empty() or entity.get_top() not in (scene.get_top(), camera.ui.get_top()))
 
 
 def mouse_is_on_ui() -> bool:
@@ -74,7 +75,8 @@ class Stage(Entity):
         self.unnamed: set[Avatar] = set()  # those who show no name tag
         self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
         self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
-        self.before_draw: list[Callable[[Sight], None]] = []  # called next, with what the camera sees
+        # Each is told what the camera sees, draws a view of its own, and returns the rows that are prominent in it.
+        self.other_views: list[Callable[[Sight], Ints]] = []
         self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
         self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
         self._daylight = Daylight(self.lit)
@@ -104,6 +106,10 @@ class Stage(Entity):
         """The avatar stops where it is. This happens by itself when its Entity is destroyed."""
         if self._bound.pop(avatar, None) and self._has(avatar) and not avatar.remote:
             self.world.mind.mover.stop(avatar.row)
+
+    def entity_of(self, avatar: object) -> Any:
+        """The Entity that an avatar is bound to, or None."""
+        return self._bound.get(avatar, (None,))[0] if isinstance(avatar, Avatar) else None
 
     def socket(self, avatar: Avatar, bone: str) -> Any:
         """An Entity that follows a bone, to parent things to. In the T-pose, its axes are the avatar's."""
@@ -160,7 +166,7 @@ class Stage(Entity):
             return None
         start, direction = self._sight().ray(mouse.x * 2 / camera.aspect_ratio, mouse.y * 2)
         distance, thing = first_hit(self.troupe, self._props, start, direction)
-        blocker, stand_in = mouse.hovered_entity, self._bound.get(thing, (None,))[0]  # type: ignore[arg-type]
+        blocker, stand_in = mouse.hovered_entity, self.entity_of(thing)
         if blocker is not None and blocker is not stand_in and (point := mouse.world_point) is not None:
             return thing if distance <= math.dist(point, start) else None
         return thing
@@ -210,8 +216,7 @@ class Stage(Entity):
         self.troupe.draw(sights=[sight, *others], shadow=shadow)
         self._contact.draw()
         self._props.draw()
-        for drawer in self.before_draw:
-            drawer(sight)
+        prominent = [self.troupe.prominent, *(view(sight) for view in self.other_views)]
         self._captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
         for portrait in self._portraits:
             if not self._has(portrait.avatar):
@@ -219,6 +224,9 @@ class Stage(Entity):
             elif portrait.active:
                 portrait.draw(dt)
         self._portraits = [portrait for portrait in self._portraits if not portrait.closed]
+        watched = {*self._bound, *(avatar for avatar, _ in self._sockets), *(shown.avatar for shown in self._portraits)}
+        prominent.append(np.array([avatar.row for avatar in watched if not avatar.removed], np.int32))
+        self.world.body.rota.favour(np.unique(np.concatenate(prominent)))
 
     def _follow_entities(self) -> None:
         for avatar, (entity, offset) in list(self._bound.items()):

@@ -23,6 +23,7 @@ class Troupe:
         self.world, self._detail = world, detail
         self.node = parent.attach_new_node("avatars")
         self.drawn: Ints = np.zeros(0, np.int32)  # the rows of the last `draw`
+        self.prominent = self.drawn  # those of them who are large enough for a skipped pose to show
         self._crowds: dict[tuple[int, int], Crowd] = {}  # by model and level
         self._statures = np.zeros(0)  # by model
         self._dressed: dict[int, tuple[int, Appearance]] = {}
@@ -44,10 +45,10 @@ class Troupe:
         self._follow_cast()
         cast, body = self.world.cast, self.world.body
         rows = cast.avatar_rows if rows is None else rows
-        levels = np.zeros(len(rows), np.intp)
+        levels, self.prominent = np.zeros(len(rows), np.intp), rows
         if sights:
             seen, pixels = self._cull(rows, sights, shadow)
-            rows = rows[seen]
+            rows, self.prominent = rows[seen], rows[pixels > LEVEL_PIXELS[-1]]
             levels = np.digitize(pixels[seen] * self._detail, LEVEL_PIXELS) if self._detail else levels[seen]
         self.drawn = rows
         if len(self._slots) < len(rows):

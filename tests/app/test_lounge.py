@@ -154,7 +154,7 @@ def test_a_player_walks_looks_and_picks_up_with_real_keys(display):
         assert game.ask("controller.yaw") == 0
         game.drag((110, 60), (160, 60), button=3)
         assert game.ask("controller.yaw") == pytest.approx(50 / 270 * 220, abs=2)
-        game.point(176, 150)
+        game.point(round(game.ask("(1 - camera.lens.film_offset.x / camera.aspect_ratio * 2) * 240")), 150)
         assert game.ask("stage.hovered is me")
 
         game.keys("key", "e")

@@ -128,6 +128,18 @@ def check_those_out_of_sight_are_not_drawn(stage, world):
     assert where(screen(), RED)[0] == 0
 
 
+def check_those_out_of_sight_take_turns_to_be_posed(stage, world):
+    seen, carried, *unseen = (world.spawn("A", MARKED, (0, 0, z), autonomous=False) for z in (0, *[-20] * 40))
+    stage.socket(carried, "head")
+    hands = []
+    for avatar in (seen, carried, unseen[0]):
+        avatar.play("wave")
+    for _ in range(16):
+        frames(1)
+        hands.append([avatar.bone_position("rightHand") for avatar in (seen, carried, unseen[0])])
+    assert [len(set(track)) for track in zip(*hands[4:], strict=True)] in ([12, 12, 3], [12, 12, 4])
+
+
 def check_the_games_light_casts_a_posed_shadow(stage, world):
     from ursina.shaders import lit_with_shadows_shader
 

@@ -20,7 +20,7 @@ from altiverse.engine.stage import Stage
 from altiverse.errors import AltiverseError, log
 from altiverse.world import World
 
-FREE_SHARE = 0.735  # of the window's width: the Mirror takes the rest, on the right
+_MIRROR_KEYS = (("1-9", "gestures"), ("Enter", "chat"), ("Tab", "Mirror"))
 _FIELD_OF_VIEW = 50  # degrees, from top to bottom
 
 
@@ -79,18 +79,26 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
     stage.unnamed.add(me)
     draw_lounge(stage)
     controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door")))
-    stage.after_step.append(lambda _: aim_lens(FREE_SHARE))
-    Hints(controller, FREE_SHARE)
-    return Game(app, stage, me, controller, _start_plugins(stage, me))
+    plugins = _start_plugins(stage, me)
+    hints = Hints(controller, _MIRROR_KEYS if "mirror" in plugins else ())
+
+    def make_room(_: float) -> None:
+        """A plugin with a `free_span` covers the rest of the window."""
+        spans = [(0.0, 1.0), *(plugin.free_span for plugin in plugins.values() if hasattr(plugin, "free_span"))]
+        hints.span = (max(left for left, _ in spans), min(right for _, right in spans))
+        aim_lens(left=hints.span[0], right=hints.span[1])
+
+    stage.after_step.append(make_room)
+    return Game(app, stage, me, controller, plugins)
 
 
-def aim_lens(share: float) -> None:
-    """Centre the view on the left `share` of the window, whatever its shape."""
+def aim_lens(right: float = 1.0, left: float = 0.0) -> None:
+    """Centre the view between these shares of the window's width, whatever its shape."""
     width, height = application.base.win.size
     lens, aspect = camera.perspective_lens, max(width, 1) / max(height, 1)
     lens.set_film_size(aspect, 1)
     lens.set_min_fov(_FIELD_OF_VIEW)
-    lens.set_film_offset(aspect * (1 - share) / 2, 0)
+    lens.set_film_offset(aspect * (1 - left - right) / 2, 0)
     lens.set_near_far(0.08, 100)
 
 

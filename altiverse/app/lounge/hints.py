@@ -15,34 +15,35 @@ _MARGIN = 12
 
 
 class Hints(Entity):
-    """`share` is how much of the window's width, from the left, is free of other panels."""
+    """They keep to `span`, whose ends are shares of the window's width."""
 
-    def __init__(self, controller: PlayerController, share: float) -> None:
+    def __init__(self, controller: PlayerController, more_keys: Pairs = ()) -> None:
         super().__init__(eternal=True)
-        self._controller, self._share = controller, share
+        self.span = (0.0, 1.0)
+        self._controller, self._keys = controller, (*KEYS, *more_keys)
         self._layer = pixel_layer(camera.ui, "hints")
         self._layer.set_bin("background", 1)
         self._cards: dict[str, tuple[object, Card | None]] = {}
 
     def update(self) -> None:
         window = (max(application.base.win.size[0], 1), max(application.base.win.size[1], 1))
-        size = max(11, round(window[1] / 54))
+        size = max(11, round(window[1] / 60))
         self._layer.set_scale(1 / window[1])
-        self._show("keys", KEYS, size, window, _MARGIN)
+        self._show("keys", self._keys, size, window, _MARGIN)
         offers = [(key.upper(), offer.label) for key, offer in self._controller.offers.items()]
-        self._show("offers", offers, round(size * 1.35), window, window[1] / 6)
+        self._show("offers", offers, round(size * 1.35), window, max(window[1] / 6, 90))
 
     def _show(self, name: str, pairs: Pairs, size: int, window: tuple[int, int], above: float) -> None:
         before, card = self._cards.get(name, (None, None))
-        if before == (pairs, window):
+        if before == (pairs, window, self.span):
             return
         if card is not None:
             card.node.remove_node()
-        free = window[0] * self._share
+        free = window[0] * (self.span[1] - self.span[0])
         card = Card(self._layer, _strip(pairs, size, free - 2 * _MARGIN)) if pairs else None
         if card is not None:
-            card.place((free - card.size[0] - window[0]) / 2, above - window[1] / 2, window)
-        self._cards[name] = ((pairs, window), card)
+            card.place((window[0] * (sum(self.span) - 1) - card.size[0]) / 2, above - window[1] / 2, window)
+        self._cards[name] = ((pairs, window, self.span), card)
 
 
 def _strip(pairs: Pairs, size: int, widest: float) -> Image.Image:

@@ -96,7 +96,7 @@ def surfaces() -> Iterator[Surface]:
 def _placed(parts: Iterable[Part], at: Point = (0, 0, 0), heading: float = 0) -> Iterator[shapes.Mesh]:
     """A mesh for each convex part, since each casts a baked shadow of its own."""
     for part in parts:
-        for mesh in shapes.solids(part, longest_edge=0.8, coarse=True):
+        for mesh in shapes.solids(part, longest_edge=0.8, coarse=part.glow < 1 or part.size[0] < 0.1):
             yield mesh.moved(at, (0, heading, 0))
 
 

@@ -56,7 +56,7 @@ def write_tour(world: World, me: Avatar, path: Path) -> None:
     app = open_app((SIZE[0] * _OVERSAMPLING, SIZE[1] * _OVERSAMPLING), onscreen=False)
     stage = Stage(world)
     draw_lounge(stage)
-    aim_lens(1.0)
+    aim_lens()
     for _ in range(20):  # so that moods have set in
         world.step(0.1)
     save(list(_frames(app, me)), path, _FPS, steady=False)
