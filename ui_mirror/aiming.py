@@ -1,5 +1,6 @@
 """What a click in the scene lands on: an avatar, an item, or a point on whatever is drawn there."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from altiverse.items.item import Item
 
 _FURTHEST = 200.0  # metres: what lies beyond is sky
 _IN_THE_AIR = 12.0
+_AHEAD = 3.0
 
 
 class Pick(NamedTuple):
@@ -25,6 +27,17 @@ class Question(NamedTuple):
     prompt: str
     answer: Callable[[Pick], object]
     cancel: Callable[[], object] | None
+
+
+def shortlist(stage: Stage, me: Avatar) -> list[Pick]:
+    """For picking with no mouse: a spot ahead, and then the nearest people and things."""
+    (x, y, z), turn = me.position, math.radians(me.heading)
+    ahead = Pick(None, (x + _AHEAD * math.sin(turn), y + 1.5, z + _AHEAD * math.cos(turn)), True)
+    people = [avatar for avatar in stage.world.avatars if avatar is not me]
+    things = [item for item in stage.world.items if item.holder is not me]
+    picks = [[Pick(thing, thing.position, True) for thing in group] for group in (people, things)]
+    near = [sorted(group, key=lambda pick: math.dist(pick.point, (x, y, z))) for group in picks]
+    return [ahead, *[*near[0][:5], *near[1]][:8]]
 
 
 def pick_at(stage: Stage, pixel: tuple[float, float]) -> Pick:

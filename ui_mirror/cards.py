@@ -28,9 +28,12 @@ def lay_cards(form: Form, desk: Desk) -> tuple[int, int]:
             lay_chat(form, desk, column.row(30))
     if desk.question:
         with _card(form, stack, theme.ACCENT) as column:
-            close = _title(form, column, "target", "Pick a spot", theme.ACCENT)
+            close = _title(form, column, "target", "Take your pick", theme.ACCENT)
             form.add("cancel", close, painters.bare_button, "close", tip="Cancel (Esc)", press=partial(desk.ask, None))
             form.paragraph(column, desk.question.prompt)
+            for (index, pick), cell in column.grid(list(enumerate(desk.choices)), 3, 24):
+                name = desk.name_of(pick.thing) if pick.thing else "Ahead"
+                form.add(f"choice:{index}", cell, painters.button, name, tip=name, press=partial(desk.answer, pick))
     if pending := [effect for effect in effects if effect.status == "pending"]:
         _prompt(form, desk, stack, pending[0], len(pending) - 1)
     if desk.page != "effects" or desk.profile.collapsed:

@@ -8,7 +8,7 @@ from typing import get_args
 from altiverse.avatar import Avatar
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
-from ui_mirror.aiming import Pick, Question
+from ui_mirror.aiming import Pick, Question, shortlist
 from ui_mirror.buttons import Button
 from ui_mirror.chat import ChatLine
 from ui_mirror.faces import Faces
@@ -44,6 +44,7 @@ class Desk:
         self.buttons: list[Button] = []
         self.notices: list[Notice] = []
         self.question: Question | None = None  # what the next click in the scene answers
+        self.choices: list[Pick] = []  # answers to it that need no mouse
         self.page = "express"
         self.opened: str | None = None  # the mood whose behaviours are listed
         self.mixing: tuple[str, tuple[float, float, float]] | None = None  # a look's field, and its colour as HLS
@@ -85,6 +86,14 @@ class Desk:
         if earlier and earlier.cancel:
             earlier.cancel()
         self.question = question
+        self.choices = shortlist(self.stage, self.me) if question else []
+
+    def answer(self, pick: Pick) -> None:
+        question, self.question = self.question, None
+        if pick.thing is not None and pick.thing.removed:
+            self.question = question
+        elif question:
+            question.answer(pick._replace(point=pick.thing.position) if pick.thing else pick)
 
     @property
     def aiming(self) -> bool:

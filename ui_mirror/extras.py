@@ -4,8 +4,10 @@ import itertools
 import math
 from typing import TYPE_CHECKING
 
-from ursina import camera
+import numpy as np
+from ursina import Vec3, camera
 
+from altiverse.events import Point
 from ui_mirror.aiming import Pick
 from ui_mirror.buttons import Button
 
@@ -13,7 +15,9 @@ if TYPE_CHECKING:
     from ui_mirror.mirror import Mirror
 
 _STRIDE = 0.2  # metres by which a landing backs away from an obstacle
-_BESIDE = 0.9  # and how far it keeps from whoever or whatever was clicked
+_MOST_TRIES = 60
+_NOBODY = np.zeros((0, 2))
+_BESIDE = 0.9  # how far it keeps from whoever or whatever was clicked
 
 
 def add_attack_mode(mirror: "Mirror") -> Button:
@@ -49,16 +53,22 @@ def add_teleporter(mirror: "Mirror") -> Button:
 
 
 def _land(mirror: "Mirror", pick: Pick) -> bool:
-    """On the first free spot on the way back from the click to the camera."""
-    world, (x, _, z) = mirror.stage.world, pick.point
-    across, along = camera.world_x - x, camera.world_z - z
+    """On the first spot, on the way back from the click to the camera, that is free and not walled off."""
+    world, me, (x, _, z) = mirror.stage.world, mirror.avatar, pick.point
+    here, across, along = (me.position[0], me.position[2]), camera.world_x - x, camera.world_z - z
     distance = max(math.hypot(across, along), 1e-6)
-    first = _BESIDE if pick.thing else 0.0
-    for step in range(min(int(distance / _STRIDE) + 1, 50)):
-        back = (first + step * _STRIDE) / distance
+    stride = max(_STRIDE, distance / _MOST_TRIES)
+    for step in range(int(distance / stride) + 1):
+        back = (_BESIDE * bool(pick.thing) + step * stride) / distance
         spot = (x + across * back, z + along * back)
-        if world.obstacles.is_free(spot):
-            height = world.ground(*spot) if world.ground else 0.0
-            mirror.avatar.teleport((spot[0], height, spot[1]))
+        if world.obstacles.is_free(spot) and world.obstacles.route(here, spot, _NOBODY) is not None:
+            _move(mirror, (spot[0], world.ground(*spot) if world.ground else 0.0, spot[1]))
             return True
     return False
+
+
+def _move(mirror: "Mirror", point: Point) -> None:
+    """An avatar that follows one of the game's entities would be pulled straight back, so that goes too."""
+    if (entity := mirror.stage._bound.get(mirror.avatar, (None,))[0]) is not None:
+        entity.world_position += Vec3(*point) - Vec3(*mirror.avatar.position)
+    mirror.avatar.teleport(point)

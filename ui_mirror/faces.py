@@ -8,7 +8,10 @@ from altiverse.library.actions import as_weights
 from altiverse.library.library import Library
 from ui_mirror.pen import Picture
 
-_ZOOM = 1.62
+_ZOOM = 1.4
+_CROWN = 0.25  # this much more is drawn above the icon and cut off, to put the features in its middle
+_MOST_KEPT = 256
+_drawn: dict[object, Picture] = {}  # by what they show, so that a reload or a look worn before costs nothing
 
 
 def face_of(library: Library, mood: str) -> dict[str, float]:
@@ -31,12 +34,26 @@ class Faces:
         return self._icons[mood][1] if mood in self._icons else None
 
     def make_one(self, moods: Iterable[str], pixels: int) -> bool:
-        """Make the first that is missing or out of date. False if there is none."""
-        library = self._stage.world.library
-        stamp = (self._me.look, library.revision, pixels)
+        """Bring these up to date, but stop after one that had to be drawn. False if none has changed."""
+        world, changed = self._stage.world, False
+        library, look = world.library, self._me.look
+        stamp = (look, library.revision, pixels)
         for mood in moods:
-            if mood in library.moods and (mood not in self._icons or self._icons[mood][0] != stamp):
-                image = self._stage.still(self._me, face_of(library, mood), (pixels, pixels), zoom=_ZOOM)
-                self._icons[mood] = (stamp, Picture(image))
-                return True
-        return False
+            if mood not in library.moods or (mood in self._icons and self._icons[mood][0] == stamp):
+                continue
+            face = face_of(library, mood)
+            muscles = tuple((library.muscles(name).tobytes(), weight) for name, weight in face.items())
+            key = (world.cast.model_of(self._me.row).key, look, muscles, pixels)
+            known, changed = _drawn.pop(key, None), True
+            _drawn[key] = known or self._draw(face, pixels)
+            self._icons[mood] = (stamp, _drawn[key])
+            if known is None:
+                break
+        while len(_drawn) > _MOST_KEPT:
+            del _drawn[next(iter(_drawn))]
+        return changed
+
+    def _draw(self, face: dict[str, float], pixels: int) -> Picture:
+        crown = round(pixels * _CROWN)
+        image = self._stage.still(self._me, face, (pixels, pixels + crown), zoom=_ZOOM)
+        return Picture(image.crop((0, crown, pixels, pixels + crown)))

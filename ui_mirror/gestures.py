@@ -50,6 +50,12 @@ class Gestures:
         return frozenset(handle.name for handle in handles if not handle.done)
 
     @property
+    def beyond_the_head(self) -> bool:
+        """Whether one is playing that a picture of the face would miss."""
+        keyed = self._world.library.gestures
+        return any(name not in keyed or keyed[name].layer not in ("head", "face") for name in self.playing)
+
+    @property
     def favourites(self) -> dict[Slot, str]:
         saved = self._profile.favourites
         return dict(zip(SLOTS, _FIRST, strict=False) if saved is None else saved)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ursina import TextField, application, mouse, scene
+from ursina import TextField, application, mouse, scene, window
 
 from altiverse.errors import AltiverseError, log
 from ui_mirror.aiming import pick_at
@@ -120,11 +120,10 @@ class Hands:
         return True
 
     def _click_scene(self, key: str, point: tuple[float, float] | None) -> bool:
-        if question := self.desk.question:
+        if self.desk.question:
             width, height = self._view.window
             if key == "left mouse down":
-                self.desk.question = None
-                self._do(lambda: question.answer(pick_at(self.desk.stage, point or (width / 2, height / 2))))
+                self._do(lambda: self.desk.answer(pick_at(self.desk.stage, point or (width / 2, height / 2))))
             else:
                 self._do(partial(self.desk.ask, None))
             return True
@@ -169,30 +168,47 @@ class Hands:
             self._focus(self._towards(control, *_ARROWS[key]) if control else self._in_turn(None, "home"))
         elif key in ("enter", "space"):
             if control and not repeated:
-                self._press(key, control)
+                self._press_by_key(key, control)
         else:
             return False
         return True
 
+    def _press_by_key(self, key: str, control: Control) -> None:
+        """The focus goes to a question that this opens, and comes back when the control is gone."""
+        view, asked = self._view, self.desk.question
+        self._press(key, control)
+        view.lay_out(self.desk)
+        if self.desk.question not in (None, asked):
+            self.focused = "choice:0"
+        elif view.find(control.name) is None:
+            self._focus(view.find(self._last_focus) or view.find(f"tab:{self.desk.page}") or view.find("fold"))
+
     def _enter(self) -> None:
         if mouse.locked:
-            # Switched off as well, since a first-person controller turns with the mouse whether it is locked or not.
-            mouse.locked, mouse.enabled, self._freed = False, False, True
+            _lock_mouse(False)
+            self._freed = True
         self.desk.profile.collapsed, self._view.stale = False, True
         self._view.lay_out(self.desk)
-        places = ("accept", self._last_focus, f"mood:{self.desk.moods.names[0]}" if self.desk.moods.names else None)
+        places = (
+            "accept",
+            "choice:0",
+            self._last_focus,
+            f"mood:{self.desk.moods.names[0]}" if self.desk.moods.names else None,
+        )
         self._focus(next(filter(None, map(self._view.find, places)), None) or self._view.find(f"tab:{self.desk.page}"))
 
     def _leave(self) -> bool:
         had = self.focused is not None or self._freed
         if self._freed:
-            mouse.enabled, mouse.locked = True, True
+            _lock_mouse(True)
         self.focused, self._freed = None, False
         return had
 
     def _focus(self, control: Control | None) -> None:
         if control is not None:
-            self.focused = self._last_focus = control.name
+            self.focused = control.name
+            if not control.name.startswith("choice:"):
+                self._last_focus = control.name
             self._attended = time.monotonic()
             self._view.reveal(control)
 
@@ -283,6 +299,15 @@ def _cost(start: Rect, end: Rect, across: int, down: int) -> float | None:
     if ahead < -2 or (across and aside > start[3] - start[1]):
         return None
     return ahead * 20 + aside if down else ahead + aside * 20
+
+
+def _lock_mouse(locked: bool) -> None:
+    # Ursina asks for all of the window's properties again, which would undo the player's moving or resizing it.
+    actual = application.base.win.get_properties()
+    window.set_origin(actual.get_origin())
+    window.set_size(actual.get_size())
+    # A first-person controller turns with the mouse whether it is locked or not, unless it is switched off too.
+    mouse.locked = mouse.enabled = locked
 
 
 def _game_is_typing() -> bool:

@@ -179,7 +179,7 @@ class Form:
         control.step = lambda way: settle(value + way * notch * max(round((high - low) / notch / 20), 1))
 
     def segments(
-        self, name: str, box: Box, options: dict[Value, tuple[str, str]], chosen: Value, choose: Callable[[Value], None]
+        self, name: str, box: Box, options: dict[Value, tuple[str, str]], chosen: str, choose: Callable[[Value], None]
     ) -> None:
         """One of a few. Each option has a label and a tip."""
         self.draw(box, painters.plate, theme.WELL)

@@ -86,13 +86,6 @@ def button(pen: Pen, text: str, on: bool = False, icon: str | Picture | None = N
     _ring(pen)
 
 
-def primary(pen: Pen, text: str) -> None:
-    pen.fill(ACCENT)
-    _wash(pen, None)
-    pen.text(text, pen.w / 2, pen.h / 2, ON_ACCENT, align=0.5, bold=True)
-    _ring(pen)
-
-
 def gesture(pen: Pen, text: str, playing: bool, key: str) -> None:
     _wash(pen)
     if playing:
@@ -134,16 +127,16 @@ def segment(pen: Pen, text: str, on: bool) -> None:
     _ring(pen, RADIUS - 1)
 
 
-def mood(pen: Pen, text: str, face: Picture | None, on: bool) -> None:
+def mood(pen: Pen, text: str, face: Picture | None, tint: Colour, on: bool) -> None:
     _wash(pen, None, 9)
     if on:
         _chosen(pen, 9)
-    side = pen.h - 19
-    area = ((pen.w - side) / 2, 3, side, side)
-    pen.fill((255, 255, 255, 22), area, side / 2)
+    side = pen.h - 18
+    left = (pen.w - side) / 2
+    pen.fill(faded(tint, 190 if face else 50), (left, 3, side, side), side / 2)
     if face:
-        pen.picture(face, area, side / 2)
-    pen.text(text, pen.w / 2, pen.h - 9, ACCENT if on else TEXT, SMALL - 1, 0.5, pen.w - 1)
+        pen.picture(face, (left + 1, 4, side - 2, side - 2), side / 2)
+    pen.text(text, pen.w / 2, pen.h - 8, ACCENT if on else TEXT, SMALL - 1, 0.5, pen.w - 1)
     _ring(pen, 9)
 
 

@@ -1,5 +1,8 @@
 """The Mirror's colours and measures. Lengths are in points: a pixel each in a window 720 high."""
 
+import colorsys
+import zlib
+
 Colour = tuple[int, int, int, int]
 
 PANEL: Colour = (21, 22, 30, 240)
@@ -18,6 +21,8 @@ ON_ACCENT: Colour = (38, 27, 10, 255)
 ALERT: Colour = (255, 128, 116, 255)
 FOCUS: Colour = (132, 200, 255, 255)
 BACKDROP = (0.2, 0.22, 0.29)  # of the portrait
+_HUES = {"happy": 46, "sad": 212, "angry": 2, "fear": 268, "idle": 190, "surprised": 186, "disgusted": 96}
+_HUES |= {"curious": 156, "bored": 40, "tired": 234, "confident": 26, "flirty": 334, "shy": 300}
 
 WIDTH = 320
 HEIGHT = 700
@@ -33,6 +38,13 @@ SMALL, BODY, TITLE = 11, 12, 14
 
 def faded(colour: Colour, alpha: int) -> Colour:
     return (*colour[:3], alpha)
+
+
+def tint_of(mood: str) -> Colour:
+    """Faces this small are told apart sooner by colour. A pack's own moods get a hue from their names."""
+    usual = _HUES.get(mood.partition("_")[0], zlib.crc32(mood.encode(errors="replace")) % 360)
+    red, green, blue = colorsys.hls_to_rgb(usual / 360, 0.58, 0.12 if mood in ("idle", "bored") else 0.55)
+    return round(255 * red), round(255 * green), round(255 * blue), 255
 
 
 def scale_for(window: tuple[int, int]) -> float:

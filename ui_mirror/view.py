@@ -130,4 +130,7 @@ class View:
 
 
 def _framing(desk: Desk) -> str:
-    return "body" if desk.profile.whole_body and not desk.profile.collapsed else "face"
+    """The mirror steps back to show a gesture of the arms."""
+    if desk.profile.collapsed:
+        return "face"
+    return "body" if desk.profile.whole_body else "upper" if desk.gestures.beyond_the_head else "face"

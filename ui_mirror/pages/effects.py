@@ -1,9 +1,8 @@
 """The page of what is affecting the player, and of their consent."""
 
 import math
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from altiverse.library.score import IDLE
 from ui_mirror import painters, theme
@@ -80,8 +79,7 @@ def _consent(form: Form, desk: Desk, column: Column) -> None:
     def rule_row(mood: str, text: str) -> None:
         title, choices = column.row(24).split(None, 168)
         form.draw(title, painters.label, text)
-        choose: Callable[[Any], None] = partial(allow, mood)
-        form.segments(f"consent:{mood}", choices, _ANSWERS, rules.get(mood, usual), choose)
+        form.segments(f"consent:{mood}", choices, _ANSWERS, rules.get(mood, usual), partial(allow, mood))
 
     form.heading(column, "Consent")
     form.paragraph(column, "May items and people put a mood on you?")

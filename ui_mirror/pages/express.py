@@ -9,8 +9,8 @@ from ui_mirror.layout import Box, Column, Form
 from ui_mirror.moods import Duration
 from ui_mirror.theme import GAP
 
-ICON = 39  # points across a mood's face
-_TILE, _CHIP, _BAR = ICON + 19, 24, 24
+ICON = 41  # points across a mood's face
+_TILE, _CHIP, _BAR = ICON + 18, 24, 24
 _DURATIONS: dict[Duration, tuple[str, str]] = {
     "stay": ("Stay", "Until changed\nA mood stays until you choose another."),
     "timed": ("Timed", "For a fixed time\nA mood stays at full strength, and then ends."),
@@ -52,7 +52,7 @@ def _moods(form: Form, desk: Desk, box: Box) -> None:
         for mood, cell in column.grid(moods.names, 5, _TILE, 1):
             label = library.label("moods", mood)
             tip = f"{label}\n{library.header('moods', mood).description}"
-            looks = label, desk.faces.get(mood), mood in chosen
+            looks = label, desk.faces.get(mood), theme.tint_of(mood), mood in chosen
             tile = form.add(f"mood:{mood}", cell, painters.mood, *looks, tip=tip, press=partial(moods.press, mood))
             tile.release = partial(moods.release, mood)
 
@@ -78,7 +78,8 @@ def _mood_settings(form: Form, desk: Desk, column: Column) -> None:
 
 def _gesture_bar(form: Form, desk: Desk, row: Box) -> None:
     gestures = desk.gestures
-    title, loop, speed, value = row.split(None, 64, 104, 32)
+    title, loop, label, speed, value = row.split(None, 62, 44, 84, 28)
+    form.draw(label, painters.label, "Speed", theme.DIM, theme.BODY, 1)
     form.draw(title, painters.heading, "Gesture")
     tip = "Loop\nWhile this is on, a gesture repeats until you click it again."
     form.add("loop", loop, painters.button, "Loop", gestures.loop, "loop", tip=tip, press=gestures.toggle_loop)
