@@ -17,6 +17,7 @@ from altiverse.items.item import Item
 from altiverse.mind.mind import Mind
 from altiverse.models.model import Model
 from altiverse.net.ledger import Ledger
+from altiverse.startup.loading import load_kernels
 
 DEFAULT_MODEL = "default"
 LOCAL_PREFIX = "#"  # begins the ids that a world makes up, which mean nothing to another
@@ -46,8 +47,14 @@ class Roster:
     def new_id(self) -> str:
         return f"{LOCAL_PREFIX}{next(self._serials)}"
 
+    def warm_up(self) -> None:
+        """Do now what would stall a game later. Only a process's first call takes any time."""
+        if load_kernels(meanwhile=default_model):
+            self.cast.library.repertoire.prepare(default_model().rig)  # anyone who joins may wear it
+
     def admit_avatar(self, id: str, event: Joined, remote: bool) -> Avatar:
         """An avatar whose model we lack is shown with the default one."""
+        self.warm_up()
         model = self.models.get(event.model) or default_model()
         self.cast.library.repertoire.prepare(model.rig)
         row = self.cast.add(id, model)

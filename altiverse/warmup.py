@@ -1,53 +1,64 @@
-"""Compiles and generates everything ahead of play, so that nothing stalls a game half-way."""
+"""A small world that calls every kernel, for `altiverse.startup`. `python -m altiverse.warmup` fills the cache.
 
-import contextlib
-from collections.abc import Callable, Iterator
-from typing import Any
+Workers run it with kernels that do nothing and return 0, so each call must be reached whatever they return.
+"""
 
 import numpy as np
-from numba.core import event
 
+from altiverse.library.repertoire import Repertoire
+from altiverse.mind.runner import Runner
+from altiverse.models.model import Model, Springs
 from altiverse.world import World
+from face.muscles import MUSCLES
+from skeleton.clip import Clip
+from skeleton.dials import DIALS
+from skeleton.humanoid import HEAD, LANES, rest_pose
+from skeleton.puppet import Puppet
+from skeleton.rig import Rig, standard_rig
 
-Progress = Callable[[str], None]
+_STILL = Clip("still", rest_pose(2), np.ones(LANES, np.float32))
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+class _Unbaked(Repertoire):
+    """Spares the time of baking, and keeps what idle kernels would bake out of the cache."""
 
-    def on_start(self, compiling: Any) -> None:
-        function = compiling.data["dispatcher"].py_func
-        if function.__module__.partition(".")[0] in ("altiverse", "hfusm", "skeleton", "face"):
-            self._progress(f"{function.__module__}.{function.__name__}")
+    def pose(self, name: str, rig: Rig) -> Clip:
+        return _STILL
 
-    def on_end(self, compiling: Any) -> None:
+    def gesture(self, name: str, rig: Rig) -> Clip:
+        return _STILL
+
+    def prepare(self, rig: Rig) -> None:
         pass
 
 
-@contextlib.contextmanager
-def announcing(progress: Progress) -> Iterator[None]:
-    """Call `progress` with the name of each kernel that has to be compiled, rather than loaded from the cache."""
-    with event.install_listener("numba:compile", _Announcer(progress)):
-        yield
+def _dummy() -> Model:
+    """No mesh, a whole face and one strand of hair."""
+    rig, ones = standard_rig(), np.ones(1, np.float32)
+    root, down = rig.rest[[HEAD]], np.array([[0, -0.1, 0]], np.float32)
+    no_colliders = np.zeros(0, np.int32), np.zeros((0, 7), np.float32), np.zeros((1, 0), np.bool_)
+    hair = Springs(np.array([HEAD], np.int32), root, root + down, ones, ones, down, ones, *no_colliders)
+    return Model("dummy", "dummy", rig, (), tuple(MUSCLES), springs=hair)
 
 
 def rehearse() -> None:
-    """Run a small world through everything that has a kernel."""
+    model = _dummy()
+    puppet, dials = Puppet(model.rig), np.zeros((1, DIALS))
+    puppet.depths(dials, puppet.place(dials), 0)
     with World() as world:
-        ada, bob = world.spawn("Ada"), world.spawn("Bob", position=(0, 0, 2))
+        library, cast = world.library, world.cast
+        library.repertoire, library.clips["still"] = _Unbaked(library), _STILL
         world.ground = lambda x, z: 0.0
         world.add_item("cursed_skull", (1, 0, 0))
+        world.spawn("Ada", model).set_gait(idle="still")
         world.mind.mover.warm_up()
-        ada.set_mood("happy", target=bob)
-        ada.walk_to((0, 0, 4))
-        ada.play("wave")
-        ada.say("Hello")
-        bob.reach("left", ada)
-        bob.look_at(ada)
         world.step(0.2)
-        rows, model = world.cast.avatar_rows, world.cast.models[0]
-        # Strided, like the engine's views into its texture.
-        texels = np.zeros((len(rows), model.joint_count * 12 + 100), np.float32)
-        world.body.poser.write_palettes(rows, model, texels[:, :-100].reshape(len(rows), -1, 3, 4))
-        world.body.head.write_morphs(rows, model, texels[:, -96:].reshape(len(rows), -1, 2))
+        rows = cast.avatar_rows
+        Runner(cast, library.score.scripts[0]).step(rows[:0], 0.0)
+        world.body.poser.write_palettes(rows, model, np.zeros((1, model.joint_count, 3, 4), np.float32))
+        world.body.head.write_morphs(rows, model, np.zeros((1, 1, 2), np.float32))
+
+
+if __name__ == "__main__":
+    with World() as first:
+        first.spawn("Ada")

@@ -240,6 +240,7 @@ class World:
         dt = checks.number("dt", dt, 0, LONGEST_STEP)
         if self._stepping:
             raise AltiverseError("step() cannot be called from inside a handler")
+        self.roster.warm_up()
         self._stepping = True
         try:
             self._advance(self._time + dt, dt)

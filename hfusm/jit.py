@@ -8,7 +8,10 @@ import functools
 import hashlib
 import inspect
 import os
+import pickle
 import re
+import sys
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,20 +19,26 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba import types
-from numba.core import compiler
-from numba.core.caching import FunctionCache
+from numba.core import compiler, serialize
+from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Signature = tuple[Any, ...]
+
+KERNELS: list[Any] = []  # each that has been defined so far
 
 # Fast maths without `nnan` and `ninf`, which would make isnan false. Without the runtime, arrays are not reference
 # counted, and nothing can allocate: kernels are handed their buffers.
 _OPTIONS = {"fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"}, "error_model": "numpy", "_nrt": False}
-_IMPORT = re.compile(rb"^from ((?:altiverse|hfusm|skeleton|face)\.[\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(r"\nfrom ((?:altiverse|hfusm|skeleton|face)\b[\w.]*) import (\([^)]*|.*)")
 _ROOT = Path(__file__).resolve().parent.parent
+_CHECKSUM_SIZE = 32
 
 
 def cache_folder() -> Path:
@@ -37,50 +46,110 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ALTIVERSE_CACHE") or platformdirs.user_cache_dir("altiverse", appauthor=False))
 
 
-@functools.cache
-def _read(path: Path) -> bytes:
-    return path.read_bytes()
+def digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def keep(path: Path, data: bytes) -> None:
+    """Put a file in the cache in one step, behind a checksum. With nowhere to write, do nothing."""
+    part = path.with_name(f"{uuid.uuid4().hex}.part")
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            part.write_bytes(hashlib.sha256(data).digest() + data)
+            part.replace(path)
+        finally:
+            part.unlink(missing_ok=True)
+
+
+def recall(path: Path) -> bytes | None:
+    """What `keep` was given, or None if the file is missing or damaged: damaged machine code would crash."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, data = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
+    if hashlib.sha256(data).digest() != checksum:
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(path)  # what has long gone unused is pruned
+    return data
 
 
 @functools.cache
-def _fingerprint(path: Path) -> str:
-    """A hash of `path` and of every file of ours that it imports from: helpers and constants are compiled in."""
+def _read(path: Path) -> tuple[bytes, list[Path]]:
+    """A source file's hash, and the files of ours that it imports from."""
+    source, imported = path.read_bytes(), []
+    for module, names in _IMPORT.findall("\n" + source.decode(errors="replace")):
+        place = _ROOT.joinpath(*module.split("."))
+        imported += [place / name for name in re.findall(r"\w+", names)] if place.is_dir() else [place]
+    return hashlib.sha256(source).digest(), [file for name in imported if (file := name.with_suffix(".py")).is_file()]
+
+
+@functools.cache
+def _fingerprint(path: Path) -> list[bytes]:
+    """The hashes of `path` and of every file of ours that it draws on: their helpers and constants are compiled in."""
     sources = [path]
     for source in sources:
-        for name in _IMPORT.findall(_read(source)):
-            imported = _ROOT.joinpath(*name.decode().split(".")).with_suffix(".py")
-            if imported not in sources and imported.is_file():
-                sources.append(imported)
-    return hashlib.sha256(b"".join([repr(numba.config.BOUNDSCHECK).encode(), *map(_read, sources)])).hexdigest()[:16]
+        sources += [imported for imported in dict.fromkeys(_read(source)[1]) if imported not in sources]
+    return [_read(source)[0] for source in sources]
 
 
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """A damaged or unwritable cache costs a compile, never a crash."""
+class Store(NullCache):  # type: ignore[misc]
+    """A kernel's machine code on disk. Each signature has a file and there is no index, so writers cannot clash."""
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # unpickling damaged bytes can raise anything
-            with contextlib.suppress(OSError):
-                self.flush()
+    def __init__(self, kernel: Any) -> None:
+        function, self._kernel = kernel.py_func, kernel
+        self.name = f"{function.__module__}.{function.__name__}"
+        self.folder = cache_folder().absolute() / "kernels"
+        machine = sys.implementation.cache_tag, numba.__version__, kernel.targetctx.codegen().magic_tuple()
+        settings = bool(numba.config.BOUNDSCHECK), int(numba.config.OPT), function.__code__.co_firstlineno
+        self.version = f"{self.name}-{digest((machine, settings, _fingerprint(Path(function.__code__.co_filename))))}"
+        self._held: set[str] = set()  # the files whose code the kernel has, or that it is about to compile
+
+    def path(self, signature: Signature) -> Path:
+        return self.folder / f"{self.version}-{digest(signature)}.nbc"
+
+    def preload(self, file: str) -> bool:
+        """Load one of this kernel's files ahead of the call that needs it. False if it cannot be had."""
+        with global_compiler_lock:
+            if file in self._held:
+                return True
+            compiled = self._load(self.folder / file) if file.startswith(self.version) else None
+            if compiled is not None:
+                self._kernel.targetctx.insert_user_function(compiled.entry_point, compiled.fndesc, [compiled.library])
+                self._kernel.add_overload(compiled)
+                self._held.add(file)
+            return compiled is not None
+
+    def load_overload(self, signature: Signature, context: Any) -> Any:
+        self._held.add((path := self.path(signature)).name)
+        compiled = self._load(path)
+        return compiled if compiled is not None and compiled.signature.args == signature else None
+
+    def save_overload(self, signature: Signature, compiled: Any) -> None:
+        if not compiled.library.has_dynamic_globals:  # those are addresses in this process
+            with contextlib.suppress(Exception):  # what cannot be pickled is compiled again next time
+                keep(self.path(signature), serialize.dumps(compiled._reduce()))
+
+    def _load(self, path: Path) -> Any:
+        if (data := recall(path)) is None:
             return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(Exception):
-            super().save_overload(signature, compiled)
+        # numba's own cache first sets up the whole compiler, and imports scipy. Finished code needs this at most.
+        if b"NRT_" in data:
+            rtsys.initialize(self._kernel.targetctx)
+        try:
+            return compiler.CompileResult._rebuild(self._kernel.targetctx, *pickle.loads(data))
+        except Exception:  # it names a class that has since moved, say
+            return None
 
 
 def kernel(function: Function) -> Function:
     """Compile an entry point that Python calls. Its cache is keyed by every source file that it draws on."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
-    usual = numba.config.CACHE_DIR
-    try:
-        numba.config.CACHE_DIR = str(cache_folder() / "kernels" / _fingerprint(Path(function.__code__.co_filename)))
-        compiled._cache = _ForgivingCache(function)
-    except (OSError, RuntimeError):
-        pass  # nowhere to write: compile at every start
-    finally:
-        numba.config.CACHE_DIR = usual
+    with contextlib.suppress(OSError):  # with no source to read, as in a frozen app, it compiles at every start
+        compiled._cache = Store(compiled)
+    KERNELS.append(compiled)
     return cast(Function, compiled)
 
 

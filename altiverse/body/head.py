@@ -91,7 +91,10 @@ class Head:
         if self._cast_revision != self._cast.revision:
             self._read_appearances()
         wiring = self._map_of(model).wiring
-        morphs.write_morphs(np.ascontiguousarray(rows, np.int32), self._faces.arrays.signals, self._shapes, wiring, out)
+        rows, packed = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(out, np.float32)  # one kernel for all
+        morphs.write_morphs(rows, self._faces.arrays.signals, self._shapes, wiring, packed)
+        if packed is not out:
+            out[...] = packed
 
     def _map_of(self, model: Model) -> FaceMap:
         if model not in self._maps:

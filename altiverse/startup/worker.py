@@ -1,0 +1,86 @@
+"""`python -m altiverse.startup.worker REHEARSAL PLAN` writes the plan, and compiles its kernels into the cache.
+
+All workers, whichever game started them, go down the same list and pass over what another has locked. The system
+frees the locks of one that dies. A worker stops when its standard input closes, so that it never outlives its game.
+"""
+
+import contextlib
+import gc
+import importlib
+import inspect
+import os
+import sys
+import threading
+import typing
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from numba.core.registry import CPUDispatcher
+
+from altiverse.startup import loading
+from altiverse.startup.plan import Call, Plan, store_of
+from skeleton.jit import recall
+
+
+def dry_run(rehearsal: str) -> list[Call]:
+    """What a rehearsal calls. No kernel runs, so none waits for another, and none may have been loaded."""
+    calls: dict[Call, None] = {}
+
+    def note(kernel: Any, *arguments: Any) -> Callable[..., Any]:
+        calls[kernel, tuple(map(kernel.typeof_pyval, arguments))] = None
+        return lambda *_: _nothing(kernel.py_func.__annotations__.get("return"))
+
+    loading.begun.update((rehearsal, loading.WORLD_REHEARSAL))
+    CPUDispatcher._compile_for_args = note  # what a kernel calls with types that are new to it
+    try:
+        importlib.import_module(rehearsal).rehearse()
+    finally:
+        del CPUDispatcher._compile_for_args  # it was inherited
+    return list(calls)
+
+
+def _nothing(kind: Any) -> Any:
+    """0, False or None, or a tuple of them."""
+    return tuple(map(_nothing, typing.get_args(kind))) if typing.get_origin(kind) is tuple else kind and kind()
+
+
+def _size(function: Any) -> int:
+    """Of its bytecode and that of all the helpers under it, which is roughly how long it takes to compile."""
+    reached = [function]
+    for caller in reached:
+        named = map(caller.__globals__.get, caller.__code__.co_names)
+        reached += [callee for callee in named if inspect.isfunction(callee) and callee not in reached]
+    return sum(len(callee.__code__.co_code) for callee in reached)
+
+
+def compile_share(calls: list[Call]) -> None:
+    """First what nobody has taken, the largest first. Then wait for the rest, in case their worker has died."""
+    calls = sorted(calls, key=lambda call: -_size(call[0].py_func))
+    for wait in (False, True):
+        for kernel, signature in calls:
+            path = store_of(kernel).path(signature)
+            if recall(path) is None:
+                with contextlib.suppress(Timeout), FileLock(path.with_suffix(".lock")).acquire(blocking=wait):
+                    if recall(path) is None:
+                        kernel.compile(signature)
+
+
+def _stop_with_game() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def main() -> None:
+    rehearsal, plan = sys.argv[1:]
+    threading.Thread(target=_stop_with_game, daemon=True).start()
+    gc.disable()  # the compiler keeps nearly all that it makes, so collecting is time lost
+    calls = dry_run(rehearsal)
+    Plan(Path(plan)).write(calls)
+    compile_share(calls)
+    os._exit(0)  # taking the compiler's objects apart would take seconds
+
+
+if __name__ == "__main__":
+    main()
