@@ -6,8 +6,9 @@ import msgspec
 
 from altiverse import checks
 from altiverse.body.signals import Places
+from altiverse.checks import XYZ
 from altiverse.errors import AltiverseError, unknown
-from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, Point, quantise
+from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, quantise
 from altiverse.figure.look import Look
 from altiverse.items.item import Item
 from altiverse.library.score import IDLE
@@ -64,19 +65,26 @@ class Avatar:
     # What it is like now
 
     @property
-    def position(self) -> Point:
-        x, y, z = self._places.position[self.row].tolist()
-        return x, y, z
+    def position(self) -> XYZ:
+        """Between its feet. Assigning it teleports."""
+        return XYZ(*self._places.position[self.row].tolist())
+
+    @position.setter
+    def position(self, point: Any) -> None:
+        self.teleport(point)
 
     @property
-    def velocity(self) -> Point:
-        x, y, z = self._places.velocity[self.row].tolist()
-        return x, y, z
+    def velocity(self) -> XYZ:
+        return XYZ(*self._places.velocity[self.row].tolist())
 
     @property
     def heading(self) -> float:
         """Degrees clockwise from +z, seen from above, as Ursina's `rotation_y`."""
         return float(self._places.heading[self.row])
+
+    @heading.setter
+    def heading(self, heading: float) -> None:
+        self.teleport(self.position, checks.number("heading", heading))
 
     @property
     def moods(self) -> dict[str, float]:
@@ -117,12 +125,11 @@ class Avatar:
     def holding(self) -> list[Item]:
         return self._mind.props.held_by(self.row)
 
-    def bone_position(self, bone: str) -> Point:
+    def bone_position(self, bone: str) -> XYZ:
         """Where one of the 55 VRM bones is, in the world."""
         if checks.text("a bone's name", bone) not in BONE:
             raise unknown("bone", bone, BONE)
-        x, y, z = map(float, self._mind.body.poser.bone_position(self.row, BONE[bone]))
-        return x, y, z
+        return XYZ(*map(float, self._mind.body.poser.bone_position(self.row, BONE[bone])))
 
     @property
     def look(self) -> Look:

@@ -3,13 +3,21 @@
 import math
 import operator
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from altiverse.errors import AltiverseError
 from altiverse.events import Point
 
 EXTENT = 1e6  # metres from the origin
 LONGEST = 1e6  # seconds
+
+
+class XYZ(NamedTuple):
+    """A point as it is handed back: a plain tuple, which also has Ursina's `.x`, `.y` and `.z`."""
+
+    x: float
+    y: float
+    z: float
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:

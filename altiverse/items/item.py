@@ -64,9 +64,9 @@ class Item:
         return self._keeper.is_remote(self)
 
     @property
-    def position(self) -> Point:
+    def position(self) -> checks.XYZ:
         """Its base, or the hand that holds it."""
-        return self._keeper.position_of(self)
+        return checks.XYZ(*self._keeper.position_of(self))
 
     @position.setter
     def position(self, position: Any) -> None:

@@ -7,6 +7,7 @@ from altiverse.events import Expressed, GestureEnded, GesturePlayed
 from altiverse.playing import Playing, Status
 
 MOST_TAKES = 16  # at once on one avatar; the oldest gives way
+_FLASH = 0.2  # seconds: an expression held for no time at all is still seen
 _NUMBERS = 128  # takes are numbered round and round, to stay one byte on the wire
 
 
@@ -100,7 +101,7 @@ class Takes:
             return playing
         shown[expression] = playing
         if hold is not None:
-            self._cast.at(self._cast.now + hold, lambda: relax("finished"))
+            self._cast.at(self._cast.now + max(hold, _FLASH), lambda: relax("finished"))
         return playing
 
     @staticmethod

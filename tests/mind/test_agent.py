@@ -247,3 +247,14 @@ def test_chat_plays_the_gesture_of_a_key_word(tmp_path):
     ada.chat("AHOY, <red>!")
     world.step(0.1)
     assert ([event.gesture for event in played], ada.speech) == (["ahoy"], "AHOY, <red>!")
+
+
+@pytest.mark.parametrize(("hold", "shown"), [(0, [1, 0, 0]), (1, [1, 1, 0]), (None, [1, 1, 1])])
+def test_an_expression_flashes_holds_or_stays(hold, shown):
+    world = World()
+    ada = world.spawn("Ada", autonomous=False)
+    playing, seen = ada.express("cheekPuff", hold=hold), []
+    for seconds in (0.2, 0.75, 2):
+        run(world, seconds)
+        seen.append(round(ada.muscles["cheekPuff"]))
+    assert (seen, playing.done) == (shown, hold is not None)
