@@ -1,10 +1,7 @@
 """Brains for avatars, built on the public API. Each name is imported when it is first used."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    pass
+from typing import Any
 
 # Each module, and the public names in it.
 _MODULES = {
@@ -12,7 +9,7 @@ _MODULES = {
     "steering.swarm": "Swarm",
     "steering.travel": "Arrive Brake Evade Flee FollowPath Pursue Seek Wander",
     "steering.avoidance": "AvoidObstacles AvoidWalls",
-    "steering.flocking": "Alignment Cohesion Separation",
+    "steering.flocking": "Alignment AvoidCollisions Cohesion Separation",
     "steering.crowd": "Crowd",
     "steering.contagion": "Contagion",
     "goals.network": "Network load_network",
@@ -21,7 +18,7 @@ _MODULES = {
     "routine": "Routine Steps",
     "scenery": "Landmark Scenery",
     "perception": "Sight",
-    "roles": "Actor Company Part role",
+    "roles": "Actor Company Part Role role",
     "scripts.lines": "Script ScriptError",
     "scripts.reader": "load_script read_script",
     "scripts.performance": "Beat Performance",
@@ -32,6 +29,7 @@ _MODULES = {
     "talking.process": "run_connected",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
@@ -41,4 +39,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return __all__

@@ -1,0 +1,66 @@
+"""What an actor sees: whatever lies in its field of view, with nothing tall in between."""
+
+import numpy as np
+
+from altiverse.actors.scenery import Scenery, Thing, bearing, distance, size_of
+from altiverse.avatar import Avatar
+from altiverse.events import Point
+from altiverse.items.item import Item
+from altiverse.mind.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
+from skeleton.humanoid import Doubles
+
+_SEEN_OVER = 1.3  # metres: furniture lower than this hides nothing
+_SAME_PLACE = 0.05
+_MARGIN = 0.15  # a thing this near an obstacle is on it or in it, as a door is in its wall, and so not behind it
+
+
+class Sight:
+    """The world's obstacles block the view, except those of items and landmarks low enough to see over."""
+
+    def __init__(self, scenery: Scenery, avatar: Avatar, field_of_view: float = 170.0, reach: float = 15.0) -> None:
+        self.scenery, self.avatar = scenery, avatar
+        self.field_of_view, self.reach = field_of_view, reach
+
+    def sees(self, thing: Thing) -> bool:
+        me = self.avatar
+        if isinstance(thing, Item) and thing.holder is not None:
+            return thing.holder is me or self.sees(thing.holder)
+        aside = abs((bearing(me, thing) - me.heading + 180) % 360 - 180)
+        in_view = thing is not me and aside <= self.field_of_view / 2 and distance(me, thing) <= self.reach
+        return in_view and not self.is_hidden(thing)
+
+    def people(self) -> list[Avatar]:
+        """Those in sight, the nearest first."""
+        seen = (other for other in self.scenery.world.avatars if self.sees(other))
+        return sorted(seen, key=lambda other: distance(self.avatar, other))
+
+    def is_hidden(self, thing: Thing) -> bool:
+        """Whether it would stay out of sight if the avatar turned to it."""
+        return is_screened(self.scenery, self.avatar.position, thing)
+
+
+def is_screened(scenery: Scenery, eye: Point, thing: Thing) -> bool:
+    shapes = scenery.world.obstacles.shapes
+    start, end = complex(*eye[::2]), complex(*thing.position[::2])
+    if abs(end - start) <= _MARGIN:
+        return False
+    end -= (end - start) / abs(end - start) * _MARGIN
+    in_the_way = shapes[_crossed(shapes, start, end)]
+    if not len(in_the_way):
+        return False
+    clear = [other for other in scenery.things if other is thing or 0 < size_of(other)[1] < _SEEN_OVER]
+    places = [other.position for other in clear]
+    return any(all(distance((x, 0, z), at) > _SAME_PLACE for at in places) for x, z in in_the_way[:, :2].tolist())
+
+
+def _crossed(shapes: Doubles, start: complex, end: complex) -> "np.ndarray[tuple[int, ...], np.dtype[np.bool_]]":
+    """Which shapes a line passes through. Points are written x + iz, and a circle counts as the square round it."""
+    turn, centres = shapes[:, COSINE] + 1j * shapes[:, SINE], shapes[:, 0] + 1j * shapes[:, 1]
+    middle, half = ((start + end) / 2 - centres) * turn, (end - start) / 2 * turn
+    wide, deep = shapes[:, HALF_X] + shapes[:, ROUNDING], shapes[:, HALF_Z] + shapes[:, ROUNDING]
+    # No separating axis: neither of the box's, nor the line's normal.
+    return np.asarray(
+        (abs(middle.real) < wide + abs(half.real))
+        & (abs(middle.imag) < deep + abs(half.imag))
+        & (abs((middle * half.conj()).imag) < wide * abs(half.imag) + deep * abs(half.real))
+    )

@@ -1,0 +1,156 @@
+"""A set as actors know it: what things are called, and where to stand for them."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from altiverse.avatar import Avatar
+from altiverse.events import Point
+from altiverse.items.item import Item
+from altiverse.world import World
+
+_DRINKS = "glass drink mug coffee tea beer wine water whisky whiskey cocktail pint ale juice martini goblet"
+# Everyday names, by a word of an item's kind.
+_ALSO_CALLED = {
+    "cup": _DRINKS,
+    "potion": "bottle flask vial elixir",
+    "sofa": "couch settee",
+    "armchair": "chair",
+    "stool": "barstool",
+    "painting": "picture portrait",
+    "jukebox": "music song record radio",
+    "door": "doorway exit",
+}
+_ON_A_SEAT = 0.55  # metres from the seat to a sitter's feet
+
+
+@dataclass(frozen=True, eq=False)
+class Landmark:
+    """A part of the set that is no item: a window, a counter, a corner.
+
+    `position` is the middle of its base, and its front faces `heading`. `spots` are where people stand for it, the
+    best first; with none they walk up to it. `back` is where someone stands behind it.
+    """
+
+    name: str
+    position: Point
+    size: Point = (0.0, 0.0, 0.0)
+    heading: float = 0.0
+    spots: Sequence[Point] = ()
+    back: Point | None = None
+    also: str = ""  # other words for it, with spaces between
+
+
+Thing = Avatar | Item | Landmark
+
+
+class Scenery:
+    """The world's items, as they are at each moment, and the landmarks among them."""
+
+    def __init__(self, world: World, landmarks: Iterable[Landmark] = ()) -> None:
+        self.world = world
+        self.landmarks = list(landmarks)
+        self.bound_for: dict[Item, Avatar] = {}  # seats that someone is on the way to
+
+    @property
+    def things(self) -> list[Item | Landmark]:
+        return [*self.world.items, *self.landmarks]
+
+    def called(self, noun: str) -> list[Item | Landmark]:
+        """All that a noun can mean."""
+        return [thing for thing in self.things if noun in nouns_for(thing)]
+
+    def landmark(self, noun: str) -> Landmark | None:
+        return next((landmark for landmark in self.landmarks if noun in nouns_for(landmark)), None)
+
+    def sitter(self, seat: Thing) -> Avatar | None:
+        """Who is on it, or about to be."""
+        if isinstance(seat, Item) and seat in self.bound_for:
+            return self.bound_for[seat]
+        seated = (avatar for avatar in self.world.avatars if avatar.stance == "sit")
+        return next((avatar for avatar in seated if self.seat_of(avatar) is seat), None)
+
+    def seat_of(self, avatar: Avatar) -> Item | None:
+        if avatar.stance != "sit":
+            return None
+        seats = [item for item in self.world.items if is_seat(item) and gap(avatar, item) < _ON_A_SEAT]
+        return min(seats, key=lambda seat: distance(avatar, seat), default=None)
+
+    def is_vacant(self, spot: Point, me: Avatar, room: float = 0.6) -> bool:
+        return all(other is me or distance(other, spot) >= room for other in self.world.avatars)
+
+
+def name_of(thing: Thing) -> str:
+    return thing.kind.replace("_", " ") if isinstance(thing, Item) else thing.name
+
+
+def words_for(thing: Item | Landmark) -> list[str]:
+    return re.findall(r"[^\W_]+", name_of(thing).casefold())
+
+
+def nouns_for(thing: Item | Landmark) -> set[str]:
+    words = words_for(thing)
+    if isinstance(thing, Landmark):
+        return {*words[-1:], *thing.also.split()}
+    others = (other for word in words for other in _ALSO_CALLED.get(word, "").split())
+    return {*words, *others, *(["seat"] if is_seat(thing) else [])}
+
+
+def is_seat(thing: Thing) -> bool:
+    return isinstance(thing, Item) and thing.definition.handles.seat is not None
+
+
+def is_portable(thing: Thing) -> bool:
+    return isinstance(thing, Item) and thing.definition.portable
+
+
+def is_gone(thing: Thing) -> bool:
+    return not isinstance(thing, Landmark) and thing.removed
+
+
+def size_of(thing: Thing) -> Point:
+    if isinstance(thing, Avatar):
+        return 0.4, thing.look.height, 0.3
+    return thing.size if isinstance(thing, Landmark) else thing.definition.size
+
+
+def target_of(thing: Thing) -> Avatar | Item | Point:
+    """What an avatar's calls take: a landmark becomes the point to look at."""
+    if not isinstance(thing, Landmark):
+        return thing
+    x, y, z = thing.position
+    return x, max(y + thing.size[1] / 2, 1.0), z
+
+
+def distance(one: Thing | Point, other: Thing | Point) -> float:
+    """Along the floor, between their middles."""
+    return math.dist(_point(one)[::2], _point(other)[::2])
+
+
+def bearing(start: Thing | Point, end: Thing | Point) -> float:
+    (x, _, z), (far_x, _, far_z) = _point(start), _point(end)
+    return math.degrees(math.atan2(far_x - x, far_z - z))
+
+
+def offset(thing: Thing | Point, anchor: Thing) -> tuple[float, float]:
+    """How far `thing` is to the right of `anchor`, and how far in front."""
+    away, turn = distance(anchor, thing), math.radians(bearing(anchor, thing) - anchor.heading)
+    return away * math.sin(turn), away * math.cos(turn)
+
+
+def beside(anchor: Thing, right: float, ahead: float, up: float = 0.0) -> Point:
+    """The point at an `offset`."""
+    (x, y, z), turn = anchor.position, math.radians(anchor.heading)
+    sine, cosine = math.sin(turn), math.cos(turn)
+    return x + right * cosine + ahead * sine, y + up, z - right * sine + ahead * cosine
+
+
+def gap(thing: Thing | Point, anchor: Thing) -> float:
+    """From `thing` to the edge of `anchor`'s footprint: 0 over it."""
+    (right, ahead), (width, _, depth) = offset(thing, anchor), size_of(anchor)
+    return math.hypot(max(abs(right) - width / 2, 0), max(abs(ahead) - depth / 2, 0))
+
+
+def _point(thing: Thing | Point) -> Point:
+    return thing if isinstance(thing, tuple) else thing.position

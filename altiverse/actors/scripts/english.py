@@ -1,0 +1,151 @@
+"""The little of English that is fixed: its small words, and its endings."""
+
+import unicodedata
+
+from altiverse.actors.scripts.lines import Gender
+
+
+def _table(**meanings: str) -> dict[str, str]:
+    """From each phrase to its meaning, the longest phrases first."""
+    pairs = [
+        (phrase, key.strip("_").replace("_", " ")) for key, text in meanings.items() for phrase in text.split(", ")
+    ]
+    return dict(sorted(pairs, key=lambda pair: -len(pair[0].split())))
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PREPOSITIONS = _table(
+    to="to, towards, toward, up to, over to, back to, across to, out to, down to, into",
+    at="at",
+    on="on, onto, on to, upon, on top of, up on, up onto",
+    in_="in, inside",
+    by="by, near, near to, close to, against, around, round",
+    beside="beside, next to, alongside",
+    nearest="nearest, nearest to, closest to",
+    farthest="farthest from, furthest from",
+    behind="behind",
+    in_front_of="in front of, opposite, across from",
+    under="under, beneath, below, underneath",
+    above="above",
+    left_of="left of, to the left of, on the left of",
+    right_of="right of, to the right of, on the right of",
+    away_from="away from",
+    from_="from, off, off of",
+    through="through, out of, across, past",
+    with_="with",
+    for_="for",
+    of="of",
+    about="about",
+    after="after",
+)
+SPATIAL = frozenset(_table(_="at, on, in, by, beside, nearest, farthest, behind, in front of, under, above, from")) | {
+    "left of",
+    "right of",
+}
+DETERMINERS = _table(
+    the="the, that, this, these, those, the same",
+    a="a, an, some, any, one, one of the",
+    another="another, the other, a different, a second, a fresh, a new",
+)
+POSSESSIVES: dict[str, Gender | None] = {"his": "male", "her": "female", "their": None, "its": None}
+PARTICLES = _words("up down back away over off out around round about along aside")
+ADVERBS = _words(
+    "again also too now still just first once twice very quite somewhat rather fast hard together aloud forward "
+    "ahead left right instead alone hello goodbye please politely"
+)
+NOT_ADVERBS = _words("family belly jelly lily fly ally trolley dolly holly lovely ugly friendly lonely jolly silly")
+JOINERS = ("and", "then", "but", "so", "before", "after that", "afterwards", ",", ";", "—", "–", "-", "&")
+OVERLAPS = ("at the same time", "in the meantime", "meanwhile", "while", "whilst", "until", "as")
+OPENERS = ("as soon as", "at last", "at once", "a moment later", "next", "later", "soon", "when", "once", "after")
+FULL_STOPS = (".", "!", "?", "…")
+STARTS, STOPS = _words("start begin keep continue"), _words("stop cease quit finish")
+_COUNTING = "zero one two three four five six seven eight nine ten"
+NUMBERS = {
+    **{word: float(n) for n, word in enumerate(_COUNTING.split())},
+    **{"eleven": 11.0, "twelve": 12.0, "fifteen": 15.0, "twenty": 20.0, "thirty": 30.0, "forty": 40.0, "sixty": 60.0},
+    **{"half a": 0.5, "a few": 3.0, "a couple of": 2.0, "several": 4.0, "a": 1.0},
+}
+UNITS = {"second": 1.0, "sec": 1.0, "s": 1.0, "beat": 1.0, "minute": 60.0, "min": 60.0, "moment": 1.5, "while": 4.0}
+DEGREES = {"a little": 0.4, "a bit": 0.4, "slightly": 0.35, "somewhat": 0.5, "rather": 0.65, "quite": 0.7, "very": 1.0}
+
+MOOD_WORDS = _table(
+    angry="cross, furious, mad, annoyed, irritated, jealous, enraged, livid, outraged",
+    bored="indifferent, impatient, restless",
+    confident="proud, bold, brave, smug",
+    curious="interested, intrigued, suspicious, puzzled, confused",
+    disgusted="revolted, sick, appalled",
+    fear="afraid, scared, frightened, fearful, terrified, nervous, anxious, worried, alarmed, uneasy",
+    flirty="flirtatious, in love, amorous, smitten",
+    happy="glad, cheerful, pleased, delighted, joyful, excited, amused, merry, content, friendly, relieved, thrilled",
+    sad="unhappy, upset, gloomy, miserable, depressed, heartbroken, lonely, disappointed, hurt, sorry",
+    shy="embarrassed, ashamed, timid, bashful, guilty",
+    surprised="astonished, amazed, shocked, startled, stunned",
+    tired="sleepy, exhausted, weary, drunk",
+    idle="calm, relaxed, neutral, fine",
+)
+
+_MALE = _words(
+    "male man boy gentleman guy husband boyfriend brother father son barman waiter landlord fiance mr mr. sir "
+    "adam alan albert alfred andrew anthony arnold arthur ben bert bill bob boris brian bruno carl carlos charles "
+    "colin dan daniel dave david dennis derek diego ed eddie edward eric frank fred george gus hans harry henry hugo "
+    "ian ivan jack jake james jim joe john jose kevin kofi leo louis luis luke marco mark martin max michael "
+    "mike nick oliver omar oscar otto paul pedro pete peter phil ralph richard robert roger simon steve ted theo "
+    "andre bjorn emile francois jurgen rene soren thomas tim tom tony victor walter william"
+)
+_FEMALE = _words(
+    "female woman girl lady wife girlfriend mistress sister mother daughter barmaid waitress fianceee mrs mrs. "
+    "ms ms. miss agnes alice amy ann anne beth betty carol caroline catherine chloe claire daisy diane dolly "
+    "doris dorothy edith elizabeth ellen emily eve grace helen ines ingrid irene iris jane janet jenny jill joan judy "
+    "julie june karen kate lily liz lucy margaret marie mary mei molly nancy rachel rose ruth sally sarah sophie sue "
+    "amelie ingeborg maud renee susan wendy zoe"
+)
+_IRREGULAR = _table(
+    be="is, are, am, was, were, being",
+    have="has, had",
+    go="went",
+    sit="sat",
+    stand="stood",
+    take="took",
+    give="gave",
+    say="said",
+    run="ran",
+    come="came",
+    lie="lying",
+    drink="drank",
+    feel="felt",
+    become="became",
+    get="got",
+    leave="left",
+    shake="shook",
+    begin="began",
+    tell="told",
+    see="saw",
+    shelf="shelves",
+    foot="feet",
+)
+
+
+def stems(word: str) -> list[str]:
+    """What a word may be a form of, itself first: "sitting" gives "sit" among others."""
+    found = [word, *([_IRREGULAR[word]] if word in _IRREGULAR else [])]
+    if word.endswith("s") and not word.endswith("ss"):
+        found += [word[:-1], *([word[:-2]] if word.endswith("es") else [])]
+    if word.endswith(("ies", "ied")):
+        found.append(word[:-3] + "y")
+    for ending in ("ing", "ed"):
+        if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1:
+            found += [stem + "e", stem, *([stem[:-1]] if stem[-1] == stem[-2] else [])]
+    return found
+
+
+def is_adverb(word: str) -> bool:
+    return word in ADVERBS or (word.endswith("ly") and len(word) > 4 and word not in NOT_ADVERBS)
+
+
+def gender_of(word: str) -> Gender | None:
+    """Of a noun or a common first name."""
+    word = unicodedata.normalize("NFD", word.casefold()).encode("ascii", "ignore").decode()
+    return "male" if word in _MALE else "female" if word in _FEMALE else None

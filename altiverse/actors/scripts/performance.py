@@ -1,0 +1,260 @@
+"""Plays a script's lines in order, and leaves the actors to improvise in between."""
+
+import dataclasses
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from altiverse.actors.roles import ROLES, Company
+from altiverse.actors.routine import TICK, Routine, Steps
+from altiverse.actors.scenery import Thing, is_gone, name_of
+from altiverse.actors.scripts import manners, travel
+from altiverse.actors.scripts.lines import Line, Phrase, Script
+from altiverse.actors.scripts.referents import Finder, Suits
+from altiverse.actors.scripts.vocabulary import Cue
+from altiverse.avatar import Avatar
+from altiverse.errors import AltiverseError, call_safely, log
+from altiverse.items.item import Item
+from altiverse.playing import Playing
+
+_EXACTING = 3.0  # seconds for which only an exact fit will do
+_LONGEST_ACTION = 90.0  # seconds, beyond any that the line asks for
+_SEARCHES = 5  # for a referent that keeps changing
+_LOOK_AHEAD = 3  # lines whose actors stay where they are
+_INTERVAL = 10.0  # seconds: in a wait this long, everyone is free to wander
+_CURTAIN = 2.0  # seconds for which what was started and never stopped outlasts the last line
+
+
+class Beat(NamedTuple):
+    """A scripted action, as it begins. Its text is a line of the trace."""
+
+    seconds: float
+    actor: str
+    verb: str
+    object: str
+    cue: Cue
+
+    def __str__(self) -> str:
+        return "\t".join([f"{self.seconds:.2f}", *(" ".join(text.split()) for text in self[1:4])])
+
+
+@dataclass(eq=False)
+class _Action:
+    cue: Cue
+    routine: Routine
+    deadline: float
+    begun: bool = False  # its referents are found
+    settled: bool = False  # its object is in hand, so that its description no longer matters
+    searches: int = 0
+
+
+class Performance(Playing):
+    """The script's people are the world's avatars of the same names.
+
+    What cannot be found within `patience` seconds, or cannot be done, is added to `problems`, and the play goes on.
+    """
+
+    def __init__(
+        self,
+        company: Company,
+        script: Script,
+        on_beat: Callable[[Beat], object] | None = None,
+        on_problem: Callable[[str], object] | None = None,
+        patience: float = 10.0,
+    ) -> None:
+        super().__init__("performance", self._strike)
+        self.company, self.script, self.patience = company, script, patience
+        self.beats: list[Beat] = []
+        self.problems: list[str] = []
+        self._on_beat, self._on_problem = on_beat, on_problem or (lambda problem: log.warning("%s", problem))
+        self._world, self._finder = company.world, Finder(company)
+        self._start = self._world.time
+        self._actions: list[_Action] = []
+        self._upcoming: list[Line] = []
+        self._director = Routine(self._world, "script", self._direct())
+        self._ticking = self._world.every(TICK, self._tick)
+
+    def _tick(self) -> None:
+        for action in list(self._actions):
+            self._attend(action)
+        self._director.advance()
+        self._call_actors()
+        if self._director.done:
+            self._strike()
+            self.end(self._director.status, self._director.reason)
+
+    def _strike(self) -> None:
+        self._ticking.stop()
+        for action in self._actions:
+            action.routine.stop()
+        self._actions, self._upcoming = [], []
+        self._call_actors()
+
+    def _direct(self) -> Steps:
+        self._take_titles()
+        lines = self.script.lines
+        together: list[_Action] = []
+        for index, line in enumerate(lines):
+            idle = line.verb.uses == "nothing" and (line.seconds or 0) >= _INTERVAL
+            self._upcoming = [] if idle else lines[index : index + _LOOK_AHEAD + 1]
+            cast = yield from self._gather(line)
+            while any(self._clashes(action, line) and not action.cue.endless for action in self._of(cast)):
+                yield TICK
+            begun = [self._begin(line, avatar) for avatar in cast if not avatar.removed and not avatar.remote]
+            together += begun if line.aspect != "start" else []
+            while not line.overlapped and any(action in self._actions for action in together):
+                yield TICK
+        self._upcoming = []
+        while any(not action.cue.endless for action in self._actions):
+            yield TICK
+        if self._actions:
+            yield _CURTAIN
+
+    def _take_titles(self) -> None:
+        """Someone who is only ever "the bartender" is one."""
+        for name in self.script.cast:
+            if name.casefold() in ROLES and (avatar := self._finder.person(name)):
+                self.company.cast(avatar, name.casefold())
+
+    def _gather(self, line: Line) -> Generator[float, None, list[Avatar]]:
+        end = self._world.time + self.patience
+        while not all(found := [self._finder.person(name) for name in line.actors]) and self._world.time < end:
+            yield TICK
+        for name, avatar in zip(line.actors, found, strict=True):
+            if avatar is None or avatar.remote:
+                self._report(line, f"{name} {'belongs to another client' if avatar else 'was never found'}")
+        return [avatar for avatar in found if avatar is not None]
+
+    def _of(self, avatars: list[Avatar]) -> list[_Action]:
+        return [action for action in self._actions if action.cue.me in avatars]
+
+    @staticmethod
+    def _clashes(action: _Action, line: Line) -> bool:
+        earlier = action.cue.line.verb
+        both_speak = earlier.speech and line.verb.speech
+        return line.aspect != "stop" and (both_speak or earlier.uses == line.verb.uses == "body")
+
+    def _begin(self, line: Line, avatar: Avatar) -> _Action:
+        actor = self.company.cast(avatar)
+        for earlier in self._of([avatar]):
+            same = earlier.cue.line.verb.perform is line.verb.perform
+            same &= line.verb is not manners.GESTURE or earlier.cue.line.name == line.name
+            ended = line.verb.perform is travel.stop or (same and (line.aspect == "stop" or earlier.cue.endless))
+            if ended or self._clashes(earlier, line):
+                earlier.routine.stop()
+                self._actions.remove(earlier)
+        if line.verb.uses != "nothing":
+            actor.interrupt()
+        if line.object is not None and line.object.text == "each other":
+            partner = line.actors[(line.actors.index(avatar.name) + 1) % len(line.actors)]
+            line = dataclasses.replace(line, object=Phrase(partner, partner))
+        cue, deadline = Cue(line, actor), self._world.time + (line.seconds or 0) + _LONGEST_ACTION
+        action = _Action(cue, Routine(self._world, line.wording, _nothing()), deadline)
+        self._actions.append(action)
+        self._restart(action)
+        return action
+
+    def _restart(self, action: _Action) -> None:
+        action.routine.stop()
+        action.begun, action.searches = False, action.searches + 1
+        action.routine = Routine(self._world, action.cue.line.wording, self._act(action))
+        self._attend(action)
+
+    def _attend(self, action: _Action) -> None:
+        cue, routine = action.cue, action.routine
+        if cue.me.removed or cue.me.remote:
+            routine.stop()
+        elif action.begun and action.searches < _SEARCHES and self._has_changed(action):
+            self._restart(action)
+            return
+        elif self._world.time > action.deadline and not cue.endless:
+            routine.stop()
+            self._report(cue.line, f'{cue.me.name} gave up on "{cue.line.wording}": it was taking too long')
+        routine.advance()
+        if routine.failed:
+            self._report(cue.line, routine.reason)
+        if routine.done:
+            self._actions.remove(action)
+
+    def _has_changed(self, action: _Action) -> bool:
+        """Whether its object has gone, or has ceased to fit while something else does."""
+        cue, phrase, thing = action.cue, action.cue.line.object, action.cue.object
+        action.settled |= isinstance(thing, Item) and thing.holder is cue.me
+        if action.settled or thing is None or phrase is None or phrase.noun is None:
+            return False
+        if is_gone(thing):
+            return True
+        if self._finder.still_fits(phrase, thing, cue.me):
+            return False
+        return self._finder.find(phrase, cue.me, cue.line.verb.suits) not in (None, thing)
+
+    def _act(self, action: _Action) -> Steps:
+        cue, line = action.cue, action.cue.line
+        cue.second = yield from self._search(line.second, cue, None)
+        made = line.verb.makes and line.object is not None and line.object.noun and not line.object.owner
+        cue.object = yield from self._search(None if made else line.object, cue, line.verb.suits)
+        action.begun = True
+        if action.searches == 1:
+            beat = Beat(self._world.time - self._start, cue.me.name, line.wording, _describe(cue), cue)
+            self.beats.append(beat)
+            if self._on_beat is not None:
+                call_safely(self._on_beat, beat)
+        self._call_actors()
+        if line.verb.meets and isinstance(met := cue.second or cue.object, Avatar) and met in self.company.actors:
+            self.company.actors[met].interrupt()
+        try:
+            if perform := line.verb.undo if line.aspect == "stop" else line.verb.perform:
+                yield from perform(cue)
+            if line.verb.makes and cue.object is not None:
+                self._finder.remember(cue.object)
+        except AltiverseError as error:
+            what = f"{cue.me.name} {line.wording} {_describe(cue)}".strip()
+            raise AltiverseError(f'"{what:.100}" could not be done: {error}') from None
+
+    def _search(self, phrase: Phrase | None, cue: Cue, suits: Suits) -> Generator[float, None, Thing | None]:
+        if phrase is None:
+            return None
+        start, is_it = self._world.time, phrase.noun is None and phrase.person is None
+        while True:
+            waited = self._world.time - start
+            if thing := self._finder.find(phrase, cue.me, suits, waited >= min(_EXACTING, self.patience)):
+                self._finder.remember(thing)
+                return thing
+            if is_it or waited >= self.patience:
+                self._finder.remember(None)
+                raise AltiverseError(f'"{phrase.text:.100}" was never found, so {cue.me.name} goes on without it')
+            yield TICK
+
+    def _call_actors(self) -> None:
+        """Tell each actor whether it is wanted now, soon, or not at all."""
+        busy = [action.cue for action in self._actions if action.cue.line.verb.uses != "nothing"]
+        held = {cue.me for cue in busy} | {cue.second or cue.object for cue in busy if cue.line.verb.meets}
+        soon = {name.casefold() for line in self._upcoming for name in _people_in(line)}
+        for avatar, actor in self.company.actors.items():
+            actor.held, actor.on_call = avatar in held, avatar.name.casefold() in soon
+
+    def _report(self, line: Line, problem: str) -> None:
+        self.problems.append(f"{line.where}: {problem}")
+        call_safely(self._on_problem, self.problems[-1])
+
+
+def _nothing() -> Steps:
+    yield from ()
+
+
+def _people_in(line: Line) -> list[str]:
+    return [*line.actors, *(phrase.person for phrase in (line.object, line.second) if phrase and phrase.person)]
+
+
+def _describe(cue: Cue) -> str:
+    """The object, for the trace: what was found, and not the words that found it."""
+    line = cue.line
+    first = name_of(cue.object) if cue.object is not None else (line.object and line.object.noun) or ""
+    if line.text is not None:
+        return line.text
+    if line.verb in (manners.MOOD, manners.ROLE):
+        state = line.state or line.name
+        return f"{state} {line.relation or 'of'} {first}" if first else state
+    if cue.second is not None:
+        return f"{first} {line.second_relation} {name_of(cue.second)}" if first else name_of(cue.second)
+    return first or ("" if line.seconds is None else f"{line.seconds:g} seconds")

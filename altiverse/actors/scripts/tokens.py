@@ -1,0 +1,108 @@
+"""Turns a file, as people save one, into words, quotations and punctuation."""
+
+import codecs
+import re
+import unicodedata
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from altiverse.actors.scripts.lines import ScriptError
+
+LARGEST = 1_000_000  # bytes
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad\x1a"))
+_WITHIN = r"(?:(?!\n[ \t]*\n)[^{}])*"  # a quotation may run over lines, but not over a blank one
+_TOKEN = re.compile(
+    rf"""(?P<comment>(?:\#|//)[^\n]*)
+    | ["“„«](?P<quote>{_WITHIN.format('"“”»')})["”“»]
+    | (?<!\w)['‘](?P<single>(?:[^'’\n]|['’](?=\w))*)['’]
+    | (?P<bullet>(?m:^)[ \t]*(?:[-*•]|\d+[.)])[ \t]+(?=\D))
+    | (?P<number>\d+(?:[.,]\d+)?|(?<!\S)\.\d+)
+    | (?P<word>(?:Mrs?|Ms|Dr|Prof|St)\.|[^\W\d_](?:[\w\u0300-\u036f\u0900-\u0963]|['’-](?=\w))*(?:(?<=s)['’])?)
+    | (?P<mark>[^\s()\[\]])""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    kind: Literal["word", "number", "quote", "mark", "end"]
+    text: str
+    line: int
+    opens_line: bool = False
+
+    @property
+    def word(self) -> str:
+        """In lower case; empty for a quotation, so that what is said is never taken for a direction."""
+        return "" if self.kind == "quote" else self.text.casefold()
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST + 1)
+    except (OSError, ValueError) as error:
+        raise ScriptError(f"{path}: the script cannot be read: {getattr(error, 'strerror', None) or error}") from None
+    if len(data) > LARGEST:
+        raise ScriptError(f"{path}: the script is larger than the limit of 1 MB")
+    encodings = [encoding for bom, encoding in _BOMS if data.startswith(bom)][:1]
+    if not encodings and len(data) > 1 and 0 in data[:2]:
+        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            if "\0" not in (text := data.decode(encoding)):
+                return text
+        except UnicodeDecodeError:
+            continue
+    raise ScriptError(f"{path}:1: this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+
+
+def tokenise(text: str) -> list[Token]:
+    """The last token is of the kind "end"."""
+    text = unicodedata.normalize("NFC", re.sub("\r\r?\n|[\r\x85\u2028\u2029]", "\n", text)).translate(_INVISIBLE)
+    tokens: list[Token] = []
+    line, counted, last_line = 1, 0, 0
+    for match in _TOKEN.finditer(text):
+        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        kind, opens = str(match.lastgroup), line > last_line
+        if kind in ("comment", "bullet"):
+            continue
+        if kind in ("quote", "single"):
+            tokens.append(Token("quote", " ".join(match[kind].split()), line, opens))
+        elif kind == "word":
+            tokens.append(Token("word", match[0].replace("’", "'"), line, opens))
+        else:
+            tokens.append(Token("number" if kind == "number" else "mark", match[0], line, opens))
+        last_line = line + match[0].count("\n")
+    return [*tokens, Token("end", "", line, True)]
+
+
+class Cursor:
+    """A place in a list of tokens."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens, self.at = tokens, 0
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
+
+    def take(self) -> Token:
+        token = self.peek()
+        self.at = min(self.at + 1, len(self.tokens) - 1)
+        return token
+
+    def skip(self, *phrases: str) -> str:
+        """Pass over the first of the phrases that comes next, and return it. Empty if none does."""
+        for phrase in phrases:
+            words = phrase.split()
+            if all(self.peek(index).word == word for index, word in enumerate(words)):
+                self.at += len(words)
+                return phrase
+        return ""
+
+    def since(self, start: int) -> str:
+        return " ".join(token.text for token in self.tokens[start : self.at])

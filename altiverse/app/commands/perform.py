@@ -1,0 +1,88 @@
+"""`altiverse perform`."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from altiverse.errors import AltiverseError
+
+_STEP = 0.5  # seconds. Actors decide on the world's own clock, so the trace is the same at any step.
+
+
+def perform(
+    script: Annotated[Path, typer.Argument(help="A stage script, in restricted English.")],
+    trace: Annotated[bool, typer.Option("--trace", help="Open no window; print each action as it begins.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Draw a storyboard (.png) or a film (.gif) with no window.")
+    ] = None,
+    content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
+    plugin: Annotated[
+        list[str] | None, typer.Option(help="A module that adds verbs or roles; may be repeated.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same performance.")] = 0,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a line could not be performed.")] = False,
+) -> None:
+    """Play a stage script in the lounge, casting the names that it finds."""
+    from altiverse.actors.roles import Company
+    from altiverse.actors.scripts.performance import Performance
+    from altiverse.actors.scripts.reader import load_script
+    from altiverse.app.lounge.casting import cast_script
+    from altiverse.app.lounge.landmarks import LANDMARKS
+    from altiverse.app.lounge.plan import furnish
+    from altiverse.app.progress import warm_up
+    from altiverse.library.library import Library
+    from altiverse.world import World
+
+    if output is not None and output.suffix.lower() not in (".png", ".jpg", ".gif"):
+        raise AltiverseError(f'--output takes a .png, a .jpg or a .gif, not "{output}"')
+    for module in plugin or []:
+        _import(module)
+    play = load_script(script, Library(content))
+    for warning in play.warnings:
+        _tell(warning)
+    if not trace and output is None and not _has_display():
+        _tell("There is no display to open a window on, so here is the trace. To draw the play, add -o FILE.png.")
+        trace = True
+    warm_up()
+    with World(seed, content) as world:
+        furnish(world)
+        cast_script(world, play)
+        performance = Performance(Company(world, LANDMARKS), play, typer.echo if trace else None, _tell)
+        if output is not None:
+            from altiverse.app.lounge.theatre import draw
+
+            draw(performance, output)
+            _tell(f"Wrote {output}")
+        elif not trace:
+            from altiverse.app.lounge.theatre import watch
+
+            watch(performance)
+        while trace and not performance.done:
+            world.step(_STEP)
+    if performance.failed:
+        raise AltiverseError(f"{script}: the performance broke off: {performance.reason}")
+    if strict and performance.problems:
+        raise typer.Exit(1)
+
+
+def _tell(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+def _has_display() -> bool:
+    from altiverse.engine.offscreen import has_display
+
+    return has_display()
+
+
+def _import(module: str) -> None:
+    """By name, as `python -m` would find it, or by the path of its file."""
+    path = Path(module)
+    sys.path.insert(0, str(path.parent.resolve()))
+    try:
+        importlib.import_module(path.name.removesuffix(".py"))
+    except Exception as error:
+        raise AltiverseError(f'the plugin "{module}" cannot be imported: {type(error).__name__}: {error}') from None
