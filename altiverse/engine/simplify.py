@@ -7,33 +7,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from altiverse.models.model import Morph, Primitive
-from skeleton.humanoid import Doubles, Ints
+from skeleton.humanoid import Doubles
 
 _UV_CELLS = 24
 _COLOUR_STEPS = 3
 
 
 def simplified(primitive: Primitive, cells: Doubles) -> Primitive:
-    """Merge vertices that share a cube, unless they differ in tint, colour or place on the texture.
+    """Draw the vertices in each cube together. `cells` gives for each vertex the size of the cubes, in metres.
 
-    `cells` gives for each vertex the size of the cubes, in metres.
+    Those that differ in tint, colour or place on the texture stay apart as vertices, but meet, so no seam opens.
     """
-    triangles = _merged(primitive, _clusters(primitive, cells))
-    kept, corners = np.unique(triangles, return_inverse=True)
-    renumbered = np.full(len(primitive.positions), -1, np.int32)
-    renumbered[kept] = np.arange(len(kept))
+    cubes = _labels(np.floor(np.column_stack([primitive.positions / cells[:, None], cells * 1e4])).astype(np.int32))
+    places, alikes = _standing_out(primitive, cubes), _standing_out(primitive, _clusters(primitive, cubes))
+    kept, corners = np.unique(alikes[primitive.triangles[_surviving(cubes[primitive.triangles])]], return_inverse=True)
     morphs = {}
     for index, morph in primitive.morphs.items():
-        vertices = renumbered[morph.vertices]
-        left = vertices >= 0
-        morphs[index] = Morph(
-            vertices[left], morph.offsets[left], None if morph.normals is None else morph.normals[left]
-        )
+        entries = np.full(len(primitive.positions), -1)
+        entries[morph.vertices] = np.arange(len(morph.vertices))
+        moved = np.flatnonzero(entries[places[kept]] >= 0).astype(np.int32)
+        chosen = entries[places[kept[moved]]]
+        morphs[index] = Morph(moved, morph.offsets[chosen], None if morph.normals is None else morph.normals[chosen])
     columns: dict[str, Any] = {
-        name: values[kept]
-        for name in ("positions", "normals", "joints", "weights", "uvs", "colours", "tints")
-        if (values := getattr(primitive, name)) is not None
+        name: getattr(primitive, name)[places[kept]] for name in ("positions", "joints", "weights")
     }
+    for name in ("normals", "uvs", "colours", "tints"):
+        if (values := getattr(primitive, name)) is not None:
+            columns[name] = values[kept]
     return replace(primitive, triangles=corners.reshape(-1, 3).astype(np.int32), morphs=morphs, **columns)
 
 
@@ -45,8 +45,8 @@ def _labels(rows: NDArray[Any]) -> NDArray[np.intp]:
     return labels
 
 
-def _clusters(primitive: Primitive, cells: Doubles) -> NDArray[np.intp]:
-    traits: list[Any] = [primitive.positions / cells[:, None], cells[:, None] * 1e4]
+def _clusters(primitive: Primitive, cubes: NDArray[np.intp]) -> NDArray[np.intp]:
+    traits: list[Any] = [cubes[:, None]]
     if primitive.tints is not None:
         traits.append(primitive.tints[:, None])
     if primitive.colours is not None:
@@ -56,14 +56,16 @@ def _clusters(primitive: Primitive, cells: Doubles) -> NDArray[np.intp]:
     return _labels(np.floor(np.hstack(traits)).astype(np.int32))
 
 
-def _merged(primitive: Primitive, clusters: NDArray[np.intp]) -> Ints:
-    # Each cluster keeps the vertex that stands out most, or else limbs would thin and skin would show through clothes.
+def _standing_out(primitive: Primitive, clusters: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each vertex, the outermost of its cluster. With any other, limbs would thin and skin show through clothes."""
     outward = np.column_stack([np.bincount(clusters, part) for part in primitive.normals.T])
     order = np.lexsort((-np.einsum("ij,ij->i", primitive.positions, outward[clusters]), clusters))
-    kept = order[np.searchsorted(clusters[order], np.arange(len(outward)))]
-    triangles = kept[clusters[primitive.triangles]]
-    triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    return order[np.searchsorted(clusters[order], clusters)]
+
+
+def _surviving(triangles: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Which triangles still have three corners, with one of each set of twins."""
+    whole = np.flatnonzero((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))
     # Turned to start at their lowest corner, twins that face the same way are equal.
-    turned = np.take_along_axis(triangles, (triangles.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
-    distinct: Ints = triangles[np.sort(np.unique(_labels(turned), return_index=True)[1])].astype(np.int32)
-    return distinct
+    turns = (triangles[whole].argmin(axis=1)[:, None] + np.arange(3)) % 3
+    return whole[np.sort(np.unique(_labels(np.take_along_axis(triangles[whole], turns, 1)), return_index=True)[1])]

@@ -33,6 +33,7 @@ from altiverse.world import World
 from skeleton.humanoid import BONE, Ints
 
 _TASK_ORDER = 10  # after Ursina updates its entities, at 0, and before Panda3D draws, at 50
+_LOADING_FRAMES = 3  # these take long to draw, in which time a greeting would be over before it was seen
 _LONGEST_STEP = 2.0  # seconds: what is longer was loading or a sleeping computer, and not play
 
 
@@ -49,7 +50,7 @@ def mouse_is_on_ui() -> bool:
 class Stage(Entity):
     """Steps `world` in each frame, after the game's own entities, and draws its avatars and items.
 
-    `detail` scales the distances at which avatars turn coarse. It is 1, or 0.3 on a software renderer.
+    `detail` scales the distances at which avatars turn coarse. It is 1, or 0.38 on a software renderer.
     """
 
     def __init__(
@@ -66,7 +67,7 @@ class Stage(Entity):
         if world is not None and not isinstance(world, World):
             raise AltiverseError(f"a Stage takes a World, not {world!r:.80}")
         software = application.base.win is not None and is_software()
-        detail = checks.number("detail", detail, 0.01, 1000) if detail is not None else 0.3 if software else 1.0
+        detail = checks.number("detail", detail, 0.01, 1000) if detail is not None else 0.38 if software else 1.0
         super().__init__(eternal=True, ignore_paused=True)
         self.detail = detail
         self.world = World() if world is None else world
@@ -88,6 +89,7 @@ class Stage(Entity):
         self._sockets: dict[tuple[Avatar, int], Any] = {}
         self._portraits: list[Portrait] = []
         self._hovered: tuple[Avatar | Item | None] | None = None  # worked out at most once a frame
+        self._frames = 0
         self._sound = Sound(self.world)
         self._icons = Icons(self.world)
         self._daylight.follow(self.lighting, camera)
@@ -197,6 +199,9 @@ class Stage(Entity):
         clock: Any = time  # Ursina keeps its frame time on this module
         # A paused world still takes steps of no length, which keep its connection alive.
         dt = 0.0 if application.paused else min(max(float(clock.dt), 0.0), _LONGEST_STEP)
+        self._frames += 1
+        if self._frames <= _LOADING_FRAMES and application.calculate_dt:
+            dt = min(dt, 1 / 30)
         self._hovered = None
         self._follow_entities()
         self.world.step(dt)

@@ -13,7 +13,8 @@ from altiverse.engine.sockets import Bodies
 from altiverse.models.model import Appearance
 from skeleton.humanoid import HEAD, Doubles, Flags, Ints
 
-LEVEL_PIXELS = np.array([130.0, 45.0])  # avatars drawn less tall than these go down to each coarser level
+LEVEL_PIXELS = np.array([130.0, 32.0])  # avatars drawn less tall than these go down to each coarser level
+PROMINENT_PIXELS = 45.0
 
 
 class Troupe:
@@ -48,7 +49,7 @@ class Troupe:
         levels, self.prominent = np.zeros(len(rows), np.intp), rows
         if sights:
             seen, pixels = self._cull(rows, sights, shadow)
-            rows, self.prominent = rows[seen], rows[pixels > LEVEL_PIXELS[-1]]
+            rows, self.prominent = rows[seen], rows[pixels > PROMINENT_PIXELS]
             levels = np.digitize(pixels[seen] * self._detail, LEVEL_PIXELS) if self._detail else levels[seen]
         self.drawn = rows
         if len(self._slots) < len(rows):
