@@ -217,7 +217,7 @@ def draw(world: World, pigeons: Pigeons, path: str) -> None:
         shoot("wheeling", pigeons.birds.positions.mean(axis=0) * (1, 0.8, 1), 5.5, 9)
         while np.mean(pigeons.state == FEEDING) < 0.35 and world.time < 30:
             film.advance(0.1)
-        shoot("landing", pigeons.site + (0, 0.5, 0), 2.4, 12)
+        shoot("landing", np.add(pigeons.site, (0, 0.5, 0)), 2.4, 12)
     save([sheet(frames, labels, 2).quantize(255)], path)
 
 

@@ -51,7 +51,8 @@ class GoalActor:
             raise AltiverseError(f"expected a World, not {world!r:.80}")
         if not isinstance(avatar, Avatar) or avatar not in world.avatars:
             raise AltiverseError(f"{avatar!r:.80} is not an avatar in this world")
-        self.world, self.avatar = world, avatar
+        self.world: World = world
+        self.avatar: Avatar = avatar
         self.network = network if isinstance(network, Network) else load_network(network)
         self.things, self._actions = _named("things", things), _named("actions", actions, functions=True)
         own_senses = _named("senses", senses, functions=True)

@@ -38,8 +38,8 @@ def perform(actor: "GoalActor", name: str, steps: list[Step], actions: Mapping[s
 def _start(actor: "GoalActor", step: Step, actions: Mapping[str, Action]) -> object:
     avatar, verb = actor.avatar, step.verb
     things = {key: actor.thing(getattr(step, key)) for key in THING_KEYS}
-    for key, thing in things.items():
-        if thing is None and getattr(step, key) is not None:
+    for key, named in things.items():
+        if named is None and getattr(step, key) is not None:
             return _over(f"the {getattr(step, key)} has gone")
     thing: Any = things.get(verb)
     match verb:

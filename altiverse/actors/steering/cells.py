@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skeleton.humanoid import Doubles, Flags, Ints
 from skeleton.jit import helper, inlined, kernel
-from skeleton.maths import ZERO, Vec, add, dot, length, scale, sub
+from skeleton.maths import ZERO, Vec, add, dot, length, scale, sub, unit
 
 SEPARATION, ALIGNMENT, COHESION = range(3)
 
@@ -17,7 +17,7 @@ class Grid(NamedTuple):
     cell: float  # metres
     shape: Ints  # cells along x, y and z
     first: Ints  # (cells + 1,) where each cell's slots begin
-    index: Ints  # (slots,) which point is in each slot
+    owner: Ints  # (slots,) which point is in each slot
     points: Doubles  # (slots, 3) in the order of the cells, so that neighbours lie together in memory
     found: Ints  # (slots,) what `gather` found
 
@@ -55,7 +55,7 @@ def sort_into(grid: Grid, points: Doubles, among: Flags, cells: Ints) -> None:
         if among[index]:
             grid.first[cells[index]] -= 1
             slot = grid.first[cells[index]]
-            grid.index[slot] = index
+            grid.owner[slot] = index
             put(grid.points, slot, row(points, index))
 
 
@@ -101,7 +101,7 @@ def flock(
             offset = sub(row(grid.points, slot), here)
             if dot(offset, offset) >= radius * radius:
                 continue
-            other, gap = grid.index[slot], length(offset)
+            other, gap = grid.owner[slot], length(offset)
             if other == agent or (widest > -1.0 and dot(offset, row(forward, agent)) < widest * gap):
                 continue
             seen += 1
@@ -117,12 +117,31 @@ def flock(
 
 
 @kernel
+def sidestep(
+    grid: Grid, velocities: Doubles, positions: Doubles, sight: Doubles, gap: float, seconds: float, out: Doubles
+) -> None:
+    """For each agent, the sum of its ways out from those in `sight` whom it would pass within `gap` in `seconds`."""
+    for agent in range(len(positions)):
+        here, radius, total = row(positions, agent), sight[agent], ZERO
+        for hit in range(gather(grid, here, (radius, radius, radius)) if radius > 0.0 else 0):
+            offset = sub(row(grid.points, grid.found[hit]), here)
+            closing = sub(row(velocities, agent), row(velocities, grid.owner[grid.found[hit]]))
+            when = dot(offset, closing) / max(dot(closing, closing), 1e-12)
+            miss = sub(scale(closing, when), offset)
+            if 0.0 < when < seconds and length(miss) < gap and length(offset) < radius:
+                # Head on, each keeps to its right.
+                way = unit(miss if length(miss) > 1e-3 else (closing[2], 0.0, -closing[0]))
+                total = add(total, scale(way, 2.0 * (1.0 - length(miss) / gap) * (1.0 - when / seconds)))
+        put(out, agent, total)
+
+
+@kernel
 def find_strongest(grid: Grid, values: Doubles, positions: Doubles, radius: float, out: Ints) -> None:
     """For each agent, the other within `radius` whose value is highest, or -1. A tie goes to the lower index."""
     for agent in range(len(positions)):
         here, best = row(positions, agent), -1
         for hit in range(gather(grid, here, (radius, radius, radius))):
-            other, offset = grid.index[grid.found[hit]], sub(row(grid.points, grid.found[hit]), here)
+            other, offset = grid.owner[grid.found[hit]], sub(row(grid.points, grid.found[hit]), here)
             near = other != agent and dot(offset, offset) < radius * radius
             if near and (best < 0 or values[other] > values[best] or (values[other] == values[best] and other < best)):
                 best = other

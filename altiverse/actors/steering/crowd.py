@@ -10,7 +10,8 @@ from altiverse import checks
 from altiverse.actors.steering import arrays
 from altiverse.actors.steering.avoidance import avoid_furniture
 from altiverse.actors.steering.behaviour import Behaviour, Priority, Sum
-from altiverse.actors.steering.flocking import Alignment, Separation
+from altiverse.actors.steering.detours import Detours
+from altiverse.actors.steering.flocking import Alignment, AvoidCollisions, Separation
 from altiverse.actors.steering.members import Members
 from altiverse.actors.steering.travel import Brake, Flee
 from altiverse.avatar import Avatar
@@ -20,7 +21,7 @@ from skeleton.humanoid import Doubles
 
 PERIOD = 0.1  # seconds
 _FORCE = 7.0  # on a mass of 1
-_ELBOWS = 0.7  # metres within which keeping apart comes before all but furniture
+_ELBOWS = 0.7  # metres within which keeping apart comes before any errand
 _UNEASY, _TERRIFIED = 0.1, 0.6  # the levels of fear at which flight begins, and leaves room for nothing else
 _SETS_OFF, _STOPS = 0.25, 0.12  # metres a second
 _WORTH_SAYING = 0.08  # the least change of velocity that is passed on, as a share of the speed
@@ -55,6 +56,7 @@ class Crowd:
         self.shy_space = checks.number("shy_space", shy_space, 0, 100)
         self.safe_distance = arrays.each("safe_distance", safe_distance, len(self.swarm))
         self._told = np.zeros((len(self.swarm), 3))  # the velocity that each was last given
+        self._detours = Detours(len(self.swarm))
         self._dreads: dict[int, Any] = {}
         for row, avatar in enumerate(self.avatars):
             self._note_dread(row, avatar.mood_target("fear"))
@@ -119,7 +121,8 @@ class Crowd:
 
     def _plan(self) -> Behaviour:
         members, swarm = self._members, self.swarm
-        others = self.world.positions([avatar for avatar in self.world.avatars if avatar not in members.rows])
+        outsiders = [avatar for avatar in self.world.avatars if avatar not in members.rows]
+        others = self.world.positions(outsiders)
         fear = np.clip((members.levels("fear") - _UNEASY) / (_TERRIFIED - _UNEASY), 0, 1)
         threats = self._threats()
         flight = Flee(threats, within=self.safe_distance * (0.3 + 0.7 * fear))
@@ -132,8 +135,11 @@ class Crowd:
         errands = Sum(*self.behaviours, weight=1 - fear)
         resting = (1 - errands.leads(swarm) * (1 - fear)) * (1 - fleeing) * (1 - 0.7 * nameless)
         room = Separation(self.space + (self.shy_space - self.space) * wary, others=others, weight=1 + wary)
-        return Priority(
-            avoid_furniture(self.world.obstacles.shapes),
-            Separation(min(self.space, _ELBOWS), others=others, weight=2),
-            Sum(room, flight, Alignment(weight=nameless), errands, Brake(weight=resting)),
-        )
+        passing = AvoidCollisions(0.8 * self.space, others=others, others_velocities=self.world.velocities(outsiders))
+        passing.weight = resting < 1  # those who stand are walked round
+        detours = self._detours
+        detours.drive = Sum(room, flight, Alignment(weight=nameless), errands, Brake(weight=resting))
+        detours.furniture = avoid_furniture(self.world.obstacles.shapes)
+        # A body slides along furniture by itself, and so people count for more.
+        elbows = Separation(min(self.space, _ELBOWS), others=others, weight=2)
+        return Priority(Sum(Sum(detours.furniture, weight=0.6), elbows, passing), detours)

@@ -29,7 +29,7 @@ class _Flocking(Behaviour):
         if len(others := arrays.points("others", outsiders)):
             places, among = np.concatenate([places, others]), np.concatenate([among, np.ones(len(others), np.bool_)])
         widest = math.cos(math.radians(checks.number("view", self.view, 0, 360) / 2))
-        grid = grid_of(places, among, float(radii.sum()) / max(np.count_nonzero(radii), 1))
+        grid = grid_of(places, among, float(radii.sum()) / max(int(np.count_nonzero(radii)), 1))
         cells.flock(rule, grid, swarm.velocities, swarm.positions, swarm.forward, radii, widest, out)
         return out
 
@@ -59,3 +59,32 @@ class Cohesion(_Flocking):
 
     def force(self, swarm: Swarm) -> Doubles:
         return self._survey(swarm, cells.COHESION) * swarm.max_force[:, None]
+
+
+@dataclass(eq=False)
+class AvoidCollisions(Behaviour):
+    """Step aside from whoever, within `radius`, is on course to pass nearer than `gap` metres in `seconds`.
+
+    `Separation` acts too late for two who meet head on. `others` are people who are not in the swarm.
+    """
+
+    gap: float = 0.8
+    seconds: float = 1.5
+    radius: float = 4.0
+    others: ArrayLike = ()
+    others_velocities: ArrayLike = (0, 0, 0)
+
+    def force(self, swarm: Swarm) -> Doubles:
+        others, out = arrays.points("others", self.others), np.empty((len(swarm), 3))
+        motions = np.concatenate(
+            [swarm.velocities, arrays.vectors("others_velocities", self.others_velocities, len(others))]
+        )
+        gap, seconds, radius = (
+            checks.number(name, getattr(self, name), 0, checks.EXTENT) for name in ("gap", "seconds", "radius")
+        )
+        among = np.concatenate([swarm.present, np.ones(len(others), np.bool_)])
+        grid = grid_of(np.concatenate([swarm.positions, others]), among, radius)
+        cells.sidestep(
+            grid, motions, swarm.positions, np.where(self.weights(swarm) > 0, radius, 0.0), gap, seconds, out
+        )
+        return out * swarm.max_force[:, None]

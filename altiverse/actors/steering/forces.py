@@ -120,7 +120,7 @@ def avoid_balls(
     for ball in range(len(balls)):
         half = balls[ball, 3] + sight
         for hit in range(gather(grid, row(balls, ball), (half, _ALL_HEIGHTS, half))):
-            agent = grid.index[grid.found[hit]]
+            agent = grid.owner[grid.found[hit]]
             offset = _free(sub(row(balls, ball), row(agents.positions, agent)), agents.flying[agent])
             velocity, size = row(agents.velocities, agent), balls[ball, 3] + agents.radius[agent]
             forward, gap = unit(velocity), length(offset) - size
@@ -163,7 +163,7 @@ def avoid_walls(agents: Agents, grid: Grid, walls: Doubles, seconds: float, sigh
         start, end = (walls[wall, 0], 0.0, walls[wall, 1]), (walls[wall, 2], 0.0, walls[wall, 3])
         half = abs(end[0] - start[0]) / 2.0 + sight, _ALL_HEIGHTS, abs(end[2] - start[2]) / 2.0 + sight
         for hit in range(gather(grid, scale(add(start, end), 0.5), half)):
-            agent = grid.index[grid.found[hit]]
+            agent = grid.owner[grid.found[hit]]
             if agents.positions[agent, 1] - agents.radius[agent] > walls[wall, 4]:
                 continue
             here, ahead = _free(row(agents.positions, agent), False), _free(row(agents.velocities, agent), False)

@@ -12,6 +12,7 @@ from altiverse.actors.steering.behaviour import Behaviour, Sum
 from altiverse.actors.steering.cells import find_strongest
 from altiverse.actors.steering.forces import Agents
 from altiverse.actors.steering.grid import grid_of
+from altiverse.startup.loading import load_kernels
 from skeleton.humanoid import Doubles, Flags, Ints
 
 Values = TypeVar("Values", Doubles, Flags)
@@ -63,6 +64,7 @@ class Swarm:
         seed: int = 0,
     ) -> None:
         places = arrays.points("positions", positions)
+        load_kernels("altiverse.actors.steering.warmup")
         self._count = len(places)
         self.positions, self.velocities = places, velocities
         self.max_speed, self.max_force, self.mass, self.radius = max_speed, max_force, mass, radius
