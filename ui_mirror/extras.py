@@ -69,6 +69,6 @@ def _land(mirror: "Mirror", pick: Pick) -> bool:
 
 def _move(mirror: "Mirror", point: Point) -> None:
     """An avatar that follows one of the game's entities would be pulled straight back, so that goes too."""
-    if (entity := mirror.stage._bound.get(mirror.avatar, (None,))[0]) is not None:
+    if (entity := mirror.stage.entity_of(mirror.avatar)) is not None:
         entity.world_position += Vec3(*point) - Vec3(*mirror.avatar.position)
     mirror.avatar.teleport(point)
