@@ -2,7 +2,8 @@
 
 An example begins with its place as a comment, such as `# moods/shy.yaml`, and one block may hold several. The examples
 of a page make one pack, in which a later one replaces an earlier one of the same name. Without the comment, an example
-is a bare machine. Fragments and deliberate mistakes go in `text` blocks.
+is a bare machine or an actor's file.
+Fragments and deliberate mistakes go in `text` blocks.
 """
 
 import re
@@ -15,6 +16,7 @@ import numpy as np
 import pytest
 
 import hfusm
+from altiverse.app.actor_files import is_actor_file
 from altiverse.app.checking import check_paths, describe
 from altiverse.library.actions import Do
 from altiverse.library.channels import CUES, GAIT, GAZES
@@ -64,19 +66,23 @@ def assert_clean(pack):
 
 @each_page
 def test_every_yaml_example_loads_without_a_warning(page, tmp_path):
+    pack = tmp_path / "pack"
     for place, text in examples(page):
-        if place is None:
+        (tmp_path / "example.yaml").write_text(text, "utf-8")
+        if is_actor_file(tmp_path / "example.yaml"):
+            assert_clean(tmp_path / "example.yaml")
+        elif place is None:
             assert find_warnings(hfusm.loads(text)) == []
         elif place.partition("/")[0] in KINDS:
-            if (tmp_path / place).exists():
-                assert_clean(tmp_path)
-            write(tmp_path, place, text)
+            if (pack / place).exists():
+                assert_clean(pack)
+            write(pack, place, text)
         else:
             assert re.search(r"\.(glb|gltf|vrm)\.yaml$", place), f"{place} is of no kind that is known here"
             problems = hfusm.Problems()
             assert convert(read_text(text), Overrides, problems), problems.all
-    if any(tmp_path.iterdir()):
-        assert_clean(tmp_path)
+    if pack.exists():
+        assert_clean(pack)
 
 
 def anchors(page):

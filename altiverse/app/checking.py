@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from altiverse.app.actor_files import actor_problems, is_actor_file
 from altiverse.errors import AltiverseError, suggest
 from altiverse.library.actions import as_list
 from altiverse.library.catalogue import Catalogue
@@ -27,20 +28,29 @@ def check_paths(paths: Sequence[Path], content: Sequence[Path] = ()) -> Findings
     """The paths are loaded together, on top of `content`, so each may name what another defines."""
     problems = Problems()
     targets = [target for path in paths for target in _targets(path, problems)]
+    actors = [file for file in targets if file.is_file() and packs_for(file) == [file] and is_actor_file(file)]
+    for file in actors:
+        problems.extend(actor_problems(file))
+        targets.remove(file)
     packs = list(dict.fromkeys([*content, *(pack for target in targets for pack in packs_for(target))]))
-    files = tuple(dict.fromkeys(find_files([BUILT_IN, *packs])))
+    strays = [target for target in targets if target.is_file() and not is_definition(target.name)]
+    for stray in strays:
+        problems.warn(Mark(str(stray)), "a pack loads only files that end in .yaml or .yml, and are not hidden")
+    files = tuple(dict.fromkeys(find_files([BUILT_IN, *packs, *strays])))
     asked = [file for file in files if file.pack != BUILT_IN or BUILT_IN in packs]
     asked = pending = [file for file in asked if lies_in(file.path, targets)]
+    if len(asked) == 1 and (unreadable := _reading_problems(asked[0].path)):
+        return Findings(1 + len(actors), [*problems.all, *unreadable])  # so that a file past a limit is refused at once
     while pending:
         catalogue = Catalogue(files)
         standing = [file for file in pending if catalogue.sources[file.kind][file.name].file == file]
         problems.extend(own_problems(catalogue, files, standing))
-        # What they override has not been looked at yet.
+        # What they override has not been looked at yet, and in one pack it is a second file of the same name.
         pending = [file for file in pending if file not in standing]
-        names = {(file.kind, file.name) for file in pending}
-        last = {catalogue.sources[kind][name].file for kind, name in names}
+        last = {catalogue.sources[file.kind][file.name].file for file in pending}
+        problems.extend(p for p in catalogue.problems.errors if any(p.message.endswith(str(f.path)) for f in pending))
         files = tuple(file for file in files if file not in last)
-    return Findings(len(asked), problems.all)
+    return Findings(len(asked) + len(actors), problems.all)
 
 
 def own_problems(catalogue: Catalogue, files: Sequence[File], own: Sequence[File]) -> list[Problem]:
@@ -83,6 +93,14 @@ def lies_in(file: Path, places: Iterable[Path]) -> bool:
     return not {_whole(file), *_whole(file).parents}.isdisjoint(map(_whole, places))
 
 
+def _reading_problems(file: Path) -> list[Problem]:
+    try:
+        read_file(file)
+    except DefinitionError as error:
+        return error.problems
+    return []
+
+
 def _lineage(catalogue: Catalogue, file: File) -> list[File]:
     line = [file]
     while True:
@@ -116,11 +134,15 @@ def _search(folder: Path, problems: Problems, depth: int) -> Iterator[Path]:
     subfolders = [child for child in children if child.is_dir() and not child.name.startswith(".")]
     if is_pack(folder):
         yield folder
-        for file in filter(_looks_like_content, loose):
-            problems.warn(Mark(str(file)), f"a pack does not load this file here: move it into {kind_of(file)}/")
-        for subfolder in subfolders:
-            if first := next((child for child in _listing(subfolder) if is_definition(child.name)), None):
-                _doubt_folder(subfolder, first, problems)
+        for file in loose:
+            if is_actor_file(file):
+                yield file
+            elif _looks_like_content(file):
+                problems.warn(Mark(str(file)), f"a pack does not load this file here: move it into {kind_of(file)}/")
+        for subfolder in (other for other in subfolders if other.name.lower() not in KINDS):
+            if files := [child for child in _listing(subfolder) if is_definition(child.name)]:
+                _doubt_folder(subfolder, files[0], problems)
+                yield from filter(is_actor_file, files)
         return
     if loose:
         _doubt_folder(folder, loose[0], problems)

@@ -106,6 +106,24 @@ def test_a_file_is_checked_even_where_a_later_one_overrides_it(tmp_path):
     assert [line.partition(":")[0] for line in reported(altiverse("check", "a", "b"))] == ["a/moods/same.yaml"]
 
 
+def test_a_file_that_its_pack_would_pass_over_or_mistake_for_another(tmp_path):
+    write_pack(tmp_path, moods__a="")
+    (tmp_path / "moods" / "a.yml").touch()
+    (tmp_path / "moods" / "b.yaml.txt").write_text("fdae: 1")
+    assert '"a" is also defined by' in altiverse("check", "moods/a.yaml").out
+    stray = altiverse("check", "moods/b.yaml.txt").out
+    assert "loads only files that end in .yaml" in stray
+    assert 'did you mean "fade"?' in stray
+
+
+def test_the_files_of_actors_are_checked_as_what_they_are(tmp_path):
+    assert altiverse("check", BUILT_IN.parent / "examples", "--strict").status == 0
+    write_pack(tmp_path, moods__a="", chat="{open: [Hi], otherwise: [Oh], rulse: []}", goals__g="skills: {}\ngaols: {}")
+    result = altiverse("check", ".")
+    assert 'chat.yaml:1:31: unknown key "rulse"; did you mean "rules"?' in result.out
+    assert 'g.yaml:2:1: unknown key "gaols"; did you mean "goals"?\n    gaols: {}' in result.out
+
+
 def test_content_is_built_on_and_not_itself_checked(tmp_path):
     write_pack(tmp_path, a__poses__p="head: {nod: 3}", a__moods__bad="fdae: 1", b__moods__m="do: {pose: p}")
     assert (altiverse("check", "b").status, altiverse("check", "b", "--content", "a").status) == (1, 0)

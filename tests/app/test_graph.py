@@ -8,7 +8,7 @@ from tests.worlds import write_pack
 def test_a_file_becomes_a_diagram_of_its_states_and_transitions(tmp_path):
     text = "{mode: flow, states: {calm: {}, end: {}}, transitions: [{from: calm, to: end, on: bang, when: speed < 1}]}"
     result = altiverse("graph", write_pack(tmp_path, jumpy=text) / "jumpy.yaml")
-    ids = {name: id for name, id in re.findall(r'state "(\w+)" as (\w+)', result.out)}
+    ids = dict(re.findall(r'state "(\w+)" as (\w+)', result.out))
     assert result.out.startswith("stateDiagram-v2\n")
     assert f"{ids['calm']} --> {ids['end']} : on bang, when speed #60; 1" in result.out
 

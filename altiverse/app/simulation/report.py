@@ -55,7 +55,9 @@ def as_text(trace: Trace, summary: Summary) -> str:
 
 def _heading(trace: Trace, summary: Summary) -> Iterator[str]:
     yield "{mood} at level {level:g} for {seconds:g} s, seed {seed}".format(**summary)
-    if not trace.running[-1]:
+    if not trace.plan.level and not trace.running.any():
+        yield "At level 0, it does not run."
+    elif not trace.running[-1]:
         moods = ", ".join(f"{name} {level:.2f}" for name, level in trace.moods.items())
         cause = f": {trace.failure}" if trace.failure else f"; the mood is then {moods}" if moods else ""
         yield f"It ended after {summary['ran_for']:g} s{cause}."

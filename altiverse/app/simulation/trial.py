@@ -102,7 +102,7 @@ def run(found: Found, plan: Plan) -> Trace:
     script = found.script
     trace = Trace(script, plan)
     with World(plan.seed, found.packs) as world:
-        cues = sorted((_checked(cue, script, world.library) for cue in plan.cues), key=lambda cue: cue.time)
+        cues = [_checked(cue, script, world.library) for cue in plan.cues]
         warm_up()
         avatar = world.spawn("Ada", personality=plan.personality, autonomous=script.is_mood)
         playing = None if script.is_mood else avatar.play(script.name, weight=plan.level)
@@ -119,7 +119,7 @@ def run(found: Found, plan: Plan) -> Trace:
 
         world.on(GesturePlayed, lambda event: note(trace.gestures, event.time, event.gesture))
         world.on(Spoke, lambda event: note(trace.lines, event.time, event.text))
-        for tick, time in enumerate(trace.times.tolist()):
+        for tick in range(len(trace.times)):
             if tick:
                 world.step(TICK)
             due = [cue for cue in cues if math.floor(cue.time / TICK + 1e-6) == tick]
