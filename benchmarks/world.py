@@ -9,7 +9,6 @@ import numpy as np
 from actor import actor_microseconds
 
 from altiverse import World
-from altiverse.warmup import rehearse
 
 MOODS = ("happy", "sad", "angry", "fear", "surprised", "disgusted", "bored", "tired", "flirty", "confident", "shy")
 SPACING = 2.0  # metres, whatever the count
@@ -53,7 +52,6 @@ def bytes_per_avatar(count: int) -> float:
 
 
 def main() -> None:
-    rehearse()
     actor = actor_microseconds()
     print(f"Actor, three clips: {actor:.0f} µs each")
     one = statistics.mean(frame_times(crowd(1), 20))

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from altiverse.app.progress import warm_up
 from altiverse.avatar import Avatar
 from altiverse.engine.film import Film, save
 from altiverse.engine.stills import sheet
@@ -54,7 +53,6 @@ def write_preview(request: Request, output: Path | None) -> Path:
             model = request.model and world.load_model(request.model)
             if kind == "clips":
                 kind, name = "gestures", world.load_clips(request.name)[0]
-            warm_up()
             avatar = world.spawn("Preview", model, look=request.look, autonomous=kind in ("moods", "poses"))
             with Film(world, avatar, "three_quarter", size=(270, 360), marks=request.walk) as film:
                 moving = output.suffix.lower() in MOVING_FILES

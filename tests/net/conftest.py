@@ -50,9 +50,9 @@ class Party:
 @pytest.fixture(scope="session")
 def compiled():
     """So that no test's clock runs while numba compiles."""
-    from altiverse.warmup import rehearse
+    from altiverse.startup.loading import load_kernels
 
-    rehearse()
+    load_kernels()
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
-"""The kernel cache and the cold start, on a copy of the start-up code with a few tiny kernels."""
+"""The kernel cache and the cold start. What would take a whole compile runs on tiny kernels instead."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from altiverse import World
 from altiverse.startup.progress import NOTICE
+from altiverse.warmup import rehearse
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -190,3 +193,41 @@ def test_with_no_python_to_start_the_game_compiles_by_itself(warm, before):
     warm.stored("*.second-*.nbc")[0].unlink()
     assert warm.play(BEFORE=before)[0] == RIGHT
     assert warm.compiles() == ["second game"]
+
+
+def fresh_python(*arguments):
+    result = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_nothing_is_compiled_loaded_or_baked_in_mid_game(data):
+    report = json.loads(fresh_python(Path(__file__).with_name("whole_game.py"), data))
+    assert report["ready"] > 20
+    assert report["late"] == {"unready": [], "compiled": [], "loaded": [], "baked": []}
+
+
+def test_every_kernel_in_the_source_is_rehearsed_with_one_signature():
+    script = """
+from altiverse.startup.worker import dry_run
+for rehearsal in ("altiverse.warmup", "altiverse.actors.steering.warmup"):
+    print(*(kernel.__name__ for kernel, _ in dry_run(rehearsal)))
+"""
+    sources = [path for name in ("altiverse", "hfusm", "skeleton", "face") for path in (ROOT / name).rglob("*.py")]
+    defined = [name for path in sources for name in re.findall(r"(?m)^@kernel\ndef (\w+)", path.read_text("utf-8"))]
+    assert sorted(fresh_python("-c", script).split()) == sorted(defined)
+
+
+def test_a_warm_world_imports_nothing_heavy_that_it_does_not_need():
+    script = "import sys, altiverse; w = altiverse.World(); w.spawn('Ada').say('Hi'); w.step(1); print(*sys.modules)"
+    fresh_python("-c", script)  # which may be the one that fills the cache
+    heavy = {"scipy.linalg", "scipy.spatial", "matplotlib", "networkx", "skfuzzy", "rich", "filelock", "websockets"}
+    assert not heavy & set(fresh_python("-c", script).split())
+
+
+def test_the_rehearsal_also_runs_on_real_kernels_and_keeps_nothing(tmp_path, monkeypatch, caplog):
+    with World() as world:
+        world.spawn("Ada")
+    monkeypatch.setenv("ALTIVERSE_CACHE", str(tmp_path))
+    rehearse()
+    assert not list(tmp_path.iterdir()) and not caplog.records

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from altiverse.app.brains.brain import Brain
-from altiverse.app.progress import warm_up
 from altiverse.errors import AltiverseError
 from altiverse.net.brains import Note
 from altiverse.replication import Connection
+from altiverse.startup.loading import load_kernels
 from altiverse.world import World
 
 _MOST_SPACES = 16
@@ -34,7 +34,7 @@ class House:
         self._content, self._send = content, send
         self._models = {Path(path).stem: Path(path) for path in models}
         self._visits: dict[str, _Visit] = {}  # by address
-        warm_up()
+        load_kernels()
 
     @property
     def occupied(self) -> bool:

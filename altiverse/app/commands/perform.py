@@ -32,7 +32,6 @@ def perform(
     from altiverse.app.lounge.casting import cast_script
     from altiverse.app.lounge.landmarks import LANDMARKS
     from altiverse.app.lounge.plan import furnish
-    from altiverse.app.progress import warm_up
     from altiverse.library.library import Library
     from altiverse.world import World
 
@@ -46,7 +45,6 @@ def perform(
     if not trace and output is None and not _has_display():
         _tell("There is no display to open a window on, so here is the trace. To draw the play, add -o FILE.png.")
         trace = True
-    warm_up()
     with World(seed, content) as world:
         furnish(world)
         cast_script(world, play)

@@ -1,6 +1,7 @@
 """`altiverse play`, which is also what `altiverse` alone does."""
 
 import contextlib
+import gc
 import random
 from pathlib import Path
 from typing import Annotated
@@ -30,20 +31,22 @@ def play(
     shape = pixels(size)
     if host and connect is not None:
         raise AltiverseError("--host runs a relay and --connect joins another's: choose one")
+    gc.disable()  # nearly all that loading makes is kept, so collecting would only delay the first frame
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
-    from altiverse.app.progress import warm_up
     from altiverse.engine.offscreen import has_display
     from altiverse.world import World
 
-    with contextlib.ExitStack() as relays, World(seed, content, reload=bool(content)) as world:
+    with contextlib.ExitStack() as closing:
+        closing.callback(gc.enable)
+        relays = closing.enter_context(contextlib.ExitStack())  # outlives the world, which takes its leave of it
+        world = closing.enter_context(World(seed, content, reload=bool(content)))
         if host and has_display():
             from altiverse.app.relays import hosting
 
             shared, connect = relays.enter_context(hosting(listen, port, token, content or ()))
             typer.echo(f"Hosting. Others join with: altiverse play --connect {shared}")
         body = None if model is None else world.load_model(model)
-        warm_up()
         guest = f"Guest {random.randrange(100, 1000)}" if connect else "You"
         me = world.spawn(name or guest, body, *entrance(shared=connect is not None))
         furnish(world)
@@ -61,4 +64,7 @@ def play(
 
         if connect is not None:
             world.connect(connect, token)
-        open_game(world, me, shape).app.run(info=False)
+        game = open_game(world, me, shape)
+        gc.freeze()  # nor need play ever stop to look through it
+        gc.enable()
+        game.app.run(info=False)

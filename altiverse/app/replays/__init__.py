@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from altiverse.app.lounge import plan
-from altiverse.app.progress import warm_up
 from altiverse.errors import AltiverseError
 from altiverse.net.recording import Recording
 from altiverse.replay import Replay
+from altiverse.startup.loading import load_kernels
 from altiverse.world import World
 
 
@@ -17,7 +17,7 @@ def prepare(world: World, models: Sequence[Path], clips: Sequence[Path]) -> None
         world.load_model(path)
     for path in clips:
         world.load_clips(path)
-    warm_up()
+    load_kernels()
 
 
 def open_replay(path: Path, world: World, models: Sequence[Path], clips: Sequence[Path], start: float) -> Replay:

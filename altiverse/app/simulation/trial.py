@@ -96,14 +96,12 @@ class Trace:
 
 
 def run(found: Found, plan: Plan) -> Trace:
-    from altiverse.app.progress import warm_up
     from altiverse.world import World
 
     script = found.script
     trace = Trace(script, plan)
     with World(plan.seed, found.packs) as world:
         cues = [_checked(cue, script, world.library) for cue in plan.cues]
-        warm_up()
         avatar = world.spawn("Ada", personality=plan.personality, autonomous=script.is_mood)
         playing = None if script.is_mood else avatar.play(script.name, weight=plan.level)
         if script.is_mood:

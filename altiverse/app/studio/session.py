@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 from altiverse.app.checking import dead_parts
-from altiverse.app.progress import warm_up
 from altiverse.app.studio.subjects import subjects_in
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
@@ -53,7 +52,6 @@ class Session:
         self.library.packs += packs
         self._reload()
         body = None if model is None else self.world.load_model(model)
-        warm_up()
         self.avatar = self.world.spawn("Ada", body, look=look)
         self.world.on(GesturePlayed, self._note_gesture)
         self._revision = -1
