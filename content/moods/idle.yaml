@@ -31,6 +31,12 @@ states:
     when: has_target is yes and distance is close or crowding is very high
     fade: 0.5
     do: {pose: {lean_back: 0.4}}
+  upright:
+    when: conscientiousness is high
+    do: {pose: {proud: 0.6}}
+  slouch:
+    when: conscientiousness is low
+    do: {pose: {droop: 0.4}, gait: {slump: 0.3}}
   tipsy:
     when: drinks is many
     fade: 1
