@@ -47,8 +47,6 @@ class Walker:
         self.socket.sendall(b"".join(handshake.data_to_send()))
         while not handshake.events_received():
             handshake.receive_data(self.socket.recv(4096))
-
-    def greet(self):
         self._story.offset = protocol.relay_clock()
         greeting = Hello(protocol.VERSION, self._key, "", "", False), Offer(self._story), Ready()
         self.socket.sendall(b"".join(masked(pack(each)) for each in greeting))
@@ -82,15 +80,10 @@ class Walker:
                 del data[:end]
 
 
-def load(url, count, seconds, began, ended, warm_up=4.0):
+def load(url, count, seconds, began, ended, warm_up=12.0):
     """Calls `began` and `ended` round the measured span. Returns the delays, the events lost, and bytes a client."""
     ticks, side = round((warm_up + seconds) / TICK), math.ceil(math.sqrt(count))
     walkers, selector = [Walker(index, side, ticks) for index in range(count)], selectors.DefaultSelector()
-    for walker in walkers:
-        walker.connect(url)
-    for walker in walkers:
-        walker.greet()
-        selector.register(walker.socket, selectors.EVENT_READ, walker)
 
     def listen(until):
         while True:
@@ -100,15 +93,21 @@ def load(url, count, seconds, began, ended, warm_up=4.0):
                 return
 
     gc.disable()
-    start, groups = time.monotonic(), 20
+    start, groups, arrivals = time.monotonic(), 20, round(warm_up / 2 / TICK)
     for tick in range(ticks):
         if tick == round(warm_up / TICK):
             began()
             since = time.monotonic()
         for group in range(groups):
             listen(start + (tick + group / groups) * TICK)
-            for walker in walkers[group::groups]:
-                data, events = walker.script[tick]
+            for index in range(group, count, groups):
+                walker, age = walkers[index], tick - index * arrivals // count
+                if age < 0:
+                    continue
+                if age == 0:
+                    walker.connect(url)
+                    selector.register(walker.socket, selectors.EVENT_READ, walker)
+                data, events = walker.script[age]
                 walker.sent_at += [time.monotonic()] * events
                 walker.socket.sendall(data)
     ended()

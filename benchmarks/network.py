@@ -15,9 +15,9 @@ from crowding import load
 from proxy import Proxy
 
 from altiverse import GesturePlayed, Joined, World
-from altiverse.app.progress import warm_up
 from altiverse.net.hosting import HostedRelay
 from altiverse.net.relay import Settings
+from altiverse.startup.loading import load_kernels
 from skeleton.humanoid import BONES
 
 
@@ -33,7 +33,7 @@ def play(worlds, seconds, each=lambda: None, fps=30):
 
 def measure_bytes(seconds=40):
     """Every mood at once, each from a world of its own, standing in a ring so that they have company to react to."""
-    warm_up()
+    load_kernels()
     with contextlib.ExitStack() as stack:
         relay = stack.enter_context(HostedRelay(Settings(port=0)))
         names, avatars, proxies, worlds = [*World().library.moods, "circling", "wandering"], {}, {}, []
@@ -60,7 +60,8 @@ def measure_bytes(seconds=40):
         rates = {name: (proxy.sent - before[name]) / seconds for name, proxy in proxies.items()}
     print(f"Bytes a second sent over {seconds} s, with WebSocket framing and pings")
     print(
-        f"  walking in a circle at 120°/s {rates.pop('circling'):.0f}, from place to place {rates.pop('wandering'):.0f} (target 250)"
+        f"  walking in a circle at 120°/s {rates.pop('circling'):.0f}"
+        f", from place to place {rates.pop('wandering'):.0f} (target 250)"
     )
     print("  standing:", ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()), "(target 50)")
 
@@ -85,15 +86,17 @@ def measure_relay(counts=(125, 500), seconds=8):
         median, tail = np.percentile(delays, [50, 99]) * 1000
         print(f"{count} clients in one space, each sending 11 events a second")
         print(
-            f"  {len(delays) / span:,.0f} deliveries a second: median {median:.0f} ms, 99% within {tail:.0f} ms (target 100), {lost} lost"
+            f"  {len(delays) / span:,.0f} deliveries a second: "
+            f"median {median:.0f} ms, 99% within {tail:.0f} ms (target 100), {lost} lost"
         )
         print(
-            f"  the relay used {busy / span:.0%} of a core and the clients {ours / span:.0%}; each received {received / 1000:.0f} KB/s"
+            f"  the relay used {busy / span:.0%} of a core and the clients {ours / span:.0%}; "
+            f"each received {received / 1000:.0f} KB/s"
         )
 
 
 def measure_proxy(seconds=24):
-    warm_up()
+    load_kernels()
     with (
         HostedRelay(Settings(port=0)) as relay,
         Proxy(relay.url, 0.15, 0.05) as up,
@@ -131,16 +134,19 @@ def measure_proxy(seconds=24):
         play([a, b], 6, compare)
         print("Owner and replica each behind 150 ± 50 ms, with a 1 s cut of one or the other every 6 s")
         print(
-            f"  the longest step in a frame at 60 a second: {np.linalg.norm(np.diff(paths, axis=0), axis=2).max() * 100:.1f} cm"
+            f"  the longest step in a frame at 60 a second: "
+            f"{np.linalg.norm(np.diff(paths, axis=0), axis=2).max() * 100:.1f} cm"
         )
         for owner, replica, gap in zip(owners, replicas, np.array(gaps).T * 100, strict=True):
             played, shown = ([gesture for name, gesture in log if name == owner.name] for log in logs)
             moods = max(abs(owner.moods.get(mood, 0) - replica.moods.get(mood, 0)) for mood in a.library.moods)
             print(
-                f"  {owner.name}: {len(played)} gestures, {len(shown)} shown, same order: {played[: len(shown)] == shown}; joined again: {len(joins)}"
+                f"  {owner.name}: {len(played)} gestures, {len(shown)} shown, "
+                f"same order: {played[: len(shown)] == shown}; joined again: {len(joins)}"
             )
             print(
-                f"    at rest, the worst bone is {np.median(gap):.2f} cm out (median; at most {gap.max():.2f}), a mood {moods:.3f}"
+                f"    at rest, the worst bone is {np.median(gap):.2f} cm out "
+                f"(median; at most {gap.max():.2f}), a mood {moods:.3f}"
             )
 
 

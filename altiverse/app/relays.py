@@ -57,4 +57,4 @@ def read_rules(packs: Sequence[Path]) -> dict[str, Rules]:
         problems.raise_errors()
     except DefinitionError as error:
         raise AltiverseError(str(error)) from None
-    return {name: space.induce for name, space in spaces.items() if space is not None}
+    return {name: space.induce for name, space in spaces.items() if isinstance(space, Space)}

@@ -178,7 +178,7 @@ class Locomotion:
         now, track = self._cast.now, self.track(row)
         line = [at + rate * (now - event.time) for at, rate in zip(event.position, event.velocity, strict=True)]
         gap = math.dist(line, [read(glide, now)[0] for glide in track[:3]])
-        span = CATCH_UP + 0.15 * max(gap - 0.3, 0.0)
+        span = CATCH_UP + 0.35 * max(gap - 0.3, 0.0)
         if event.teleported or gap > 6.0 or not self._walk.arrays.states["placed"][row]:
             self.put(row, (line[0], line[1], line[2]), event.heading)
             span = 0.0

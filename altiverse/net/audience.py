@@ -1,5 +1,6 @@
 """What a relay tells each client, and how often: all about those who are near, and now and then about the rest."""
 
+import itertools
 import math
 import random
 from collections import deque
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from altiverse.events import Point
 from altiverse.net.bucket import Bucket
 from altiverse.net.protocol import EVENT_BURST, EVENTS_A_SECOND, Entry, Message, Snapshot, frame_of, pack
 from altiverse.net.subject import Subject
@@ -16,7 +18,7 @@ from altiverse.net.subject import Subject
 NEAR = 40.0  # metres from anything that the client owns
 MOST_NEAR = 64  # avatars, and as many items; a client that owns several things has room for more
 DIGESTS_A_SECOND = 16  # about all the rest together, and at most one a second about each
-_LINGER = 0.85  # those who are near count as nearer, so that nobody flickers at the edge
+_LINGER = 0.8  # those who are near count as nearer, so that nobody flickers at the edge
 _MOST_ANCHORS = 128
 _FRAME = 128 * 1024  # bytes for one client in one tick
 _INTRODUCTIONS = 128  # and snapshots
@@ -38,21 +40,22 @@ class Resident:
     bucket: Bucket = field(default_factory=lambda: Bucket(EVENTS_A_SECOND, EVENT_BURST))
     listeners: set["Viewer"] = field(default_factory=set)
     news: list[Entry] = field(default_factory=list)
-    _snapshot: tuple[object, bytes] = (None, b"")
+    _snapshots: dict[bool, tuple[object, bytes]] = field(default_factory=dict)
 
     def snapshot(self, since: int, moments: bool, live: bool) -> bytes:
         subject, live = self.subject, live and self.expires == math.inf
-        key = subject, subject.sequence, subject.offset, since, moments, live
-        if self._snapshot[0] != key:  # when one joins, everyone is told the same
-            self._snapshot = key, pack(Snapshot(subject.story(since, moments), self.packs, live))
-        return self._snapshot[1]
+        key = subject, subject.sequence, subject.offset, since, moments
+        last = self._snapshots.get(live)
+        if last is None or last[0] != key:  # when one joins, everyone is told the same
+            last = self._snapshots[live] = key, pack(Snapshot(subject.story(since, moments), self.packs, live))
+        return last[1]
 
 
 class Atlas(NamedTuple):
     """Where everything in a space was a moment ago."""
 
     residents: list[Resident]
-    index: dict[Resident, int]
+    rows: dict[Resident, int]
     positions: NDArray[np.float64]
     is_avatar: NDArray[np.bool_]
 
@@ -71,6 +74,7 @@ class Viewer:
         self.offered: set[Resident] = set()  # what it owns, and may speak for
         self.wants: set[str] = set()
         self.backlog: deque[bytes] = deque()
+        self.behind = False  # its backlog was not emptied in the last tick
         self.next_survey = 0.0
         self.returning = returning
         self._near: set[Resident] = set()
@@ -113,23 +117,22 @@ class Viewer:
             resident.listeners.add(self)
 
     def introduce(self, clock: int) -> None:
-        if not self._unmet or len(self.backlog) > _INTRODUCTIONS:
+        if not self._unmet or self.behind:
             return
-        anchors = [each.subject.position(clock) for each in self._anchors()]
-        for resident in list(self._unmet)[:_INTRODUCTIONS]:
+        anchors, room = [each.subject.position(clock) for each in self._anchors()], self._room + 16
+        for resident in list(itertools.islice(self._unmet, _INTRODUCTIONS)):
             del self._unmet[resident]
             if resident.owner != self.name:
-                place = resident.subject.position(clock)
-                near = not anchors or any(math.dist(place, anchor) < NEAR for anchor in anchors)
-                self.catch_up(resident, near and len(self._near) < 2 * self._room)
+                self.catch_up(resident, len(self._near) < room and _is_near(resident.subject.position(clock), anchors))
 
     def survey(self, atlas: Atlas, now: float, interval: float) -> None:
         """Choose again who is near, and tell of a few who are not."""
         self.next_survey = now + interval * _CHANCE.uniform(0.9, 1.1)
         near = self._nearest(atlas)
         for resident in self._near - near:
-            if resident in atlas.index:
+            if resident in atlas.rows:
                 self._stop_listening(resident)
+                self.catch_up(resident, live=False)  # or else it would be seen to walk on
         for resident in near - self._near:
             if self._is_met(resident):
                 self.catch_up(resident, live=True)
@@ -163,12 +166,12 @@ class Viewer:
 
     def _nearest(self, atlas: Atlas) -> set[Resident]:
         """A client that owns nothing watches from the origin, and sees any distance."""
-        anchors = [atlas.index[each] for each in self._anchors() if each in atlas.index]
+        anchors = [atlas.rows[each] for each in self._anchors() if each in atlas.rows]
         places = atlas.positions[anchors] if anchors else np.zeros((1, 3))
         offsets = atlas.positions[:, None] - places
         distances = np.sqrt(np.einsum("ijk,ijk->ij", offsets, offsets).min(1))
-        distances[[atlas.index[each] for each in self._near if each in atlas.index]] *= _LINGER
-        distances[[atlas.index[each] for each in self.offered if each in atlas.index]] = math.inf
+        distances[[atlas.rows[each] for each in self._near if each in atlas.rows]] *= _LINGER
+        distances[[atlas.rows[each] for each in self.offered if each in atlas.rows]] = math.inf
         within = np.flatnonzero(distances < (NEAR if anchors else math.inf))
         within = within[distances[within].argsort(kind="stable")]
         avatars = atlas.is_avatar[within]
@@ -189,3 +192,7 @@ class Viewer:
             resident.listeners.remove(self)
             told = resident.news[0].sequence - 1 if resident.news else resident.subject.sequence
             self._known[resident] = resident.subject.life, told
+
+
+def _is_near(place: Point, anchors: list[Point]) -> bool:
+    return not anchors or any(math.dist(place, anchor) < NEAR for anchor in anchors)

@@ -9,6 +9,7 @@ import ssl
 import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
@@ -32,7 +33,7 @@ _CHANCE = random.Random()  # the game may have seeded the shared one
 class Arrival(NamedTuple):
     line: int  # counts connections
     wall: float
-    messages: list[Downward]  # none: the line has been cut
+    messages: Sequence[Downward]  # none: the line has been cut
     size: int
 
 

@@ -106,7 +106,7 @@ class Cluster:
 
     async def connect(self) -> None:
         try:
-            import nats
+            import nats.aio.client
         except ImportError:
             raise AltiverseError('--nats needs the package nats-py: install "altiverse[nats]"') from None
 
@@ -122,7 +122,7 @@ class Cluster:
             shown = parts.netloc.rpartition("@")[2]  # without its password
         except ValueError:
             raise AltiverseError("the address of NATS looks like nats://127.0.0.1:4222") from None
-        self._nats = nats.NATS()
+        self._nats = nats.aio.client.Client()
         try:
             async with asyncio.timeout(_CONNECT_TIMEOUT):
                 await self._nats.connect(

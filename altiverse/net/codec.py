@@ -1,15 +1,16 @@
 """Events as bytes. Whatever is read has been checked: its ranges, its lengths and its fixed words."""
 
+import struct
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from altiverse import events
-from altiverse.checks import LONGEST
-from altiverse.events import LEVELS, Event
+from altiverse.checks import EXTENT, LONGEST
+from altiverse.events import Event
 from altiverse.net import fields
-from altiverse.net.fields import FLAG, HEADING, ID, POINT, TARGET, Field, name, optional, real, steps
+from altiverse.net.fields import FLAG, HEADING, ID, POINT, TARGET, Field, clamp, name, optional, real, steps
 from altiverse.net.wire import ProtocolError, Reader, Writer
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
@@ -45,9 +46,12 @@ KINDS: tuple[type[Event], ...] = (
     events.InductionEnded,
 )
 ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, and Left is anyone's
-FASTEST = 1000.0  # metres a second
+_APART = (events.Joined, events.Left, events.InductionAsked)
+FASTEST = 300.0  # metres a second
+_MOVED = KINDS.index(events.Moved)
+_COURSE = struct.Struct("<3i3hH?")  # most events are Moved, so it has a layout that is quick to write
 _ID_FIELDS = ("target", "source", "item", "receiver")
-_SHARE, _NAME, _SECONDS = steps(LEVELS, 0, 1), name(1000), real(0, LONGEST)
+_NAME, _SECONDS = name(1000), real(0, LONGEST)
 
 # By "Kind.field", else by the field's name, else by its type.
 _FIELDS: dict[object, Field] = {
@@ -57,7 +61,6 @@ _FIELDS: dict[object, Field] = {
     "seed": fields.whole(2**64 - 1),
     "take": fields.whole(127),
     "heading": HEADING,
-    "velocity": fields.triple(steps(100, -FASTEST, FASTEST)),
     "speed": steps(100, 0.01, 100),
     "height": steps(1000, 0, 10),
     "hand": fields.choice("left", "right", "both"),
@@ -67,7 +70,7 @@ _FIELDS: dict[object, Field] = {
     "variables": fields.mapping(real(-1e12, 1e12)),
     "ticket": name(64),
     "target": TARGET,
-    **dict.fromkeys(("level", "goal", "share", "weight"), _SHARE),
+    **dict.fromkeys(("level", "goal", "share", "weight"), fields.SHARE),
     **dict.fromkeys(("duration", "start"), steps(1000, 0, LONGEST)),
     **dict.fromkeys(("source", "item", "receiver"), optional(ID)),
     bool: FLAG,
@@ -110,8 +113,31 @@ def _opposite(default: bool) -> Field:
 _LAYOUTS = {kind: _lay_out(number, kind) for number, kind in enumerate(KINDS)}
 
 
+def course_of(event: events.Moved) -> list[int]:
+    """In millimetres, centimetres a second, and tenths of a degree."""
+    course = [round(clamp(value, -EXTENT, EXTENT) * 1000) for value in event.position]
+    course += [round(clamp(value, -FASTEST, FASTEST) * 100) for value in event.velocity]
+    return [*course, round(event.heading % 360 * 10) % 3600]
+
+
+def moved_by(course: list[int], teleported: bool = False) -> events.Moved:
+    x, y, z, vx, vy, vz, heading = course
+    if abs(x) > EXTENT * 1000 or abs(y) > EXTENT * 1000 or abs(z) > EXTENT * 1000:
+        raise ProtocolError(f"a place is past the limit of {EXTENT:g} metres from the origin")
+    if abs(vx) > FASTEST * 100 or abs(vy) > FASTEST * 100 or abs(vz) > FASTEST * 100:
+        raise ProtocolError(f"a velocity is past the limit of {FASTEST:g} metres a second")
+    return events.Moved((x / 1000, y / 1000, z / 1000), (vx / 100, vy / 100, vz / 100), heading % 3600 / 10, teleported)
+
+
+def encode_course(course: list[int], teleported: bool = False) -> bytes:
+    return bytes([_MOVED]) + _COURSE.pack(*course, teleported)
+
+
 def write_event(out: Writer, event: Event) -> None:
     """Its kind and its fields, without its subject or its time."""
+    if isinstance(event, events.Moved):
+        out.data += encode_course(course_of(event), event.teleported)
+        return
     layout = _LAYOUTS[type(event)]
     out.whole(layout.number)
     for key, field in layout.required:
@@ -128,6 +154,9 @@ def read_event(data: Reader, number: int) -> Event:
     """What follows a kind's number."""
     if number >= len(KINDS):
         raise ProtocolError(f"there is no kind of event numbered {number}")
+    if number == _MOVED:
+        *course, teleported = _COURSE.unpack(data.take(_COURSE.size))
+        return moved_by(course, teleported)
     kind = KINDS[number]
     layout = _LAYOUTS[kind]
     try:
@@ -159,7 +188,7 @@ def decode(data: bytes) -> Event:
 
 def suits(event: Event, is_avatar: bool) -> bool:
     """Whether the event can come next in the life of an avatar, or else of an item."""
-    if isinstance(event, events.Joined | events.Left | events.InductionAsked):
+    if isinstance(event, _APART):
         return False
     return isinstance(event, ITEM_KINDS) != is_avatar
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from altiverse.checks import EXTENT
+from altiverse.events import LEVELS
 from altiverse.net.wire import ProtocolError, Reader, Writer
 
 LONGEST_ID = 96  # characters: a game's 64, and a client's prefix
@@ -109,6 +110,9 @@ def optional(field: Field) -> Field:
 
 NOTHING = Field(lambda out, value: None, lambda data: None)
 FLAG = Field(lambda out, value: out.whole(bool(value)), lambda data: bool(within(data.whole(), 0, 1)))
+SHARE = Field(
+    lambda out, value: out.byte(round(clamp(value, 0, 1) * LEVELS)), lambda data: within(data.byte() / LEVELS, 0, 1)
+)
 POINT = triple(steps(1000, -EXTENT, EXTENT))
 HEADING = Field(
     lambda out, value: out.whole(round(value % 360 * 100) % 36000), lambda data: within(data.whole() / 100, 0, 360)

@@ -15,6 +15,8 @@ from altiverse.net.subject import FLUID, Subject
 
 # A game may drive these in every frame, as with a hand that follows an Entity or a mood on a slider.
 _DRIVEN = (*FLUID, events.Expressed, events.MoodChanged)
+_EASED = (events.StateChanged, events.OutputChanged)
+_TICK = 0.1
 _INTERVAL = 0.05  # seconds of the world's time between two of those on one channel
 _LONGEST_WAIT = 0.1  # by the wall clock, for a world that is paused
 _LONGEST_QUEUE = 256
@@ -27,6 +29,7 @@ class Outbox:
         self.called: set[str] = set()  # the channels of speech and of gestures that were called for
         self._bucket = Bucket(EVENTS_A_SECOND * 0.9, EVENT_BURST / 2)
         self._queue: deque[Event] = deque()
+        self._since = 0.0  # by the wall clock, when the queue was last empty
         self._latest: dict[str, float] = {}  # when each driven channel was last queued
         self._held: dict[str, tuple[Event, float]] = {}  # the newest on a busy channel, and when it must go
         for event in standing:
@@ -35,6 +38,12 @@ class Outbox:
     @property
     def idle(self) -> bool:
         return not (self._queue or self._held)
+
+    def can_wait(self, now: float, wall: float) -> bool:
+        """Goals that bodies ease to anyway wait one tick for company, since a frame costs more bytes than they do."""
+        if self._held or not self._queue or now >= self._queue[0].time + _TICK - 1e-5 or wall > self._since + 2 * _TICK:
+            return False
+        return all(isinstance(event, _EASED) for event in self._queue)
 
     def put(self, event: Event, wall: float) -> None:
         if isinstance(event, _DRIVEN):
@@ -48,6 +57,8 @@ class Outbox:
                 return
             else:
                 self._latest[channel] = event.time
+        if not self._queue:
+            self._since = wall
         self._queue.append(event)
         if len(self._queue) > 4 * _LONGEST_QUEUE:
             self._thin()

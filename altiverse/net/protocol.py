@@ -43,7 +43,6 @@ class Refusal(enum.IntEnum):
     SPACE = 4003
     MALFORMED = 4400
     SILENT = 4408
-    REPLACED = 4409
     FLOOD = 4429
     FULL = 4503
 

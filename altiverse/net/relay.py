@@ -28,10 +28,11 @@ from altiverse.net.metrics import Metrics
 from altiverse.net.protocol import HELLO, Refusal, Relays, Rules, Welcome, relay_clock, unpack
 from altiverse.net.room import Flood, Room
 from altiverse.net.session import Session, log, peer_of
+from altiverse.net.sockets import RelaySocket
 from altiverse.net.wire import ProtocolError
 
 _HOUSEKEEPING = 0.1  # seconds between ticks when nothing is said
-_SHORTEST_TICK, _LONGEST_TICK, _TICK_PER_CLIENT = 0.002, 0.035, 0.0001  # a write costs the same whatever it holds
+_SHORTEST_TICK, _LONGEST_TICK, _TICK_PER_CLIENT = 0.002, 0.045, 0.0001  # a write costs the same whatever it holds
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
 _QUIET = logging.getLogger("altiverse.relay.sockets")
 _QUIET.setLevel(logging.CRITICAL)  # websockets reports each failed handshake with a traceback
@@ -119,6 +120,7 @@ class Relay:
                 host,
                 port,
                 ssl=tls,
+                create_connection=RelaySocket,
                 process_request=self._answer_http,
                 compression=None,
                 ping_interval=None,
@@ -202,13 +204,14 @@ class Relay:
             raise Refused(Refusal.TOKEN, "the token is wrong" if token else "this relay needs a token")
 
     async def _host(self, socket: ServerConnection, space: str, viewer: Viewer) -> None:
+        assert isinstance(socket, RelaySocket)
         if (room := self.rooms.get(space)) is None:
             room = self.rooms[space] = Room(space, self.settings.rules.get(space, self.settings.other_rules))
             if self._cluster:
                 self._cluster.attach(room)
         if earlier := room.viewers.get(viewer.name):  # its last connection is dead, though we had not noticed
             self._sessions[earlier].socket.transport.abort()
-        session = self._sessions[viewer] = Session(socket, room, viewer, self.metrics)
+        session = self._sessions[viewer] = Session(socket, room, viewer, self.metrics, self._wake)
         viewer.tell(Welcome(relay_clock(), space, room.rules))
         if self._cluster:
             viewer.tell(Relays(self._cluster.urls))
@@ -218,7 +221,7 @@ class Relay:
             room.enter(viewer)
             log.info("%s has joined", session)
             self._wake()
-            await session.listen(self._wake)
+            await session.listen()
             for_good = socket.close_code == CloseCode.NORMAL_CLOSURE
         finally:
             del self._sessions[viewer]

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 
 from altiverse.events import Event, Induced, InductionAsked, Left
@@ -27,6 +28,7 @@ from altiverse.net.subject import MOST_CHANNELS, Subject
 
 _MOST_DEPARTED = 512
 _CROWD = 100  # clients, past which each is surveyed half as often
+_SLACK = 0.012  # seconds of a tick for what is not live, so that a crowd arriving delays nobody's news
 _HEIR_WAIT = 1.0  # seconds that other relays have to find an heir
 
 
@@ -62,6 +64,7 @@ class Room:
         self._busy: dict[Resident, None] = {}  # those with news
         self._missing: set[Resident] = set()
         self._departed: dict[str, Gone] = {}  # for clients who were cut off at the time
+        self._turns: deque[Viewer] = deque()
         self._used = time.monotonic()
         self._atlas: tuple[float, Atlas] | None = None
 
@@ -138,7 +141,7 @@ class Room:
             if self.publish:
                 self._busy[resident] = None
 
-    def speak(self, viewer: Viewer, id: str, at: int, event: Event) -> None:
+    def speak(self, viewer: Viewer, id: str, at: int, event: Event, data: bytes) -> None:
         resident = self.residents.get(id)
         if isinstance(event, InductionAsked):
             self._ask(viewer, id, event)
@@ -155,7 +158,7 @@ class Room:
                 raise Dropped("malformed", f"a {type(event).__name__} event does not suit {id!r}")
             if isinstance(event, Induced) and self._forbids(event.mood):
                 raise Dropped("rules", f"the space forbids inducing {event.mood!r:.80}")
-            if not self.append(resident, Entry(resident.subject.sequence, at, encode(event)), event):
+            if not self.append(resident, Entry(resident.subject.sequence, at, data), event):
                 raise Dropped("channels", f"{id!r} has more than the limit of {MOST_CHANNELS} channels")
 
     # What other relays do too
@@ -242,7 +245,13 @@ class Room:
         for resident in [resident for resident in self._missing if resident.expires <= now]:
             self.vacate(resident, patient=bool(resident.owner))
         clock, interval = relay_clock(), 0.5 if len(self.viewers) <= _CROWD else 1.0
-        for viewer in self.viewers.values():
+        deadline = time.monotonic() + _SLACK
+        if not self._turns:
+            self._turns = deque(self.viewers.values())
+        while self._turns and time.monotonic() < deadline:
+            viewer = self._turns.popleft()
+            if self.viewers.get(viewer.name) is not viewer:
+                continue
             viewer.introduce(clock)
             if now >= viewer.next_survey:
                 if self._atlas is None or now - self._atlas[0] > interval / 4:

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 
-from websockets.asyncio.server import ServerConnection, broadcast
+from websockets.asyncio.server import ServerConnection
 
 from altiverse.events import InductionAsked
 from altiverse.net import protocol
@@ -14,54 +14,85 @@ from altiverse.net.bucket import Bucket
 from altiverse.net.metrics import Metrics
 from altiverse.net.protocol import UPWARD, Notice, Offer, Ping, Pong, Want, frame_of, pack, relay_clock, unpack
 from altiverse.net.room import Dropped, Flood, Room
+from altiverse.net.sockets import RelaySocket
 from altiverse.net.stream import Clock, StreamReader, is_stream
 from altiverse.net.wire import ProtocolError
 
 log = logging.getLogger("altiverse.relay")
 _CONGESTED = 256 * 1024  # bytes in the socket's buffer, past which news waits in the backlog
 _LONGEST_BACKLOG = 4 * 1024 * 1024  # bytes
+_SMALL = 256  # bytes
+_ASKS_OF_ONE = 12
 _MOST_DROPS = 2000  # in a burst; a client that is refused this often is not one of ours
 
 
 class Session:
-    def __init__(self, socket: ServerConnection, room: Room, viewer: Viewer, metrics: Metrics) -> None:
+    def __init__(
+        self, socket: RelaySocket, room: Room, viewer: Viewer, metrics: Metrics, wake: Callable[[], None]
+    ) -> None:
         self.socket, self.room, self.viewer, self._metrics = socket, room, viewer, metrics
         self.heard = time.monotonic()
+        self._wake = wake
+        self._owing = False
+        self._fault: Exception | None = None
         self._stream = StreamReader()
         self._work = Bucket(protocol.CLIENT_EVENTS_A_SECOND, protocol.CLIENT_EVENTS_A_SECOND)
         self._offers = Bucket(50, protocol.MOST_OWNED + 200)
         self._asks = Bucket(protocol.EVENTS_A_SECOND, protocol.EVENT_BURST)
+        self._asks_of: dict[str, Bucket] = {}
         self._drops = Bucket(protocol.EVENTS_A_SECOND, _MOST_DROPS)
         self._logged: dict[str, float] = {}
 
     def __str__(self) -> str:
         return f"{peer_of(self.socket)} in {self.room.name!r}"
 
-    async def listen(self, wake: Callable[[], None]) -> None:
+    async def listen(self) -> None:
         """Until the socket closes. A client that sends too much in all is read more slowly, which only it notices."""
-        async for frame in self.socket:
-            if isinstance(frame, str):
-                raise ProtocolError("a game's messages are binary, not text")
-            if self.room.viewers.get(self.viewer.name) is not self.viewer:
-                return
-            now = self.heard = time.monotonic()
-            self._metrics.received.inc(len(frame))
-            work, pause = (self._events(frame, now), 0.0) if is_stream(frame) else self._message(frame, now)
-            wake()
-            pause = max(pause, self._work.spend(work + len(frame) / 64, now))
-            if pause or work > 8:
-                await asyncio.sleep(pause)
+        self.socket.queued -= 1  # its hello
+        self.socket.intercept = self._intercept
+        try:
+            async for frame in self.socket:
+                if self._fault is not None:
+                    raise self._fault
+                if isinstance(frame, str):
+                    raise ProtocolError("a game's messages are binary, not text")
+                await asyncio.sleep(self._take(frame))
+                self.socket.queued -= 1
+        finally:
+            self.socket.intercept = None
 
     def flush(self) -> int:
         """Send one frame of news, and return its size. Raises for a reader that has stalled."""
         if self.socket.transport.get_write_buffer_size() < _CONGESTED:
             frame = self.viewer.next_frame()
-            broadcast([self.socket], frame)  # the one way to write without waiting
+            self.socket.write(frame)
         else:
             frame = b""
-        if self.viewer.backlog and sum(map(len, self.viewer.backlog)) > _LONGEST_BACKLOG:
+        self.viewer.behind = bool(self.viewer.backlog)
+        if self.viewer.behind and sum(map(len, self.viewer.backlog)) > _LONGEST_BACKLOG:
             raise Flood(f"it has stalled, with more than the limit of {_LONGEST_BACKLOG >> 20} MB unread")
         return len(frame)
+
+    def _intercept(self, frame: bytes) -> bool:
+        if self._owing or len(frame) > _SMALL or not is_stream(frame):
+            return False
+        try:
+            self._take(frame)
+        except Exception as fault:  # for `listen` to raise, which this frame wakes
+            self._fault = fault
+        return self._fault is None
+
+    def _take(self, frame: bytes) -> float:
+        """Returns how long to wait before the next."""
+        if self.room.viewers.get(self.viewer.name) is not self.viewer:
+            return 0.0  # it has been cut off or replaced
+        now = self.heard = time.monotonic()
+        self._metrics.received.inc(len(frame))
+        work, pause = (self._events(frame, now), 0.0) if is_stream(frame) else self._message(frame, now)
+        self._wake()
+        pause = max(pause, self._work.spend(work + len(frame) / 64, now))
+        self._owing = pause > 0
+        return pause
 
     def _events(self, frame: bytes, now: float) -> int:
         count = 0
@@ -72,13 +103,24 @@ class Session:
                 continue
             count += 1
             try:
-                if isinstance(record.event, InductionAsked) and self._asks.spend(1, now):
-                    raise Flood(f"a flood: the limit is {protocol.EVENTS_A_SECOND} inductions a second")
+                if isinstance(record.event, InductionAsked):
+                    self._charge_request(record.id, now)
                 self.room.speak(self.viewer, *record)
             except Dropped as dropped:
                 self._drop(dropped, now)
         self._metrics.events.inc(count)
         return count + 1
+
+    def _charge_request(self, id: str, now: float) -> None:
+        """Each answer is an event of the one who is asked, whose own limit must not be used up by another."""
+        if self._asks.spend(1, now):
+            raise Flood(f"a flood: the limit is {protocol.EVENTS_A_SECOND} inductions a second")
+        if len(self._asks_of) > protocol.MOST_OWNED:
+            self._asks_of.clear()
+        bucket = self._asks_of.setdefault(id, Bucket(_ASKS_OF_ONE, 8 * _ASKS_OF_ONE))
+        if bucket.left(now) < 1:
+            raise Dropped("flood", f"the limit is {_ASKS_OF_ONE} inductions a second of one avatar")
+        bucket.spend(1, now)
 
     def _message(self, frame: bytes, now: float) -> tuple[int, float]:
         message = unpack(UPWARD, frame)
@@ -94,7 +136,7 @@ class Session:
         if not isinstance(message, Ping):
             self.room.ready(self.viewer)
         elif self.socket.transport.get_write_buffer_size() < _CONGESTED:
-            broadcast([self.socket], frame_of([pack(Pong(relay_clock()))]))  # at once, as it sets the client's clock
+            self.socket.write(frame_of([pack(Pong(relay_clock()))]))  # at once, as it sets the client's clock
         return 40, 0.0
 
     def _drop(self, dropped: Dropped, now: float) -> None:

@@ -6,10 +6,9 @@ A frame is a 15-bit number and then records. Each begins with a kind of event, o
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from altiverse.checks import EXTENT
 from altiverse.events import Event, Moved
-from altiverse.net.codec import FASTEST, read_event, write_event
-from altiverse.net.fields import ID, clamp, within
+from altiverse.net.codec import course_of, encode, encode_course, moved_by, read_event, write_event
+from altiverse.net.fields import ID, within
 from altiverse.net.protocol import LARGEST_MESSAGE, LONGEST_TIME, MOST_OWNED
 from altiverse.net.wire import ProtocolError, Reader, Writer
 
@@ -18,6 +17,7 @@ _NUMBERS = 0x8000
 _MOST_RECORDS = 512  # in a frame, so that no one frame keeps a relay busy
 _FULL = LARGEST_MESSAGE // 2
 _TURN = 3600
+_BITS = [[bit for bit in range(7) if mask >> bit & 1] for mask in range(128)]
 
 Course = tuple[int, ...]  # millimetres, centimetres a second, tenths of a degree, and the time
 
@@ -30,6 +30,7 @@ class Spoken(NamedTuple):
     id: str
     time: int
     event: Event
+    data: bytes  # the event, encoded to stand alone
 
 
 def is_stream(frame: bytes) -> bool:
@@ -98,9 +99,7 @@ class StreamWriter(_Memory):
             self._number, self._records, self._out = (self._number + 1) % _NUMBERS, 0, Writer(self._names)
 
     def _stride(self, out: Writer, time: int, event: Moved) -> None:
-        course = [round(clamp(value, -EXTENT, EXTENT) * 1000) for value in event.position]
-        course += [round(clamp(value, -FASTEST, FASTEST) * 100) for value in event.velocity]
-        course.append(round(event.heading % 360 * 10) % _TURN)
+        course = course_of(event)
         changes = [value - guess for value, guess in zip(course, self._expected(time), strict=True)]
         changes[6] = (changes[6] + _TURN // 2) % _TURN - _TURN // 2
         out.signed(time - self._time - 100)  # a walker reports on every tick
@@ -130,25 +129,21 @@ class StreamReader(_Memory):
                 yield Clock(self._offset)
             elif code == _STRIDE:
                 self._time = _time(self._time + data.signed() + 100)
-                yield Spoken(self._subject, self._time, self._stride(data))
+                yield self._stride(data)
             else:
                 event = read_event(data, code)
                 self._time = _time(self._time + data.signed())
-                yield Spoken(self._subject, self._time, event)
+                yield Spoken(self._subject, self._time, event, encode(event))
         if not data.finished:
             raise ProtocolError(f"a message holds more than the limit of {_MOST_RECORDS} events")
 
-    def _stride(self, data: Reader) -> Moved:
+    def _stride(self, data: Reader) -> Spoken:
         changed, course = data.whole(), self._expected(self._time)
-        for bit in range(7):
-            if changed >> bit & 1:
-                course[bit] += data.signed()
+        for bit in _BITS[changed & 0x7F]:
+            course[bit] += data.signed()
         course[6] %= _TURN
-        x, y, z, vx, vy, vz, heading = course
-        within(max(abs(x), abs(y), abs(z)) / 1000, 0, EXTENT)
-        within(max(abs(vx), abs(vy), abs(vz)) / 100, 0, FASTEST)
         self._remember(course, self._time)
-        return Moved((x / 1000, y / 1000, z / 1000), (vx / 100, vy / 100, vz / 100), heading / 10)
+        return Spoken(self._subject, self._time, moved_by(course), encode_course(course))
 
 
 def _time(milliseconds: int) -> int:

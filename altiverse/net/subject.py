@@ -19,6 +19,8 @@ FLUID = (
     events.LookChanged,
     events.ItemAdded,
 )
+_FORGOTTEN = (*FLUID, events.Joined, events.SpeechContinued)
+_PLACING = (events.Moved, events.Joined, events.ItemAdded)
 MOST_CHANNELS = 256
 _MOST_MOMENTS = 128
 _STANDING_BYTES, _MOMENT_BYTES = 32 * 1024, 12 * 1024  # so that a story always fits in a client's message
@@ -79,9 +81,9 @@ class Subject:
                     return False
                 self.standing[channel] = entry
             self._standing_bytes = size
-            if isinstance(event, events.Moved | events.Joined | events.ItemAdded):
+            if isinstance(event, _PLACING):
                 self._course = event.position, getattr(event, "velocity", _STILL), entry.time
-        if not isinstance(event, (*FLUID, events.Joined, events.SpeechContinued)):
+        if not isinstance(event, _FORGOTTEN):
             self._moments.append(entry)
             self._moment_bytes += len(entry.data)
             while len(self._moments) > _MOST_MOMENTS or self._moment_bytes > _MOMENT_BYTES:

@@ -95,10 +95,11 @@ class Uplink:
     def flush(self, now: float, wall: float, relay_time: float, claimed: set[str]) -> list[bytes]:
         """`now` is the world's time. `claimed` are the shared ids that the game has added."""
         stream, offset = self._stream, round((relay_time - now) * 1000)
-        if stream and abs(offset - self._offset) > self._tolerance(offset):
+        due = not all(outbox.offered and outbox.can_wait(now, wall) for outbox in self._busy)
+        if stream and abs(offset - self._offset) > (_DRIFT if due else self._tolerance(offset)):
             self._offset = offset
             stream.clock(offset)
-        for outbox in list(self._busy):
+        for outbox in list(self._busy) if due else ():
             self._release(outbox, now, wall)
         if stream is None:
             return []
@@ -120,7 +121,7 @@ class Uplink:
         return frames
 
     def _tolerance(self, offset: int) -> float:
-        if self._busy or abs(offset - self._offset) <= _DRIFT:
+        if abs(offset - self._offset) <= _DRIFT:
             return _DRIFT
         if any(outbox.called for outbox in self._lively):
             return _DRIFT_IN_GESTURE

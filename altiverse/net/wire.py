@@ -1,11 +1,13 @@
 """Numbers and text as few bytes. The format is flat, so that no message can nest."""
 
+import itertools
 import struct
 
 from altiverse.errors import AltiverseError
 
 MOST_NAMES = 4096  # that a connection remembers
-_LONGEST_KEPT_NAME = 128  # bytes
+_LONGEST_KEPT_NAME = 64  # characters
+_RECENT = 48  # names in which a new one's beginning is looked for
 _DOUBLE = struct.Struct("<d")
 
 
@@ -14,7 +16,7 @@ class ProtocolError(AltiverseError):
 
 
 class Writer:
-    """With `names`, a name is spelt out once and is a number from then on."""
+    """With `names`, a name is spelt out once, borrowing its beginning from another, and is then a number."""
 
     def __init__(self, names: dict[str, int] | None = None) -> None:
         self.data = bytearray()
@@ -29,6 +31,9 @@ class Writer:
     def signed(self, number: int) -> None:
         self.whole(number * 2 if number >= 0 else -number * 2 - 1)
 
+    def byte(self, number: int) -> None:
+        self.data.append(number)
+
     def real(self, number: float) -> None:
         self.data += _DOUBLE.pack(number)
 
@@ -41,11 +46,23 @@ class Writer:
         if names is not None and name in names:
             self.whole(names[name] * 2 + 1)
             return
-        spelt = name.encode(errors="replace")
-        self.whole(len(spelt) * 2)
+        shared, number = 0, 0
+        if names:
+            recent = itertools.islice(reversed(names.items()), _RECENT)
+            shared, number = max((_shared(name, other), number) for other, number in recent)
+        shared = shared if shared > 2 else 0
+        spelt = name[shared:].encode(errors="replace")
+        self.whole(len(spelt) * 4 + 2 * bool(shared))
+        if shared:
+            self.whole(number)
+            self.whole(shared)
         self.data += spelt
-        if names is not None and len(names) < MOST_NAMES and len(spelt) <= _LONGEST_KEPT_NAME:
+        if names is not None and len(names) < MOST_NAMES and len(name) <= _LONGEST_KEPT_NAME:
             names[name] = len(names)
+
+
+def _shared(name: str, other: str) -> int:
+    return sum(1 for _ in itertools.takewhile(bool, map(str.__eq__, name, other)))
 
 
 class Reader:
@@ -68,33 +85,39 @@ class Reader:
             shift += 7
         raise ProtocolError("a number is cut short or too long")
 
+    def byte(self) -> int:
+        return self.take(1)[0]
+
     def signed(self) -> int:
         number = self.whole()
         return ~(number >> 1) if number & 1 else number >> 1
 
     def real(self) -> float:
-        number: float = _DOUBLE.unpack(self._take(_DOUBLE.size))[0]
+        number: float = _DOUBLE.unpack(self.take(_DOUBLE.size))[0]
         return number
 
     def blob(self) -> bytes:
-        return self._take(self.whole())
+        return self.take(self.whole())
 
     def name(self) -> str:
-        number, known = divmod(self.whole(), 2)
-        names = self._names
-        if known:
-            if names is None or number >= len(names):
-                raise ProtocolError("a name is used before it is spelt out")
-            return names[number]
+        code, names = self.whole(), self._names
+        if code & 1:
+            return self._known(code >> 1)
+        beginning = self._known(self.whole())[: self.whole()] if code & 2 else ""
         try:
-            name = self._take(number).decode()
+            name = beginning + self.take(code >> 2).decode()
         except UnicodeDecodeError:
             raise ProtocolError("some text is not UTF-8") from None
-        if names is not None and len(names) < MOST_NAMES and number <= _LONGEST_KEPT_NAME:
+        if names is not None and len(names) < MOST_NAMES and len(name) <= _LONGEST_KEPT_NAME:
             names.append(name)
         return name
 
-    def _take(self, count: int) -> bytes:
+    def _known(self, number: int) -> str:
+        if self._names is None or number >= len(self._names):
+            raise ProtocolError("a name is used before it is spelt out")
+        return self._names[number]
+
+    def take(self, count: int) -> bytes:
         if self._at + count > len(self._data):
             raise ProtocolError("a message is cut short")
         self._at += count

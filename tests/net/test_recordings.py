@@ -12,6 +12,7 @@ from PIL import Image, ImageChops
 from altiverse import AltiverseError, GesturePlayed, Replay, World
 from altiverse.net.recording import MAGIC, Recording
 from skeleton.humanoid import BONES
+from tests.windows import Display, Game
 
 MOMENTS = (0.8, 3.0, 6.5, 12.5, 16.0)
 
@@ -142,16 +143,29 @@ def test_export_bakes_what_the_avatars_did(take, tmp_path):
 
 
 def test_replay_draws_a_gif_and_a_video_with_no_window(take, tmp_path, program, launch):
-    film = "replay(Path(sys.argv[1]), Path({!r}), fps={}, seconds=1, size='160x120', follow='Ada')"
-    code = "import sys; from pathlib import Path; from altiverse.app.commands.replay import replay; "
-    environment = {key: value for key, value in os.environ.items() if key != "DISPLAY"}
     program("ffmpeg")
-    code += film.format("a.gif", 7) + "; " + film.format("a.mp4", 5)
-    process = launch(sys.executable, "-c", code, take[0], cwd=tmp_path, env=environment)
-    assert process.wait() == 0, process.log()
+    environment = {key: value for key, value in os.environ.items() if key != "DISPLAY"}
+    command = [sys.executable, "-m", "altiverse", "replay", take[0], "--seconds=1", "--size=161x120", "--follow=Ada"]
+    options = (["-o", "a.gif", "--fps", "7"], ["-o", "a.mp4", "--fps", "5"])
+    for process in [launch(*command, *each, cwd=tmp_path, env=environment) for each in options]:
+        assert process.wait() == 0, process.log()
     with Image.open(tmp_path / "a.gif") as gif:
         frames = [gif.seek(index) or (gif.convert("RGB"), gif.info["duration"]) for index in range(gif.n_frames)]
     assert len(frames) == 7 and sum(duration for _, duration in frames) == 1000
     assert ImageChops.difference(frames[0][0], frames[-1][0]).getbbox()
     probe = [program("ffprobe"), "-v", "error", "-show_entries", "stream=nb_frames", "-of", "csv=p=0", "a.mp4"]
     assert subprocess.run(probe, capture_output=True, text=True, cwd=tmp_path).stdout.strip() == "5"
+
+
+def test_the_window_pauses_scrubs_and_changes_speed(take, program):
+    program("Xvfb"), program("xdotool")
+    replay = "next(each for each in scene.entities if hasattr(each, 'replay')).replay"
+    with Display() as display, Game(["altiverse", "replay", take[0], "--size", "480x270"], display) as game:
+        game.point(240, 100)
+        game.keys("key", "space", "Up")
+        before = game.screenshot()
+        game.click(360, 247)
+        paused, speed, time = game.ask(f"({replay}.paused, {replay}.speed, {replay}.time)")
+        assert paused and speed == 2 and time == pytest.approx(13, abs=0.3)
+        assert game.ask("sorted(each.name for each in world.avatars)") == ["Ada", "Bob", "Cy"]
+        assert ImageChops.difference(before, game.screenshot()).crop((0, 0, 480, 230)).getbbox()

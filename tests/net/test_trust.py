@@ -223,3 +223,9 @@ def test_serve_reports_its_health_and_shuts_down_cleanly(serve):
     assert second.returncode == 1 and re.fullmatch(r"cannot listen on 127\.0\.0\.1:\d+: .*\n", second.stderr)
     relay.send_signal(signal.SIGTERM)
     assert client.farewell().code == 1001 and relay.wait(10) == 0 and relay.log() == ""
+
+
+def test_requests_cannot_use_up_their_victims_allowance(space, caplog):
+    client = Bare(space[0], "sesame").offer()
+    client.say(*[e.InductionAsked("fear", 1.0, ticket=f"{client.id}{count}") for count in range(200)], id=space[1])
+    eventually(lambda: "inductions a second of one avatar" in caplog.text)

@@ -73,11 +73,11 @@ def test_every_replicated_kind_survives_both_encodings():
     assert {type(sample) for sample in SAMPLES} == set(KINDS) == replicated
     assert [decode(encode(sample)) for sample in SAMPLES] == SAMPLES
     reader = StreamReader()
-    told = [spoken for frame in streamed(SAMPLES * 50) for spoken in reader.read(frame)]
+    told = [spoken[:3] for frame in streamed(SAMPLES * 50) for spoken in reader.read(frame)]
     assert told == [(f"id {index % 3}", index * 37, event) for index, event in enumerate(SAMPLES * 50)]
 
 
-@given(st.lists(st.tuples(*[st.integers(-(10**9), 10**9)] * 3, st.integers(-(10**5), 10**5), st.integers(0, 3599))))
+@given(st.lists(st.tuples(*[st.integers(-(10**9), 10**9)] * 3, st.integers(-30_000, 30_000), st.integers(0, 3599))))
 def test_places_sent_as_changes_come_out_exact(courses):
     moves = [e.Moved((x / 1000, y / 1000, z / 1000), (v / 100, 0.0, -v / 100), h / 10) for x, y, z, v, h in courses]
     reader = StreamReader()

@@ -1,6 +1,5 @@
 """What a JSON client may ask about its space. Every answer is plain data."""
 
-import itertools
 import math
 from typing import Any
 
@@ -50,8 +49,9 @@ class Queries:
         """Pairs that overlap: avatars as upright cylinders, and items, unless they are held, as their boxes."""
         avatars, found = self._world.avatars, []
         items = [item for item in self._world.items if item.holder is None]
-        places = {each: each.position for each in (*avatars, *items)}
-        for one, other in itertools.chain(itertools.combinations(avatars, 2), itertools.product(avatars, items)):
+        things: list[Thing] = [*avatars, *items]
+        places = {each: each.position for each in things}
+        for one, other in ((one, other) for index, one in enumerate(avatars) for other in things[index + 1 :]):
             if thing in (None, one, other) and self._touch(one, other, places[one], places[other]):
                 found.append((one.id, other.id))
         return found

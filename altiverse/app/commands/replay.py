@@ -19,13 +19,13 @@ def replay(
     start: Annotated[float, typer.Option(min=0, help="Seconds into the recording.")] = 0.0,
     seconds: Annotated[float | None, typer.Option(min=0.01, help="How much of it to film.")] = None,
     follow: Annotated[str | None, typer.Option(help="The name of an avatar to keep the camera on.")] = None,
-    size: Annotated[str | None, typer.Option(metavar="WxH", help="1280x720, or 480x360 for a film.")] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="1280x720, or 640x360 for a film.")] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
     model: Annotated[list[Path] | None, typer.Option(help="A model that someone in it used.")] = None,
     clips: Annotated[list[Path] | None, typer.Option(help="A file of motion that someone in it played.")] = None,
 ) -> None:
     """Play a recording in a window, or draw it to a film."""
-    shape = pixels(size or ("480x360" if output else "1280x720"))
+    shape = pixels(size or ("640x360" if output else "1280x720"))
     if not 0 < abs(speed) < 1e6:
         raise AltiverseError(f"--speed must be a number other than 0, not {speed:g}")
     from altiverse.app.replays import filming, open_replay

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from altiverse.engine.film import Film
+from altiverse.app.lounge.tour import screenshot
+from altiverse.app.replays.watching import Orbit, open_stage
 from altiverse.engine.stills import sheet
 from altiverse.errors import AltiverseError
 from altiverse.replay import Replay
@@ -38,25 +39,30 @@ def write_film(
     kind = output.suffix.lower()
     if kind == ".gif" and count * size[0] * size[1] > _MOST_GIF_PIXELS:
         raise AltiverseError(f"{count:,} frames are too many for a GIF: use --seconds, a lower --fps, or an .mp4")
-    with Film(replay.world, size=size, marks=False) as film:
-        frames = _frames(replay, film, 1 if kind == ".png" else count, fps, follow)
-        try:
-            if kind == ".png":
-                next(frames).save(output)
-            elif kind == ".gif":
-                _write_gif(list(frames), output, fps)
-            else:
-                _write_video(frames, output, fps, size)
-        except OSError as error:
-            raise AltiverseError(f"cannot write {output}: {error.strerror or error}") from None
+    frames = _frames(replay, size, 1 if kind == ".png" else count, fps, follow)
+    try:
+        if kind == ".png":
+            next(frames).save(output)
+        elif kind == ".gif":
+            _write_gif(list(frames), output, fps)
+        else:
+            _write_video(frames, output, fps, size)
+    except OSError as error:
+        raise AltiverseError(f"cannot write {output}: {error.strerror or error}") from None
 
 
-def _frames(replay: Replay, film: Film, count: int, fps: float, follow: str | None) -> Iterator[Image.Image]:
-    steps, found = min(math.ceil(abs(replay.speed) * 30 / fps), 30) if replay.speed > 0 else 1, follow is None
+def _frames(replay: Replay, size: tuple[int, int], count: int, fps: float, follow: str | None) -> Iterator[Image.Image]:
+    oversampling = 2 if size[1] <= 540 else 1
+    app = open_stage(replay, (size[0] * oversampling, size[1] * oversampling), onscreen=False)
+    steps = min(math.ceil(replay.speed * 30 / fps), 30) if replay.speed > 0 else 1
+    orbit, found = Orbit(replay, follow), follow is None
+    orbit.aim(0.0)
+    app.step()  # the shadow map is a frame late at first
     for _ in range(count):
-        film.follow = next((avatar for avatar in replay.world.avatars if follow in (avatar.name, avatar.id)), None)
-        found = found or film.follow is not None
-        yield film.frame()
+        found = found or any(follow in (avatar.name, avatar.id) for avatar in replay.world.avatars)
+        orbit.aim(1 / fps)
+        app.step()
+        yield screenshot().reduce(oversampling)
         for _ in range(steps):
             replay.step(1 / fps / steps)
     if not found:
