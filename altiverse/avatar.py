@@ -36,6 +36,7 @@ class Avatar:
         self.name = name
         self.removed = False
         self._mind, self._row = mind, row
+        self._hand_out = mind.bus.hand_out
         self._look = Look()
 
     def __repr__(self) -> str:
@@ -269,7 +270,7 @@ class Avatar:
             additive=bool(additive),
             mirror=bool(mirror),
         )
-        return self._mind.play(row, event)
+        return self._hand_out(self._mind.play(row, event))
 
     def express(self, expression: str, weight: float = 1.0, hold: float | None = None) -> Playing:
         """Show an expression, or pull one muscle, for `hold` seconds (None: until it is stopped)."""
@@ -277,11 +278,11 @@ class Avatar:
         if checks.text("an expression's name", expression) not in known:
             raise unknown("expression", expression, known)
         weight = quantise(checks.number("weight", weight, 0, 1))
-        return self._mind.takes.express(row, expression, weight, checks.seconds("hold", hold))
+        return self._hand_out(self._mind.takes.express(row, expression, weight, checks.seconds("hold", hold)))
 
     def say(self, text: str | None = "", audio: Any = None, cues: Any = None) -> Playing:
         """Speak a text, a recording with or without its transcript, or timed cues. Never waits."""
-        return self._mind.voice.say(self._own_row, "" if text is None else text, audio, cues)
+        return self._hand_out(self._mind.voice.say(self._own_row, "" if text is None else text, audio, cues))
 
     def chat(self, text: str) -> Playing:
         """Say a line, and play the gesture of its first key word."""
@@ -292,23 +293,23 @@ class Avatar:
 
     def stream(self, rate: int = 16000, channels: int = 1) -> LiveSpeech:
         """Speak live: feed the handle that is returned with chunks of PCM."""
-        return self._mind.voice.stream(self._own_row, rate, channels)
+        return self._hand_out(self._mind.voice.stream(self._own_row, rate, channels))
 
     def look_at(self, target: Any) -> None:
         """None hands the gaze back to its moods."""
-        self._mind.look_at(self._own_row, target)
+        self._mind.pursuits.look_at(self._own_row, target)
 
     def reach(self, hand: str, target: Any, palm: Any = None, fingers: Any = None) -> None:
         """Put the "left" or "right" hand on a target; None ends it. `palm` and `fingers` are directions."""
         palm, fingers = (None if v is None else checks.point("a hand's direction", v) for v in (palm, fingers))
-        self._mind.reach(self._own_row, self._hand(hand), target, "touch", palm, fingers)
+        self._mind.pursuits.reach(self._own_row, self._hand(hand), target, "touch", palm, fingers)
 
     def point_at(self, target: Any, hand: str = "right") -> None:
-        self._mind.reach(self._own_row, self._hand(hand), target, "point")
+        self._mind.pursuits.reach(self._own_row, self._hand(hand), target, "point")
 
     def aim_at(self, target: Any, hand: str = "right") -> None:
         """Hold the arm straight toward a target, as with a wand."""
-        self._mind.reach(self._own_row, self._hand(hand), target, "aim")
+        self._mind.pursuits.reach(self._own_row, self._hand(hand), target, "aim")
 
     @staticmethod
     def _hand(hand: str, hands: tuple[str, ...] = ("left", "right")) -> str:
@@ -328,7 +329,7 @@ class Avatar:
         within = None if within is None else checks.number("within", within, 0, checks.EXTENT)
         heading = None if heading is None else checks.number("heading", heading) % 360
         speed = None if speed is None else checks.number("speed", speed, 0.01, FASTEST)
-        return self._mind.walk_to(self._own_row, target, speed, within, heading)
+        return self._hand_out(self._mind.pursuits.walk_to(self._own_row, target, speed, within, heading))
 
     def move(self, velocity: Any, face: float | None = None) -> None:
         """Keep to a velocity, facing that way unless `face` gives a heading."""
@@ -336,7 +337,7 @@ class Avatar:
         self._mind.mover.move(self._own_row, checks.point("velocity", velocity, FASTEST), face=heading)
 
     def turn_to(self, target: Any) -> Playing:
-        return self._mind.mover.turn_to(self._own_row, self._mind.tracker.require(target))
+        return self._hand_out(self._mind.mover.turn_to(self._own_row, self._mind.tracker.require(target)))
 
     def jump(self, velocity: Any = None, height: float | None = None) -> None:
         """Jump, carrying on as it was going, or at `velocity` until it lands."""
@@ -374,22 +375,24 @@ class Avatar:
 
     def pick_up(self, item: Item, hand: str | None = None) -> Playing:
         hand = None if hand is None else self._hand(hand, ("left", "right", "both"))
-        return self._mind.tasks.pick_up(self._own_row, item, hand)
+        return self._hand_out(self._mind.tasks.pick_up(self._own_row, item, hand))
 
     def drop(self, item: Item, at: Any = None) -> Playing:
         """Put it down on the floor ahead, or at a point."""
-        return self._mind.tasks.put_down(self._own_row, item, None if at is None else checks.point("at", at))
+        return self._hand_out(
+            self._mind.tasks.put_down(self._own_row, item, None if at is None else checks.point("at", at))
+        )
 
     def give(self, item: Item, to: "Avatar") -> Playing:
-        return self._mind.tasks.give(self._own_row, item, to)
+        return self._hand_out(self._mind.tasks.give(self._own_row, item, to))
 
     def use(self, item: Item) -> Playing:
         """Drink it, press it or open it, as its kind says."""
-        return self._mind.tasks.use(self._own_row, item)
+        return self._hand_out(self._mind.tasks.use(self._own_row, item))
 
     def sit(self, item: Item | None = None, height: float = 0.0) -> Playing:
         """Sit on an item. With none, sit down here: on the ground, or on the game's own seat of this `height`."""
-        return self._mind.tasks.sit(self._own_row, item, checks.number("height", height, 0, 10))
+        return self._hand_out(self._mind.tasks.sit(self._own_row, item, checks.number("height", height, 0, 10)))
 
     def shake_hands(self, other: "Avatar") -> Playing:
-        return self._mind.tasks.shake_hands(self._own_row, other)
+        return self._hand_out(self._mind.tasks.shake_hands(self._own_row, other))

@@ -1,14 +1,16 @@
 """Hands events to a game's handlers, between the stages of a step and never inside one."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from altiverse.errors import AltiverseError, call_safely
 from altiverse.events import Event
+from altiverse.playing import Playing
 
 Handler = Callable[[Any], object]
+AnyPlaying = TypeVar("AnyPlaying", bound=Playing)
 _THING_FIELDS = frozenset({"target", "source", "item", "receiver", "other"})
 # Handlers may cause events that call them again. What is left after this many rounds waits for the next delivery.
 _ROUNDS = 8
@@ -39,6 +41,15 @@ class Bus:
     def defer(self, action: Callable[[], object]) -> None:
         """Run a game's code at the next delivery, where it is free to change the world."""
         self._deferred.append(action)
+
+    def hand_out(self, playing: AnyPlaying) -> AnyPlaying:
+        """It may end in the middle of a tick or of a removal, so what a game has follow it waits for a delivery."""
+        playing._defer = self.defer
+        return playing
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._queue or self._deferred)
 
     def deliver(self) -> None:
         if self._deferred:

@@ -1,5 +1,6 @@
 """The handle on something that takes time: a gesture, an expression, speech, a walk or a task."""
 
+import functools
 from collections.abc import Callable
 from typing import Literal
 
@@ -15,6 +16,7 @@ class Playing:
         self.reason = ""  # why it failed
         self._stop = stop
         self._followers: list[Callable[[Playing], None]] = []
+        self._defer: Callable[[Callable[[], object]], None] | None = None  # set once a game holds it
 
     @property
     def done(self) -> bool:
@@ -32,9 +34,11 @@ class Playing:
         self.end("stopped")
 
     def then(self, follower: "Callable[[Playing], None]") -> "Playing":
-        """Call `follower(self)` when it is over: at once, if it already is."""
+        """Call `follower(self)` when it is over, as a handler is called: at once, if it already is."""
         if self.done:
             follower(self)
+        elif defer := self._defer:
+            self._followers.append(lambda _: defer(functools.partial(follower, self)))
         else:
             self._followers.append(follower)
         return self

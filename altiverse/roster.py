@@ -14,6 +14,7 @@ from altiverse.events import Event, ItemAdded, Joined, Left, LookChanged
 from altiverse.figure.default import default_model
 from altiverse.figure.look import Look, appearance
 from altiverse.items.item import Item
+from altiverse.library.kinds import PersonalityKind
 from altiverse.mind.mind import Mind
 from altiverse.models.model import Model
 from altiverse.net.ledger import Ledger
@@ -29,6 +30,7 @@ class Roster:
         self.handles: dict[str, Avatar | Item] = {}  # by id
         self.models: dict[str, Model] = {}  # by key: those that a remote avatar can be shown with
         self.claimed: set[str] = set()  # the shared ids that this game has added, and so would take over
+        self.dormant: dict[str, PersonalityKind] = {}  # by id: how a remote avatar will behave if it becomes ours
         self.ledger = Ledger()
         for kind in Event.__subclasses__():
             cast.on(kind, self.ledger.note)  # first, since a performer may issue a later event
@@ -62,7 +64,7 @@ class Roster:
         places.remote[row], places.autonomous[row], places.seed[row] = remote, event.autonomous, event.seed % 2**64
         places.position[row], places.heading[row] = event.position, event.heading
         avatar = self.handles[id] = self._avatars[row] = Avatar(self.mind, id, row, event.name)
-        self.mind.seat(row)
+        self.mind.beats.seat(row)
         self._announce(row, event)
         if not remote:
             self.mind.adopt(row)
@@ -84,20 +86,25 @@ class Roster:
         self._avatars.pop(row, None)
         del self.handles[id]
         self.claimed.discard(id)
+        self.dormant.pop(id, None)
         handle.removed = True
         self.cast.remove(row)
 
     def set_owned(self, row: int, owned: bool) -> None:
         """Take over a shared avatar or item, or hand it to another client."""
-        places = self.cast.places.arrays
+        places, id = self.cast.places.arrays, self.cast.ids[row]
         if places.remote[row] != owned:
             return
+        if personality := self.mind.personalities.get(row):
+            self.dormant[id] = personality.as_preset()
         if places.is_avatar[row]:
             self.mind.forget(row)
         places.remote[row] = not owned
         if owned and places.is_avatar[row]:
             self.mind.adopt(row)
-        self.mind.reseat()
+            if preset := self.dormant.pop(id, None):
+                self.mind.personalities[row].apply(preset)
+        self.mind.beats.reseat()
 
     def _announce(self, row: int, event: Event) -> None:
         (self.cast.perform if self.cast.places.arrays.remote[row] else self.cast.issue)(row, event)

@@ -36,6 +36,7 @@ Handle = TypeVar("Handle", Avatar, Item)
 PathLike = str | os.PathLike[str]
 LONGEST_STEP = 3600.0
 _TOLERANCE = 1e-6  # a tick this little past the end of a step belongs to it
+_EXCHANGES = 4  # at one instant, so that handlers which set each other off cannot hang a step
 
 
 class Link(Protocol):
@@ -69,6 +70,7 @@ class World:
         self._spawned = 0
         self._stepping = False
         self._space: str | None = None
+        self._rules = Space()
         self._ground: Callable[[float, float], float] | None = None
         if space is not None:
             self.space = space
@@ -125,7 +127,7 @@ class World:
 
     def enter_space(self, name: str | None, rules: Space) -> None:
         """Come under `rules`, which need not be in our packs."""
-        self._space = name
+        self._space, self._rules = name, rules
         self.mind.inductions.enter(rules)
         self.roster.bus.post(None, SpaceEntered(name, tuple(rules.forced), time=self.time))
 
@@ -149,11 +151,14 @@ class World:
             checks.to_millimetres(checks.point("position", position)),
             checks.number("heading", heading) % 360,
         )
-        Personality(self.library, lambda _: None).apply(personality)  # refuse before anything is added
+        character = Personality(self.library, lambda _: None)
+        character.apply(personality)  # refuse before anything is added
         if look is None and model is None and self._spawned:
             look = msgspec.structs.replace(random_look(event.seed), height=Look().height)
         look = None if look is None else self.library.look(look)
         if existing := self._existing(id, Avatar):
+            if existing.remote and personality is not None:
+                self.roster.dormant[existing.id] = character.as_preset()
             return existing
         self._spawned += 1
         avatar = self.roster.admit_avatar(id or self.roster.new_id(), event, remote=False)
@@ -254,13 +259,11 @@ class World:
         for link in list(self.links):
             link.receive(end)
         mind.poll()
-        bus.deliver()
-        mind.respond()
-        while (stop := min(mind.next_tick, cast.next_timer)) <= end + _TOLERANCE:
+        self._settle()
+        while (stop := min(mind.beats.next_tick, cast.next_timer)) <= end + _TOLERANCE:
             cast.now = max(stop, cast.now)
             mind.think()
-            bus.deliver()
-            mind.respond()
+            self._settle()
         self._time, cast.now = end, max(round(end, 6), cast.now)
         mind.move()
         self.body.update(cast.now, dt)
@@ -268,11 +271,25 @@ class World:
         for link in list(self.links):
             link.send()
 
+    def _settle(self) -> None:
+        """Let the game and the minds answer each other now. Left to the frame's end, it would depend on its length."""
+        for _ in range(_EXCHANGES):
+            self.roster.bus.deliver()
+            self.mind.respond()
+            if self.roster.bus.is_idle:
+                return
+
     def reload(self) -> None:
         """Read the packs again and carry on. If they are broken, raise and keep the last good ones."""
+        old_rules = self.library.spaces.get(self._space or "")
         self.library.reload()
         self.body.states.reload()
         self.mind.reload()
+        # A relay's rules are its own, and never the very object that our packs hold.
+        if old_rules is self._rules and (rules := self.library.spaces.get(self._space or "")):
+            if rules != old_rules:
+                self.enter_space(self._space, rules)
+            self._rules = rules
         for model in self.cast.models:
             self.library.repertoire.prepare(model.rig)
 

@@ -3,6 +3,7 @@
 from altiverse.body.cast import Cast
 from altiverse.body.intent import Easing, add_up, eased, scratch_for
 from altiverse.events import (
+    LEVELS,
     GestureEnded,
     GesturePlayed,
     Joined,
@@ -132,7 +133,8 @@ class States:
 
     def _gesture_played(self, row: int, event: GesturePlayed) -> None:
         if event.gesture in self._cast.library.compounds:
-            self._set_level(row, f"{event.gesture}!", event.weight, event.target, event.time, True)
+            level = max(event.weight, 1 / LEVELS)  # a machine at level 0 enters nothing, and so would never end
+            self._set_level(row, f"{event.gesture}!", level, event.target, event.time, True)
 
     def _gesture_ended(self, row: int, event: GestureEnded) -> None:
         if event.gesture in self._cast.library.compounds:

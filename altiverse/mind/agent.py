@@ -50,8 +50,9 @@ class Agent:
         self.nudge(row)
 
     def forget(self, row: int) -> None:
-        for prefix in self._performances.pop(row, {}):
-            self._runners[prefix].stop(row, quietly=True)
+        for performance in self._performances.pop(row, {}).values():
+            performance.runner.stop(row, quietly=True)
+            self._deeds.stop(performance)  # or its next step would be taken by whoever gets the row
         self._given.pop(row, None)
         self._nudged.pop(row, None)
 
@@ -96,7 +97,8 @@ class Agent:
         # A root that chooses draws again as it finishes, and that draw is not to be acted on.
         over = set() if script.is_mood else {row for row in rows.tolist() if run.finished[row]}
         for row, column, value, entered in changes:
-            performance = self._performances[row][script.prefix]
+            if (performance := self._performances[row].get(script.prefix)) is None:
+                continue  # an earlier state's deed has ended the machine
             if value != UNCHANGED and not (row in over and value):
                 self._cast.issue(row, runner.event(column, value))
             if column < runner.state_count and performance.is_current:
@@ -106,7 +108,8 @@ class Agent:
                 if entered and do and do.acts_on_entry and (row not in over or self._deeds.is_instant(do)):
                     self._deeds.enter(performance, column, do)
         for row in sorted(over):
-            self._conclude(self._performances[row][script.prefix])
+            if performance := self._performances[row].get(script.prefix):
+                self._conclude(performance)
 
     def _conclude(self, performance: Performance) -> None:
         take = performance.take

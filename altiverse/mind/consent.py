@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, get_args
 
-from altiverse.errors import unknown
+from altiverse.errors import AltiverseError, unknown
 from altiverse.library.kinds import Rule
 
 _STRICTNESS = ("allow", "ask", "forbid")
@@ -11,7 +11,10 @@ _STRICTNESS = ("allow", "ask", "forbid")
 
 def label_of(source: Any) -> str:
     """What a source is blocked by: an avatar's name or an item's kind, which outlast ids."""
-    return source if isinstance(source, str) else str(getattr(source, "kind", None) or source.name)
+    label = source if isinstance(source, str) else getattr(source, "name", None)
+    if not isinstance(label, str):
+        raise AltiverseError(f"a source must be an avatar, an item or a name, not {source!r:.80}")
+    return label
 
 
 class Consent:

@@ -153,11 +153,16 @@ class Inductions:
         effects = self._subjects[row].effects
         effect = self._effect(row, request)
         rule = self.rule(row, request.mood, effect.source)
-        if rule == "forbid" or request.mood not in self._cast.library.moods or len(effects) >= MOST_EFFECTS:
+        alike = [e for e in effects if (e.mood, e._request.source) == (request.mood, request.source)]
+        # Unnamed sources cannot be told apart, so theirs all stand, and combine by max.
+        same = alike if request.source else []
+        is_full = len(effects) >= MOST_EFFECTS and not same
+        spare = min((e for e in alike if is_full and e.status == "active"), key=lambda e: e.remaining, default=None)
+        if rule == "forbid" or request.mood not in self._cast.library.moods or (is_full and spare is None):
             self.end(effect, "refused")
             return effect
-        # Unnamed sources cannot be told apart, so theirs all stand, and combine by max.
-        same = [e for e in effects if request.source and (e.mood, e._request.source) == (request.mood, request.source)]
+        if spare:  # a game that induces in every frame must not be refused
+            self.end(spare, "ended")
         if same:
             effect = same[0]
             effects.remove(effect)

@@ -61,6 +61,10 @@ class Personality:
         }
         self._changed(self)
 
+    def as_preset(self) -> PersonalityKind:
+        """What `apply` would take to make another like this."""
+        return PersonalityKind(dict(self._traits), self.weights)
+
     def _keys(self, name: str) -> list[str]:
         if (cue := str(name).removeprefix(CUE_PREFIX)) in CUES:
             return [CUE_PREFIX + cue]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from altiverse.mind.mind import Mind
 
 _BY_PLACE = ("enter", "leave", "look")
+_Stay = tuple[str, str, float, str]  # item, occasion, radius and avatar
 
 
 class _Inside(NamedTuple):
@@ -32,7 +33,7 @@ class Triggers:
         self._inside = cast.table(lambda rows: _Inside(np.zeros((rows, len(self._hooks)), np.bool_)))
         self._found = np.zeros((0, 2), np.int32)
         self._cooling: set[tuple[str, int, str]] = set()  # item, trigger and avatar
-        self._stays: dict[tuple[str, str, float, str], object] = {}  # item, occasion, radius and avatar
+        self._stays: dict[_Stay, object] = {}
         self._gifts: set[str] = set()  # items on their way from one hand to another
         cast.on(Used, lambda row, event: self._happened(row, event.item, "use"))
         cast.on(Grabbed, self._grabbed)
@@ -51,13 +52,10 @@ class Triggers:
         count = find_crossings(rows, self._zones, *moving, gaze, inside, self._found)
         for row, zone in self._found[:count].tolist():
             hook = self._hooks[zone]
-            stay = hook.item.id, hook.on, hook.radius, self._cast.ids[row]
-            self._stays.pop(stay, None)
+            self._stays.pop(self._stay(hook, row), None)
             if inside[row, zone] != (hook.on == "leave"):
                 self._fire(hook, row)
-                for trigger in hook.triggers:
-                    if trigger.repeat and hook.on != "leave":
-                        self._repeat(hook, trigger, stay, self._stays.setdefault(stay, object()))
+                self._begin_stay(hook, row)
 
     @staticmethod
     def _zones_of(hooks: list[Hook]) -> Zones:
@@ -79,7 +77,23 @@ class Triggers:
             if (earlier := before.get((hook.item, hook.on, hook.radius))) is not None:
                 self._inside.arrays.zones[:, zone] = old[:, earlier]
 
-    def _repeat(self, hook: Hook, trigger: Trigger, stay: tuple[str, str, float, str], visit: object) -> None:
+    def reload(self) -> None:
+        """Whoever is inside a zone that is still there gets its new triggers' repeats, and nobody the old ones'."""
+        self._rewire()
+        self._stays = {}
+        for row, zone in np.argwhere(self._inside.arrays.zones).tolist():
+            self._begin_stay(self._hooks[zone], row)
+
+    def _stay(self, hook: Hook, row: int) -> _Stay:
+        return hook.item.id, hook.on, hook.radius, self._cast.ids[row]
+
+    def _begin_stay(self, hook: Hook, row: int) -> None:
+        stay = self._stay(hook, row)
+        for trigger in hook.triggers:
+            if trigger.repeat and hook.on != "leave":
+                self._repeat(hook, trigger, stay, self._stays.setdefault(stay, object()))
+
+    def _repeat(self, hook: Hook, trigger: Trigger, stay: _Stay, visit: object) -> None:
         def again() -> None:
             if self._stays.get(stay) is visit:
                 if not hook.item.remote:
@@ -133,7 +147,7 @@ class Triggers:
             asked = InductionAsked(induce.mood, level, induce.hold, induce.decay, item.id, target, dict(induce.set))
             mind.inductions.induce(row, asked)
         if not cast.places.arrays.remote[row]:
-            if trigger.gesture:
+            if trigger.gesture and cast.library.can_play(trigger.gesture):  # an item outlives its file
                 mind.takes.play(row, GesturePlayed(trigger.gesture, target=item.id))
             if trigger.send:
                 mind.agent.send(row, trigger.send)
