@@ -171,7 +171,7 @@ def recover(cue: Cue) -> Steps:
 
 
 def _gesture(cue: Cue) -> Steps:
-    me, line, thing = cue.me, cue.line, cue.object
+    me, line, thing = cue.me, cue.line, None if cue.object is cue.me else cue.object
     if line.name in _MOVES_THE_FEET:
         yield from moves.stand_up(me)
     if thing is not None and line.relation in ("on", "in", "by", "beside", "behind", "in front of", "with"):
@@ -201,7 +201,8 @@ def _express(cue: Cue) -> Steps:
 
 def _feel(cue: Cue) -> Steps:
     level = max((DEGREES[word] for word in cue.line.manner & DEGREES.keys()), default=_USUAL_LEVEL)
-    cue.me.set_mood(cue.line.name, level, cue.object and target_of(cue.object), hold=cue.line.seconds)
+    about = cue.object and target_of(cue.object)
+    cue.me.set_mood(cue.line.name, level, about, hold=cue.line.seconds, mix="also" in cue.line.manner)
     yield 0.8
 
 

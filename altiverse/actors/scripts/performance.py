@@ -257,4 +257,4 @@ def _describe(cue: Cue) -> str:
         return f"{state} {line.relation or 'of'} {first}" if first else state
     if cue.second is not None:
         return f"{first} {line.second_relation} {name_of(cue.second)}" if first else name_of(cue.second)
-    return first or ("" if line.seconds is None else f"{line.seconds:g} seconds")
+    return first or ("" if line.seconds is None else f"{line.seconds:g} s")

@@ -122,6 +122,8 @@ class PhraseReader:
             others = [name for name in (*self.people.they(), *self.people.genders) if name not in self.subjects]
             if len(self.subjects) > 1 and token.word in ("each", "one"):
                 return Phrase("each other", self.subjects[0])
+            if not others and token.word != "them" and self.subjects:
+                return Phrase(token.text, self.subjects[0])  # an empty room
             if not others and not self.has_things:
                 raise Unreadable(token, f'there is no one for "{token.text}" to mean')
             return self._person(others[0]) if others else Phrase(token.text)

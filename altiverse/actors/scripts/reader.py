@@ -1,7 +1,6 @@
 """Reads sentences into lines: who, does what, to what, and how."""
 
 import dataclasses
-import difflib
 import os
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from altiverse.actors.scripts import english, manners
 from altiverse.actors.scripts.english import FULL_STOPS, JOINERS, OVERLAPS, PREPOSITIONS, is_adverb, stems
 from altiverse.actors.scripts.lexicon import Lexicon
 from altiverse.actors.scripts.lines import Aspect, Line, Phrase, Script, ScriptError
+from altiverse.actors.scripts.lookahead import COPULAS, EVERYONE, Lookahead
 from altiverse.actors.scripts.people import People
 from altiverse.actors.scripts.phrases import PhraseReader, Unreadable, is_capitalised
 from altiverse.actors.scripts.tokens import Cursor, read_text, tokenise
@@ -19,8 +19,6 @@ from altiverse.library.library import Library
 
 LONGEST_WAIT = 3600.0  # seconds
 _MOST_ERRORS = 10
-_COPULAS = {"be", "feel", "become", "get", "grow", "look", "seem", "turn", "act", "play", "fall"}
-_EVERYONE = ("everyone", "everybody", "they all", "all")
 
 
 def load_script(path: str | os.PathLike[str], library: Library | None = None) -> Script:
@@ -32,15 +30,16 @@ def read_script(text: str, name: str = "<script>", library: Library | None = Non
     return _Reader(text, name, Lexicon(library or Library())).read()
 
 
-class _Reader:
+class _Reader(Lookahead):
     def __init__(self, text: str, name: str, lexicon: Lexicon) -> None:
-        self._file, self._lexicon = name, lexicon
-        self._cursor, self._people = Cursor(tokenise(text)), People()
+        super().__init__(Cursor(tokenise(text)), lexicon, People())
+        self._file = name
         self._phrases = PhraseReader(self._cursor, self._people, self._new_sentence)
         self._script = Script(cast=self._people.genders)
 
     def read(self) -> Script:
-        cursor, errors = self._cursor, []
+        cursor = self._cursor
+        errors: list[str] = []
         while cursor.peek().kind != "end" and len(errors) < _MOST_ERRORS:
             start = cursor.at
             try:
@@ -98,7 +97,7 @@ class _Reader:
         carries_on = earlier and said is None and not is_capitalised(cursor.peek()) and self._verb_follows()
         subjects = earlier if carries_on else self._subjects(earlier)
         phrases.subjects, phrases.mentioned = subjects, []
-        line = Line(f"{self._file}:{first.line}", subjects, VERBS["say"], "says", text=said)
+        line = Line(f"{self._file}:{first.line}", subjects, VERBS["say"], "says", name="say", text=said)
         if inverted:
             line.verb, line.wording = inverted[0].verb, inverted[1]
         elif cursor.skip(":"):  # Betty: Hello.
@@ -112,13 +111,18 @@ class _Reader:
             raise Unreadable(first, f'"{line.wording}" needs the words, between two quotation marks')
         line.sentence = " ".join(token.text for token in cursor.tokens[start : cursor.at] if token.kind != "mark")
         self._script.lines += [line, *self._further_objects(line)]
+        while line.verb is manners.MOOD and (word := cursor.skip(*(f"and {mood}" for mood in self._lexicon.moods))):
+            state = word.removeprefix("and ")  # is happy and proud
+            also = dataclasses.replace(line, name=self._lexicon.moods[state], state=state, manner=frozenset({"also"}))
+            self._complements(also)
+            self._script.lines.append(also)
         self._people.mention(subjects, phrases.mentioned)
         return subjects
 
     def _subjects(self, earlier: tuple[str, ...]) -> tuple[str, ...]:
         cursor, people, token = self._cursor, self._people, self._cursor.peek()
         cursor.skip("both")
-        if word := cursor.skip(*_EVERYONE, "they"):
+        if word := cursor.skip(*EVERYONE, "they"):
             if not (group := people.they() if word == "they" else tuple(people.genders)):
                 raise Unreadable(token, f'no one has been mentioned for "{token.text}" to mean')
             return group
@@ -177,7 +181,7 @@ class _Reader:
     def _state(self, line: Line, start: int) -> bool:
         """Read "is happy" or "being a friend", if that comes next."""
         cursor, before = self._cursor, self._cursor.at
-        if not (copula := next((stem for stem in stems(cursor.peek().word) if stem in _COPULAS), None)):
+        if not (copula := next((stem for stem in stems(cursor.peek().word) if stem in COPULAS), None)):
             return False
         cursor.take()
         negated = cursor.skip("no longer", "not")
@@ -318,85 +322,9 @@ class _Reader:
             line.times = 2 if word == "twice" else line.times
         return self._cursor.at > start
 
-    def _take_adverb(self) -> str:
-        token = self._cursor.peek()
-        return self._cursor.take().word if is_adverb(token.word) and not is_capitalised(token) else ""
-
     def _rest_of_line(self) -> str:
         cursor, text = self._cursor, ""
         while cursor.peek().kind != "end" and not (text and cursor.peek().opens_line):
             token = cursor.take()
             text += token.text if token.kind == "mark" or not text else f" {token.text}"
         return text
-
-    # Looking ahead. None of these moves the cursor.
-
-    def _at(self, *phrases: str) -> bool:
-        start = self._cursor.at
-        found, self._cursor.at = self._cursor.skip(*phrases), start
-        return bool(found)
-
-    def _verb_follows(self, ahead: int = 0) -> bool:
-        cursor, start = self._cursor, self._cursor.at
-        cursor.at += ahead
-        while cursor.skip("both", "all") or self._take_adverb():
-            pass
-        auxiliary = set(stems(cursor.peek().word)) & {*_COPULAS, *english.STARTS, *english.STOPS}
-        found, cursor.at = auxiliary or self._lexicon.match(cursor), start
-        return bool(found)
-
-    def _purpose_follows(self) -> bool:
-        return self._verb_follows() and self._cursor.peek().word not in ("stage", "place")
-
-    def _quote_follows(self) -> bool:
-        return any(self._cursor.peek(ahead).kind == "quote" for ahead in (1, 2)) and is_adverb(self._cursor.peek().word)
-
-    def _is_a_name(self) -> bool:
-        """Whether a word that ends like an adverb is someone: "Kelly waves"."""
-        after = self._cursor.peek(1)
-        follows = after.word in ("and", ":") or (not is_capitalised(after) and self._verb_follows(1))
-        return is_capitalised(self._cursor.peek()) and bool(follows or self._people.lookup(self._cursor.peek().text))
-
-    def _begins_clause(self) -> bool:
-        cursor = self._cursor
-        if cursor.peek().word in ("he", "she", "they"):
-            return True
-        titled = cursor.peek().word == "the" and cursor.peek(1).word in (*ROLES, *self._people.titles)
-        ahead = 2 if titled or cursor.peek().word in _EVERYONE else 0
-        while not titled and (is_capitalised(cursor.peek(ahead)) or (ahead and cursor.peek(ahead).word == "and")):
-            ahead += 1
-            if cursor.peek(ahead).opens_line:
-                break
-        return ahead > 0 and (self._verb_follows(ahead) or cursor.peek(ahead).word == ":")
-
-    def _new_sentence(self) -> bool:
-        """Whether one begins here although no full stop came before: after a quotation, or on a new line."""
-        cursor, token = self._cursor, self._cursor.peek()
-        last = cursor.tokens[max(cursor.at - 1, 0)]
-        if not (token.opens_line or last.kind == "quote") or not (is_capitalised(token) or token.kind == "quote"):
-            return False
-        dangling = (
-            last.word in (*PREPOSITIONS, *english.DETERMINERS, *JOINERS, ":") and last.word not in english.PARTICLES
-        )
-        if token.kind == "quote":
-            return last.kind == "quote" or last.word in FULL_STOPS
-        lone = cursor.peek(1).word in (*FULL_STOPS, *PREPOSITIONS, *english.DETERMINERS, "") or "'" in token.text[-2:]
-        return not dangling and (self._begins_clause() or not lone)
-
-    def _unknown_verb(self) -> Unreadable:
-        token = self._cursor.peek()
-        if token.kind != "word":
-            return Unreadable(self._cursor.tokens[self._cursor.at - 1], "this sentence has no verb")
-        near = [
-            match
-            for stem in stems(token.word[:40])
-            for match in difflib.get_close_matches(stem, self._lexicon.forms, 1, 0.75)
-        ]
-        advice = f'; did you mean "{near[0]}"?' if near else ""
-        return Unreadable(token, f'I do not know the verb "{token.text:.40}"{advice}')
-
-    def _puzzled(self) -> Unreadable:
-        token = self._cursor.peek()
-        if token.kind == "mark" and token.text in "\"“„«‘'":
-            return Unreadable(token, "this quotation is never closed")
-        return Unreadable(token, f'I cannot read this sentence from "{token.text:.40}" on')

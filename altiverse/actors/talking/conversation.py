@@ -1,6 +1,7 @@
 """A character who walks up to people and chats."""
 
 import math
+import re
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
@@ -69,6 +70,9 @@ class Conversationalist(Listener):
         self._looked = world.time
 
     def hear(self, speaker: Avatar, text: str) -> None:
+        called = {avatar for avatar in self.world.avatars if avatar is not speaker and _calls(text, avatar.name)}
+        if called and self.avatar not in called:
+            return
         if speaker is not self.partner:
             named = self.avatar.name.casefold() in text.casefold()
             engaged = any(who != self.avatar.name for who, _ in self._lines)
@@ -144,3 +148,8 @@ class Conversationalist(Listener):
             self.avatar.play("shrug")
             return ""
         return " ".join(str(future.result() or "").split())[:_LONGEST_REPLY]
+
+
+def _calls(text: str, name: str) -> bool:
+    """Whether a line is addressed to that name: "James, come here" or "Come here, James"."""
+    return bool(re.search(rf"^\W*{re.escape(name)}\s*[,:!]|,\s*{re.escape(name)}\W*$", text, re.IGNORECASE))

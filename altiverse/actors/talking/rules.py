@@ -110,7 +110,8 @@ def _words(text: str) -> list[str]:
 def _match(pattern: list[str], words: list[str]) -> list[list[str]] | None:
     """What each * matched: at least a word. Taking each run of words at its first place needs no backtracking."""
     runs = [run.split() for run in " ".join(pattern).casefold().split("*")]
-    folded, captured, at = [word.casefold() for word in words], [], 0
+    folded, at = [word.casefold() for word in words], 0
+    captured: list[list[str]] = []
     for index, run in enumerate(runs):
         if index and not run and index == len(runs) - 1:
             return [*captured, words[at:]] if at < len(words) else None

@@ -35,8 +35,9 @@ class Servant(Listener):
         self._company = Company(world, landmarks)
         self._scenery, self._finder = self._company.scenery, Finder(self._company)
         self._name = re.compile(rf"(?<!\w){re.escape(avatar.name)}(?!\w)", re.IGNORECASE)
+        self._on_errand = False
         self.orders: dict[str, Order] = {
-            **dict.fromkeys(("come", "here"), self._come),
+            "come": self._come,
             **dict.fromkeys(("go", "walk", "run", "move"), self._go),
             **dict.fromkeys(("fetch", "bring", "get", "give", "pass", "hand", "have", "want", "like"), self._fetch),
             **dict.fromkeys(("stop", "stay", "wait"), self._halt),
@@ -51,8 +52,13 @@ class Servant(Listener):
         self._company.stop()
 
     def hear(self, speaker: Avatar, text: str) -> None:
-        if self._name.search(text):
-            self.begin(self._obey(speaker, Cursor(tokenise(self._name.sub(",", text[:_LONGEST_ORDER])))))
+        if not self._name.search(text):
+            return
+        words = Cursor(tokenise(self._name.sub(",", text[:_LONGEST_ORDER])))
+        ordered = any(token.word in self.orders for token in words.tokens)
+        if ordered or not self._on_errand or self.doing is None:  # a mere mention does not break off an errand
+            self._on_errand = ordered
+            self.begin(self._obey(speaker, words))
 
     def _obey(self, caller: Avatar, words: Cursor) -> Steps:
         me = self.avatar

@@ -25,7 +25,7 @@ def _furniture(fixture: Fixture) -> Landmark:
     footprint, position = FOOTPRINTS[fixture.kind], (fixture.x, plan.ground(fixture.x, fixture.z), fixture.z)
     width, depth = footprint if len(footprint) == 2 else (2 * footprint[0],) * 2
     if fixture.kind == "counter":
-        spots = ((-2.5, 0.0, 2.1), (-3.55, 0.0, 2.12), (-4.45, 0.0, 2.12))
+        spots = ((-2.48, 0.0, 2.1), (-3.58, 0.0, 2.1), (-4.66, 0.0, 2.1))
         return Landmark("bar", position, (width, 1.08, depth), fixture.heading, spots, (-3.3, 0, 3.4), "counter")
     name, height, also = _FURNITURE.get(fixture.kind, (fixture.kind.replace("_", " "), 1.0, ""))
     return Landmark(name, position, (width, height, depth), fixture.heading, also=also)

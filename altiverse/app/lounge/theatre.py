@@ -10,7 +10,8 @@ from PIL import Image
 from ursina import Vec3, application, camera
 
 from altiverse.actors.perception import is_screened
-from altiverse.actors.scenery import Thing, distance, is_gone
+from altiverse.actors.scenery import Thing, distance, gap, is_gone
+from altiverse.actors.scripts import travel
 from altiverse.actors.scripts.performance import Beat, Performance
 from altiverse.app.lounge.drawing import draw_lounge
 from altiverse.app.lounge.game import aim_lens, open_app
@@ -74,6 +75,7 @@ class Cameraman:
         place, merit = (float(x), float(y), float(z)), -abs((bearing - self._bearing + 180) % 360 - 180) / 150
         merit -= 2 * max(away - math.dist(eye[::2], centre[::2]), 0)
         merit -= 0 if self._scenery.world.obstacles.is_free(place[::2], 0.25) else 1.5
+        merit -= 4 * any(tall.size[1] > 1.1 and gap(place, tall) < 0.9 for tall in self._scenery.landmarks)
         for weight, subject in zip((1.0, 0.6), subjects, strict=False):
             toward = math.atan2(x - subject.position[0], z - subject.position[2])
             merit += weight * math.cos(toward - math.radians(subject.heading))
@@ -104,7 +106,7 @@ def draw(performance: Performance, path: Path) -> None:
     application.calculate_dt = False
     cameraman = Cameraman(performance)
     if film:
-        frames = []
+        frames: list[Image.Image] = []
         while not performance.done and len(frames) < _LONGEST_FILM * _FPS:
             frames.append(_shoot(app, cameraman, 1 / _FPS, 1 / _FPS))
         save(frames, path, _FPS)
@@ -117,7 +119,10 @@ def _storyboard(app: Any, cameraman: Cameraman, performance: Performance) -> Ima
     world, lines = performance.company.world, performance.script.lines
     seen = [line for line in lines if line.verb.uses != "nothing" and line.aspect != "stop"] or lines
     spoken = _spread([line for line in seen if line.text], _PANELS * 2 // 3)
-    chosen = spoken + _spread([line for line in seen if not line.text], _PANELS - len(spoken))
+    silent = [line for line in seen if not line.text]
+    plain = (travel.go, travel.enter, travel.stand)
+    telling = [line for line in silent if line.verb.perform not in plain and not line.aspect]
+    chosen = spoken + _spread(telling if len(telling) >= _PANELS - len(spoken) else silent, _PANELS - len(spoken))
     panels, shown = [], 0
     while not performance.done or shown < len(performance.beats):
         if shown == len(performance.beats):
@@ -125,7 +130,7 @@ def _storyboard(app: Any, cameraman: Cameraman, performance: Performance) -> Ima
             continue
         beat, shown = performance.beats[shown], shown + 1
         if any(line.where == beat.cue.line.where and line.wording == beat.verb for line in chosen):
-            for _ in range(10 if beat.cue.line.text else 25):
+            for _ in range(25 if beat.cue.line.verb.uses == "body" else 10):
                 if shown == len(performance.beats):
                     world.step(0.1)
             _shoot(app, cameraman, 0.0, math.inf)  # the shadow map is a frame late
