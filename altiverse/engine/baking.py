@@ -1,8 +1,6 @@
 """Works out the light on things that never move, once, so that drawing them costs next to nothing."""
 
-import contextlib
 import itertools
-import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
+from altiverse.archives import read_arrays, write_arrays
 from altiverse.engine.lighting import Lighting
 from altiverse.engine.shapes import Mesh, join
 from altiverse.events import Point
@@ -62,20 +61,14 @@ class BakedSet(NamedTuple):
     panels: list[Panel]
 
     def save(self, path: Path) -> None:
-        """In one step, or with nowhere to write not at all."""
         arrays = [array for group in (self[:3], *self.panels) for array in group]
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                np.savez(Path(scratch, "set.npz"), *arrays)  # type: ignore[arg-type]
-                Path(scratch, "set.npz").replace(path)
+        write_arrays(path, {str(index): array for index, array in enumerate(arrays)})
 
     @classmethod
     def load(cls, path: Path) -> "BakedSet | None":
         """None if it is missing or damaged, which the archive's checksums reveal."""
         try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-                arrays = [stored[f"arr_{index}"] for index in range(len(stored.files))]
+            arrays = list(read_arrays(path).values())
             panels = [Panel(*arrays[first : first + 3]) for first in range(3, len(arrays), 3)]
             return cls(arrays[0], arrays[1], arrays[2], panels)
         except Exception:  # a damaged archive can raise almost anything

@@ -1,7 +1,7 @@
 """Where a camera stands to show a body, its upper half or its face."""
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,6 @@ from altiverse.errors import unknown
 from skeleton.humanoid import CHEST, HEAD, HIPS, Doubles
 from skeleton.rig import Rig
 
-Framing = Literal["body", "upper", "face"]
 FRAMINGS = ("body", "upper", "face")
 # Degrees round from the front toward the avatar's own left.
 VIEWS = {"front": 0.0, "three_quarter": 35.0, "side": 90.0, "back": 180.0}

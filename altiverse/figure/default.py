@@ -1,6 +1,5 @@
 """The avatar that Altiverse generates itself."""
 
-import contextlib
 import functools
 import hashlib
 from pathlib import Path
@@ -34,6 +33,5 @@ def default_model() -> Model:
         from altiverse.figure.assembly import assemble  # spares every later start the import of scipy
 
         rig, primitives = assemble()
-        with contextlib.suppress(OSError):
-            storage.save(path, rig, primitives)
+        storage.save(path, rig, primitives)
     return Model("default", "default", rig, primitives, storage.MORPH_NAMES, appearance=appearance(Look()))

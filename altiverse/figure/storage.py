@@ -1,11 +1,11 @@
 """The assembled figure as a file of plain arrays."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from altiverse.archives import read_arrays, write_arrays
 from altiverse.figure.look import SHAPES
 from altiverse.models.model import Material, Morph, Primitive
 from face.muscles import MUSCLES
@@ -26,7 +26,6 @@ _ARRAYS = ("positions", "normals", "triangles", "joints", "weights", "colours", 
 
 
 def save(path: Path, rig: Rig, primitives: tuple[Primitive, ...]) -> None:
-    """Readers see the whole file or none of it."""
     arrays: dict[str, Any] = {"rest": rig.rest, "present": rig.present, "bulk": rig.bulk}
     arrays["labels"] = np.array([(primitive.material.name, primitive.part or "") for primitive in primitives])
     for index, primitive in enumerate(primitives):
@@ -35,22 +34,18 @@ def save(path: Path, rig: Rig, primitives: tuple[Primitive, ...]) -> None:
         arrays[f"{index}.morphs"] = np.array([(key, len(morph.vertices)) for key, morph in primitive.morphs.items()])
         for name in ("vertices", "offsets", "normals"):
             arrays[f"{index}.morph_{name}"] = np.concatenate([getattr(morph, name) for morph in morphs])
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / path.name
-        np.savez(draft, **arrays)
-        draft.replace(path)
+    write_arrays(path, arrays)
 
 
 def load(path: Path) -> tuple[Rig, tuple[Primitive, ...]]:
-    """Raises if the file is damaged: its archive holds a checksum for each array."""
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-        primitives = []
-        for index, (material, part) in enumerate(arrays["labels"].tolist()):
-            keys, sizes = arrays[f"{index}.morphs"].T
-            fields = ("vertices", "offsets", "normals")
-            pieces = [np.split(arrays[f"{index}.morph_{name}"], np.cumsum(sizes)[:-1]) for name in fields]
-            morphs = {int(key): Morph(*piece) for key, *piece in zip(keys, *pieces, strict=True)}
-            mesh = {name: arrays[f"{index}.{name}"] for name in _ARRAYS}
-            primitives.append(Primitive(**mesh, material=MATERIALS[material], morphs=morphs, part=part or None))
-        return Rig(arrays["rest"], arrays["present"], arrays["bulk"]), tuple(primitives)
+    """Raises if the file is missing or damaged."""
+    arrays = read_arrays(path)
+    primitives = []
+    for index, (material, part) in enumerate(arrays["labels"].tolist()):
+        keys, sizes = arrays[f"{index}.morphs"].T
+        fields = ("vertices", "offsets", "normals")
+        pieces = [np.split(arrays[f"{index}.morph_{name}"], np.cumsum(sizes)[:-1]) for name in fields]
+        morphs = {int(key): Morph(*piece) for key, *piece in zip(keys, *pieces, strict=True)}
+        mesh = {name: arrays[f"{index}.{name}"] for name in _ARRAYS}
+        primitives.append(Primitive(**mesh, material=MATERIALS[material], morphs=morphs, part=part or None))
+    return Rig(arrays["rest"], arrays["present"], arrays["bulk"]), tuple(primitives)

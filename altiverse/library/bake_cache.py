@@ -1,15 +1,13 @@
 """Baked poses and gestures on disk: one file for each rig, of plain arrays. Any damage only costs a new bake."""
 
-import contextlib
 import functools
 import hashlib
-import os
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 import skeleton
+from altiverse.archives import read_arrays, write_arrays
 from altiverse.library.baking import Baked
 from face.muscles import MUSCLES
 from skeleton.humanoid import LANES
@@ -29,6 +27,7 @@ _SKELETON_SOURCES = (
     "landmarks",
     "maths",
     "puppet",
+    "vocabulary",
 )
 
 
@@ -47,9 +46,9 @@ def path_for(rig: Rig) -> Path:
 def load(rig: Rig) -> dict[str, Baked]:
     """The bakes stored for a rig, by digest."""
     try:
-        with path_for(rig).open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            digests, counts, flags = (stored[name].tolist() for name in ("digests", "counts", "flags"))
-            frames, muscles, lanes = (stored[name] for name in ("frames", "muscles", "lanes"))
+        stored = read_arrays(path_for(rig))
+        digests, counts, flags = (stored[name].tolist() for name in ("digests", "counts", "flags"))
+        frames, muscles, lanes = (stored[name] for name in ("frames", "muscles", "lanes"))
         total = sum(counts)
         shapes = ((frames, (total, 4, LANES)), (muscles, (total, len(MUSCLES))), (lanes, (len(digests), 2, LANES)))
         if min(counts) < 1 or any(a.shape != s or a.dtype != np.float32 or not np.isfinite(a).all() for a, s in shapes):
@@ -65,21 +64,13 @@ def load(rig: Rig) -> dict[str, Baked]:
 
 def save(rig: Rig, bakes: dict[str, Baked]) -> None:
     """Replace the rig's file in one step. With nowhere to write, every start bakes again."""
-    path, values = path_for(rig), list(bakes.values())
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        handle, name = tempfile.mkstemp(dir=path.parent, suffix=".part")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                np.savez(
-                    file,
-                    digests=np.array(list(bakes)),
-                    counts=np.array([len(baked.frames) for baked in values]),
-                    flags=np.array([(baked.lifts_feet, baked.touches_head) for baked in values]),
-                    frames=np.concatenate([baked.frames for baked in values]),
-                    muscles=np.concatenate([baked.muscles for baked in values]),
-                    lanes=np.array([(baked.mask, baked.added) for baked in values]),
-                )
-            Path(name).replace(path)
-        finally:
-            Path(name).unlink(missing_ok=True)
+    values = list(bakes.values())
+    arrays = {
+        "digests": np.array(list(bakes)),
+        "counts": np.array([len(baked.frames) for baked in values]),
+        "flags": np.array([(baked.lifts_feet, baked.touches_head) for baked in values]),
+        "frames": np.concatenate([baked.frames for baked in values]),
+        "muscles": np.concatenate([baked.muscles for baked in values]),
+        "lanes": np.array([(baked.mask, baked.added) for baked in values]),
+    }
+    write_arrays(path_for(rig), arrays)
