@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from panda3d.core import Point3, loadPrcFileData
+from panda3d.core import Point3, Shader, ShaderAttrib, loadPrcFileData
 from PIL import Image, ImageChops
 
 loadPrcFileData("", "load-display p3headlessgl\naudio-library-name null")
@@ -107,13 +107,25 @@ def check_looks_and_crowds_add_no_draws(stage, world):
 
     camera.z = -20
     world.spawn("First", look=Look(top_colour="#ff0000"))
-    alone = draws()
+    alone, entities = draws(), len(scene.entities)
     for index in range(40):
         world.spawn("Next", position=(index % 8 - 4.5, 0, 1 + index // 8 * 0.2), look=Look(top_colour="#00ff00"))
     assert draws() == alone > 0
+    assert len(scene.entities) == entities  # a thousand empty ones would cost most of a frame
     pixels = np.asarray(screen()).astype(int)
     reds, greens = ((pixels[..., lead] > 120) & (pixels[..., 1 - lead] < 60) for lead in (0, 1))
     assert greens.sum() > 5 * reds.sum() > 0
+
+
+def check_shaders_ask_for_no_more_than_macos_gives(stage, world):
+    world.spawn("Ada")
+    frames(1)
+    states = [node.get_net_state() for node in stage.troupe.node.find_all_matches("**/+GeomNode")]
+    shaders = [state.get_attrib(ShaderAttrib).get_shader() for state in states]
+    versions = {
+        shader.get_text(kind).split("\n")[0] for shader in shaders for kind in (Shader.ST_vertex, Shader.ST_fragment)
+    }
+    assert versions == {"#version 120"}
 
 
 def check_those_out_of_sight_are_not_drawn(stage, world):

@@ -3,6 +3,7 @@
 import itertools
 import json
 import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -71,6 +72,7 @@ def test_a_wrong_transcript_is_noticed_and_costs_no_more_than_none(sphinx, take,
         (44_100, (1, 0.5), "a.wav", "FLOAT"),
         (48_000, (0.02, -0.02), "a.flac", "PCM_24"),
         (22_050, (1,), "a.ogg", "VORBIS"),
+        (24_000, (1,), "a.mp3", "MPEG_LAYER_III"),
         (16_000, (1,), "a.wav", "PCM_U8"),
     ],
 )
@@ -78,6 +80,27 @@ def test_rates_depths_and_channels(sphinx, take, tmp_path, rate, channels, name,
     soundfile.write(tmp_path / name, np.outer(resample_poly(take.samples, rate, RATE), channels), rate, subtype)
     track, warnings = heard(sphinx, read_speech(tmp_path / name), take.text)
     assert agreement(track, take.labels) > 0.72 and not warnings
+
+
+def test_a_synthetic_voice_is_aligned_to_a_transcript_with_digits_and_capitals(sphinx, program, tmp_path):
+    text = "Maybe BOB bought 25 pumpkins."
+    subprocess.run([program("espeak-ng"), "-w", tmp_path / "robot.wav", text.lower()], check=True)
+    track, warnings = heard(sphinx, read_speech(tmp_path / "robot.wav"), text)
+    lips = [name for _, _, name in spans(track) if name in ("PP", "FF")]
+    assert [name for name, _ in itertools.groupby(lips)] == ["PP", "FF", "PP"] and not warnings
+
+
+def test_a_games_unguarded_script_is_not_run_again_by_the_analysis(take, tmp_path):
+    (tmp_path / "game.py").write_text(
+        "import pathlib, sys\n"
+        "from face import analysis\n"
+        "with open('starts', 'a') as file: file.write('x')\n"
+        "analysis.cache_folder = pathlib.Path.cwd\n"
+        "job = analysis.Analysis(pathlib.Path(sys.argv[1]), sys.argv[2], convert=False)\n"
+        "assert job.finished.wait(120) and not job.failure, job.failure\n"
+    )
+    subprocess.run([sys.executable, "game.py", take.path, take.text], cwd=tmp_path, check=True)
+    assert (tmp_path / "starts").read_text() == "x"
 
 
 @pytest.mark.parametrize("length", [0, 50, 2 * RATE])
