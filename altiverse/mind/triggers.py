@@ -1,4 +1,4 @@
-"""Runs the triggers of the items that we own."""
+"""Runs the triggers of the items that we own, and has our avatars react to anyone's."""
 
 import math
 from collections.abc import Callable
@@ -96,8 +96,7 @@ class Triggers:
     def _repeat(self, hook: Hook, trigger: Trigger, stay: _Stay, visit: object) -> None:
         def again() -> None:
             if self._stays.get(stay) is visit:
-                if not hook.item.remote:
-                    self._apply(hook.item, trigger, self._cast.rows[stay[3]])
+                self._apply(hook.item, trigger, self._cast.rows[stay[3]])
                 self._repeat(hook, trigger, stay, visit)
 
         self._cast.at(self._cast.now + max(trigger.repeat, 0.1), again)
@@ -123,10 +122,8 @@ class Triggers:
 
     def _fire(self, hook: Hook, row: int) -> None:
         item = hook.item
-        if item.remote:
-            return
         applied = [self._apply(item, trigger, row) for trigger in hook.triggers]
-        if hook.handlers or any(applied):
+        if not item.remote and (hook.handlers or any(applied)):
             giver = item.giver.id if item.giver else None
             event = Triggered(item.id, hook.on, giver, time=self._cast.now)
             self._mind.bus.post(self._mind.handle_of(self._cast.ids[row]), event, tuple(hook.handlers))
@@ -139,19 +136,19 @@ class Triggers:
         if trigger.cooldown:
             self._cooling.add(key)
             cast.at(cast.now + trigger.cooldown, lambda: self._cooling.discard(key))
-        if induce := trigger.induce:
+        if (induce := trigger.induce) and not item.remote:
             offset = cast.places.arrays.position[row] - cast.places.arrays.position[item.row]
             far = min(math.hypot(offset[0], offset[2]) / max(trigger.radius, 1e-6), 1.0)
             level = quantise(induce.level * (1 - trigger.falloff * far))
             target = self._target(induce, item, row)
             asked = InductionAsked(induce.mood, level, induce.hold, induce.decay, item.id, target, dict(induce.set))
             mind.inductions.induce(row, asked)
-        if not cast.places.arrays.remote[row]:
+        if not cast.places.arrays.remote[row]:  # the item's owner cannot play a gesture on another's avatar
             if trigger.gesture and cast.library.can_play(trigger.gesture):  # an item outlives its file
                 mind.takes.play(row, GesturePlayed(trigger.gesture, target=item.id))
             if trigger.send:
                 mind.agent.send(row, trigger.send)
-        if trigger.consume:
+        if trigger.consume and not item.remote:
             cast.at(cast.now, lambda: None if item.removed else self._remove(item))
         return True
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from altiverse import AltiverseError, GestureEnded, GesturePlayed, Induced, Joined, Reached, World
+from altiverse import AltiverseError, GestureEnded, GesturePlayed, Induced, ItemAdded, Joined, Reached, World
 from tests.worlds import heard, run, run_until, write_pack
 
 
@@ -177,3 +177,13 @@ def test_a_shared_avatar_has_its_personality_when_it_becomes_ours(ours_at_first)
     twin = world.spawn("Twin", personality="reserved").personality
     assert twin.weights
     assert (sam.personality.traits, sam.personality.weights) == (twin.traits, twin.weights)
+
+
+def test_our_avatar_makes_the_gesture_that_anothers_item_calls_for_and_leaves_it_the_rest(tmp_path):
+    world = World(content=write_pack(tmp_path, items__brazier=brazier(3, 0.5)))
+    item = world.roster.admit_item("theirs", ItemAdded("brazier"), remote=True)
+    ada, played, entered = world.spawn("Ada", autonomous=False), heard(world, GesturePlayed), []
+    item.on("enter", entered.append)
+    run(world, 0.3)
+    assert [(event.avatar, event.gesture) for event in played] == [(ada, "nod")]
+    assert (ada.moods, entered) == ({}, [])
