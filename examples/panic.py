@@ -74,10 +74,10 @@ def play(world: World, half: np.ndarray, count: int) -> None:
     floor = Entity(model="plane", scale=200, color=color.hex("#c9c3b6"), collider="box")
     floor.on_click = lambda: curse(world, (mouse.world_point.x, 0, mouse.world_point.z))
     PlainText("Click: move the skull", ink=(40, 40, 50), position=window.top_left + Vec3(0.02, -0.02, 0).xy)
-    EditorCamera(rotation_x=35).target_z = camera.z = -3 * half[0]
+    EditorCamera(rotation_x=35).target_z = camera.z = -4.5 * half[0]
     stage, people = Stage(world), gather(world, half, count)
     stage.after_step.append(decorate(world, half, people, stage.lit))
-    pause = world.every(4, lambda: (curse(world, (0, 0, 0)), pause.stop()))
+    world.every(4, lambda: world.items or curse(world, (0, 0, 0)))
     app.run()
 
 

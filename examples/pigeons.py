@@ -176,18 +176,19 @@ class Park:
 
 
 def play(world: World, pigeons: Pigeons) -> None:
-    from ursina import DirectionalLight, Entity, Ursina, Vec3, color, window
+    from ursina import DirectionalLight, Entity, Ursina, Vec3, camera, color, window
     from ursina.shaders import lit_with_shadows_shader
 
     from altiverse.engine import PlainText, PlayerController, Stage
 
     app = Ursina(title="Pigeons")
     window.color = color.hex("#bcd6ee")
-    Entity(model="plane", scale=36, color=color.hex("#c9c3b6"), shader=lit_with_shadows_shader)
+    Entity(model="plane", scale=36, color=color.hex("#858076"), shader=lit_with_shadows_shader)
     DirectionalLight(shadow_map_resolution=(2048, 2048)).look_at(Vec3(1, -2, 1))
     PlainText("WASD: walk   Shift: run", ink=(40, 40, 50), position=window.top_left + Vec3(0.02, -0.02, 0).xy)
     stage = Stage(world)
     PlayerController(stage, pigeons.intruder, distance=4.5)
+    camera.fov = 65
     stage.after_step.append(Park(pigeons, stage.lit).draw)
     app.run()
 
@@ -212,7 +213,7 @@ def draw(world: World, pigeons: Pigeons, path: str) -> None:
         shoot("feeding", (0, 0.15, 0), 1.3, 17)
         pigeons.intruder.walk_to((1.5, 0, -0.5), speed=4)
         film.advance(1.05)
-        shoot("scattering", (-0.8, 1.15, -0.5), 3.0, 9)
+        shoot("scattering", (-0.8, 1.05, -0.5), 3.2, 9)
         film.advance(3.8)
         shoot("wheeling", pigeons.birds.positions.mean(axis=0) * (1, 0.8, 1), 5.5, 9)
         while np.mean(pigeons.state == FEEDING) < 0.35 and world.time < 30:

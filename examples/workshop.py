@@ -42,19 +42,20 @@ def whisk_away(world: World, tool: Item) -> None:
 
 
 def play(world: World) -> None:
-    from ursina import DirectionalLight, Entity, Ursina, Vec3, color, window
+    from ursina import DirectionalLight, Entity, Ursina, Vec3, camera, color, window
     from ursina.shaders import lit_with_shadows_shader
 
     from altiverse.engine import PlainText, PlayerController, Stage
 
     app = Ursina(title="Workshop")
     window.color = color.hex("#d1deeb")
-    Entity(model="plane", scale=14, color=color.hex("#b8b0a4"), shader=lit_with_shadows_shader)
+    Entity(model="plane", scale=14, color=color.hex("#80796e"), shader=lit_with_shadows_shader)
     DirectionalLight(shadow_map_resolution=(2048, 2048)).look_at(Vec3(1, -2, 1))
-    stage, player = Stage(world), world.spawn("You", position=(1.2, 0, -2.2))
+    stage, player = Stage(world), world.spawn("You", position=(1.2, 0, -1.6))
     actor = set_up(world, player)
-    PlayerController(stage, player, distance=4.5)
-    label = PlainText("", position=window.top_left + Vec3(0.02, -0.02, 0).xy)
+    PlayerController(stage, player, distance=4.5).pitch = 20
+    camera.fov = 65
+    label = PlainText("", ink=(40, 40, 50), position=window.top_left + Vec3(0.02, -0.02, 0).xy)
 
     def show() -> None:
         doing = ", ".join(actor.running) or ("done" if actor.satisfied else "thinking")

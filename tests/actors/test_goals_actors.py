@@ -205,11 +205,11 @@ def test_a_removed_tool_is_waited_for_and_a_removed_avatar_ends_it(world):
     assert not actor.running
 
 
-def test_it_does_nothing_with_a_remote_avatar(world, tmp_path):
-    world.spawn("Ada")
-    world.record(tmp_path / "standing.alt")
-    run(world, 4, fps=2)
-    world.close()
+def test_it_does_nothing_with_a_remote_avatar(tmp_path):
+    with World() as world:
+        world.spawn("Ada")
+        world.record(tmp_path / "standing.alt")
+        run(world, 4, fps=2)
     replay = Replay(tmp_path / "standing.alt")
     replay.step(0.5)
     actor = GoalActor(replay.world, replay.world.avatars[0], Network.from_text(ERRANDS), {"post": (6, 0, 0)})

@@ -1,6 +1,7 @@
 """Avatars that are steered, and the examples that show them."""
 
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -212,6 +213,21 @@ def counts_printed_by(example, picture, count):
 def test_the_panic_example_spreads_beyond_those_near_the_skull(tmp_path):
     first, *_, last = counts_printed_by("panic.py", tmp_path / "panic.png", 50)
     assert 0 < first < 30 < last
+
+
+def test_pigeons_make_way_for_a_walker_and_all_land_after_a_runner(world):
+    example = runpy.run_path(str(EXAMPLES / "pigeons.py"))
+    ada = world.spawn("Ada", position=(-4, 0, 0))
+    pigeons = example["Pigeons"](world, ada, 30)
+    ada.walk_to((4, 0, 0), speed=0.6)
+    run(world, 7, fps=2)
+    assert not pigeons.birds.positions[:, 1].any()
+    assert np.linalg.norm(pigeons.birds.positions - ada.position, axis=1).min() > 0.8
+    ada.walk_to(pigeons.birds.positions.mean(axis=0) * 3, speed=4)
+    run(world, 4, fps=2)
+    assert pigeons.birds.positions[:, 1].max() > 2
+    run(world, 14, fps=2)
+    assert not pigeons.birds.positions[:, 1].any()
 
 
 def test_the_pigeons_feed_scatter_and_land(tmp_path):
