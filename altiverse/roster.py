@@ -80,6 +80,7 @@ class Roster:
     def remove(self, handle: Any) -> None:
         """Take out an avatar or item. Everyone is told if we own it."""
         row, id = handle.row, handle.id
+        self.mind.move()  # what it holds is left where it stands now
         self.mind.forget(row)
         self._announce(row, Left(time=self.cast.now))
         self.mind.unseat(row, id)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 AnyEvent = TypeVar("AnyEvent", bound=Event)
+_FEWEST_SWEPT = 1024  # timers
 
 
 class Table(Generic[Arrays]):
@@ -78,6 +79,7 @@ class Cast:
         self._aims: list[Callable[[], Doubles]] = []
         self._performers: defaultdict[type[Event], list[Callable[[int, Any], None]]] = defaultdict(list)
         self._timers: list[tuple[float, int, Timer]] = []
+        self._sweep_at = _FEWEST_SWEPT
         self._order = itertools.count()
         self._avatar_rows: Ints | None = None
         self._warned: set[str] = set()
@@ -182,6 +184,9 @@ class Cast:
         timer = Timer(action)
         if time < np.inf:
             heapq.heappush(self._timers, (max(round(time, 6), self.now), next(self._order), timer))
+        if len(self._timers) > self._sweep_at:  # cancelled ones that are due far ahead would pile up
+            self._timers = sorted(entry for entry in self._timers if entry[2].action is not None)
+            self._sweep_at = max(2 * len(self._timers), _FEWEST_SWEPT)
         return timer
 
     @property

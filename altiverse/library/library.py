@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 from altiverse import checks
-from altiverse.errors import AltiverseError, unknown
+from altiverse.errors import AltiverseError, log, unknown
 from altiverse.figure.look import Look
 from altiverse.library.catalogue import Catalogue, load_catalogue
 from altiverse.library.kinds import Header
-from altiverse.library.packs import BUILT_IN, File, find_files
+from altiverse.library.packs import BUILT_IN, File, find_files, is_definition
 from altiverse.library.repertoire import Repertoire
 from altiverse.library.senses import sense_names
 from altiverse.models.loading import load_clips
@@ -51,6 +51,9 @@ class Library:
         self._built_in = find_files(self.packs[:1])
         self.reload()
         self.repertoire = Repertoire(self)
+        for pack in set(self.packs) - {file.pack for file in self._files}:
+            if pack.is_dir() and any(is_definition(path.name) for path in pack.iterdir()):
+                log.warning("%s: nothing is loaded, as a pack keeps its files in moods/, gestures/ and so on", pack)
 
     def reload(self) -> None:
         """Read the packs again. If they are broken, raise and keep what was there."""

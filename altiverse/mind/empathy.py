@@ -41,4 +41,4 @@ class Empathy:
             row, level = int(rows[index]), float(levels[index])
             hearts.caught[row] = level
             mood = self._cast.library.score.scripts[noticed.catching[row]].name if level else ""
-            self._moods.catch(row, mood, level if self._inductions.rule(row, mood) in ("allow", "force") else 0.0)
+            self._moods.catch(row, mood, level if self._inductions.may_catch(row, mood) else 0.0)

@@ -104,6 +104,10 @@ class Inductions:
         label = None if source is None else label_of(source)
         return self._subjects[row].consent.decide(mood, label, self._space.rule(mood))
 
+    def may_catch(self, row: int, mood: str) -> bool:
+        """Nobody is asked about a mood that drifts over from the people around them."""
+        return self.rule(row, mood) in ("allow", "force")
+
     def enter(self, space: Space) -> None:
         """Come under another space's rules. What the last one forced ends."""
         self._space = space
@@ -208,6 +212,8 @@ class Inductions:
         self._set_variables(row, {name: value for e in active for name, value in e._request.variables.items()})
 
     def _review(self, row: int) -> None:
+        if row in self._subjects and (caught := self._moods.caught(row)) and not self.may_catch(row, caught.mood):
+            self._moods.catch(row, caught.mood, 0.0)
         for effect in self.effects(row):
             if self.rule(row, effect.mood, effect.source) == "forbid":
                 self.end(effect, "shaken_off" if effect.status == "active" else "refused")

@@ -37,6 +37,9 @@ class Moods:
     def chosen(self, row: int) -> dict[str, Envelope]:
         return self._feelings[row].chosen
 
+    def caught(self, row: int) -> Envelope | None:
+        return self._feelings[row].caught
+
     def choose(self, row: int, envelope: Envelope | None, mix: bool) -> None:
         feelings = self._feelings[row]
         if not mix:

@@ -101,7 +101,8 @@ class Takes:
             return playing
         shown[expression] = playing
         if hold is not None:
-            self._cast.at(self._cast.now + max(hold, _FLASH), lambda: relax("finished"))
+            timer = self._cast.at(self._cast.now + max(hold, _FLASH), lambda: relax("finished"))
+            playing.then(lambda _: timer.cancel())
         return playing
 
     @staticmethod

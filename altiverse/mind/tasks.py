@@ -130,7 +130,8 @@ class Tasks:
         take = self._mind.takes.play(row, GesturePlayed(task, target=job.target))
         assert take is not None, "only a mood's gesture can be refused"
         self._jobs[take] = row, job
-        return take.playing
+        # At once, and not when its machine stops, which would undo a reach that was called for in between.
+        return take.playing.then(lambda _: self._steps.withdraw(row, job) if take in self._jobs else None)
 
     def _use_with(self, row: int, item: Item, gesture: str) -> Playing:
         """The item takes effect at the gesture's first marker, or else half-way through."""

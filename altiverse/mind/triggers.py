@@ -137,6 +137,7 @@ class Triggers:
             self._cooling.add(key)
             cast.at(cast.now + trigger.cooldown, lambda: self._cooling.discard(key))
         if (induce := trigger.induce) and not item.remote:
+            mind.move()  # a repeat falls between ticks
             offset = cast.places.arrays.position[row] - cast.places.arrays.position[item.row]
             far = min(math.hypot(offset[0], offset[2]) / max(trigger.radius, 1e-6), 1.0)
             level = quantise(induce.level * (1 - trigger.falloff * far))

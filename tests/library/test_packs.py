@@ -129,3 +129,8 @@ def test_a_saved_change_is_taken_up_and_a_broken_one_is_not(tmp_path, caplog):
     step_after_save(world)
     run(world, 1)
     assert (world.library.error, ada.moods, ada.muscles["tongueOut"]) == (None, {}, 0)
+
+
+def test_a_folder_of_loose_files_is_not_passed_over_in_silence(tmp_path, caplog):
+    World(content=write_pack(tmp_path, moods__wistful="{}") / "moods")
+    assert "moods/, gestures/" in caplog.text

@@ -187,3 +187,51 @@ def test_our_avatar_makes_the_gesture_that_anothers_item_calls_for_and_leaves_it
     run(world, 0.3)
     assert [(event.avatar, event.gesture) for event in played] == [(ada, "nod")]
     assert (ada.moods, entered) == ({}, [])
+
+
+def test_a_stopped_task_leaves_alone_the_reach_that_follows_it():
+    world = World()
+    ada, reached = world.spawn("Ada", autonomous=False), heard(world, Reached)
+    task = ada.pick_up(world.add_item("cup", (0, 1, 0.5)), "right")
+    run_until(world, lambda: reached)
+    task.stop()
+    ada.reach("right", (0.3, 1.6, 0.3))
+    run(world, 0.2)
+    assert reached[-1].target == (0.3, 1.6, 0.3)
+
+
+def test_a_repeats_falloff_does_not_depend_on_the_frame_rate(tmp_path):
+    pack = write_pack(tmp_path, items__fire="triggers: [{on: enter, repeat: 0.35, falloff: 1, induce: {mood: fear}}]")
+
+    def levels(fps):
+        world = World(content=pack)
+        world.add_item("fire", (0, 0, 2.9))
+        world.spawn("Ada", autonomous=False).move((0, 0, 1))
+        induced = heard(world, Induced)
+        run(world, 2, fps)
+        return [event.level for event in induced]
+
+    assert len(levels(5)) > 4
+    assert levels(5) == levels(47)
+
+
+def test_withdrawing_consent_ends_a_caught_mood():
+    world = World()
+    ada, bob = world.spawn("Ada"), world.spawn("Bob", position=(1, 0, 0))
+    ada.set_mood("sad")
+    run_until(world, lambda: bob.moods, fps=2)
+    bob.consent.withdraw()
+    assert bob.moods == {}
+
+
+def test_long_holds_that_are_renewed_in_every_frame_leave_no_timers_behind():
+    world = World()
+    ada = world.spawn("Ada", autonomous=False)
+    ada.express("jawOpen", hold=10)  # due first, so that the rest never come to the front
+    for _ in range(3000):
+        ada.set_mood("happy", hold=3600)
+        ada.express("smile", hold=3600)
+    assert len(world.cast._timers) < 2000
+    world.step(11)
+    assert ada.muscles["jawOpen"] < 0.3
+    assert ada.moods == {"happy": 1}

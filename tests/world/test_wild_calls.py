@@ -97,7 +97,12 @@ class WildWorld(RuleBasedStateMachine):
         self.things = [self.world.spawn("Ada"), self.world.spawn("Bob", position=(1, 0, 1))]
         self.things += [self.world.add_item("love_potion", (0, 1, 0.5)), self.world.add_item("chair", (-1, 0, 0))]
         logging.getLogger("altiverse").addHandler(self.errors)
-        self.world.on(Event, lambda event: self.deferred and self.deferred.pop()())
+        self.world.on(Event, self.catch_up)
+
+    def catch_up(self, _):
+        """Calls that were put off are made from inside handlers and followers."""
+        if self.deferred:
+            self.deferred.pop()()
 
     def attempt(self, function, arguments=(), later=False):
         if later:
@@ -111,6 +116,8 @@ class WildWorld(RuleBasedStateMachine):
             return
         if hasattr(result, "done"):
             self.handles.append(result)
+            if hasattr(result, "then"):
+                result.then(self.catch_up)
         elif hasattr(result, "removed"):
             self.things.append(result)
 
