@@ -38,16 +38,16 @@ def photograph(game: Game) -> None:
     express = shot()
     click("tab:character", "switch:happy/beam/grin")
     character = shot()
-    click("tab:look", "view", "looks:amara")
+    click("tab:look", "view", "looks:kofi")
     pages = [express, character, shot()]
     sheet = Image.new("RGB", (sum(page.width for page in pages), express.height))
     for index, page in enumerate(pages):
         sheet.paste(page, (index * express.width, 0))
     save("mirror.png", sheet)
 
-    click("view", "tab:effects", "consent:flirty:ask")
+    click("view", "tab:effects")
     game.ask("me.induce('fear', 0.8, 20, source=next(item for item in world.items if item.kind == 'cursed_skull'))")
-    game.ask("me.induce('flirty', source=world.avatars[1])")
+    game.ask("me.consent.set('flirty', 'ask'); me.induce('flirty', source=world.avatars[1])")
     effects = shot(beside=280)
     save("mirror-effects.png", effects.crop((0, 0, effects.width, 520)))
 

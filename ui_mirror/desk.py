@@ -105,7 +105,7 @@ class Desk:
         elif self.moods.target is not None:
             self.moods.aim(None)
         else:
-            self.ask(Question("Click someone, something or a wall to aim at.", self._take_aim, None))
+            self.ask(Question("Click someone, something or a wall.", self._take_aim, None))
 
     def _take_aim(self, pick: Pick) -> None:
         self.moods.aim(None if pick.thing is self.me else pick.thing or pick.point)

@@ -1,12 +1,14 @@
 """Turns clicks and keys into presses of controls, and knows which control is hovered, pressed and focused."""
 
 import time
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from ursina import TextField, application, mouse, scene, window
 
+from altiverse.engine.stage import is_gone
 from altiverse.errors import AltiverseError, log
 from ui_mirror.aiming import pick_at
 from ui_mirror.chat import read_clipboard
@@ -92,9 +94,9 @@ class Hands:
             self._do({"v": lambda: chat.insert(read_clipboard()), "a": chat.select_all}.get(letter))
 
     def typed(self, character: str) -> bool:
-        if self.desk.chat.active and character.isprintable() | (character >= "\xa0"):
+        if self.desk.chat.active and unicodedata.category(character) != "Cc":
             self._do(partial(self.desk.chat.insert, character))
-        return self.desk.chat.active
+        return self.desk.chat.active or (character == " " and self.focused is not None)
 
     # The mouse
 
@@ -311,5 +313,5 @@ def _lock_mouse(locked: bool) -> None:
 
 
 def _game_is_typing() -> bool:
-    fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not entity.is_empty())
+    fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not is_gone(entity))
     return any(field.active and field.enabled and not field.has_disabled_ancestor() for field in fields)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from panda3d.core import CardMaker, SamplerState, TransparencyAttrib
 from PIL import Image
-from ursina import Entity
+from ursina import Entity, destroy
 
 from altiverse.engine import gpu
 from ui_mirror.layout import Control, Form, Painter, Rect, Scroller, holds, overlap
@@ -83,6 +83,12 @@ class Sheet:
 
     def clear(self) -> None:
         self.lay(Form(1, {}), (1, 1), (0, 0), (1, 1))
+
+    def close(self) -> None:
+        self.clear()
+        while self._shields:
+            self._shields[-1].eternal = False
+            destroy(self._shields.pop())
 
     def _shield(self, window: tuple[int, int]) -> None:
         """Colliders, so that Ursina's mouse hovers over nothing behind the sheet."""

@@ -83,7 +83,7 @@ class View:
     def close(self) -> None:
         self.close_portrait()
         for sheet in (self.panel, self.cards, self._tooltip):
-            sheet.clear()
+            sheet.close()
 
     def show_tooltip(self, control: Control | None) -> None:
         tip = (control.tip, self.rect_of(control)) if control and control.tip else None

@@ -52,7 +52,8 @@ def _window(program, tmp_path_factory):
     (pack / "expressions").mkdir()
     (pack / "expressions" / "blank.yaml").write_text("muscles: {jawOpen: 0.1}")
     command = [Path(__file__).with_name("game.py"), pack]
-    with Display((1920, 1080)) as display, Player(command, display, {"ALTIVERSE_CONFIG": str(config)}) as player:
+    environment = {"ALTIVERSE_CONFIG": str(config), "PYTHONFAULTHANDLER": "1"}
+    with Display((1920, 1080)) as display, Player(command, display, environment) as player:
         player.pack, player.profile = pack, config / "profile.json"
         Game.ask(player, _IN_MAIN)
         player.place(0, 0)

@@ -109,7 +109,7 @@ def test_the_keyboard_alone_chooses_a_mood_its_strength_and_a_target(player):
     player.hit("Prior", "shift+Tab", "space", "Right", "Return")
     assert player.ask("mirror.target is bob")
     player.hit("Escape")
-    assert [key for key in player.ask("heard") if "shift" not in key and key != "text  "] == []
+    assert [key for key in player.ask("heard") if "shift" not in key] == []
     player.hit("Right")
     assert "right arrow" in player.ask("heard")
 
