@@ -80,8 +80,9 @@ class Avatar:
 
     @property
     def heading(self) -> float:
-        """Degrees clockwise from +z, seen from above, as Ursina's `rotation_y`."""
-        return float(self._places.heading[self.row])
+        """Degrees clockwise from +z, seen from above, as Ursina's `rotation_y`: from 0 up to 360."""
+        heading = float(self._places.heading[self.row]) % 360
+        return heading if heading < 359.75 else 0.0  # a walk straight ahead may end a hair to the left
 
     @heading.setter
     def heading(self, heading: float) -> None:
@@ -252,8 +253,12 @@ class Avatar:
         additive: bool = False,
         mirror: bool = False,
         hold: bool = False,
+        root_motion: bool = False,
     ) -> Playing:
-        """Play a gesture or a loaded clip. With `loop` or `hold` it goes on until it is stopped."""
+        """Play a gesture or a loaded clip. With `loop` or `hold` it goes on until it is stopped.
+
+        A clip that travels plays on the spot, unless `root_motion` lets it move the avatar.
+        """
         row, library = self._own_row, self._mind.cast.library
         if not library.can_play(checks.text("a gesture's name", gesture, 1000)):
             raise unknown("gesture", gesture, [*library.gestures, *library.compounds, *library.clips])
@@ -269,6 +274,7 @@ class Avatar:
             layer=layer,
             additive=bool(additive),
             mirror=bool(mirror),
+            root_motion=bool(root_motion),
         )
         return self._hand_out(self._mind.play(row, event))
 

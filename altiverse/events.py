@@ -129,6 +129,7 @@ class GesturePlayed(Event):
     additive: bool = False
     mirror: bool = False
     spontaneous: bool = False  # a mood's doing, which calls override
+    root_motion: bool = False  # the clip's travel moves the avatar, which its owner reports by Moved
 
     @property
     def channel(self) -> str:
@@ -241,6 +242,7 @@ class Moved(Event):
 
 class Jumped(Event):
     speed: float  # upward, at take-off
+    carried: bool = False  # a game's Entity has jumped: it is in the air already, and Moved gives its height
 
 
 class StanceChanged(Event):

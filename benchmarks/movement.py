@@ -1,8 +1,9 @@
 """Movement alone, beside Panda3D's Actor: steering, tracks, the gait, foot planting and their events.
 
-Run `python benchmarks/movement.py`. Half of the crowd walks to random places through the other half.
+Run `python benchmarks/movement.py [COUNT]`. Half of the crowd walks to random places through the other half.
 """
 
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -56,7 +57,7 @@ def movement_microseconds(count: int = 1000, frames: int = 120) -> dict[str, flo
 
 
 if __name__ == "__main__":
-    stages, actor = movement_microseconds(), actor_microseconds()
+    stages, actor = movement_microseconds(*map(int, sys.argv[1:2])), actor_microseconds()
     for name, microseconds in stages.items():
         print(f"{name:22}{microseconds:6.2f} µs")
     total = sum(stages.values())

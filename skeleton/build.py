@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skeleton import humanoid as bones
+from skeleton.cadence import ADULT_LEG
 from skeleton.humanoid import BONE, FINGERS, Floats, mirrored, rest_pose
 from skeleton.maths import IDENTITY, X, Y, Z, about, between, frame, inverse, multiply, rotate, set_quat, unit
 from skeleton.rig import Rig
@@ -16,7 +17,8 @@ BUILD = record(
     "stand_height "  # of the hips bone, with the knees just unlocked
     "foot_x foot_z "  # the left footprint when standing
     "ankle_height ball_height ball_ahead heel_behind toe_length "
-    "stiff_toe "  # the length of a toe that has no bone to bend it
+    "stiff_toe "  # how far past the ball the foot rolls: all of a toe that has no bone to bend it
+    "clearance "  # the leg length by which steps are lifted: a stumpy leg must not shuffle
     "seat back_depth front_depth "  # the flesh under a thigh's bone, and behind and before the spine
     "head_lift "  # the sine of the angle by which a large head raises the chest of a body on its back
     "arm arm_out",  # `arm_out`: how far from the vertical a hanging arm clears the body
@@ -74,6 +76,7 @@ def _measure_body(rig: Rig, limbs: Records, out: Records) -> None:
     trunk = bulk[[bones.HIPS, bones.SPINE, bones.CHEST, bones.UPPER_CHEST], :, 2] - rest[bones.HIPS, 2]
     back_depth = max(-0.9 * trunk.min(), 0.08 * leg)
     head_depth = rest[bones.HIPS, 2] - bulk[bones.HEAD, 0, 2]
+    lever = 1.7 * (ankle[1] - ball[1])  # on a shorter one, a rising heel would push the ankle along the floor
     measures = {
         "leg": leg,
         "hip_height": rig.hip_height,
@@ -89,7 +92,8 @@ def _measure_body(rig: Rig, limbs: Records, out: Records) -> None:
         "ball_ahead": ball_ahead,
         "heel_behind": np.clip(ankle[2] - shoe[0, 0, 2], 0.03 * leg, 0.25 * leg),
         "toe_length": toe_length,
-        "stiff_toe": 0.0 if rig.present[bones.TOES[0]] else toe_length,
+        "stiff_toe": np.clip(lever - ball_ahead, 0.0, toe_length) if rig.present[bones.TOES[0]] else toe_length,
+        "clearance": max(leg, 0.5 * (leg + ADULT_LEG)),
         "seat": np.clip(hip[2] - bulk[bones.UPPER_LEG[0], 0, 2], 0.09 * leg, 0.22 * leg),
         "back_depth": back_depth,
         "front_depth": max(trunk.max(), 0.08 * leg),

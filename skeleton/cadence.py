@@ -25,8 +25,9 @@ RHYTHM = record(
     "stride stance_stride "  # multiples of the natural step, asked for by the mood and by the stance
     "grade "  # how steep the way has lately been, up or down
     "take_off touch_down "  # the times of the latest jump
+    "off_feet "  # when it lies or hangs from
     "walk_speed walk_stride run_speed run_stride",  # of the game's own clips, before the body's scale; 0 if none
-    "stepping flying off_feet",
+    "stepping flying carried",  # a jump is `carried` when the track itself rises and falls
 )
 
 
@@ -37,7 +38,7 @@ def phase_at(rhythm: Record, time: float) -> float:
 
 @inlined
 def hop_height(rhythm: Record, time: float) -> float:
-    if rhythm.take_off < time < rhythm.touch_down:
+    if rhythm.take_off < time < rhythm.touch_down and not rhythm.carried:
         return float(0.5 * JUMP_GRAVITY * (time - rhythm.take_off) * (rhythm.touch_down - time))
     return 0.0
 
@@ -93,7 +94,7 @@ def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: floa
     moving = across * across + along * along > 0.0036
     falls = 0
     braking = 0.985 * rhythm.rate if rhythm.stepping else 0.0  # the feet stay quick while the body slows
-    if rhythm.off_feet:
+    if now >= rhythm.off_feet:
         rhythm.stepping = rhythm.flying = False
         rhythm.last_phase = rhythm.phase
     elif not rhythm.stepping:

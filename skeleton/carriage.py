@@ -181,7 +181,8 @@ def hold(pose: Floats, side: int, build: Record, arm: Record, shape: Doubles, hi
     weight = shape[stance.HOLD]
     wrist = (shape[stance.HAND_X], shape[stance.HAND_Y] + raised, shape[stance.HAND_Z])
     span = sub(wrist, joint)
-    elbow = rotate(turn, (0.55 + 0.5 * shape[stance.CLIMB], -0.5 - shape[stance.CLIMB], -1.0 + shape[stance.CLIMB]))
+    rope = min(shape[stance.CLIMB] / weight, 1.0)  # whole from the start, or the elbow would set out the wrong way
+    elbow = rotate(turn, (0.55 + 0.5 * rope, -0.5 - rope, rope - 1.0))
     upper, lower = solve_limb(arm, span, cross(span, elbow))
     hand = multiply(euler(shape[stance.HAND_PITCH], 0.0, -shape[stance.HAND_ROLL]), euler(0.0, -0.5 * math.pi, 0.0))
     hand = multiply(inverse(lower), hand)

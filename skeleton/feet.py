@@ -23,6 +23,7 @@ FOOT_STATE = record(
     "ground ground_slope hump "  # from the latest probe; `hump` is how far the way there rises above a straight line
     "hurdle probed_at "  # that, eased, and the body's height at the probe
     "astray waited "  # how far it stands from home, and for how long it has
+    "borrowed "  # how far a game's own clip places it
     "home_x home_z home_yaw",  # in body space: where it would stand
     "swinging shuffling leaping leads probe",  # a shuffle is out of rhythm; a probe asks for the ground at `to`
 )
@@ -89,12 +90,12 @@ def aim(foot: Record, root: Root, x: float, z: float, yaw: float, share: float) 
 
 
 @helper
-def _keep_in_reach(foot: Record, track: Records, landing: float, build: Record, size: float) -> None:
-    """While the body gathers speed, a step placed for the stance to come would be too long."""
-    x, z = -read(track[EAST], landing)[0], read(track[NORTH], landing)[0]
-    reach = (0.42 * build.leg + 0.25 * abs(foot.home_x)) * size
-    share = reach / max(math.hypot(foot.to_x - x, foot.to_z - z), reach)
-    foot.to_x, foot.to_z = lerp(x, foot.to_x, share), lerp(z, foot.to_z, share)
+def _home_in_reach(foot: Record, track: Records, landing: float, build: Record, then: Root) -> tuple[float, float]:
+    """In the body space of `then`. While the body gathers speed, a step to its home there would be too long."""
+    x, z = from_floor(then, -read(track[EAST], landing)[0], read(track[NORTH], landing)[0])
+    reach = 0.42 * build.leg + 0.25 * abs(foot.home_x)
+    share = reach / max(math.hypot(foot.home_x - x, foot.home_z - z), reach)
+    return lerp(x, foot.home_x, share), lerp(z, foot.home_z, share)
 
 
 @inlined
@@ -160,22 +161,25 @@ def _swing(foot: Record, build: Record, root: Root, pace: Pace, end_pitch: float
     walking = arch * (1.0 + reach * (1.0 - arch)) * (0.042 + 0.02 * reach * (1.4 - 2.0 * u))
     sprint = clamp(math.hypot(root.velocity[0], root.velocity[2]) / root.size / 4.6, 0.45, 1.15)
     striding = arch * (1.55 - 1.25 * u) * sprint * lerp(0.2, 0.4, max(pace.forward, 0.0))
-    foot.lift = build.leg * lerp(walking, striding, run) * pace.lift + arch * min(
-        0.12 * abs(rise) + foot.hurdle, 0.3 * build.leg
+    hurdle = arch * min(0.12 * abs(rise) + foot.hurdle, 0.3 * build.clearance)
+    foot.lift = (
+        lerp(walking * build.clearance, striding * 0.5 * (build.leg + build.clearance), run) * pace.lift + hurdle
     )
     flick = lerp(4.0 + 12.0 * reach, 42.0, run) * DEGREE * 9.5 * u * (1.0 - u) ** 3
     if foot.shuffling:
-        foot.lift *= min(0.45 + 0.35 * foot.astray, 1.0)
+        foot.lift *= min(0.45 + 0.35 * foot.astray, 1.0) * build.leg / build.clearance  # the hips may be low
     foot.pitch = lerp(foot.from_pitch, end_pitch, smoothstep(0.12 + 0.2 * run, 0.95, u)) + flick
 
 
 @helper
-def _leap(foot: Record, side: int, build: Record, root: Root, pace: Pace) -> None:
+def _leap(foot: Record, side: int, build: Record, root: Root, pace: Pace, dt: float) -> None:
     """In the air the feet travel with the body: they trail, tuck, and reach for the landing."""
     if not foot.leaping:
-        lift = foot.lift
+        lift, onward = foot.lift, dt if foot.swinging else 0.0
         pick_up(foot, False)
-        foot.from_x, foot.from_z = from_floor(root, foot.x, foot.z)
+        foot.from_x, foot.from_z = from_floor(
+            root, foot.x + root.velocity[0] * onward, foot.z + root.velocity[2] * onward
+        )
         foot.from_yaw, foot.from_lift = shortest(foot.yaw - root.yaw, math.tau), lift
         foot.leaping = True
     u, pitch = pace.flight, foot.from_pitch
@@ -208,7 +212,7 @@ def advance(
 ) -> None:
     """Bring the foot up to `now`."""
     if pace.flight >= 0.0:
-        _leap(foot, side, build, root, pace)
+        _leap(foot, side, build, root, pace, dt)
         return
     if foot.leaping:
         foot.leaping, foot.probe = False, True
@@ -228,8 +232,8 @@ def advance(
         if pace.stepping and not foot.shuffling:
             cycles = 1.0 - (pace.phase - 0.5 * side) % 1.0
             then = root_at(track, now + (cycles + pace.lead) / pace.rate, root.size)
-            aim(foot, then, foot.home_x, foot.home_z, foot.home_yaw, approach(0.03, dt) if was >= 0.0 else 1.0)
-            _keep_in_reach(foot, track, now + cycles / pace.rate, build, root.size)
+            x, z = _home_in_reach(foot, track, now + cycles / pace.rate, build, then)
+            aim(foot, then, x, z, foot.home_yaw, approach(0.03, dt) if was >= 0.0 else 1.0)
             foot.strike = lerp(22.0 * pace.reach, 6.0, pace.run) * DEGREE * max(pace.forward, 0.0)
             end_pitch += _heel_rise(-pace.forward * pace.reach * 0.55) - foot.strike
         if (was < 0.0) or (was < 0.4 <= foot.swing) or (was < _COMMITTED <= foot.swing):
@@ -255,7 +259,11 @@ def rolled(build: Record, at: Vec, yaw: float, slope: float, pitch: float, lift:
     else:
         height, ahead = max(build.ankle_height * cosine - build.heel_behind * sine, 0.8 * build.ankle_height), 0.0
     ankle = add(at, rotate(euler(-slope, yaw, 0.0), (0.0, height, ahead)))
-    toes = clamp(pitch, 0.0, 1.3) * smoothstep(1.3 * build.toe_length, 0.0, lift)
+    toes = (
+        clamp(pitch, 0.0, 1.3)
+        * smoothstep(1.3 * build.toe_length, 0.0, lift)
+        * (1.0 - build.stiff_toe / build.toe_length)
+    )
     return (ankle[0], ankle[1] + lift, ankle[2]), euler(pitch - slope, yaw, 0.0), toes
 
 
@@ -270,5 +278,5 @@ def attitude(turn: Quat) -> tuple[float, float]:
 def footprint(foot: Record, build: Record, root: Root) -> tuple[Vec, float]:
     """In body space, with its yaw. Ground far above or below the body is not what it stands on."""
     x, z = from_floor(root, foot.x, foot.z)
-    y = clamp((foot.y - root.position[1]) / root.size, -0.6 * build.leg, 0.6 * build.leg)
+    y = clamp((foot.y - root.position[1]) / root.size, -0.6 * build.clearance, 0.6 * build.clearance)
     return (x, y, z), shortest(foot.yaw - root.yaw, math.tau)

@@ -42,6 +42,7 @@ from skeleton.maths import (
     lerp,
     mix,
     multiply,
+    nlerp,
     set_quat,
     smoothstep,
     spring,
@@ -55,8 +56,8 @@ GAIT_STATE = record(
     "velocity_x velocity_z "  # a frame ago, in floor space
     "sink sink_rate "  # how far the hips are held down so that the legs reach
     "legs_mark "  # tells whether a layer has touched the legs since `stride`
-    "loose "  # how far the legs are the stance's or a clip's own, and not pinned
-    "free "  # that, or how far a layer had them, a frame ago
+    "loose "  # how far the legs are the stance's own, and not pinned
+    "free "  # that, or how far a layer or a game's clips had them, a frame ago
     "root_x root_y root_z yaw sine cosine",  # the body's place in this frame
     "placed stepping flying",
 )
@@ -292,7 +293,8 @@ def plant(
 ) -> None:
     """Bend the legs so that the feet are where they were put, lowering the hips if need be. `free` lets go."""
     root = Root((state.root_x, state.root_y, state.root_z), (0.0, 0.0, 0.0), state.yaw, state.sine, state.cosine, size)
-    free = state.free = max(free, state.loose)
+    layered, free = free, max(free, state.loose)
+    state.free = max(free, feet[0].borrowed + feet[1].borrowed)
     if not state.stepping:
         touched = abs(legs_mark(pose) - state.legs_mark) > 1e-4
         for side in range(2):
@@ -317,16 +319,24 @@ def plant(
         foot = feet[side]
         if not state.flying:  # a foot in the air asks for nothing until it is about to land
             slack = 0.4 * build.leg * (1.0 - foot.swing) if foot.swinging else 0.0
-            needed = max(needed, overreach(limbs[side], hips, pelvis, (right if side else left)[0]) - slack)
-    needed, before = min(needed, 0.5 * build.leg), state.sink
+            short = overreach(limbs[side], hips, pelvis, (right if side else left)[0]) - slack
+            needed = max(needed, short * (1.0 - foot.borrowed))
+    needed, before = min(needed, 0.5 * build.clearance), state.sink
     state.sink, state.sink_rate = spring(before, state.sink_rate, 0.0, 0.055, dt)
     if needed > state.sink:
         state.sink, state.sink_rate = needed, clamp((needed - before) / max(dt, 1e-3), -0.2, 0.3)
-    hips = (hips[0], hips[1] - state.sink * (1.0 - free), hips[2])
+    unsunk, hips = hips, (hips[0], hips[1] - state.sink * (1.0 - free), hips[2])
     set_hips(pose, build, hips)
     for side in range(2):
         ankle, turn, toes = right if side else left
-        pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes, 1.0 - free)
+        share = max(feet[side].borrowed, layered)
+        if share > 0.0:  # blend places, not angles, which would swing the foot through the floor
+            own, own_turn = posed_foot(pose, side, limbs[side], unsunk, pelvis)
+            lowest = lerp(own[1], ankle[1] - feet[side].lift, min(4.0 * layered, 1.0))
+            ankle, turn = mix(ankle, (own[0], max(own[1], lowest), own[2]), share), nlerp(turn, own_turn, share)
+        if share < 1.0 or state.sink > 1e-4:
+            weight = (1.0 - state.loose) * smoothstep(1.0, 0.7, layered)
+            pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes * (1.0 - share), weight)
 
 
 @helper

@@ -54,7 +54,8 @@ def lean_toward(
     most = lerp(0.7, 1.4, low) * smoothstep(socket[1] + 1.3 * comfort, socket[1] + 0.3 * comfort, target[1])
     pitch = clamp(most * (toward[2] + 0.5 * low * (1.0 - length(toward))), -0.25, max(1.5 - bent, 0.0))
     roll = -toward[0] * min(most, 0.55)
-    drop = clamp(1.15 * (0.9 * height - target[1]) + 0.53 * height - comfort, 0.0, max(hips[1] - _LOWEST * height, 0.0))
+    drop = 1.15 * (0.9 * height - target[1]) + max(0.53 * height, 1.15 * (body["shoulder_height"] - height)) - comfort
+    drop = clamp(drop, 0.0, max(hips[1] - _LOWEST * height, 0.0))
     drop *= legs * low
     extra = soft_limit(twist - 0.4 * (1 - 2 * side) * max(math.cos(yaw), 0.0) * willing, 0.9) - twist if twists else 0.0
 
@@ -93,9 +94,11 @@ def lean(state: Record, pose: Floats, goal: Lean, pace: Ease) -> None:
         for side in range(2):
             bend(pose, UPPER_LEG[side], -x * (_AT_HIPS + swing), 0.0, -z * (_AT_HIPS + swing))
             bend(pose, FOOT[side], x * swing, 0.0, z * swing)
-            # An arm that hangs goes on hanging. One that is bent is busy.
-            hangs = 0.8 * smoothstep(0.82, 0.96, abs(pose[3, LOWER_ARM[side]] + 0.0))
-            bend(pose, UPPER_ARM[side], -x * hangs, 0.0, -(max(z, 0.0) if side else min(z, 0.0)) * hangs)
+            # An arm that hangs goes on hanging, with its hand toward the knee. One that is bent is busy.
+            hangs, outward = smoothstep(0.82, 0.96, abs(pose[3, LOWER_ARM[side]] + 0.0)), 1.0 - 2.0 * side
+            aside = 0.12 * outward * abs(x) - x * twist - 0.8 * (max(z, 0.0) if side else min(z, 0.0))
+            bend(pose, UPPER_ARM[side], -0.62 * x * hangs, 0.0, aside * hangs)
+            bend(pose, LOWER_ARM[side], 0.0, -0.95 * outward * max(x, 0.0) * hangs, 0.0)
     pose[0, SHIFT] += z * _counterweight(drop)
     pose[1, SHIFT] -= drop + 0.1 * _AT_HIPS * abs(z)  # a tilted pelvis would lift a foot
     pose[2, SHIFT] -= x * _counterweight(drop)

@@ -41,6 +41,7 @@ from skeleton.maths import (
 )
 
 TOUCH, POINT, AIM = range(3)
+HALF_LIFE = 0.055  # of the spring that smooths an arm's rise and fall
 
 REACH = np.dtype(
     [
@@ -50,6 +51,8 @@ REACH = np.dtype(
         ("fingers", *VECTOR),
         ("manner", "i4"),
         ("jumped", "?"),  # the goal is a new one
+        ("asked_at", "f8"),
+        ("late", "f8"),  # seconds by which it was heard late
         ("closed", "f8"),
         # How far it has got.
         ("weight", *GLIDE),
@@ -189,6 +192,8 @@ def reach(state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, V
     `ask` is the target's place, and the palm's and the fingers' directions, all in the upper chest's frame.
     """
     target, palm, fingers = ask
+    if state["late"] > 0.0:
+        pace, state["late"] = ease(HALF_LIFE, pace[2] + state["late"]), 0.0
     arm_length, dt = arm["upper"] + arm["lower"], pace[2]
     goal, willing = vec(state["goal"]), 0.0
     if on:
@@ -209,7 +214,7 @@ def reach(state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, V
     # An arm that is also swinging a long way round rises more slowly.
     weight = glide(state["weight"], willing, 2.3 / (1.0 + length(vec(state["offset"]))), pace)
     up, forward, distance = _follow(state, goal, dt)
-    state["jumped"] = False
+    state["jumped"], distance = False, max(distance, 0.2)  # an offset may carry it through the shoulder
     direction = rotate(multiply(_MIDDLE, turn(0.0, -forward * 0.5, up * 0.5)), X)
     middle = rotate(_MIDDLE, X)
     direction = sub(scale(direction, 2.0 * dot(direction, middle)), middle)  # `turn` is exact for half the angle

@@ -7,7 +7,8 @@ import numpy as np
 
 from skeleton.build import ARM
 from skeleton.humanoid import Doubles
-from skeleton.shape import BACK, BEND, DROP, FIELDS, GRIP, HAND_X, HOLD, KEYS, NOD, TILT
+from skeleton.maths import lerp
+from skeleton.shape import BACK, BEND, CLIMB, DROP, FIELDS, GRIP, HAND_X, HAND_Z, HOLD, KEYS, NOD, TILT
 from skeleton.track import Record, Records
 
 Named = tuple[str, float]  # a stance or a shape, and the height of its seat
@@ -56,6 +57,7 @@ class Fitter:
         for free, holding in [*pairwise(chain[::-1]), *pairwise(chain)]:
             if free[HOLD] < 1e-6 < holding[HOLD]:
                 free[HAND_X:GRIP] = holding[HAND_X:GRIP]
+                free[HAND_Z] += holding[CLIMB] * (holding[BACK] - free[BACK])  # a rope's hold stays before the chest
         return shapes, np.array(times)
 
     def _way(self, stance: str, height: float) -> list[Named]:
@@ -115,9 +117,16 @@ class Fitter:
 
     def _kneel(self, _: float) -> dict[str, float]:
         """On the right knee."""
-        drop, back = self._down_to(0.98 * self._thigh + 0.55 * self._seat), 0.05 * self._leg
+        build = self._build
+        # Under a short leg, a long foot that stood on its toes would bring the ankle up to the hip.
+        lever = max(build["ball_ahead"] + build["stiff_toe"], 1e-3)
+        heel = math.asin(min(0.25 * self._leg / lever, 0.95))
+        ankle = lerp(build["ball_height"], build["ankle_height"], math.cos(heel)) + lever * math.sin(heel)
+        hip_joints = max(0.98 * self._thigh + 0.55 * self._seat, ankle + 0.3 * self._leg)
+        drop, back = self._down_to(hip_joints), 0.05 * self._leg
         behind = back + 0.75 * self._shin + self._build["ball_ahead"]
-        legs = {"drop": drop, "back": back, "left_ahead": 0.85 * self._thigh, "right_ahead": -behind, "right_heel": 72}
+        legs = {"drop": drop, "back": back, "left_ahead": 0.85 * self._thigh, "right_ahead": -behind}
+        legs["right_heel"] = math.degrees(heel)
         return legs | {"toe_out": -6, "tilt": 4, "bend": 9, "nod": -8, "swing": 10, "elbow": 22, "out": 3}
 
     def _bend(self, _: float) -> dict[str, float]:

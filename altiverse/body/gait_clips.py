@@ -11,6 +11,7 @@ from skeleton.clip import Clip
 from skeleton.humanoid import rest_pose
 from skeleton.retarget import fitted
 from skeleton.rig import Rig
+from skeleton.treading import SLOTS
 from skeleton.treads import Tread, cycle_of, loop_of
 
 
@@ -29,8 +30,9 @@ class GaitClips:
         """Blend the clips over the procedural poses."""
         if len(self._rows):
             places, poses = self._cast.places.arrays, self._cast.posture.arrays.pose
+            rows = np.intersect1d(self._rows, self._cast.avatar_rows, assume_unique=True)  # those posed in this turn
             bank = self._treads.arrays, self._frames, self._contacts
-            tread_all(self._rows, *bank, self._course.arrays, walk, builds, places.model, places.scale, poses, now, dt)
+            tread_all(rows, *bank, self._course.arrays, walk, builds, places.model, places.scale, poses, now, dt)
 
     def _change(self, row: int, event: GaitChanged) -> None:
         treads, rhythm = self._treads.arrays, self._course.arrays.rhythms[row]
@@ -39,6 +41,8 @@ class GaitClips:
             stride = speed = 0.0
             if clip is not None:
                 first, tread = self._bank(clip, self._cast.model_of(row).rig, role == "idle")
+                if slot["first"] != first or not slot["count"]:
+                    self._retire(row, index)
                 slot["first"], slot["count"], slot["seconds"] = first, len(tread.frames), tread.seconds
                 slot["stride"], treads.masks[row, index] = tread.stride, clip.mask
                 stride, speed = tread.stride, tread.stride / tread.seconds
@@ -48,6 +52,15 @@ class GaitClips:
             if role != "idle":
                 rhythm[role + "_stride"], rhythm[role + "_speed"] = stride, speed
         self._rows = np.union1d(self._rows, [row]).astype(np.int32)
+
+    def _retire(self, row: int, index: int) -> None:
+        """Leave a role's clip to fade out in the spare slot."""
+        slots, masks, _ = self._treads.arrays
+        spare = index + SLOTS // 2
+        if slots["weight"][row, index] >= slots["weight"][row, spare]:
+            fading = slots["weight"][row, spare]
+            slots[row, spare], masks[row, spare] = slots[row, index], masks[row, index]
+            slots["weight"][row, index], slots["goal"][row, spare] = fading, 0.0
 
     def _bank(self, clip: Clip, rig: Rig, whole: bool) -> tuple[int, Tread]:
         """Where a clip's frames begin in the bank: all of them, or one cycle."""

@@ -8,13 +8,16 @@ import numpy as np
 from altiverse.body.cast import Cast, Timer
 from altiverse.body.gait_clips import GaitClips
 from altiverse.body.strides import Course, Walk, beat_all, place_all, plant_all, stride_all
-from altiverse.events import Footstep, Joined, Jumped, Left, Moved, Point, StanceChanged
+from altiverse.events import Footstep, GestureEnded, GesturePlayed, Joined, Jumped, Left, Moved, Point, StanceChanged
 from skeleton.build import Builds
-from skeleton.cadence import BEAT, JUMP_GRAVITY, WIND_UP
+from skeleton.cadence import BEAT, JUMP_GRAVITY, NEVER, WIND_UP, phase_at
 from skeleton.humanoid import SIDES
+from skeleton.maths import lerp
 from skeleton.shape import KEYS, blend_keys
 from skeleton.stances import STANCES, Fitter
-from skeleton.track import HEADING, STATURE, Records, join, read, swivel
+from skeleton.track import EAST, HEADING, NORTH, STATURE, Record, Records, join, read, swivel
+
+Spot = tuple[float, float]  # x and z
 
 CATCH_UP = 0.22  # seconds in which a replica closes the gap to a newly reported course
 FASTEST_JUMP = 30.0
@@ -33,6 +36,9 @@ class Locomotion:
         self._beat: Timer | None = None
         self._placed_at = -1.0
         self._ground = cast.ground  # as the feet last knew it
+        self._riding: dict[int, int] = {}  # the take whose root motion has a row's feet
+        cast.on(GesturePlayed, self._play)
+        cast.on(GestureEnded, self._end)
         cast.on(Joined, self._join)
         cast.on(Left, self._leave)
         cast.on(Moved, self._move)
@@ -70,6 +76,16 @@ class Locomotion:
         rhythm["phase"] = rhythm["last_phase"] = 0.0
         rhythm["take_off"] = rhythm["touch_down"] = self._cast.now - 10.0
         self._walk.arrays.states[row] = np.zeros((), self._walk.arrays.states.dtype)
+
+    def land_in(self, row: int, seconds: float) -> None:
+        """Stretch or shorten what is left of a carried jump, from the pose that it has reached."""
+        rhythm, now = self.course.arrays.rhythms.view(np.recarray)[row], self._cast.now
+        if rhythm.carried and rhythm.take_off < now < rhythm.touch_down:
+            done = min((now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off), 0.9)
+            rhythm.take_off, rhythm.touch_down = now - seconds * done / (1 - done), now + seconds
+            if rhythm.flying:
+                rhythm.phase, rhythm.time = phase_at(rhythm, now), now
+                rhythm.rate = (rhythm.next_fall - rhythm.phase) / seconds
 
     def wake(self) -> None:
         """Keep the beat, on which footfalls are decided, until all stand still again."""
@@ -142,7 +158,7 @@ class Locomotion:
         if awake:
             self.wake()
         for row, side, speed in self._falls[:count].tolist():
-            if int(row) in cast.ids:  # a handler may have removed it
+            if int(row) in cast.ids and int(row) not in self._riding:  # a handler may have removed it
                 cast.issue(int(row), Footstep(SIDES[int(side)], round(speed, 2)))
 
     def _probe(self, ground: Callable[[float, float], float]) -> None:
@@ -153,16 +169,14 @@ class Locomotion:
             x, z, yaw = -float(foot["to_x"]), float(foot["to_z"]), float(foot["to_yaw"])
             east, north = -math.sin(yaw), math.cos(yaw)
             back, front = -float(build["heel_behind"]) * size, float(build["ball_ahead"] + build["toe_length"]) * size
-            heel, under, toe = (ground(x + east * along, z + north * along) for along in (back, 0.0, front))
+            heel, under, toe = (ground(x + east * at, z + north * at) for at in (back, (back + front) / 2, front))
             grade = (toe - heel) / (front - back)
-            if abs(heel - grade * back - under) < 0.01 and abs(grade) < 1.0:
-                foot["ground"], foot["ground_slope"] = under, math.atan(grade)
+            if abs((heel + toe) / 2 - under) < 0.01 and abs(grade) < 1.0:
+                foot["ground"], foot["ground_slope"] = heel - grade * back, math.atan(grade)
             elif math.isfinite(heel + under + toe):  # an edge: stand level, on the higher side
                 foot["ground"], foot["ground_slope"] = max(heel, under, toe), 0.0
             if foot["swinging"]:
-                midway = ground((x - float(foot["from_x"])) / 2, (z + float(foot["from_z"])) / 2)
-                hump = midway - (foot["from_y"] + foot["ground"]) / 2
-                foot["hump"] = hump if hump > 0 else 0.0
+                foot["hump"] = _hump(ground, foot, (east * front, north * front), (east * back, north * back))
             foot["probe"] = False
 
     def _join(self, row: int, event: Joined) -> None:
@@ -171,6 +185,15 @@ class Locomotion:
 
     def _leave(self, row: int, event: Left) -> None:
         self._stances.pop(row, None)
+        self._riding.pop(row, None)
+
+    def _play(self, row: int, event: GesturePlayed) -> None:
+        if event.root_motion:
+            self._riding[row] = event.take
+
+    def _end(self, row: int, event: GestureEnded) -> None:
+        if self._riding.get(row) == event.take:
+            del self._riding[row]
 
     def _move(self, row: int, event: Moved) -> None:
         if not self._cast.places.arrays.remote[row]:
@@ -189,8 +212,8 @@ class Locomotion:
 
     def _jump(self, row: int, event: Jumped) -> None:
         rhythm = self.course.arrays.rhythms[row]
-        rhythm["take_off"] = event.time + WIND_UP
-        rhythm["touch_down"] = event.time + WIND_UP + 2 * min(max(event.speed, 0.5), FASTEST_JUMP) / JUMP_GRAVITY
+        rhythm["carried"], rhythm["take_off"] = event.carried, event.time + (0.0 if event.carried else WIND_UP)
+        rhythm["touch_down"] = rhythm["take_off"] + 2 * min(max(event.speed, 0.5), FASTEST_JUMP) / JUMP_GRAVITY
         self.wake()
 
     def _change_stance(self, row: int, event: StanceChanged) -> None:
@@ -203,7 +226,11 @@ class Locomotion:
         if walk.times[row, 0, 1] > 0:
             blend_keys(walk.keys[row], walk.times[row], event.time, present)
         shapes, times = fitter.route(present, (old, old_height / size), (event.stance, event.height / size))
-        times += event.time
+        rhythm, start = self.course.arrays.rhythms[row], event.time
+        if event.stance not in ("stand", "crouch"):  # it lands and pulls up first
+            speed = math.hypot(*(read(self.track(row)[axis], self._cast.now)[1] for axis in (EAST, NORTH)))
+            start = max(start + min(speed / 10, 0.5), float(rhythm["touch_down"]))
+        times += start
         end = float(times[-1, 1])
         self._stances[row] = event.stance, event.height, end
         walk.keys[row] = [present, *shapes, *[shapes[-1]] * (KEYS - 1 - len(shapes))]
@@ -211,6 +238,18 @@ class Locomotion:
         walk.times[row, 1 : len(shapes) + 1] = times
         stature = self.track(row)[STATURE]
         join(stature, self._cast.now, fitter.stature(shapes[-1]), 0.0, max(end - self._cast.now, 0.0))
-        rhythm = self.course.arrays.rhythms[row]
-        rhythm["off_feet"] = event.stance in ("climb", "lie")
+        rhythm["off_feet"] = start + 0.2 * (start > event.time) if event.stance in ("climb", "lie") else NEVER
         rhythm["stance_stride"] = _CROUCHING_STRIDE if event.stance == "crouch" else 1.0
+
+
+def _hump(ground: Callable[[float, float], float], foot: Record, toe: Spot, heel: Spot) -> float:
+    """How much higher than usual a foot must swing. On stairs the toe may catch going up, and the heel going down."""
+    start, rise = float(foot["from_y"]), float(foot["ground"] - foot["from_y"])
+    hazards = [(0.5, 0.5, (0.0, 0.0))]  # how far along its way it is, how far up or down, and which part
+    if abs(rise) > 0.08 and foot["ground_slope"] == 0:
+        hazards += [(0.15, 0.4, toe), (0.4, 0.75, toe)] if rise > 0 else [(0.75, 0.55, heel)]
+    hump = 0.0
+    for along, up, (east, north) in hazards:
+        x, z = (lerp(float(foot["from_" + axis]), float(foot["to_" + axis]), along) for axis in "xz")
+        hump = max(hump, ground(east - x, north + z) - start - rise * up)  # which passes over a NaN
+    return hump

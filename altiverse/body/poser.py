@@ -9,6 +9,7 @@ from altiverse.body.cast import Cast
 from altiverse.body.layering import blend_layers
 from altiverse.body.performers import Bodies, Whereabouts
 from altiverse.body.posing import finish_poses, skin_bones
+from altiverse.body.signals import AT_POINT
 from altiverse.body.space import direction_to_world
 from altiverse.body.strands import Strands
 from altiverse.body.takes import Takes
@@ -21,6 +22,7 @@ from skeleton.physique import ARM, PHYSIQUE, measure_arm, measure_physique, offs
 from skeleton.reaching import AIM, POINT, TOUCH
 
 _MANNERS = {"touch": TOUCH, "point": POINT, "aim": AIM}
+_A_FRAME, _DRIFT = 0.06, 8.0  # the most seconds, and metres a second
 _NOBODY = np.zeros(0, np.int32)
 
 
@@ -157,7 +159,11 @@ class Poser:
             self._cast.warn_once(f'skipping a reach of the unknown kind "{event.hand[:40]} {event.manner[:40]}"')
             return
         hand = self._takes.table.arrays.hands[row, SIDES.index(event.hand)]
-        hand["aim"], hand["jumped"] = self._cast.aim(event.target), True
+        aim, elapsed = self._cast.aim(event.target), event.time - hand["asked_at"]
+        # A point that is given afresh in every frame is one moving target, and is followed with no lag.
+        drifted = aim[3] == hand["aim"][3] == AT_POINT and math.dist(aim[:3], hand["aim"][:3]) <= _DRIFT * elapsed
+        hand["jumped"] |= not (drifted and elapsed < _A_FRAME)
+        hand["aim"], hand["asked_at"], hand["late"] = aim, event.time, max(self._cast.now - event.time, 0.0)
         if event.target is not None:
             hand["manner"] = _MANNERS[event.manner]
             hand["palm"], hand["fingers"] = unit(event.palm or ZERO), unit(event.fingers or ZERO)

@@ -11,7 +11,7 @@ from skeleton.humanoid import HAND, HEAD, HIPS, LEFT_EYE, SPINE, UPPER_ARM, UPPE
 from skeleton.jit import kernel
 from skeleton.kinematics import mirror, place, place_fingers, rotation_of, skin
 from skeleton.maths import ZERO, add, get_vec, inverse, rotate, scale, sub
-from skeleton.reaching import reach
+from skeleton.reaching import HALF_LIFE, reach
 
 
 @kernel
@@ -25,7 +25,7 @@ def finish_poses(
     dt: float,
 ) -> None:
     """Breathe, look, reach, keep the arms out of the body, and place every bone."""
-    looking, reaching = gaze_pace(dt), ease(0.055, dt)
+    looking, reaching = gaze_pace(dt), ease(HALF_LIFE, dt)
     for row in rows:
         model, state, view = places.model[row], performers.bearings[row], viewpoint(places, row)
         body, offsets = bodies.physiques[model], bodies.offsets[model]

@@ -49,6 +49,7 @@ class Course(NamedTuple):
         for name in ("rate", "stride", "stance_stride"):
             course.rhythms[name] = 1
         course.rhythms["take_off"] = course.rhythms["touch_down"] = -NEVER
+        course.rhythms["off_feet"] = NEVER
         return course
 
 

@@ -9,20 +9,21 @@ from skeleton.build import Builds
 from skeleton.cadence import WIND_UP
 from skeleton.humanoid import LANES, Floats, Ints
 from skeleton.jit import kernel
-from skeleton.maths import approach, lerp
+from skeleton.maths import approach, length, lerp, sub
 from skeleton.shape import BUSY
 from skeleton.track import Records, root_at
-from skeleton.treading import GRIP, SLOT, tread
+from skeleton.treading import GRIP, SLOT, SLOTS, tread
 
 
 class Treads(NamedTuple):
-    slots: Records  # (rows, 3) idle, walk and run
-    masks: Floats  # (rows, 3, LANES)
+    slots: Records  # (rows, SLOTS) idle, walk and run, and then those that they replaced
+    masks: Floats  # (rows, SLOTS, LANES)
     grips: Records  # (rows, 2)
 
     @classmethod
     def blank(cls, rows: int) -> "Treads":
-        return cls(np.zeros((rows, 3), SLOT), np.zeros((rows, 3, LANES), np.float32), np.zeros((rows, 2), GRIP))
+        masks = np.zeros((rows, SLOTS, LANES), np.float32)
+        return cls(np.zeros((rows, SLOTS), SLOT), masks, np.zeros((rows, 2), GRIP))
 
 
 @kernel
@@ -45,6 +46,8 @@ def tread_all(
         state = walk.states[row]
         jumping = rhythm.take_off - WIND_UP <= now < rhythm.touch_down + 0.15
         state.unclipped = lerp(state.unclipped, 1.0 if jumping else 0.0, approach(0.05, dt))
+        root, soon = root_at(course.tracks[row], now, sizes[row] + 0.0), root_at(course.tracks[row], now + 0.15, 1.0)
+        change = length(sub(soon.velocity, root.velocity))
         tread(
             poses[row],
             state,
@@ -57,8 +60,9 @@ def tread_all(
             contacts,
             builds.body[model],
             builds.limbs[model],
-            root_at(course.tracks[row], now, sizes[row] + 0.0),
+            root,
             min(max(walk.shapes[row, BUSY], state.unclipped), 1.0),
+            change > 0.3 * length(root.velocity),
             now,
             dt,
         )

@@ -68,6 +68,7 @@ class Gesture(Part, frozen=True):
     )
     layer: Annotated[str, Meta(extra={"names": "layers"})] = DEFAULT_LAYER
     additive: Annotated[bool, Meta(description="Adds its motion to what lies beneath, limbs included.")] = False
+    root_motion: Annotated[bool, Meta(description="A clip's travel moves the avatar.")] = False
     fade_in: Seconds = 0.2
     fade_out: Seconds = 0.35
     mirror: Annotated[bool, Meta(description="Exchanges left and right; useful with `extends`.")] = False
@@ -86,6 +87,8 @@ class Gesture(Part, frozen=True):
             if not time >= 0:
                 raise ValueError(f'marker "{name}" is at {time:g} s, before the gesture starts')
         if self.clip is None:
+            if self.root_motion:
+                raise ValueError('only a "clip" travels, so key poses take no "root_motion"')
             self._check_times()
             self._check_hands()
         elif self.duration is not None:

@@ -22,6 +22,7 @@ from altiverse.mind.mover import Mover
 from altiverse.mind.personality import Personality
 from altiverse.mind.props import Props
 from altiverse.mind.pursuits import Pursuits
+from altiverse.mind.root_motion import RootMotion
 from altiverse.mind.senses import Noticed, notice
 from altiverse.mind.takes import Takes
 from altiverse.mind.tasks import Tasks
@@ -50,6 +51,7 @@ class Mind:
         self.takes = Takes(cast)
         self.voice = Voice(cast)
         self.mover = Mover(cast, body.locomotion)
+        self._root_motion = RootMotion(cast, self.mover)
         self.tracker = Tracker(cast, handle_of)
         self.props = Props(cast, body, self.mover, handle_of)
         self.triggers = Triggers(cast, self, remove)

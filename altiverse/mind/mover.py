@@ -1,5 +1,6 @@
 """The owner's side of getting about: it anchors the tracks of its avatars, and reports them to replicas."""
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +13,10 @@ from altiverse.body.locomotion import Locomotion
 from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
+from altiverse.mind.leaps import Leaps
+from altiverse.mind.neighbours import Grid, fill, find_near
 from altiverse.mind.obstacles import Obstacles
+from altiverse.mind.routes import slide
 from altiverse.mind.walking import (
     ARRIVED,
     CORNERS,
@@ -33,6 +37,7 @@ from skeleton.stances import MOBILE, STANCES
 from skeleton.track import EAST, HEADING, NORTH, UP, Record, join, read, shortest, swivel
 
 Goal = Any  # an event's target (a point, or the id of an avatar or item); for a turn, a heading too
+Path = Callable[[float, float], tuple[float, float]]  # for a heading and an age in seconds: how far in x and z
 
 POLITE_DISTANCE = 1.0  # at which a walk to an avatar ends
 ARMS_LENGTH = 0.6  # and a walk to an item
@@ -40,19 +45,22 @@ JUMP_HEIGHT = 0.55
 _STILL: Point = (0.0, 0.0, 0.0)
 _PATIENCE = 4  # how many times a walker backs out, getting no nearer, before it gives up
 _LEASH_SNAPS = 3.0  # metres in one frame: a bound Entity that goes further has been teleported
+_FORESIGHT = 12.0  # metres within which a route is planned round people who stand; the rest are met as they come
+_RIDE_LEG = 0.05  # seconds between the anchors of a ride
 _SETTLE = 0.3  # seconds in which a body comes to the height of the ground
 _LOOK_AHEAD = 0.23  # seconds: the lag of that easing, renewed at every tick, so that on a slope it cancels
 
 
 @dataclass
 class _Errand:
-    """A walk or a turn under way."""
+    """A walk, a turn or a ride under way."""
 
     playing: Playing
     target: Goal
     timer: Timer | None = None  # a turn's end
     setbacks: int = 0
     nearest: float = math.inf
+    then_move: tuple[Point, float | None] | None = None  # a ride keeps the latest `move` for afterwards
 
 
 class Mover:
@@ -65,11 +73,17 @@ class Mover:
         self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
         self._floors: dict[int, float] = {}  # where each climber left the floor
         self._leaps: dict[int, Timer] = {}
+        self._bound: dict[int, Leaps] = {}
+        self._grid = Grid.blank(0)
+        self._grid_at: tuple[float, int] | None = None  # the time, and the revision of the cast
         cast.on(Joined, self._join)
         cast.on(Left, self._leave)
 
     def move(self, row: int, velocity: Point, face: float | None = None) -> None:
         """Ease to a velocity and keep it, facing the way it goes unless `face` gives a heading to hold."""
+        if (errand := self._errands.get(row)) and errand.then_move:
+            errand.then_move = velocity, face
+            return
         if self._driven.get(row, (_STILL, None) if row not in self._errands else None) == (velocity, face):
             return
         self._interrupt(row)
@@ -121,6 +135,22 @@ class Mover:
         self._once_standing(row, errand, lambda: self._shuffle(row, errand, heading))
         return errand.playing
 
+    def ride(self, row: int, path: Path, seconds: float) -> Playing:
+        """Be carried along a path, as far as obstacles allow. `move` waits for its end; other orders end it."""
+        if row in self._bound:
+            return Playing("ride")  # the Entity decides where it is
+        earlier = self._errands.get(row)
+        then_move = (earlier and earlier.then_move) or self._driven.get(row, (_STILL, None))
+        errand = self._begin(row, "ride", _STILL)
+        self._get_up(row, MOBILE)
+        errand.then_move, self._plan(row)["mode"] = then_move, IDLE
+        heading = float(self._locomotion.track(row)[HEADING].line)
+        self._ride_on(row, errand, functools.partial(path, heading), 0.0, seconds)
+        return errand.playing
+
+    def has_orders(self, row: int) -> bool:
+        return row in self._errands or any(self._driven.get(row, (_STILL, None))[0])
+
     def jump(self, row: int, height: float | None = None, velocity: Point | None = None) -> None:
         """Jump, carrying on as it was going, or at `velocity` until it lands. In the air it does nothing."""
         cast = self._cast
@@ -139,12 +169,13 @@ class Mover:
 
     def teleport(self, row: int, point: Point, heading: float | None = None) -> None:
         """Be somewhere else at once. A walk ends; a velocity given to `move` is kept."""
-        driven = self._driven.get(row)
+        errand = self._errands.get(row)
+        driven = self._driven.get(row) or (errand and errand.then_move)
         self._interrupt(row)
         if self._cast.ground is not None and self._locomotion.stance(row) != "climb":
             point = point[0], _height(self._cast.ground, point[0], point[2], point[1]), point[2]
         self._put(row, point, heading)
-        if driven is not None:
+        if driven:
             self.move(row, *driven)
 
     def follow(self, row: int, point: Point, heading: float) -> None:
@@ -154,9 +185,12 @@ class Mover:
             self._interrupt(row)
             self._put(row, point, heading)
             leash = self._locomotion.course.arrays.leashes[row]  # a handler may have grown the table
-            leash["bound"], leash["last"] = True, (*point, heading)
+            leash["bound"], leash["last"], leash["place"] = True, (*point, heading), (*point, heading)
+            self._bound[row] = Leaps(self._cast.now, point[1])
             self._locomotion.wake()
-        leash["place"] = (*point, heading)
+        height, leash["place"] = float(leash["place"][1]), (*point, heading)
+        if row in self._bound:
+            self._show_leap(row, self._bound[row], height)
 
     def set_stance(self, row: int, stance: str, height: float = 0.0) -> None:
         """`height` is that of the seat above the floor; 0 sits on the floor."""
@@ -205,16 +239,33 @@ class Mover:
     def warm_up(self) -> None:
         """Compile now what the first walk would otherwise wait for."""
         self._steer(np.zeros(0, np.int32), ticking=False)
+        self._near((0.0, 0.0), 0.0)
         self.obstacles.route((0.0, 0.0), (0.0, 0.0), np.zeros((0, 2)))
 
     def _plan(self, row: int) -> Record:
         return self._plans.arrays.plans[row]
 
+    def _crowd(self) -> Grid:
+        """Where everyone is now."""
+        cast = self._cast
+        if len(self._grid.cell) != cast.capacity:
+            self._grid, self._grid_at = Grid.blank(cast.capacity), None
+        if self._grid_at != (cast.now, cast.revision):
+            self._grid_at = cast.now, cast.revision
+            self._locomotion.place(cast.now)
+            fill(self._grid, cast.avatar_rows, cast.places.arrays.position)
+        return self._grid
+
+    def _near(self, spot: tuple[float, float], radius: float) -> Ints:
+        grid = self._crowd()
+        return np.sort(grid.found[: find_near(grid, *spot, radius)])
+
     def _steer(self, rows: Ints, ticking: bool) -> None:
         cast, news = self._cast, np.empty((len(rows), 9), np.int64)
         plans, tracks = self._plans.arrays.plans, self._locomotion.course.arrays.tracks
         rows, places, shapes = np.ascontiguousarray(rows, np.int32), cast.places.arrays, self.obstacles.shapes
-        count = steer_all(rows, cast.avatar_rows, plans, tracks, places, shapes, float(cast.now), ticking, news)
+        grid = self._crowd() if self._errands else self._grid  # only a walk looks at it
+        count = steer_all(rows, grid, plans, tracks, places, shapes, float(cast.now), ticking, news)
         if count or self._errands or self._driven or not ticking:
             self._locomotion.wake()
         for row, found, x, y, z, vx, vy, vz, heading in news[:count].tolist():
@@ -238,7 +289,7 @@ class Mover:
         if heading is None:
             heading = float(read(self._locomotion.track(row)[HEADING], self._cast.now)[0])
         self._locomotion.put(row, point, heading)
-        plan = self._plan(row)
+        plan, self._grid_at = self._plan(row), None
         plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
         plan["sent_at"] = self._cast.now
         self._cast.issue(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
@@ -251,10 +302,12 @@ class Mover:
         """End whatever was moving it. What follows a stopped walk may start another, which ends too."""
         for _ in range(8):
             if row in self._errands:
+                self._errands[row].then_move = None
                 self._end(row, "stopped")
         if leap := self._leaps.pop(row, None):
             leap.cancel()
         self._driven.pop(row, None)
+        self._bound.pop(row, None)
         self._plan(row)["mode"] = IDLE
         self._locomotion.course.arrays.leashes["bound"][row] = False
 
@@ -270,7 +323,9 @@ class Mover:
         errand = self._errands.pop(row)
         if errand.timer is not None:
             errand.timer.cancel()
-        self._drive(row, _STILL, None)
+        if errand.then_move:
+            self._driven[row] = errand.then_move
+        self._drive(row, *(errand.then_move or (_STILL, None)))
         if status == "finished" and errand.playing.name == "walk_to":
             self._cast.issue(row, Arrived(errand.target))
         errand.playing.end(status, reason)
@@ -286,6 +341,32 @@ class Mover:
             errand.timer = self._cast.at(ready, start)
         else:
             start()
+
+    def _ride_on(
+        self, row: int, errand: _Errand, path: Callable[[float], tuple[float, float]], age: float, seconds: float
+    ) -> None:
+        """Anchor the next leg of a ride, so that it ends on the path and at the path's velocity."""
+        now, track, span = self._cast.now, self._locomotion.track(row), min(_RIDE_LEG, seconds - age)
+        if span < 1e-4:
+            return
+        x, z = (read(track[axis], now)[0] for axis in (EAST, NORTH))
+        before, there, beyond = (np.array(path(age + legs * span)) for legs in range(3))
+        mean, last = (there - before) / span, (beyond - before) / (2 * span)
+        mean, last = (slide(self.obstacles.shapes, x, z, *pace.tolist(), 2 * span) for pace in (mean, last))
+        for axis, place, over, rate in zip((EAST, NORTH), (x, z), mean, last, strict=True):
+            join(track[axis], now, place + (over - rate) * span, rate, span)
+        self._locomotion.wake()
+        errand.timer = self._cast.at(now + span, lambda: self._ride_on(row, errand, path, age + span, seconds))
+
+    def _show_leap(self, row: int, leaps: Leaps, height: float) -> None:
+        """`height` is where the Entity was in the step that has just ended, whose length is known."""
+        was_airborne = leaps.airborne
+        leaps.see(self._cast.now, height)
+        if leaps.airborne and not was_airborne and self._locomotion.stance(row) in MOBILE:
+            speed = max(leaps.seconds_left, 0.3) * JUMP_GRAVITY / 2
+            self._cast.issue(row, Jumped(round(speed, 2), carried=True))
+        elif was_airborne:
+            self._locomotion.land_in(row, max(leaps.seconds_left, 0.12) if leaps.airborne else 0.03)
 
     def _shuffle(self, row: int, errand: _Errand, heading: float) -> None:
         now, track, (x, z) = self._cast.now, self._locomotion.track(row), self._spot(errand.target)
@@ -313,7 +394,7 @@ class Mover:
     def _find_way(self, row: int, errand: _Errand) -> None:
         places, plan = self._cast.places.arrays, self._plan(row)
         start, goal = self._spot(self._cast.ids[row]), self._spot(errand.target)
-        others = self._cast.avatar_rows
+        others = self._near(start, min(math.dist(start, goal) + 1.0 + errand.setbacks, _FORESIGHT))
         spots = places.position[others][:, ::2]
         detours = np.hypot(*(spots - start).T) + np.hypot(*(spots - goal).T) - math.dist(start, goal)
         standing = ~places.velocity[others].any(axis=1) & (others != row) & (others != plan["target"])

@@ -12,6 +12,7 @@ from skeleton.humanoid import Doubles
 
 Spot = tuple[float, float]  # x and z
 
+_DETOUR = 1.0  # metres that a narrow gap must save to be worth squeezing through
 _OCTANTS = (np.arange(8) + 0.5) * math.pi / 4
 _OUTWARD = np.stack([np.cos(_OCTANTS), np.sin(_OCTANTS)], axis=1) / math.cos(math.pi / 8)
 _RINGS = np.arange(1, 61)[:, None] * 0.05 * np.exp(1j * np.arange(24) * math.tau / 24)
@@ -51,6 +52,20 @@ class Obstacles:
     def is_free(self, spot: Spot, berth: float = BODY_RADIUS) -> bool:
         return all(clearance(shape, *spot)[0] >= berth for shape in self.shapes)
 
+    def edge_near(self, start: Spot, goal: Spot, least: float, most: float) -> Spot | None:
+        """A free place from `least` to `most` metres from `goal`, that is handy from `start`.
+
+        None if there is none, or if a straight walk would come within `least` unhindered.
+        """
+        here, there = complex(*start), complex(*goal)
+        toward = (here - there) / abs(here - there) if here != there else 1
+        spots = (there + toward * np.linspace(least, most, 8)[:, None] * _RINGS[0] / abs(_RINGS[0])).ravel()
+        free = _distances(self.shapes, spots) >= BODY_RADIUS + 0.02
+        if free[0] or not free.any() or abs(here - there) <= least:
+            return None
+        best = min(spots[free].tolist(), key=lambda spot: abs(spot - here) + 2 * abs(spot - there))
+        return best.real, best.imag
+
     def route(self, start: Spot, goal: Spot, people: Doubles) -> list[Spot] | None:
         """The corners of a short way from `start`, ending at `goal` or, where that is taken up, as near as can be.
 
@@ -61,9 +76,14 @@ class Obstacles:
         ends = self._nearest_free(start, goal)
         for end in ends:
             for shapes in (np.concatenate([self.shapes, circles]), self.shapes)[: 2 if len(people) else 1]:
-                for berth in (BERTH, BODY_RADIUS + 0.02):
-                    if corners := _shortest(shapes, start, end, berth):
-                        return corners
+                roomy = _shortest(shapes, start, end, BERTH)
+                if roomy and _length(start, roomy) < math.dist(start, end) + _DETOUR:
+                    return roomy
+                tight = _shortest(shapes, start, end, BODY_RADIUS + 0.02)
+                if roomy and not (tight and _length(start, tight) < _length(start, roomy) - _DETOUR):
+                    return roomy
+                if tight:
+                    return tight
         return None
 
     def _nearest_free(self, start: Spot, goal: Spot) -> list[Spot]:
@@ -104,6 +124,10 @@ def _distances(shapes: Doubles, spots: "np.ndarray[tuple[int, ...], np.dtype[np.
     beyond_x, beyond_z = abs(local.real) - shapes[:, HALF_X], abs(local.imag) - shapes[:, HALF_Z]
     distances: Doubles = np.hypot(beyond_x.clip(0), beyond_z.clip(0)) - shapes[:, ROUNDING]
     return distances.min(axis=1, initial=np.inf)  # type: ignore[no-any-return]
+
+
+def _length(start: Spot, corners: list[Spot]) -> float:
+    return sum(itertools.starmap(math.dist, itertools.pairwise([start, *corners])))
 
 
 def _shortest(shapes: Doubles, start: Spot, goal: Spot, berth: float) -> list[Spot] | None:

@@ -65,16 +65,19 @@ def in_sight(shapes: Doubles, x0: float, z0: float, x1: float, z1: float, berth:
 @helper
 def slide(shapes: Doubles, x: float, z: float, vx: float, vz: float, seconds: float) -> tuple[float, float]:
     """What is left of a velocity that must not carry a body into anything within `seconds`."""
-    for _ in range(4):
+    for attempt in range(5):
         clipped = False
         for shape in shapes:
             distance, out_x, out_z = clearance(shape, x, z)
-            excess = -max(distance - BODY_RADIUS, 0.0) / seconds - (vx * out_x + vz * out_z)
-            if excess > 1e-3 and distance > -0.02:
-                vx, vz, clipped = vx + excess * out_x, vz + excess * out_z, True
+            allowed, closing = max(distance - BODY_RADIUS, 0.0) / seconds, -(vx * out_x + vz * out_z)
+            if closing - allowed > 1e-3 and distance > -0.02:
+                if attempt < 4:
+                    vx, vz, clipped = vx + (closing - allowed) * out_x, vz + (closing - allowed) * out_z, True
+                else:  # in a corner, or the mouth of a gap, only slowing down satisfies both sides
+                    vx, vz = vx * allowed / closing, vz * allowed / closing
         if not clipped:
-            return vx, vz
-    return 0.0, 0.0  # in a corner
+            break
+    return vx, vz
 
 
 @kernel

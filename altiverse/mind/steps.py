@@ -20,7 +20,7 @@ GONE = "the target has gone"
 _TRIES = 8  # at a target that keeps moving
 _RETREAT = 3.0  # metres
 # In arm's lengths:
-_STANDOFF, _PERSONAL_SPACE, _FURTHEST, _PALM = 0.8, 1.6, 2.2, 0.14
+_STANDOFF, _PERSONAL_SPACE, _LEANING, _FURTHEST, _PALM = 0.8, 1.6, 1.5, 2.2, 0.14
 
 
 @dataclass
@@ -57,11 +57,18 @@ class Steps:
             )
         if spot == "use" and item and item.definition.handles.use and not item.definition.portable:
             # A door is worked from whichever side we are on, and a machine from its front.
-            sides = [self._ahead(item, place, gap * arm) for gap in (1, -1)[: 2 if item.definition.swing else 1]]
+            sides = [
+                self._ahead(item, place, gap * _STANDOFF * arm) for gap in (1, -1)[: 2 if item.definition.swing else 1]
+            ]
             stand = min(sides, key=lambda side: math.dist(side, here))
-            return chain(STEP, lambda: mover.walk_to(row, stand, within=0.15), lambda: mover.turn_to(row, place))
+            return chain(STEP, lambda: mover.walk_to(row, stand, within=0.1), lambda: mover.turn_to(row, place))
         person = isinstance(job.target, str) and item is None
         within = arm * (_PERSONAL_SPACE if person else _STANDOFF)
+        # What stands on a table or a counter is leant for, from the near side if that will do.
+        edge = None if person else mover.obstacles.edge_near(here[::2], place[::2], within, _LEANING * arm)
+        if edge is not None:
+            stand = edge[0], here[1], edge[1]
+            return chain(STEP, lambda: mover.walk_to(row, stand, within=0.03), lambda: mover.turn_to(row, job.target))
         return chain(
             STEP, lambda: mover.walk_to(row, job.target, within=within), lambda: mover.turn_to(row, job.target)
         )

@@ -53,6 +53,8 @@ class Takes:
         if event.spontaneous and any(not take.event.spontaneous for take in performer.takes):
             return None
         timing = None if event.gesture in library.compounds else library.repertoire.timing(event.gesture)
+        if definition := library.gestures.get(event.gesture):
+            event.root_motion |= definition.root_motion
         layer = None
         if timing and not (event.additive or timing.additive):
             layer = event.layer or timing.layer or "full_body"

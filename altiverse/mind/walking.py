@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from altiverse.body.signals import Places
+from altiverse.mind.neighbours import Grid, list_near
 from altiverse.mind.routes import BODY_RADIUS, in_sight, slide
 from skeleton.humanoid import Doubles, Ints
 from skeleton.jit import helper, kernel
@@ -99,13 +100,14 @@ def _drive(plan: Record, track: Records, shapes: Doubles, now: float) -> None:
 
 @helper
 def _give_way(
-    plan: Record, row: int, others: Ints, places: Places, shapes: Doubles, vx: float, vz: float, horizon: float
+    plan: Record, row: int, grid: Grid, places: Places, shapes: Doubles, vx: float, vz: float, horizon: float
 ) -> tuple[float, float]:
     """Bend a velocity so as to miss the people whom it would meet within `horizon` seconds."""
     x, y, z = places.position[row, 0], places.position[row, 1], places.position[row, 2]
     speed = math.hypot(vx, vz)
-    sight, aside, slowed, nearest, toward_x, toward_z = 1.5 + 2.0 * speed, 0.0, 1.0, 1e9, 0.0, 0.0
-    for other in others:
+    sight, aside, slowed, nearest, toward_x, toward_z = min(1.5 + 2.0 * speed, 20.0), 0.0, 1.0, 1e9, 0.0, 0.0
+    for index in range(list_near(grid, x, z, sight)):
+        other = grid.found[index]
         dx, dz = places.position[other, 0] - x, places.position[other, 2] - z
         if dx * dx + dz * dz > sight * sight or other == row or abs(places.position[other, 1] - y) > 1.5:
             continue
@@ -136,7 +138,7 @@ def _give_way(
 
 
 @helper
-def _walk(plan: Record, track: Records, row: int, others: Ints, places: Places, shapes: Doubles, now: float) -> int:
+def _walk(plan: Record, track: Records, row: int, grid: Grid, places: Places, shapes: Doubles, now: float) -> int:
     (x, vx), (z, vz) = read(track[EAST], now), read(track[NORTH], now)
     last, target = int(plan.corners) - 1, int(plan.target)
     fleeing = 0.0
@@ -196,7 +198,7 @@ def _walk(plan: Record, track: Records, row: int, others: Ints, places: Places, 
     shuffles = plan.holds_facing and corner == last and distance < 0.6  # too near to be worth turning twice
     if not shuffles:
         speed *= lerp(0.25, 1.0, smoothstep(130.0, 35.0, abs(shortest(bearing - read(track[HEADING], now)[0], 360.0))))
-    want_x, want_z = _give_way(plan, row, others, places, shapes, dx * speed, dz * speed, horizon)
+    want_x, want_z = _give_way(plan, row, grid, places, shapes, dx * speed, dz * speed, horizon)
     if abs(want_x - track[EAST].rate) + abs(want_z - track[NORTH].rate) < 0.01 * min(distance, 2.0) * speed:
         want_x, want_z = track[EAST].rate, track[NORTH].rate
     _go(track, shapes, want_x, want_z, 0.16, now)
@@ -223,7 +225,7 @@ def _strays(plan: Record, track: Records, now: float) -> bool:
 @kernel
 def steer_all(
     rows: Ints,
-    others: Ints,
+    grid: Grid,
     plans: Records,
     tracks: Records,
     places: Places,
@@ -243,7 +245,7 @@ def steer_all(
         if plan.mode == DRIVEN and now >= plan.not_before:
             _drive(plan, track, shapes, now)
         elif plan.mode > DRIVEN and now >= plan.not_before:
-            found = _walk(plan, track, row, others, places, shapes, now)
+            found = _walk(plan, track, row, grid, places, shapes, now)
         elif plan.mode > DRIVEN:
             plan.nearest_at = now
         if ticking and now - plan.sent_at > TICK - 1e-4 and _strays(plan, track, now):

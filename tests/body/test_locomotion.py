@@ -11,6 +11,7 @@ from altiverse.events import Footstep
 
 FEET = ("leftFoot", "leftToes", "rightFoot", "rightToes")
 MODELS = [None, "kaykit_knight.glb", "vrm0_godette.vrm"]
+LIBRARY = "avatars/quaternius_ual/AnimationLibrary_Godot_Standard.gltf"
 
 
 @pytest.fixture
@@ -57,7 +58,7 @@ def stairs(x, z):
     return 0.17 * min(max(math.floor((z - 1) / 0.3), 0), 8)
 
 
-@pytest.mark.parametrize("ada", MODELS, indirect=True)
+@pytest.mark.parametrize("ada", [*MODELS, "khronos/CesiumMan.gltf"], indirect=True)
 def test_planted_feet_do_not_slide_at_any_speed_or_in_any_direction(world, ada):
     standing = heights(ada)
     for velocity in [
@@ -66,6 +67,7 @@ def test_planted_feet_do_not_slide_at_any_speed_or_in_any_direction(world, ada):
         (0, 0, 2.2),
         (0, 0, 5.5),
         (0, 0, -1),
+        (0, 0, -2.2),
         (0, 0, -4),
         (0.4, 0, 0),
         (-3, 0, 0),
@@ -240,14 +242,17 @@ def test_a_pose_that_lowers_the_hips_bends_the_knees_over_fixed_feet(world, ada)
 
 
 def test_a_game_s_own_clips_are_played_with_their_feet_held(world, ada, data):
-    world.load_clips(data / "avatars" / "quaternius_ual" / "AnimationLibrary_Godot_Standard.gltf")
+    world.load_clips(data / LIBRARY)
     bob = world.spawn("Bob", position=(5, 0, 0), autonomous=False)
     standing = heights(ada)
     ada.set_gait(idle="Idle_Loop", walk="Walk_Loop", run="Sprint_Loop")
-    for speed in (0.7, 1.4, 2.2):
-        ada.move((0, 0, speed))
-        film(world, ada, 1)
-        assert slide(film(world, ada, 2), standing) < 0.02, speed
+    world.step(1)
+    for speed in (0.7, 1.4, 2.2, 5.5):
+        frames = []
+        for velocity in ((0, 0, speed), (speed, 0, 0), (0, 0, 0)):
+            ada.move(velocity)
+            frames += [*film(world, ada, 1.7)]
+        assert slide(np.array(frames), standing) < 0.01, speed
 
     def stoop(avatar):
         avatar.move((0, 0, 5))
@@ -257,3 +262,39 @@ def test_a_game_s_own_clips_are_played_with_their_feet_held(world, ada, data):
     assert stoop(ada) > stoop(bob) + 0.08  # that sprint leans far forward
     ada.set_gait()
     assert stoop(ada) == pytest.approx(stoop(bob), abs=0.01)
+
+
+def jolt(frames):
+    """The greatest change of any bone's velocity, in metres a frame."""
+    return np.linalg.norm(np.diff(frames, 2, axis=0), axis=-1).max()
+
+
+def test_one_gait_clip_fades_into_the_next(world, ada, data):
+    world.load_clips(data / LIBRARY)
+    bones = ("leftHand", "rightHand", "head")
+    ada.set_gait(idle="Idle_Loop")
+    before = film(world, ada, 1, bones)
+    ada.set_gait(idle="Pistol_Idle_Loop")
+    after = film(world, ada, 1, bones)
+    moved = np.linalg.norm(after[-1] - before[-1], axis=-1).max()
+    assert moved > 0.3
+    assert jolt(np.concatenate([before[-5:], after])) < 0.25 * moved
+
+
+@pytest.mark.parametrize("ada", MODELS[:2], indirect=True)
+@pytest.mark.parametrize("stance", ["climb", "lie"])
+def test_a_stance_that_interrupts_a_run_does_not_snap(world, ada, stance):
+    bones = ("leftHand", "rightHand", "hips", "leftFoot", "rightFoot")
+    ada.move((0, 0, 3))
+    running = film(world, ada, 1.5, bones)
+    ada.stance = stance
+    frames = np.concatenate([running[-2:], film(world, ada, 2, bones)])
+    assert jolt(frames[:, :3]) < 0.05
+    assert jolt(frames) < 2 * jolt(running)
+
+
+def test_feet_stay_above_the_floor_as_a_clip_fades(world, ada, data):
+    standing = heights(ada)
+    (name,) = world.load_clips(data / "motion" / "pymo_walk.bvh")
+    ada.play(name, speed=3)
+    assert (film(world, ada, 3.5)[..., 1] > standing - 0.02).all()

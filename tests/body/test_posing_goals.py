@@ -6,6 +6,7 @@ from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
 from altiverse import World
+from altiverse.events import Reached
 from skeleton.clip import Clip
 from skeleton.humanoid import BONE, HEAD, LANES, LOWER_ARM, UPPER_ARM, rest_pose
 
@@ -286,3 +287,30 @@ def test_degenerate_goals_leave_a_sound_skeleton(world, request, model):
         posture = world.cast.posture.arrays
         assert np.linalg.norm(posture.rotations[avatar.row], axis=1) == pytest.approx(1, abs=0.01)
         assert np.abs(posture.positions[avatar.row]).max() < 5 and np.abs(posture.eye_angles).max() < 36
+
+
+def test_a_point_given_afresh_in_every_frame_is_followed_with_no_lag(world, ada):
+    for frame in range(90):
+        target = (0.2 + 0.2 * np.sin(frame / 10), 1.3 + 0.15 * np.cos(frame / 10), 0.3)
+        ada.reach("right", target)
+        world.step(1 / 30)
+        assert frame < 30 or np.linalg.norm(at(ada, "rightHand") - target) < 0.01
+
+
+def test_a_reach_that_is_heard_late_is_entered_part_way(world, ada):
+    bob = world.spawn("Bob", autonomous=False)
+    world.step(1)
+    asked = world.time
+    ada.reach("right", (0.2, 1.4, 0.4))
+    run(world, 0.3)
+    world.cast.perform(bob.row, Reached("right", (0.2, 1.4, 0.4), time=asked))
+    world.step(1 / 30)
+    assert at(ada, "rightHand")[1] > 1
+    assert np.linalg.norm(at(ada, "rightHand") - at(bob, "rightHand")) < 0.03
+
+
+def test_a_long_trunk_on_short_legs_reaches_the_floor(world, data):
+    knight = world.spawn("Knight", model=data / "avatars" / "kaykit_knight.glb", autonomous=False)
+    knight.reach("right", (0.15, 0.08, 0.21))
+    run(world, 2)
+    assert at(knight, "rightHand") == pytest.approx((0.15, 0.08, 0.21), abs=0.005)

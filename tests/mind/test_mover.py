@@ -8,6 +8,7 @@ import pytest
 
 from altiverse import AltiverseError, World
 from altiverse.events import Arrived, Footstep, Joined, Jumped, Moved, StanceChanged
+from altiverse.mind.neighbours import Grid, fill, find_near
 
 
 @pytest.fixture
@@ -274,3 +275,29 @@ def test_standing_or_going_straight_sends_nothing(world, ada):
         ada.move((1, 0, 1))
         world.step(0.05)
     assert reports and reports[-1].time < 6
+
+
+def test_the_heading_is_from_0_up_to_360(world, ada):
+    for velocity, heading in (((-1, 0, 0), 270), ((0, 0, -1), 180), ((1, 0, 0), 90), ((-0.001, 0, 1), 0)):
+        ada.move(velocity)
+        world.step(1)
+        assert ada.heading == pytest.approx(heading)
+
+
+def test_the_grid_finds_everyone_near_a_spot_once():
+    random = np.random.default_rng(1)
+    positions, everyone, grid = random.uniform(-40, 40, (2000, 3)), np.arange(2000, dtype=np.int32), Grid.blank(2000)
+    fill(grid, everyone, positions)
+    for x, z, radius in random.uniform((-40, -40, 0), (40, 40, 8), (50, 3)).tolist():
+        found = grid.found[: find_near(grid, x, z, radius)].tolist()
+        near = np.flatnonzero(np.hypot(positions[:, 0] - x, positions[:, 2] - z) <= radius).tolist()
+        assert set(near) <= set(found) and len(set(found)) == len(found) < 250
+
+
+def test_a_narrow_gap_is_taken_where_the_way_round_is_long(world, ada):
+    for x in (-2.25, 2.25):
+        world.obstacles.add_box((x + 1, 0, 2), (4, 1, 0.4))
+    walk = ada.walk_to((0, 0, 4))
+    path = trail(world, [ada], 10, until=[walk])
+    assert walk.status == "finished"
+    assert np.abs(path[:, 0, 0]).max() < 1.5

@@ -155,3 +155,23 @@ def test_moving_away_stops_a_task(world, ada):
     ada.move((1, 0, 0))
     run(world, 1)
     assert (task.status, ada.velocity[0]) == ("stopped", pytest.approx(1))
+
+
+def test_the_middle_of_a_counter_is_leant_for_from_the_near_side(world, ada):
+    world.obstacles.add_box((0, 0, 2), (5, 1, 0.8))
+    cup = world.add_item("cup", position=(0.5, 1, 2.1))
+    assert gap_at_grab(world, ada, cup, "right") < 0.18
+    assert ada.position[2] < 1.6
+    finish(world, ada.drop(cup, at=(-1, 1, 2)))
+    assert cup.position == pytest.approx((-1, 1, 2)) and ada.position[2] < 1.6
+
+
+@pytest.mark.parametrize("model", ["kaykit_knight.glb", "vrm0_godette.vrm", "godot_platformer_robot.glb"])
+def test_loaded_rigs_pick_up_give_and_sit(world, ada, data, model):
+    guest = world.spawn("Guest", model=data / "avatars" / model, position=(2, 0, 0), autonomous=False)
+    cup = world.add_item("cup", position=(2, 0, 1))
+    assert gap_at_grab(world, guest, cup, "left") < 0.18
+    finish(world, guest.give(cup, ada))
+    assert cup.holder is ada
+    finish(world, guest.sit(world.add_item("chair", position=(0, 0, -2))))
+    assert math.dist(guest.bone_position("hips")[::2], (0, -2)) < 0.15
