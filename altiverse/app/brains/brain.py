@@ -134,6 +134,7 @@ class Brain:
     def stop(self, action: int) -> None:
         if playing := self._actions.get(checks.whole_number("action", action)):
             playing.stop()
+            self._world.step(0)  # so that its outcome goes out before this call's answer
 
     def add_item(self, kind: str, position: Any = (0, 0, 0), heading: float = 0) -> Json:
         self._items = [item for item in self._items if not item.removed]
