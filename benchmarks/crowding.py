@@ -80,8 +80,11 @@ class Walker:
                 del data[:end]
 
 
-def load(url, count, seconds, began, ended, warm_up=12.0):
-    """Calls `began` and `ended` round the measured span. Returns the delays, the events lost, and bytes a client."""
+def load(url, count, seconds, mark, taken, warm_up=12.0):
+    """Returns the delays, the number of events lost, and the bytes a second that a client received.
+
+    `mark` is called at each end of the measured span, and `taken` says how many events the relay has read.
+    """
     ticks, side = round((warm_up + seconds) / TICK), math.ceil(math.sqrt(count))
     walkers, selector = [Walker(index, side, ticks) for index in range(count)], selectors.DefaultSelector()
 
@@ -96,7 +99,7 @@ def load(url, count, seconds, began, ended, warm_up=12.0):
     start, groups, arrivals = time.monotonic(), 20, round(warm_up / 2 / TICK)
     for tick in range(ticks):
         if tick == round(warm_up / TICK):
-            began()
+            mark()
             since = time.monotonic()
         for group in range(groups):
             listen(start + (tick + group / groups) * TICK)
@@ -110,9 +113,15 @@ def load(url, count, seconds, began, ended, warm_up=12.0):
                 data, events = walker.script[age]
                 walker.sent_at += [time.monotonic()] * events
                 walker.socket.sendall(data)
-    ended()
+    mark()
     until = time.monotonic()
-    listen(until + 1.5)
+    for _ in range(60):  # a relay that is short of CPU may be far behind, which is late and not lost
+        caught_up = taken() >= sum(len(walker.sent_at) - 2 for walker in walkers)
+        for walker in walkers:
+            walker.socket.sendall(masked(pack(Ping())))
+        listen(time.monotonic() + 2.5)
+        if caught_up:
+            break
     gc.enable()
     for walker in walkers:
         walker.socket.close()

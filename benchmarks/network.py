@@ -1,4 +1,7 @@
-"""Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [proxy]"""
+"""Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [proxy]
+
+Where two cores are not free, `slow` in place of `relay` measures its CPU in slow motion. The delays then mean little.
+"""
 
 import contextlib
 import itertools
@@ -9,8 +12,10 @@ import subprocess
 import sys
 import time
 import urllib.request
+from functools import partial
 
 import numpy as np
+import slow_motion
 from crowding import load
 from proxy import Proxy
 
@@ -66,20 +71,25 @@ def measure_bytes(seconds=40):
     print("  standing:", ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()), "(target 50)")
 
 
-def measure_relay(counts=(125, 500), seconds=8):
+def metric(url, name):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    found = re.search(rf"^{name} (\S+)", opener.open(url.replace("ws:", "http:") + "/metrics").read().decode(), re.M)
+    return float(found[1]) if found else math.nan
+
+
+def measure_relay(counts=(125, 500), seconds=8, program=("-m", "altiverse")):
     for count in counts:
-        command, marks = [sys.executable, "-m", "altiverse", "serve", "--port", "0"], []
+        command, marks = [sys.executable, *program, "serve", "--port", "0"], []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as relay:
             url = re.search(r"ws://\S+", relay.stdout.readline())[0]
 
             def mark(url=url, marks=marks):
-                metrics = opener.open(url.replace("ws:", "http:") + "/metrics").read().decode()
-                found = re.search(r"^process_cpu_seconds_total (\S+)", metrics, re.MULTILINE)
-                marks.append(np.array([float(found[1]) if found else math.nan, time.process_time(), time.monotonic()]))
+                marks.append(
+                    np.array([metric(url, "process_cpu_seconds_total"), time.process_time(), time.monotonic()])
+                )
 
             try:
-                delays, lost, received = load(url, count, seconds, mark, mark)
+                delays, lost, received = load(url, count, seconds, mark, partial(metric, url, "altiverse_events_total"))
             finally:
                 relay.terminate()
         busy, ours, span = marks[1] - marks[0]
@@ -93,6 +103,11 @@ def measure_relay(counts=(125, 500), seconds=8):
             f"  the relay used {busy / span:.0%} of a core and the clients {ours / span:.0%}; "
             f"each received {received / 1000:.0f} KB/s"
         )
+
+
+def measure_relay_slowly():
+    slow_motion.slow_down()
+    measure_relay((500,), 3, [slow_motion.__file__])
 
 
 def measure_proxy(seconds=24):
@@ -153,4 +168,4 @@ def measure_proxy(seconds=24):
 if __name__ == "__main__":
     parts = {"bytes": measure_bytes, "relay": measure_relay, "proxy": measure_proxy}
     for part in sys.argv[1:] or parts:
-        parts[part]()
+        (parts | {"slow": measure_relay_slowly})[part]()

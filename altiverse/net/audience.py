@@ -17,7 +17,7 @@ from altiverse.net.subject import Subject
 
 NEAR = 40.0  # metres from anything that the client owns
 MOST_NEAR = 64  # avatars, and as many items; a client that owns several things has room for more
-DIGESTS_A_SECOND = 16  # about all the rest together, and at most one a second about each
+_DIGESTS = 8  # in each survey, about all the rest together, and at most one a second about each
 _LINGER = 0.8  # those who are near count as nearer, so that nobody flickers at the edge
 _MOST_ANCHORS = 128
 _FRAME = 128 * 1024  # bytes for one client in one tick
@@ -138,7 +138,7 @@ class Viewer:
                 self.catch_up(resident, live=True)
         if not self._rounds and now >= self._next_round:
             self._rounds, self._next_round = deque(atlas.residents), now + 0.9
-        budget = DIGESTS_A_SECOND * interval
+        budget = _DIGESTS
         while self._rounds and budget >= 1:
             resident = self._rounds.popleft()
             if resident not in self._near and self._is_met(resident) and self._has_changed(resident):
@@ -146,10 +146,9 @@ class Viewer:
                 budget -= 1
 
     def next_frame(self) -> bytes:
-        if len(self.backlog) < 256 and sum(map(len, self.backlog)) <= _FRAME:
-            packed = list(self.backlog)
+        if not self.behind and len(whole := frame_of(self.backlog)) <= _FRAME:
             self.backlog.clear()
-            return frame_of(packed)
+            return whole
         packed, size = [], 0
         while self.backlog and size < _FRAME:
             packed.append(self.backlog.popleft())

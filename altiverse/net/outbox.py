@@ -15,8 +15,8 @@ from altiverse.net.subject import FLUID, Subject
 
 # A game may drive these in every frame, as with a hand that follows an Entity or a mood on a slider.
 _DRIVEN = (*FLUID, events.Expressed, events.MoodChanged)
-_EASED = (events.StateChanged, events.OutputChanged)
-_TICK = 0.1
+_EASED: dict[type[Event], float] = {events.StateChanged: 0.1, events.OutputChanged: 0.2}  # seconds that each may wait
+_LONGEST_COMPANY = 0.3  # by the wall clock
 _INTERVAL = 0.05  # seconds of the world's time between two of those on one channel
 _LONGEST_WAIT = 0.1  # by the wall clock, for a world that is paused
 _LONGEST_QUEUE = 256
@@ -40,10 +40,10 @@ class Outbox:
         return not (self._queue or self._held)
 
     def can_wait(self, now: float, wall: float) -> bool:
-        """Goals that bodies ease to anyway wait one tick for company, since a frame costs more bytes than they do."""
-        if self._held or not self._queue or now >= self._queue[0].time + _TICK - 1e-5 or wall > self._since + 2 * _TICK:
+        """Goals that bodies ease to anyway wait a little for company, since a frame costs more bytes than they do."""
+        if self._held or not self._queue or wall > self._since + _LONGEST_COMPANY:
             return False
-        return all(isinstance(event, _EASED) for event in self._queue)
+        return all(now < event.time + _EASED.get(type(event), 0.0) - 1e-5 for event in self._queue)
 
     def put(self, event: Event, wall: float) -> None:
         if isinstance(event, _DRIVEN):

@@ -4,6 +4,7 @@ import enum
 import hashlib
 import re
 import time
+from collections.abc import Collection
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -176,7 +177,7 @@ def unpack(decoder: msgspec.msgpack.Decoder[Decoded], data: bytes) -> Decoded:
         raise ProtocolError(f"a message is malformed: {error!s:.80}") from None
 
 
-def frame_of(packed: list[bytes]) -> bytes:
+def frame_of(packed: Collection[bytes]) -> bytes:
     """Messages that are packed already, as one MessagePack array."""
     return b"\xdd" + len(packed).to_bytes(4) + b"".join(packed)
 

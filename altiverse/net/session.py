@@ -87,7 +87,7 @@ class Session:
         if self.room.viewers.get(self.viewer.name) is not self.viewer:
             return 0.0  # it has been cut off or replaced
         now = self.heard = time.monotonic()
-        self._metrics.received.inc(len(frame))
+        self._metrics.received += len(frame)
         work, pause = (self._events(frame, now), 0.0) if is_stream(frame) else self._message(frame, now)
         self._wake()
         pause = max(pause, self._work.spend(work + len(frame) / 64, now))
@@ -108,7 +108,7 @@ class Session:
                 self.room.speak(self.viewer, *record)
             except Dropped as dropped:
                 self._drop(dropped, now)
-        self._metrics.events.inc(count)
+        self._metrics.events += count
         return count + 1
 
     def _charge_request(self, id: str, now: float) -> None:

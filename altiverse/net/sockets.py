@@ -7,6 +7,7 @@ from websockets.asyncio.server import ServerConnection
 from websockets.frames import Frame, Opcode
 from websockets.protocol import State
 
+_READ = 16 * 1024  # bytes
 _DATA = (Opcode.BINARY, Opcode.TEXT, Opcode.CONT)
 
 
@@ -15,6 +16,11 @@ class RelaySocket(ServerConnection):
 
     intercept: Callable[[bytes], bool] | None = None  # takes a message at once, or returns False to have it queued
     queued = 0  # messages that `recv` has yet to give; whoever reads them counts them off
+
+    def connection_made(self, transport: Any) -> None:
+        # asyncio would have the system map 256 KB for each read, and unmap it again.
+        transport.max_size = _READ
+        super().connection_made(transport)
 
     def process_event(self, event: Any) -> None:
         if isinstance(event, Frame) and event.fin and event.opcode in _DATA:

@@ -13,6 +13,8 @@ from altiverse.net.protocol import LARGEST_MESSAGE, LONGEST_TIME, MOST_OWNED
 from altiverse.net.wire import ProtocolError, Reader, Writer
 
 _SUBJECT, _CLOCK, _STRIDE = 125, 126, 127  # whose events follow; a new offset; a Moved, as a change from the last
+_AT_ONCE, _IN_TICKS = 40, 80  # added to a kind: no time has passed, or it follows in ticks and not milliseconds
+_TICK = 100
 _NUMBERS = 0x8000
 _MOST_RECORDS = 512  # in a frame, so that no one frame keeps a relay busy
 _FULL = LARGEST_MESSAGE // 2
@@ -75,8 +77,7 @@ class StreamWriter(_Memory):
         if isinstance(event, Moved) and not event.teleported:
             self._stride(self._begin(_STRIDE), time, event)
         else:
-            write_event(self._begin(None), event)
-            self._out.signed(time - self._time)
+            self._other(self._begin(None), time - self._time, event)
         self._time = time
 
     def frames(self) -> list[bytes]:
@@ -98,11 +99,23 @@ class StreamWriter(_Memory):
             self._frames.append(self._number.to_bytes(2) + self._out.data)
             self._number, self._records, self._out = (self._number + 1) % _NUMBERS, 0, Writer(self._names)
 
+    @staticmethod
+    def _other(out: Writer, elapsed: int, event: Event) -> None:
+        start = len(out.data)
+        write_event(out, event)
+        if elapsed == 0:
+            out.data[start] += _AT_ONCE
+        elif elapsed % _TICK == 0:
+            out.data[start] += _IN_TICKS
+            out.signed(elapsed // _TICK)
+        else:
+            out.signed(elapsed)
+
     def _stride(self, out: Writer, time: int, event: Moved) -> None:
         course = course_of(event)
         changes = [value - guess for value, guess in zip(course, self._expected(time), strict=True)]
         changes[6] = (changes[6] + _TURN // 2) % _TURN - _TURN // 2
-        out.signed(time - self._time - 100)  # a walker reports on every tick
+        out.signed(time - self._time - _TICK)  # a walker reports on every tick
         out.whole(sum(1 << bit for bit, change in enumerate(changes) if change))
         for change in filter(None, changes):
             out.signed(change)
@@ -128,11 +141,13 @@ class StreamReader(_Memory):
                 self._offset = _time(self._offset + data.signed())
                 yield Clock(self._offset)
             elif code == _STRIDE:
-                self._time = _time(self._time + data.signed() + 100)
+                self._time = _time(self._time + data.signed() + _TICK)
                 yield self._stride(data)
             else:
-                event = read_event(data, code)
-                self._time = _time(self._time + data.signed())
+                timing = min(code // _AT_ONCE * _AT_ONCE, _IN_TICKS)
+                event = read_event(data, code - timing)
+                if timing != _AT_ONCE:
+                    self._time = _time(self._time + data.signed() * (_TICK if timing else 1))
                 yield Spoken(self._subject, self._time, event, encode(event))
         if not data.finished:
             raise ProtocolError(f"a message holds more than the limit of {_MOST_RECORDS} events")

@@ -11,7 +11,7 @@ from altiverse.net.stream import StreamWriter
 
 # Milliseconds by which a world's time may drift from the relay's clock before the relay is told. With no event to
 # carry the news, it is worth a message only where someone who joined would see a gesture or a walk at the wrong point.
-_DRIFT, _DRIFT_IN_GESTURE, _DRIFT_IN_WALK = 30, 60, 200
+_DRIFT, _DRIFT_IN_GESTURE, _DRIFT_IN_WALK = 50, 60, 250
 _ASK_AGAIN, _GIVE_UP = 1.0, 30.0  # seconds
 _MOST_ASKS = 1024
 

@@ -87,7 +87,9 @@ def test_queries_subscriptions_and_mistakes(party, url):
         call("induce", avatar=found["id"], mood="shy")
         dance = call("play", gesture="dance", loop=True)
         call("stop", action=dance["action"])
-        assert {"action": dance["action"], "status": "stopped", "reason": ""} in call.news
+        party.until(
+            lambda: call("users") and {"action": dance["action"], "status": "stopped", "reason": ""} in call.news
+        )
         party.until(lambda: "shy" in ada.moods and any(item.position == (2, 1, 1) for item in world.items))
 
         assert 'did you mean "wave"' in call("play", gesture="wav")

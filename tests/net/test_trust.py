@@ -120,7 +120,7 @@ NAN = b"\0\0" + encode(e.CuesChanged({"blink_rate": 2.0})).replace(
         (b"\x92\x01" + b"\x91" * 60_000, "malformed"),
         (b"\x93\x04" + b"\x91" * 60_000, "malformed"),
         (b"\0" * 70_000, "limit of 64 KB"),
-        (b"\0\0\x63", "no kind of event"),
+        (b"\0\0\x7b", "no kind of event"),
         (b"", "malformed"),
         ("text", "binary"),
     ],

@@ -54,7 +54,7 @@ SAMPLES = [
 def streamed(events):
     writer = StreamWriter()
     for index, event in enumerate(events):
-        writer.event(f"id {index % 3}", index * 37, event)
+        writer.event(f"id {index % 3}", index // 2 * 100 + index // 7 * 37, event)
     return writer.frames()
 
 
@@ -74,7 +74,9 @@ def test_every_replicated_kind_survives_both_encodings():
     assert [decode(encode(sample)) for sample in SAMPLES] == SAMPLES
     reader = StreamReader()
     told = [spoken[:3] for frame in streamed(SAMPLES * 50) for spoken in reader.read(frame)]
-    assert told == [(f"id {index % 3}", index * 37, event) for index, event in enumerate(SAMPLES * 50)]
+    assert told == [
+        (f"id {index % 3}", index // 2 * 100 + index // 7 * 37, event) for index, event in enumerate(SAMPLES * 50)
+    ]
 
 
 @given(st.lists(st.tuples(*[st.integers(-(10**9), 10**9)] * 3, st.integers(-30_000, 30_000), st.integers(0, 3599))))
