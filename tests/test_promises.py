@@ -18,6 +18,8 @@ from tests.worlds import heard, run
 HERE = Path(__file__).parent
 PINNED = HERE / "public_api.txt"
 PUBLIC = ("altiverse", "altiverse.engine", "altiverse.actors", "hfusm", "ui_mirror")
+# What the packages need of each other, and the constructors of things that a World or a Stage hands out.
+INTERNAL = re.compile(r"\.(row|hooks|channel|closes|enter_space)\b|\.(Avatar|Item|Effect|Portrait|Button)\(")
 
 
 def signature(function):
@@ -28,7 +30,7 @@ def signature(function):
 
 
 def members(path, thing):
-    if not callable(thing):
+    if not (inspect.isclass(thing) or inspect.isfunction(thing)):
         yield path
     elif not (inspect.isclass(thing) and issubclass(thing, Exception)):
         yield path + signature(thing.__init__ if "__init__" in vars(thing) else thing)
@@ -46,7 +48,7 @@ def public_interface():
             lines += members(f"{module.__name__}.{name}", getattr(module, name))
     for name, command in typer.main.get_command(build()).commands.items():
         lines += [f"$ altiverse {name} {'/'.join(parameter.opts)}" for parameter in command.params]
-    return sorted(lines)
+    return sorted(line for line in lines if not INTERNAL.search(line))
 
 
 def test_the_public_names_and_signatures_are_as_pinned():

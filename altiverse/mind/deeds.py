@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from altiverse.mind.mind import Mind
 
 STEP = "step"  # the name of a task's step, whose failure is the whole task's
+_HANDS_FULL = "head"  # the layer of a mood's gestures while something is carried: nobody claps with a cup
 _PAUSE = 1.0  # how long a state waits in place of something that it may not do just now
 _FAINTEST = 0.1  # a weaker mood makes no gestures, nor does one under half as strong as another
 
@@ -123,16 +124,18 @@ class Deeds:
         mirror = bool(dice >> 16 & 1) if call.mirror == "random" else bool(call.mirror)
         # No two of a mood's gestures are quite the same length.
         pace = whole.speed if whole else 0.92 + 0.16 * (dice >> 20 & 255) / 255
+        spontaneous = whole.spontaneous if whole else True
+        layer = call.layer or (whole.layer if whole else None)
         event = GesturePlayed(
             call.name,
             speed=round(min(max(self._amount(performance, call.speed) * pace, 0.05), 100), 2),
             weight=quantise(min(max(self._amount(performance, call.weight), 0), 1) * (whole.weight if whole else 1)),
             loop=call.loop,
             target=self._target(performance),
-            layer=call.layer or (whole.layer if whole else None),
+            layer=_HANDS_FULL if spontaneous and self._mind.props.held_by(row) else layer,
             additive=bool(whole and whole.additive),
             mirror=mirror != bool(whole and whole.mirror),
-            spontaneous=whole.spontaneous if whole else True,
+            spontaneous=spontaneous,
         )
         take = self._mind.takes.play(row, event, performance.take)
         if take and call.loop:

@@ -258,3 +258,18 @@ def test_an_expression_flashes_holds_or_stays(hold, shown):
         run(world, seconds)
         seen.append(round(ada.muscles["cheekPuff"]))
     assert (seen, playing.done) == (shown, hold is not None)
+
+
+def test_a_mood_leaves_a_carried_cup_level():
+    world = World(seed=1)
+    played, ada = heard(world, GesturePlayed), world.spawn("Ada")
+    taking = ada.pick_up(world.add_item("cup", position=(0, 1, 0.4)), "right")
+    run_until(world, lambda: taking.done)
+    ada.set_mood("happy")
+    run(world, 2)
+    heights = []
+    for _ in range(300):
+        world.step(0.2)
+        heights.append(ada.bone_position("rightHand").y)
+    assert len(played) > 5
+    assert max(heights) - min(heights) < 0.15
