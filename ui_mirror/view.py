@@ -78,6 +78,7 @@ class View:
         if self.portrait is not None:
             self.portrait.close()
         self.portrait, self.stale = None, True
+        self._glass.clear_texture()
         self._glass.hide()
 
     def close(self) -> None:
