@@ -178,10 +178,8 @@ def _blend_in(pose: Floats, bone: int, side: int, solved: Quat, middle: Quat, we
     if weight < 1.0:
         x, y, z, w = mirror_turn(get_quat(pose, bone), side)
         j = math.copysign(1.0 - weight, x * middle[0] + y * middle[1] + z * middle[2] + w * middle[3])
-        k = math.copysign(weight, multiply(inverse(middle), solved)[3])
-        solved = normalised(
-            (x * j + solved[0] * k, y * j + solved[1] * k, z * j + solved[2] * k, w * j + solved[3] * k)
-        )
+        a, b, c, d = solved  # built up from `middle`: to choose its sign again would flip an arm behind the back
+        solved = normalised((x * j + a * weight, y * j + b * weight, z * j + c * weight, w * j + d * weight))
     set_quat(pose, bone, mirror_turn(solved, side))
 
 

@@ -352,8 +352,8 @@ class Mover:
         x, z = (read(track[axis], now)[0] for axis in (EAST, NORTH))
         before, there, beyond = (np.array(path(age + legs * span)) for legs in range(3))
         mean, last = (there - before) / span, (beyond - before) / (2 * span)
-        mean, last = (slide(self.obstacles.shapes, x, z, *pace.tolist(), 2 * span) for pace in (mean, last))
-        for axis, place, over, rate in zip((EAST, NORTH), (x, z), mean, last, strict=True):
+        paces = (slide(self.obstacles.shapes, x, z, vx, vz, 2 * span) for vx, vz in (mean.tolist(), last.tolist()))
+        for axis, place, over, rate in zip((EAST, NORTH), (x, z), *paces, strict=True):
             join(track[axis], now, place + (over - rate) * span, rate, span)
         self._locomotion.wake()
         errand.timer = self._cast.at(now + span, lambda: self._ride_on(row, errand, path, age + span, seconds))

@@ -57,4 +57,5 @@ class RootMotion:
 def _at(travel: Floats, frame: float) -> Floats:
     first = min(int(frame), len(travel) - 1)
     share = np.float32(min(frame - first, 1.0))
-    return travel[first] + (travel[min(first + 1, len(travel) - 1)] - travel[first]) * share
+    place: Floats = travel[first] + (travel[min(first + 1, len(travel) - 1)] - travel[first]) * share
+    return place

@@ -314,3 +314,14 @@ def test_a_long_trunk_on_short_legs_reaches_the_floor(world, data):
     knight.reach("right", (0.15, 0.08, 0.21))
     run(world, 2)
     assert at(knight, "rightHand") == pytest.approx((0.15, 0.08, 0.21), abs=0.005)
+
+
+def test_a_target_that_passes_through_the_shoulder_does_not_flip_the_arm(world, data):
+    robot = world.spawn("Robot", model=data / "avatars" / "godot_platformer_robot.glb", autonomous=False)
+    run(world, 0.3)
+    shoulder, path = at(robot, "rightUpperArm"), []
+    for frame in range(300):
+        robot.reach("right", shoulder + np.array([0, 0, 0.39 * np.cos(max(frame / 60 - 1, 0))]))
+        world.step(1 / 60)
+        path.append([at(robot, "rightLowerArm"), at(robot, "rightHand")])
+    assert np.linalg.norm(np.diff(path[60:], axis=0), axis=-1).max() < 0.08
