@@ -47,9 +47,10 @@ class Walker:
         self.socket.sendall(b"".join(handshake.data_to_send()))
         while not handshake.events_received():
             handshake.receive_data(self.socket.recv(4096))
-        self._story.offset = protocol.relay_clock()
-        greeting = Hello(protocol.VERSION, self._key, "", "", False), Offer(self._story), Ready()
-        self.socket.sendall(b"".join(masked(pack(each)) for each in greeting))
+        self.socket.sendall(masked(pack(Hello(protocol.VERSION, self._key, "", "", False))))
+        self.chunks.append((time.monotonic(), self.socket.recv(4096)))
+        self._story.offset = next(self.messages())[1].clock
+        self.socket.sendall(masked(pack(Offer(self._story))) + masked(pack(Ready())))
 
     def _script(self, home, index, ticks):
         stream = StreamWriter()
@@ -131,7 +132,7 @@ def load(url, count, seconds, mark, taken, warm_up=12.0):
 
 def _tally(walkers, since):
     """An event is lost if a live stream skips it, or ends without it."""
-    sent_at, delays, lost = {walker.id: walker.sent_at for walker in walkers}, [], 0
+    sent_at, delays, lost, unmet = {walker.id: walker.sent_at for walker in walkers}, [], 0, 0
     for walker in walkers:
         latest, live, waits = {}, set(), []
         for arrived, message in walker.messages():
@@ -144,6 +145,9 @@ def _tally(walkers, since):
                     latest[message.id] = entry.sequence
                     if (sent := sent_at[message.id][entry.sequence]) >= since:
                         waits.append(arrived - sent)
-        lost += sum(len(sent_at[id]) - 1 - latest[id] for id in live) + len(walkers) - 1 - len(latest)
+        lost += sum(len(sent_at[id]) - 1 - latest[id] for id in live)
+        unmet += len(walkers) - 1 - len(latest)
         delays.append(np.array(waits))
+    if unmet:
+        print(f"{unmet:,} introductions were still waiting at the end")
     return np.concatenate(delays), lost
