@@ -23,13 +23,6 @@ def to_world(places: Places, row: int, point: Vec) -> Vec:
 
 
 @inlined
-def to_body(places: Places, row: int, point: Vec) -> Vec:
-    size, origin = places.scale[row], places.position
-    offset = (point[0] - origin[row, 0]) / size, (point[1] - origin[row, 1]) / size, (point[2] - origin[row, 2]) / size
-    return direction_to_world(places.heading[row], offset)
-
-
-@inlined
 def focus(places: Places, row: int) -> Vec:
     """An avatar's eyes or an item's middle, whatever its pose."""
     return places.position[row, 0], places.position[row, 1] + places.focus_height[row], places.position[row, 2]
