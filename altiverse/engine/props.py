@@ -74,7 +74,7 @@ class Props:
         self._placings = placings
         for row in list(self._astir):
             prop = self._props[row]
-            self._place(prop)
+            self._place(prop, dt)
             if prop.kind.swing:
                 goal = prop.kind.swing * prop.item.open
                 prop.angle = goal + (prop.angle - goal) * 0.5 ** (dt / _SWING)
@@ -109,13 +109,14 @@ class Props:
         self._placings = np.zeros((len(self._rows), 4))
         self._radii = np.array([2 * np.abs(prop.corners).max() + _ARM for prop in self._props.values()])
 
-    def _place(self, prop: _Prop) -> None:
+    def _place(self, prop: _Prop, dt: float) -> None:
         item = prop.item
         place = (
             self._in_hand(prop) if item.holder else TransformState.make_pos_hpr(item.position, (-item.heading, 0, 0))
         )
         if prop.grasp not in (None, (item.holder, item.hand)):
-            prop.slip, prop.slip_began = place.invert_compose(prop.node.get_transform()), self.world.time
+            # It slips from where it was last drawn, and so since then: between two stills, that was long ago.
+            prop.slip, prop.slip_began = place.invert_compose(prop.node.get_transform()), self.world.time - dt
         prop.grasp = (item.holder, item.hand)
         if prop.slip is not None:
             left = 0.5 ** (abs(self.world.time - prop.slip_began) / _SETTLE)

@@ -301,6 +301,16 @@ def check_a_held_item_follows_the_hand(stage, world):
     frames(30)
     assert math.dist(seen_at(), on_screen(ada.bone_position("rightHand"))[1]) < 12
 
+    # Between two stills much time passes, and the item is not left where it was last drawn.
+    bea = world.spawn("Bea", position=(1.2, 0, 0), heading=180, autonomous=False)
+    world.remove(potion)
+    potion = world.add_item("love_potion", (-1.5, 0, 0))
+    frames(1)
+    world.cast.issue(bea.row, Grabbed(potion.id, "right"))
+    world.step(1)
+    frames(1)
+    assert math.dist(seen_at(), on_screen(bea.bone_position("rightHand"))[1]) < 12
+
 
 def check_any_name_or_speech_is_drawn_as_text(stage, world):
     stage.name_tags, camera.z = True, -5
