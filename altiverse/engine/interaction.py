@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from altiverse.items.item import Item
 
 REACH = 1.7  # metres within which an item or a person is offered
+_RIGHT_AHEAD = 0.85
+_PORTABLE_LEAD = 0.5  # what can be carried counts as this much nearer: the drink on the bar before the stool at it
 _IN_SEAT = 0.6  # someone who sits within this of a seat is taken to be on it
 
 
@@ -22,13 +24,23 @@ class Offer(NamedTuple):
 
 
 def best_offer(stage: "Stage", avatar: "Avatar") -> Offer | None:
-    """Standing up; or else using what is held; or else the nearest item, with those in front preferred."""
+    """Using what is held; or else standing up; or else the nearest item, with those in front preferred.
+
+    A door, a seat or another fixture right ahead comes first, so that a drink in the hand keeps no one from it.
+    """
+    resting = avatar.stance in ("sit", "lie")
     for item in avatar.holding:
         if _is_usable(item):
-            return Offer(f"Use the {_noun(item)}", partial(avatar.use, item))
-    if avatar.stance in ("sit", "lie"):
+            ahead = [] if resting else _near(stage, avatar, avatars=False, reach=_RIGHT_AHEAD)
+            fixed = [thing for thing in ahead if not thing.definition.portable]
+            return _first_offer(stage, avatar, fixed) or Offer(f"Use the {_noun(item)}", partial(avatar.use, item))
+    if resting:
         return Offer("Stand up", partial(setattr, avatar, "stance", "stand"))
-    offers = (_offer(stage, avatar, thing) for thing in _near(stage, avatar, avatars=False))
+    return _first_offer(stage, avatar, _near(stage, avatar, avatars=False))
+
+
+def _first_offer(stage: "Stage", avatar: "Avatar", items: list["Item"]) -> Offer | None:
+    offers = (_offer(stage, avatar, item) for item in items)
     return next((offer for offer in offers if offer is not None), None)
 
 
@@ -71,5 +83,6 @@ def _near(stage: "Stage", thing: "Avatar | Item", avatars: bool, reach: float = 
     turn = math.radians(thing.heading)
     scores = np.linalg.norm(offsets, axis=1) * 1.4 - offsets @ (math.sin(turn), math.cos(turn)) * 0.4
     rows = np.flatnonzero((scores < reach) & (places.is_avatar == avatars))
-    ids = (cast.ids.get(row) for row in rows[np.argsort(scores[rows])].tolist() if row != thing.row)
-    return [stage.world.roster.handles[id] for id in ids if id is not None]
+    ids = (cast.ids.get(row) for row in rows.tolist() if row != thing.row)
+    near: list[Any] = [stage.world.roster.handles[id] for id in ids if id is not None]
+    return sorted(near, key=lambda it: scores[it.row] - _PORTABLE_LEAD * (not avatars and it.definition.portable))
