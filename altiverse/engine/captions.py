@@ -56,6 +56,7 @@ class Captions:
         self._troupe = troupe
         self._cards: dict[str, tuple[tuple[str, str, int], Card]] = {}
         self._said: dict[str, tuple[str, float]] = {}  # the last speech, and until when it shows
+        self.span = (0.0, 1.0)  # the shares of the window's width that bubbles keep between
 
     def draw(self, sight: Sight, window: tuple[int, int], speech: bool, names: bool, unnamed: set["Avatar"]) -> None:
         world = self._world
@@ -76,7 +77,7 @@ class Captions:
                 card = shown[id][1]
                 left, bottom = (x * window[0] - card.size[0]) / 2, y * window[1] / 2
                 if words:
-                    left, bottom = _room_for(card, left, bottom, bubbles, window)
+                    left, bottom = _room_for(card, left, bottom, bubbles, window, self.span)
                     bubbles.append((left, bottom, card))
                 card.place(left, bottom, window)
                 card.node.set_bin("background", -len(shown))
@@ -114,11 +115,16 @@ class Captions:
 
 
 def _room_for(
-    card: Card, left: float, bottom: float, bubbles: list[tuple[float, float, Card]], window: tuple[int, int]
+    card: Card,
+    left: float,
+    bottom: float,
+    bubbles: list[tuple[float, float, Card]],
+    window: tuple[int, int],
+    span: tuple[float, float],
 ) -> tuple[float, float]:
-    """Where a bubble can be read: inside the window, and above any nearer one that it would cover."""
+    """Where a bubble can be read: inside the window's free span, and above any nearer one that it would cover."""
     width, height = card.size
-    left = min(max(left, -window[0] / 2), window[0] / 2 - width)
+    left = min(max(left, window[0] * (span[0] - 0.5)), window[0] * (span[1] - 0.5) - width)
     for other_left, other_bottom, other in sorted(bubbles, key=lambda bubble: bubble[1]):
         if -width < left - other_left < other.size[0] and -height < bottom - other_bottom < other.size[1]:
             bottom = other_bottom + other.size[1]

@@ -26,7 +26,8 @@ class LookingGlass:
     """
 
     def __init__(self, stage: Stage, centre: Point, size: tuple[float, float], heading: float) -> None:
-        self._size = size
+        self.stride = 1  # its picture is drawn once in this many frames
+        self._size, self._frames = size, 0  # since it came into sight
         self.node = stage.attach_new_node("looking glass")
         self.node.set_pos_hpr(centre, (-heading, 0, 0))
         tall = 512 if is_software() else 1024
@@ -54,9 +55,11 @@ class LookingGlass:
     def _reflect(self, sight: Sight) -> Ints:
         eye = application.base.cam.get_pos(self.node)
         (width, height), centre = self._size, np.array([self.node.get_pos(self.node.get_top())], np.float64)
-        self._canvas.active = eye.z > 0.03 and bool(sight.sees(centre, np.array([math.hypot(width, height) / 2]))[0])
+        seen = eye.z > 0.03 and bool(sight.sees(centre, np.array([math.hypot(width, height) / 2]))[0])
+        self._canvas.active = seen and self._frames % self.stride == 0
+        self._frames = self._frames + 1 if seen else 0
         if not self._canvas.active:
-            return np.zeros(0, np.int32)
+            return self._troupe.prominent if seen else np.zeros(0, np.int32)
         self._canvas.camera.set_pos(Point3(eye.x, eye.y, -eye.z))
         lens: Any = self._canvas.lens
         lens.set_film_size(width, height)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from panda3d.core import BitMask32, DirectionalLight, RenderState, ShaderAttrib, Vec3, Vec4
 
 from altiverse.engine import shaders
+from altiverse.engine.offscreen import host
 from altiverse.events import Point
 from altiverse.models.model import Colour
 
@@ -113,7 +114,11 @@ class KeyLight:
 
     @active.setter
     def active(self, active: bool) -> None:
-        self.node.node().active = active and self._resolution > 0
+        light = self.node.node()
+        light.active = active and self._resolution > 0
+        # Left on, the map's buffer would still be cleared in every frame.
+        if (buffer := light.get_shadow_buffer(host().gsg)) is not None:
+            buffer.active = light.active
 
     def aim(self, toward_light: ArrayLike, centre: ArrayLike, radius: float, softness: float = 0.0) -> None:
         """Shine on the ball at `centre`, from `toward_light`."""

@@ -84,7 +84,7 @@ class Stage(Entity):
         self.troupe = Troupe(self.world, self.lit, self.detail)
         self._props = Props(self.world, self.lit, vertex_lit=self.detail < 0.5)
         self._contact = ContactShade(self.troupe)
-        self._captions = Captions(self.world, self.troupe, camera.ui)
+        self.captions = Captions(self.world, self.troupe, camera.ui)
         self._bound: dict[Avatar, tuple[Any, Point]] = {}
         self._sockets: dict[tuple[Avatar, int], Any] = {}
         self._portraits: list[Portrait] = []
@@ -183,7 +183,7 @@ class Stage(Entity):
         self._sound.close()
         for portrait in self._portraits:
             portrait.close()
-        for node in (self.lit, self._captions.node):
+        for node in (self.lit, self.captions.node):
             node.detach_node()
         for socket in self._sockets.values():
             _retire(socket)
@@ -193,7 +193,7 @@ class Stage(Entity):
     on_destroy = close
 
     def _frame(self, _task: Any) -> int:
-        self._captions.node.show() if self.enabled else self._captions.node.hide()
+        self.captions.node.show() if self.enabled else self.captions.node.hide()
         if not self.enabled or self.ignore:
             return int(Task.cont)
         clock: Any = time  # Ursina keeps its frame time on this module
@@ -222,7 +222,7 @@ class Stage(Entity):
         self._contact.draw()
         self._props.draw()
         prominent = [self.troupe.prominent, *(view(sight) for view in self.other_views)]
-        self._captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
+        self.captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
         for portrait in self._portraits:
             if not self._has(portrait.avatar):
                 portrait.close()

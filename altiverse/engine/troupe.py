@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from altiverse.engine.crowd import MORPH_SLOTS, MOST_DRAWN, Crowd
+from altiverse.engine.lighting import SHADOW_CAMERAS
 from altiverse.engine.meshes import LEVELS
 from altiverse.engine.sight import Sight
 from altiverse.engine.sockets import Bodies
@@ -21,7 +22,7 @@ class Troupe:
     """With a `detail`, avatars are drawn coarsely when small: 2 keeps the finer meshes to twice the distance."""
 
     def __init__(self, world: Bodies, parent: Any, detail: float | None = None) -> None:
-        self.world, self._detail = world, detail
+        self.world, self.detail = world, detail
         self.node = parent.attach_new_node("avatars")
         self.drawn: Ints = np.zeros(0, np.int32)  # the rows of the last `draw`
         self.prominent = self.drawn  # those of them who are large enough for a skipped pose to show
@@ -48,9 +49,9 @@ class Troupe:
         rows = cast.avatar_rows if rows is None else rows
         levels, self.prominent = np.zeros(len(rows), np.intp), rows
         if sights:
-            seen, pixels = self._cull(rows, sights, shadow)
+            seen, pixels = self._cull(rows, sights, None if self.node.is_hidden(SHADOW_CAMERAS) else shadow)
             rows, self.prominent = rows[seen], rows[pixels > PROMINENT_PIXELS]
-            levels = np.digitize(pixels[seen] * self._detail, LEVEL_PIXELS) if self._detail else levels[seen]
+            levels = np.digitize(pixels[seen] * self.detail, LEVEL_PIXELS) if self.detail else levels[seen]
         self.drawn = rows
         if len(self._slots) < len(rows):
             self._slots = np.zeros((2 * len(rows), MORPH_SLOTS, 2), np.float32)
@@ -91,7 +92,7 @@ class Troupe:
         self._revision = cast.revision
         self._statures = np.array([model.rig.bulk[HEAD, 1, 1] for model in cast.models], np.float64)
         models = cast.places.arrays.model[cast.avatar_rows].tolist()
-        levels = range(LEVELS if self._detail else 1)
+        levels = range(LEVELS if self.detail else 1)
         wanted = set(itertools.product(set(models), levels))
         for key in self._crowds.keys() - wanted:
             self._crowds.pop(key).remove()

@@ -159,8 +159,29 @@ def test_a_player_walks_looks_and_picks_up_with_real_keys(display):
 
         game.keys("key", "e")
         game.wait_until("[item.kind for item in me.holding] == ['cup']")
+        game.wait_until("controller.offers['e'].label == 'Use the cup'")
+        game.ask("me.teleport((-4.9, 0, -2.7), 270)")
+        game.wait_until("controller.offers['e'].label == 'Open the door'")
         assert game.close() == 0
         assert "Traceback" not in game.output and "glgsg(error)" not in game.output
+
+
+def test_a_large_window_on_few_cores_leaves_out_what_a_panel_covers(display, tmp_path):
+    settings = {"ALTIVERSE_GRAPHICS": "fast", "ALTIVERSE_CONFIG": str(tmp_path)}
+    with Game(["altiverse", "--size", "640x400"], display, settings) as game:
+        game.place(0, 0)
+        game.ask("import gc; gc.unfreeze()")
+        game.ask("thrift = next(it for it in gc.get_objects() if type(it).__name__ == 'Thrift')")
+        game.ask("application.paused = True; camera.ui.hide()")
+        edge = round(game.ask("thrift.span[1]") * 640)
+        pictures = []
+        for pixels in (640 * 400, 1000, 640 * 400):
+            game.ask(f"thrift.affordable_pixels = {pixels}")
+            pictures.append(np.asarray(game.screenshot(), int))
+        whole, saving, again = pictures
+        assert saving[:, edge + 1 :].max() < 20 < whole[:, edge + 1 :].mean()
+        assert 0 < np.abs(saving - whole)[:, : edge - 1].mean() < 5
+        assert np.abs(again - whole).mean() < 0.5
 
 
 def test_the_example_swings_a_sword_while_running(display):

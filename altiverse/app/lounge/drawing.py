@@ -54,16 +54,17 @@ LIGHTING = Lighting(
 )
 
 
-def draw_lounge(stage: Stage) -> None:
-    """Show the room that `furnish` laid out. Its items are the Stage's to draw."""
+def draw_lounge(stage: Stage) -> tuple[KeyLight, LookingGlass]:
+    """Show the room that `furnish` laid out, and return its key light and glass. Items are the Stage's to draw."""
     software = is_software()
     stage.lighting = replace(LIGHTING, shadow_samples=1 if software else 6)
-    KeyLight(stage, stage.lighting, 1024 if software else 2048).aim(TOWARD_KEY, (-0.4, 0.8, 0), 6.9)
+    key = KeyLight(stage, stage.lighting, 1024 if software else 2048)
+    key.aim(TOWARD_KEY, (-0.4, 0.8, 0), 6.9)
     scenery = Scenery(stage.lit, _baked())
     for position in _GLOBES:
         scenery.add_halo(position, (0.75, 0.5, 0.24), 0.42)
     scenery.add_halo((4.75, 1.12, -3.8), (0.1, 0.4, 0.12), 0.5)
-    LookingGlass(stage, plan.GLASS_CENTRE, plan.GLASS_SIZE, 90)
+    return key, LookingGlass(stage, plan.GLASS_CENTRE, plan.GLASS_SIZE, 90)
 
 
 def _baked() -> BakedSet:

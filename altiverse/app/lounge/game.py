@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from panda3d.core import AntialiasAttrib, loadPrcFileData
-from ursina import Ursina, application, camera, scene, window
+from ursina import Ursina, application, camera, color, scene, window
 
 from altiverse.app.lounge.drawing import CameraRoom, draw_lounge
 from altiverse.app.lounge.hints import Hints
@@ -17,11 +17,13 @@ from altiverse.avatar import Avatar
 from altiverse.engine.controller import PlayerController
 from altiverse.engine.offscreen import is_software
 from altiverse.engine.stage import Stage
+from altiverse.engine.thrift import Thrift
 from altiverse.errors import AltiverseError, log
 from altiverse.world import World
 
 _MIRROR_KEYS = (("1-9", "gestures"), ("Enter", "chat"), ("Tab", "Mirror"))
 _FIELD_OF_VIEW = 50  # degrees, from top to bottom
+_BEHIND_PANELS = color.Color(0.05, 0.04, 0.05, 1)
 
 
 class Game(NamedTuple):
@@ -77,7 +79,9 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
     app = open_app(size)
     stage = Stage(world, name_tags=True)
     stage.unnamed.add(me)
-    draw_lounge(stage)
+    key, glass = draw_lounge(stage)
+    thrift = Thrift(stage, key, glass) if is_software() else None
+    window.color = _BEHIND_PANELS
     controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door")))
     plugins = _start_plugins(stage, me)
     hints = Hints(controller, _MIRROR_KEYS if "mirror" in plugins else ())
@@ -86,7 +90,11 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
         """A plugin with a `free_span` covers the rest of the window."""
         spans = [(0.0, 1.0), *(plugin.free_span for plugin in plugins.values() if hasattr(plugin, "free_span"))]
         hints.span = (max(left for left, _ in spans), min(right for _, right in spans))
+        stage.captions.span = hints.span
         aim_lens(left=hints.span[0], right=hints.span[1])
+        if thrift is not None:
+            thrift.span = hints.span
+            thrift.apply()
 
     stage.after_step.append(make_room)
     return Game(app, stage, me, controller, plugins)
