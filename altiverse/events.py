@@ -4,6 +4,7 @@ Points are in Ursina's space. Values are quantised before they are issued, so th
 the very same thing.
 """
 
+import functools
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import msgspec
@@ -93,6 +94,11 @@ class MoodChanged(Event):
         return self.level == 0
 
 
+@functools.lru_cache(4096)  # every avatar's ledger holds a dozen of these as keys
+def _state_channel(state: str) -> str:
+    return f"state {state}"
+
+
 class StateChanged(Event):
     """A state has entered, exited (its goal is 0), or has a new goal for its degree to ease to."""
 
@@ -101,7 +107,7 @@ class StateChanged(Event):
 
     @property
     def channel(self) -> str:
-        return f"state {self.state}"
+        return _state_channel(self.state)
 
     @property
     def closes(self) -> bool:

@@ -23,6 +23,11 @@ AnyEvent = TypeVar("AnyEvent", bound=Event)
 _FEWEST_SWEPT = 1024  # timers
 
 
+def roomier(capacity: int) -> int:
+    """Doubling would leave up to half of a large crowd's memory unused."""
+    return capacity + max(capacity // 5, min(capacity, 64), 4)
+
+
 class Table(Generic[Arrays]):
     """A named tuple of arrays with a row for each member of the cast. Growth replaces `arrays`: do not keep it."""
 
@@ -116,8 +121,8 @@ class Cast:
     def add(self, id: str, model: Model | None) -> int:
         """Make a row for an avatar, or with no model for an item."""
         if not self._free:
-            self._free = list(range(self.capacity, self.capacity * 2))
-            self.capacity *= 2
+            self._free = list(range(self.capacity, roomier(self.capacity)))
+            self.capacity += len(self._free)
             for table in self._tables:
                 table.grow(self.capacity)
         row = heapq.heappop(self._free)

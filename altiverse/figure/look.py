@@ -1,5 +1,6 @@
 """The parameters of the generated avatar, and how they pick its parts, tints and shape morphs."""
 
+import functools
 import random
 from enum import IntEnum
 from typing import Annotated, Literal, get_args
@@ -156,6 +157,7 @@ def random_look(seed: int) -> Look:
     return msgspec.convert(fields, Look)
 
 
+@functools.lru_cache(256)  # a crowd shares its colours
 def _rgb(colour: str) -> Colour:
     red, green, blue = bytes.fromhex(colour[1:])
     return red / 255, green / 255, blue / 255

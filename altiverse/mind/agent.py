@@ -77,12 +77,12 @@ class Agent:
             self._chosen = np.zeros(cast.capacity, np.int32)
         world = cast.places.arrays, mind.body.head.speaking, mind.noticed.arrays, mind.body.states.easing.arrays
         for runner in self._runners_for(rows):
-            run, running, fed = runner.run, runner.reported.arrays.running, self._fed.arrays.values
+            run, seats, fed = runner.run, runner.seats.arrays.instance, self._fed.arrays.values
             count = feed(
-                rows, running, runner.index, runner.wiring, *world, fed, cast.now, run.inputs, run.level, self._chosen
+                rows, seats, runner.index, runner.wiring, *world, fed, cast.now, run.inputs, run.level, self._chosen
             )
             if count:
-                self._act(runner, self._chosen[:count], runner.step(self._chosen[:count], dt))
+                self._tick(runner, self._chosen[:count], dt)
 
     def _runners_for(self, rows: Ints) -> list[Runner]:
         if len(rows) > 4:
@@ -92,10 +92,10 @@ class Agent:
             runners = [self._runners[prefix] for prefix in prefixes]
         return sorted(runners, key=lambda runner: runner.index)
 
-    def _act(self, runner: Runner, rows: Ints, changes: list[list[int]]) -> None:
-        script, run = runner.script, runner.run
+    def _tick(self, runner: Runner, instances: Ints, dt: float) -> None:
+        script, changes = runner.script, runner.step(instances, dt)
         # A root that chooses draws again as it finishes, and that draw is not to be acted on.
-        over = set() if script.is_mood else {row for row in rows.tolist() if run.finished[row]}
+        over = set() if script.is_mood else runner.finished(instances)
         for row, column, value, entered in changes:
             if (performance := self._performances[row].get(script.prefix)) is None:
                 continue  # an earlier state's deed has ended the machine
@@ -190,7 +190,7 @@ class Agent:
             self._match(row)  # a mood that was set a moment ago hears it too
         for performance in self._performances[row].values():
             if performance.runner is not but and event in performance.runner.script.machine.events:
-                performance.runner.run.send(event, [row])
+                performance.runner.run.send(event, [performance.instance])
                 self.nudge(row)
 
     def outputs(self, row: int) -> dict[str, float]:
@@ -202,7 +202,7 @@ class Agent:
             for column, (name, output) in enumerate(script.machine.outputs.items()):
                 low, high = output.range
                 if performance:
-                    value = float(performance.runner.run.outputs[row, column])
+                    value = float(performance.runner.run.outputs[performance.instance, column])
                 else:
                     value = low + (high - low) * states.output(row, f"{script.prefix}/{name}")
                 found[name] = found[f"{script.name}/{name}"] = value
@@ -221,7 +221,7 @@ class Agent:
         try:
             library.moods[mood].state(state)
             if performance:
-                return str(performance.runner.run.explain(state, row))
+                return str(performance.runner.run.explain(state, performance.instance))
         except UsageError as error:
             raise AltiverseError(str(error)) from None
         reason = "is at level 0" if self._cast.places.arrays.autonomous[row] else "does not run, as autonomous is False"

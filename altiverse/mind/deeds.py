@@ -1,5 +1,6 @@
 """What a state does once, as it is entered."""
 
+import functools
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from altiverse.mind.levels import Envelope
 from altiverse.mind.runner import Runner, chance
 from altiverse.mind.takes import Take
 from altiverse.playing import Playing
+from hfusm import Run
 
 if TYPE_CHECKING:
     from altiverse.mind.mind import Mind
@@ -31,6 +33,10 @@ class Performance:
     doing: dict[int, list[Playing]] = field(default_factory=dict)  # by state
     loops: dict[int, Playing] = field(default_factory=dict)  # gestures that last as long as their state
     stopped: bool = False
+
+    @property
+    def instance(self) -> int:
+        return self.runner.instance(self.row)
 
     @property
     def is_current(self) -> bool:
@@ -82,28 +88,33 @@ class Deeds:
             self.leave(performance, state)
         doing = [playing for group in performance.doing.values() for playing in group if not playing.done]
         performance.doing = {}
-        for state in run.active[performance.row].nonzero()[0].tolist():
+        for state in run.active[performance.instance].nonzero()[0].tolist():
             self._await(performance, state, doing)
 
     def _await(self, performance: Performance, state: int, doing: list[Playing]) -> None:
-        run, row = performance.runner.run, performance.row
-        entry = int(run.entries[row, state])
+        run = performance.runner.run
         performance.doing[state] = doing
-
-        def check(ended: Playing | None = None) -> None:
-            if not performance.is_current or performance.runner.run is not run:
-                return
-            if ended and performance.take and ended.status in ("failed", "stopped") and ended.name == STEP:
-                self._mind.takes.end(row, performance.take, ended.status, ended.reason)
-            elif all(playing.done for playing in doing):
-                run.finish(row, state, entry)
-                if performance.take:
-                    self._mind.agent.nudge(row)  # the next part follows without a gap
-
+        entry = int(run.entries[performance.instance, state])
+        check = functools.partial(self._check, performance, run, state, entry, doing)
         for playing in doing:
             playing.then(check)
         if not doing:
-            check()
+            check(None)
+
+    def _check(
+        self, performance: Performance, run: Run, state: int, entry: int, doing: list[Playing], ended: Playing | None
+    ) -> None:
+        """Let a state end once all that it began has."""
+        if not performance.is_current or performance.runner.run is not run:
+            return
+        if ended and performance.take and ended.status in ("failed", "stopped") and ended.name == STEP:
+            self._mind.takes.end(performance.row, performance.take, ended.status, ended.reason)
+        elif all(playing.done for playing in doing):
+            run.finish(performance.instance, state, entry)
+            if performance.doing.get(state) is doing:
+                del performance.doing[state]
+            if performance.take:
+                self._mind.agent.nudge(performance.row)  # the next part follows without a gap
 
     def _pause(self) -> Playing:
         pause = Playing("pause")
@@ -153,11 +164,11 @@ class Deeds:
         if not isinstance(amount, str):
             return amount
         runner = performance.runner
-        return float(runner.run.outputs[performance.row, list(runner.script.machine.outputs).index(amount)])
+        return float(runner.run.outputs[performance.instance, list(runner.script.machine.outputs).index(amount)])
 
     def _set_mood(self, performance: Performance, mood: str | dict[str, float]) -> None:
         row, mind = performance.row, self._mind
-        level = 1.0 if performance.take else float(performance.runner.run.level[row])
+        level = 1.0 if performance.take else float(performance.runner.run.level[performance.instance])
         for name, wanted in ({mood: level} if isinstance(mood, str) else mood).items():
             envelope = Envelope(name, wanted, self._cast.now, target=self._target(performance))
             mind.choose_mood(row, None if name == IDLE else envelope, mix=not isinstance(mood, str))

@@ -166,8 +166,8 @@ class Mind:
 
     def _sense(self, rows: Ints) -> None:
         cast = self.cast
-        if len(self._heads) != 2 * cast.capacity:
-            self._heads = np.zeros(2 * cast.capacity, np.int32)
+        if len(self._heads) < cast.capacity:
+            self._heads = np.zeros(1 << cast.capacity.bit_length(), np.int32)
         levels, tables = self.body.states.easing.arrays.level, (self.noticed.arrays, cast.company.arrays)
         notice(
             rows, cast.avatar_rows, cast.places.arrays, self.body.head.speaking, levels, *tables, self._heads, cast.now

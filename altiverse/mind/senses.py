@@ -168,7 +168,7 @@ def _of_target(
 @kernel
 def feed(
     rows: Ints,
-    running: Flags,
+    instance_of: Ints,
     script: int,
     wiring: Wiring,
     places: Places,
@@ -181,14 +181,15 @@ def feed(
     levels: Doubles,
     chosen: Ints,
 ) -> int:
-    """Fill in `inputs` and `levels` for those of `rows` that run a machine. List them in `chosen`, and count them."""
+    """Fill in `inputs` and `levels` for those of `rows` that run a machine. List their instances in `chosen`."""
     count = 0
     for row in rows:
-        if not running[row]:
+        instance = instance_of[row]
+        if instance < 0:
             continue
-        chosen[count] = row
+        chosen[count] = instance
         count += 1
-        levels[row] = easing.level[row, script]
+        levels[instance] = easing.level[row, script]
         for index in range(len(wiring.sense)):
             sense, value = wiring.sense[index], wiring.fallback[index]
             if not math.isnan(fed[row, wiring.fed[index]]):
@@ -204,5 +205,5 @@ def feed(
             elif sense != _FED and easing.target[row, script, 3] != NO_AIM:
                 aim = easing.target[row, script]
                 value = _of_target(sense, wiring.mood[index], row, aim, places, noticed, easing, speaking)
-            inputs[row, index] = value
+            inputs[instance, index] = value
     return count

@@ -140,7 +140,7 @@ def test_a_pack_offers_each_kind_and_a_pose_may_be_removed_while_it_is_held(tmp_
         session.show(gesture)
         play(session, 2.3)
         assert [name for _, name in session.gestures] == ["both", "both"]
-        assert (session.held, session.run.active[session.avatar.row].tolist()) == ({}, [True, True, False])
+        assert (session.held, session.run.active[session.instance].tolist()) == ({}, [True, True, False])
         session.show(pose)
         play(session, 2)
         assert session.avatar.bone_position("rightHand")[1] > 1.4

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import pairwise
 
 import pytest
@@ -273,3 +274,30 @@ def test_a_mood_leaves_a_carried_cup_level():
         heights.append(ada.bone_position("rightHand").y)
     assert len(played) > 5
     assert max(heights) - min(heights) < 0.15
+
+
+def test_an_avatar_takes_no_memory_in_the_machines_that_it_does_not_run():
+    world = World(seed=1)
+    crowd = [world.spawn(f"{index}", position=(10 * index, 0, 0)) for index in range(200)]
+    world.step(0.1)
+    tracemalloc.start()
+    for mood in world.library.listed("moods"):
+        crowd[0].set_mood(mood)
+        world.step(0.1)
+    in_machines = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*hfusm*")])
+    tracemalloc.stop()
+    assert 0 < sum(trace.size for trace in in_machines.traces) / len(crowd) < 5000
+
+
+def test_one_who_takes_over_a_place_in_a_machine_starts_afresh():
+    def states_of_bob(ada_was_sad):
+        world = World(seed=1)
+        ada, bob = world.spawn("Ada"), world.spawn("Bob", position=(100, 0, 0))
+        ada.set_mood("sad" if ada_was_sad else "happy")
+        run(world, 6)
+        world.remove(ada)
+        bob.set_mood("sad")
+        run(world, 6)
+        return bob.states
+
+    assert states_of_bob(True) == states_of_bob(False) != {}

@@ -76,7 +76,8 @@ class Trace:
         self._run: Run | None = None
         self._weights = [max(part.weight for part in rule.conclusions) for rule in machine.rules]
 
-    def record(self, tick: int, run: "Run | None", row: int) -> None:
+    def record(self, tick: int, run: "Run | None") -> None:
+        row = 0  # the avatar is alone, so it is the run's first instance
         # The state that ends a machine is entered in a tick after which it no longer runs.
         if latest := run or self._run:
             self.entries += np.maximum(latest.entries[row] - self._counted, 0)
@@ -125,7 +126,7 @@ def run(found: Found, plan: Plan) -> Trace:
                 _give(avatar, cue)
             if due or not tick:
                 world.step(0)
-            trace.record(tick, current(), avatar.row)
+            trace.record(tick, current())
         trace.gestures = [deed for deed in trace.gestures if script.is_mood or deed[1] != script.name]
         trace.moods = avatar.moods
         trace.failure = playing.reason if playing else ""

@@ -75,7 +75,7 @@ def paint_why(sheet: Sheet, session: Session, view: View) -> Image.Image | None:
     sheet.y = 11
     sheet.paragraph(view.selected, 13, WHITE, 2, bold=True)
     if run := session.run:
-        first, *details = str(run.explain(view.selected, session.avatar.row)).split("\n")
+        first, *details = str(run.explain(view.selected, session.instance)).split("\n")
         sheet.paragraph(first.removeprefix(f"{view.selected}: "), 11.5, AMBER)
         for line in details[:12]:
             sheet.paragraph(line.strip(), 11.5, SOFT, 2)

@@ -72,7 +72,7 @@ def _browser(sheet: Sheet, session: Session, view: View) -> None:
 
 
 def _states(sheet: Sheet, session: Session, view: View, machine: Machine) -> None:
-    run, row = session.run, session.avatar.row
+    run, row = session.run, session.instance
     sheet.heading("States", "click one to see why" if run else "not running")
     if len(machine.states) == 1:
         sheet.paragraph("It has none yet.", ink=FAINT)
@@ -139,7 +139,7 @@ def paint_drivers(sheet: Sheet, session: Session) -> None:
     _slider(sheet, "level", session.level, TEAL, 0, lambda share: session.set_level(round(share, 2)))
     if session.script is None:
         return
-    machine, run, row = session.script.machine, session.run, session.avatar.row
+    machine, run, row = session.script.machine, session.run, session.instance
     if machine.events:
         sheet.heading("Events")
         sheet.buttons((f"send {event}", event, partial(session.avatar.send, event), False) for event in machine.events)

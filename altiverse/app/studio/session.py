@@ -14,6 +14,7 @@ from altiverse.events import GesturePlayed
 from altiverse.figure.look import Look
 from altiverse.library.packs import File
 from altiverse.library.score import Script
+from altiverse.mind.deeds import Performance
 from altiverse.playing import Playing
 from altiverse.world import World
 from hfusm import DefinitionError, Problem, Run
@@ -68,9 +69,19 @@ class Session:
 
     @property
     def run(self) -> Run | None:
-        """The subject's machine while it runs, in the avatar's row."""
-        performance = self.script and self.world.mind.agent.performance(self.avatar.row, self.script.prefix)
+        """The subject's machine while it runs."""
+        performance = self._performance
         return performance.runner.run if performance else None
+
+    @property
+    def instance(self) -> int:
+        """The avatar's row in `run`."""
+        performance = self._performance
+        return performance.instance if performance else 0
+
+    @property
+    def _performance(self) -> Performance | None:
+        return self.world.mind.agent.performance(self.avatar.row, self.script.prefix) if self.script else None
 
     @property
     def errors(self) -> list[Problem | str]:
