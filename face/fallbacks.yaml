@@ -56,7 +56,7 @@ emotions:
   sad:
     names: [sad, sorrow]
     unless: mouthFrownLeft
-    from: {browInnerUp: 0.75, mouthFrown: 0.45, browOuterUp: -0.7, mouthSmile: -0.6, noseSneer: -0.4}
+    from: {browInnerUp: 0.75, mouthFrown: 0.45, browOuterUp: -0.7, mouthSmile: -0.6, noseSneer: -0.4, eyeWide: -0.4}
   angry:
     names: [angry, anger]
     unless: browDownLeft

@@ -14,6 +14,9 @@ from face.morphs import ALWAYS, BLINK_GROUP, BOTH_SHUT, FELT, LOOK_GROUP, MOUTH_
 from face.muscles import MUSCLE, MUSCLES, PAIRS, muscle_indices
 from face.visemes import VISEME
 
+SCULPTED = "sculpted."  # before a muscle's name: a morph that was made for the model, and is not its own
+
+_SCULPTED_KIND = "sculpted morphs"
 _OVERRIDES = {"block": morphs.BLOCK, "blend": morphs.BLEND}
 _VOWEL_PRESETS = {"aa": ("aa", "a"), "E": ("ee", "e"), "ih": ("ih", "i"), "oh": ("oh", "o"), "ou": ("ou", "u")}
 _PARTING = ("jawOpen", "mouthUpperUp", "mouthLowerDown", "mouthFunnel", "mouthStretch", "tongueOut")
@@ -69,13 +72,21 @@ class FaceMap:
             return None
         if not self.kinds:
             return f'the model "{model}" has no face morphs, so it cannot show expressions, speech or blinks'
-        return f'the face of "{model}" cannot show {", ".join(self.missing)}; it uses its {" and ".join(self.kinds)}'
+        own = " and ".join(kind for kind in self.kinds if kind != _SCULPTED_KIND)
+        if _SCULPTED_KIND in self.kinds:
+            lacks = f'the face of "{model}" has no morphs for {", ".join(self.missing)}'
+            return f"{lacks}; it uses its {own}, and shapes sculpted from its features"
+        return f'the face of "{model}" cannot show {", ".join(self.missing)}; it uses its {own}'
 
 
 class _Mapper:
     def __init__(self, morph_names: Sequence[str], presets: Mapping[str, Preset]) -> None:
         self.data = read_data("fallbacks")
-        self.morphs = [_Control(name, {index: 1.0}) for index, name in enumerate(morph_names)]
+        every = [_Control(name, {index: 1.0}) for index, name in enumerate(morph_names)]
+        self.sculpted = {
+            muscle: [c] for c in every if (muscle := c.name.removeprefix(SCULPTED)) != c.name and muscle in MUSCLE
+        }
+        self.morphs = [morph for morph in every if [morph] not in self.sculpted.values()]
         self.presets = [
             _Control(name, bound, True, preset.binary, tuple(_OVERRIDES.get(kind, NONE) for kind in overrides))
             for name, preset in presets.items()
@@ -212,13 +223,23 @@ class _Mapper:
         names = self.data["blinks"]
         both = self.find(*names["both"])
         sides = {side: self.find(*names[side]) for side in ("Left", "Right")}
-        self.connect("blink", both, {BOTH_SHUT: 1, **_terms({"eyeSquint": 0.3}, 0)}, "named morphs", BLINK_GROUP)
+        squint = {} if "eyeSquintLeft" in self.sculpted else _terms({"eyeSquint": 0.3}, 0)
+        self.connect("blink", both, {BOTH_SHUT: 1, **squint}, "named morphs", BLINK_GROUP)
         for side, controls in sides.items():
             terms = {MUSCLE["eyeBlink" + side]: 1.0, BOTH_SHUT: -1.0 if both else 0.0}
             self.connect("eyeBlink" + side, controls, terms, "named morphs", BLINK_GROUP)
 
+    def wire_sculpted(self, beside_visemes: bool) -> None:
+        self.wire_muscles(self.sculpted, _SCULPTED_KIND, beside_visemes)
+        for muscle, (control,) in self.sculpted.items():
+            if "Blink" in muscle:  # the model's own blink shuts both
+                control.terms[BOTH_SHUT] = -1
+            elif muscle.startswith("eye"):
+                control.gate = morphs.WHILE_EYES_OPEN
+
     def wiring(self, morph_count: int) -> Wiring:
-        controls = sorted((c for c in (*self.presets, *self.morphs) if c.terms), key=lambda c: not any(c.overrides))
+        every = (*self.presets, *self.morphs, *(c for controls in self.sculpted.values() for c in controls))
+        controls = sorted((c for c in every if c.terms), key=lambda c: not any(c.overrides))
         by_group = {group: {m for c in controls if c.group == group for m in c.morphs} for group in range(NO_GROUP)}
         table, targets = [], []
         terms: list[tuple[int, float]] = []
@@ -296,4 +317,6 @@ def map_face(
     turns_jaw = jaw and not visemes and "jawOpen" not in mapper.shown_by
     kinds = (*mapper.kinds, *["jaw bone"] * turns_jaw, *["eye bones"] * eyes)
     missing = _missing(mapper.shown_by, speaks, turns_jaw, eyes)
+    mapper.wire_sculpted(bool(visemes))
+    kinds += (_SCULPTED_KIND,) * bool(mapper.sculpted)
     return FaceMap(mapper.wiring(len(morph_names)), mapper.shown_by, kinds, missing, turns_jaw)

@@ -13,6 +13,7 @@ from altiverse.models.model import Appearance, Model, Springs
 from altiverse.models.report import FoundBone, Report
 from altiverse.models.reposing import DROPPED, Flesh, Reposer
 from altiverse.models.scene import Scene, too_many_joints
+from altiverse.models.sculpting import sculpted
 from altiverse.models.surfaces import Surfaces, merged
 from altiverse.models.tracks import clip_names
 from skeleton.humanoid import (
@@ -87,6 +88,8 @@ def build_model(document: Document) -> tuple[Model, Report]:
         float(np.clip(armature.declared.eye_range, 0, 45)) if eyes_turn else 0.0,
         Appearance(shapes=tuple(surfaces.shapes.items())),
     )
+    if armature.sidecar.overrides.sculpt and not armature.declared.exported:
+        model = sculpted(model)
     return model, _report(armature, height, scale, sorted(hidden))
 
 

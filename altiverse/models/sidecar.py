@@ -26,6 +26,7 @@ class Overrides(Struct, frozen=True):
     bones: dict[str, Annotated[str, Meta(extra={"names": "joints"})] | None] = {}
     show: list[Annotated[str, Meta(extra={"names": "meshes"})]] = []
     hide: list[Annotated[str, Meta(extra={"names": "meshes"})]] = []
+    sculpt: bool = True
 
     @property
     def forward(self) -> Doubles | None:

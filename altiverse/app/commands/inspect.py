@@ -84,7 +84,7 @@ def _model_lines(facts: dict[str, Any]) -> Iterator[str]:
     yield f"Face: {', '.join(face['kinds']) or 'none'} ({len(facts['morphs'])} morphs)"
     for shown, morphs in face["shown_by"].items():
         yield f"  {shown:<24}{', '.join(morphs)}"
-    yield from _listed("The face cannot show", face["missing"])
+    yield from _listed("The face has no morphs of its own for", face["missing"])
     yield from _listed("Clips", facts["clips"])
     yield from _listed("Hidden meshes (list them under `show:` in the model's YAML)", facts["hidden"])
     for note in facts["notes"]:
