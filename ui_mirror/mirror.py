@@ -1,6 +1,7 @@
 """The Mirror as a game holds it."""
 
 import atexit
+import contextlib
 import copy
 import os
 import time
@@ -13,6 +14,7 @@ from ursina import Entity, application, camera
 
 from altiverse import AltiverseError, Avatar, SpaceEntered
 from altiverse.engine import Stage
+from altiverse.engine.offscreen import CannotDrawNow
 from altiverse.errors import log, unknown
 from ui_mirror.aiming import Pick, Question
 from ui_mirror.buttons import Button
@@ -252,7 +254,8 @@ class Mirror(Entity):
         view.show_tooltip(view.find(hands.explained))
 
     def _make_an_icon(self) -> None:
-        self._view.stale |= self._desk.faces.make_one(self._view.moods_shown, round(ICON * self._view.scale))
+        with contextlib.suppress(CannotDrawNow):
+            self._view.stale |= self._desk.faces.make_one(self._view.moods_shown, round(ICON * self._view.scale))
 
     def _enter_space(self, event: SpaceEntered) -> None:
         self._desk.enter_space(event.space, event.forced)

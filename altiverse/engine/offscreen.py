@@ -3,6 +3,7 @@
 import builtins
 import os
 import sys
+import time
 from functools import cache
 from typing import Any
 
@@ -16,6 +17,7 @@ from panda3d.core import (
     GraphicsPipeSelection,
     NodePath,
     PerspectiveLens,
+    PythonCallbackObject,
     Texture,
     WindowProperties,
     loadPrcFileData,
@@ -25,6 +27,11 @@ from PIL import Image
 from altiverse.errors import AltiverseError, unknown
 
 OVERSAMPLING = 2  # pictures are drawn this many times too large and then shrunk, which smooths their edges
+_TRIES = 100
+
+
+class CannotDrawNow(AltiverseError):
+    """It is worth trying again in a later frame."""
 
 
 def has_display() -> bool:
@@ -106,7 +113,8 @@ class Canvas:
         if self._buffer is None:
             raise AltiverseError(f"the graphics driver cannot draw a picture of {size[0]} by {size[1]} pixels")
         self._buffer.add_render_texture(self.texture, GraphicsOutput.RTM_bind_or_copy)
-        self._buffer.make_display_region().camera = self.camera
+        self._region = self._buffer.make_display_region()
+        self._region.camera = self.camera
         self._buffer.set_clear_color_active(True)
         self._buffer.set_clear_depth_active(True)
         self.paint(background)
@@ -135,7 +143,7 @@ class Canvas:
             # A shadow map is made while the scene is first drawn, and is filled in only the next time.
             for _ in range(3):
                 outputs = len(self._engine.windows)
-                self._engine.render_frame()
+                self._render()
                 self._engine.open_windows()
                 if len(self._engine.windows) == outputs:
                     break
@@ -150,6 +158,25 @@ class Canvas:
             # What is drawn over a clear background already has its colours multiplied by its alpha.
             return Image.frombytes("RGBa", self.size, image.tobytes()).reduce(reduce).convert("RGBA")
         return image.convert("RGB").reduce(reduce)
+
+    def _render(self) -> None:
+        """While a window is being moved or resized, Panda3D skips its canvases in silence. Wait that out."""
+        drawn = []
+
+        def draw(call: Any) -> None:
+            drawn.append(True)
+            call.upcall()
+
+        self._region.set_draw_callback(PythonCallbackObject(draw))
+        try:
+            for _ in range(_TRIES):
+                self._engine.render_frame()
+                if drawn:
+                    return
+                time.sleep(0.005)
+        finally:
+            self._region.clear_draw_callback()
+        raise CannotDrawNow("no picture can be drawn while the window is minimised or being moved")
 
     def _feeds(self, output: Any) -> bool:
         """Whether `output` draws this canvas's scene off screen, as its shadow map does."""
