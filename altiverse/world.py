@@ -194,7 +194,10 @@ class World:
     def load_model(self, model: PathLike | Model) -> Model:
         """Load a glTF or VRM humanoid, so that remote avatars who use the same file are shown with it."""
         loaded = model if isinstance(model, Model) else load_model(Path(checks.path("model", model)))
-        return self.roster.models.setdefault(loaded.key, loaded)
+        loaded = self.roster.models.setdefault(loaded.key, loaded)
+        self.roster.warm_up()
+        self.library.repertoire.prepare(loaded.rig)  # now, and not in the frame in which its wearer joins
+        return loaded
 
     def load_clips(self, path: PathLike) -> list[str]:
         """Load the motion in a .bvh, .glb, .gltf or .vrma file. Any avatar can `play` the names returned."""
@@ -290,7 +293,7 @@ class World:
             if rules != old_rules:
                 self.enter_space(self._space, rules)
             self._rules = rules
-        for model in self.cast.models:
+        for model in {*self.cast.models, *self.roster.models.values()}:
             self.library.repertoire.prepare(model.rig)
 
     def _reload_quietly(self) -> None:

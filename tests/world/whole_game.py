@@ -15,10 +15,9 @@ from altiverse.startup.worker import dry_run
 
 
 def rigs_and_motion(world, data):
-    models = data / "avatars" / "vrm0_godette.vrm", data / "avatars" / "kaykit_knight.glb"
-    visitors = [world.spawn(f"Visitor {n}", model, position=(2 + n, 0, -2)) for n, model in enumerate(models)]
-    assert world.cast.model_of(visitors[0].row).springs is not None
-    return visitors, world.load_clips(data / "motion" / "pymo_walk.bvh")[0]
+    models = [world.load_model(data / "avatars" / name) for name in ("vrm0_godette.vrm", "kaykit_knight.glb")]
+    assert models[0].springs is not None
+    return models, world.load_clips(data / "motion" / "pymo_walk.bvh")[0]
 
 
 def draw(world):
@@ -99,9 +98,10 @@ def main(data):
         world.step(1 / 60)
         ready, unready = signatures(), [kernel.__name__ for kernel in kernels() if not kernel.signatures]
         with event.install_recorder("numba:compile") as compiles:
-            visitors, clip = rigs_and_motion(world, data)
+            models, clip = rigs_and_motion(world, data)
             bakes, bake = [], Repertoire._bake
             Repertoire._bake = lambda *arguments: bakes.append(repr(arguments[1])) or bake(*arguments)
+            visitors = [world.spawn(f"Visitor {n}", model, position=(2 + n, 0, -2)) for n, model in enumerate(models)]
             play(world, ada, visitors, clip, data)
     compiled = [str(compiling.data["dispatcher"]) for _, compiling in compiles.buffer]
     late = {"unready": unready, "compiled": compiled, "loaded": sorted(signatures() - ready), "baked": bakes}
