@@ -90,6 +90,18 @@ def check_bones_are_drawn_where_the_world_says(stage, world):
         assert math.dist(where(picture, colour)[1] + 0.5, on_screen(ada.bone_position(bone))[1]) < 1.5, bone
 
 
+def check_a_steady_clock_gives_the_very_same_pixels(stage, world):
+    stage.close()
+    pictures = []
+    for seed in (1, 1, 2):
+        again = Stage(World(seed=seed))
+        again.world.spawn("Ada", position=(0, 0, -2), heading=180).set_mood("happy")
+        frames(20)
+        pictures.append(screen().tobytes())
+        again.close()
+    assert pictures[0] == pictures[1] != pictures[2]
+
+
 def check_a_bare_app_lights_the_face_from_any_side(stage, world):
     ada = world.spawn("Ada", autonomous=False)
     for heading in (0, 120, 240):

@@ -1,11 +1,20 @@
-"""The defaults of websockets and msgspec that would trip a relay up."""
+"""The defaults of websockets, msgspec and NATS that would trip a relay up."""
+
+import socket
 
 import numpy as np
+import pytest
 
-from altiverse import events as e
+from altiverse import AltiverseError, events as e
 from altiverse.net.outbox import Outbox
 from altiverse.net.protocol import Offer, Snapshot, pack
 from tests.net.test_trust import Bare
+
+
+def test_a_nats_that_never_answers_is_given_up_with_one_message(host, monkeypatch):
+    monkeypatch.setattr("altiverse.net.cluster._CONNECT_TIMEOUT", 0.5)
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(AltiverseError, match="cannot reach NATS"):
+        host(nats=f"nats://127.0.0.1:{silent.getsockname()[1]}")
 
 
 def test_a_relay_declines_to_compress(host):
