@@ -1,7 +1,49 @@
 """Brains for avatars, built on the public API. Each name is imported when it is first used."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+# For editors and type checkers, which cannot follow `__getattr__`.
+if TYPE_CHECKING:
+    from altiverse.actors.goals.actor import GoalActor as GoalActor
+    from altiverse.actors.goals.network import Network as Network, load_network as load_network
+    from altiverse.actors.goals.selection import Selector as Selector, rehearse as rehearse
+    from altiverse.actors.perception import Sight as Sight
+    from altiverse.actors.roles import Actor as Actor, Company as Company, Part as Part, Role as Role, role as role
+    from altiverse.actors.routine import Routine as Routine, Steps as Steps
+    from altiverse.actors.scenery import Landmark as Landmark, Scenery as Scenery
+    from altiverse.actors.scripts.lines import Script as Script, ScriptError as ScriptError
+    from altiverse.actors.scripts.performance import Beat as Beat, Performance as Performance
+    from altiverse.actors.scripts.reader import load_script as load_script, read_script as read_script
+    from altiverse.actors.scripts.vocabulary import Cue as Cue, verb as verb
+    from altiverse.actors.steering.avoidance import AvoidObstacles as AvoidObstacles, AvoidWalls as AvoidWalls
+    from altiverse.actors.steering.behaviour import Behaviour as Behaviour, Priority as Priority, Sum as Sum
+    from altiverse.actors.steering.contagion import Contagion as Contagion
+    from altiverse.actors.steering.crowd import Crowd as Crowd
+    from altiverse.actors.steering.flocking import (
+        Alignment as Alignment,
+        AvoidCollisions as AvoidCollisions,
+        Cohesion as Cohesion,
+        Separation as Separation,
+    )
+    from altiverse.actors.steering.swarm import Swarm as Swarm
+    from altiverse.actors.steering.travel import (
+        Arrive as Arrive,
+        Brake as Brake,
+        Evade as Evade,
+        Flee as Flee,
+        FollowPath as FollowPath,
+        Pursue as Pursue,
+        Seek as Seek,
+        Wander as Wander,
+    )
+    from altiverse.actors.talking.conversation import (
+        Conversation as Conversation,
+        Conversationalist as Conversationalist,
+    )
+    from altiverse.actors.talking.process import run_connected as run_connected
+    from altiverse.actors.talking.rules import ChatRules as ChatRules, load_chat_rules as load_chat_rules
+    from altiverse.actors.talking.servant import Servant as Servant
 
 # Each module, and the public names in it.
 _MODULES = {

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from msgspec import Struct
-from msgspec import field as default
+from msgspec import Struct, field as default
 
 from altiverse.models.gltf import convert, pick
 from altiverse.models.model import Preset

@@ -4,8 +4,7 @@ import codecs
 import contextlib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from altiverse.actors import ScriptError, load_script, read_script
 from altiverse.library.library import Library

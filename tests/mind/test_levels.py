@@ -1,8 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from altiverse import AltiverseError, ConsentAsked, Induced, MoodChanged, SpaceEntered, World
 from altiverse.mind.levels import Envelope, combine

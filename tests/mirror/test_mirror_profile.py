@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ui_mirror.chat import LONGEST, ChatLine
 from ui_mirror.profile import FORMAT, Profile, ProfileFile, default_path

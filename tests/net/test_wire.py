@@ -7,8 +7,7 @@ import subprocess
 import sys
 
 import msgspec
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from altiverse import events as e
 from altiverse.net import protocol

@@ -5,8 +5,7 @@ import math
 from types import SimpleNamespace
 
 import numpy as np
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
+from hypothesis import Phase, settings, strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from altiverse import AltiverseError, Event, World

@@ -10,9 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from altiverse.app.lounge import furniture, paint, plan, room
-from altiverse.app.lounge.plan import HALF_DEPTH as Z
-from altiverse.app.lounge.plan import HALF_WIDTH as X
-from altiverse.app.lounge.plan import HEIGHT
+from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HEIGHT
 from altiverse.engine import baking, shapes
 from altiverse.engine.baking import BakedSet
 from altiverse.engine.glass import LookingGlass

@@ -21,9 +21,7 @@ from altiverse.app.lounge.furniture import (
     pendant,
     sconce,
 )
-from altiverse.app.lounge.plan import HALF_DEPTH as Z
-from altiverse.app.lounge.plan import HALF_WIDTH as X
-from altiverse.app.lounge.plan import HALL_X, HEIGHT, STAGE_TOP
+from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HALL_X, HEIGHT, STAGE_TOP
 from altiverse.engine import shapes
 from altiverse.engine.baking import Surface
 from altiverse.events import Point
