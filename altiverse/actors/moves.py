@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator
 
-from altiverse.actors.routine import Steps
+from altiverse.actors.routine import TICK, Steps, until
 from altiverse.actors.scenery import (
     Landmark,
     Scenery,
@@ -75,8 +75,12 @@ def go_to(scenery: Scenery, me: Avatar, thing: Thing, relation: str = "", speed:
             yield from open_the_way(scenery, me, thing.position)
             yield from _walk_near(me, target_of(thing), speed, near)
     elif distance(me, spot) > 0.2:
-        yield from open_the_way(scenery, me, spot)
-        yield from _walk_near(me, spot, speed, None)
+        scenery.making_for[me] = spot
+        try:
+            yield from open_the_way(scenery, me, spot)
+            yield from _walk_near(me, spot, speed, None)
+        finally:
+            scenery.making_for.pop(me, None)
     if me.stance == "stand" and distance(me, thing) > 0.4:
         over = isinstance(thing, Landmark) and relation == "behind"
         yield me.turn_to(beside(thing, offset(me, thing)[0], 1.0) if over else target_of(thing))
@@ -95,7 +99,18 @@ def open_the_way(scenery: Scenery, me: Avatar, goal: Point) -> Steps:
     """Open the nearest shut door, if there is no way to the goal as things are."""
     shut = [item for item in scenery.world.items if item.definition.swing and not item.open]
     if shut and scenery.world.obstacles.route(me.position[::2], goal[::2], scenery.world.positions([])[:, ::2]) is None:
-        yield me.use(min(shut, key=lambda door: distance(me, door)))
+        door = min(shut, key=lambda door: distance(me, door))
+        # The nearest opens it for all, or the second would shut it again.
+        yield TICK
+        if len(scenery.making_for) > 1:
+            yield 0.1 * distance(me, door)
+        yield from until(lambda: door.open or door not in scenery.bound_for, 30.0)
+        if not door.open:
+            scenery.bound_for[door] = me
+            try:
+                yield me.use(door)
+            finally:
+                scenery.bound_for.pop(door, None)
         yield 0.5
 
 
@@ -153,6 +168,11 @@ def _spot(scenery: Scenery, me: Avatar, thing: Thing, relation: str) -> Point | 
     elif relation == "in front of" or isinstance(thing, Item):
         ahead = TALKING_DISTANCE if isinstance(thing, Avatar) else ahead
         spots = [beside(thing, right, ahead) for right in (0, 0.7, -0.7)]
+    elif isinstance(thing, Avatar) and not is_walking(thing) and distance(me, thing) > TALKING_DISTANCE + 0.15:
+        turns = (math.radians(bearing(thing, me) - thing.heading + turn) for turn in (0, 30, -30, 60, -60, 90, -90))
+        spots = [beside(thing, TALKING_DISTANCE * math.sin(turn), TALKING_DISTANCE * math.cos(turn)) for turn in turns]
+        if scenery.world.obstacles.is_free(spots[0][::2]):
+            return None  # straight there, and after them if they move
     else:
         return None
     free = (spot for spot in spots if scenery.world.obstacles.is_free(spot[::2]) and scenery.is_vacant(spot, me, 0.5))

@@ -51,7 +51,8 @@ class Scenery:
     def __init__(self, world: World, landmarks: Iterable[Landmark] = ()) -> None:
         self.world = world
         self.landmarks = list(landmarks)
-        self.bound_for: dict[Item, Avatar] = {}  # seats that someone is on the way to
+        self.bound_for: dict[Item, Avatar] = {}  # seats and doors that someone is on the way to
+        self.making_for: dict[Avatar, Point] = {}  # so that two who set off together choose different spots
 
     @property
     def things(self) -> list[Item | Landmark]:
@@ -78,7 +79,8 @@ class Scenery:
         return min(seats, key=lambda seat: distance(avatar, seat), default=None)
 
     def is_vacant(self, spot: Point, me: Avatar, room: float = 0.6) -> bool:
-        return all(other is me or distance(other, spot) >= room for other in self.world.avatars)
+        others = (other for other in self.world.avatars if other is not me)
+        return all(distance(at, spot) >= room for other in others for at in (other, self.making_for.get(other, other)))
 
 
 def name_of(thing: Thing) -> str:

@@ -29,6 +29,7 @@ class Keeper(Protocol):
     def position_of(self, item: "Item") -> Point: ...
     def is_remote(self, item: "Item") -> bool: ...
     def place(self, item: "Item", position: Point, heading: float) -> None: ...
+    def swing(self, item: "Item", open: bool) -> None: ...
     def rewire(self) -> None: ...
 
 
@@ -42,10 +43,10 @@ class Item:
         self.holder: Any = None  # the Avatar who has it
         self.hand: str | None = None  # left, right or both
         self.giver: Any = None  # the Avatar who last gave it to someone
-        self.open = False  # a door
         self.removed = False
         self._keeper, self._row = keeper, row
         self._heading = 0.0
+        self._open = False
         self._handlers: list[tuple[str, float | None, TriggerHandler]] = []
 
     @property
@@ -79,6 +80,20 @@ class Item:
     @heading.setter
     def heading(self, heading: float) -> None:
         self._move(self.position, checks.number("heading", heading) % 360)
+
+    @property
+    def open(self) -> bool:
+        """Of a door. Setting it swings the door, for everyone in the space."""
+        return self._open
+
+    @open.setter
+    def open(self, open: bool) -> None:
+        if not self.definition.swing:
+            raise AltiverseError(f'the item "{self.kind}" is no door: it has no `swing`')
+        if self.remote:
+            raise AltiverseError(f'the item "{self.kind}" belongs to another client; have an avatar `use` it')
+        if bool(open) != self._open:
+            self._keeper.swing(self, bool(open))
 
     def on(self, occasion: str, handler: TriggerHandler, radius: float | None = None) -> None:
         """Call `handler` with a `Triggered` event on enter, leave, use, pick_up, give or look.

@@ -73,6 +73,9 @@ class Props:
     def place(self, item: Item, position: Point, heading: float) -> None:
         self._cast.issue(item.row, ItemAdded(item.kind, position, heading))
 
+    def swing(self, item: Item, open: bool) -> None:
+        self._cast.issue(item.row, Opened(open))
+
     def rewire(self) -> None:
         self.revision += 1
 
@@ -96,7 +99,7 @@ class Props:
 
     def _opened(self, row: int, event: Opened) -> None:
         if item := self.items.get(row):
-            item.open = event.open
+            item._open = event.open
             self._block(item)
 
     def _item(self, id: str | None) -> Item | None:

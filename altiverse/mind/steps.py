@@ -83,6 +83,9 @@ class Steps:
         here, arm = self._position(row), self._arm(row)
 
         def go_after() -> Playing:
+            gifts = (held for held in self._mind.props.held_by(row) if held.giver and held.giver.id == job.target)
+            if job.item is None and any(gifts):
+                return ended()  # it has been handed over, and the taker may already be on their way
             if not tries:
                 return ended("it is out of reach")
             self.withdraw(row, job)

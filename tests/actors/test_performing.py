@@ -263,3 +263,28 @@ def test_whoever_is_left_in_a_shared_lounge_takes_over_the_bartender():
         second.spawn("You", position=(-2.3, 0, 0.2))
         until(lambda: any(event.avatar is marlo and "Welcome" in event.text for event in speech), second)
         assert "confident" in marlo.chosen_moods
+
+
+def test_a_door_opens_by_itself_when_its_time_has_passed():
+    world = World()
+    door = world.add_item("door", (0, 0, 3))
+    performance = play(world, "Ann nods. Five seconds pass. After 2 seconds the door swings open.")
+    nod, swing = performance.beats
+    assert door.open and (swing.actor, swing.verb) == ("door", "swings open")
+    assert 7 < swing.seconds - nod.seconds < 10
+
+
+def test_steps_are_measured_and_between_is_midway():
+    world = World()
+    play(world, "Ann takes two steps back. Tom walks 2 metres to the right. Joe stands between Ann and Tom.")
+    places = [world.find(name).position[::2] for name in ("Ann", "Tom", "Joe")]
+    assert places == [pytest.approx(place, abs=0.25) for place in ((0, -1.4), (3.5, 0), (1.75, -0.7))]
+
+
+def test_two_who_leave_together_do_not_shut_the_door_on_each_other():
+    world = World()
+    furnish(world)
+    for index, name in enumerate(("Ann", "Tom")):
+        world.spawn(name, position=(-3, 0, -2.0 - index))
+    assert not play(world, "Ann and Tom leave.", LANDMARKS).problems
+    assert all(avatar.position[0] < -6 for avatar in world.avatars)

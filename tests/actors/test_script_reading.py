@@ -60,6 +60,14 @@ READINGS = {
         "Ann wave Tom | Ann wave Carl | Tom go bar | Tom order drink",
     "Ann is tired and angry with Tom.": "Ann tired | Ann angry Tom",
     "The bartender gives Ann a glass of wine.": "Bartender give glass Ann",
+    "SCENE 1: A bar\nEnter Will. Will tries to open the door.\nWILL (angrily): I will go home.\nExeunt.\nTHE END":
+        "Will enter | Will open door | Will say 'I will go home.' | Will exit",
+    "Smiling, Ann leads Tom to the bar. A guard enters. Everyone else bursts out laughing.":
+        "Ann smile | Ann+Tom walk bar | Guard enter | Ann+Tom laugh",
+    "Ann asks Tom to dance. He doesn't answer. She sighs with relief, and tells him a joke.":
+        "Ann tell Tom 'Please dance.' | Tom pause | Ann sigh | Ann tell Tom",
+    "Tom waves. Ann takes the chair nearest to her. She starts flirting with him, and turns the jukebox on.":
+        "Tom wave | Ann take chair[nearest Ann] | Ann start flirty Tom | Ann turn jukebox",
 }
 # fmt: on
 
@@ -88,7 +96,8 @@ def test_every_gesture_in_a_pack_is_a_verb(tmp_path):
         ('Ann says "never closed', "play.txt:1: "),
         ("Ann picks up.", "needs something or someone"),
         ("Ann waits 99999 seconds.", "longer than an hour"),
-        ("The door opens.", "begins with a person"),
+        ("The phone rings.", "begins with a person"),
+        ("If Tom is sad, Ann hugs him.", 'no "if"'),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_line_and_the_verbs(text, complaint):

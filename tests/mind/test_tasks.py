@@ -175,3 +175,14 @@ def test_loaded_rigs_pick_up_give_and_sit(world, ada, data, model):
     assert cup.holder is ada
     finish(world, guest.sit(world.add_item("chair", position=(0, 0, -2))))
     assert math.dist(guest.bone_position("hips")[::2], (0, -2)) < 0.15
+
+
+def test_someone_who_rose_to_take_a_thing_can_walk_off_with_it(world, ada):
+    bob = world.spawn("Bob", position=(2, 0, 1))
+    sitting = bob.sit(world.add_item("stool", (2, 0, 2)))
+    run_until(world, lambda: sitting.done, 20, 10)
+    giving = ada.give(world.add_item("cup", (0, 0.8, 0.5)), bob)
+    run_until(world, lambda: giving.done, 20, 10)
+    walk = bob.walk_to((4, 0, -1))
+    run_until(world, lambda: walk.done, 20, 10)
+    assert walk.status == "finished"

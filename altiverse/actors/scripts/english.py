@@ -28,6 +28,7 @@ PREPOSITIONS = _table(
     farthest="farthest from, furthest from",
     behind="behind",
     in_front_of="in front of, opposite, across from",
+    between="between",
     under="under, beneath, below, underneath",
     above="above",
     left_of="left of, to the left of, on the left of",
@@ -52,12 +53,13 @@ DETERMINERS = _table(
 )
 POSSESSIVES: dict[str, Gender | None] = {"his": "male", "her": "female", "their": None, "its": None}
 PARTICLES = _words("up down back away over off out around round about along aside")
+WAYS = _words("forward forwards ahead back backward backwards left right aside")
 ADVERBS = _words(
     "again also too now still just first once twice very quite somewhat rather fast hard together aloud forward "
-    "ahead left right instead alone hello goodbye please politely"
+    "forwards backward backwards ahead left right instead alone hello goodbye please politely"
 )
 NOT_ADVERBS = _words("family belly jelly lily fly ally trolley dolly holly lovely ugly friendly lonely jolly silly")
-JOINERS = ("and", "then", "but", "so", "before", "after that", "afterwards", ",", ";", "—", "–", "-", "&")
+JOINERS = ("and", "then", "but", "so", "before", "after that", "afterwards", ",", ";", "—", "–", "-", "&", "because")
 OVERLAPS = ("at the same time", "in the meantime", "meanwhile", "while", "whilst", "until", "as")
 OPENERS = ("as soon as", "at last", "at once", "a moment later", "next", "later", "soon", "when", "once", "after")
 FULL_STOPS = (".", "!", "?", "…")
@@ -69,7 +71,19 @@ NUMBERS = {
     **{"half a": 0.5, "a few": 3.0, "a couple of": 2.0, "several": 4.0, "a": 1.0},
 }
 UNITS = {"second": 1.0, "sec": 1.0, "s": 1.0, "beat": 1.0, "minute": 60.0, "min": 60.0, "moment": 1.5, "while": 4.0}
-DEGREES = {"a little": 0.4, "a bit": 0.4, "slightly": 0.35, "somewhat": 0.5, "rather": 0.65, "quite": 0.7, "very": 1.0}
+LENGTHS = {"step": 0.7, "pace": 0.7, "metre": 1.0, "meter": 1.0, "m": 1.0, "yard": 0.9, "foot": 0.3}
+DEGREES = {
+    **{"a little": 0.4, "a bit": 0.4, "slightly": 0.35, "somewhat": 0.5, "rather": 0.65, "quite": 0.7},
+    **dict.fromkeys(("very", "really", "extremely", "terribly", "deeply", "madly"), 1.0),
+}
+# Nouns for what is on no set, and so is not looked for.
+INTANGIBLES = _words("joke story tale tune secret question news truth audience crowd air distance ceiling sky")
+# Nouns that can only be people, and so are cast although they are no role.
+PERSONS = _words(
+    "guard soldier king queen prince princess knight wizard witch pirate thief detective policeman policewoman officer "
+    "doctor nurse teacher student child mother father son daughter servant butler maid cook host hostess manager boss "
+    "owner musician sailor cowboy sheriff priest captain ghost robot tourist traveller traveler villain hero messenger"
+)
 
 MOOD_WORDS = _table(
     angry="cross, furious, mad, annoyed, irritated, jealous, enraged, livid, outraged",
@@ -84,7 +98,7 @@ MOOD_WORDS = _table(
     shy="embarrassed, ashamed, timid, bashful, guilty",
     surprised="astonished, amazed, shocked, startled, stunned",
     tired="sleepy, exhausted, weary, drunk",
-    idle="calm, relaxed, neutral, fine",
+    idle="calm, relaxed, neutral, fine, better",
 )
 
 _MALE = _words(
@@ -123,6 +137,10 @@ _IRREGULAR = _table(
     begin="began",
     tell="told",
     see="saw",
+    fall="fell",
+    hold="held",
+    bring="brought",
+    speak="spoke",
     shelf="shelves",
     foot="feet",
 )

@@ -14,7 +14,7 @@ from altiverse.actors.scenery import (
     size_of,
     target_of,
 )
-from altiverse.actors.scripts.vocabulary import Cue, verb
+from altiverse.actors.scripts.vocabulary import Cue, Verb, verb
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.items.item import Item
@@ -44,7 +44,10 @@ def _obtain(cue: Cue, item: Item) -> Steps:
         yield from moves.hand_over(holder, item, cue.me)
 
 
-@verb("put down", "put", "drop", "place", "set", "set down", "lay", suits=is_portable, second=_PLACES, uses="body")
+_PUTS = ("put down", "put", "drop", "place", "set", "set down", "lay", "release", "let go")
+
+
+@verb(*_PUTS, suits=is_portable, second=_PLACES, uses="body")
 def put_down(cue: Cue) -> Steps:
     me, place = cue.me, cue.second
     if cue.object is None and not me.holding:
@@ -75,6 +78,30 @@ def pick_up(cue: Cue) -> Steps:
         yield from give(cue)
 
 
+@verb("have", object="required", suits=is_portable, uses="body")
+def have(cue: Cue) -> Steps:
+    yield from _obtain(cue, cue.item)
+
+
+@verb("show", object="required", second=("to",), uses="body", meets=True)
+def show(cue: Cue) -> Steps:
+    """What can be carried is held out, and anything else is pointed at."""
+    me, thing, other = cue.me, cue.object, cue.second
+    if not (isinstance(thing, Item) and is_portable(thing)):
+        yield me.play("point", target=thing and target_of(thing))
+        return
+    yield from _obtain(cue, thing)
+    if other is not None:
+        yield from moves.go_to(cue.scenery, me, other)
+    hand = "left" if thing.hand == "left" else "right"
+    me.reach(hand, beside(me, 0, 0.5, 1.25))
+    try:
+        with moves.attending(me, other):
+            yield cue.duration(2.0)
+    finally:
+        me.reach(hand, None)
+
+
 _GIVES = ("give", "hand", "pass", "offer", "bring", "deliver", "present", "hand over", "give back")
 
 
@@ -95,15 +122,27 @@ def give(cue: Cue) -> Steps:
         yield me.drop(item, moves.place_on(cue.scenery, me, cue.second))
 
 
-@verb("open", "close", "shut", "slam", object="required", suits=_is_door, uses="body")
+@verb("open", "unlock", "close", "shut", "slam", "lock", object="required", suits=_is_door, uses="body")
 def open_or_close(cue: Cue) -> Steps:
     if cue.object is None or not _is_door(cue.object):
         yield from touch(cue)  # a window or a bottle has nothing that moves, so it is mimed
-    elif cue.item.open != (cue.line.name == "open"):
+    elif cue.item.open != (cue.line.name in ("open", "unlock")):
         yield cue.me.use(cue.item)
 
 
-@verb("use", "press", "push", "operate", "play", "turn on", "switch on", object="required", uses="body")
+def _swing(cue: Cue) -> Steps:
+    cue.item.open = cue.line.name == "open"
+    yield 1.0
+
+
+SWING = Verb(_swing, "required", _is_door, uses="nothing")  # what a door does by itself
+SWINGS = {
+    **dict.fromkeys(("opens", "swings open", "flies open", "creaks open", "is open"), "open"),
+    **dict.fromkeys(("closes", "shuts", "slams shut", "slams", "swings shut", "is closed", "is shut"), "close"),
+}
+
+
+@verb("use", "press", "push", "pull", "operate", "play", "turn on", "switch on", object="required", uses="body")
 def use(cue: Cue) -> Steps:
     if isinstance(cue.object, Item):
         yield cue.me.use(cue.object)
@@ -111,7 +150,10 @@ def use(cue: Cue) -> Steps:
         yield from touch(cue)
 
 
-@verb("touch", "tap", "knock", "pat", "wipe", "clean", "polish", "reach", object="required", uses="body", meets=True)
+_TOUCHES = ("touch", "tap", "knock", "pat", "wipe", "clean", "polish", "reach", "turn off", "switch off")
+
+
+@verb(*_TOUCHES, object="required", uses="body", meets=True)
 def touch(cue: Cue) -> Steps:
     me, thing = cue.me, cue.object
     if thing is None or (isinstance(thing, Item) and thing.holder is me):

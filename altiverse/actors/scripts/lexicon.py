@@ -28,12 +28,15 @@ class Lexicon:
         faces = {form: name for form, name in manners.FACE_VERBS.items() if name in library.face_names}
         forms = {form: (manners.EXPRESSION, name) for form, name in faces.items()}
         forms |= {form: (manners.GESTURE, name) for form, name in gestures.items()}
-        self.known = ", ".join(sorted(VERBS)) + "; and these gestures: " + ", ".join(sorted(forms))
-        self.forms = [*VERBS, *forms]
+        feelings = {form: (manners.MOOD, mood) for form, mood in manners.MOOD_VERBS.items() if mood in library.moods}
+        self.known = ", ".join(sorted([*VERBS, *feelings])) + "; and these gestures: " + ", ".join(sorted(forms))
+        self.forms = [*VERBS, *feelings, *forms]
         # "Gives a wave" needs its article, or "takes the drink" would be a gesture.
         light = {f"{verb} a {form}": value for form, value in forms.items() for verb in _LIGHT_VERBS if form != "drink"}
         self._entries: dict[str, list[Entry]] = {}
-        for form, (verb, name) in (light | forms | {form: (verb, "") for form, verb in VERBS.items()}).items():
+        for form, (verb, name) in (
+            light | feelings | forms | {form: (verb, "") for form, verb in VERBS.items()}
+        ).items():
             if words := tuple(form.split()):
                 self._entries.setdefault(words[0], []).append(Entry(words, verb, name))
 

@@ -31,7 +31,7 @@ class Phrase:
 
 @dataclass
 class Line:
-    """One action, by one or more actors at once."""
+    """One action, by one or more actors at once. With none, it is its object's: "The door opens"."""
 
     where: str  # file:line
     actors: tuple[str, ...]
@@ -46,6 +46,8 @@ class Line:
     second_relation: str = ""
     text: str | None = None  # what is said
     seconds: float | None = None
+    metres: float | None = None
+    delay: float = 0.0  # seconds that pass before it
     times: int = 1
     manner: frozenset[str] = frozenset()  # its adverbs
     sentence: str = ""  # its own words, for captions

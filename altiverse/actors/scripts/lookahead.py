@@ -42,7 +42,9 @@ class Lookahead:
         return self._verb_follows() and self._cursor.peek().word not in ("stage", "place")
 
     def _quote_follows(self) -> bool:
-        return any(self._cursor.peek(ahead).kind == "quote" for ahead in (1, 2)) and is_adverb(self._cursor.peek().word)
+        ahead = [self._cursor.peek(n) for n in (1, 2)]
+        quoted = any(token.kind == "quote" or token.word == ":" for token in ahead) or ahead[0].word == "to"
+        return quoted and is_adverb(word := self._cursor.peek().word) and word not in ("hello", "goodbye", "please")
 
     def _is_a_name(self) -> bool:
         """Whether a word that ends like an adverb is someone: "Kelly waves"."""

@@ -17,16 +17,32 @@ GESTURE_VERBS = {
     **{"disagree": "shake_head", "refuse": "shake_head", "stamp foot": "stomp", "stamp": "stomp", "doze": "nod_off"},
     **{"shiver": "shudder", "think": "stroke_chin", "ponder": "stroke_chin", "blush": "hide_face", "cower": "flinch"},
     **{"thank": "hand_on_heart", "apologise": "hang_head", "apologize": "hang_head", "threaten": "shake_fist"},
-    **{"flirt": "wink", "welcome": "greet", "pump fist": "fist_pump", "toast": "cheer", "ignore": "inspect_nails"},
+    **{"welcome": "greet", "pump fist": "fist_pump", "toast": "cheer", "ignore": "inspect_nails"},
     **{"nod head": "nod", "clap hands": "clap", "shrug shoulders": "shrug", "wave hand": "wave", "bow head": "bow"},
     **{"look at watch": "check_watch", "fall asleep": "nod_off", "gesture": "explain", "raise glass": "cheer"},
+    **{"look around": "look_around", "fold arms": "cross_arms", "raise hand": "wave", "roll eyes": "toss_head"},
 }
 FACE_VERBS = {
     **{name: name for name in ("smile", "grin", "frown", "glare", "pout", "smirk", "snarl")},
     **{"beam": "grin", "scowl": "glare", "sneer": "contempt", "wince": "pain", "grimace": "pain", "sulk": "pout"},
     **{"raise eyebrow": "raised_eyebrows", "close eyes": "eyes_closed", "stick out tongue": "tongue_out"},
 }
+MOOD_VERBS = {
+    **{"love": "flirty", "adore": "flirty", "flirt": "flirty", "like": "happy", "enjoy": "happy", "hate": "angry"},
+    **{
+        "dislike": "disgusted",
+        "despise": "disgusted",
+        "fear": "fear",
+        "panic": "fear",
+        "worry": "fear",
+        "mourn": "sad",
+    },
+}
 _USUAL_LEVEL = 0.85
+_MIMES = {
+    **dict.fromkeys(("argue", "shout", "yell"), ("jab_finger", "shake_fist")),
+    **{"call": ("beckon",), "scream": ("hands_to_cheeks",), "cry": ("gasp",), "tell": ("explain",)},
+}
 _MOVES_THE_FEET = ("dance",)
 
 
@@ -50,6 +66,9 @@ _SAYS = ("say", "reply", "answer", "shout", "yell", "whisper", "exclaim", "mutte
 
 @verb(*_SAYS, "remark", "scream", "cry out", "call out", speech=True)
 def say(cue: Cue) -> Steps:
+    if cue.line.text is None:
+        yield from talk(cue)
+        return
     with moves.attending(cue.me, cue.object):
         yield from moves.face(cue.me, cue.object)
         _listen(cue)
@@ -69,7 +88,7 @@ def talk(cue: Cue) -> Steps:
         return
     if isinstance(cue.object, Avatar) and distance(me, cue.object) > 2.5 and me.stance == "stand":
         yield from moves.go_to(cue.scenery, me, cue.object)
-    gestures = {"argue": ("jab_finger", "shake_head"), "call": ("beckon",)}.get(cue.line.name, ("explain", "shrug"))
+    gestures = _MIMES.get(cue.line.name, ("explain", "shrug"))
     end = world.time + cue.duration(1.0)
     with moves.attending(me, cue.object):
         yield from moves.face(me, cue.object)

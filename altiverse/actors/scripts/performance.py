@@ -97,6 +97,11 @@ class Performance(Playing):
         for index, line in enumerate(lines):
             idle = line.verb.uses == "nothing" and (line.seconds or 0) >= _INTERVAL
             self._upcoming = [] if idle else lines[index : index + _LOOK_AHEAD + 1]
+            if line.delay:
+                yield line.delay
+            if not line.actors:
+                yield from self._change_set(line)
+                continue
             cast = yield from self._gather(line)
             while any(self._clashes(action, line) and not action.cue.endless for action in self._of(cast)):
                 yield TICK
@@ -109,6 +114,25 @@ class Performance(Playing):
             yield TICK
         if self._actions:
             yield _CURTAIN
+
+    def _change_set(self, line: Line) -> Steps:
+        """A thing acts by itself. It is the one that whoever acted last would mean."""
+        witnesses = [beat.cue.me for beat in self.beats[-1:] if not beat.cue.me.removed]
+        if not (witnesses := witnesses or [avatar for avatar in self._world.avatars if not avatar.remote]):
+            self._report(line, "there is no one on the set")
+            return
+        cue = Cue(line, self.company.cast(witnesses[0]))
+        try:
+            cue.object = yield from self._search(line.object, cue, line.verb.suits)
+            self._announce(name_of(cue.item), "", cue)
+            yield from line.verb.perform(cue)
+        except AltiverseError as error:
+            self._report(line, str(error))
+
+    def _announce(self, actor: str, thing: str, cue: Cue) -> None:
+        self.beats.append(Beat(self._world.time - self._start, actor, cue.line.wording, thing, cue))
+        if self._on_beat is not None:
+            call_safely(self._on_beat, self.beats[-1])
 
     def _take_titles(self) -> None:
         """Someone who is only ever "the bartender" is one."""
@@ -195,10 +219,7 @@ class Performance(Playing):
         cue.object = yield from self._search(None if made else line.object, cue, line.verb.suits)
         action.begun = True
         if action.searches == 1:
-            beat = Beat(self._world.time - self._start, cue.me.name, line.wording, _describe(cue), cue)
-            self.beats.append(beat)
-            if self._on_beat is not None:
-                call_safely(self._on_beat, beat)
+            self._announce(cue.me.name, _describe(cue), cue)
         self._call_actors()
         if line.verb.meets and isinstance(met := cue.second or cue.object, Avatar) and met in self.company.actors:
             self.company.actors[met].interrupt()

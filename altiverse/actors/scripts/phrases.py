@@ -16,7 +16,7 @@ _SMALL_WORDS = {
     *POSSESSIVES,
     *english.PARTICLES,
     *("he", "she", "they", "it", "him", "them", "there", "here", "which", "who", "everyone", "everybody"),
-    *("while", "whilst", "until", "as", "meanwhile", "when"),
+    *("while", "whilst", "until", "as", "meanwhile", "when", "if", "unless", "nobody"),
 }
 _NAME_PARTS = ("de", "van", "von", "der", "da", "di", "la", "le", "del", "bin", "al")
 _DEEPEST = 12  # descriptions within descriptions
@@ -55,7 +55,7 @@ class PhraseReader:
         cursor, start = self.cursor, self.cursor.at
         if self._ends() or depth > _DEEPEST:
             return None
-        if phrase := self._pronoun():
+        if phrase := self._pronoun(depth > 0 or cursor.tokens[start - 1].word == "behind"):
             return phrase
         owner, determiner = None, DETERMINERS.get(cursor.skip(*DETERMINERS), "")
         if not determiner and cursor.peek().word in POSSESSIVES:
@@ -81,13 +81,14 @@ class PhraseReader:
         self.has_things = True
         return Phrase(cursor.since(start), None, words[-1], tuple(words[:-1]), determiner or "the", owner, places)
 
-    def titled(self, title: str) -> str:
-        """Whoever plays the role. If no one does, someone is cast under that name."""
+    def titled(self, title: str, new: bool = False) -> str:
+        """Whoever plays the role. If no one does, or "a man" is `new`, someone is cast under that name."""
         role, people = ROLES.get(title), self.people
         players = [name for played, name in people.titles.items() if role and ROLES.get(played) == role]
         if title in people.titles or (players and english.gender_of(title) is None):
             return people.titles.get(title) or players[-1]
-        if title in ("man", "woman") and (name := people.pronoun(english.gender_of(title) or "male", self.subjects)):
+        anyone = title in ("man", "woman") and not new
+        if anyone and (name := people.pronoun(english.gender_of(title) or "male", self.subjects)):
             return name
         people.titles[title] = people.named(title.capitalize())
         return people.titles[title]
@@ -116,7 +117,8 @@ class PhraseReader:
         self.mentioned.append(name)
         return Phrase(name, name)
 
-    def _pronoun(self) -> Phrase | None:
+    def _pronoun(self, of_place: bool) -> Phrase | None:
+        """In a place, as in "the chair nearest to her", it may mean the subject."""
         cursor, token = self.cursor, self.cursor.peek()
         if cursor.skip("each other", "one another", "them", "everyone", "everybody", "the others"):
             others = [name for name in (*self.people.they(), *self.people.genders) if name not in self.subjects]
@@ -134,7 +136,10 @@ class PhraseReader:
                 raise Unreadable(token, f'nothing has been mentioned for "{token.text}" to mean')
             return Phrase(cursor.take().text)
         if token.word == "him" or (token.word == "her" and not self._noun_follows()):
-            if (name := self.people.pronoun(_OBJECTS[cursor.take().word], self.subjects)) is None:
+            gender = _OBJECTS[cursor.take().word]
+            fitting = [name for name, known in self.people.genders.items() if known in (gender, None)]
+            alone = of_place and set(fitting) <= set(self.subjects)
+            if (name := self.people.pronoun(gender, () if alone else self.subjects)) is None:
                 raise Unreadable(token, f'no one has been mentioned for "{token.text}" to mean')
             return self._person(name)
         return None
@@ -183,6 +188,8 @@ class PhraseReader:
         cursor.at = start
         relative = cursor.skip("that is", "which is", "that's", "standing", "lying", "hanging", "sitting")
         relation = PREPOSITIONS.get(cursor.skip(*PREPOSITIONS), "")
+        if relation == "between" and (one := self.read(leave, depth + 1)) and cursor.skip("and"):
+            return tuple(("nearest", anchor) for anchor in (one, self.read(leave, depth + 1)) if anchor)
         if relation in SPATIAL and (relative or relation not in leave) and (anchor := self.read(leave, depth + 1)):
             return ((relation, anchor),)
         cursor.at = start

@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 
 from altiverse.actors.roles import ROLES
-from altiverse.actors.scripts import english, manners
+from altiverse.actors.scripts import english, handling, manners
 from altiverse.actors.scripts.english import FULL_STOPS, JOINERS, OVERLAPS, PREPOSITIONS, is_adverb, stems
+from altiverse.actors.scripts.idioms import plainly
 from altiverse.actors.scripts.lexicon import Lexicon
 from altiverse.actors.scripts.lines import Aspect, Line, Phrase, Script, ScriptError
 from altiverse.actors.scripts.lookahead import COPULAS, EVERYONE, Lookahead
@@ -32,10 +33,11 @@ def read_script(text: str, name: str = "<script>", library: Library | None = Non
 
 class _Reader(Lookahead):
     def __init__(self, text: str, name: str, lexicon: Lexicon) -> None:
-        super().__init__(Cursor(tokenise(text)), lexicon, People())
+        super().__init__(Cursor(plainly(tokenise(text))), lexicon, People())
         self._file = name
         self._phrases = PhraseReader(self._cursor, self._people, self._new_sentence)
         self._script = Script(cast=self._people.genders)
+        self._delay = 0.0  # seconds that are to pass before the next line
 
     def read(self) -> Script:
         cursor = self._cursor
@@ -65,9 +67,14 @@ class _Reader(Lookahead):
         while True:
             if self._connectives() and lines and (subjects or not opens_with_overlap):
                 lines[-1].overlapped = True
-            if subjects and (cursor.skip(*FULL_STOPS) or cursor.peek().kind == "end"):
+            waited = self._time_passes()
+            if (subjects or waited) and (cursor.skip(*FULL_STOPS) or cursor.peek().kind == "end"):
                 return
-            first, subjects = not subjects, self._clause(subjects)
+            if waited:
+                continue
+            count, first = len(lines), not subjects
+            subjects = subjects if self._door_moves() else self._clause(subjects)
+            lines[count].delay, self._delay = self._delay, 0.0
             if first and opens_with_overlap:
                 lines[-1].overlapped = True
             if cursor.skip(*FULL_STOPS) or cursor.peek().kind == "end" or self._new_sentence():
@@ -88,6 +95,42 @@ class _Reader(Lookahead):
             else:
                 return overlaps
 
+    def _time_passes(self) -> bool:
+        """Read "(after) 3 seconds", "a moment later", "five seconds pass" or "Pause"."""
+        cursor, start = self._cursor, self._cursor.at
+        span = Line("", (), VERBS["wait"], "")
+        after = start > 0 and cursor.tokens[start - 1].word == "after"
+        told = is_capitalised(cursor.peek()) and cursor.skip(
+            "wait", "pause", "a pause", "silence", "beat", "time passes"
+        )
+        measured = self._measure(span) and span.seconds is not None
+        passed = measured and cursor.skip("later", "passes", "pass", "go by", "goes by")
+        if passed or (measured and after) or (told and (measured or self._at(*FULL_STOPS) or cursor.peek().opens_line)):
+            self._delay += 2.0 if span.seconds is None else span.seconds
+            return True
+        cursor.at = start
+        return False
+
+    def _door_moves(self) -> bool:
+        """Read "the door opens": the one thing that a set does by itself."""
+        cursor, start, first = self._cursor, self._cursor.at, self._cursor.peek()
+        ahead = next((n for n in (1, 2) if first.word == "the" and cursor.peek(n).word in ("door", "gate")), None)
+        if ahead is None:
+            return False
+        door = Phrase(f"the {cursor.peek(ahead).word}", noun=cursor.peek(ahead).word)
+        cursor.at += ahead + 1
+        line = Line(f"{self._file}:{first.line}", (), handling.SWING, "", object=door)
+        self._adverbs(line)
+        line.wording = cursor.skip(*handling.SWINGS)
+        if not line.wording:
+            raise Unreadable(first, f'{door.text} only "opens" or "closes" by itself')
+        line.name = handling.SWINGS[line.wording]
+        while self._adverbs(line) or (cursor.skip("behind") and self._phrases.read()):
+            pass
+        line.sentence, self._phrases.has_things = cursor.since(start), True
+        self._script.lines.append(line)
+        return True
+
     def _clause(self, earlier: tuple[str, ...]) -> tuple[str, ...]:
         cursor, phrases, first = self._cursor, self._phrases, self._cursor.peek()
         start = cursor.at
@@ -107,7 +150,7 @@ class _Reader(Lookahead):
         self._complements(line)
         if line.verb.object == "required" and line.object is None and line.aspect != "stop":
             raise Unreadable(first, f'"{line.wording}" needs something or someone after it')
-        if line.verb.perform is manners.say and line.text is None and line.aspect != "stop":
+        if line.name == "say" and line.text is None and line.aspect != "stop":
             raise Unreadable(first, f'"{line.wording}" needs the words, between two quotation marks')
         line.sentence = " ".join(token.text for token in cursor.tokens[start : cursor.at] if token.kind != "mark")
         self._script.lines += [line, *self._further_objects(line)]
@@ -122,8 +165,9 @@ class _Reader(Lookahead):
     def _subjects(self, earlier: tuple[str, ...]) -> tuple[str, ...]:
         cursor, people, token = self._cursor, self._people, self._cursor.peek()
         cursor.skip("both")
-        if word := cursor.skip(*EVERYONE, "they"):
-            if not (group := people.they() if word == "they" else tuple(people.genders)):
+        if word := cursor.skip("everyone else", "everybody else", "the others", *EVERYONE, "they"):
+            apart = self._script.lines[-1].actors if self._script.lines and word.endswith(("else", "others")) else ()
+            if not (group := people.they() if word == "they" else tuple(n for n in people.genders if n not in apart)):
                 raise Unreadable(token, f'no one has been mentioned for "{token.text}" to mean')
             return group
         names = [self._subject(earlier)]
@@ -138,18 +182,29 @@ class _Reader(Lookahead):
                 raise Unreadable(token, f'no one has been mentioned for "{token.text}" to mean')
             return name
         if cursor.skip("the", "a", "an", "his", "her"):
-            ahead = next((n for n in range(3) if cursor.peek(n).word in (*people.titles, *ROLES)), None)
+            titles = {*people.titles, *ROLES, *english.PERSONS}
+            ahead = next((n for n in range(3) if cursor.peek(n).word in titles), None)
             if ahead is None:
-                raise Unreadable(token, f'a sentence begins with a person, and "{cursor.peek().text}" is not one')
+                noun = f"{cursor.peek().text:.40}"
+                advice = f'if it should be, first write "Sam is the {noun}."'
+                raise Unreadable(token, f'a sentence begins with a person, and "{noun}" is not one; {advice}')
             cursor.at += ahead
             self._phrases.subjects = ()
-            return self._phrases.titled(cursor.take().word)
+            return self._phrases.titled(cursor.take().word, new=token.word in ("a", "an"))
         if name := self._phrases.name():
             if name.endswith("'s") and cursor.peek().word in people.titles:  # Betty's husband
                 return people.titles[cursor.take().word]
+            if name.endswith("'s"):
+                raise Unreadable(
+                    token, f'a sentence begins with a person, and "{name:.60} {cursor.peek().text:.40}" is not one'
+                )
             if len(name) > 60:
                 raise Unreadable(token, f'"{name:.60}..." is too long for a name')
             return people.named(name)
+        if token.word in ("if", "unless"):
+            raise Unreadable(token, f'a script has no "{token.word}": every line is performed')
+        if not earlier and token.kind == "word" and english.gender_of(token.word) and self._verb_follows(1):
+            return people.named(cursor.take().text.capitalize())
         if earlier and token.kind == "word":
             raise self._unknown_verb()
         raise Unreadable(token, f'a sentence begins with a name, "he", "she" or "they", not with "{token.text:.40}"')
@@ -167,6 +222,7 @@ class _Reader(Lookahead):
             raise self._unknown_verb()
         line.verb, line.name, line.wording = found[0].verb, found[0].name or found[0].words[0], f"{lead} {found[1]}"
         line.wording = line.wording.strip()
+        line.state = line.name if line.verb is manners.MOOD else ""
 
     def _aspect(self) -> Aspect:
         cursor, forms = self._cursor, set(stems(self._cursor.peek().word))
@@ -240,9 +296,20 @@ class _Reader(Lookahead):
                 cursor.at = start
                 return
             cursor.at = start
+            if way := cursor.skip(
+                *(f"to {whose} {way}" for whose in ("the", "his", "her") for way in ("left", "right"))
+            ):
+                if cursor.peek().kind != "word" or self._at(*JOINERS) or cursor.peek().opens_line:
+                    line.manner |= {way.split()[-1]}
+                    continue
+                cursor.at = start
             relation = PREPOSITIONS.get(cursor.skip(*PREPOSITIONS), "")
+            bare = relation in ("in", "with") and not self._at(*english.DETERMINERS, *english.POSSESSIVES)
             if (phrase := self._phrases.read(verb.second if line.object is None else ())) is not None:
-                self._attach(line, relation, phrase, start)
+                if relation == "between" and cursor.skip("and"):
+                    line.second, line.second_relation = self._phrases.read(), "and"
+                if not (phrase.noun in english.INTANGIBLES or (bare and phrase.noun and not phrase.owner)):
+                    self._attach(line, relation, phrase, start)  # but not "a joke", or "with relief"
                 continue
             cursor.at = start
             if cursor.peek().word not in (*english.PARTICLES, "in", "on", "outside", "here", "behind"):
@@ -255,7 +322,7 @@ class _Reader(Lookahead):
             raise Unreadable(self._cursor.tokens[start], f'"{line.wording}" takes nothing such as "{phrase.text:.40}"')
         if relation in verb.second and line.second is None:
             line.second, line.second_relation = phrase, relation
-        elif relation == "about" and verb.speech:
+        elif verb.speech and (relation == "about" or phrase.noun == "song"):
             return  # what they talk about need not be on the set
         elif line.object is None:
             line.object, line.relation = phrase, relation
@@ -295,7 +362,7 @@ class _Reader(Lookahead):
         return line.text is not None
 
     def _measure(self, line: Line) -> bool:
-        """Read "for 3 seconds" or "three times"."""
+        """Read "for 3 seconds", "three times" or "two steps"."""
         cursor, start = self._cursor, self._cursor.at
         cursor.skip("for")
         cursor.skip("about", "another")
@@ -304,8 +371,12 @@ class _Reader(Lookahead):
             number = float(cursor.take().text.replace(",", "."))
         cursor.skip("more", "little", "long")
         unit = next((english.UNITS[stem] for stem in stems(cursor.peek().word) if stem in english.UNITS), None)
+        length = next((english.LENGTHS[stem] for stem in stems(cursor.peek().word) if stem in english.LENGTHS), None)
         if number is not None and cursor.skip("times"):
             line.times = round(min(number, 20))
+        elif number is not None and length is not None:
+            line.metres = min(number * length, 1000.0)
+            cursor.take()
         elif number is not None and (unit is not None or cursor.tokens[cursor.at - 1].kind == "number"):
             line.seconds = number * (unit or 1.0)
             if line.seconds > LONGEST_WAIT:

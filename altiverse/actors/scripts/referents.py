@@ -111,7 +111,11 @@ class Finder:
         if phrase.determiner == "another":
             return *unfit, taken, held or own or recency == 0, misfit, away
         if phrase.places or adjectives & {"nearest", "closest"}:
-            return *unfit, taken and is_seat(thing), round(misfit, 1), taken, away
+            sitter = self._scenery.sitter(thing) if taken and is_seat(thing) else None
+            meant = sitter is not None and any(
+                how == "nearest" and at.person == sitter.name for how, at in phrase.places
+            )
+            return *unfit, sitter is not None and (suits is not None or not meant), round(misfit, 1), taken, away
         if phrase.owner:
             return *unfit, not held, not own, taken, away
         if phrase.determiner == "a":

@@ -17,8 +17,12 @@ _BOMS = (
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad\x1a"))
 _WITHIN = r"(?:(?!\n[ \t]*\n)[^{}])*"  # a quotation may run over lines, but not over a blank one
+_HEADING = (
+    r"(?m:^)[ \t]*(?:(?i:scene|act)[ ](?:\d+|[IVX]+|(?i:one|two|three|four|five))\b[^\n]*|(?:INT|EXT)\.[^\n]*"
+    r"|(?i:the[ ]end|curtain)\.?[ \t]*(?m:$))"
+)
 _TOKEN = re.compile(
-    rf"""(?P<comment>(?:\#|//)[^\n]*)
+    rf"""(?P<comment>(?:\#|//)[^\n]* | {_HEADING})
     | ["“„«](?P<quote>{_WITHIN.format('"“”»')})["”“»]
     | (?<!\w)['‘](?P<single>(?:[^'’\n]|['’](?=\w))*)['’]
     | (?P<bullet>(?m:^)[ \t]*(?:[-*•]|\d+[.)])[ \t]+(?=\D))

@@ -1,10 +1,23 @@
 """Verbs of getting about, and of posture."""
 
+import itertools
 import math
 
 from altiverse.actors import moves
 from altiverse.actors.routine import Steps, until
-from altiverse.actors.scenery import Landmark, beside, distance, is_gone, is_seat, nouns_for, offset, target_of
+from altiverse.actors.scenery import (
+    Landmark,
+    Thing,
+    beside,
+    distance,
+    gap,
+    is_gone,
+    is_seat,
+    nouns_for,
+    offset,
+    target_of,
+)
+from altiverse.actors.scripts import english
 from altiverse.actors.scripts.vocabulary import Cue, verb
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
@@ -17,12 +30,19 @@ _SPEEDS = {
     **dict.fromkeys(("stroll", "wander", "saunter", "amble", "pace", "stagger"), 0.9),
     **dict.fromkeys(("creep", "sneak", "tiptoe", "shuffle", "slowly", "carefully"), 0.7),
 }
-_STANCES = {"kneel": "kneel", "crouch": "crouch", "squat": "crouch", "duck": "crouch", "bend": "bend", "lie": "lie"}
+_STANCES = {"kneel": "kneel", "crouch": "crouch", "squat": "crouch", "duck": "crouch", "bend": "bend", "hide": "crouch"}
+_STANCES |= dict.fromkeys(("lie", "fall", "faint", "collapse", "sleep", "die"), "lie")
 _FOLLOWING = 1.2  # metres behind
 
 
 def _speed(cue: Cue) -> float | None:
     return next((_SPEEDS[word] for word in (*sorted(cue.line.manner), cue.line.name) if word in _SPEEDS), None)
+
+
+def _uncrouch(cue: Cue) -> None:
+    """A crouch would otherwise be kept while walking."""
+    if cue.me.stance == "crouch" and cue.line.name not in ("creep", "sneak"):
+        cue.me.stance = "stand"
 
 
 def _halt(cue: Cue) -> Steps:
@@ -34,14 +54,32 @@ _HURRIES = ("run", "rush", "dash", "sprint", "race", "hurry", "jog", "storm", "f
 _DAWDLES = ("stroll", "wander", "saunter", "amble", "pace", "stagger", "creep", "sneak", "tiptoe", "shuffle")
 
 
-@verb(*_WALKS, *_HURRIES, *_DAWDLES, "back away", "retreat", "return to", "make way", uses="body", undo=_halt)
+@verb(
+    *_WALKS,
+    *_HURRIES,
+    *_DAWDLES,
+    "back away",
+    "back off",
+    "retreat",
+    "avoid",
+    "escape",
+    "return to",
+    "make way",
+    uses="body",
+    undo=_halt,
+)
 def go(cue: Cue) -> Steps:
     line, me, scenery = cue.line, cue.me, cue.scenery
-    fleeing = line.name in ("flee", "back", "retreat") or "away" in line.manner
+    _uncrouch(cue)
+    fleeing = line.name in ("flee", "back", "retreat", "avoid", "escape") or "away" in line.manner
     if line.relation == "through" and isinstance(cue.object, Item) and cue.object.definition.swing:
         beyond = beside(cue.object, 0, -math.copysign(1.2, offset(me, cue.object)[1]))
         yield from moves.open_the_way(scenery, me, beyond)
         yield me.walk_to(beyond, _speed(cue))
+    elif line.metres is not None or (cue.object is None and line.manner & english.WAYS):
+        yield from _step(cue, line.metres or 1.0, fleeing)
+    elif cue.object is not None and cue.second is not None:
+        yield from _go_between(cue, cue.object, cue.second)
     elif cue.object is not None:
         away = line.relation == "from" or (fleeing and line.relation != "to")
         yield from moves.go_to(scenery, me, cue.object, "away from" if away else line.relation, _speed(cue))
@@ -53,10 +91,29 @@ def go(cue: Cue) -> Steps:
         others = (other for other in scenery.world.avatars if other is not me)
         nearest = min(others, key=lambda other: distance(me, other), default=me)
         yield from moves.go_to(scenery, me, nearest, "away from", _speed(cue))
-    elif line.manner & {"forward", "ahead", "back"}:
-        yield me.walk_to(beside(me, 0, -1.0 if "back" in line.manner else 1.0), _speed(cue), heading=me.heading)
     else:
         yield from _wander(cue)
+
+
+def _step(cue: Cue, metres: float, fleeing: bool) -> Steps:
+    """So far and no farther, and without turning from what is faced."""
+    me, thing, manner = cue.me, cue.object, cue.line.manner
+    yield from moves.stand_up(me)
+    yield from moves.face(me, thing)
+    right = -1 if "left" in manner else 1 if manner & {"right", "aside"} else 0
+    back = fleeing or cue.line.relation in ("from", "away from") or manner & {"back", "backward", "backwards"}
+    if thing is not None and not back:
+        metres = min(metres, max(gap(me, thing) - 0.5, 0))
+    spots = (
+        beside(me, right * far, 0 if right else -far if back else far) for far in (metres * n / 8 for n in range(1, 9))
+    )
+    if free := list(itertools.takewhile(lambda spot: cue.scenery.world.obstacles.is_free(spot[::2], 0.25), spots)):
+        yield me.walk_to(free[-1], _speed(cue), heading=me.heading)
+
+
+def _go_between(cue: Cue, one: Thing, other: Thing) -> Steps:
+    x, y, z = ((a + b) / 2 for a, b in zip(one.position, other.position, strict=True))
+    yield from moves.go_to(cue.scenery, cue.me, Landmark("gap", (x, y, z), spots=[(x, y, z)]), "", _speed(cue))
 
 
 def _wander(cue: Cue) -> Steps:
@@ -77,6 +134,7 @@ def _wander(cue: Cue) -> Steps:
 def leave(cue: Cue) -> Steps:
     """Go outside; or away from a place or a person; or leave a thing somewhere."""
     scenery, thing = cue.scenery, cue.object
+    _uncrouch(cue)
     if isinstance(thing, Item) and thing.holder is cue.me:
         yield cue.me.drop(thing)
     elif thing is not None and (isinstance(thing, Avatar) or not nouns_for(thing) & {"lounge", "door", "bar"}):
@@ -152,11 +210,13 @@ def sit(cue: Cue) -> Steps:
         cue.actor.company.owners[seat] = me
 
 
-@verb("stand", "stand up", "get up", "rise", "get off", "lean", "stay", "remain", uses="body")
+@verb("stand", "stand up", "get up", "wake", "rise", "get off", "lean", "stay", "remain", uses="body")
 def stand(cue: Cue) -> Steps:
     if cue.line.name not in ("stay", "remain", "lean"):
         yield from moves.stand_up(cue.me)
-    if cue.object is not None and cue.line.relation not in ("", "from", "through"):
+    if cue.object is not None and cue.second is not None:
+        yield from _go_between(cue, cue.object, cue.second)
+    elif cue.object is not None and cue.line.relation not in ("", "from", "through"):
         yield from moves.go_to(cue.scenery, cue.me, cue.object, cue.line.relation)
     yield cue.line.seconds or 0.2
 

@@ -54,7 +54,7 @@ LANDMARKS = (
         also="reflection",
     ),
     Landmark("wall", (2.9, 0, -plan.HALF_DEPTH), (3.0, plan.HEIGHT, 0.05), 0, ((2.9, 0, -3.8), (2.2, 0, -3.6))),
-    _area("stage", 3.7, 3.1, "platform", plan.STAGE_TOP),
+    _area("stage", 3.7, 3.1, "platform step stair", plan.STAGE_TOP),
     _area("middle of the room", 0, 0, "middle centre center lounge floor inside"),
     _area("corner", 3.5, -3.0, ""),
     _area("entrance", -4.0, plan.DOOR_Z + 0.3, ""),

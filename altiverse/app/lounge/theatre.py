@@ -11,7 +11,7 @@ from ursina import Vec3, application, camera
 
 from altiverse.actors.perception import is_screened
 from altiverse.actors.scenery import Thing, distance, gap, is_gone
-from altiverse.actors.scripts import travel
+from altiverse.actors.scripts import handling, travel
 from altiverse.actors.scripts.performance import Beat, Performance
 from altiverse.app.lounge.drawing import draw_lounge
 from altiverse.app.lounge.game import aim_lens, open_app
@@ -78,7 +78,8 @@ class Cameraman:
         merit -= 4 * any(tall.size[1] > 1.1 and gap(place, tall) < 0.9 for tall in self._scenery.landmarks)
         for weight, subject in zip((1.0, 0.6), subjects, strict=False):
             toward = math.atan2(x - subject.position[0], z - subject.position[2])
-            merit += weight * math.cos(toward - math.radians(subject.heading))
+            facing = math.cos(toward - math.radians(subject.heading))
+            merit += weight * facing + 2 * min(facing + 0.2, 0) * (subject is subjects[0])  # a back hides the action
             merit -= 3 * is_screened(self._scenery, place, subject)
             for other in self._scenery.world.avatars:
                 detour = distance(place, other) + distance(other, subject) - distance(place, subject)
@@ -130,7 +131,8 @@ def _storyboard(app: Any, cameraman: Cameraman, performance: Performance) -> Ima
             continue
         beat, shown = performance.beats[shown], shown + 1
         if any(line.where == beat.cue.line.where and line.wording == beat.verb for line in chosen):
-            for _ in range(25 if beat.cue.line.verb.uses == "body" else 10):
+            verb = beat.cue.line.verb
+            for _ in range(25 if verb.uses == "body" and verb.perform is not handling.drink else 12):
                 if shown == len(performance.beats):
                     world.step(0.1)
             _shoot(app, cameraman, 0.0, math.inf)  # the shadow map is a frame late
