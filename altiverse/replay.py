@@ -129,9 +129,10 @@ class Replay:
         snapshot, self._next = self.recording.snapshot_before(time)
         self._origin = self._cast.now - snapshot.time
         told = [(_ours(line.id), event) for line in self._lines(snapshot) if (event := self._event(line))]
+        latest = {(id, event.channel): event for id, event in told}
         # Everyone is there before anyone looks at them or holds them.
         for id, event in sorted(told, key=lambda each: each[1].channel != "presence"):
-            self._perform(id, event)
+            self._perform(id, event, over=event.closes or latest[id, event.channel] is not event)
 
     def _lines(self, record: Record) -> list[Line]:
         try:
@@ -154,15 +155,17 @@ class Replay:
         if event := self._event(line):
             self._perform(_ours(line.id), event)
 
-    def _perform(self, id: str, event: Event) -> None:
+    def _perform(self, id: str, event: Event, over: bool = False) -> None:
         handle = self._handles.get(id)
         if handle is None or handle.removed:
             if isinstance(event, events.Joined | events.ItemAdded) and len(self._handles) < MOST_IN_SPACE:
                 self._admit(id, event)
         elif isinstance(event, events.Left):
             self._roster.remove(self._handles.pop(id))
+        elif isinstance(event, events.Joined) and isinstance(handle, Avatar):
+            self._roster.set_birth(handle.row, event.time)
         elif suits(event, isinstance(handle, Avatar)):
-            perform_safely(self._roster, handle.row, event)
+            perform_safely(self._roster, handle.row, event, over)
 
     def _admit(self, id: str, event: events.Joined | events.ItemAdded) -> None:
         if id in self._roster.handles:

@@ -17,7 +17,7 @@ from altiverse.items.item import Item
 from altiverse.library.kinds import PersonalityKind
 from altiverse.mind.mind import Mind
 from altiverse.models.model import Model
-from altiverse.net.ledger import Ledger
+from altiverse.net.ledger import PRESENCE, Ledger
 from altiverse.startup.loading import load_kernels
 
 DEFAULT_MODEL = "default"
@@ -106,6 +106,11 @@ class Roster:
             if preset := self.dormant.pop(id, None):
                 self.mind.personalities[row].apply(preset)
         self.mind.beats.reseat()
+
+    def set_birth(self, row: int, time: float) -> None:
+        """Correct when a remote avatar joined. The ledger keeps that too, for a recording and for its next owner."""
+        self.ledger.note(row, msgspec.structs.replace(self.ledger.rows[row][PRESENCE], time=time))
+        self.body.head.set_birth(row, time)
 
     def _announce(self, row: int, event: Event) -> None:
         (self.cast.perform if self.cast.places.arrays.remote[row] else self.cast.issue)(row, event)

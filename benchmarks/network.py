@@ -19,7 +19,7 @@ import slow_motion
 from crowding import load
 from proxy import Proxy
 
-from altiverse import GesturePlayed, Joined, World
+from altiverse import Event, GestureEnded, GesturePlayed, Joined, Moved, StateChanged, World
 from altiverse.net.hosting import HostedRelay
 from altiverse.net.relay import Settings
 from altiverse.startup.loading import load_kernels
@@ -110,7 +110,25 @@ def measure_relay_slowly():
     measure_relay((500,), 3, [slow_motion.__file__])
 
 
-def measure_proxy(seconds=24):
+def worst_bone(one, other):
+    return max(math.dist(one.bone_position(bone), other.bone_position(bone)) for bone in BONES)
+
+
+def rest_of(world, settled=2.0):
+    """Returns a test of whether an avatar has for `settled` seconds played no gesture, changed no state and stood."""
+    stirred, playing = {}, set()
+
+    def note(event):
+        if isinstance(event, GesturePlayed | GestureEnded):
+            (playing.discard if event.closes else playing.add)((event.avatar, event.take))
+        if isinstance(event, GesturePlayed | GestureEnded | StateChanged | Moved):
+            stirred[event.avatar] = event.time
+
+    world.on(Event, note)
+    return lambda avatar: world.time > stirred.get(avatar, 0) + settled and all(avatar is not by for by, _ in playing)
+
+
+def measure_proxy(seconds=24, resting=60):
     load_kernels()
     with (
         HostedRelay(Settings(port=0)) as relay,
@@ -118,8 +136,10 @@ def measure_proxy(seconds=24):
         Proxy(relay.url, 0.15, 0.05) as down,
         World(1) as a,
         World(2) as b,
+        World(3) as late,
     ):
         a.connect(up.url)
+        at_rest = rest_of(a)
         owners = [a.spawn("Plain", autonomous=False), a.spawn("Lively", position=(30, 0, 0))]
         play([b], 1.3)  # so that the two worlds' clocks differ
         b.connect(down.url)
@@ -137,32 +157,41 @@ def measure_proxy(seconds=24):
             if beat % 3 == 1:
                 next(cuts).cut(1.0)
             play([a, b], 2, lambda: paths.append([replica.position for replica in replicas]), fps=60)
+        others = [a.spawn("Calm", position=(15, 0, 0)), a.spawn("Facing", position=(15, 0, 1.5), heading=180)]
         play([a, b], 10)
-        gaps = []
+        late.connect(down.url)
+        play([a, b, late], 2)
+        gaps = {owner: [] for owner in (*owners, *others)}
 
         def compare():
-            pairs = zip(owners, replicas, strict=True)
-            gaps.append(
-                [max(math.dist(o.bone_position(bone), r.bone_position(bone)) for bone in BONES) for o, r in pairs]
-            )
+            """At the same moment by the wall clock, so whatever an event sets moving shows the whole lag."""
+            for owner, found in gaps.items():
+                found.append([at_rest(owner), *(worst_bone(owner, world.find(owner.name)) for world in (b, late))])
 
-        play([a, b], 6, compare)
+        play([a, b, late], resting, compare, fps=15)
         print("Owner and replica each behind 150 ± 50 ms, with a 1 s cut of one or the other every 6 s")
         print(
             f"  the longest step in a frame at 60 a second: "
             f"{np.linalg.norm(np.diff(paths, axis=0), axis=2).max() * 100:.1f} cm"
         )
-        for owner, replica, gap in zip(owners, replicas, np.array(gaps).T * 100, strict=True):
+        for owner, replica in zip(owners, replicas, strict=True):
             played, shown = ([gesture for name, gesture in log if name == owner.name] for log in logs)
             moods = max(abs(owner.moods.get(mood, 0) - replica.moods.get(mood, 0)) for mood in a.library.moods)
             print(
                 f"  {owner.name}: {len(played)} gestures, {len(shown)} shown, "
-                f"same order: {played[: len(shown)] == shown}; joined again: {len(joins)}"
+                f"same order: {played[: len(shown)] == shown}; a mood's error at rest: {moods:.3f}"
             )
-            print(
-                f"    at rest, the worst bone is {np.median(gap):.2f} cm out "
-                f"(median; at most {gap.max():.2f}), a mood {moods:.3f}"
-            )
+        print(f"  joined again: {len(joins) - len(others)}")
+        print(f"The worst bone's error in cm, over {resting} s of standing (target 1 at rest)")
+        for owner, found in gaps.items():
+            rest, *errors = np.array(found).T
+            for who, error in zip(("replica", "late joiner"), np.array(errors) * 100, strict=True):
+                calm = error[rest > 0] if rest.any() else np.full(1, math.nan)
+                print(
+                    f"  {owner.name}, {who}: at rest ({rest.mean():.0%} of the time) median {np.median(calm):.2f}, "
+                    f"{np.mean(calm <= 1):.1%} within 1, at most {calm.max():.2f}; "
+                    f"at any time median {np.median(error):.2f}, {np.mean(error <= 1):.0%} within 1"
+                )
 
 
 if __name__ == "__main__":

@@ -185,6 +185,11 @@ class Cast:
         for observe in self.observers:
             observe(row, event)
 
+    def recall(self, row: int, event: Event) -> None:
+        """Perform what is over already, for the sake of what eases from it. Nobody is told."""
+        for perform in self._performers[type(event)]:
+            perform(row, event)
+
     def at(self, time: float, action: Callable[[], None]) -> Timer:
         timer = Timer(action)
         if time < np.inf:

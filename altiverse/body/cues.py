@@ -8,19 +8,26 @@ from altiverse.body.gaze import choose_gaze
 from altiverse.body.rhythms import (
     BLINK,
     BREATH,
-    COUNT,
-    LEFT,
+    FIRST,
+    GLANCE,
+    LEAPT,
     LONG_AGO,
     NOD,
+    OFFSET,
+    PACE,
     SACCADE,
     SHIFT,
+    STEADY,
     STRUCK,
+    TURN,
     Rhythms,
     Script,
+    age_of,
+    alternate,
     key_of,
+    prompt,
+    review_before,
     run,
-    strike,
-    wind,
 )
 from altiverse.body.signals import Attention, Company, Intent, Places
 from altiverse.library.channels import BLINK_RATE, BREATH_DEPTH, BREATHING, EYE_CONTACT, FIDGET, NODDING, SACCADES
@@ -30,8 +37,8 @@ from face.curves import chance, pulse, ramp
 from face.eyes import blink_shape, saccade, saccade_duration
 from face.morphs import DERIVED, SAID
 from skeleton.humanoid import Doubles, Floats, Ints
-from skeleton.jit import helper, inlined, kernel
-from skeleton.maths import lerp
+from skeleton.jit import inlined, kernel
+from skeleton.maths import clamp, lerp
 
 _IN_CONVERSATION = 26.0 / 17.0  # how much faster people blink
 _SACCADES_A_SECOND = 0.9
@@ -39,13 +46,16 @@ _SHIFTS_A_SECOND = 1.0 / 11.0
 _NODS_A_SECOND = 1.0 / 7.0
 _STILL_LISTENING = 0.6  # seconds after the speaker has finished
 _ONSET = 0.06
+_SHIFTING = 1.4  # seconds that a shift of weight takes
+_DRAWING_BREATH = 0.5  # seconds in which breathing changes over for speech, or back
 
 
-@helper
-def _prompt(clocks: Doubles, clock: int, seed: np.uint64, time: float, gap: float, most_left: float) -> None:
-    """Bring the next blink or nod forward to `time`, unless the last was within `gap` or the next is far off."""
-    if time > clocks[clock, STRUCK] + gap and clocks[clock, LEFT] < most_left:
-        strike(clocks, clock, seed, time)
+@inlined
+def _spoke(row: int, clock: int, now: float, age: float, script: Script, rhythms: Rhythms) -> bool:
+    """Whether it was speaking at the very time when a clock was last to take its rate."""
+    if now > script.until[row] + 1.0:
+        return False
+    return bool(script.since[row] <= now - age + review_before(rhythms.clocks[row], clock, age) < script.until[row])
 
 
 @inlined
@@ -62,7 +72,7 @@ def _speak(row: int, now: float, script: Script, anatomy: Anatomy, rhythms: Rhyt
 
 
 @inlined
-def _listen(row: int, speaker: int, now: float, seed: np.uint64, rhythms: Rhythms) -> bool:
+def _listen(row: int, speaker: int, now: float, seed: np.uint64, script: Script, rhythms: Rhythms) -> bool:
     """Answer a speaker's pause 0.25 to 0.5 s later. Returns whether the time for that has come."""
     heard = rhythms.heard[row]
     if speaker >= 0:
@@ -71,53 +81,67 @@ def _listen(row: int, speaker: int, now: float, seed: np.uint64, rhythms: Rhythm
         paused = rhythms.paused[rhythms.partner[row]]
         if paused > rhythms.heeded[row, 1] + 0.1 and paused > now - 0.5:
             rhythms.heeded[row, 1] = paused
-            heard[0] = paused + 0.25 + 0.25 * chance(seed, 1e12 + math.floor(paused * 10.0))
+            # By its place in the speech, which is the same in every world.
+            heard[2] = math.floor(abs(paused - script.origin[rhythms.partner[row]]) * 10.0 + 1e-3)
+            heard[0] = paused + 0.25 + 0.25 * chance(seed, 1e12 + heard[2])
     return bool(LONG_AGO < heard[0] <= now)
 
 
 @inlined
-def _move_eyes(row: int, amount: float, fixed: bool, now: float, dt: float, seed: np.uint64, rhythms: Rhythms) -> None:
+def _move_eyes(row: int, amount: float, fixed: bool, age: float, seed: np.uint64, rhythms: Rhythms) -> None:
     """Saccades leave the gaze and return to it, and stay within a face's width while it rests on something."""
     clocks, jump = rhythms.clocks[row], rhythms.saccade[row]
-    rate = _SACCADES_A_SECOND * amount
-    if run(clocks, SACCADE, seed, rate * 0.75, rate * 1.5, now, dt):
-        left, up = saccade(seed, key_of(float(SACCADE), clocks[SACCADE, COUNT]))
-        size = (0.25 if fixed else 1.0) * (int(clocks[SACCADE, COUNT]) & 1)
+    if amount > 0.0 and alternate(clocks, SACCADE, seed, _SACCADES_A_SECOND * amount / 2.0, 2.0 / 3.0, age):
+        left, up = saccade(seed, key_of(float(SACCADE), clocks[SACCADE, TURN]))
+        size = (0.25 if fixed else 1.0) * (int(clocks[SACCADE, TURN]) & 1)
         jump[0], jump[1], jump[2], jump[3] = jump[2], jump[3], left * size, up * size * 0.7
         jump[4] = saccade_duration(math.hypot(jump[2] - jump[0], jump[3] - jump[1]))
-    along = ramp(0.0, max(jump[4], 0.01), now - clocks[SACCADE, STRUCK])
+    along = ramp(0.0, max(jump[4], 0.01), age - clocks[SACCADE, STRUCK])
     for axis in range(2):
         rhythms.eye_offset[row, axis] = lerp(jump[axis], jump[2 + axis], along) * min(amount * 2.0, 1.0)
 
 
 @inlined
-def _breathe(clocks: Doubles, a_minute: float, speaking: bool, now: float, dt: float, seed: np.uint64) -> float:
-    """Even turns breathe in, which takes 40% of the cycle at rest and 10% in speech."""
-    inhaling = 0.1 if speaking else 0.4
-    run(clocks, BREATH, seed, a_minute / 60.0 / inhaling, a_minute / 60.0 / (1.0 - inhaling), now, dt)
-    done = ramp(1.0, 0.0, clocks[BREATH, LEFT])
-    return (1.0 - done if int(clocks[BREATH, COUNT]) & 1 else done) * min(a_minute, 1.0)
+def _breathe(row: int, a_minute: float, talked: float, fresh: bool, age: float, dt: float, rhythms: Rhythms) -> float:
+    """Breathing in takes 40% of the cycle at rest and 10% in speech. `talked` is the seconds of this step's speech."""
+    breath, clock = rhythms.breath[row], rhythms.clocks[row, BREATH]
+    # Each whole rate has a beat of its own. After a change it hurries or lingers for a breath, to meet the new one.
+    rate = max(math.floor(a_minute + 0.49), 1) / 60.0 * clock[PACE]
+    behind = rate * (age - dt) + clock[OFFSET] - breath[0]
+    behind -= math.floor(behind + 0.5)
+    phase = breath[0] + rate * dt + (behind if fresh else clamp(behind, -0.5 * rate * dt, 0.5 * rate * dt))
+    breath[0] = phase = phase - math.floor(phase)
+    breath[1] = clamp(breath[1] + (2.0 * talked - dt) / _DRAWING_BREATH, 0.0, 1.0)
+    inhaling = lerp(0.4, 0.1, breath[1])
+    return ramp(0.0 if phase < inhaling else 1.0, inhaling, phase) * min(a_minute, 1.0)
 
 
 @inlined
-def _shift_weight(row: int, amount: float, now: float, dt: float, seed: np.uint64, rhythms: Rhythms) -> float:
+def _shift_weight(row: int, amount: float, course: int, age: float, seed: np.uint64, rhythms: Rhythms) -> float:
     clocks, shift = rhythms.clocks[row], rhythms.shift[row]
-    began, rate = clocks[SHIFT, STRUCK], _SHIFTS_A_SECOND * amount
-    if run(clocks, SHIFT, seed, rate, rate, now, dt):
-        size = 0.2 + 0.8 * chance(seed, key_of(float(SHIFT), clocks[SHIFT, COUNT]))
-        shift[0] = lerp(shift[0], shift[1], ramp(0.0, 1.4, clocks[SHIFT, STRUCK] - began))
-        shift[1] = size if int(clocks[SHIFT, COUNT]) & 1 else -size
-    return lerp(shift[0], shift[1], ramp(0.0, 1.4, now - clocks[SHIFT, STRUCK])) * min(amount * 2.0, 1.0)
+    if amount <= 0.0:
+        return 0.0
+    # Whoever is met late may be part-way through a shift, from where it stood before.
+    for back in range(int(course == FIRST and age > _SHIFTING), -1, -1):
+        began = clocks[SHIFT, STRUCK]
+        if alternate(clocks, SHIFT, seed, _SHIFTS_A_SECOND * amount / 2.0, 0.5, age - back * _SHIFTING):
+            size = 0.2 + 0.8 * chance(seed, key_of(float(SHIFT), clocks[SHIFT, TURN]))
+            shift[0] = lerp(shift[0], shift[1], ramp(0.0, _SHIFTING, clocks[SHIFT, STRUCK] - began))
+            shift[1] = size if int(clocks[SHIFT, TURN]) & 1 else -size
+    if course == LEAPT:
+        shift[0], clocks[SHIFT, STRUCK] = shift[2], age
+    shift[2] = weight = lerp(shift[0], shift[1], ramp(0.0, _SHIFTING, age - clocks[SHIFT, STRUCK]))
+    return weight * min(amount * 2.0, 1.0)
 
 
 @inlined
-def _nod(clocks: Doubles, now: float, seed: np.uint64) -> float:
+def _nod(clocks: Doubles, age: float, seed: np.uint64) -> float:
     """Degrees. About half of a listener's nods are double."""
-    age = now - clocks[NOD, STRUCK]
-    if age > 1.0:
+    since = age - clocks[NOD, STRUCK]
+    if since > 1.0:
         return 0.0
-    again = 0.65 if chance(seed, key_of(float(NOD), clocks[NOD, COUNT])) < 0.5 else 0.0
-    return 7.0 * (pulse(age, 0.18, 0.0, 0.26) + again * pulse(age - 0.38, 0.18, 0.0, 0.32))
+    again = 0.65 if chance(seed, key_of(float(NOD), clocks[NOD, TURN])) < 0.5 else 0.0
+    return 7.0 * (pulse(since, 0.18, 0.0, 0.26) + again * pulse(since - 0.38, 0.18, 0.0, 0.32))
 
 
 @kernel
@@ -139,9 +163,7 @@ def attend(
         _speak(row, now, script, anatomy, rhythms, signals[row, SAID:DERIVED])
     for row in rows:
         seed, clocks, dials, weights = places.seed[row], rhythms.clocks[row], intent.cues[row], rhythms.weights[row]
-        if not rhythms.wound[row]:
-            rhythms.wound[row] = True
-            wind(clocks, seed)
+        age, course = age_of(row, now, dt, seed, rhythms)
         speaking, speaker = script.speaking[row], company.speaker[row]
         restlessness = dials[SACCADES] * weights[SACCADES] + 0.0
         fixed, shifted = choose_gaze(
@@ -149,9 +171,10 @@ def attend(
             company.nearest[row],
             speaker,
             speaking,
+            _spoke(row, GLANCE, now, age, script, rhythms),
             dials[EYE_CONTACT] * weights[EYE_CONTACT] + 0.0,
             restlessness,
-            now,
+            age,
             dt,
             places,
             intent,
@@ -163,33 +186,35 @@ def attend(
         motion, beat = attention.head_motion[row], signals[row, SAID + BEAT] * min(nodding, 2.0)
         motion[0], motion[1], motion[2] = 4.0 * beat, 0.0, 0.0
         if beat > 0.0:
-            motion[1], motion[2] = 1.5 * beat * math.sin(now * 1.3), 2.0 * beat * math.sin(now * 0.8 + 1.0)
+            said = now - script.origin[row] + script.duration[row]
+            motion[1], motion[2] = 1.5 * beat * math.sin(said * 1.3), 2.0 * beat * math.sin(said * 0.8 + 1.0)
         if not places.autonomous[row]:
             attention.breath[row] = attention.weight_shift[row] = rhythms.blink[row] = 0.0
             rhythms.eye_offset[row, 0] = rhythms.eye_offset[row, 1] = 0.0
             continue
 
         blinks = dials[BLINK_RATE] * weights[BLINK_RATE] / 60.0
-        # Speech may begin or end inside the step.
-        talked = dt if speaker >= 0 else max(min(now, script.until[row]) - max(now - dt, script.since[row]), 0.0)
-        rate = blinks * lerp(1.0, _IN_CONVERSATION, talked / max(dt, 1e-9))
-        run(clocks, BLINK, seed, rate, rate, now, dt)
-        rate = _NODS_A_SECOND * nodding if speaker >= 0 and not speaking else 0.0
-        run(clocks, NOD, seed, rate, rate, now, dt)
+        blinks *= _IN_CONVERSATION if speaker >= 0 or _spoke(row, BLINK, now, age, script, rhythms) else 1.0
+        nods = _NODS_A_SECOND * nodding if speaker >= 0 and not speaking else 0.0
         if rhythms.paused[row] > rhythms.heeded[row, 0] + 0.1:
-            shifted = rhythms.heeded[row, 0] = rhythms.paused[row]
-        if _listen(row, speaker, now, seed, rhythms):
-            shifted, rhythms.heard[row, 0] = rhythms.heard[row, 0], LONG_AGO
+            rhythms.heeded[row, 0] = rhythms.paused[row]
+            shifted = rhythms.paused[row] - now + age
+        if _listen(row, speaker, now, seed, script, rhythms):
+            shifted, rhythms.heard[row, 0] = rhythms.heard[row, 0] - now + age, LONG_AGO
             if nodding > 0.0 and not speaking:
-                _prompt(clocks, NOD, seed, shifted, 1.2, 1.2)
-        if blinks > 0.0 and shifted > LONG_AGO:
-            _prompt(clocks, BLINK, seed, shifted, 0.8, 1.3)
-        rhythms.blink[row] = blink_shape(now - clocks[BLINK, STRUCK])
-        motion[0] += _nod(clocks, now, seed) * min(nodding, 1.5)
+                prompt(clocks, NOD, seed, nods, shifted, rhythms.heard[row, 2], 1.2)
+        if blinks > 0.0 and shifted > LONG_AGO and course == STEADY:
+            prompt(clocks, BLINK, seed, blinks, shifted, 0.0, 0.8)
+        run(clocks, BLINK, seed, blinks, age)
+        run(clocks, NOD, seed, nods, age)
+        rhythms.blink[row] = blink_shape(age - clocks[BLINK, STRUCK])
+        motion[0] += _nod(clocks, age, seed) * min(nodding, 1.5)
 
-        _move_eyes(row, restlessness, fixed, now, dt, seed, rhythms)
-        breath = _breathe(clocks, dials[BREATHING] * weights[BREATHING] + 0.0, speaking, now, dt, seed)
+        _move_eyes(row, restlessness, fixed, age, seed, rhythms)
+        # Speech may begin or end inside the step.
+        talked = max(min(now, script.until[row]) - max(now - dt, script.since[row]), 0.0)
+        breath = _breathe(row, dials[BREATHING] * weights[BREATHING] + 0.0, talked, course == FIRST, age, dt, rhythms)
         attention.breath[row] = breath * dials[BREATH_DEPTH] * weights[BREATH_DEPTH]
-        shift = _shift_weight(row, dials[FIDGET] * weights[FIDGET] + 0.0, now, dt, seed, rhythms)
+        shift = _shift_weight(row, dials[FIDGET] * weights[FIDGET] + 0.0, course, age, seed, rhythms)
         attention.weight_shift[row] = shift
         motion[2] += 1.5 * shift

@@ -2,7 +2,7 @@
 
 import math
 
-from altiverse.body.rhythms import COUNT, GLANCE, SCAN, STRUCK, Rhythms, key_of, run
+from altiverse.body.rhythms import GLANCE, SCAN, STRUCK, TURN, Rhythms, alternate, key_of
 from altiverse.body.signals import AT_POINT, NO_AIM, Attention, Intent, Places
 from altiverse.library.channels import (
     GAZE_AHEAD,
@@ -74,24 +74,28 @@ def choose_gaze(
     nearest: int,
     speaker: int,
     speaking: bool,
+    spoke: bool,
     eye_contact: float,
     restlessness: float,
-    now: float,
+    age: float,
     dt: float,
     places: Places,
     intent: Intent,
     rhythms: Rhythms,
     attention: Attention,
 ) -> tuple[bool, float]:
-    """Write one avatar's gaze. Returns whether it rests on something, and when it made a large shift, or -inf."""
+    """Write one avatar's gaze. `spoke` is whether it was speaking when its glances were last to take their rate.
+
+    Returns whether the gaze rests on something, and the age at which it made a large shift, or -inf.
+    """
     seed, clocks, heading = places.seed[row], rhythms.clocks[row], places.heading[row]
     eyes = _eyes(places, row)
-    line, weight, head_share, fixed, changed = _NOWHERE, 0.0, 0.0, True, now - dt
+    line, weight, head_share, fixed, changed = _NOWHERE, 0.0, 0.0, True, age - dt
 
     if places.autonomous[row]:
         speed = math.hypot(places.velocity[row, 0], places.velocity[row, 2])
         partner = speaker if speaker >= 0 else nearest
-        usual = WALKING if speed > 0.4 else SPEAKING if speaking else LISTENING if speaker >= 0 else NEARBY
+        usual = WALKING if speed > 0.4 else SPEAKING if spoke else LISTENING if speaker >= 0 else NEARBY
         bearing = 0.0
         if partner >= 0:
             line = sub(_eyes(places, partner), eyes)
@@ -101,11 +105,10 @@ def choose_gaze(
                 partner, bearing = -1, 0.0
         # Even turns of the clock are on the partner, and odd ones away.
         share = clamp(_contact(usual, eye_contact), 0.02, 0.98)
-        on = _GLANCE * min(share / 0.3, 1.0)
-        if run(clocks, GLANCE, seed, 1.0 / on, share / (on * (1.0 - share)), now, dt):
+        if alternate(clocks, GLANCE, seed, max(share, 0.3) / _GLANCE, share, age):
             changed = clocks[GLANCE, STRUCK]
-        meeting = eye_contact >= 1.0 or (eye_contact > 0.0 and int(clocks[GLANCE, COUNT]) & 1 == 0)
-        key = key_of(float(GLANCE), clocks[GLANCE, COUNT])
+        meeting = eye_contact >= 1.0 or (eye_contact > 0.0 and int(clocks[GLANCE, TURN]) & 1 == 0)
+        key = key_of(float(GLANCE), clocks[GLANCE, TURN])
         across, up = (2.0 * chance(seed, key) - 1.0), chance(seed, key + 1.0)
         fixed = partner >= 0 and meeting
         if fixed:
@@ -131,14 +134,13 @@ def choose_gaze(
         wanted = sub((aim[0], aim[1], aim[2]) if code < 0 else _eyes(places, code), eyes)
         share, at_someone = 1.0, kind in (GAZE_TARGET, GAZE_NEAREST)
         if not at_someone:
-            rate = 0.8 if kind == GAZE_AROUND else 0.3
-            run(clocks, SCAN, seed, rate, rate, now, dt)
-            key = key_of(float(SCAN), clocks[SCAN, COUNT])
+            alternate(clocks, SCAN, seed, 0.4 if kind == GAZE_AROUND else 0.15, 0.5, age)
+            key = key_of(float(SCAN), clocks[SCAN, TURN])
             yaw, pitch, share = _mood_look(
                 kind,
                 _bearing(wanted, heading) if known else 0.0,
                 1.0 if chance(seed, key_of(float(SCAN), 0.0) + 4.0) < 0.5 else -1.0,
-                (0.25 + 0.75 * chance(seed, key)) * (1.0 if int(clocks[SCAN, COUNT]) & 1 else -1.0),
+                (0.25 + 0.75 * chance(seed, key)) * (1.0 if int(clocks[SCAN, TURN]) & 1 else -1.0),
                 2.0 * chance(seed, key + 1.0) - 1.0,
             )
             wanted = _toward(heading + yaw, pitch)

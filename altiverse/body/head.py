@@ -51,6 +51,12 @@ class Head:
         """All 52, after the limiters."""
         return self._faces.arrays.signals[row, :MUSCLE_COUNT].copy()
 
+    def set_birth(self, row: int, time: float, afresh: bool = False) -> None:
+        """The hidden cues go by the avatar's age, which was 0 at this world time. `afresh`: it has a new seed."""
+        rhythms = self._rhythms.arrays
+        rhythms.born[row, 1] = time
+        rhythms.wound[row] &= not afresh
+
     def attend(self, now: float, dt: float) -> None:
         """Before the skeleton is posed: write Attention."""
         cast = self._cast
@@ -117,7 +123,8 @@ class Head:
                 for slot, shape in enumerate(shape for shape in appearance.shapes if shape[1] and shape[0] in known):
                     self._shapes[row, slot] = shape
 
-    def _join(self, row: int, _: Joined) -> None:
+    def _join(self, row: int, event: Joined) -> None:
+        self.set_birth(row, event.time)
         model = self._cast.model_of(row)
         self._faces.arrays.turns_jaw[row] = self._map_of(model).turns_jaw
         self._faces.arrays.eye_range[row] = model.eye_range

@@ -1,5 +1,7 @@
 """Performs moods, states and outputs: events set their goals, and they ease."""
 
+import numpy as np
+
 from altiverse.body.cast import Cast
 from altiverse.body.intent import Easing, add_up, eased, scratch_for
 from altiverse.events import (
@@ -132,6 +134,8 @@ class States:
                 easing.start[row, column] = easing.goal[row, column]
 
     def _gesture_played(self, row: int, event: GesturePlayed) -> None:
+        if self._cast.places.arrays.remote[row]:  # its fades depend on the moods' poses, which no frame may have shown
+            self.update(float(event.time), np.array([row], np.int32))
         if event.gesture in self._cast.library.compounds:
             level = max(event.weight, 1 / LEVELS)  # a machine at level 0 enters nothing, and so would never end
             self._set_level(row, f"{event.gesture}!", level, event.target, event.time, True)

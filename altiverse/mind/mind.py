@@ -65,6 +65,7 @@ class Mind:
         self._heads = np.zeros(0, np.int32)
         self._cues: dict[int, dict[str, float]] = {}
         self._compounds = set(cast.library.compounds)  # a reload may make a plain gesture of one, or the reverse
+        body.find_company = self._sense
         cast.watch_aims(lambda: self.noticed.arrays.gaze)
         cast.on(LookedAt, self._looked_at)
         cast.on(MoodChanged, lambda row, _: self._find_strongest(row))

@@ -125,7 +125,10 @@ def notice(
                 if squared >= EARSHOT * EARSHOT or other == row or noticed.cell[other] != cell:
                     continue
                 distance = math.sqrt(squared)
-                if distance < nearest_distance:
+                # Rows differ from world to world, so a tie goes by the seed.
+                if distance < nearest_distance or (
+                    distance == nearest_distance and places.seed[other] < places.seed[nearest]
+                ):
                     nearest, nearest_distance = other, distance
                 if speaking[other] and distance < speaker_distance:
                     speaker, speaker_distance = other, distance

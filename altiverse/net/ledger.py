@@ -1,11 +1,37 @@
 """The latest event on each channel, which is all that it takes to show an avatar or item as it stands."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from altiverse import events
 from altiverse.events import Event, Point
 
 PRESENCE, PLACE = "presence", "place"
+EASED = (events.MoodChanged, events.StateChanged, events.OutputChanged, events.StanceChanged)
+LONGEST_TRAIL = 64  # events
+_FADED = 5.0  # seconds
+Past = TypeVar("Past")
+
+
+class Trail(Generic[Past]):
+    """Eased goals that have lately been superseded. Whoever performs them first has the values that still ease."""
+
+    __slots__ = ("_past",)
+
+    def __init__(self) -> None:
+        self._past: list[tuple[float, Past]] = []
+
+    def add(self, superseded_at: float, past: Past) -> None:
+        trail = self._past
+        trail.append((superseded_at, past))
+        while len(trail) > LONGEST_TRAIL or trail[0][0] < superseded_at - _FADED:
+            del trail[0]
+
+    def at(self, now: float) -> list[Past]:
+        """Each channel's are in order, and none is left out after its first."""
+        first = next((index for index, (time, _) in enumerate(self._past) if time >= now - _FADED), len(self._past))
+        return [past for _, past in self._past[first:]]
 
 
 class Ledger:
@@ -14,21 +40,32 @@ class Ledger:
     def __init__(self) -> None:
         self.rows: dict[int, dict[str, Event]] = {}  # each in the order in which its events happened
         self.watchers: list[Callable[[int, Event], None]] = []  # told of every event, before it is performed
+        self._trails: defaultdict[int, Trail[Event]] = defaultdict(Trail)
 
     def note(self, row: int, event: Event) -> None:
         for watch in self.watchers:
             watch(row, event)
         if (channel := event.channel) is not None:
             channels = self.rows.setdefault(row, {})
-            channels.pop(channel, None)
-            if not event.closes:
+            earlier, closes = channels.pop(channel, None), event.closes
+            if not closes:
                 channels[channel] = event
+            if earlier is not None and isinstance(event, EASED):
+                self._trails[row].add(event.time, earlier)
+                if closes:
+                    self._trails[row].add(event.time, event)
         elif isinstance(event, events.Left):
             self.rows.pop(row, None)
+            self._trails.pop(row, None)
 
     def standing(self, row: int) -> list[Event]:
         """With its Joined or ItemAdded first."""
         return sorted(self.rows.get(row, {}).values(), key=lambda event: event.channel != PRESENCE)
+
+    def snapshot(self, row: int, now: float) -> list[Event]:
+        """What stands, led in by what it is still easing from."""
+        standing = self.standing(row)
+        return [*standing[:1], *(self._trails[row].at(now) if row in self._trails else ()), *standing[1:]]
 
 
 def undoing(event: Event, where: Point) -> Event | None:

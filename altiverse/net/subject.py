@@ -5,7 +5,7 @@ from collections import deque
 from altiverse import events
 from altiverse.events import Event, Point
 from altiverse.net.codec import decode, suits
-from altiverse.net.ledger import PRESENCE
+from altiverse.net.ledger import EASED, PRESENCE, Trail
 from altiverse.net.protocol import Entry, Story
 from altiverse.net.wire import ProtocolError
 
@@ -24,6 +24,7 @@ _PLACING = (events.Moved, events.Joined, events.ItemAdded)
 MOST_CHANNELS = 256
 _MOST_MOMENTS = 128
 _STANDING_BYTES, _MOMENT_BYTES = 32 * 1024, 12 * 1024  # so that a story always fits in a client's message
+_LARGEST_PAST = 96  # bytes of an event in the trail, likewise
 _STILL = (0.0, 0.0, 0.0)
 
 
@@ -35,6 +36,8 @@ class Subject:
         self.is_avatar = False
         self.standing: dict[str, Entry] = {}
         self._moments: deque[Entry] = deque()
+        self._trail: Trail[Entry] = Trail()
+        self._latest = 0  # the time of its last event
         self._standing_bytes = self._moment_bytes = 0
         self._course: tuple[Point, Point, int] = _STILL, _STILL, 0
 
@@ -53,6 +56,8 @@ class Subject:
             if event is not presences[0] and not suits(event, subject.is_avatar):
                 raise ProtocolError(f"a {type(event).__name__} event does not suit its subject")
             subject.add(entry, event, entry.sequence in standing)
+            if entry.sequence not in standing and isinstance(event, EASED):
+                subject._remember(entry, story.entries[-1].time)
         subject.sequence, subject.offset = story.sequence, story.offset
         if PRESENCE not in subject.standing:
             raise ProtocolError(f"an avatar or item has more than the limit of {MOST_CHANNELS} channels")
@@ -69,7 +74,7 @@ class Subject:
 
     def add(self, entry: Entry, event: Event, stands: bool = True) -> bool:
         """Take in the next event. False, where it would open a channel too many."""
-        self.sequence = entry.sequence
+        self.sequence, self._latest = entry.sequence, entry.time
         if stands and (channel := event.channel) is not None:
             earlier = self.standing.get(channel)
             size = self._standing_bytes - (len(earlier.data) if earlier else 0)
@@ -81,6 +86,9 @@ class Subject:
                     return False
                 self.standing[channel] = entry
             self._standing_bytes = size
+            if earlier and isinstance(event, EASED):
+                for past in (earlier, entry) if event.closes else (earlier,):
+                    self._remember(past, entry.time)
             if isinstance(event, _PLACING):
                 self._course = event.position, getattr(event, "velocity", _STILL), entry.time
         if not isinstance(event, _FORGOTTEN):
@@ -95,9 +103,15 @@ class Subject:
         told = {entry.sequence: entry for entry in self.standing.values() if entry.sequence > since}
         if place := self.standing.get("place"):
             told[place.sequence] = place
+        for entry in () if since else self._trail.at(self._latest / 1000):
+            told[entry.sequence] = entry
         for entry in reversed(self._moments) if moments else ():
             if entry.sequence <= since:
                 break
             told[entry.sequence] = entry
         entries, standing = [told[key] for key in sorted(told)], [entry.sequence for entry in self.standing.values()]
         return Story(self.id, self.life, self.sequence, self.offset, entries, standing)
+
+    def _remember(self, past: Entry, superseded_at: int) -> None:
+        if len(past.data) <= _LARGEST_PAST:
+            self._trail.add(superseded_at / 1000, past)

@@ -137,7 +137,7 @@ class Connection:
             self._world.enter_space(welcome.space, rules)
 
     def _own(self, id: str) -> None:
-        standing = self._roster.ledger.standing(self._cast.rows[id])
+        standing = self._roster.ledger.snapshot(self._cast.rows[id], self._cast.now)
         self._uplink.own(self._names.outward(id), [with_ids(event, self._names.outward) for event in standing])
 
     def _issued(self, row: int, event: Event) -> None:

@@ -123,6 +123,7 @@ class Downlink:
             if isinstance(told.event, _MOMENTS):
                 told.event.time = max(told.event.time, self._cast.now - _LATEST_ENTRY)
             replica.follow(told, self._wall)
+        replica.keep_time(update.offset / 1000 + self.shift)
 
     def _snapshot(self, snapshot: Snapshot) -> None:
         story, id = snapshot.story, snapshot.story.id
@@ -144,6 +145,7 @@ class Downlink:
         self._doubted.pop(id, None)
         replica.halt_at = math.inf if snapshot.live else self._wall + _BLIND_WALK
         replica.reconcile(story, told, self._wall)
+        replica.keep_time(story.offset / 1000 + self.shift)
 
     def _meet(self, id: str, presence: Event | None, place: Event | None) -> Replica:
         """Someone new, or with a new owner. A copy that this game added keeps its handle."""
@@ -185,6 +187,7 @@ class Downlink:
             handle.name = presence.name
             places.seed[handle.row], places.autonomous[handle.row] = presence.seed, presence.autonomous
             self._roster.ledger.note(handle.row, presence)
+            self._roster.body.head.set_birth(handle.row, presence.time, afresh=True)
             self._perform_now(id, events.Moved(presence.position, heading=presence.heading, teleported=True))
 
     def _gone(self, id: str, vacated: bool) -> None:

@@ -56,14 +56,14 @@ class Recorder:
     def _write(self, pulse: bool) -> None:
         if self._writer is None:
             return
-        time, ledger = self.time, self._ledger
+        time, now, ledger = self.time, self._cast.now, self._ledger
         try:
             if self._lines or pulse:
                 self._writer.write(EVENTS, time, self._lines)
                 self._lines, self._written = [], time
             if time >= self._next_snapshot:
                 self._next_snapshot = (time // SNAPSHOT_INTERVAL + 1) * SNAPSHOT_INTERVAL
-                lines = [self._line(row, event) for row in ledger.rows for event in ledger.standing(row)]
+                lines = [self._line(row, event) for row in ledger.rows for event in ledger.snapshot(row, now)]
                 self._writer.write(SNAPSHOT, time, lines)
         except OSError as error:  # a full disk must not end the game
             self.error = f"the recording {self.path} has stopped: {error.strerror}"

@@ -11,13 +11,15 @@ from altiverse import events
 from altiverse.body.cast import Timer
 from altiverse.events import Event, Point
 from altiverse.net.codec import suits
-from altiverse.net.ledger import PLACE, undoing
+from altiverse.net.ledger import EASED, PLACE, PRESENCE, undoing
 from altiverse.net.protocol import Story
 from altiverse.net.subject import MOST_CHANNELS
 from altiverse.roster import Roster
 
 _UNKNOWN = -1  # a sequence number that no owner gives
 _LONGEST_HOLD = 10.0  # seconds
+_AGE_ERROR = 0.02  # seconds by which an avatar's age may be out before it is corrected
+_OLDEST = 1e7  # seconds, as a recording can hold
 _PERFORMANCES = (events.GesturePlayed, events.Spoke)
 
 
@@ -27,10 +29,17 @@ class Told(NamedTuple):
     event: Event  # with our own ids, and our world's time
 
 
-def perform_safely(roster: Roster, row: int, event: Event) -> None:
+class _Queued(NamedTuple):
+    event: Event
+    due: float
+    deadline: float  # by the wall clock
+    over: bool  # it was superseded before we met its avatar
+
+
+def perform_safely(roster: Roster, row: int, event: Event, over: bool = False) -> None:
     """Whatever comes from outside, the world goes on."""
     try:
-        roster.cast.perform(row, event)
+        (roster.cast.recall if over else roster.cast.perform)(row, event)
     except Exception as error:
         roster.cast.warn_once(f"skipping a {type(event).__name__} event that cannot be performed: {error!r:.200}")
 
@@ -45,7 +54,7 @@ class Replica:
         self._is_avatar = bool(self._cast.places.arrays.is_avatar[self._row])
         # How things will stand once the queue has been performed.
         self._standing = {key: Told(_UNKNOWN, 0.0, event) for key, event in roster.ledger.rows[self._row].items()}
-        self._queue: deque[tuple[Event, float, float]] = deque()  # with when it is due, and a deadline by the wall
+        self._queue: deque[_Queued] = deque()
         self._endings: dict[str, tuple[Event, Timer]] = {}
         self._last_due = -math.inf
 
@@ -62,11 +71,14 @@ class Replica:
             return  # from a relay that is behind the one we came from
         if not same_life:
             self._standing = {key: had._replace(sequence=_UNKNOWN) for key, had in self._standing.items()}
-            told = [each for each in told if each.sequence in standing]
+            eased = EASED if self.life == _UNKNOWN else ()
+            told = [each for each in told if each.sequence in standing or isinstance(each.event, eased)]
         for each in told:
             had = self._standing.get(channel := each.event.channel or "")
             if same_life and each.sequence > self.sequence:
                 self._take(each, wall)
+            elif not same_life and each.sequence not in standing:
+                self._take(each, wall, over=True)
             elif each.sequence in standing and (had is None or had.sequence != each.sequence):
                 if isinstance(each.event, events.Joined) or (had and _alike(had.event, each.event)):
                     self._standing[channel] = each
@@ -75,6 +87,14 @@ class Replica:
         for had in [had for had in self._standing.values() if had.sequence not in standing]:
             self._undo(had.event, wall)
         self.life, self.sequence = story.life, story.sequence
+
+    def keep_time(self, shift: float) -> None:
+        """`shift` turns the owner's time into ours. Hidden cues await no event, so they need not run behind."""
+        joined, now = self._standing.get(PRESENCE), self._cast.now
+        if self._is_avatar and joined and joined.sequence != _UNKNOWN and not self.handle.removed:
+            born = round(min(max(joined.owner_time + shift, now - _OLDEST), now), 6)
+            if abs(born - self._roster.ledger.rows[self._row][PRESENCE].time) > _AGE_ERROR:
+                self._roster.set_birth(self._row, born)
 
     def halt(self) -> None:
         """Stop where it is, rather than walk on for ever along its last course."""
@@ -90,8 +110,9 @@ class Replica:
 
     def hurry(self, wall: float = math.inf) -> None:
         """Perform whatever has waited past its deadline, as it does in a world that is paused."""
-        while self._queue and self._queue[0][2] <= wall:
-            self._perform(self._queue.popleft()[0])
+        while self._queue and self._queue[0].deadline <= wall:
+            queued = self._queue.popleft()
+            self._perform(queued.event, queued.over)
 
     def hand_over(self) -> None:
         """We are to own it. End whatever only its last owner's mind could have ended."""
@@ -112,7 +133,7 @@ class Replica:
         if had and had.event is event and not self.handle.removed:
             perform_safely(self._roster, self._row, event)
 
-    def _take(self, told: Told, wall: float) -> None:
+    def _take(self, told: Told, wall: float, over: bool = False) -> None:
         event = told.event
         if not suits(event, self._is_avatar):
             return
@@ -131,7 +152,7 @@ class Replica:
             if had and (end := _natural_end(had, told)) > event.time + 0.02:
                 self._enqueue(msgspec.structs.replace(event, time=end), wall, event.time)
                 return
-        self._enqueue(event, wall)
+        self._enqueue(event, wall, over=over)
 
     def _undo(self, event: Event, wall: float) -> None:
         x, y, z = self._cast.places.arrays.position[self._row].tolist()
@@ -141,20 +162,20 @@ class Replica:
             undone.time = max(self._cast.now, self._last_due)
             self._enqueue(undone, wall)
 
-    def _enqueue(self, event: Event, wall: float, due: float | None = None) -> None:
+    def _enqueue(self, event: Event, wall: float, due: float | None = None, over: bool = False) -> None:
         self._last_due = round(max(event.time if due is None else due, self._last_due, self._cast.now), 6)
-        self._queue.append((event, self._last_due, wall + 1.0))
+        self._queue.append(_Queued(event, self._last_due, wall + 1.0, over))
         self._cast.at(self._last_due, self._run)
 
     def _run(self) -> None:
-        while self._queue and self._queue[0][1] <= self._cast.now:
-            event = self._queue.popleft()[0]
+        while self._queue and self._queue[0].due <= self._cast.now:
+            event, _, _, over = self._queue.popleft()
             if event.time > self._cast.now + 0.01 and event.channel:
                 # Its owner's world runs faster than ours. Let the gesture or the speech play out.
                 timer = self._cast.at(min(event.time, self._cast.now + _LONGEST_HOLD), self._ending(event.channel))
                 self._endings[event.channel] = event, timer
             else:
-                self._perform(event)
+                self._perform(event, over)
 
     def _ending(self, channel: str) -> Callable[[], None]:
         return lambda: self._perform(self._endings.pop(channel)[0])
@@ -165,7 +186,7 @@ class Replica:
                 timer.cancel()
                 self._ending(channel)()
 
-    def _perform(self, event: Event) -> None:
+    def _perform(self, event: Event, over: bool = False) -> None:
         if self.handle.removed:
             return
         if isinstance(event, events.Left):
@@ -180,7 +201,7 @@ class Replica:
                 self._awaited[named] = [*self._awaited.get(named, [])[-63:], (self, event)]
             if isinstance(event, events.Grabbed):
                 return
-        perform_safely(self._roster, self._row, event)
+        perform_safely(self._roster, self._row, event, over)
 
 
 def _alike(one: Event, other: Event) -> bool:

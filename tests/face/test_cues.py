@@ -170,3 +170,20 @@ def test_a_walker_looks_where_it_goes(heads):
     crowd.cast.places.arrays.velocity[:, 0], crowd.cast.places.arrays.heading[:] = 1.4, 80
     points = crowd.record(30, lambda: crowd.cast.attention.arrays.gaze_point[crowd.rows], rate=10)
     assert np.abs(np.degrees(np.arctan2(points[..., 0], points[..., 2])) - 90).mean() < 10
+
+
+def test_the_cues_forget_their_past_and_go_by_the_avatars_age(heads):
+    early, late = pairs(heads, 20), pairs(heads, 20)
+    early.cast.intent.arrays.cues[:] *= 1.7
+    early.record(30, tuple, rate=10)
+    early.cast.intent.arrays.cues[:] = channels.CUE_DEFAULTS
+    early.record(10, tuple, rate=10)
+    for row in late.rows:
+        late.head.set_birth(row, -40.0)
+
+    def cues(crowd):
+        attention = [array[crowd.rows].ravel() for array in crowd.cast.attention.arrays]
+        return np.hstack([*attention, crowd.head._rhythms.arrays.eye_offset[crowd.rows].ravel()])
+
+    first, second = (crowd.record(20, lambda crowd=crowd: cues(crowd), rate=10) for crowd in (early, late))
+    assert np.abs(first - second)[20:].max() < 0.01 and np.ptp(first, axis=0).mean() > 1
