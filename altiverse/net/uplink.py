@@ -12,6 +12,7 @@ from altiverse.net.stream import StreamWriter
 # Milliseconds by which a world's time may drift from the relay's clock before the relay is told. With no event to
 # carry the news, it is worth a message only where someone who joined would see a gesture or a walk at the wrong point.
 _DRIFT, _DRIFT_IN_GESTURE, _DRIFT_IN_WALK = 50, 60, 250
+_STEADY = 0.5  # seconds for which a drift must have stopped to be told anyway, once, for the hidden cues' sake
 _ASK_AGAIN, _GIVE_UP = 1.0, 30.0  # seconds
 _MOST_ASKS = 1024
 
@@ -37,6 +38,7 @@ class Uplink:
         self._wanted: set[str] = set()
         self._ready = False
         self._offset = 0
+        self._steady = 0, 0.0  # an offset, and since when by the wall clock it has been about that
         self._events = Bucket(protocol.CLIENT_EVENTS_A_SECOND * 0.7, protocol.CLIENT_EVENTS_A_SECOND * 0.7)
         self._ask_rate = Bucket(protocol.EVENTS_A_SECOND * 0.9, protocol.EVENT_BURST / 2)
 
@@ -96,7 +98,10 @@ class Uplink:
         """`now` is the world's time. `claimed` are the shared ids that the game has added."""
         stream, offset = self._stream, round((relay_time - now) * 1000)
         due = not all(outbox.offered and outbox.can_wait(now, wall) for outbox in self._busy)
-        if stream and abs(offset - self._offset) > (_DRIFT if due else self._tolerance(offset)):
+        if abs(offset - self._steady[0]) > _DRIFT / 2:
+            self._steady = offset, wall
+        settled = wall > self._steady[1] + _STEADY
+        if stream and abs(offset - self._offset) > (_DRIFT if due or settled else self._tolerance(offset)):
             self._offset = offset
             stream.clock(offset)
         for outbox in list(self._busy) if due else ():

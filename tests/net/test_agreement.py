@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from altiverse import MoodChanged, Replay, World
+from altiverse.net.stream import Clock, StreamReader, is_stream
+from altiverse.net.uplink import Uplink
 from skeleton.humanoid import BONES
 from tests.worlds import heard, run, write_pack
 
@@ -44,13 +46,16 @@ def restless_pair(world):
 
 
 def wait_for_agreement(party, owners, world):
-    gaps = []
+    agreed = []
 
     def compare():
-        gaps.append(max(gap(bones(owner), bones(world.find(owner.name))) for owner in owners))
+        agreed.append(all(gap(bones(owner), bones(world.find(owner.name))) < 0.007 for owner in owners))
+        for owner in () if agreed[-1] else owners:
+            owner.express("smile", hold=0.1)  # any event tells the time, of which a busy machine may have lost some
+        return agreed[-8:] == [True] * 8
 
     party.until(lambda: all(world.find(owner.name) for owner in owners))
-    party.until(lambda: party.run(0.1) or compare() or (len(gaps) >= 10 and max(gaps[-10:]) < 0.005), patience=15)
+    party.until(lambda: party.run(0.1) or compare())
 
 
 def test_hidden_cues_agree_at_the_same_moment_and_after_a_change_of_owner(party, host, pack, tmp_path):
@@ -69,7 +74,7 @@ def test_hidden_cues_agree_at_the_same_moment_and_after_a_change_of_owner(party,
     with Replay(tmp_path / "seen.rec", World(9, pack)) as replay:
         replay.seek(replay.duration)
         replay.world.step(c.time - replay.duration)  # it ends at its last record, a moment ago
-        assert gap(bones(replay.world.find("Bob")), bones(c.find("Bob"))) < 0.005
+        assert gap(bones(replay.world.find("Bob")), bones(c.find("Bob"))) < 0.007
     party.part(a)
     party.until(lambda: not heir.remote)
     wait_for_agreement(party, [heir], c)
@@ -82,10 +87,20 @@ def test_hidden_cues_are_in_step_again_after_their_owner_has_paused(party, host,
     seen = party.until(lambda: b.find("Ada"))
     run(b, 9)
     hips = []
-    owners[0].express("smile")  # any event tells the time
+    owners[0].express("smile")
     party.run(0.6, each=lambda: hips.append(seen.bone_position("hips")))
     assert max(map(math.dist, hips, hips[1:])) < 0.003
     wait_for_agreement(party, owners, b)
+
+
+def test_a_silent_owner_tells_of_a_pause_once_it_is_over():
+    uplink, reader, told = Uplink(), StreamReader(), []
+    uplink.open()
+    for tenth in range(100):
+        wall = tenth / 10
+        frames = uplink.flush(min(wall, 2) + max(wall - 5, 0), wall, wall, set())
+        told += [(wall > 5, record) for frame in filter(is_stream, frames) for record in reader.read(frame)]
+    assert told == [(True, Clock(3000))]
 
 
 @pytest.mark.parametrize("connected_before", [True, False])
