@@ -1,5 +1,6 @@
 """An avatar: a handle on one row of its world's arrays."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -93,6 +94,16 @@ class Avatar:
         if self.remote:
             return {mood: level for mood, (level, _) in self._mind.body.states.felt(self._row).items()}
         return self._mind.moods.levels(self._row)
+
+    @property
+    def mood(self) -> str | None:
+        """The strongest of `moods`. Setting it is `set_mood`."""
+        moods = self.moods
+        return max(moods, key=moods.__getitem__, default=None)
+
+    @mood.setter
+    def mood(self, mood: str | None) -> None:
+        self.set_mood(mood)
 
     @property
     def chosen_moods(self) -> dict[str, float]:
@@ -235,9 +246,20 @@ class Avatar:
         """Why a state such as "shy/fidget/glance" is as it is."""
         return self._mind.agent.explain(self._own_row, checks.text("a state's path", state, 10_000))
 
+    def _unknown(self, kind: str, name: str, known: Iterable[str]) -> AltiverseError:
+        library = self._mind.cast.library
+        calls = {
+            "play": library.can_play(name),
+            "express": name in library.face_names,
+            "set_mood": name in library.moods,
+        }
+        if call := next((call for call, takes_it in calls.items() if takes_it), None):
+            return AltiverseError(f'there is no {kind} "{name}"; did you mean {call}("{name}")?')
+        return unknown(kind, name, known)
+
     def _mood(self, mood: str) -> str:
         if checks.text("a mood's name", mood) not in self._mind.cast.library.moods:
-            raise unknown("mood", mood, self._mind.cast.library.moods)
+            raise self._unknown("mood", mood, self._mind.cast.library.moods)
         return mood
 
     # Gestures, face and speech
@@ -261,7 +283,7 @@ class Avatar:
         """
         row, library = self._own_row, self._mind.cast.library
         if not library.can_play(checks.text("a gesture's name", gesture, 1000)):
-            raise unknown("gesture", gesture, [*library.gestures, *library.compounds, *library.clips])
+            raise self._unknown("gesture", gesture, [*library.gestures, *library.compounds, *library.clips])
         if layer is not None and checks.text("a layer's name", layer) not in library.layers:
             raise unknown("layer", layer, library.layers)
         event = GesturePlayed(
@@ -282,7 +304,7 @@ class Avatar:
         """Show an expression, or pull one muscle, for `hold` seconds (None: until it is stopped)."""
         row, known = self._own_row, self._mind.cast.library.face_names
         if checks.text("an expression's name", expression) not in known:
-            raise unknown("expression", expression, known)
+            raise self._unknown("expression", expression, known)
         weight = quantise(checks.number("weight", weight, 0, 1))
         return self._hand_out(self._mind.takes.express(row, expression, weight, checks.seconds("hold", hold)))
 

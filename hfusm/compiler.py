@@ -33,7 +33,7 @@ def compile_machine(
     if excess := _past_limits(node):
         problems.error(node.mark, excess)
         return None
-    shape = salvage(node, MachineShape, problems)
+    shape = salvage(node, MachineShape, problems, {"do": host.do_keys} if host else None)
     if shape is None:
         return None
     compiler = _Compiler(node, shape, host or Host(), problems)

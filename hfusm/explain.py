@@ -25,6 +25,14 @@ class Clause:
 
 
 @dataclass(frozen=True)
+class _Unconditional(Clause):
+    """A transition with no `when`. A truth of 1 beside "on startled" would read as if the event had come."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
 class Explanation:
     """Print it, or read its fields. Truths are for the inputs as they stand now."""
 
@@ -87,7 +95,7 @@ def explain(machine: Machine, state: State, cells: Records, values: list[float],
 
     def weigh(condition: Condition | None, text: str | None = None) -> Clause:
         if condition is None:
-            return Clause(text or "", 1.0, {})
+            return _Unconditional(text or "", 1.0, {})
         truth = float(condition.truth(machine.variables, named, activations))
         return Clause(text or condition.text, truth, {name: named[name] for name in condition.variables})
 

@@ -24,6 +24,7 @@ class Host:
     sense_names: Collection[str] = ()  # offered for a misspelt name
     awaited: Collection[str] = ()  # `do:` keys whose end, reported by `Run.finish`, ends a state
     check_do: Callable[[Node, Mapping[str, Variable], Problems], object] | None = None
+    do_keys: Collection[str] = ()  # so that one written beside `do:` is told where it belongs
 
 
 @dataclass(frozen=True, eq=False)

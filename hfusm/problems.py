@@ -1,6 +1,7 @@
 """What is wrong with a file, and where."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -114,7 +115,9 @@ def suggest(name: object, known: Iterable[str]) -> str:
     """The tail of a message about a misspelt name: the nearest match, or else the choices."""
     choices = sorted(known)
     by_lower_case = {choice.lower()[:200]: choice for choice in choices}
-    if nearest := difflib.get_close_matches(str(name)[:200].lower(), by_lower_case, n=1):
+    wanted = str(name)[:200].lower()
+    within = sorted((choice for choice in by_lower_case if wanted in re.split("[_/]", choice)), key=len)
+    if nearest := difflib.get_close_matches(wanted, by_lower_case, n=1, cutoff=0.8 if within else 0.6) or within:
         return f"; did you mean {quoted(by_lower_case[nearest[0]])}?"
     if not choices:
         return ""

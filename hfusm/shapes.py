@@ -1,5 +1,6 @@
 """Nodes to msgspec Structs. msgspec's own `convert` stops at the first mistake and knows no line numbers."""
 
+import difflib
 import functools
 import re
 from collections.abc import Collection, Mapping
@@ -26,7 +27,8 @@ def convert(node: Node, shape: type[Shape], problems: Problems, names: Names | N
     """`node` as an instance of `shape`, or None after reporting everything that is wrong with it.
 
     `shape` is any type that msgspec knows. A string marked `Meta(extra={"names": kind})` must be in `names[kind]`;
-    a kind that `names` lacks is not checked. Null stands for a field's default, or for an empty mapping or list.
+    a kind that `names` lacks is not checked. A stray key that is in `names[field]` is said to belong under that
+    field. Null stands for a field's default, or for an empty mapping or list.
     """
     before = problems.error_count
     result = salvage(node, shape, problems, names)
@@ -96,8 +98,10 @@ class _Converter:
         value = self.convert(node, shape.type)
         kind = (shape.extra or {}).get("names", "")
         if isinstance(value, str) and kind in self.names and value not in self.names[kind]:
-            noun = re.sub("ies$", "y", kind).removesuffix("s")
-            self.problems.unknown(node.mark, f"there is no {noun} {quoted(value)}", value, self.names[kind])
+            others = [_singular(other) for other, names in self.names.items() if value in names]
+            aside = f" (there is {'an' if others[0][0] in 'aeiou' else 'a'} {others[0]} of that name)" if others else ""
+            message = f"there is no {_singular(kind)} {quoted(value)}{aside}"
+            self.problems.unknown(node.mark, message, value, self.names[kind])
             return _FAILED
         return value
 
@@ -132,7 +136,7 @@ class _Converter:
             if isinstance(shape, types.StructType) and key == shape.tag_field:
                 self.word(child, {str(shape.tag): shape.tag})
             elif key not in fields:
-                self.problems.unknown(child.key_mark, f"unknown key {quoted(key)}", key, fields)
+                self.stray(key, child, fields)
             elif child.value is not None or fields[key].required:
                 value = self.convert(child, fields[key].type)
                 if value is not _FAILED:
@@ -150,6 +154,16 @@ class _Converter:
             return shape.cls(**values)
         except (ValueError, TypeError) as error:
             return self.fail(node, str(error))
+
+    def stray(self, key: str, node: Node, fields: Mapping[str, types.Field]) -> None:
+        message, mark = f"unknown key {quoted(key)}", node.key_mark
+        homes = (name for name, field in fields.items() if key in self.names.get(name, _keys(field.type)))
+        if not difflib.get_close_matches(key[:200], fields, 1, 0.8) and (parent := next(homes, None)):
+            self.problems.error(mark, f"{message}; it belongs under {quoted(parent)}")
+        elif node.value is None and mark.source[: mark.column - 1].rstrip().endswith(","):
+            self.problems.unknown(mark, f"{message} (inside {{ }}, text with a comma needs quotes)", key, fields)
+        else:
+            self.problems.unknown(mark, message, key, fields)
 
     def mapping(self, node: Node, shape: types.DictType) -> Any:
         result = {}
@@ -223,6 +237,17 @@ def comma_hint(node: Node) -> str:
         if re.fullmatch(r"\d,\d", child.mark.source[max(0, child.mark.column - 3) : child.mark.column]):
             return "; a decimal comma splits a number in two, so write 0.5, not 0,5"
     return ""
+
+
+def _keys(shape: types.Type) -> set[str]:
+    shape = _bare(shape)
+    if isinstance(shape, types.UnionType):
+        return {key for option in shape.types for key in _keys(option)}
+    return {field.encode_name for field in shape.fields} if isinstance(shape, types.StructType) else set()
+
+
+def _singular(kind: str) -> str:
+    return re.sub("ies$", "y", kind).removesuffix("s")
 
 
 def _bare(shape: types.Type) -> types.Type:

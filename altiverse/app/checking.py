@@ -68,6 +68,8 @@ def dead_parts(catalogue: Catalogue, files: Iterable[File]) -> list[Problem]:
     heard = {event for kind in scripts.values() for script in kind.values() for event in script.machine.events}
     problems = Problems()
     for file in files:
+        if file.kind == "items" and not catalogue.problems.error_count:
+            _doubt_triggers(catalogue, file.name, heard, problems)
         if (script := scripts.get(file.kind, {}).get(file.name)) is None:
             continue
         problems.extend(find_warnings(script.machine))
@@ -78,6 +80,22 @@ def dead_parts(catalogue: Catalogue, files: Iterable[File]) -> list[Problem]:
                     message = f"no transition listens for the event {quoted(event)}{suggest(event, heard)}"
                     problems.warn(state.do.at("send").mark, message)
     return problems.all
+
+
+def _doubt_triggers(catalogue: Catalogue, name: str, heard: set[str], problems: Problems) -> None:
+    """A game may read any variable, so only one that nearly names another is doubted."""
+    node = catalogue.sources["items"][name].node
+    listed = node.get("triggers") if node else None
+    read = {"speed", *(variable for script in catalogue.moods.values() for variable in script.machine.inputs)}
+    nodes = listed.value if listed and isinstance(listed.value, list) else []
+    for trigger, source in zip(catalogue.items[name].triggers, nodes, strict=False):
+        if trigger.send and trigger.send not in heard:
+            message = f"no transition listens for the event {quoted(trigger.send)}{suggest(trigger.send, heard)}"
+            problems.warn(source.at("send").mark, message)
+        for variable in trigger.induce.set.keys() - read if trigger.induce else ():
+            if near := difflib.get_close_matches(variable, read, 1, 0.8):
+                message = f"no mood reads the variable {quoted(variable)}; did you mean {quoted(near[0])}?"
+                problems.warn(source.at("induce", "set", variable).key_mark, message)
 
 
 def describe(problem: Problem) -> str:

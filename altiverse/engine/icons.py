@@ -28,6 +28,7 @@ class Double:
     def __init__(self, world: "World", avatar: "Avatar") -> None:
         self.model = world.cast.model_of(avatar.row)
         self.cast = Cast(world.library, 0)
+        self.cast.warn_once = world.cast.warn_once  # type: ignore[method-assign]
         self.body = Body(self.cast)
         self.row = self.cast.add("double", self.model)
         self.cast.perform(self.row, Joined("double", autonomous=False))

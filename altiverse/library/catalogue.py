@@ -106,8 +106,9 @@ class Catalogue:
             does[id(do)] = convert(do, Do, problems, {**self._names, "outputs": outputs})
 
         moods = self.sources["moods"]
+        senses = sense_names(moods, self.traits)
         host = Host(
-            lambda sense: ready_made(sense, moods, self.traits), sense_names(moods, self.traits), AWAITED, check_do
+            lambda sense: ready_made(sense, moods, self.traits), senses, AWAITED, check_do, Do.__struct_fields__
         )
         machine = compile_machine(node, self.problems, host=host, name=name)
         if machine is None:

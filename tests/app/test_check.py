@@ -170,3 +170,20 @@ def test_the_built_in_pack_passes_and_checking_needs_no_numba():
     output = subprocess.run(command, cwd=BUILT_IN.parent, capture_output=True, text=True, check=True).stdout
     assert re.search(r"Checked \d{3} files: all is well", output)
     assert {"numba", "ursina", "matplotlib"}.isdisjoint(output.split())
+
+
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        ({"moods__a": "states: {b: {gesture: wave}}"}, 'it belongs under "do"'),
+        ({"items__a": "triggers: [{on: use, induce: {mood: sad, set: {sped: 2}}}]"}, 'did you mean "speed"'),
+        ({"items__a": "triggers: [{on: use, send: startld}]"}, 'did you mean "startled"'),
+        ({"expressions__a": "jawOpen: 1"}, 'it belongs under "muscles"'),
+        ({"moods__a": "do: {gesture: smile}"}, "there is an expression of that name"),
+        ({"moods__a": "do: {say: Hello, world}"}, "text with a comma needs quotes"),
+        ({"moods__a": "do: {pose: hips}"}, 'did you mean "hands_on_hips"'),
+    ],
+)
+def test_a_beginners_slips_are_explained(tmp_path, files, advice):
+    write_pack(tmp_path / "pack", **files)
+    assert advice in altiverse("check", "pack").out

@@ -164,3 +164,20 @@ def test_a_games_own_face_module_is_named_but_its_content_folder_is_harmless(tmp
 def test_the_three_copies_of_jit_are_the_same():
     root = Path(altiverse.__file__).parent.parent
     assert len({(root / package / "jit.py").read_bytes() for package in ("hfusm", "skeleton", "face")}) == 1
+
+
+def test_a_name_of_the_wrong_kind_is_pointed_to_its_call():
+    world = World()
+    ada = world.spawn("Ada")
+    with pytest.raises(AltiverseError, match=r'express\("smile"\)'):
+        ada.play("smile")
+    with pytest.raises(AltiverseError, match='did you mean "cursed_skull"'):
+        world.add_item("skull")
+
+
+def test_a_mood_can_be_assigned():
+    world = World()
+    ada = world.spawn("Ada")
+    ada.mood = "happy"
+    world.step(0.1)
+    assert ada.mood == "happy" and ada.moods == {"happy": 1}
