@@ -5,7 +5,7 @@ import zlib
 
 Colour = tuple[int, int, int, int]
 
-PANEL: Colour = (21, 22, 30, 240)
+PANEL: Colour = (21, 22, 30, 255)
 EDGE: Colour = (255, 255, 255, 30)
 WELL: Colour = (0, 0, 0, 84)
 GLASS: Colour = (14, 15, 21, 150)  # behind whatever lies over the portrait
