@@ -47,8 +47,11 @@ def _swaying(random: np.random.Generator) -> core.NodePath:
     return core.NodePath(core.AnimBundleNode("body", bundle))
 
 
-def actor_microseconds(count: int = 100, repeats: int = 15) -> float:
-    """CPU time for one Actor in one frame: the best of `repeats` frames of `count` Actors."""
+def actor_microseconds(count: int = 100, repeats: int = 200) -> float:
+    """CPU time for one Actor in one frame: the best of `repeats` frames of `count` Actors.
+
+    A shared machine has slow spells of a second or more, and one that fell here would flatter us.
+    """
     random = np.random.default_rng(0)
     clips = {name: _swaying(random) for name in CLIPS}
     clock = core.ClockObject.get_global_clock()

@@ -33,13 +33,12 @@ def crowd(count: int) -> World:
 
 
 def frame_times(world: World, seconds: float) -> list[float]:
-    """Microseconds."""
-    times = []
+    """Microseconds, with the garbage collector's."""
+    marks = [time.thread_time()]
     for _ in range(round(seconds / FRAME)):
-        start = time.thread_time()
         world.step(FRAME)
-        times.append((time.thread_time() - start) * 1e6)
-    return times
+        marks.append(time.thread_time())
+    return (np.diff(marks) * 1e6).tolist()
 
 
 def bytes_per_avatar(count: int) -> float:
