@@ -57,11 +57,24 @@ def gestures() -> None:
             images.append(film.frame())
             playing.stop()
             film.advance(1.5)
-    save(sheet(images, [world.library.label("gestures", name) for name in names], 11), "gallery-gestures")
+    save(sheet(images, [world.library.label("gestures", name) for name in names], 12), "gallery-gestures")
+
+
+def expressions() -> None:
+    world = World()
+    avatar = world.spawn("Ada", autonomous=False)
+    names, images = list(world.library.expressions), []
+    with Film(world, avatar, 0, "face", size=(130, 160), marks=False, zoom=0.95) as film:
+        for name in names:
+            showing = avatar.express(name)
+            film.advance(0.6)
+            images.append(film.frame())
+            showing.stop()
+    save(sheet(images, names, 11), "gallery-expressions")
 
 
 def animation() -> None:
-    world = World(seed=5)
+    world = World(seed=18)
     cast = {"happy": "amara", "sad": "robin", "angry": "bruno", "fear": "mei", "flirty": "rosa"}
     avatars = [world.spawn(look, position=(1.9 - 0.95 * i, 0, 0), look=look) for i, look in enumerate(cast.values())]
     with Film(world, None, 0, size=(760, 300), marks=False, pitch=4, zoom=1.1) as film:
@@ -75,4 +88,5 @@ def animation() -> None:
 if __name__ == "__main__":
     moods()
     gestures()
+    expressions()
     animation()

@@ -3,9 +3,9 @@ hidden: true
 duration: 3.1
 sustain: [1.0, 2.1]
 keys:
-  - {time: 0.3, hips: {move: {left: 5}}, head: {nod: 9}, face: {shy: 0.5}}
+  - {time: 0.3, hips: {move: {left: 2.5}}, head: {nod: 9}, face: {shy: 0.5}}
   - time: 0.7
-    hips: {lean: -3, move: {left: 7}}
+    hips: {lean: -3, move: {left: 3.5}}
     spine: {bend: 6, lean: 4}
     head: {nod: 22, tilt: -6, turn: -6}
     shrug: 6
