@@ -25,7 +25,7 @@ _FEWEST_SWEPT = 1024  # timers
 
 def roomier(capacity: int) -> int:
     """Doubling would leave up to half of a large crowd's memory unused."""
-    return capacity + max(capacity // 5, min(capacity, 64), 4)
+    return capacity + max(capacity // 10, min(capacity, 64), 4)
 
 
 class Table(Generic[Arrays]):
