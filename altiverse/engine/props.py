@@ -82,6 +82,10 @@ class Props:
             elif prop.item.holder is None and prop.slip is None:
                 self._astir.remove(row)
 
+    def frames(self) -> list[tuple["Item", Doubles]]:
+        """Where each item's mesh was last drawn: rows of x, y and z axes, then the origin."""
+        return [(prop.item, np.array(prop.hinge.get_child(0).get_mat(self.node))) for prop in self._props.values()]
+
     def boxes(self, start: Doubles, direction: Doubles) -> list[tuple["Item", Any, Doubles, Doubles]]:
         """Each item that a ray passes near, the node of its mesh, and that mesh's low and high corners."""
         misses = np.linalg.norm(np.cross(self._placings[:, :3] - start, direction), axis=1)

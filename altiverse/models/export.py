@@ -15,8 +15,8 @@ from altiverse.models.glb_writer import INDICES, VERTICES, GlbWriter, Json
 from altiverse.models.materials import WRAPS, to_linear
 from altiverse.models.model import Appearance, Material, Model, Primitive, Springs
 from altiverse.models.reposing import strongest
-from skeleton.humanoid import BONE_COUNT, BONES, HIPS, LANES, PARENT, SHIFT, Doubles, rest_pose
-from skeleton.retarget_maths import Y, continuous, unit
+from skeleton.humanoid import BONE_COUNT, BONES, HIPS, LANES, PARENT, SHIFT, Doubles, Ints, rest_pose
+from skeleton.retarget_maths import Y, continuous, to_quaternions, transposed, unit
 
 _WRAP_CODES = {name: code for code, name in WRAPS.items()}
 
@@ -32,6 +32,18 @@ class Performer:
     headings: ArrayLike | None = None  # (frames,) in degrees, as `avatar.heading`
     morphs: ArrayLike | None = None  # (frames, len(model.morph_names)), the appearance's shapes included
     name: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """Something rigid, in Ursina's space."""
+
+    name: str
+    positions: Doubles  # (vertices, 3)
+    normals: Doubles
+    colours: Doubles  # (vertices, 3) sRGB
+    triangles: Ints
+    frames: Doubles  # (frames, 4, 4) rows of x, y and z axes, then the origin
 
 
 def write_glb(
@@ -50,7 +62,11 @@ def write_glb(
 
 
 def write_performers(
-    path: str | os.PathLike[str], performers: Sequence[Performer], fps: float = 30, name: str = "performance"
+    path: str | os.PathLike[str],
+    performers: Sequence[Performer],
+    fps: float = 30,
+    name: str = "performance",
+    props: Sequence[Prop] = (),
 ) -> None:
     """Several avatars in one scene and one animation. Reading the file back gives the first."""
     if not performers:
@@ -60,6 +76,8 @@ def write_performers(
     export = _Export(fps)
     for performer in performers:
         export.add(performer)
+    for prop in props:
+        export.add_prop(prop)
     try:
         Path(path).write_bytes(export.finish(name))
     except (OSError, ValueError) as error:
@@ -76,6 +94,7 @@ class _Export:
         self._materials: dict[Material, int] = {}
         self._images: dict[int, int] = {}
         self._clocks: dict[int, int] = {}
+        self._plain: int | None = None  # the props' material
 
     def finish(self, name: str) -> bytes:
         self.glb.add("scenes", {"nodes": self.roots})
@@ -102,6 +121,29 @@ class _Export:
         self.avatars.append(described)
         if performer.poses is not None:
             self._perform(performer, look.scale, root, joints, meshes)
+
+    def add_prop(self, prop: Prop) -> None:
+        glb, flip = self.glb, np.array([-1.0, 1.0, 1.0])
+        if self._plain is None:
+            self._plain = glb.add("materials", {"name": "props", "pbrMetallicRoughness": {"metallicFactor": 0}})
+        attributes = {
+            "POSITION": glb.accessor(prop.positions * flip, VERTICES, bounded=True),
+            "NORMAL": glb.accessor(unit(prop.normals * flip), VERTICES),
+            "COLOR_0": glb.accessor(to_linear(prop.colours), VERTICES),
+        }
+        indices = glb.accessor(prop.triangles.astype(np.uint32).ravel(), INDICES)
+        surface = {"attributes": attributes, "indices": indices, "material": self._plain}
+        frames = _checked("places of an item", prop.frames, len(prop.frames), 4, 4)
+        path = {
+            "translation": frames[:, 3, :3] * flip,
+            "rotation": continuous(to_quaternions(transposed(frames[:, :3, :3] * flip * flip[:, None]))),
+        }
+        mesh = glb.add("meshes", {"name": prop.name, "primitives": [surface]})
+        node = glb.add("nodes", {"name": prop.name, "mesh": mesh} | {key: path[key][0].tolist() for key in path})
+        self.roots.append(node)
+        for key, values in path.items():
+            if (values != values[0]).any():
+                self._key(node, key, values)
 
     def _skeleton(self, model: Model, scale: float, root: int, prefix: str) -> tuple[list[int], int]:
         places = _pivots(model) * scale

@@ -56,6 +56,25 @@ def test_a_node_program_is_a_servant(party, url, launch, program):
     party.until(lambda: jeeves.removed)
 
 
+def test_in_the_lounge_a_brain_has_its_walls_and_steps(party, url):
+    from altiverse.app.lounge import furnish, plan
+
+    world = party.join(url + "/lounge", "sesame")
+    furnish(world)
+    party.until(lambda: world.connection.connected)
+    with connect(url + "/lounge", proxy=None) as socket:
+        call = Talk(socket)
+        me = call("join", {"token": "sesame"}, name="Bot", position=[0, 0, -3.5])["id"]
+        party.until(lambda: call("objects", keyword="lounge/door"))
+        assert call("collisions", thing=me) == []
+        call("move", velocity=[0, 0, -2])
+        assert party.until(lambda: call("collisions", thing=me)) == [[me, "#scenery"]]
+        party.run(0.5)
+        assert call("describe", thing=me)["position"][2] > -plan.HALF_DEPTH
+        call("teleport", point=[3, 0, 2.5])
+        assert call("describe", thing=me)["position"][1] == plan.STAGE_TOP
+
+
 def test_queries_subscriptions_and_mistakes(party, url):
     world = party.join(url + "/study", "sesame")
     ada = world.spawn("Ada Lovelace", position=(3, 0, 0), heading=90, autonomous=False)

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
@@ -140,6 +141,21 @@ def test_export_bakes_what_the_avatars_did(take, tmp_path):
             assert math.dist(double.bone_position("rightHand"), take[1][0.8][0][BONES.index("rightHand")]) < 0.1
     with pytest.raises(AltiverseError, match='did you mean "wave"'):
         export("wav", tmp_path / "wave.glb")
+
+
+def test_export_puts_a_held_item_in_the_hand(take, tmp_path):
+    from altiverse.app.commands.export import export
+    from altiverse.models.gltf import Document
+    from altiverse.models.scene import Scene
+    from altiverse.models.tracks import Take
+
+    export(str(take[0]), tmp_path / "scene.glb", seconds=13, fps=2)
+    document = Document(tmp_path / "scene.glb", (tmp_path / "scene.glb").read_bytes())
+    scene = Scene(document)
+    cup, hand = map(list(scene.names).index, ("cup", "rightHand"))
+    places = Take(scene, document.root.animations[0]).world([cup, hand])[:, :, :3, 3]
+    assert places[0, 0] == pytest.approx((-0.2, 0.9, 2.6), abs=1e-3)
+    assert np.linalg.norm(places[-6:, 0] - places[-6:, 1], axis=1).max() < 0.2 < math.dist(places[0, 0], places[-1, 0])
 
 
 def test_replay_draws_a_gif_and_a_video_with_no_window(take, tmp_path, program, launch):

@@ -16,6 +16,7 @@ from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event
 from altiverse.items.item import Item
+from altiverse.mind.obstacles import Obstacles
 from altiverse.playing import Playing
 from altiverse.world import World
 
@@ -52,9 +53,11 @@ class _Watch:
 
 
 class Brain:
-    def __init__(self, world: World, models: dict[str, Path], say: Callable[[Json | None], None]) -> None:
+    def __init__(
+        self, world: World, scenery: Obstacles, models: dict[str, Path], say: Callable[[Json | None], None]
+    ) -> None:
         self._world, self._models, self._say = world, models, say
-        self._queries = Queries(world)
+        self._queries = Queries(world, scenery)
         self._avatar: Avatar | None = None
         self._items: list[Item] = []
         self._actions: dict[int, Playing] = {}

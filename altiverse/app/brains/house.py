@@ -10,7 +10,9 @@ from typing import Any
 import msgspec
 
 from altiverse.app.brains.brain import Brain
+from altiverse.app.lounge import plan
 from altiverse.errors import AltiverseError
+from altiverse.mind.obstacles import Obstacles
 from altiverse.net.brains import Note
 from altiverse.replication import Connection
 from altiverse.startup.loading import load_kernels
@@ -27,6 +29,7 @@ class _Visit:
     brains: dict[int, Brain] = field(default_factory=dict)
     waiting: list[tuple[Brain, str]] = field(default_factory=list)  # messages that came before we were connected
     ready_at: float | None = None
+    scenery: Obstacles = field(default_factory=Obstacles)  # the world's obstacles, less its solid items
 
 
 class House:
@@ -58,6 +61,10 @@ class House:
     def step(self, dt: float) -> None:
         for visit in self._visits.values():
             visit.world.step(dt)
+            if not visit.scenery and plan.is_lounge(visit.world):
+                visit.world.ground = plan.ground
+                plan.obstruct(visit.world.obstacles)
+                plan.obstruct(visit.scenery)
             while visit.waiting and _is_ready(visit):
                 brain, text = visit.waiting.pop(0)
                 brain.hear(text)
@@ -82,7 +89,8 @@ class House:
             say({"error": str(error)})
             say(None)
         else:
-            self._visits[url].brains[note.brain] = Brain(self._visits[url].world, self._models, say)
+            visit = self._visits[url]
+            visit.brains[note.brain] = Brain(visit.world, visit.scenery, self._models, say)
 
 
 def _is_ready(visit: _Visit) -> bool:

@@ -10,19 +10,21 @@ from altiverse.avatar import Avatar
 from altiverse.errors import unknown
 from altiverse.events import Event
 from altiverse.items.item import Item
+from altiverse.mind.obstacles import Obstacles
 from altiverse.world import World
 
 Json = dict[str, Any]
 Thing = Avatar | Item
 _BODY_RADIUS = 0.25  # metres, at a scale of 1
+_SCENERY = "#scenery"  # no game can give that id to anything
 _LISTED = ("moods", "gestures", "expressions", "items", "looks", "personalities")
 
 
 class Queries:
     """Each public method is a call of the same name."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, scenery: Obstacles) -> None:
+        self._world, self._scenery = world, scenery
 
     def users(self, keyword: str = "") -> list[Json]:
         return [self.describe(each) for each in self._world.avatars if _matches(keyword, each.name, each.id)]
@@ -46,7 +48,7 @@ class Queries:
         return _rounded(avatar.bone_position(bone))
 
     def collisions(self, thing: Thing | None = None) -> list[tuple[str, str]]:
-        """Pairs that overlap: avatars as upright cylinders, and items, unless they are held, as their boxes."""
+        """Pairs that overlap: avatars as upright cylinders, items that are not held as boxes, and the scenery."""
         avatars, found = self._world.avatars, []
         items = [item for item in self._world.items if item.holder is None]
         things: list[Thing] = [*avatars, *items]
@@ -54,6 +56,9 @@ class Queries:
         for one, other in ((one, other) for index, one in enumerate(avatars) for other in things[index + 1 :]):
             if thing in (None, one, other) and self._touch(one, other, places[one], places[other]):
                 found.append((one.id, other.id))
+        for avatar in avatars:
+            if thing in (None, avatar) and not self._scenery.is_free(places[avatar][::2], self._size(avatar)[0]):
+                found.append((avatar.id, _SCENERY))
         return found
 
     def names(self, kind: str) -> list[str]:

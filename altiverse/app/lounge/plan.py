@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from altiverse.events import Point
 from altiverse.items.item import Item
+from altiverse.mind.obstacles import Obstacles
 from altiverse.world import World
 
 HALF_WIDTH, HALF_DEPTH, HEIGHT = 5.5, 4.5, 3.3
@@ -145,16 +146,26 @@ def walls() -> list[Box]:
     return [Box((left, 0, near), (right, HEIGHT, far)) for left, near, right, far in spans]
 
 
+def obstruct(obstacles: Obstacles) -> None:
+    """Add the walls, and the furniture that is no item."""
+    for (left, _, near), (right, _, far) in walls():
+        obstacles.add_box(((left + right) / 2, (near + far) / 2), (right - left, far - near))
+    for kind, x, z, heading in FIXTURES:
+        if len(footprint := FOOTPRINTS[kind]) == 1:
+            obstacles.add_circle((x, z), footprint[0])
+        else:
+            obstacles.add_box((x, z), footprint, heading)
+
+
+def is_lounge(world: World) -> bool:
+    """Scenery is neither replicated nor recorded, so the lounge is known by its door."""
+    return "lounge/door" in world.roster.handles
+
+
 def furnish(world: World) -> dict[str, Item]:
     """Give `world` the lounge's floor, obstacles and items. Returns the items by their names in `ITEMS`."""
     world.ground = ground
-    for (left, _, near), (right, _, far) in walls():
-        world.obstacles.add_box(((left + right) / 2, (near + far) / 2), (right - left, far - near))
-    for kind, x, z, heading in FIXTURES:
-        if len(footprint := FOOTPRINTS[kind]) == 1:
-            world.obstacles.add_circle((x, z), footprint[0])
-        else:
-            world.obstacles.add_box((x, z), footprint, heading)
+    obstruct(world.obstacles)
     return {
         name: world.add_item(kind, position, f"lounge/{name}", heading)
         for name, (kind, position, heading) in ITEMS.items()

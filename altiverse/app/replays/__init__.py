@@ -33,4 +33,4 @@ def open_replay(path: Path, world: World, models: Sequence[Path], clips: Sequenc
 
 
 def is_in_lounge(replay: Replay) -> bool:
-    return replay.world.find("lounge/door") is not None
+    return plan.is_lounge(replay.world)

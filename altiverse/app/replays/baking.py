@@ -1,4 +1,4 @@
-"""Samples the bodies of a world, frame by frame, for glTF."""
+"""Samples the bodies and items of a world, frame by frame, for glTF."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,17 +6,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from panda3d.core import NodePath
 
 from altiverse.avatar import Avatar
+from altiverse.engine import shapes
+from altiverse.engine.props import Props, parts_of
 from altiverse.errors import AltiverseError, unknown
-from altiverse.models.export import Performer, write_performers
+from altiverse.library.items import ItemKind
+from altiverse.models.export import Performer, Prop, write_performers
 from altiverse.models.model import Appearance, Model
 from altiverse.playing import Playing
 from altiverse.world import World
+from skeleton.humanoid import Doubles
 
 _MOST_SAMPLES = 400_000  # frames times avatars: about 500 MB
+_ITEMS_AN_AVATAR = 8  # moving ones, that take as much room
 _MORPH_SLOTS = 128
 _OFFSTAGE = (0.0, -1000.0, 0.0)  # glTF cannot hide a skinned mesh for part of an animation
+_GONE = np.vstack([np.eye(3, 4), (*_OFFSTAGE, 1.0)])
 _MOOD_SECONDS, _FACE_SECONDS, _LONGEST_GESTURE = 10.0, 2.0, 600.0
 
 
@@ -34,9 +41,30 @@ class _Reel:
         return Performer(self.model, self.appearance, poses, positions, headings, weights, self.name)
 
 
+@dataclass
+class _ItemReel:
+    name: str
+    kind: ItemKind
+    moves: dict[int, Doubles] = field(default_factory=dict)  # by frame, when it is elsewhere than in the one before
+    last: Doubles | None = None
+
+    def note(self, index: int, frame: Doubles) -> None:
+        if self.last is None or (frame != self.last).any():
+            self.moves[index] = self.last = frame
+
+    def prop(self, count: int) -> Prop:
+        mesh, moves = shapes.build(parts_of(self.kind)), {0: _GONE} | self.moves
+        frames = np.array(list(moves.values()))
+        if len(frames) > 1:
+            frames = np.repeat(frames, np.diff([*moves, count]), axis=0)
+        return Prop(self.name, mesh.positions, mesh.normals, mesh.colours, mesh.triangles, frames)
+
+
 def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool], name: str) -> None:
     """`advance` steps the world, and returns whether there is more to come."""
     reels: dict[str, _Reel] = {}
+    items: dict[tuple[str, str], _ItemReel] = {}  # by id and kind
+    props = Props(world, NodePath("export"))  # so that they lie in a hand just as they are drawn
     count, more, substeps = 0, True, max(round(30 / fps), 1)
     while True:
         for avatar in world.avatars:
@@ -44,15 +72,24 @@ def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool
             reel = reels.setdefault(avatar.id, _Reel(avatar.name, cast.model_of(row), cast.appearances[row]))
             reel.appearance = cast.appearances[row]
             reel.samples[count] = _sample(world, avatar, reel.model)
+        props.draw()
+        frames = {(item.id, item.kind): (item, frame) for item, frame in props.frames()}
+        for key, (item, _) in frames.items():
+            if key not in items:
+                items[key] = _ItemReel(item.kind, item.definition)
+        for key, item_reel in items.items():
+            item_reel.note(count, frames[key][1] if key in frames else _GONE)
         count += 1
-        if count * max(len(reels), 1) > _MOST_SAMPLES:
+        moving = sum(len(each.moves) > 1 or 0 not in each.moves for each in items.values())
+        if count * max(len(reels) + moving // _ITEMS_AN_AVATAR, 1) > _MOST_SAMPLES:
             limit = f"{_MOST_SAMPLES:,} frames, counting each avatar's"
             raise AltiverseError(f"an export is limited to {limit}: use --seconds or a lower --fps")
         if not more:
             break
         for _ in range(substeps):
             more = advance(1 / fps / substeps)
-    write_performers(output, [reel.performer(count) for reel in reels.values()], fps, name)
+    performers = [reel.performer(count) for reel in reels.values()]
+    write_performers(output, performers, fps, name, [each.prop(count) for each in items.values()])
 
 
 def act(world: World, avatar: Avatar, name: str, level: float, seconds: float | None) -> Callable[[float], bool]:
