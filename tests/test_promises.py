@@ -1,4 +1,4 @@
-"""What has been released keeps working: the public names, and packs in format 1."""
+"""What has been released keeps working: the public names, and packs and recordings in format 1."""
 
 import importlib
 import inspect
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from altiverse import Marker, Spoke, World
+from altiverse import Event, Marker, Replay, Spoke, World
 from altiverse.app.cli import build
 from tests.worlds import heard, run
 
@@ -74,6 +74,43 @@ def test_a_pack_in_format_1_still_means_what_it_did():
     both_ways = ada.play("check_both_ways")
     run(world, 3)
     assert both_ways.status == "finished"
+
+
+def test_a_recording_in_format_1_still_shows_what_it_did(caplog):
+    world = World(content=[HERE / "fixtures" / "pack-1"])
+    events = heard(world, Event)
+    with Replay(HERE / "fixtures" / "recording_format_1.rec", world) as replay:
+        ada, bob, (cup, door) = world.find("Ada"), world.find("Böb"), world.items
+        assert (replay.duration, ada.look.height, bob.position, bob.heading) == (12, 1.8, (2, 0, 1), 270)
+        assert (bob.moods, cup.kind, cup.position, door.kind) == ({"wary": 0.8}, "cup", (0.2, 0.9, 0.5), "door")
+        replay.seek(1.1)
+        assert (bob.moods, bob.speech) == ({"wary": 0.4, "fear": 0.5}, "Who goes there?")
+        assert ada.bone_position("leftHand")[1] > 1.2 > ada.bone_position("rightHand")[1]
+        replay.seek(6)
+        cy = world.find("Cy")
+        assert (cup.holder, cup.hand, cy.stance, cy.look.hair, cy.look.height) == (ada, "right", "kneel", "bun", 1.5)
+        replay.seek(12)
+        assert (bob.removed, cup.holder, cup.position, door.open) == (True, None, (0.3, 0.9, 0.5), True)
+        assert (*cy.position, cy.heading, *ada.position) == pytest.approx((-3, 0, 1, 90, -0.371, 0, 2.39), abs=0.01)
+
+        first = {type(event).__name__: event for event in reversed(events) if event.replicated and event.time > 0}
+        assert {kind: round(event.time, 2) for kind, event in first.items()}.items() >= {
+            **{"GesturePlayed": 0.2, "Expressed": 0.2, "CuesChanged": 0.2, "Spoke": 0.5, "LookedAt": 0.5},
+            **{"Induced": 1, "MoodChanged": 1, "OutputChanged": 1, "SpeechEnded": 1.39, "GestureEnded": 2},
+            **{"InductionEnded": 2.46, "Grabbed": 3.15, "Joined": 4, "LookChanged": 4, "GaitChanged": 4},
+            **{"Jumped": 4.5, "SpeechContinued": 4.5, "StanceChanged": 5.5, "Released": 7.2, "ItemAdded": 7.2},
+            **{"Left": 9, "Used": 10.59, "Opened": 10.59},
+        }.items()
+        assert first.keys() >= {"Moved", "Reached", "StateChanged"}
+        wave, fright = first["GesturePlayed"], first["Induced"]
+        assert (wave.avatar, wave.gesture, wave.speed, wave.mirror, wave.target) == (ada, "wave", 1.5, True, bob)
+        assert (fright.level, fright.hold, fright.decay, fright.source) == (0.5, 1, pytest.approx(0.1), ada)
+        assert (first["Jumped"].speed, first["CuesChanged"].weights) == (3.78, {"fidget": 0.5})
+
+        replay.seek(8.5)  # from the snapshot at 5 s
+        assert world.find("Böb").moods == {"wary": 0.8} and world.find("Cy").stance == "kneel"
+    # The built-in pack may change, of which there is a warning, but no event may become unreadable.
+    assert not re.search("skipping (an event|part|a .* event)|damaged", caplog.text)
 
 
 @pytest.mark.parametrize("page", ["api.md", "items.md"])

@@ -9,7 +9,7 @@ from hypothesis import given, strategies as st
 from ui_mirror.chat import LONGEST, ChatLine
 from ui_mirror.profile import FORMAT, Profile, ProfileFile, default_path
 
-FIXTURE = Path(__file__).with_name("profile_format_1.json")
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "profile_format_1.json"
 
 
 def test_the_environment_names_the_folder(monkeypatch, tmp_path):

@@ -102,7 +102,7 @@ def test_what_the_player_never_chose_is_left_to_the_game(player):
 
 
 def test_a_format_1_profile_loads_and_keeps_entries_for_absent_packs(player):
-    shutil.copy(Path(__file__).with_name("profile_format_1.json"), player.profile)
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "profile_format_1.json", player.profile)
     player.ask("start()")
     assert player.ask("me.look.beard, mirror.dock, mirror.notices") == ["goatee", "bottom_left", []]
     assert player.ask("me.personality.weights") == {"happy/beam/grin": 0, "cues/blink_rate": 2}
