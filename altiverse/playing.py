@@ -15,6 +15,7 @@ class Playing:
         self.status: Status = "playing"
         self.reason = ""  # why it failed
         self._stop = stop
+        self._hold: Callable[[], bool] | None = None  # set for a gesture
         self._followers: list[Callable[[Playing], None]] = []
         self._defer: Callable[[Callable[[], object]], None] | None = None  # set once a game holds it
 
@@ -33,6 +34,10 @@ class Playing:
             self._stop()
         self.end("stopped")
 
+    def hold(self) -> bool:
+        """Keep a gesture up until it is stopped, as if it had been played with `hold`. False once it is too late."""
+        return not self.done and self._hold is not None and self._hold()
+
     def then(self, follower: "Callable[[Playing], None]") -> "Playing":
         """Call `follower(self)` when it is over, as a handler is called: at once, if it already is."""
         if self.done:
@@ -47,7 +52,7 @@ class Playing:
         """For whoever runs it: record how it ended. The first word stands."""
         if self.done:
             return
-        self.status, self.reason, self._stop = status, reason, None
+        self.status, self.reason, self._stop, self._hold = status, reason, None, None
         followers, self._followers = self._followers, []
         for follower in followers:
             call_safely(follower, self)

@@ -17,6 +17,7 @@ from skeleton.humanoid import (
     PARENT,
     RIGHT_EYE,
     SHOULDER,
+    SIDES,
     SPINE,
     UPPER_ARM,
     UPPER_CHEST,
@@ -79,6 +80,19 @@ def measure_arm(rig: Rig, side: int) -> Record:
         arm[name + "_square"] = between(unit(tuple(bone)), X)
     arm["hand"] = np.linalg.norm(rest[knuckle] - rest[HAND[side]])
     return arm
+
+
+def outer_arm(rig: Rig, pose: Floats) -> int:
+    """The side whose arm lies in front, where a pose folds the arms or clasps the hands. Otherwise -1."""
+    joints, along = rig.place(pose)[1], np.linspace(0, 1, 8)[:, None]
+    chains = [joints[[UPPER_ARM[s], LOWER_ARM[s], HAND[s], BONE[SIDES[s] + "MiddleDistal"]]] for s in range(2)]
+    left, right = (chain[:-1, None] + np.diff(chain, axis=0)[:, None] * along for chain in chains)
+    apart = np.linalg.norm(left.reshape(-1, 1, 3) - right.reshape(-1, 3), axis=-1).min()
+    if apart > 0.22 * np.linalg.norm(rig.rest[HAND[0]] - rig.rest[UPPER_ARM[0]]):
+        return -1
+    gaps = (right[1:].reshape(-1, 3) - left[1:].reshape(-1, 1, 3)).reshape(-1, 3)
+    _, above, ahead = gaps[np.linalg.norm(gaps, axis=1).argmin()]
+    return int(ahead + 0.6 * above > 0)  # the way that a bent arm moves as it swings out
 
 
 def measure_physique(rig: Rig, eye_range: float, eyes_move: bool) -> Record:

@@ -22,6 +22,7 @@ TAKE = np.dtype(
         ("lap_end", "f8"),  # the clip's second at which it begins to repeat, or infinite
         ("lap_seconds", "f8"),
         ("aim", "f8", 4),
+        ("arms", "f8", 2),  # how far it places each arm
         ("reel", "i4", 3),  # `Reel`s: the clip, and the lap that repeats after it
         ("lap", "i4", 3),
         ("mask", "i4"),  # rows of the bank's masks: how far it speaks for each lane, and the lanes that it adds to

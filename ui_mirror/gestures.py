@@ -97,7 +97,9 @@ class Gestures:
             if not self._world.library.can_play(name) or (press.playing.done and not held):
                 del self._presses[name]
             elif held and press.frames > 2 and now - press.since > _LONG_PRESS:
-                press.playing, press.since, press.sustained = self._play(name, hold=True), now, True
+                press.sustained = True
+                if not press.playing.hold():  # a quick one is past its height already
+                    press.playing, press.since = self._play(name, hold=True), now
             elif press.sustained and press.released and now - press.since >= self._shortest(name):
                 press.playing.stop()
 

@@ -40,7 +40,11 @@ _LIMBS[0, UPPER_LEG[0] : TOES[1] + 1] = _LIMBS[0, SHIFT] = 1
 _LIMBS[1, UPPER_ARM[0] : HAND[0] + 1] = _LIMBS[2, UPPER_ARM[1] : HAND[1] + 1] = 1
 _CARRYING = 2.0, 3.0  # a pose that is weighted past these keeps its arms in a walk: it is holding something
 _RELEASED = 0.88, 0.3  # how far a walk takes the arms from a mood that places them, and from one that nudges them
+_UNFOLDING = 3.0  # of the way from folded to hanging, a second
+_SWING_OUT = 0.3  # radians
+_LAST = 0.4  # of a gesture's fade is left when the free arm starts back
 
+Pair = tuple[float, float]
 Steering = tuple[float, float, float, float, float]  # the chest's yaw, and then each arm's yaw and pitch
 
 
@@ -50,7 +54,7 @@ class Stock(NamedTuple):
     frames: Floats
     masks: Floats
     muscles: Floats
-    stills: Ints  # (models, poses, 3) as `gather` takes them
+    stills: Ints  # (models, poses, 4) as `gather` takes them, and then the `outer_arm`
     shapes: Ints  # (models,) the frame of the first hand shape
     fingers: Ints  # (2,) the mask of each hand's fingers
     # Room to work in.
@@ -70,13 +74,41 @@ def _weigh(weights: Floats, masks: Floats, mask: int, weight: float, busy: Vec) 
 
 
 @inlined
+def _unfold(performers: Performers, row: int, carried: Pair, now: float, pace: Ease) -> Pair:
+    """How far each arm has let go, because a gesture, a reach or something that it carries has taken the other away."""
+    hands = performers.hands[row]
+    left = 1.0 if hands[0]["aim"][3] != NO_AIM else carried[0]
+    right = 1.0 if hands[1]["aim"][3] != NO_AIM else carried[1]
+    for slot in range(performers.bearings[row]["takes"]):
+        take = performers.takes[row, slot]
+        # The free arm leaves first and comes back last, so that the busy one finds its way clear.
+        if now < min(take["end"] - _LAST * take["fade_out"], take["stop"] + (1.0 - _LAST) * take["release"]):
+            weight = smoothstep(0.1, 0.5, take["weight"])
+            left, right = max(left, take["arms"][0] * weight), max(right, take["arms"][1] * weight)
+    return (
+        glide(hands[0]["freed"], max(right - left, 0.0), _UNFOLDING, pace),
+        glide(hands[1]["freed"], max(left - right, 0.0), _UNFOLDING, pace),
+    )
+
+
+@inlined
 def _lay_moods(
-    stock: Stock, poses: Floats, row: int, model: int, moods: tuple[Ints, Floats], travel: float, moving: float
+    stock: Stock,
+    performers: Performers,
+    poses: Floats,
+    row: int,
+    model: int,
+    moods: tuple[Ints, Floats],
+    gait: Pair,
+    now: float,
+    pace: Ease,
 ) -> float:
-    """Returns how far a hand is on the head."""
+    """`gait` is how far the legs are busy, and how far it is under way. Returns how far a hand is on the head."""
     for lane in range(0, 2 * LANES, WIDTH):
         store(stock.sums, (0, lane), 0.0)
-    left = right = moving * travel
+    travel, walking = gait[0], gait[0] * gait[1]
+    left = right = 1.0  # how far each hand is empty
+    joined = outer = 0.0  # the weight of poses that join the arms, and of those with the right one in front
     for slot in range(POSE_SLOTS):
         if not 0 <= moods[0][row, slot] < stock.stills.shape[1]:
             break
@@ -85,10 +117,26 @@ def _lay_moods(
         carrying = smoothstep(_CARRYING[0], _CARRYING[1], weight)
         left *= 1.0 - carrying * stock.masks[still[1], LOWER_ARM[0]]
         right *= 1.0 - carrying * stock.masks[still[1], LOWER_ARM[1]]
+        if still[3] >= 0:
+            joined += weight * (1.0 - carrying)
+            outer += weight * (1.0 - carrying) * still[3]
+    freed = 0.0, 0.0
+    if joined > 0.0:
+        freed = _unfold(performers, row, (1.0 - left, 1.0 - right), now, pace)
+        freed = (
+            freed[0] * joined / max(stock.sums[0, LOWER_ARM[0]] + 0.0, joined),
+            freed[1] * joined / max(stock.sums[0, LOWER_ARM[1]] + 0.0, joined),
+        )
     for kind in range(NO_LANES, ALL_LANES + 1):
-        _weigh(stock.weights, stock.sums, kind, 1.0, (travel, _RELEASED[kind] * left, _RELEASED[kind] * right))
+        walk = _RELEASED[kind] * walking
+        busy = travel, lerp(walk * left, 1.0, freed[0]), lerp(walk * right, 1.0, freed[1])
+        _weigh(stock.weights, stock.sums, kind, 1.0, busy)
         lay(poses, row, stock.means, (kind, kind, 0.0), stock.weights, stock.masks, kind)
-    return min(stock.sums[0, HEAD] + 0.0, 1.0) * (1.0 - moving * travel)
+    between = 4.0 * max(freed[0], freed[1]) * (1.0 - max(freed[0], freed[1])) * min(joined, 1.0) * (1.0 - walking)
+    if between > 0.0:  # the arm in front swings out, to let the other by
+        bend(poses[row], UPPER_ARM[0], -_SWING_OUT * between * (1.0 - outer / joined), 0.0, 0.0)
+        bend(poses[row], UPPER_ARM[1], -_SWING_OUT * between * outer / joined, 0.0, 0.0)
+    return min(stock.sums[0, HEAD] + 0.0, 1.0) * (1.0 - walking)
 
 
 @inlined
@@ -189,7 +237,9 @@ def blend_layers(
         body, travel, view = bodies.physiques[model], posture.travel[row] + 0.0, viewpoint(places, row)
         speed = math.sqrt(places.velocity[row, 0] ** 2 + places.velocity[row, 2] ** 2)
         moving = glide(state["moving"], smoothstep(0.1, 0.8, speed), 3.0, gentle)
-        held = _lay_moods(stock, poses, row, model, moods, travel, moving) if moods[0][row, 0] >= 0 else 0.0
+        held = 0.0
+        if moods[0][row, 0] >= 0:
+            held = _lay_moods(stock, performers, poses, row, model, moods, (travel, moving), now, quick)
 
         for muscle in range(MUSCLE_COUNT):
             posture.gesture_face[row, muscle] = 0.0

@@ -25,7 +25,12 @@ class Markers:
         for name, moment in timing.markers.items():
             if not (repeats and moment > end):
                 period = (end - start) / event.speed if repeats and moment >= start else 0.0
-                self._await(row, event, name, event.time + moment / event.speed, period if period > 0.01 else 0.0)
+                period, wait = period if period > 0.01 else 0.0, moment / event.speed - event.age
+                if event.age and wait <= 0:  # it was reported before the take came to be held
+                    if not period:
+                        continue
+                    wait += period
+                self._await(row, event, name, event.time + wait, period)
 
     def _await(self, row: int, event: GesturePlayed, name: str, due: float, period: float) -> None:
         late = self._cast.now - due

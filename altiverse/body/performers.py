@@ -17,8 +17,10 @@ BEARING = np.dtype(
     [
         ("gaze", GAZE),
         ("lean", LEAN),
+        ("strain", "f8", (3, 3)),  # the spine's further turn for a hand's sake: glides, of a rotation vector
         ("moving", *GLIDE),  # 1 while it is under way, when the gait needs the arms
         ("accent", *VECTOR),  # how far gestures have turned the head, as a rotation vector
+        ("strained", "?"),
         ("takes", "i4"),  # how many of its slots are in use
     ],
     align=True,

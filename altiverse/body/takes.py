@@ -18,7 +18,8 @@ from altiverse.library.repertoire import Timing
 from skeleton.bank import Bank, added_lanes, lap, reflected, relative
 from skeleton.clip import Clip
 from skeleton.grips import finger_mask, shape_poses
-from skeleton.humanoid import LANES, LOWER_ARM, OPPOSITE, Floats, rest_pose
+from skeleton.humanoid import LANES, LOWER_ARM, OPPOSITE, rest_pose
+from skeleton.physique import outer_arm
 from skeleton.playback import TAKE
 from skeleton.reaching import REACH
 from skeleton.rig import Rig
@@ -36,7 +37,6 @@ class _Part:
     clip: Clip
     timing: Timing
     priority: int
-    arms: Floats  # (2,) how far it places each arm
     record: np.ndarray  # the fields of a TAKE that every playing shares
 
 
@@ -88,6 +88,8 @@ class Takes:
             self._restock()
         if take := self._make(row, event):
             self._recall(row)
+            if event.age and self._carry_on(row, take):
+                return
             others = [other for other in self._takes[row] if other.stopped or other.event.take != event.take]
             self._hand_over(row, others, take)
             self._publish(row, [*others, take])
@@ -103,16 +105,33 @@ class Takes:
     def forget(self, row: int) -> None:
         self._takes.pop(row, None)
 
+    def _carry_on(self, row: int, held: _Take) -> bool:
+        """Put a held take in the place of the single playing that it grew from, if that is here."""
+        takes, event = self._takes[row], held.event
+        for index, take in enumerate(takes):
+            if take.event.take != event.take or take.part is not held.part or take.stopped:
+                continue
+            start, end, fade_out = (float(take.record[field]) for field in ("start", "end", "fade_out"))
+            if self._cast.now > start + held.record["lap_end"] / event.speed or self._cast.now > end - 0.8 * fade_out:
+                # Heard too late to go on from where it is, so it begins again.
+                take.stopped, take.record["stop"], held.record["start"] = True, self._cast.now, self._cast.now
+                return False
+            for field in ("start", "fade_in", "aim"):
+                held.record[field] = take.record[field]
+            self._publish(row, [*takes[:index], held, *takes[index + 1 :]])
+            return True
+        return False
+
     def _hand_over(self, row: int, others: list[_Take], take: _Take) -> None:
         """A gesture's own fades suit arms that hang. Slow them where another gesture or a mood has the arms."""
-        event, record, arms = take.event, take.record, take.part.arms
+        event, record, arms = take.event, take.record, take.record["arms"]
         if not arms.any():
             return
         intent, stock = self._cast.intent.arrays, self.stock
         poses = [pose for pose in intent.poses[row].tolist() if 0 <= pose < stock.stills.shape[1]]
         masks = stock.masks[stock.stills[self._cast.places.arrays.model[row], poses, 1]]
         by_moods = intent.pose_weights[row, : len(poses)] @ masks[:, LOWER_ARM] @ arms > 0.3
-        rivals = [other for other in others if not other.is_over(event.time) and other.part.arms @ arms > 0.3]
+        rivals = [other for other in others if not other.is_over(event.time) and other.record["arms"] @ arms > 0.3]
         # Never so slowly that it is still faint at a marked moment, such as a punch's hit.
         markers = (time / event.speed for time in take.part.timing.markers.values())
         fade = min(_HANDOVER, 0.3 * float(record["end"] - event.time), *markers)
@@ -154,7 +173,7 @@ class Takes:
         fade_in, fade_out = (max(fade / event.speed, _SHORTEST_FADE) for fade in (timing.fade_in, timing.fade_out))
         squeeze = min(max(seconds, 1e-3) / (fade_in + fade_out), 1.0)
         record = part.record.copy()
-        record["start"], record["end"] = event.time, event.time + seconds
+        record["start"], record["end"] = event.time - event.age, event.time - event.age + seconds
         record["fade_in"], record["fade_out"] = fade_in * squeeze, fade_out * squeeze
         record["weight"], record["speed"] = min(event.weight, 1.0), event.speed
         record["lap_end"], record["aim"] = timing.sustain[1] if repeats else math.inf, self._cast.aim(event.target)
@@ -187,7 +206,8 @@ class Takes:
         record["mask"], record["added"] = self._bank.add_mask(mask), self._bank.add_mask(added)
         record["keyed"], record["lifts_feet"] = clip.keyed, clip.lifts_feet or not clip.keyed
         record["aiming"], self._bank_changed = clip.aim, True
-        self._parts[key] = _Part(clip, timing, layer.priority, (mask * (1 - added))[list(LOWER_ARM)], record)
+        record["arms"] = (mask * (1 - added))[list(LOWER_ARM)]
+        self._parts[key] = _Part(clip, timing, layer.priority, record)
         return self._parts[key]
 
     def _restock(self) -> None:
@@ -197,7 +217,7 @@ class Takes:
         self._parts: dict[tuple[str, str, str | None, bool, bool], _Part] = {}
         self._stock = Stock(
             *self._bank.arrays,
-            stills=np.zeros((0, len(self._cast.library.pose_names), 3), np.int32),
+            stills=np.zeros((0, len(self._cast.library.pose_names), 4), np.int32),
             shapes=np.zeros(0, np.int32),
             fingers=np.array([self._bank.add_mask(finger_mask(side)) for side in range(2)], np.int32),
             means=rest_pose(2),
@@ -211,18 +231,20 @@ class Takes:
             for old in takes:
                 if take := self._make(row, old.event):
                     take.stopped = old.stopped
-                    for field in ("stop", "aim", "fade_in", "release"):
+                    for field in ("start", "stop", "aim", "fade_in", "release"):
                         take.record[field] = old.record[field]
                     renewed.append(take)
             self._publish(row, renewed)
 
     def _stock_model(self, rig: Rig) -> None:
         library, bank = self._cast.library, self._bank
-        stills = np.zeros((1, len(library.pose_names), 3), np.int32)
+        stills = np.zeros((1, len(library.pose_names), 4), np.int32)
         for index, name in enumerate(library.pose_names):
             clip = library.repertoire.pose(name, rig)
             added = added_lanes(replace(clip, keyed=True))
-            stills[0, index] = bank.add(clip).first, *map(bank.add_mask, (clip.mask * (1 - added), clip.mask * added))
+            placed = clip.mask * (1 - added)
+            outer = outer_arm(rig, clip.frames[0]) if placed[list(LOWER_ARM)].any() else -1
+            stills[0, index] = bank.add(clip).first, bank.add_mask(placed), bank.add_mask(clip.mask * added), outer
         shapes = bank.add(Clip("hand shapes", shape_poses(rig), np.ones(LANES, np.float32))).first
         self._stock = self._stock._replace(
             stills=np.concatenate([self._stock.stills, stills]), shapes=np.append(self._stock.shapes, np.int32(shapes))

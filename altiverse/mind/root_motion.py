@@ -35,7 +35,7 @@ class RootMotion:
         lap = _at(travel, end * clip.fps) - _at(travel, start * clip.fps)
 
         def path(heading: float, age: float) -> tuple[float, float]:
-            seconds, laps = age * event.speed, 0.0
+            seconds, laps = (age + event.age) * event.speed, 0.0
             if repeats and seconds > end > start:
                 laps, seconds = divmod(seconds - start, end - start)
                 seconds += start

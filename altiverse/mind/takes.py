@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from altiverse.body.cast import Cast, Timer
 from altiverse.events import Expressed, GestureEnded, GesturePlayed
 from altiverse.playing import Playing, Status
@@ -66,11 +68,29 @@ class Takes:
             self.end(row, performer.takes[0], "stopped")
         event.take = self._number(performer)
         take = Take(event, Playing(event.gesture, lambda: self.end(row, take, "stopped")), layer, parent)
+        take.playing._hold = lambda: self._hold(row, take)
         performer.takes.append(take)
         if timing and not (event.loop or event.hold):
             take.timer = self._cast.at(self._cast.now + timing.duration / event.speed, lambda: self.end(row, take))
         self._cast.issue(row, event)
         return take
+
+    def _hold(self, row: int, take: Take) -> bool:
+        event, library = take.event, self._cast.library
+        if event.loop or event.hold:
+            return True
+        if not library.can_play(event.gesture):  # the packs have changed
+            return False
+        age = max(round(self._cast.now - event.time, 3), 0.001)
+        if event.gesture not in library.compounds:
+            timing = library.repertoire.timing(event.gesture)
+            if age * event.speed > min(timing.sustain[1], timing.duration - timing.fade_out):
+                return False
+        if take.timer:
+            take.timer.cancel()
+        take.event, take.timer = msgspec.structs.replace(event, hold=True, age=age), None
+        self._cast.issue(row, take.event)
+        return True
 
     def end(self, row: int, take: Take, status: Status = "finished", reason: str = "") -> None:
         performer = self._performers.get(row)

@@ -71,7 +71,7 @@ _FIELDS: dict[object, Field] = {
     "ticket": name(64),
     "target": TARGET,
     **dict.fromkeys(("level", "goal", "share", "weight"), fields.SHARE),
-    **dict.fromkeys(("duration", "start"), steps(1000, 0, LONGEST)),
+    **dict.fromkeys(("duration", "start", "age"), steps(1000, 0, LONGEST)),
     **dict.fromkeys(("source", "item", "receiver"), optional(ID)),
     bool: FLAG,
     str: _NAME,

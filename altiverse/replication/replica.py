@@ -141,7 +141,8 @@ class Replica:
             had = self._standing.get(channel)
             if had is None and (len(self._standing) > MOST_CHANNELS or _needs_beginning(event)):
                 return
-            if had and not event.closes and isinstance(had.event, events.GesturePlayed | events.Grabbed):
+            anew = had and not event.closes and not _carries_on(had.event, event)
+            if had and anew and isinstance(had.event, events.GesturePlayed | events.Grabbed):
                 self._undo(had.event, wall)  # its end was lost
             if had and had.sequence != _UNKNOWN:
                 event.time = max(event.time, had.event.time)
@@ -209,6 +210,12 @@ def _alike(one: Event, other: Event) -> bool:
     if isinstance(other, (*_PERFORMANCES, events.Moved)):
         return False
     return one == msgspec.structs.replace(other, time=one.time)
+
+
+def _carries_on(had: Event, event: Event) -> bool:
+    """Whether a gesture that is under way is now held."""
+    played = events.GesturePlayed
+    return isinstance(had, played) and isinstance(event, played) and event.age > 0 and event.gesture == had.gesture
 
 
 def _needs_beginning(event: Event) -> bool:

@@ -64,6 +64,20 @@ def test_states_follow_their_owner_however_fast_the_worlds_are_stepped(party, ho
     assert len(played) > 2 and seen.moods == {"happy": 0.9} and any(state.startswith("happy/") for state in seen.states)
 
 
+def test_a_gesture_that_comes_to_be_held_does_not_end_on_its_replica(party, host):
+    url = host().url
+    a, b = party.join(url), party.join(url)
+    ada = a.spawn("Ada", autonomous=False)
+    seen = party.until(lambda: b.find("Ada"))
+    held, ended = heard(b, GesturePlayed, lambda event: event.hold), heard(b, GestureEnded)
+    playing = ada.play("wave", speed=0.5)
+    party.until(lambda: held)
+    assert playing.hold()
+    party.run(7, haste=20)
+    party.until(lambda: held == [False, True])
+    assert not ended and seen.bone_position("rightHand")[1] > 1.4
+
+
 def test_a_late_joiner_enters_a_gesture_at_the_right_point(party, host):
     url = host().url
     a = party.join()
