@@ -6,7 +6,20 @@ import numpy as np
 
 from skeleton.easing import GLIDE, Ease, Record, bearing, glide, soft_limit, turn, vec
 from skeleton.gaze import bend, facing_share
-from skeleton.humanoid import CHEST, FOOT, HIPS, LOWER_ARM, SHIFT, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG, Floats
+from skeleton.humanoid import (
+    CHEST,
+    FOOT,
+    HEAD,
+    HIPS,
+    LOWER_ARM,
+    NECK,
+    SHIFT,
+    SPINE,
+    UPPER_ARM,
+    UPPER_CHEST,
+    UPPER_LEG,
+    Floats,
+)
 from skeleton.jit import helper, inlined
 from skeleton.kinematics import mirror, rotation_of
 from skeleton.maths import ZERO, Vec, add, clamp, get_vec, length, lerp, rotate, scale, smoothstep, sub
@@ -18,6 +31,7 @@ Lean = tuple[float, float, float, float]  # radians about x and about z, the twi
 _AT_HIPS = 0.6  # of a lean; the spine curves by the rest
 _COMFORT = 0.93  # of the arm's length
 _LOWEST = 0.3  # hip heights
+_SINK = 0.1 * _AT_HIPS  # hip heights for each radian to the side: a tilted pelvis would lift a foot
 _EFFORTS = 8
 
 
@@ -25,6 +39,12 @@ _EFFORTS = 8
 def _counterweight(drop: float) -> float:
     """Hip heights that the pelvis moves back for each radian of lean. A squat sits back; a stretch hardly does."""
     return 0.05 + 0.3 * min(drop, 0.4)
+
+
+@inlined
+def _side_step(drop: float, legs: float) -> float:
+    """Likewise for a lean to the side. Standing, the weight goes onto the nearer foot, which lengthens the reach."""
+    return lerp(_counterweight(drop), -0.2, legs * smoothstep(0.4, 0.0, drop))
 
 
 @helper
@@ -66,8 +86,11 @@ def lean_toward(
         arm_root = rotate(turn(0.0, twist + extra * trial, 0.0), sub(socket, chest))
         arm_root = add(sub(chest, hips), rotate(turn(x * (1.0 - _AT_HIPS), 0.0, z * (1.0 - _AT_HIPS)), arm_root))
         arm_root = add(hips, rotate(turn(x * _AT_HIPS, 0.0, z * _AT_HIPS), arm_root))
-        back = _counterweight(drop * trial / height) * height
-        short = length(sub(target, add(arm_root, (z * back, -drop * trial, -x * back)))) - comfort
+        back, aside = _counterweight(drop * trial / height) * height, _side_step(drop * trial / height, legs) * height
+        short = (
+            length(sub(target, add(arm_root, (z * aside, -drop * trial - _SINK * height * abs(z), -x * back))))
+            - comfort
+        )
         if short <= 0.0:
             effort, nearest = max(trial + short / (before - short) / _EFFORTS, 0.0), 0.0
             break
@@ -80,8 +103,11 @@ def lean_toward(
 
 
 @inlined
-def lean(state: Record, pose: Floats, goal: Lean, pace: Ease) -> None:
-    """Ease toward a lean and apply it. The legs go through the floor if need be, for the gait's IK to bend."""
+def lean(state: Record, body: Record, pose: Floats, goal: Lean, legs: float, held: float, pace: Ease) -> float:
+    """Ease toward a lean and apply it. The legs go through the floor if need be, for the gait's IK to bend.
+
+    `held` is how far the head must keep still, and is returned with the lean's own share in it.
+    """
     x, z = glide(state["forward"], goal[0], 2.0, pace), glide(state["sideways"], goal[1], 1.4, pace)
     twist, drop = glide(state["twist"], goal[2], 1.5, pace), glide(state["drop"], goal[3], 1.0, pace)
     if (x, z, twist) != ZERO:
@@ -91,14 +117,21 @@ def lean(state: Record, pose: Floats, goal: Lean, pace: Ease) -> None:
             bend(pose, bone, x * rest, 0.0, z * rest)
         bend(pose, HIPS, x * _AT_HIPS, 0.0, z * _AT_HIPS)
         swing = (_counterweight(drop) + 0.055 * _AT_HIPS) / 0.86  # of the legs, which keeps the ankles where they were
+        sway = (_side_step(drop, legs) + 0.055 * _AT_HIPS) / 0.86
+        # The head rights itself. A cartoon's does so more, and then holds still, or it would be in the floor.
+        huge = smoothstep(0.17, 0.28, body["skull_radii"][1] / body["hip_height"])
+        for bone in (NECK, HEAD):
+            bend(pose, bone, -x * lerp(0.15, 0.3, huge) * (1.0 - held), 0.0, -0.2 * z * (1.0 - held))
+        held = max(held, huge * smoothstep(0.3, 0.9, x))
         for side in range(2):
-            bend(pose, UPPER_LEG[side], -x * (_AT_HIPS + swing), 0.0, -z * (_AT_HIPS + swing))
-            bend(pose, FOOT[side], x * swing, 0.0, z * swing)
+            bend(pose, UPPER_LEG[side], -x * (_AT_HIPS + swing), 0.0, -z * (_AT_HIPS + sway))
+            bend(pose, FOOT[side], x * swing, 0.0, z * sway)
             # An arm that hangs goes on hanging, with its hand toward the knee. One that is bent is busy.
             hangs, outward = smoothstep(0.82, 0.96, abs(pose[3, LOWER_ARM[side]] + 0.0)), 1.0 - 2.0 * side
             aside = 0.12 * outward * abs(x) - x * twist - 0.8 * (max(z, 0.0) if side else min(z, 0.0))
             bend(pose, UPPER_ARM[side], -0.62 * x * hangs, 0.0, aside * hangs)
             bend(pose, LOWER_ARM[side], 0.0, -0.95 * outward * max(x, 0.0) * hangs, 0.0)
-    pose[0, SHIFT] += z * _counterweight(drop)
-    pose[1, SHIFT] -= drop + 0.1 * _AT_HIPS * abs(z)  # a tilted pelvis would lift a foot
+    pose[0, SHIFT] += z * _side_step(drop, legs)
+    pose[1, SHIFT] -= drop + _SINK * abs(z)
     pose[2, SHIFT] -= x * _counterweight(drop)
+    return held

@@ -40,6 +40,13 @@ def _toward(yaw: float, pitch: float) -> Vec:
     return _FAR * math.sin(yaw) * math.cos(pitch), _FAR * math.sin(pitch), _FAR * math.cos(yaw) * math.cos(pitch)
 
 
+@inlined
+def _line_to(places: Places, row: int, other: int) -> Vec:
+    """What it carries is placed on its own axis, where the gaze would have no bearing: that is looked for in front."""
+    line = sub(_eyes(places, other), _eyes(places, row))
+    return _toward(places.heading[row], -30.0) if math.hypot(line[0], line[2]) < 0.1 and line[1] < 0.0 else line
+
+
 @helper
 def _bearing(line: Vec, heading: float) -> float:
     """Degrees to the right of the heading."""
@@ -131,7 +138,7 @@ def choose_gaze(
     if kind != GAZE_NONE:
         code = int(aim[3]) if kind != GAZE_NEAREST and aim[3] != NO_AIM else nearest
         known = code != NO_AIM and code != row
-        wanted = sub((aim[0], aim[1], aim[2]) if code < 0 else _eyes(places, code), eyes)
+        wanted = sub((aim[0], aim[1], aim[2]), eyes) if code < 0 else _line_to(places, row, code)
         share, at_someone = 1.0, kind in (GAZE_TARGET, GAZE_NEAREST)
         if not at_someone:
             alternate(clocks, SCAN, seed, 0.4 if kind == GAZE_AROUND else 0.15, 0.5, age)
@@ -154,7 +161,7 @@ def choose_gaze(
 
     aim = rhythms.called_gaze[row]
     if aim[3] != NO_AIM and aim[3] != row:
-        line = sub((aim[0], aim[1], aim[2]) if aim[3] == AT_POINT else _eyes(places, int(aim[3])), eyes)
+        line = sub((aim[0], aim[1], aim[2]), eyes) if aim[3] == AT_POINT else _line_to(places, row, int(aim[3]))
         weight, head_share, fixed = 1.0, 1.0, True
 
     if weight == 0.0:

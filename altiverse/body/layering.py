@@ -266,7 +266,7 @@ def blend_layers(
                 target = aimed_at(places.position, places.focus_height, view, take["aim"])
                 steering = _steer(steering, sub(target, (0.0, body["shoulder_height"], 0.0)), weight, take["aiming"])
         put(state["accent"], accent)
-        posture.free_legs[row], state["gaze"]["held"] = free_legs, held
+        posture.free_legs[row] = free_legs
 
         pose = poses[row]
         for side in range(2):
@@ -274,8 +274,10 @@ def blend_layers(
             _steer_arm(hands[side], pose, side, steering[1 + 2 * side], steering[2 + 2 * side], quick)
             _shape_fingers(stock, poses, row, model, hands[side], side, quick)
         forward = sideways = twist = drop = 0.0
+        legs = (1.0 - travel) * (1.0 - free_legs)
         if hands[0]["aim"][3] != NO_AIM or hands[1]["aim"][3] != NO_AIM:
-            bones, legs = (posture.rotations[row], posture.positions[row]), (1.0 - travel) * (1.0 - free_legs)
+            bones = posture.rotations[row], posture.positions[row]
             place(pose, bodies.offsets[model], body, bones[0], bones[1], HIPS, NECK)
             forward, sideways, twist, drop = _help_hands(places, view, body, bodies.arms[model], hands, bones, legs)
-        lean(state["lean"], pose, (forward, sideways, soft_limit(twist + steering[0], 1.2), drop), gentle)
+        goal = forward, sideways, soft_limit(twist + steering[0], 1.2), drop
+        state["gaze"]["held"] = lean(state["lean"], body, pose, goal, legs, held, gentle)

@@ -63,7 +63,7 @@ class Steps:
             stand = min(sides, key=lambda side: math.dist(side, here))
             return chain(STEP, lambda: mover.walk_to(row, stand, within=0.1), lambda: mover.turn_to(row, place))
         person = isinstance(job.target, str) and item is None
-        within = arm * (_PERSONAL_SPACE if person else _STANDOFF)
+        within = arm * (_PERSONAL_SPACE if person else _STANDOFF * (1 - 0.45 * self._overhead(row, place)))
         # What stands on a table or a counter is leant for, from the near side if that will do.
         edge = None if person else mover.obstacles.edge_near(here[::2], place[::2], within, _LEANING * arm)
         if edge is not None:
@@ -155,11 +155,12 @@ class Steps:
         return pause
 
     def _put_hand(self, row: int, job: Job, place: Point) -> None:
-        """The wrist stops a palm short of the place. Low down, the fingers point at the floor."""
+        """The wrist stops a palm short of the place. Low down the fingers point at the floor, and overhead up."""
         here, arm = self._position(row), self._arm(row)
         job.hand, job.reaching = job.hand or self._choose_hand(row, job, place), True
         x, z = _direction(here, place)
         dip = min(max((here[1] + 1.7 * arm - place[1]) / (1.5 * arm), 0.0), 1.0)
+        dip -= self._overhead(row, place)
         level = math.sqrt(1 - (0.9 * dip) ** 2)
         fingers = x * level, -0.9 * dip, z * level
         item = job.item or self._item(job)
@@ -189,7 +190,10 @@ class Steps:
             handles, size = item.definition.handles, item.definition.size
             offsets = {"use": handles.use, "seat": handles.seat or (0.0, size[1], 0.0), "base": (0.0, size[1], 0.0)}
             self._mind.move()
-            return self._mind.props.point_on(item, offsets.get(spot) or _grip(item))
+            x, y, z = offsets.get(spot) or _grip(item)
+            faces = (z, -z) if spot == "use" and item.definition.swing else (z,)  # a door has a handle on each
+            places = (self._mind.props.point_on(item, (x, y, face)) for face in faces)
+            return min(places, key=lambda place: math.dist(place, self._position(row)))
         there, eyes = self._position(other), self._cast.places.arrays.focus_height
         if spot != "between":
             return there[0], there[1] + 0.8 * float(eyes[other]), there[2]
@@ -212,6 +216,11 @@ class Steps:
     def _highest(self, row: int) -> float:
         shoulder = self._cast.model_of(row).rig.rest[UPPER_ARM[0], 1] * self._cast.places.arrays.scale[row]
         return float(shoulder) + 1.35 * self._arm(row)
+
+    def _overhead(self, row: int, place: Point) -> float:
+        """0 up to the top of the head, and 1 near the highest that it can reach."""
+        spare = (self._position(row)[1] + self._highest(row) - place[1]) / self._arm(row)
+        return min(max((0.75 - spare) / 0.55, 0.0), 1.0)
 
     @staticmethod
     def _ahead(item: Item, place: Point, gap: float) -> Point:

@@ -71,7 +71,9 @@ def test_a_reachable_target_is_met_within_a_centimetre(world, request, model):
         run(world, 1, fps=10)
 
 
-@pytest.mark.parametrize("target", [(0.15, 0.08, 0.35), (0.3, 0.5, 0.5), (0.2, 1.15, 0.75), (0.8, 1.2, 0.1)])
+@pytest.mark.parametrize(
+    "target", [(0.15, 0.08, 0.35), (0.3, 0.5, 0.5), (0.2, 1.15, 0.75), (0.8, 1.2, 0.1), (0.76, 1.62, 0)]
+)
 def test_the_spine_and_knees_help_while_the_feet_stay_put(world, ada, target):
     toes, hanging = at(ada, "leftToes"), at(ada, "rightHand")
     ada.reach("right", target)
@@ -314,6 +316,14 @@ def test_a_long_trunk_on_short_legs_reaches_the_floor(world, data):
     knight.reach("right", (0.15, 0.08, 0.21))
     run(world, 2)
     assert at(knight, "rightHand") == pytest.approx((0.15, 0.08, 0.21), abs=0.005)
+
+
+def test_a_huge_head_stays_off_the_floor(world, data):
+    girl = world.spawn("Girl", model=data / "avatars" / "vrm0_godette.vrm", autonomous=False)
+    girl.reach("right", (0.1, 0.08, 0.3))
+    girl.look_at((0.1, 0, 0.3))
+    run(world, 2)
+    assert axes(world, girl, "head")[1, 1] > 0.5
 
 
 def test_a_target_that_passes_through_the_shoulder_does_not_flip_the_arm(world, data):

@@ -30,14 +30,31 @@ def gap_at_grab(world, avatar, item, hand):
 
 
 @pytest.mark.parametrize("hand", ["left", "right"])
-@pytest.mark.parametrize("height", [0, 0.75, 1.6], ids=["floor", "table", "shelf"])
+@pytest.mark.parametrize("height", [0, 0.75, 1.6, 1.95], ids=["floor", "table", "shelf", "top shelf"])
 def test_picking_up_from_any_height_with_either_hand(world, ada, height, hand):
     cup = world.add_item("cup", position=(1.5, height, -2))
-    assert gap_at_grab(world, ada, cup, hand) < 0.18
+    assert gap_at_grab(world, ada, cup, hand) < (0.18 if height < 1.9 else 0.07)
     assert (cup.holder, cup.hand, ada.holding) == (ada, hand, [cup])
     ada.walk_to((0, 0, 2))
     run(world, 2)
     assert math.dist(cup.position, ada.bone_position(hand + "Hand")) < 0.01
+
+
+def test_it_looks_ahead_at_what_it_holds(world, ada):
+    cup = world.add_item("cup", position=(0.2, 1.5, 0.4))
+    finish(world, ada.pick_up(cup))
+    ada.look_at(cup)
+    run(world, 1.5)
+    _, up, ahead = world.body.poser.bone_matrix(ada.row, "head")[:3, 2]
+    assert -0.6 < up < -0.2 and ahead > 0.7
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_door_is_opened_by_the_handle_on_the_near_side(world, side):
+    ada, door = world.spawn("Ada", position=(0, 0, 2 * side), autonomous=False), world.add_item("door")
+    task = ada.use(door)
+    run_until(world, lambda: door.open or task.done)
+    assert door.open and all(ada.bone_position(hand + "MiddleProximal")[2] * side > 0.02 for hand in ("left", "right"))
 
 
 @pytest.mark.parametrize("model", ["vrm0_godette.vrm", "m2m_human_male.glb"])

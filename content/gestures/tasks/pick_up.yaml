@@ -4,5 +4,5 @@ mode: sequence
 states:
   approach: {do: {walk_to: grip, gaze: target}}
   reach: {do: {reach: grip, gaze: target}}
-  grasp: {duration: 0.15, do: {grab: true, gaze: target}}
+  grasp: {duration: 0.15, do: {grab: true}}
   lift: {do: {reach: none}}
