@@ -279,7 +279,7 @@ class Avatar:
     ) -> Playing:
         """Play a gesture or a loaded clip. With `loop` or `hold` it goes on until it is stopped.
 
-        A clip that travels plays on the spot, unless `root_motion` lets it move the avatar.
+        A clip that travels plays on the spot, unless `root_motion` lets it move and turn the avatar.
         """
         row, library = self._own_row, self._mind.cast.library
         if not library.can_play(checks.text("a gesture's name", gesture, 1000)):

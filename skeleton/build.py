@@ -19,6 +19,8 @@ BUILD = record(
     "ankle_height ball_height ball_ahead heel_behind toe_length "
     "stiff_toe "  # how far past the ball the foot rolls: all of a toe that has no bone to bend it
     "clearance "  # the leg length by which steps are lifted: a stumpy leg must not shuffle
+    "fold "  # how near to its hip an ankle can comfortably come
+    "roll "  # how much of the usual rise of the heel there is room for: a long foot would fold a short leg
     "seat back_depth front_depth "  # the flesh under a thigh's bone, and behind and before the spine
     "head_lift "  # the sine of the angle by which a large head raises the chest of a body on its back
     "arm arm_out",  # `arm_out`: how far from the vertical a hanging arm clears the body
@@ -77,6 +79,8 @@ def _measure_body(rig: Rig, limbs: Records, out: Records) -> None:
     back_depth = max(-0.9 * trunk.min(), 0.08 * leg)
     head_depth = rest[bones.HIPS, 2] - bulk[bones.HEAD, 0, 2]
     lever = 1.7 * (ankle[1] - ball[1])  # on a shorter one, a rising heel would push the ankle along the floor
+    stiff_toe = np.clip(lever - ball_ahead, 0.0, toe_length) if rig.present[bones.TOES[0]] else toe_length
+    fold = abs(limbs["upper"][0] - limbs["lower"][0]) + 0.22 * leg
     measures = {
         "leg": leg,
         "hip_height": rig.hip_height,
@@ -92,8 +96,10 @@ def _measure_body(rig: Rig, limbs: Records, out: Records) -> None:
         "ball_ahead": ball_ahead,
         "heel_behind": np.clip(ankle[2] - shoe[0, 0, 2], 0.03 * leg, 0.25 * leg),
         "toe_length": toe_length,
-        "stiff_toe": np.clip(lever - ball_ahead, 0.0, toe_length) if rig.present[bones.TOES[0]] else toe_length,
+        "stiff_toe": stiff_toe,
         "clearance": max(leg, 0.5 * (leg + ADULT_LEG)),
+        "fold": fold,
+        "roll": np.clip(0.5 * (leg - fold) / max(ball_ahead + stiff_toe, 1e-3), 0.5, 1.0),
         "seat": np.clip(hip[2] - bulk[bones.UPPER_LEG[0], 0, 2], 0.09 * leg, 0.22 * leg),
         "back_depth": back_depth,
         "front_depth": max(trunk.max(), 0.08 * leg),

@@ -8,7 +8,19 @@ import math
 
 from skeleton.jit import helper, inlined
 from skeleton.maths import clamp, lerp, smoothstep
-from skeleton.track import HEADING, Record, Records, from_floor, read, record, root_at, shortest, turned_to_body
+from skeleton.track import (
+    EAST,
+    HEADING,
+    NORTH,
+    Record,
+    Records,
+    from_floor,
+    read,
+    record,
+    root_at,
+    shortest,
+    turned_to_body,
+)
 
 BEAT = 1 / 60
 GRAVITY = 9.81
@@ -16,14 +28,17 @@ ADULT_LEG = 0.81
 JUMP_GRAVITY = 13.0  # a true 9.81 looks floaty from a game's camera
 WIND_UP = 0.16  # seconds from the call to jump until the feet leave the floor
 NEVER = 1e18
+_QUICKENING, _SETTLING = 0.4, 0.8  # seconds in which the cadence leaves a clip's for a turn, and returns to it
 FIRST_SWING = 0.35  # of a cycle: from standing, the first step is a quick one
 
 RHYTHM = record(
     "time phase rate last_phase next_fall "  # the phase runs on from `time`, and halts at `last_phase`
-    "starts "  # counts the times that it has set off, at which the phase jumps
+    "starts first_phase "  # counts the times that it has set off, at which the phase jumps to this
     "rest_x rest_z rest_yaw "  # in floor space: where the body was when its feet came to rest
     "stride stance_stride "  # multiples of the natural step, asked for by the mood and by the stance
     "grade "  # how steep the way has lately been, up or down
+    "unsettled "  # 1 while its velocity changes sharply, and fading after; kept only for a game's own clips
+    "unclipped "  # how far the cadence has left the clips' for that
     "take_off touch_down "  # the times of the latest jump
     "off_feet "  # when it lies or hangs from
     "walk_speed walk_stride run_speed run_stride",  # of the game's own clips, before the body's scale; 0 if none
@@ -41,6 +56,12 @@ def hop_height(rhythm: Record, time: float) -> float:
     if rhythm.take_off < time < rhythm.touch_down and not rhythm.carried:
         return float(0.5 * JUMP_GRAVITY * (time - rhythm.take_off) * (rhythm.touch_down - time))
     return 0.0
+
+
+@inlined
+def settled_for(rhythm: Record, time: float) -> float:
+    """Seconds since a game's clips could have the feet again after a start or a turn; below 0 until they can."""
+    return float((0.9 - rhythm.unsettled) * _SETTLING + min(time - rhythm.time, BEAT))
 
 
 @inlined
@@ -71,8 +92,10 @@ def _cycles_a_second(rhythm: Record, across: float, along: float, turning: float
     slowest = max(lerp(1.25, 0.68, smoothstep(0.05, 0.3, speed)), min(0.5 + 0.35 * turning, 1.9)) * pendulum
     rate = max(speed / stride, slowest)
     if rhythm.stance_stride == 1.0:
-        walk = _clip_rate(speed, rhythm.walk_speed, rhythm.walk_stride, rate)
-        own = lerp(walk, _clip_rate(speed, rhythm.run_speed, rhythm.run_stride, rate), run)
+        short = 1.0 / (1.0 + rhythm.grade)
+        walk = _clip_rate(speed, rhythm.walk_speed, rhythm.walk_stride * short, rate)
+        own = lerp(walk, _clip_rate(speed, rhythm.run_speed, rhythm.run_stride * short, rate), run)
+        own = lerp(own, rate, max(rhythm.unclipped, smoothstep(0.2, 0.4, rhythm.grade)))  # the feet are not the clip's
         rate = lerp(rate, own, smoothstep(0.5, 0.8, forward) * smoothstep(0.05, 0.25, speed))
     return clamp(rate, 0.1, 8.0)
 
@@ -106,8 +129,12 @@ def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: floa
         rhythm.next_fall = math.floor(rhythm.phase) + (2.0 if leftward > 0.01 else 1.5)
         rhythm.starts += 1.0
         rhythm.phase, rhythm.last_phase, rhythm.stepping = rhythm.next_fall - FIRST_SWING, NEVER, True
+        rhythm.first_phase, rhythm.unclipped = rhythm.phase, 1.0
     elif rhythm.flying or rhythm.phase + rhythm.rate * BEAT / 2 >= rhythm.next_fall:
-        falls = 3 if rhythm.flying else 1 if rhythm.next_fall % 1.0 == 0.0 else 2
+        falls = 1 if rhythm.next_fall % 1.0 == 0.0 else 2
+        if rhythm.flying:  # a runner lands on one foot
+            speed = math.hypot(read(track[EAST], now)[1], read(track[NORTH], now)[1])
+            falls = 3 if running(speed, leg * size) < 0.5 else falls
         if moving or turning > 0.5:
             rhythm.last_phase = NEVER
         elif rhythm.last_phase == NEVER:
@@ -122,5 +149,11 @@ def keep_time(rhythm: Record, track: Records, leg: float, size: float, now: floa
     rhythm.rest_x, rhythm.rest_z, rhythm.rest_yaw = soon.position[0], soon.position[2], soon.yaw
     grade = abs(soon.velocity[1]) / max(math.hypot(across, along) * size, 0.3)
     rhythm.grade = lerp(rhythm.grade, min(grade, 1.0), 0.12 if grade > rhythm.grade else 0.05)
+    if rhythm.walk_stride > 0.0 or rhythm.run_stride > 0.0:
+        east, north = read(track[EAST], now)[1], read(track[NORTH], now)[1]
+        sharp = math.hypot(east + soon.velocity[0], north - soon.velocity[2]) > 0.24 * math.hypot(east, north)
+        rhythm.unsettled = 1.0 if sharp else max(rhythm.unsettled - BEAT / _SETTLING, 0.0)
+        # A foot that is about to land would be too far ahead, were the steps to quicken at once.
+        rhythm.unclipped = min(rhythm.unclipped + BEAT / _QUICKENING, rhythm.unsettled)
     rhythm.rate = max(_cycles_a_second(rhythm, across, along, turning, leg, size), braking)
     return falls

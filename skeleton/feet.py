@@ -7,28 +7,54 @@ never moves: the heel rises about the ball of the foot, and the toes come down a
 import math
 from typing import NamedTuple
 
-from skeleton.cadence import NEVER
 from skeleton.humanoid import Doubles
 from skeleton.jit import helper, inlined
 from skeleton.legs import DEGREE, euler, sine_cosine
 from skeleton.maths import Quat, Vec, X, Z, add, approach, clamp, lerp, rotate, smoothstep
 from skeleton.shape import AHEAD, HEEL, SPREAD, TOE_OUT
-from skeleton.track import EAST, NORTH, Record, Records, Root, from_floor, read, record, root_at, shortest, to_floor
+from skeleton.track import (
+    EAST,
+    NORTH,
+    Record,
+    Records,
+    Root,
+    from_floor,
+    read,
+    record,
+    root_at,
+    shortest,
+    to_floor,
+    turned_to_body,
+)
 
-FOOT_STATE = record(
+ARC_KNOTS = 13
+FOOT_STATE = record(  # what a standing foot needs comes first, and what only rough ground needs last, for the cache
     "x y z yaw slope pitch lift "
-    "from_x from_y from_z from_yaw from_pitch from_lift to_x to_y to_z to_yaw "
-    "swing "  # how far through its swing it is, from 0 to 1
-    "strike "  # how far the toes were raised when the heel landed
-    "ground ground_slope hump "  # from the latest probe; `hump` is how far the way there rises above a straight line
-    "hurdle probed_at "  # that, eased, and the body's height at the probe
-    "astray waited "  # how far it stands from home, and for how long it has
+    "home_x home_z home_yaw "  # in body space: where it would stand
     "borrowed "  # how far a game's own clip places it
-    "home_x home_z home_yaw",  # in body space: where it would stand
-    "swinging shuffling leaping leads probe",  # a shuffle is out of rhythm; a probe asks for the ground at `to`
+    "astray waited "  # how far it stands from home, and for how long it has
+    "urge "  # how many cycles overdue its next step was, a frame ago
+    "swing span "  # how far through its swing it is, from 0 to 1, and the length of that swing in cycles
+    "ground ground_slope from_y to_y "  # `ground` is the height at the latest probe
+    "from_x from_z from_yaw from_pitch from_lift to_x to_z to_yaw "
+    "goal_x goal_z bend_x bend_z "  # where it was last aimed, and how far changes of aim have bent its way
+    "lands_at passed_at "  # when it should land, and the hips pass over it. Below 0 in a swing's first frame
+    "strike "  # how far the toes were raised when the heel landed
+    "speed_x speed_z "
+    "hump hurdle "  # how far the way there rises above a straight line, and that eased
+    "grade_x grade_z ground_x ground_z probed_at "  # the plane at the probe, its place, and the body's height then
+    "carry_x carry_z "  # the velocity with which it began a swing in the air
+    "aloft "  # its seconds in a jump
+    "fence_yaw fence_least fence_most "  # the bounds, along one direction, of a tread that it is `fenced` to
+    "arc_from",  # the point in the swing from which `arc` gives its heights over rough ground
+    "swinging shuffling leaping leads probe "  # a shuffle is out of rhythm; a probe asks for the ground at `to`
+    "rough fenced",  # rough: the ground under this step is no plane
+    arc=ARC_KNOTS,
 )
 SHUFFLE_SECONDS = 0.3
-_COMMITTED = 0.8  # from here on in a swing, the landing place is fixed
+LANDING_PITCH = 24.0 * DEGREE  # a jump lands on the toes
+_CUSHION = 0.08  # and the heels come down in this many seconds
+COMMITTED = 0.8  # from here on in a swing, the landing place is fixed
 
 
 class Pace(NamedTuple):
@@ -49,6 +75,8 @@ class Pace(NamedTuple):
     lift: float  # how high the feet are picked up, as a multiple of the usual
     grade: float  # how steep the way is
     flight: float  # from 0 to 1 through a jump, and otherwise -1
+    news: float  # the share of this frame for which the latest changes of rhythm have held
+    landed: float  # seconds since a jump's end
     stepping: bool
 
 
@@ -69,23 +97,52 @@ def put_down(foot: Record, root: Root, x: float, z: float, yaw: float) -> None:
     foot.x, foot.z = foot.to_x, foot.to_z = to_floor(root, x, z)
     foot.yaw = foot.to_yaw = root.yaw + yaw
     foot.swinging = foot.shuffling = foot.leaping = False
-    foot.lift = foot.strike = 0.0
+    foot.lift = foot.strike = foot.urge = 0.0
 
 
 @helper
 def pick_up(foot: Record, shuffling: bool) -> None:
     foot.from_x, foot.from_y, foot.from_z, foot.from_yaw, foot.from_pitch = foot.x, foot.y, foot.z, foot.yaw, foot.pitch
     foot.to_x, foot.to_y, foot.to_z, foot.to_yaw = foot.x, foot.y, foot.z, foot.yaw
-    foot.hump = foot.hurdle = foot.waited = 0.0
-    foot.swinging, foot.shuffling, foot.swing, foot.strike = True, shuffling, 0.0, 0.0
+    foot.hump = foot.hurdle = foot.waited = foot.bend_x = foot.bend_z = foot.from_lift = 0.0
+    foot.swinging, foot.shuffling, foot.swing, foot.span, foot.strike = True, shuffling, 0.0, 1.0, 0.0
+    foot.fenced, foot.rough, foot.lands_at = False, False, 0.0
 
 
 @helper
-def aim(foot: Record, root: Root, x: float, z: float, yaw: float, share: float) -> None:
-    """Move the landing place a share of the way to a place in the body space of `root`."""
-    share *= smoothstep(_COMMITTED, _COMMITTED - 0.15, foot.swing)
-    to_x, to_z = to_floor(root, x, z)
-    foot.to_x, foot.to_z = lerp(foot.to_x, to_x, share), lerp(foot.to_z, to_z, share)
+def swing_on(foot: Record, side: int, pace: Pace, since: float, speed_x: float, speed_z: float) -> None:
+    """Begin a step from where the foot is in the air, as of the point `since` in its cycle."""
+    lift, cycle = foot.lift, (pace.phase - 0.5 * side) % 1.0
+    pick_up(foot, False)
+    foot.from_lift, foot.carry_x, foot.carry_z, foot.span = lift, speed_x, speed_z, 1.0 - since
+    foot.swing, foot.lands_at = max(cycle - since, 0.0) / foot.span, -1.0
+
+
+@inlined
+def ground_at(foot: Record, x: float, z: float) -> float:
+    """The height of the plane that the foot last probed."""
+    return float(foot.ground + foot.grade_x * (x - foot.ground_x) + foot.grade_z * (z - foot.ground_z))
+
+
+@helper
+def aim(foot: Record, root: Root, x: float, z: float, yaw: float, was: float, dt: float) -> None:
+    """Ease the landing place toward a place in the body space of `root`. The swing `was` there a frame ago, or below 0.
+
+    The foot stays where it is, and makes up the difference in the rest of its swing.
+    """
+    x, z = foot.goal_x, foot.goal_z = to_floor(root, x, z)
+    if foot.fenced:
+        sine, cosine = math.sin(foot.fence_yaw), math.cos(foot.fence_yaw)
+        shift = clamp(x * sine + z * cosine, foot.fence_least, foot.fence_most) - x * sine - z * cosine
+        x, z = x + shift * sine, z + shift * cosine
+    share, middle, kept = 1.0, 0.5 * (was + foot.swing), 0.0
+    if was >= 0.0:
+        share = approach(0.03, dt * smoothstep(COMMITTED, COMMITTED - 0.15, middle))
+        along = min(smoothstep(0.0, 0.96, middle), 0.93)
+        kept = along / (1.0 - along)
+    dx, dz = (x - foot.to_x) * share, (z - foot.to_z) * share
+    foot.to_x, foot.to_z, foot.to_y = foot.to_x + dx, foot.to_z + dz, foot.to_y + foot.grade_x * dx + foot.grade_z * dz
+    foot.bend_x, foot.bend_z = foot.bend_x - dx * kept, foot.bend_z - dz * kept
     foot.to_yaw += shortest(root.yaw + yaw - foot.to_yaw, math.tau) * share
 
 
@@ -94,7 +151,7 @@ def _home_in_reach(foot: Record, track: Records, landing: float, build: Record, 
     """In the body space of `then`. While the body gathers speed, a step to its home there would be too long."""
     x, z = from_floor(then, -read(track[EAST], landing)[0], read(track[NORTH], landing)[0])
     reach = 0.42 * build.leg + 0.25 * abs(foot.home_x)
-    share = reach / max(math.hypot(foot.home_x - x, foot.home_z - z), reach)
+    share = reach / max(math.sqrt((foot.home_x - x) ** 2 + (foot.home_z - z) ** 2), reach)
     return lerp(x, foot.home_x, share), lerp(z, foot.home_z, share)
 
 
@@ -114,7 +171,7 @@ def reset(foot: Record, side: int, root: Root, pace: Pace) -> None:
         foot.x = foot.to_x = foot.x + root.velocity[0] * seconds
         foot.z = foot.to_z = foot.z + root.velocity[2] * seconds
     foot.y = foot.to_y = foot.ground = root.position[1]
-    foot.slope = foot.ground_slope = foot.pitch = 0.0
+    foot.slope = foot.ground_slope = foot.grade_x = foot.grade_z = foot.pitch = 0.0
     foot.probe = True
 
 
@@ -127,23 +184,50 @@ def _heel_rise(behind: float) -> float:
 @helper
 def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, pace: Pace, dt: float) -> None:
     foot.lift = 0.0
+    cushion = LANDING_PITCH * (1.0 - pace.landed / _CUSHION) ** 2 if 0.0 <= pace.landed < _CUSHION else 0.0
     if not pace.stepping:
-        foot.pitch = lerp(foot.pitch, shape[HEEL + side], approach(0.03, dt))
+        if cushion > 0.0:
+            foot.pitch = cushion
+        elif abs(foot.pitch - shape[HEEL + side]) > 1e-7:
+            foot.pitch = lerp(foot.pitch, shape[HEEL + side], approach(0.03, dt))
+        foot.urge = 0.0
         return
-    cycle = (pace.phase - 0.5 * side) % 1.0
+    cycle, passed = (pace.phase - 0.5 * side) % 1.0, pace.phase - pace.before
     x, z = from_floor(root, foot.x, foot.z)
     x, z = x - foot.home_x, z - foot.home_z
-    sine, cosine = sine_cosine(pace.twist)
+    across, along = turned_to_body(root, root.velocity[0] / pace.rate, root.velocity[2] / pace.rate)
+    twist = shortest(foot.yaw - root.yaw - foot.home_yaw, math.tau)
+    sine, cosine = sine_cosine(pace.twist + 0.5 * twist)  # between the way that the hips and the foot point
+    aside = x * cosine - z * sine  # where no rising heel lengthens the leg
+    strain = (math.sqrt(x * x + z * z + aside * aside) - 0.74 * build.leg) / max(
+        math.sqrt(across**2 + along**2), build.leg
+    )
+    urge, late = max(cycle - pace.duty, min(strain, cycle - 0.5 * pace.duty), 0.2 * (abs(twist) - 1.5)), -1.0
+    if urge >= 0.0 and cycle < 0.95 and pace.phase - cycle + 1.0 <= pace.last_phase + 1e-6:
+        late = min(passed * urge / (urge - foot.urge) if foot.urge < 0.0 else min(passed, urge), cycle)
+        x, z = x + across * late, z + along * late  # as it was when it left the floor, between two frames
+    foot.urge = urge
     below = max(root.position[1] - foot.y, 0.0) / root.size
-    foot.pitch = shape[HEEL + side] + _heel_rise((below * pace.going - x * sine - z * cosine) / build.leg)
+    foot.pitch = (
+        shape[HEEL + side] + build.roll * _heel_rise((below * pace.going - x * sine - z * cosine) / build.leg) + cushion
+    )
     foot.pitch -= foot.strike * max(1.0 - cycle / (0.2 * pace.duty), 0.0) ** 2
-    landing = pace.phase - cycle + 1.0
-    strained = math.hypot(x, z) > 0.74 * build.leg and cycle > 0.5 * pace.duty
-    twisted = abs(shortest(foot.yaw - root.yaw - foot.home_yaw, math.tau)) > 1.5
-    if landing <= pace.last_phase + 1e-6 and cycle < 0.95 and (cycle >= pace.duty or strained or twisted):
+    if late >= 0.0:
         pick_up(foot, False)
-        late = clamp(cycle - pace.duty, 0.0, pace.phase - pace.before)
-        foot.swing = late / (1.0 - cycle + late)
+        foot.span = 1.0 - cycle + late
+        foot.swing, foot.lands_at = late / foot.span, -1.0
+
+
+@helper
+def _arc_height(foot: Record) -> float:
+    """By a quadratic B-spline, which rounds the corners, and which starts and ends on its outer knots."""
+    last = ARC_KNOTS - 1
+    at = clamp((foot.swing - foot.arc_from) / (1.0 - foot.arc_from), 0.0, 1.0) * last
+    knot = int(clamp(at + 0.5, 1.0, last - 1.0))
+    before, here, after, off = foot.arc[knot - 1], foot.arc[knot], foot.arc[knot + 1], at - knot
+    if abs(off) > 0.5:
+        return float(lerp(here, after if off > 0.0 else before, abs(off)))
+    return float(here + 0.5 * (before - here) * (0.5 - off) ** 2 + 0.5 * (after - here) * (0.5 + off) ** 2)
 
 
 @helper
@@ -151,51 +235,32 @@ def _swing(foot: Record, build: Record, root: Root, pace: Pace, end_pitch: float
     """Carry the foot along its arc. It leaves and meets the floor from straight above."""
     u = foot.swing
     run, reach = (0.0, 0.0) if foot.shuffling else (pace.run, pace.reach)
-    along = smoothstep(0.03 - 0.03 * run, 0.96 + 0.02 * run * pace.forward, u)
+    along, straight = smoothstep(0.03 - 0.03 * run, 0.96 + 0.02 * run * pace.forward, u), smoothstep(0.96, 0.0, u)
     along = lerp(along, u, 0.45 * run * smoothstep(0.0, 0.25, u) * smoothstep(1.0, 0.7, u))
-    foot.x, foot.z = lerp(foot.from_x, foot.to_x, along), lerp(foot.from_z, foot.to_z, along)
+    foot.x = lerp(foot.from_x, foot.to_x, along) + foot.bend_x * straight
+    foot.z = lerp(foot.from_z, foot.to_z, along) + foot.bend_z * straight
     foot.yaw = lerp(foot.from_yaw, foot.to_yaw, along)
     rise = (foot.to_y - foot.from_y) / root.size
-    foot.y = lerp(foot.from_y, foot.to_y, smoothstep(0.0, 0.65, u) if rise > 0.0 else smoothstep(0.3, 1.0, u))
+    foot.y = lerp(foot.from_y, foot.to_y, along) + (foot.grade_x * foot.bend_x + foot.grade_z * foot.bend_z) * straight
+    if foot.rough:
+        foot.y = _arc_height(foot)
     arch = 4.0 * u * (1.0 - u)
     walking = arch * (1.0 + reach * (1.0 - arch)) * (0.042 + 0.02 * reach * (1.4 - 2.0 * u))
-    sprint = clamp(math.hypot(root.velocity[0], root.velocity[2]) / root.size / 4.6, 0.45, 1.15)
+    sprint = clamp(math.sqrt(root.velocity[0] ** 2 + root.velocity[2] ** 2) / root.size / 4.6, 0.45, 1.15)
     striding = arch * (1.55 - 1.25 * u) * sprint * lerp(0.2, 0.4, max(pace.forward, 0.0))
     hurdle = arch * min(0.12 * abs(rise) + foot.hurdle, 0.3 * build.clearance)
-    foot.lift = (
-        lerp(walking * build.clearance, striding * 0.5 * (build.leg + build.clearance), run) * pace.lift + hurdle
-    )
+    high = run * min(foot.span / (1.0 - pace.duty), 1.0) ** 2  # a hurried step is a low one
+    foot.lift = lerp(walking * build.clearance, striding * 0.5 * (build.leg + build.clearance), high) * pace.lift
     flick = lerp(4.0 + 12.0 * reach, 42.0, run) * DEGREE * 9.5 * u * (1.0 - u) ** 3
+    if foot.from_lift > 0.0:  # it was already up and under way
+        onward, up = u * (1.0 - u) ** 2 * foot.span / pace.rate, min(foot.from_lift / (0.2 * build.leg), 1.0)
+        foot.x, foot.z = foot.x + foot.carry_x * onward, foot.z + foot.carry_z * onward
+        foot.lift = foot.lift * (1.0 - up * (1.0 - u)) + foot.from_lift * (1.0 - u) ** 1.5
+        flick *= 1.0 - up
+    foot.lift += hurdle
     if foot.shuffling:
         foot.lift *= min(0.45 + 0.35 * foot.astray, 1.0) * build.leg / build.clearance  # the hips may be low
-    foot.pitch = lerp(foot.from_pitch, end_pitch, smoothstep(0.12 + 0.2 * run, 0.95, u)) + flick
-
-
-@helper
-def _leap(foot: Record, side: int, build: Record, root: Root, pace: Pace, dt: float) -> None:
-    """In the air the feet travel with the body: they trail, tuck, and reach for the landing."""
-    if not foot.leaping:
-        lift, onward = foot.lift, dt if foot.swinging else 0.0
-        pick_up(foot, False)
-        foot.from_x, foot.from_z = from_floor(
-            root, foot.x + root.velocity[0] * onward, foot.z + root.velocity[2] * onward
-        )
-        foot.from_yaw, foot.from_lift = shortest(foot.yaw - root.yaw, math.tau), lift
-        foot.leaping = True
-    u, pitch = pace.flight, foot.from_pitch
-    if pace.last_phase < NEVER:
-        foot.leads = (pace.last_phase - 0.5 * side) % 1.0 == 0.0
-    ahead = pace.lead / 1.4 * (1.0 if foot.leads else -0.4)  # seconds of travel
-    x, z = from_floor(root, root.position[0] + root.velocity[0] * ahead, root.position[2] + root.velocity[2] * ahead)
-    fit = min(1.0, 0.3 * build.leg / max(math.hypot(x, z), 1e-6))
-    share = smoothstep(0.0, 0.7, u)
-    x, z = lerp(foot.from_x, foot.home_x + x * fit, share), lerp(foot.from_z, foot.home_z + z * fit, share)
-    put_down(foot, root, x, z, lerp(foot.from_yaw, foot.home_yaw, share))
-    foot.leaping = True
-    foot.y = foot.to_y = foot.ground = lerp(foot.y, root.position[1], share)
-    tuck = smoothstep(0.1, 0.5, u) * smoothstep(1.0, 0.55, u)
-    foot.lift = foot.from_lift * (1.0 - share) + build.leg * tuck * (0.3 if foot.leads else 0.24)
-    foot.pitch = pitch * (1.0 - share) + 38.0 * DEGREE * smoothstep(0.0, 0.12, u) * smoothstep(1.05, 0.6, u)
+    foot.pitch = lerp(foot.from_pitch, end_pitch, smoothstep(0.12 + 0.2 * run, 0.95, u)) + build.roll * flick
 
 
 @helper
@@ -211,40 +276,56 @@ def advance(
     dt: float,
 ) -> None:
     """Bring the foot up to `now`."""
-    if pace.flight >= 0.0:
-        _leap(foot, side, build, root, pace, dt)
-        return
-    if foot.leaping:
-        foot.leaping, foot.probe = False, True
-    was = foot.swing if foot.swinging else -1.0
-    if foot.swinging:
+    was, x_was, z_was = foot.swing, foot.x, foot.z
+    if foot.swinging and foot.lands_at >= 0.0:
         to_go = 1.0 - (pace.before - 0.5 * side) % 1.0
-        if foot.shuffling or not pace.stepping:
+        if foot.shuffling and pace.stepping and 0.2 < to_go < 0.5:  # the walk begins with the foot that is up
+            swing_on(foot, side, pace, 1.0 - to_go, foot.speed_x, foot.speed_z)
+        elif foot.shuffling or not pace.stepping:
             foot.swing += dt / SHUFFLE_SECONDS
         else:
             foot.swing += (1.0 - foot.swing) * (pace.phase - pace.before + 1e-9) / to_go
         if foot.swing >= 1.0:
-            foot.x, foot.z, foot.yaw, foot.swinging = foot.to_x, foot.to_z, foot.to_yaw, False
+            foot.x, foot.z, foot.yaw, foot.swinging, foot.urge = foot.to_x, foot.to_z, foot.to_yaw, False, 0.0
+            if foot.rough:
+                foot.y = foot.arc[ARC_KNOTS - 1]
     if not foot.swinging:
         _stand(foot, side, build, shape, root, pace, dt)
     if foot.swinging:
         end_pitch = shape[HEEL + side]
+        if foot.lands_at < 0.0:
+            was, foot.lands_at = -1.0, 0.0
         if pace.stepping and not foot.shuffling:
-            cycles = 1.0 - (pace.phase - 0.5 * side) % 1.0
-            then = root_at(track, now + (cycles + pace.lead) / pace.rate, root.size)
-            x, z = _home_in_reach(foot, track, now + cycles / pace.rate, build, then)
-            aim(foot, then, x, z, foot.home_yaw, approach(0.03, dt) if was >= 0.0 else 1.0)
+            lands_at = now + (1.0 - (pace.phase - 0.5 * side) % 1.0) / pace.rate
+            passed_at, news = lands_at + pace.lead / pace.rate, pace.news if was >= 0.0 and foot.lands_at > 0.0 else 1.0
+            if was < COMMITTED:
+                then = root_at(track, lerp(foot.passed_at, passed_at, news), root.size)
+                x, z = _home_in_reach(foot, track, lerp(foot.lands_at, lands_at, news), build, then)
+                aim(foot, then, x, z, foot.home_yaw, was, dt)
+            foot.lands_at, foot.passed_at = lands_at, passed_at
             foot.strike = lerp(22.0 * pace.reach, 6.0, pace.run) * DEGREE * max(pace.forward, 0.0)
-            end_pitch += _heel_rise(-pace.forward * pace.reach * 0.55) - foot.strike
-        if (was < 0.0) or (was < 0.4 <= foot.swing) or (was < _COMMITTED <= foot.swing):
+            soon = lands_at - now  # the heel is to land as high as it will then stand
+            below = max(root.position[1] + root.velocity[1] * soon - foot.to_y, 0.0) / root.size
+            x, z = from_floor(root, foot.to_x - root.velocity[0] * soon, foot.to_z - root.velocity[2] * soon)
+            sine, cosine = sine_cosine(pace.twist)
+            behind = (below * pace.going - (x - foot.home_x) * sine - (z - foot.home_z) * cosine) / build.leg
+            end_pitch += build.roll * _heel_rise(behind) - foot.strike
+        if was <= 0.0 or (was < 0.4 <= foot.swing) or (was < COMMITTED <= foot.swing):
             foot.probe = True
-        foot.to_y = lerp(foot.to_y, foot.ground, approach(0.025, dt))
-        foot.hurdle = lerp(foot.hurdle, foot.hump / root.size, approach(0.025, dt))
+        if foot.to_y != foot.ground or foot.hump + foot.hurdle != 0.0:
+            share = approach(0.025, dt)
+            foot.to_y = lerp(foot.to_y, ground_at(foot, foot.to_x, foot.to_z), share)
+            foot.hurdle = lerp(foot.hurdle, foot.hump / root.size, share)
         _swing(foot, build, root, pace, end_pitch)
+        if dt > 0.0:
+            foot.speed_x, foot.speed_z = (foot.x - x_was) / dt, (foot.z - z_was) / dt
     elif foot.y != foot.ground:
-        foot.y = foot.to_y = lerp(foot.y, foot.ground, approach(0.025, dt))
-    if foot.slope != foot.ground_slope:
-        foot.slope = lerp(foot.slope, foot.ground_slope, approach(0.04 if foot.swinging else 0.02, dt))
+        foot.y = foot.to_y = lerp(foot.y, ground_at(foot, foot.x, foot.z), approach(0.025, dt))
+    slope = foot.ground_slope
+    if foot.swinging and slope != 0.0:  # as it turns
+        slope = math.atan(foot.grade_x * math.sin(foot.yaw) + foot.grade_z * math.cos(foot.yaw))
+    if foot.slope != slope:
+        foot.slope = lerp(foot.slope, slope, approach(0.02, dt))
 
 
 @helper

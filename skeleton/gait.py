@@ -4,7 +4,7 @@ import math
 
 from skeleton import shape as stance
 from skeleton.build import ARM
-from skeleton.cadence import ADULT_LEG, WIND_UP, phase_at, running
+from skeleton.cadence import ADULT_LEG, BEAT, WIND_UP, phase_at, running
 from skeleton.carriage import (
     SHIFT_ACROSS,
     SHIFT_TURN,
@@ -31,6 +31,7 @@ from skeleton.feet import (
 )
 from skeleton.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.jit import helper, inlined
+from skeleton.leaping import leap, take_off
 from skeleton.legs import DEGREE, euler, overreach, pose_leg, posed_foot, sine_cosine
 from skeleton.maths import (
     Quat,
@@ -50,7 +51,7 @@ from skeleton.maths import (
 from skeleton.track import Record, Records, Root, record, shortest, turned_to_body
 
 GAIT_STATE = record(
-    "phase starts run going treading reach grade forward twist twist_rate "  # as in Pace and Moment, but eased
+    "phase starts stride run going treading reach grade forward twist twist_rate "  # as in Pace and Moment, but eased
     "weight shifted surge surge_rate bank bank_rate squash fling "
     "styled unclipped "  # how far the mood's style shows, and how far a game's clips give way to a jump
     "velocity_x velocity_z "  # a frame ago, in floor space
@@ -63,18 +64,52 @@ GAIT_STATE = record(
 )
 
 
+@inlined
+def _news(rhythm: Record, now: float, dt: float) -> float:
+    """The share of this frame that has followed its beats, on average."""
+    since = now - rhythm.time
+    if since >= dt - 1e-6:
+        return 1.0
+    return float((since + 0.5 * BEAT * math.floor((dt - since - 1e-6) / BEAT)) / dt)
+
+
+@inlined
+def _is_at_rest(state: Record, root: Root) -> bool:
+    """Whether the body is still, and all that eases has arrived."""
+    moving = abs(root.velocity[0]) + abs(root.velocity[2]) + abs(state.velocity_x) + abs(state.velocity_z)
+    eased = state.run + state.going + state.reach + state.grade + state.treading + state.styled
+    return bool(moving + eased + abs(state.twist) + abs(state.forward) < 1e-5)
+
+
 @helper
 def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style, now: float, dt: float) -> Pace:
-    across, along = turned_to_body(root, root.velocity[0], root.velocity[2])
-    speed = math.sqrt(across * across + along * along)
-    flying = rhythm.take_off < now < rhythm.touch_down
+    flying = rhythm.take_off < now and (now < rhythm.touch_down or rhythm.flying)
     phase, rate = phase_at(rhythm, now), max(rhythm.rate, 0.1)
     stepping = rhythm.stepping or state.phase < phase
-    before = phase if state.starts != rhythm.starts else min(state.phase, phase)
+    before = min(rhythm.first_phase if state.starts != rhythm.starts else state.phase, phase)
+    if not (stepping or flying) and state.placed and _is_at_rest(state, root):  # as most of a crowd is
+        state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, False, False
+        landed, last = now - rhythm.touch_down, rhythm.last_phase
+        return Pace(
+            phase, phase, last, rate, 0.67, 0.33, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 1.0, landed, False
+        )
+    last_stride = state.stride
+    if not flying:
+        state.stride = math.sqrt(root.velocity[0] ** 2 + root.velocity[2] ** 2) / (root.size * rate * build.leg)
+    stride = state.stride
+
+    # What is eased follows the velocity in the middle of the frame, so that frame rates agree.
+    half = 0.5 if dt < 0.1 else 0.0
+    across, along = turned_to_body(
+        root, lerp(root.velocity[0], state.velocity_x, half), lerp(root.velocity[2], state.velocity_z, half)
+    )
+    if half > 0.0 and state.placed and root.yaw != state.yaw:
+        sine, cosine = sine_cosine(half * shortest(root.yaw - state.yaw, math.tau))
+        across, along = across * cosine + along * sine, along * cosine - across * sine
+    speed = math.sqrt(across * across + along * along)
     run, going = running(speed * root.size, build.leg * root.size), smoothstep(0.0, 0.45, speed)
     run = state.run = lerp(state.run, run, approach(0.025 if run > state.run else 0.09, dt))
     going = state.going = lerp(state.going, going, approach(0.04, dt))
-    stride = speed / rate / build.leg
 
     # Sideways at any speed, the hips turn toward the course, or away from it when backing, so that the legs can pass.
     course = math.atan2(across, along) if abs(across) > 1e-4 or along < 0.0 else 0.0
@@ -86,11 +121,11 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     sine, cosine = sine_cosine(state.twist)
     quickly = approach(0.05, dt)
     state.forward = lerp(state.forward, (across * sine + along * cosine) / max(speed, 0.05), quickly)
-    if not flying:
-        state.reach = lerp(state.reach, min(stride / 1.8, 1.12), quickly)
+    state.reach = lerp(state.reach, min(lerp(stride, last_stride, half) / 1.8, 1.12), quickly)
     state.grade = lerp(state.grade, rhythm.grade * going, approach(0.1, dt))
     state.treading = lerp(state.treading, 1.0 if stepping else 0.0, approach(0.06 if stepping else 0.1, dt))
     state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, stepping, flying
+    across, along = turned_to_body(root, root.velocity[0], root.velocity[2])
     sidestep = abs(across * cosine - along * sine) / rate * lerp(0.23, 0.03, commitment)
     swept = lerp(0.68, 0.92, max(state.forward, 0.0) ** 2)  # leg lengths that a running foot covers on the floor
     duty = lerp(0.67 - 0.08 * state.reach, clamp(swept / max(stride, 0.1), 0.1, 0.42), run)
@@ -110,7 +145,9 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
         (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension - 0.02 * style.sway),
         0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution,
         state.grade,
-        (now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off) if flying else -1.0,
+        min((now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off), 1.0) if flying else -1.0,
+        _news(rhythm, now, dt),
+        now - rhythm.touch_down,
         stepping,
     )
 
@@ -207,7 +244,12 @@ def stride(
         set_home(foot, side, build, shape, pace)
         if not state.placed or is_stranded(foot, build, root):
             reset(foot, side, root, pace)
-        advance(foot, side, build, shape, track, root, pace, now, dt)
+        if pace.flight >= 0.0 and not foot.leaping:
+            take_off(foot, root, state.root_y if state.placed else foot.y, now - rhythm.take_off, dt)
+        if foot.leaping:
+            leap(foot, side, build, root, pace, dt)
+        if not foot.leaping:
+            advance(foot, side, build, shape, track, root, pace, now, dt)
         carry_arm(pose, side, build, shape, chest, pace, style, moment)
         if shape[stance.HOLD] > 1e-3:
             hold(pose, side, build, limbs[ARM], shape, hips, climb * pull * rope_hold(height, pull, side))
@@ -272,7 +314,7 @@ def _shuffle(feet: Records, build: Record, root: Root, patience: float, dt: floa
     for side in range(2):
         foot = feet[side]
         if foot.swinging:
-            aim(foot, root, foot.home_x, foot.home_z, foot.home_yaw, approach(0.03, dt))
+            aim(foot, root, foot.home_x, foot.home_z, foot.home_yaw, foot.swing, dt)
             return
         at, yaw = footprint(foot, build, root)
         astray = _astray(foot, build, at[0], at[2], yaw)
@@ -319,6 +361,8 @@ def plant(
         foot = feet[side]
         if not state.flying:  # a foot in the air asks for nothing until it is about to land
             slack = 0.4 * build.leg * (1.0 - foot.swing) if foot.swinging else 0.0
+            if foot.swinging and foot.rough:  # down a step, the hips set out before the foot
+                slack -= max(foot.y - foot.ground, 0.0) / size * smoothstep(0.4, 0.9, foot.swing)
             short = overreach(limbs[side], hips, pelvis, (right if side else left)[0]) - slack
             needed = max(needed, short * (1.0 - foot.borrowed))
     needed, before = min(needed, 0.5 * build.clearance), state.sink
@@ -334,9 +378,19 @@ def plant(
             own, own_turn = posed_foot(pose, side, limbs[side], unsunk, pelvis)
             lowest = lerp(own[1], ankle[1] - feet[side].lift, min(4.0 * layered, 1.0))
             ankle, turn = mix(ankle, (own[0], max(own[1], lowest), own[2]), share), nlerp(turn, own_turn, share)
+        if feet[side].lift > 0.0 and ankle[1] + build.fold > hips[1] + limbs[side].root[1]:
+            ankle = _unfolded(ankle, limbs[side], hips, build.fold, 0.8 * feet[side].lift * (1.0 - share))
         if share < 1.0 or state.sink > 1e-4:
             weight = (1.0 - state.loose) * smoothstep(1.0, 0.7, layered)
             pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes * (1.0 - share), weight)
+
+
+@helper
+def _unfolded(ankle: Vec, limb: Record, hips: Vec, fold: float, most: float) -> Vec:
+    """Lowered by up to `most`, to pass under the hip: nearer than `fold`, the leg would whip round."""
+    away = math.hypot(ankle[0] - hips[0] - limb.root[0], ankle[2] - hips[2] - limb.root[2]) / fold
+    ceiling = hips[1] + limb.root[1] - fold * (1.0 - 0.25 * away * away)
+    return ankle[0], ankle[1] - clamp(ankle[1] - ceiling, 0.0, most), ankle[2]
 
 
 @helper

@@ -22,9 +22,9 @@ Records = NDArray[Any]
 
 def record(numbers: str, flags: str = "", **arrays: int) -> np.dtype[Any]:
     """A structured type with float64 and bool fields by these names, and float64 arrays of these lengths."""
-    fields: list[Any] = [(name, np.float64) for name in numbers.split()]
+    fields: list[Any] = [(name, np.bool_) for name in flags.split()] + [(name, np.float64) for name in numbers.split()]
     fields += [(name, np.float64, (size,)) for name, size in arrays.items()]
-    return np.dtype(fields + [(name, np.bool_) for name in flags.split()], align=True)
+    return np.dtype(fields, align=True)
 
 
 GLIDE = record("start span line rate offset slip")

@@ -3,21 +3,28 @@
 import math
 
 from skeleton.cadence import running
-from skeleton.feet import attitude, footprint, rolled
+from skeleton.feet import attitude, ground_at, rolled
 from skeleton.gait import get_hips
 from skeleton.humanoid import BONE_COUNT, HIPS, SHIFT, TOES, Floats
 from skeleton.jit import helper
 from skeleton.legs import euler, overreach, pose_leg, posed_foot
-from skeleton.maths import approach, clamp, get_quat, lerp, multiply, nlerp, set_quat, smoothstep
-from skeleton.track import Record, Records, Root, record, shortest, to_floor, turned_to_body
+from skeleton.maths import approach, clamp, get_quat, lerp, multiply, nlerp, set_quat, smoothstep, spring
+from skeleton.track import Record, Records, Root, from_floor, record, shortest, to_floor, turned_to_body
 
 IDLE, WALK, RUN = range(3)
 SLOTS = 6  # two for each of those, so that a clip fades out as the next fades in
+_ROUGH = 1.2  # seconds for which the feet stay procedural after a step over an edge
 _HANDOVER = 5.0  # a foot passes between a clip and the procedural gait in a fifth of a cycle
 # One clip in a bank of frames, as one avatar plays it. `count` is 0 where it has none.
 SLOT = record("first count seconds stride weight goal")
-# How far a foot is from where its clip has it, where it is held, and the height of the ground there.
-GRIP = record("x z yaw held_x held_z held_yaw floor lift", "down torn")  # a hold that is torn lasts no longer
+GRIP = record(
+    "x z yaw held_x held_z held_yaw lift "  # how far a foot is from where its clip has it, and where it is held
+    "rate_x rate_z "  # how fast that distance changes
+    "clip_x clip_z contact "  # where the clip had it a frame ago, and how far it was past touching
+    "warp share "  # by how much the clip's step is lengthened, and how far the handover to the clip has come
+    "rough_until",  # the clip cannot have the foot before this time
+    "down torn spent taking",  # a hold that is torn lasts no longer, and one that is spent is not taken again
+)
 
 
 @helper
@@ -32,33 +39,72 @@ def _lay(pose: Floats, frames: Floats, mask: Floats, frame: int, between: float,
 
 
 @helper
+def _floor(foot: Record, build: Record, root: Root, x: float, z: float) -> float:
+    """The height in body space of the ground at a place in floor space, from the plane of the foot's latest step."""
+    height = foot.y if foot.rough else ground_at(foot, x, z)
+    return clamp((height - root.position[1]) / root.size, -0.6 * build.clearance, 0.6 * build.clearance)
+
+
+@helper
 def _grip(
-    pose: Floats, side: int, grip: Record, build: Record, limb: Record, root: Root, warp: float, down: bool, dt: float
+    pose: Floats,
+    side: int,
+    grip: Record,
+    foot: Record,
+    build: Record,
+    limb: Record,
+    root: Root,
+    sunk: float,
+    contact: float,
+    dt: float,
 ) -> None:
-    """Lengthen or shorten the clip's step by `warp`, and hold a foot that is down where it landed."""
+    """Lengthen or shorten the clip's step, put it on the ground, and hold a foot that is down where it landed."""
     hips, pelvis = get_hips(pose, build), get_quat(pose, HIPS)
     ankle, turn = posed_foot(pose, side, limb, hips, pelvis)
     (yaw, pitch), fading = attitude(turn), 1.0 - approach(0.05, dt)
+    level = rolled(build, (0.0, 0.0, 0.0), yaw, 0.0, pitch, 0.0)[0]
+    grip.spent = grip.spent and grip.taking and contact > 0.0
+    if grip.taking and contact > 0.0:  # between a walk and a run, a foot must leave before either clip says so
+        raised = (ankle[1] + sunk - level[1]) / (0.07 * build.clearance)
+        stretched = math.hypot(grip.x, grip.z) / (0.25 * build.leg * root.size) if grip.down else 0.0
+        contact = -1.0 if grip.spent else min(contact, 1.0 - max(raised, stretched))
+        grip.spent = grip.spent or (grip.down and contact <= 0.0)
+    down = contact > 0.0
     if down and not grip.down:
         grip.held_yaw = root.yaw + yaw + grip.yaw
     grip.yaw = clamp(shortest(grip.held_yaw - root.yaw - yaw, math.tau), -1.2, 1.2) if down else grip.yaw * fading
-    turn = multiply(euler(0.0, grip.yaw, 0.0), turn)
-    roll = rolled(build, (0.0, 0.0, 0.0), yaw + grip.yaw, 0.0, pitch, 0.0)[0]
-    grip.lift = lerp(
-        grip.lift, 0.0 if down and not grip.torn else 0.025 * build.clearance, approach(0.012, dt)
-    )  # so that it never scuffs
-    ankle = (ankle[0], max(ankle[1], roll[1] + grip.lift) + grip.floor, ankle[2] * warp)
-    x, z = to_floor(root, ankle[0] - roll[0], ankle[2] - roll[2])
+    # A leg that cannot fold far would drive a long, pointed foot into the floor.
+    flatter = max(pitch, 0.0) * (1.0 - build.roll) * smoothstep(0.42, 0.52, build.fold / build.leg)
+    turn = multiply(
+        euler(-foot.slope - flatter, shortest(yaw + grip.yaw, math.tau), 0.0), multiply(euler(0.0, -yaw, 0.0), turn)
+    )
+    level = rolled(build, (0.0, 0.0, 0.0), yaw + grip.yaw, 0.0, pitch, 0.0)[0]
+    scuff = 0.0 if down and not grip.torn else 0.025 * build.clearance  # it clears the floor by this at least
+    grip.lift = lerp(grip.lift, scuff, approach(0.012, dt))
+    x, z = to_floor(root, ankle[0] - level[0], ankle[2] * grip.warp - level[2])
+    # The share of this frame that has passed since it touched or left the floor.
+    past = contact / (contact - grip.contact) if grip.taking and contact * grip.contact < 0.0 else 0.0
     if down and not grip.down:
-        grip.held_x, grip.held_z = x + grip.x, z + grip.z
-    grip.down = down
+        grip.held_x, grip.held_z = lerp(x, grip.clip_x, past) + grip.x, lerp(z, grip.clip_z, past) + grip.z
+    elif grip.down and not grip.torn and past > 0.0:
+        grip.x, grip.z = grip.held_x - lerp(x, grip.clip_x, past), grip.held_z - lerp(z, grip.clip_z, past)
+        dt *= past
+    grip.down, grip.contact, grip.clip_x, grip.clip_z = down, contact, x, z
     grip.torn = down and (grip.torn or math.hypot(grip.held_x - x, grip.held_z - z) > 0.6 * build.leg * root.size)
     if down and not grip.torn:
+        grip.rate_x, grip.rate_z = (
+            (grip.held_x - x - grip.x) / max(dt, 1e-3),
+            (grip.held_z - z - grip.z) / max(dt, 1e-3),
+        )
         grip.x, grip.z = grip.held_x - x, grip.held_z - z
     else:
-        grip.x, grip.z = grip.x * fading, grip.z * fading
-    across, along = turned_to_body(root, grip.x, grip.z)
-    ankle = (ankle[0] + across, ankle[1], ankle[2] + along)
+        grip.x, grip.rate_x = spring(grip.x, grip.rate_x, 0.0, 0.06, dt)
+        grip.z, grip.rate_z = spring(grip.z, grip.rate_z, 0.0, 0.06, dt)
+    across, along = from_floor(root, x + grip.x, z + grip.z)
+    at = across, _floor(foot, build, root, x + grip.x, z + grip.z), along
+    ankle = rolled(build, at, yaw + grip.yaw, foot.slope, pitch - flatter, max(ankle[1] + sunk - level[1], grip.lift))[
+        0
+    ]
     excess = clamp(overreach(limb, hips, pelvis, ankle), 0.0, 0.1 * build.leg)
     toes = get_quat(pose, TOES[side])
     pose_leg(pose, side, limb, hips, pelvis, (ankle[0], ankle[1] + excess, ankle[2]), turn, 0.0, 1.0)
@@ -80,14 +126,14 @@ def tread(
     limbs: Records,
     root: Root,
     leave: float,
-    changing: bool,
+    settled: float,
     now: float,
     dt: float,
 ) -> None:
     """Lay the clips over `pose`, less the share `leave` that a stance or a jump needs.
 
-    Backing, side-stepping and turning on the spot stay procedural: the clips only go forwards. While the body is
-    `changing` its speed or its course sharply, the feet are placed procedurally too.
+    Backing, side-stepping and turning on the spot stay procedural: the clips only go forwards. Until the body has
+    been `settled` on a speed and a course for more than 0 s, and on rough ground, the feet are placed procedurally too.
     """
     across, along = turned_to_body(root, root.velocity[0], root.velocity[2])
     speed = math.hypot(across, along)
@@ -112,26 +158,48 @@ def tread(
             _lay(pose, frames, masks[clip], frame, slot.first + at - frame, weight / max(beneath, weight))
             if clip % 3 != IDLE:
                 striding, stride = striding + weight, stride + weight * slot.stride
-                left, right = left + weight * contacts[frame, 0], right + weight * contacts[frame, 1]
+                left += weight * lerp(contacts[frame, 0] + 0.0, contacts[frame + 1, 0] + 0.0, slot.first + at - frame)
+                right += weight * lerp(contacts[frame, 1] + 0.0, contacts[frame + 1, 1] + 0.0, slot.first + at - frame)
 
     warp = lerp(1.0, clamp(speed / rate * striding / stride, 0.3, 1.4), striding) if stride > 0.0 else 1.0
-    for side in range(2):
-        grips[side].floor = footprint(feet[side], build, root)[0][1] * striding
-    pose[1, SHIFT] += min(grips[0].floor, grips[1].floor, 0.0) / build.hip_height
-    steady = min(wanted, striding + 0.2) > 0.9 and not changing
+    sunk = 0.0
+    for side in range(2):  # the hips come down far enough for a foot to reach the low side of a slope
+        x, z = to_floor(root, feet[side].home_x, feet[side].home_z)
+        sunk = max(sunk, -_floor(feet[side], build, root, x, z))
+        if feet[side].rough and feet[side].swinging:
+            grips[side].rough_until = now + _ROUGH
+    sunk = striding * (sunk * min(feet[0].borrowed, feet[1].borrowed) + 0.3 * build.leg * state.grade)
+    pose[1, SHIFT] -= sunk / build.hip_height
+    steady = (
+        min(wanted, striding + 0.2) > 0.9 and settled > 0.0 and now > max(grips[0].rough_until, grips[1].rough_until)
+    )
     for side in range(2):
         foot, grip = feet[side], grips[side]
-        down = (right if side else left) > 0.6 * striding if steady else not foot.swinging
-        # So that nothing drags it, a foot is borrowed only in the air, and is given back where it stands.
-        if not steady:
-            if down and grip.down and not grip.torn:
+        contact = (right if side else left) - 0.6 * striding
+        if grip.share == 0.0:
+            grip.warp = warp
+        elif steady:
+            grip.warp = lerp(grip.warp, warp, approach(0.08, dt))
+        # So that nothing drags it, a foot is borrowed only well into the air, and is given back where it stands.
+        cycles = min(dt, settled) * rate
+        spare = (1.0 - (state.phase - 0.5 * side) % 1.0 + cycles) * _HANDOVER - (1.0 - grip.share)
+        start = foot.swinging and contact <= 0.0 and not foot.shuffling and foot.swing > 0.05 and spare > 0.0
+        grip.taking = steady and (grip.taking or start)
+        if grip.taking:
+            cycles = cycles if grip.share > 0.0 else min(cycles, (foot.swing - 0.05) * foot.span)
+            grip.share = min(grip.share + _HANDOVER * cycles, 1.0)
+        else:
+            contact = -1.0 if foot.swinging else 1.0
+            if not foot.swinging and grip.down and not grip.torn:
                 foot.x = grip.held_x = lerp(foot.x, grip.held_x, foot.borrowed)
                 foot.z = grip.held_z = lerp(foot.z, grip.held_z, foot.borrowed)
                 foot.yaw = grip.held_yaw = foot.yaw + shortest(grip.held_yaw - foot.yaw, math.tau) * foot.borrowed
-            foot.borrowed = max(foot.borrowed - dt * _HANDOVER * max(rate, 1.0), 0.0)
-        elif foot.swinging and not down:
-            foot.borrowed = min(foot.borrowed + dt * _HANDOVER * rate, 1.0)
-        if foot.borrowed > 0.0:
-            _grip(pose, side, grip, build, limbs[side], root, warp, down, dt)
+                if foot.x != foot.to_x or foot.z != foot.to_z:  # it stands on other ground than was probed
+                    foot.to_x, foot.y, foot.to_z, foot.probe = foot.x, ground_at(foot, foot.x, foot.z), foot.z, True
+            grip.share = max(grip.share - dt * _HANDOVER * max(rate, 1.0), 0.0)
+        foot.borrowed = smoothstep(0.0, 1.0, grip.share)
+        if grip.share > 0.0:
+            _grip(pose, side, grip, foot, build, limbs[side], root, sunk, contact, dt)
         else:
-            grip.down, grip.x, grip.z, grip.yaw = False, 0.0, 0.0, 0.0
+            grip.down, grip.x, grip.z, grip.yaw, grip.lift = False, 0.0, 0.0, 0.0, 0.025 * build.clearance
+            grip.rate_x = grip.rate_z = grip.contact = 0.0

@@ -45,6 +45,7 @@ def cycle_of(clip: Clip, rig: Rig) -> Tread:
     start, end = min(spans, key=flaw)
     cycle = _facing_ahead(_closed(_sampled(frames, np.linspace(start, end, SAMPLES + 1))))[:-1]
     contacts, stride = _footing(cycle, rig)
+    cycle[:, 1, SHIFT] = _rounded(cycle[:, 1, SHIFT])
     landings = np.flatnonzero(contacts[:, 0] & ~np.roll(contacts[:, 0], 1))
     order = (np.arange(SAMPLES + 1) + (landings[0] if len(landings) else 0)) % SAMPLES
     return Tread(cycle[order], contacts[order].astype(np.float32), (end - start) / clip.fps, stride)
@@ -104,6 +105,12 @@ def _facing_ahead(cycle: Floats) -> Floats:
     cycle[:, :3, SHIFT] = np.transpose(rotate(back, tuple(shift.T)))
     cycle[:, :, HIPS] = np.transpose(multiply(back, hips))
     return cycle
+
+
+def _rounded(heights: Floats) -> Floats:
+    """The hips' rise and fall, less any spike. A clip made for other legs has them where the lower sole changes."""
+    smooth = np.fft.irfft(np.fft.rfft(heights)[:5], len(heights))
+    return heights if np.abs(heights - smooth).max() < 0.02 else smooth.astype(np.float32)
 
 
 def _footing(cycle: Floats, rig: Rig) -> tuple[np.ndarray[tuple[int, ...], np.dtype[np.bool_]], float]:

@@ -1,23 +1,23 @@
 """How a body gets about, on its owner's machine and on every other: its track, its stance, its gait and its feet."""
 
+import contextlib
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from altiverse.body.cast import Cast, Timer
+from altiverse.body.footing import Ground, probe
 from altiverse.body.gait_clips import GaitClips
 from altiverse.body.strides import Course, Walk, beat_all, place_all, plant_all, stride_all
+from altiverse.body.travel import Path, path_of
+from altiverse.errors import AltiverseError
 from altiverse.events import Footstep, GestureEnded, GesturePlayed, Joined, Jumped, Left, Moved, Point, StanceChanged
 from skeleton.build import Builds
 from skeleton.cadence import BEAT, JUMP_GRAVITY, NEVER, WIND_UP, phase_at
 from skeleton.humanoid import SIDES
-from skeleton.maths import lerp
 from skeleton.shape import KEYS, blend_keys
 from skeleton.stances import STANCES, Fitter
-from skeleton.track import EAST, HEADING, NORTH, STATURE, Record, Records, join, read, swivel
-
-Spot = tuple[float, float]  # x and z
+from skeleton.track import EAST, HEADING, NORTH, STATURE, Records, join, read, swivel
 
 CATCH_UP = 0.22  # seconds in which a replica closes the gap to a newly reported course
 FASTEST_JUMP = 30.0
@@ -36,7 +36,7 @@ class Locomotion:
         self._beat: Timer | None = None
         self._placed_at = -1.0
         self._ground = cast.ground  # as the feet last knew it
-        self._riding: dict[int, int] = {}  # the take whose root motion has a row's feet
+        self._riding: dict[int, tuple[GesturePlayed, Path | None]] = {}  # the take whose root motion has a row's feet
         cast.on(GesturePlayed, self._play)
         cast.on(GestureEnded, self._end)
         cast.on(Joined, self._join)
@@ -121,7 +121,9 @@ class Locomotion:
         )
         self._clips.lay(self._walk.arrays, self._builds, float(now), float(dt))
         if cast.ground is not self._ground:
-            self._ground, self._walk.arrays.feet["probe"][cast.avatar_rows] = cast.ground, True
+            feet, self._ground = self._walk.arrays.feet, cast.ground
+            feet["probe"][cast.avatar_rows] = True
+            feet["rough"] = feet["fenced"] = feet["grade_x"] = feet["grade_z"] = 0
         if cast.ground is not None:
             self._probe(cast.ground)
 
@@ -161,23 +163,10 @@ class Locomotion:
             if int(row) in cast.ids and int(row) not in self._riding:  # a handler may have removed it
                 cast.issue(int(row), Footstep(SIDES[int(side)], round(speed, 2)))
 
-    def _probe(self, ground: Callable[[float, float], float]) -> None:
-        """Tell the feet that ask how high the ground is where they will land, and how it slopes."""
+    def _probe(self, ground: Ground) -> None:
         feet, places = self._walk.arrays.feet, self._cast.places.arrays
         for row, side in np.argwhere(feet["probe"]).tolist():
-            foot, build, size = feet[row, side], self._builds.body[places.model[row]], float(places.scale[row])
-            x, z, yaw = -float(foot["to_x"]), float(foot["to_z"]), float(foot["to_yaw"])
-            east, north = -math.sin(yaw), math.cos(yaw)
-            back, front = -float(build["heel_behind"]) * size, float(build["ball_ahead"] + build["toe_length"]) * size
-            heel, under, toe = (ground(x + east * at, z + north * at) for at in (back, (back + front) / 2, front))
-            grade = (toe - heel) / (front - back)
-            if abs((heel + toe) / 2 - under) < 0.01 and abs(grade) < 1.0:
-                foot["ground"], foot["ground_slope"] = heel - grade * back, math.atan(grade)
-            elif math.isfinite(heel + under + toe):  # an edge: stand level, on the higher side
-                foot["ground"], foot["ground_slope"] = max(heel, under, toe), 0.0
-            if foot["swinging"]:
-                foot["hump"] = _hump(ground, foot, (east * front, north * front), (east * back, north * back))
-            foot["probe"] = False
+            probe(ground, feet[row, side], self._builds.body[places.model[row]], float(places.scale[row]))
 
     def _join(self, row: int, event: Joined) -> None:
         places = self._cast.places.arrays
@@ -189,10 +178,14 @@ class Locomotion:
 
     def _play(self, row: int, event: GesturePlayed) -> None:
         if event.root_motion:
-            self._riding[row] = event.take
+            path = None
+            if self._cast.places.arrays.remote[row] and 0 < event.speed < math.inf:
+                with contextlib.suppress(AltiverseError):  # the poser warns of a gesture that is not known here
+                    path = path_of(self._cast, row, event)
+            self._riding[row] = event, path
 
     def _end(self, row: int, event: GestureEnded) -> None:
-        if self._riding.get(row) == event.take:
+        if row in self._riding and self._riding[row][0].take == event.take:
             del self._riding[row]
 
     def _move(self, row: int, event: Moved) -> None:
@@ -207,7 +200,11 @@ class Locomotion:
             span = 0.0
         for glide, base, rate in zip(track, line, event.velocity, strict=False):
             join(glide, now, base, rate, span)
-        swivel(track[HEADING], now, event.heading, span)
+        heading, (played, path) = event.heading, self._riding.get(row, (event, None))
+        if path is not None and span:  # its pose counts on the turn, so that must not lag
+            ahead = path(0.0, now + span - played.time)[2] - path(0.0, event.time - played.time)[2]
+            heading += ahead if abs(ahead) < 150 else 0.0
+        swivel(track[HEADING], now, heading, span)
         self.wake()
 
     def _jump(self, row: int, event: Jumped) -> None:
@@ -240,16 +237,3 @@ class Locomotion:
         join(stature, self._cast.now, fitter.stature(shapes[-1]), 0.0, max(end - self._cast.now, 0.0))
         rhythm["off_feet"] = start + 0.2 * (start > event.time) if event.stance in ("climb", "lie") else NEVER
         rhythm["stance_stride"] = _CROUCHING_STRIDE if event.stance == "crouch" else 1.0
-
-
-def _hump(ground: Callable[[float, float], float], foot: Record, toe: Spot, heel: Spot) -> float:
-    """How much higher than usual a foot must swing. On stairs the toe may catch going up, and the heel going down."""
-    start, rise = float(foot["from_y"]), float(foot["ground"] - foot["from_y"])
-    hazards = [(0.5, 0.5, (0.0, 0.0))]  # how far along its way it is, how far up or down, and which part
-    if abs(rise) > 0.08 and foot["ground_slope"] == 0:
-        hazards += [(0.15, 0.4, toe), (0.4, 0.75, toe)] if rise > 0 else [(0.75, 0.55, heel)]
-    hump = 0.0
-    for along, up, (east, north) in hazards:
-        x, z = (lerp(float(foot["from_" + axis]), float(foot["to_" + axis]), along) for axis in "xz")
-        hump = max(hump, ground(east - x, north + z) - start - rise * up)  # which passes over a NaN
-    return hump

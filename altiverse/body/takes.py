@@ -23,6 +23,7 @@ from skeleton.physique import outer_arm
 from skeleton.playback import TAKE
 from skeleton.reaching import REACH
 from skeleton.rig import Rig
+from skeleton.turning import unturned
 
 _SHORTEST_FADE = 0.12  # seconds, however fast a gesture is played
 _SHORTEST_RELEASE = 0.4
@@ -186,7 +187,7 @@ class Takes:
         called_layer = event.layer if event.layer in library.layers else None
         if event.layer and not called_layer:
             self._cast.warn_once(f'ignoring the unknown layer "{event.layer[:200]}"')
-        key = name, rig.fingerprint, called_layer, event.mirror, event.additive
+        key = name, rig.fingerprint, called_layer, event.mirror, event.additive, event.root_motion
         if key in self._parts:
             return self._parts[key]
         try:
@@ -195,6 +196,7 @@ class Takes:
             self._cast.warn_once(f"skipping a gesture: {error}")
             return None
         layer = library.layers.get(called_layer or timing.layer) or Layer()
+        clip = unturned(clip) if event.root_motion else clip  # the heading makes its turn
         clip = reflected(clip, OPPOSITE_MUSCLE) if event.mirror else clip
         clip = relative(clip) if event.additive or timing.additive or layer.additive else clip
         # The layer that a gesture names for itself is mirrored with it; one that the call names is taken as it is.
@@ -214,7 +216,7 @@ class Takes:
         """Start a new bank, and move what is playing onto the new definitions."""
         self._revision = self._cast.library.revision
         self._bank = Bank(MUSCLE_COUNT)
-        self._parts: dict[tuple[str, str, str | None, bool, bool], _Part] = {}
+        self._parts: dict[tuple[str, str, str | None, bool, bool, bool], _Part] = {}
         self._stock = Stock(
             *self._bank.arrays,
             stills=np.zeros((0, len(self._cast.library.pose_names), 4), np.int32),

@@ -6,10 +6,10 @@ import numpy as np
 
 from altiverse.body.strides import Course, Walk
 from skeleton.build import Builds
-from skeleton.cadence import WIND_UP
+from skeleton.cadence import WIND_UP, settled_for
 from skeleton.humanoid import LANES, Floats, Ints
 from skeleton.jit import kernel
-from skeleton.maths import approach, length, lerp, sub
+from skeleton.maths import approach, lerp
 from skeleton.shape import BUSY
 from skeleton.track import Records, root_at
 from skeleton.treading import GRIP, SLOT, SLOTS, tread
@@ -46,8 +46,7 @@ def tread_all(
         state = walk.states[row]
         jumping = rhythm.take_off - WIND_UP <= now < rhythm.touch_down + 0.15
         state.unclipped = lerp(state.unclipped, 1.0 if jumping else 0.0, approach(0.05, dt))
-        root, soon = root_at(course.tracks[row], now, sizes[row] + 0.0), root_at(course.tracks[row], now + 0.15, 1.0)
-        change = length(sub(soon.velocity, root.velocity))
+        root = root_at(course.tracks[row], now, sizes[row] + 0.0)
         tread(
             poses[row],
             state,
@@ -62,7 +61,7 @@ def tread_all(
             builds.limbs[model],
             root,
             min(max(walk.shapes[row, BUSY], state.unclipped), 1.0),
-            change > 0.3 * length(root.velocity),
+            settled_for(rhythm, now),
             now,
             dt,
         )

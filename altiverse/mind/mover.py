@@ -1,6 +1,5 @@
 """The owner's side of getting about: it anchors the tracks of its avatars, and reports them to replicas."""
 
-import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 
 from altiverse.body.cast import Cast, Timer
 from altiverse.body.locomotion import Locomotion
+from altiverse.body.travel import Path
 from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
@@ -34,10 +34,9 @@ from altiverse.playing import Playing, Status
 from skeleton.cadence import JUMP_GRAVITY, WIND_UP
 from skeleton.humanoid import Doubles, Ints
 from skeleton.stances import MOBILE, STANCES
-from skeleton.track import EAST, HEADING, NORTH, UP, Record, join, read, shortest, swivel
+from skeleton.track import EAST, HEADING, NORTH, UP, Record, accelerate, join, read, shortest, swivel
 
 Goal = Any  # an event's target (a point, or the id of an avatar or item); for a turn, a heading too
-Path = Callable[[float, float], tuple[float, float]]  # for a heading and an age in seconds: how far in x and z
 
 POLITE_DISTANCE = 1.0  # at which a walk to an avatar ends
 ARMS_LENGTH = 0.6  # and a walk to an item
@@ -144,8 +143,14 @@ class Mover:
         errand = self._begin(row, "ride", _STILL)
         self._get_up(row, MOBILE)
         errand.then_move, self._plan(row)["mode"] = then_move, IDLE
-        heading = float(self._locomotion.track(row)[HEADING].line)
-        self._ride_on(row, errand, functools.partial(path, heading), 0.0, seconds)
+        facing, began = self._locomotion.track(row)[HEADING].copy(), self._cast.now
+        already = path(0.0, 0.0)[2]  # it may be taken up part of the way through
+
+        def course(age: float) -> Point:  # a turn that is under way goes on beneath it
+            x, z, turned = path(float(facing.line) - already, age)
+            return x, z, read(facing, began + age)[0] + turned - already
+
+        self._ride_on(row, errand, course, 0.0, seconds)
         return errand.playing
 
     def has_orders(self, row: int) -> bool:
@@ -325,6 +330,8 @@ class Mover:
             errand.timer.cancel()
         if errand.then_move:
             self._driven[row] = errand.then_move
+        if (facing := self._locomotion.track(row)[HEADING]).rate:  # a ride's turn coasts to a halt, as its clip does
+            accelerate(facing, self._cast.now, *read(facing, self._cast.now), 0.0, 0.24)
         self._drive(row, *(errand.then_move or (_STILL, None)))
         if status == "finished" and errand.playing.name == "walk_to":
             self._cast.issue(row, Arrived(errand.target))
@@ -342,9 +349,7 @@ class Mover:
         else:
             start()
 
-    def _ride_on(
-        self, row: int, errand: _Errand, path: Callable[[float], tuple[float, float]], age: float, seconds: float
-    ) -> None:
+    def _ride_on(self, row: int, errand: _Errand, path: Callable[[float], Point], age: float, seconds: float) -> None:
         """Anchor the next leg of a ride, so that it ends on the path and at the path's velocity."""
         now, track, span = self._cast.now, self._locomotion.track(row), min(_RIDE_LEG, seconds - age)
         if span < 1e-4:
@@ -352,9 +357,14 @@ class Mover:
         x, z = (read(track[axis], now)[0] for axis in (EAST, NORTH))
         before, there, beyond = (np.array(path(age + legs * span)) for legs in range(3))
         mean, last = (there - before) / span, (beyond - before) / (2 * span)
-        paces = (slide(self.obstacles.shapes, x, z, vx, vz, 2 * span) for vx, vz in (mean.tolist(), last.tolist()))
+        paces = (
+            slide(self.obstacles.shapes, x, z, vx, vz, 2 * span) for vx, vz in (mean[:2].tolist(), last[:2].tolist())
+        )
         for axis, place, over, rate in zip((EAST, NORTH), (x, z), *paces, strict=True):
             join(track[axis], now, place + (over - rate) * span, rate, span)
+        if mean[2] or track[HEADING].rate:
+            spin = last[2] if age + span < seconds - 1e-4 else 0.0
+            join(track[HEADING], now, there[2] - spin * span, spin, span)
         self._locomotion.wake()
         errand.timer = self._cast.at(now + span, lambda: self._ride_on(row, errand, path, age + span, seconds))
 

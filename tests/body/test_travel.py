@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from altiverse import AltiverseError, World
+from altiverse import AltiverseError, Replay, World
 from altiverse.events import Footstep, Jumped, Moved
-from tests.worlds import heard, run, write_pack
+from tests.worlds import heard, run, run_until, write_pack
 
 LIBRARY = "avatars/quaternius_ual/AnimationLibrary_Godot_Standard.gltf"
 ROLL = 5.44  # hip heights that the root bone of Roll_RM covers
@@ -100,6 +100,71 @@ def test_a_gesture_file_can_ask_for_root_motion(tmp_path, data):
         assert ada.position[2] < -1
     with pytest.raises(AltiverseError, match="root_motion"):
         World(content=write_pack(tmp_path / "wrong", gestures__glide="extends: wave\nroot_motion: true"))
+
+
+def facing(avatar):
+    """The way that the hips face, in degrees."""
+    x, _, z = np.subtract(avatar.bone_position("rightUpperLeg"), avatar.bone_position("leftUpperLeg"))
+    return np.degrees(np.arctan2(-z, x))
+
+
+def apart(a, b):
+    return np.abs((np.subtract(a, b) + 180) % 360 - 180)
+
+
+@pytest.mark.parametrize("mirror", [False, True])
+def test_a_clip_that_turns_leaves_the_avatar_turned(world, data, mirror):
+    (name,) = world.load_clips(data / "motion" / "pymo_walk.bvh")
+    ada, bob = (world.spawn(called, heading=30, autonomous=False) for called in ("Ada", "Bob"))
+    walk = ada.play(name, speed=3, mirror=mirror, root_motion=True)
+    bob.play(name, speed=3, mirror=mirror)
+    run(world, 0.5)
+    for _ in range(20):
+        run(world, 0.1)
+        assert apart(facing(ada), facing(bob)) < 3  # the heading makes the clip's turn, and no more
+    run_until(world, lambda: walk.done)
+    run(world, 1)
+    assert apart(facing(ada), ada.heading) < 8
+    assert apart(ada.heading, 30 + (-84 if mirror else 84)) < 3
+    assert bob.heading == 30
+
+
+def test_each_lap_of_a_turning_clip_sets_out_as_the_last_ended_and_a_stop_keeps_the_turn(world, data):
+    (name,) = world.load_clips(data / "motion" / "pymo_walk.bvh")
+    ada, bob = (world.spawn(called, autonomous=False) for called in ("Ada", "Bob"))
+    laps = ada.play(name, speed=4, loop=True, root_motion=True)
+    bob.play(name, speed=4, root_motion=True).then(lambda _: bob.play(name, speed=4, root_motion=True))
+    run(world, 4)
+    assert apart(ada.heading, bob.heading) < 1
+    assert ada.position == pytest.approx(bob.position, abs=0.05)
+    run(world, 1.5)
+    laps.stop()
+    stopped = ada.heading
+    run(world, 0.5)
+    rested = ada.heading
+    run(world, 1)
+    assert ada.heading == rested and apart(rested, stopped) < 60 and apart(rested, 0) > 20
+
+
+def test_a_replica_keeps_up_with_a_clip_s_turn(tmp_path, data):
+    seen, dance = [], data / "motion" / "cmu_mb_05_20_dance.bvh"
+    with World(seed=1) as world:
+        (name,) = world.load_clips(dance)
+        world.record(tmp_path / "dance.rec")
+        ada = world.spawn("Ada", autonomous=False)
+        ada.play(name, root_motion=True)
+        for _ in range(200):
+            world.step(0.05)
+            seen.append(ada.heading)
+    with World() as world:
+        world.load_clips(dance)
+        with Replay(tmp_path / "dance.rec", world) as replay:
+            lags = []
+            for heading in seen:
+                replay.step(0.05)
+                lags.append(apart(world.find("Ada").heading, heading))
+    assert np.ptp(np.unwrap(seen, period=360)) > 300
+    assert max(lags) < 25 and lags[-1] < 0.2
 
 
 def follow(world, height, fps):
