@@ -44,7 +44,7 @@ FOOT_STATE = record(  # what a standing foot needs comes first, and what only ro
     "hump hurdle "  # how far the way there rises above a straight line, and that eased
     "grade_x grade_z ground_x ground_z probed_at "  # the plane at the probe, its place, and the body's height then
     "carry_x carry_z "  # the velocity with which it began a swing in the air
-    "aloft "  # its seconds in a jump
+    "aloft outstretched "  # its seconds in a jump, and the seconds of travel by which it reaches past its landing
     "fence_yaw fence_least fence_most "  # the bounds, along one direction, of a tread that it is `fenced` to
     "arc_from",  # the point in the swing from which `arc` gives its heights over rough ground
     "swinging shuffling leaping leads probe "  # a shuffle is out of rhythm; a probe asks for the ground at `to`

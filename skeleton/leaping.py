@@ -31,7 +31,7 @@ def take_off(foot: Record, root: Root, floor: float, age: float, dt: float) -> N
     )
     foot.speed_x, foot.speed_z = turned_to_body(root, vx - root.velocity[0], vz - root.velocity[2])
     foot.from_yaw, foot.from_lift = shortest(foot.yaw - root.yaw, math.tau), lift
-    foot.aloft, foot.leaping = age - dt, True
+    foot.aloft, foot.outstretched, foot.leaping = age - dt, 0.0, True
 
 
 @helper
@@ -46,7 +46,9 @@ def leap(foot: Record, side: int, build: Record, root: Root, pace: Pace, dt: flo
     span = min(_MATCHING, 0.5 * build.leg / speed)
     bound = 0.0 if foot.leads else smoothstep(0.35, 0.65, pace.run)
     ahead = min(0.16, lerp(0.3, 0.22, pace.run) * build.leg / speed) * (1.0 if foot.leads else -0.4 - 1.2 * bound)
-    ahead += (1.0 - bound) * _coasted(-pace.landed, span)  # seconds of travel
+    # A carried jump may end sooner than was foreseen, but the foot is never drawn back faster than the floor goes by.
+    foot.outstretched = max(_coasted(-pace.landed, span), foot.outstretched - dt)
+    ahead += (1.0 - bound) * foot.outstretched  # seconds of travel
     share, drift = smoothstep(0.0, 0.7, u), _coasted(foot.aloft, span)
     x = lerp(foot.from_x + foot.speed_x * drift, foot.home_x + across * ahead, share)
     z = lerp(foot.from_z + foot.speed_z * drift, foot.home_z + along * ahead, share)

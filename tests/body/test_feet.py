@@ -110,3 +110,12 @@ def test_soles_clear_the_edges_of_stairs(world, ada, way, face):
             for bone, point in zip(FEET, (heel, tip) * 2, strict=True):
                 x, y, z, _ = world.body.poser.bone_matrix(ada.row, bone) @ point
                 assert y > min(ground(x, z - 0.015), ground(x, z + 0.015)) - 0.015
+
+
+def test_a_followed_entity_s_landing_never_jerks_a_foot_backwards(world, ada):
+    frames = []
+    for time in np.arange(180) / 60:
+        ada.follow((0, max(5 * (time - 1) - 4.9 * (time - 1) ** 2, 0), 5 * time), 0)
+        frames += [*film(world, ada, 1 / 60, ANKLES)]
+    assert np.diff(np.array(frames)[100:, :, 2], axis=0).min() > -0.025
+    assert jolt(np.array(frames)[100:]) < 0.1
