@@ -119,10 +119,11 @@ def lean(state: Record, body: Record, pose: Floats, goal: Lean, legs: float, hel
         swing = (_counterweight(drop) + 0.055 * _AT_HIPS) / 0.86  # of the legs, which keeps the ankles where they were
         sway = (_side_step(drop, legs) + 0.055 * _AT_HIPS) / 0.86
         # The head rights itself. A cartoon's does so more, and then holds still, or it would be in the floor.
-        huge = smoothstep(0.17, 0.28, body["skull_radii"][1] / body["hip_height"])
-        for bone in (NECK, HEAD):
-            bend(pose, bone, -x * lerp(0.15, 0.3, huge) * (1.0 - held), 0.0, -0.2 * z * (1.0 - held))
-        held = max(held, huge * smoothstep(0.3, 0.9, x))
+        if x != 0.0 or z != 0.0:
+            huge = smoothstep(0.17, 0.28, body["skull_radii"][1] / body["hip_height"])
+            for bone in (NECK, HEAD):
+                bend(pose, bone, -x * lerp(0.15, 0.3, huge) * (1.0 - held), 0.0, -0.2 * z * (1.0 - held))
+            held = max(held, huge * smoothstep(0.3, 0.9, x))
         for side in range(2):
             bend(pose, UPPER_LEG[side], -x * (_AT_HIPS + swing), 0.0, -z * (_AT_HIPS + sway))
             bend(pose, FOOT[side], x * swing, 0.0, z * sway)

@@ -56,7 +56,7 @@ REACH = np.dtype(
         ("closed", "f8"),
         # How far it has got.
         ("weight", *GLIDE),
-        ("firm", *GLIDE),  # how far the spine strains for it
+        ("settled", "f8"),  # seconds, up to 1, for which it has been touching much the same place
         ("goal", *VECTOR),  # on the map, in the last step
         ("target", *VECTOR),  # in body space, in the last step
         ("line", *VECTOR),  # to the target from the shoulder, in the chest's frame, likewise
@@ -130,8 +130,6 @@ def _carried(state: Record, place: Vec, line: Vec, arm_length: float) -> float:
     """How far a target has moved on the map because the chest has, at most."""
     # The arm swings fast only to stay on a target that is all but still.
     moved = length(sub(line, vec(state["line"]))) - 4.0 * length(sub(place, vec(state["target"])))
-    put(state["line"], line)
-    put(state["target"], place)
     return _STRETCH * max(moved, 0.0) / max(length(line), 0.25 * arm_length)
 
 
@@ -165,7 +163,7 @@ def shortfall(arm: Record, target: Vec) -> Vec:
     arm_length, line = arm["upper"] + arm["lower"], sub(target, vec(arm["socket"]))
     direction, distance, middle = unit(line), length(line) / arm_length, rotate(_MIDDLE, X)
     cosine = dot(direction, middle)
-    if 0.45 < distance < 0.9 and cosine > -0.45:
+    if 0.37 < distance < 0.93 and cosine > -0.45:
         return ZERO
     left = _collarbone(arm, direction, distance)[1]
     span, nearest = length(left) / arm_length, _nearest(arm) / arm_length + 0.04
@@ -266,13 +264,18 @@ def reach(
     goal, willing, carried = vec(state["goal"]), 0.0, 0.0
     if on:
         line = sub(target, vec(arm["socket"]))
-        carried = _carried(state, place, line, arm_length)
         if state["manner"] != TOUCH:
             fingers, distance = unit(line), length(line)
             line = scale(fingers, clamp(distance - 2.6 * arm["hand"], 0.45 * arm_length, 0.995 * arm_length))
         goal, angle = _chart(line, arm_length)
         willing = smoothstep(_HOPELESS[1], _HOPELESS[0], angle)
-        carried *= smoothstep(_HOPELESS[0], _RANGE - 0.1, angle)
+        step, line = sub(goal, vec(state["goal"])), sub(target, vec(arm["socket"]))
+        if state["jumped"]:
+            state["settled"] *= smoothstep(0.5, 0.1, length(sub(place, vec(state["target"]))) / arm_length)
+        elif dot(step, step) > (_FASTEST * dt) ** 2:
+            carried = _carried(state, place, line, arm_length) * smoothstep(_HOPELESS[0], _RANGE - 0.1, angle)
+        put(state["line"], line)
+        put(state["target"], place)
         starting = state["weight"][0] < 1e-3
         if starting:
             put(state["goal"], goal)
@@ -280,14 +283,14 @@ def reach(
             put(state["drift"], ZERO)
         elif willing < 1.0 and willing <= state["weight"][2]:
             # An arm that is giving up does not chase its target round the back.
-            step = sub(goal, vec(state["goal"]))
             goal = sub(goal, scale(step, max(1.0 - 0.5 * _FASTEST * willing * dt / (length(step) + 1e-12), 0.0)))
         share = 1.0 if starting else 1.0 - math.sqrt(math.sqrt(pace[1]))
         put(state["palm_now"], mix(vec(state["palm_now"]), palm, share))
         put(state["fingers_now"], mix(vec(state["fingers_now"]), fingers, share))
+    state["settled"] = min(state["settled"] + dt, 1.0) if on and state["manner"] == TOUCH else 0.0
     # An arm that is also swinging a long way round rises more slowly, and one at the rim has a long way down.
     way = length(vec(state["offset"]))
-    if willing < state["weight"][0]:
+    if willing < 1.0 and willing < state["weight"][0]:
         way = max(way, smoothstep(1.7, _RANGE, math.hypot(goal[0], goal[1])))
     weight = glide(state["weight"], willing, 2.3 / (1.0 + way), pace)
     up, forward, distance = _follow(state, goal, carried, dt)

@@ -4,12 +4,27 @@ The lean is planned ahead and eased, so a gaze, a gesture or a stride can carry 
 worked out from where the chest really is, and follows it closely.
 """
 
-from skeleton.easing import Ease, Records, glide, turn
+from skeleton.easing import Ease, Record, Records, glide, turn, vec
 from skeleton.gaze import bend
 from skeleton.humanoid import CHEST, PARENT, SPINE, UPPER_CHEST, Doubles, Floats
 from skeleton.jit import helper, inlined
 from skeleton.kinematics import mirror, rotation_of
-from skeleton.maths import ZERO, Vec, add, clamp, cross, dot, get_vec, inverse, length, rotate, scale, sub, unit
+from skeleton.maths import (
+    ZERO,
+    Vec,
+    add,
+    clamp,
+    cross,
+    dot,
+    get_vec,
+    inverse,
+    length,
+    rotate,
+    scale,
+    smoothstep,
+    sub,
+    unit,
+)
 from skeleton.reaching import shortfall
 
 STRAIN_HALF_LIFE = 0.035
@@ -17,6 +32,20 @@ _MOST = 0.45  # radians
 _MOST_TWIST = 1.15  # together with the lean's and the gaze's
 _SPEED = 1.2  # radians a second
 _ROUNDS = 6
+
+
+@inlined
+def near_limits(hand: Record) -> bool:
+    """By the last step's goal. Most reaches are nowhere near, and cost nothing more."""
+    up, forward, distance = vec(hand["goal"])
+    return bool(hand["settled"] > 0.0 and (not 0.5 < distance < 0.9 or up * up + forward * forward > 4.0))
+
+
+@inlined
+def firmness(hand: Record, on: bool) -> float:
+    """Rises to 1 as a hand arrives at what it is to touch. Until then the lean is still catching up."""
+    there = smoothstep(1.2, 0.6, length(vec(hand["offset"]))) * smoothstep(0.6, 0.9, hand["weight"][2])
+    return there * smoothstep(0.3, 0.8, hand["settled"]) if on else 0.0
 
 
 @helper

@@ -14,32 +14,19 @@ from altiverse.body.performers import (
 )
 from altiverse.body.signals import NO_AIM, Attention, Posture
 from skeleton.avoidance import keep_clear, volumes
-from skeleton.easing import Ease, Record, ease, glide, put, vec
+from skeleton.easing import Record, ease, vec
 from skeleton.gaze import breathe, gaze_pace, turn_eyes, turn_head
 from skeleton.humanoid import HAND, HEAD, HIPS, LEFT_EYE, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
 from skeleton.jit import inlined, kernel
 from skeleton.kinematics import mirror, place, place_fingers, rotation_of, skin
-from skeleton.maths import ZERO, Vec, add, get_vec, inverse, length, rotate, scale, smoothstep, sub
-from skeleton.reaching import HALF_LIFE, TOUCH, reach
-from skeleton.straining import STRAIN_HALF_LIFE, strain, strain_toward
+from skeleton.maths import ZERO, Vec, add, get_vec, inverse, rotate, scale, sub
+from skeleton.reaching import HALF_LIFE, reach
+from skeleton.straining import STRAIN_HALF_LIFE, firmness, near_limits, strain, strain_toward
 
 
 @inlined
 def _target(places: Whereabouts, view: Viewpoint, hand: Record) -> Vec:
     return aimed_at(places.position, places.focus_height, view, hand["aim"]) if hand["aim"][3] != NO_AIM else ZERO
-
-
-@inlined
-def _firmness(hand: Record, arm: Record, target: Vec, pace: Ease) -> float:
-    """Rises to 1 as a hand arrives at what it is to touch. Until then the lean is still catching up."""
-    kept = 1.0 if hand["aim"][3] != NO_AIM and hand["manner"] == TOUCH else 0.0
-    if hand["jumped"]:
-        kept *= smoothstep(0.5, 0.1, length(sub(target, vec(hand["target"]))) / (arm["upper"] + arm["lower"]))
-    put(hand["firm"], scale(vec(hand["firm"]), kept))
-    if hand["aim"][3] == NO_AIM or hand["manner"] != TOUCH:
-        return 0.0
-    there = smoothstep(1.2, 0.6, length(vec(hand["offset"]))) * smoothstep(0.6, 0.9, hand["weight"][2])
-    return there * smoothstep(0.3, 0.98, glide(hand["firm"], 1.0, 1.5, pace))
 
 
 @kernel
@@ -71,13 +58,11 @@ def finish_poses(
         turn_head(state["gaze"], pose, chest, sight, ask, vec(state["accent"]), (nod, shake, -tilt), looking)
         place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
         hands = performers.hands[row]
-        left, right = _target(places, view, hands[0]), _target(places, view, hands[1])
-        reaches = hands[0]["aim"][3] != NO_AIM or hands[1]["aim"][3] != NO_AIM
-        if reaches or hands[0]["firm"][0] + hands[1]["firm"][0] != 0.0 or state["strained"]:
-            arms = bodies.arms[model]
-            firm = _firmness(hands[0], arms[0], left, reaching), _firmness(hands[1], arms[1], right, reaching)
+        if state["strained"] or near_limits(hands[0]) or near_limits(hands[1]):
+            targets = _target(places, view, hands[0]), _target(places, view, hands[1])
+            firm = firmness(hands[0], hands[0]["aim"][3] != NO_AIM), firmness(hands[1], hands[1]["aim"][3] != NO_AIM)
             twisted = state["lean"]["twist"][0] + state["gaze"]["spine_yaw"][0]
-            goal = strain_toward(arms, rotations, positions, (left, right), firm, twisted)
+            goal = strain_toward(bodies.arms[model], rotations, positions, targets, firm, twisted)
             state["strained"] = strain(state["strain"], pose, rotations, goal, straining)
             if state["strained"]:
                 place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
@@ -86,13 +71,14 @@ def finish_poses(
 
         unturn = inverse(rotation_of(rotations, UPPER_CHEST))
         for side in range(2):
-            hand, point = hands[side], right if side else left
+            hand = hands[side]
             on = hand["aim"][3] != NO_AIM
             if on or hand["weight"][0] != 0.0:
-                target = mirror(rotate(unturn, sub(point, get_vec(positions, UPPER_CHEST))), side)
+                spot = _target(places, view, hand)
+                target = mirror(rotate(unturn, sub(spot, get_vec(positions, UPPER_CHEST))), side)
                 palm = mirror(rotate(unturn, direction_in_body(view, vec(hand["palm"]))), side)
                 fingers = mirror(rotate(unturn, direction_in_body(view, vec(hand["fingers"]))), side)
-                reach(hand, bodies.arms[model, side], pose, side, (point, target, palm, fingers), on, reaching)
+                reach(hand, bodies.arms[model, side], pose, side, (spot, target, palm, fingers), on, reaching)
         place(pose, offsets, body, rotations, positions, LEFT_EYE, HAND[1] + 1)
         shapes = volumes(body, rotations, positions)
         for side in range(2):
