@@ -30,7 +30,7 @@ def crowd(count: int) -> World:
     return world
 
 
-def posing_microseconds(count: int = 1000, repeats: int = 60) -> dict[str, float]:
+def posing_microseconds(count: int = 1000, repeats: int = 200) -> dict[str, float]:
     """CPU time for one avatar in one frame, by stage: that of the best of `repeats` frames, as for the Actor."""
     world = crowd(count)
     cast, poser = world.cast, world.body.poser
