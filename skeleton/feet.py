@@ -54,7 +54,8 @@ FOOT_STATE = record(  # what a standing foot needs comes first, and what only ro
 SHUFFLE_SECONDS = 0.3
 LANDING_PITCH = 24.0 * DEGREE  # a jump lands on the toes
 _CUSHION = 0.08  # and the heels come down in this many seconds
-COMMITTED = 0.8  # from here on in a swing, the landing place is fixed
+COMMITTED = 0.8  # from here on in a swing, the landing place is fixed, unless the body would be out of its reach
+WITHIN_REACH = 0.5  # leg lengths from under its hip, beyond which a flat foot would pull the hips far down
 
 
 class Pace(NamedTuple):
@@ -155,6 +156,19 @@ def _home_in_reach(foot: Record, track: Records, landing: float, build: Record, 
     return lerp(x, foot.home_x, share), lerp(z, foot.home_z, share)
 
 
+@helper
+def _rein_in(foot: Record, build: Record, landing: Root, was: float) -> None:
+    """Draw the landing place within reach of a body that has swerved or checked, before the foot is down."""
+    x, z = from_floor(landing, foot.to_x, foot.to_z)
+    distance = math.sqrt(x * x + z * z)
+    excess = distance - WITHIN_REACH * build.leg - 0.25 * abs(foot.home_x)
+    if excess > 0.0:
+        share = (1.0 - (max(0.96 - foot.swing, 0.0) / (0.96 - was)) ** 2) * excess / distance
+        dx, dz = (landing.position[0] - foot.to_x) * share, (landing.position[2] - foot.to_z) * share
+        foot.to_x, foot.to_z = foot.to_x + dx, foot.to_z + dz
+        foot.to_y += foot.grade_x * dx + foot.grade_z * dz
+
+
 @inlined
 def is_stranded(foot: Record, build: Record, root: Root) -> bool:
     """Whether the body has been snatched away from a planted foot."""
@@ -199,10 +213,13 @@ def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, p
     twist = shortest(foot.yaw - root.yaw - foot.home_yaw, math.tau)
     sine, cosine = sine_cosine(pace.twist + 0.5 * twist)  # between the way that the hips and the foot point
     aside = x * cosine - z * sine  # where no rising heel lengthens the leg
-    strain = (math.sqrt(x * x + z * z + aside * aside) - 0.74 * build.leg) / max(
+    ahead, least = 0.0, 0.5 * pace.duty
+    if x * across + z * along < 0.0:  # a runner that has turned away from a foot takes it up at once
+        ahead, least = max(x * sine + z * cosine, 0.0), least * (1.0 - pace.run)
+    strain = (math.sqrt(x * x + z * z + aside * aside + ahead * ahead) - 0.74 * build.leg) / max(
         math.sqrt(across**2 + along**2), build.leg
     )
-    urge, late = max(cycle - pace.duty, min(strain, cycle - 0.5 * pace.duty), 0.2 * (abs(twist) - 1.5)), -1.0
+    urge, late = max(cycle - pace.duty, min(strain, cycle - least), 0.2 * (abs(twist) - 1.5)), -1.0
     if urge >= 0.0 and cycle < 0.95 and pace.phase - cycle + 1.0 <= pace.last_phase + 1e-6:
         late = min(passed * urge / (urge - foot.urge) if foot.urge < 0.0 else min(passed, urge), cycle)
         x, z = x + across * late, z + along * late  # as it was when it left the floor, between two frames
@@ -302,6 +319,8 @@ def advance(
                 then = root_at(track, lerp(foot.passed_at, passed_at, news), root.size)
                 x, z = _home_in_reach(foot, track, lerp(foot.lands_at, lands_at, news), build, then)
                 aim(foot, then, x, z, foot.home_yaw, was, dt)
+            if COMMITTED - 0.1 < was < 0.96 and not (foot.rough or foot.fenced):
+                _rein_in(foot, build, root_at(track, lands_at, root.size), was)
             foot.lands_at, foot.passed_at = lands_at, passed_at
             foot.strike = lerp(22.0 * pace.reach, 6.0, pace.run) * DEGREE * max(pace.forward, 0.0)
             soon = lands_at - now  # the heel is to land as high as it will then stand

@@ -17,6 +17,7 @@ from skeleton.carriage import (
     rope_hold,
 )
 from skeleton.feet import (
+    WITHIN_REACH,
     Pace,
     advance,
     aim,
@@ -32,7 +33,7 @@ from skeleton.feet import (
 from skeleton.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.jit import helper, inlined
 from skeleton.leaping import leap, take_off
-from skeleton.legs import DEGREE, euler, overreach, pose_leg, posed_foot, sine_cosine
+from skeleton.legs import DEGREE, drawn_in, euler, overreach, pose_leg, posed_foot, sine_cosine
 from skeleton.maths import (
     Quat,
     Vec,
@@ -49,6 +50,8 @@ from skeleton.maths import (
     spring,
 )
 from skeleton.track import Record, Records, Root, record, shortest, turned_to_body
+
+_DEEPEST_STRIDE = 0.17  # leg lengths below standing, to which a runner's hips come down for a foot
 
 GAIT_STATE = record(
     "phase starts stride run going treading reach grade forward twist twist_rate "  # as in Pace and Moment, but eased
@@ -356,14 +359,24 @@ def plant(
 
     hips, pelvis = get_hips(pose, build), get_quat(pose, HIPS)
     left, right = _foot_goal(feet[0], build, root), _foot_goal(feet[1], build, root)
-    needed = 0.0
+    needed, reach = 0.0, WITHIN_REACH * build.leg
     for side in range(2):
         foot = feet[side]
         if not state.flying:  # a foot in the air asks for nothing until it is about to land
             slack = 0.4 * build.leg * (1.0 - foot.swing) if foot.swinging else 0.0
             if foot.swinging and foot.rough:  # down a step, the hips set out before the foot
                 slack -= max(foot.y - foot.ground, 0.0) / size * smoothstep(0.4, 0.9, foot.swing)
-            short = overreach(limbs[side], hips, pelvis, (right if side else left)[0]) - slack
+            ankle = (right if side else left)[0]
+            short = overreach(limbs[side], hips, pelvis, ankle) - slack
+            if short > 0.0 and not foot.rough:
+                if foot.swinging:  # it is for the foot to keep up with the hips
+                    near = overreach(limbs[side], hips, pelvis, drawn_in(limbs[side], hips, pelvis, ankle, reach))
+                    short = lerp(near - slack, short, smoothstep(0.9, 1.0, foot.swing))
+                # A runner's foot leaves the floor sooner than pull the hips into a stumble.
+                lowest = build.stand_height - _DEEPEST_STRIDE * build.leg + min(foot.y - state.root_y, 0.0) / size
+                short = lerp(
+                    short, min(short, max(hips[1] - lowest, 0.03 * build.leg)), smoothstep(0.2, 0.6, state.run)
+                )
             needed = max(needed, short * (1.0 - foot.borrowed))
     needed, before = min(needed, 0.5 * build.clearance), state.sink
     state.sink, state.sink_rate = spring(before, state.sink_rate, 0.0, 0.055, dt)
@@ -378,6 +391,9 @@ def plant(
             own, own_turn = posed_foot(pose, side, limbs[side], unsunk, pelvis)
             lowest = lerp(own[1], ankle[1] - feet[side].lift, min(4.0 * layered, 1.0))
             ankle, turn = mix(ankle, (own[0], max(own[1], lowest), own[2]), share), nlerp(turn, own_turn, share)
+        if feet[side].swinging and not (feet[side].rough or state.flying):
+            aloft = smoothstep(0.01, 0.1, feet[side].lift / build.leg) * (1.0 - layered)
+            ankle = mix(ankle, drawn_in(limbs[side], hips, pelvis, ankle, reach), aloft)
         if feet[side].lift > 0.0 and ankle[1] + build.fold > hips[1] + limbs[side].root[1]:
             ankle = _unfolded(ankle, limbs[side], hips, build.fold, 0.8 * feet[side].lift * (1.0 - share))
         if share < 1.0 or state.sink > 1e-4:

@@ -117,3 +117,15 @@ def overreach(limb: Record, hips: Vec, pelvis: Quat, ankle: Vec) -> float:
     x, y, z = sub(add(hips, rotate(pelvis, as_vec(limb.root))), ankle)
     reach = (limb.upper + limb.lower) * STRETCH
     return y - math.sqrt(max(reach * reach - x * x - z * z, 0.2 * reach * reach))
+
+
+@helper
+def drawn_in(limb: Record, hips: Vec, pelvis: Quat, ankle: Vec, least: float) -> Vec:
+    """`ankle`, moved level toward its hip until the leg reaches it, or until it is only `least` from under the hip."""
+    x, y, z = sub(add(hips, rotate(pelvis, as_vec(limb.root))), ankle)
+    reach = (limb.upper + limb.lower) * STRETCH
+    room = max(reach * reach - y * y, least * least)
+    if x * x + z * z <= room:
+        return ankle
+    share = 1.0 - math.sqrt(room / (x * x + z * z))
+    return ankle[0] + x * share, ankle[1], ankle[2] + z * share
