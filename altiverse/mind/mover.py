@@ -13,28 +13,17 @@ from altiverse.body.travel import Path
 from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
+from altiverse.mind.heights import Heights
 from altiverse.mind.leaps import Leaps
-from altiverse.mind.neighbours import Grid, fill, find_near
 from altiverse.mind.obstacles import Obstacles
 from altiverse.mind.routes import slide
-from altiverse.mind.walking import (
-    ARRIVED,
-    CORNERS,
-    DRIVEN,
-    IDLE,
-    LOST,
-    REPORT,
-    WALKING,
-    WEDGED,
-    Plans,
-    settle_all,
-    steer_all,
-)
+from altiverse.mind.walking import ARRIVED, CORNERS, DRIVEN, IDLE, LOST, REPORT, WALKING, WEDGED, Plans, steer_all
+from altiverse.mind.wayfinding import Wayfinder
 from altiverse.playing import Playing, Status
 from skeleton.cadence import JUMP_GRAVITY, WIND_UP
 from skeleton.humanoid import Doubles, Ints
 from skeleton.stances import MOBILE, STANCES
-from skeleton.track import EAST, HEADING, NORTH, UP, Record, accelerate, join, read, shortest, swivel
+from skeleton.track import EAST, HEADING, NORTH, Record, accelerate, join, read, shortest, swivel
 
 Goal = Any  # an event's target (a point, or the id of an avatar or item); for a turn, a heading too
 
@@ -44,10 +33,7 @@ JUMP_HEIGHT = 0.55
 _STILL: Point = (0.0, 0.0, 0.0)
 _PATIENCE = 4  # how many times a walker backs out, getting no nearer, before it gives up
 _LEASH_SNAPS = 3.0  # metres in one frame: a bound Entity that goes further has been teleported
-_FORESIGHT = 12.0  # metres within which a route is planned round people who stand; the rest are met as they come
 _RIDE_LEG = 0.05  # seconds between the anchors of a ride
-_SETTLE = 0.3  # seconds in which a body comes to the height of the ground
-_LOOK_AHEAD = 0.23  # seconds: the lag of that easing, renewed at every tick, so that on a slope it cancels
 
 
 @dataclass
@@ -68,13 +54,12 @@ class Mover:
         self._cast = cast
         self._locomotion = locomotion
         self._plans = cast.table(Plans.blank)
+        self._ways = Wayfinder(cast, locomotion, self.obstacles)
+        self._heights = Heights(cast, locomotion)
         self._errands: dict[int, _Errand] = {}
         self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
-        self._floors: dict[int, float] = {}  # where each climber left the floor
         self._leaps: dict[int, Timer] = {}
         self._bound: dict[int, Leaps] = {}
-        self._grid = Grid.blank(0)
-        self._grid_at: tuple[float, int] | None = None  # the time, and the revision of the cast
         cast.on(Joined, self._join)
         cast.on(Left, self._leave)
 
@@ -177,8 +162,8 @@ class Mover:
         errand = self._errands.get(row)
         driven = self._driven.get(row) or (errand and errand.then_move)
         self._interrupt(row)
-        if self._cast.ground is not None and self._locomotion.stance(row) != "climb":
-            point = point[0], _height(self._cast.ground, point[0], point[2], point[1]), point[2]
+        if self._locomotion.stance(row) != "climb":
+            point = self._heights.grounded(point)
         self._put(row, point, heading)
         if driven:
             self.move(row, *driven)
@@ -208,14 +193,12 @@ class Mover:
             return
         if stance not in ("stand", "crouch") and not self._locomotion.course.arrays.leashes["bound"][row]:
             self.stop(row)
-        plan, up = self._plan(row), self._locomotion.track(row)[UP]
-        plan["climbing"] = stance == "climb"
+        self._plan(row)["climbing"] = stance == "climb"
         if stance == "climb":
-            self._floors[row] = float(up.line)
+            self._heights.take_hold(row)
         elif old == "climb":
             self._driven.pop(row, None)
-            above, floor = read(up, self._cast.now)[0], self._floor(row)
-            join(up, self._cast.now, floor, 0.0, 0.2 + math.sqrt(2 * abs(above - floor) / JUMP_GRAVITY))
+            self._heights.let_go(row)
         self._cast.issue(row, StanceChanged(stance, height))
         if old not in MOBILE:
             self._plan(row)["not_before"] = self._locomotion.settled_at(row) - 0.25
@@ -229,13 +212,12 @@ class Mover:
     def forget(self, row: int) -> None:
         """The avatar has left, or has another owner now."""
         self.stop(row)
-        self._floors.pop(row, None)
+        self._heights.forget(row)
 
     def tick(self, rows: Ints) -> None:
-        if self._cast.ground is not None:
-            self._follow_ground(rows, self._cast.ground)
-        for row in self._floors.keys() & rows.tolist() if self._floors else ():
-            self._stay_above_floor(row)
+        self._heights.follow_ground(rows)
+        for row in self._heights.stop_at_floor(rows, self._plans.arrays.plans):
+            self._driven.pop(row, None)
         self._steer(rows, ticking=True)
 
     def update(self, now: float) -> None:
@@ -244,32 +226,16 @@ class Mover:
     def warm_up(self) -> None:
         """Compile now what the first walk would otherwise wait for."""
         self._steer(np.zeros(0, np.int32), ticking=False)
-        self._near((0.0, 0.0), 0.0)
-        self.obstacles.route((0.0, 0.0), (0.0, 0.0), np.zeros((0, 2)))
+        self._ways.warm_up()
 
     def _plan(self, row: int) -> Record:
         return self._plans.arrays.plans[row]
-
-    def _crowd(self) -> Grid:
-        """Where everyone is now."""
-        cast = self._cast
-        if len(self._grid.cell) != cast.capacity:
-            self._grid, self._grid_at = Grid.blank(cast.capacity), None
-        if self._grid_at != (cast.now, cast.revision):
-            self._grid_at = cast.now, cast.revision
-            self._locomotion.place(cast.now)
-            fill(self._grid, cast.avatar_rows, cast.places.arrays.position)
-        return self._grid
-
-    def _near(self, spot: tuple[float, float], radius: float) -> Ints:
-        grid = self._crowd()
-        return np.sort(grid.found[: find_near(grid, *spot, radius)])
 
     def _steer(self, rows: Ints, ticking: bool) -> None:
         cast, news = self._cast, np.empty((len(rows), 9), np.int64)
         plans, tracks = self._plans.arrays.plans, self._locomotion.course.arrays.tracks
         rows, places, shapes = np.ascontiguousarray(rows, np.int32), cast.places.arrays, self.obstacles.shapes
-        grid = self._crowd() if self._errands else self._grid  # only a walk looks at it
+        grid = self._ways.crowd() if self._errands else self._ways.grid  # only a walk looks at it
         count = steer_all(rows, grid, plans, tracks, places, shapes, float(cast.now), ticking, news)
         if count or self._errands or self._driven or not ticking:
             self._locomotion.wake()
@@ -294,7 +260,8 @@ class Mover:
         if heading is None:
             heading = float(read(self._locomotion.track(row)[HEADING], self._cast.now)[0])
         self._locomotion.put(row, point, heading)
-        plan, self._grid_at = self._plan(row), None
+        self._ways.forget_crowd()
+        plan = self._plan(row)
         plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
         plan["sent_at"] = self._cast.now
         self._cast.issue(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
@@ -402,15 +369,8 @@ class Mover:
         self._face(row, errand, heading, _turning_time(track[HEADING], heading, now))
 
     def _find_way(self, row: int, errand: _Errand) -> None:
-        places, plan = self._cast.places.arrays, self._plan(row)
-        start, goal = self._spot(self._cast.ids[row]), self._spot(errand.target)
-        others = self._near(start, min(math.dist(start, goal) + 1.0 + errand.setbacks, _FORESIGHT))
-        spots = places.position[others][:, ::2]
-        detours = np.hypot(*(spots - start).T) + np.hypot(*(spots - goal).T) - math.dist(start, goal)
-        standing = ~places.velocity[others].any(axis=1) & (others != row) & (others != plan["target"])
-        near = np.flatnonzero(standing & (detours < 1.5 + 2 * errand.setbacks))
-        people = spots[near[np.argsort(np.hypot(*(spots[near] - start).T), kind="stable")[:16]]]
-        way = self.obstacles.route(start, goal, people) if len(people) or self.obstacles else [goal]
+        plan, goal = self._plan(row), self._spot(errand.target)
+        way = self._ways.find(row, goal, int(plan["target"]), errand.setbacks)
         if way is None:
             self._end(row, "failed", "there is no way there")
             return
@@ -434,37 +394,11 @@ class Mover:
         if errand.setbacks >= _PATIENCE:
             self._end(row, "failed", "the way is blocked")
 
-    def _floor(self, row: int) -> float:
-        """The height of the ground under a climber."""
-        x, _, z = self._cast.places.arrays.position[row].tolist()
-        floor = self._floors.get(row, 0.0)
-        return floor if self._cast.ground is None else _height(self._cast.ground, x, z, floor)
-
-    def _stay_above_floor(self, row: int) -> None:
-        plan, up = self._plan(row), self._locomotion.track(row)[UP]
-        if not plan["climbing"]:
-            if self._cast.now >= up.start + up.span:
-                del self._floors[row]
-        elif plan["want_y"] < 0 and read(up, self._cast.now + 0.2)[0] < self._floor(row):
-            plan["want_y"] = 0.0
-            self._driven.pop(row, None)
-            join(up, self._cast.now, self._floor(row), 0.0, 0.25)
-
-    def _follow_ground(self, rows: Ints, ground: Callable[[float, float], float]) -> None:
-        places, course, now = self._cast.places.arrays, self._locomotion.course.arrays, self._cast.now
-        rows = rows[~course.leashes["bound"][rows]]
-        if self._floors:
-            rows = rows[~np.isin(rows, list(self._floors))]
-        ahead = places.position[rows] + places.velocity[rows] * _LOOK_AHEAD
-        heights = np.array([ground(x, z) for x, _, z in ahead.tolist()], np.float64)
-        settle_all(np.ascontiguousarray(rows, np.int32), course.tracks, heights, _SETTLE, float(now))
-
     def _join(self, row: int, event: Joined) -> None:
         places, plan = self._cast.places.arrays, self._plan(row)
         plan["sent_position"], plan["sent_heading"] = places.position[row], places.heading[row]
         if self._cast.ground is not None and not places.remote[row]:
-            x, y, z = event.position
-            self._locomotion.put(row, (x, _height(self._cast.ground, x, z, y), z), event.heading)
+            self._locomotion.put(row, self._heights.grounded(event.position), event.heading)
 
     def _leave(self, row: int, event: Left) -> None:
         gone = self._cast.ids.get(row)
@@ -476,8 +410,3 @@ class Mover:
 
 def _turning_time(glide: Record, heading: float, now: float) -> float:
     return 0.25 + abs(shortest(heading - read(glide, now)[0], 360.0)) / 240
-
-
-def _height(ground: Callable[[float, float], float], x: float, z: float, otherwise: float) -> float:
-    height = float(ground(x, z))
-    return height if math.isfinite(height) else otherwise

@@ -1,0 +1,57 @@
+"""Which way a walk goes: round the obstacles, and round the people who stand about."""
+
+import math
+
+import numpy as np
+
+from altiverse.body.cast import Cast
+from altiverse.body.locomotion import Locomotion
+from altiverse.mind.neighbours import Grid, fill, find_near
+from altiverse.mind.obstacles import Obstacles, Spot
+from skeleton.humanoid import Ints
+
+_FORESIGHT = 12.0  # metres within which a route is planned round people who stand; the rest are met as they come
+
+
+class Wayfinder:
+    def __init__(self, cast: Cast, locomotion: Locomotion, obstacles: Obstacles) -> None:
+        self.grid = Grid.blank(0)  # as `crowd` last filled it
+        self._grid_at: tuple[float, int] | None = None  # the time, and the revision of the cast
+        self._cast = cast
+        self._locomotion = locomotion
+        self._obstacles = obstacles
+
+    def crowd(self) -> Grid:
+        """Where everyone is now."""
+        cast = self._cast
+        if len(self.grid.cell) != cast.capacity:
+            self.grid, self._grid_at = Grid.blank(cast.capacity), None
+        if self._grid_at != (cast.now, cast.revision):
+            self._grid_at = cast.now, cast.revision
+            self._locomotion.place(cast.now)
+            fill(self.grid, cast.avatar_rows, cast.places.arrays.position)
+        return self.grid
+
+    def forget_crowd(self) -> None:
+        """Someone has been put elsewhere, though no time has passed."""
+        self._grid_at = None
+
+    def find(self, row: int, goal: Spot, target: int, setbacks: int) -> list[Spot] | None:
+        """The corners of a way to `goal`, where the row `target` may be. Each setback makes it look wider."""
+        places = self._cast.places.arrays
+        start = float(places.position[row, 0]), float(places.position[row, 2])
+        others = self._near(start, min(math.dist(start, goal) + 1.0 + setbacks, _FORESIGHT))
+        spots = places.position[others][:, ::2]
+        detours = np.hypot(*(spots - start).T) + np.hypot(*(spots - goal).T) - math.dist(start, goal)
+        standing = ~places.velocity[others].any(axis=1) & (others != row) & (others != target)
+        near = np.flatnonzero(standing & (detours < 1.5 + 2 * setbacks))
+        people = spots[near[np.argsort(np.hypot(*(spots[near] - start).T), kind="stable")[:16]]]
+        return self._obstacles.route(start, goal, people) if len(people) or self._obstacles else [goal]
+
+    def warm_up(self) -> None:
+        self._near((0.0, 0.0), 0.0)
+        self._obstacles.route((0.0, 0.0), (0.0, 0.0), np.zeros((0, 2)))
+
+    def _near(self, spot: Spot, radius: float) -> Ints:
+        grid = self.crowd()
+        return np.sort(grid.found[: find_near(grid, *spot, radius)])
