@@ -168,11 +168,6 @@ def _spot(scenery: Scenery, me: Avatar, thing: Thing, relation: str) -> Point | 
     elif relation == "in front of" or isinstance(thing, Item):
         ahead = TALKING_DISTANCE if isinstance(thing, Avatar) else ahead
         spots = [beside(thing, right, ahead) for right in (0, 0.7, -0.7)]
-    elif isinstance(thing, Avatar) and not is_walking(thing) and distance(me, thing) > TALKING_DISTANCE + 0.15:
-        turns = (math.radians(bearing(thing, me) - thing.heading + turn) for turn in (0, 30, -30, 60, -60, 90, -90))
-        spots = [beside(thing, TALKING_DISTANCE * math.sin(turn), TALKING_DISTANCE * math.cos(turn)) for turn in turns]
-        if scenery.world.obstacles.is_free(spots[0][::2]):
-            return None  # straight there, and after them if they move
     else:
         return None
     free = (spot for spot in spots if scenery.world.obstacles.is_free(spot[::2]) and scenery.is_vacant(spot, me, 0.5))

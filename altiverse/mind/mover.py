@@ -370,7 +370,7 @@ class Mover:
 
     def _find_way(self, row: int, errand: _Errand) -> None:
         plan, goal = self._plan(row), self._spot(errand.target)
-        way = self._ways.find(row, goal, int(plan["target"]), errand.setbacks)
+        way = self._ways.find(row, goal, float(plan["within"]), int(plan["target"]), errand.setbacks)
         if way is None:
             self._end(row, "failed", "there is no way there")
             return

@@ -7,7 +7,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from altiverse.errors import AltiverseError
-from altiverse.mind.routes import BERTH, BODY_RADIUS, COSINE, HALF_X, HALF_Z, ROUNDING, SHAPE, SINE, clearance, search
+from altiverse.mind.routes import (
+    BERTH,
+    BODY_RADIUS,
+    COSINE,
+    HALF_X,
+    HALF_Z,
+    ROUNDING,
+    SHAPE,
+    SINE,
+    clearance,
+    in_sight,
+    search,
+)
 from skeleton.humanoid import Doubles
 
 Spot = tuple[float, float]  # x and z
@@ -15,7 +27,10 @@ Spot = tuple[float, float]  # x and z
 _DETOUR = 1.0  # metres that a narrow gap must save to be worth squeezing through
 _OCTANTS = (np.arange(8) + 0.5) * math.pi / 4
 _OUTWARD = np.stack([np.cos(_OCTANTS), np.sin(_OCTANTS)], axis=1) / math.cos(math.pi / 8)
-_RINGS = np.arange(1, 61)[:, None] * 0.05 * np.exp(1j * np.arange(24) * math.tau / 24)
+_RING = np.exp(1j * np.arange(24) * math.tau / 24)
+_RINGS = np.arange(1, 61)[:, None] * 0.05 * _RING
+_ELBOW_ROOM = 0.5  # between a place to stand and anyone else
+_TRIES = 6  # places on a ring to which a route is sought
 
 
 class Obstacles:
@@ -85,6 +100,21 @@ class Obstacles:
                 if tight:
                     return tight
         return None
+
+    def route_to_ring(self, start: Spot, centre: Spot, radius: float, people: Doubles, way: list[Spot]) -> list[Spot]:
+        """A route to a free place `radius` from `centre` and in sight of it, or `way` if all are much longer."""
+        ring = (complex(*centre) + radius * _RING).astype(np.complex128)
+        ring = ring[_distances(self.shapes, ring) >= BODY_RADIUS + 0.02]
+        ring = ring[np.argsort(abs(ring - complex(*start)), kind="stable")]
+        spots = [(spot.real, spot.imag) for spot in ring.tolist()]
+        spots = [spot for spot in spots if in_sight(self.shapes, *spot, *centre, 0.0)]
+        spots = [spot for spot in spots if all(math.dist(spot, other) > _ELBOW_ROOM for other in people.tolist())]
+        least = _length(start, way) + _DETOUR
+        for spot in spots[:_TRIES]:
+            found = self.route(start, spot, people) if math.dist(start, spot) < least else None
+            if found and _length(start, found) < least:
+                way, least = found, _length(start, found)
+        return way
 
     def _nearest_free(self, start: Spot, goal: Spot) -> list[Spot]:
         """The goal, if a body fits there, or else a few places round it that do, the best first."""

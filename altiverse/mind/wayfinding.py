@@ -11,6 +11,7 @@ from altiverse.mind.obstacles import Obstacles, Spot
 from skeleton.humanoid import Ints
 
 _FORESIGHT = 12.0  # metres within which a route is planned round people who stand; the rest are met as they come
+_LEEWAY = 0.1  # by which a walk may end nearer than it was asked to
 
 
 class Wayfinder:
@@ -36,8 +37,8 @@ class Wayfinder:
         """Someone has been put elsewhere, though no time has passed."""
         self._grid_at = None
 
-    def find(self, row: int, goal: Spot, target: int, setbacks: int) -> list[Spot] | None:
-        """The corners of a way to `goal`, where the row `target` may be. Each setback makes it look wider."""
+    def find(self, row: int, goal: Spot, within: float, target: int, setbacks: int) -> list[Spot] | None:
+        """The corners of a way to `within` of `goal`, where the row `target` may be. Setbacks make it look wider."""
         places = self._cast.places.arrays
         start = float(places.position[row, 0]), float(places.position[row, 2])
         others = self._near(start, min(math.dist(start, goal) + 1.0 + setbacks, _FORESIGHT))
@@ -46,7 +47,13 @@ class Wayfinder:
         standing = ~places.velocity[others].any(axis=1) & (others != row) & (others != target)
         near = np.flatnonzero(standing & (detours < 1.5 + 2 * setbacks))
         people = spots[near[np.argsort(np.hypot(*(spots[near] - start).T), kind="stable")[:16]]]
-        return self._obstacles.route(start, goal, people) if len(people) or self._obstacles else [goal]
+        way = self._obstacles.route(start, goal, people) if len(people) or self._obstacles else [goal]
+        if way and _ends_too_near(start, way, goal, within):
+            if target >= 0 and places.is_avatar[target]:
+                people = np.vstack([people, goal])
+            radius = min(within, math.dist(start, goal))  # it never backs away
+            return self._obstacles.route_to_ring(start, goal, radius, people, way)
+        return way
 
     def warm_up(self) -> None:
         self._near((0.0, 0.0), 0.0)
@@ -55,3 +62,12 @@ class Wayfinder:
     def _near(self, spot: Spot, radius: float) -> Ints:
         grid = self.crowd()
         return np.sort(grid.found[: find_near(grid, *spot, radius)])
+
+
+def _ends_too_near(start: Spot, way: list[Spot], goal: Spot, within: float) -> bool:
+    """A walker stops short on its last leg only, which may begin well inside `within`, or pass the goal aslant."""
+    if len(way) == 1 and math.dist(start, goal) <= within:
+        return False  # it is there already
+    corner, end, there = complex(*[start, *way][-2]), complex(*way[-1]), complex(*goal)
+    short = min(max(within - abs(end - there), 0.0) / max(abs(corner - end), 1e-9), 1.0)
+    return abs(end + (corner - end) * short - there) < within - _LEEWAY

@@ -301,3 +301,17 @@ def test_a_narrow_gap_is_taken_where_the_way_round_is_long(world, ada):
     path = trail(world, [ada], 10, until=[walk])
     assert walk.status == "finished"
     assert np.abs(path[:, 0, 0]).max() < 1.5
+
+
+@pytest.mark.parametrize("within", [0.8, 1.1, 2.0])
+@pytest.mark.parametrize(("centre", "size"), [((0.3, -0.7), (1.2, 0.7)), ((-0.9, -0.5), (2.5, 0.1))])
+def test_a_walk_round_furniture_ends_at_its_distance_and_in_sight(world, ada, centre, size, within):
+    bob = world.spawn("Bob", autonomous=False)
+    world.obstacles.add_box(centre, size)
+    ada.teleport((0, 0, -4))
+    walk = ada.walk_to(bob, within=within)
+    gaps = np.hypot(*trail(world, [ada], 10, [walk])[:, 0].T)
+    assert walk.status == "finished"
+    assert gaps[-1] == pytest.approx(within, abs=0.1)
+    assert gaps.min() > 0.6
+    assert from_box(np.linspace((0, 0), ada.position[::2]), centre, size).min() > 0
