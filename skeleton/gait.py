@@ -235,7 +235,9 @@ def stride(
     if dt * max(rhythm.rate, 1.6) > 0.5 and phase_at(rhythm, now) != state.phase:
         state.placed = False  # a hitch has swallowed a step
     pace = _pace(state, rhythm, build, root, style, now, dt)
-    moment = _moment(state, rhythm, root, pace, weight * (1.0 - shape[stance.BUSY]), now, dt)
+    # Over legs that are not pinned, a shift of weight would swing the feet out from under the hips.
+    weight *= (1.0 - shape[stance.BUSY]) * max(1.0 - state.free, 0.0)
+    moment = _moment(state, rhythm, root, pace, weight, now, dt)
     clench = max(smoothstep(0.1, 0.7, style.tension), 0.75 * pace.run, 0.55 * style.caution)
     begin_pose(pose, hands, clamp(clench + shape[stance.GRIP], 0.0, 1.0))
     hips, pelvis, chest = carry_trunk(pose, build, shape, pace, style, moment)
@@ -334,9 +336,20 @@ def _shuffle(feet: Records, build: Record, root: Root, patience: float, dt: floa
 
 @helper
 def plant(
-    pose: Floats, state: Record, feet: Records, build: Record, limbs: Records, size: float, free: float, dt: float
+    pose: Floats,
+    state: Record,
+    feet: Records,
+    build: Record,
+    limbs: Records,
+    size: float,
+    free: float,
+    sway: tuple[float, float],
+    dt: float,
 ) -> None:
-    """Bend the legs so that the feet are where they were put, lowering the hips if need be. `free` lets go."""
+    """Bend the legs so that the feet are where they were put, lowering the hips if need be.
+
+    `free` lets go. `sway` is the sum of the layers' sideways shifts of the hips, and the largest of them alone.
+    """
     root = Root((state.root_x, state.root_y, state.root_z), (0.0, 0.0, 0.0), state.yaw, state.sine, state.cosine, size)
     layered, free = free, max(free, state.loose)
     state.free = max(free, feet[0].borrowed + feet[1].borrowed)
@@ -359,6 +372,12 @@ def plant(
 
     hips, pelvis = get_hips(pose, build), get_quat(pose, HIPS)
     left, right = _foot_goal(feet[0], build, root), _foot_goal(feet[1], build, root)
+    posed = hips
+    if abs(sway[0]) > sway[1] + 1e-5:  # a pose may lean on a wall, but shifts that merely add up stay over the feet
+        way = math.copysign(1.0, sway[0])
+        edge = max(way * left[0][0], way * right[0][0], sway[1] * build.hip_height)
+        beyond = max(abs(sway[0]) * build.hip_height - edge, 0.0) * (1.0 - state.treading) * (1.0 - free)
+        hips = hips[0] - way * beyond, hips[1], hips[2]
     needed, reach = 0.0, WITHIN_REACH * build.leg
     for side in range(2):
         foot = feet[side]
@@ -382,21 +401,23 @@ def plant(
     state.sink, state.sink_rate = spring(before, state.sink_rate, 0.0, 0.055, dt)
     if needed > state.sink:
         state.sink, state.sink_rate = needed, clamp((needed - before) / max(dt, 1e-3), -0.2, 0.3)
-    unsunk, hips = hips, (hips[0], hips[1] - state.sink * (1.0 - free), hips[2])
+    hips = hips[0], hips[1] - state.sink * (1.0 - free), hips[2]
     set_hips(pose, build, hips)
     for side in range(2):
         ankle, turn, toes = right if side else left
         share = max(feet[side].borrowed, layered)
         if share > 0.0:  # blend places, not angles, which would swing the foot through the floor
-            own, own_turn = posed_foot(pose, side, limbs[side], unsunk, pelvis)
+            own, own_turn = posed_foot(pose, side, limbs[side], posed, pelvis)
             lowest = lerp(own[1], ankle[1] - feet[side].lift, min(4.0 * layered, 1.0))
             ankle, turn = mix(ankle, (own[0], max(own[1], lowest), own[2]), share), nlerp(turn, own_turn, share)
-        if feet[side].swinging and not (feet[side].rough or state.flying):
-            aloft = smoothstep(0.01, 0.1, feet[side].lift / build.leg) * (1.0 - layered)
-            ankle = mix(ankle, drawn_in(limbs[side], hips, pelvis, ankle, reach), aloft)
+        if (feet[side].swinging or feet[side].leaping) and not feet[side].rough:
+            x, y, z = drawn_in(limbs[side], hips, pelvis, ankle, reach)
+            across, along = turned_to_body(root, feet[side].grade_x, feet[side].grade_z)
+            y += max(across * (x - ankle[0]) + along * (z - ankle[2]), 0.0) * size  # drawn uphill, it must rise
+            ankle = mix(ankle, (x, y, z), smoothstep(0.01, 0.1, feet[side].lift / build.leg) * (1.0 - layered))
         if feet[side].lift > 0.0 and ankle[1] + build.fold > hips[1] + limbs[side].root[1]:
             ankle = _unfolded(ankle, limbs[side], hips, build.fold, 0.8 * feet[side].lift * (1.0 - share))
-        if share < 1.0 or state.sink > 1e-4:
+        if share < 1.0 or state.sink > 1e-4 or hips[0] != posed[0]:
             weight = (1.0 - state.loose) * smoothstep(1.0, 0.7, layered)
             pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes * (1.0 - share), weight)
 

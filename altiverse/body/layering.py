@@ -237,9 +237,10 @@ def blend_layers(
         body, travel, view = bodies.physiques[model], posture.travel[row] + 0.0, viewpoint(places, row)
         speed = math.sqrt(places.velocity[row, 0] ** 2 + places.velocity[row, 2] ** 2)
         moving = glide(state["moving"], smoothstep(0.1, 0.8, speed), 3.0, gentle)
-        held = 0.0
+        held, sway = 0.0, poses[row, 0, SHIFT] + 0.0
         if moods[0][row, 0] >= 0:
             held = _lay_moods(stock, performers, poses, row, model, moods, (travel, moving), now, quick)
+        widest, sway = max(abs(sway), abs(poses[row, 0, SHIFT] - sway)), poses[row, 0, SHIFT] + 0.0
 
         for muscle in range(MUSCLE_COUNT):
             posture.gesture_face[row, muscle] = 0.0
@@ -253,6 +254,8 @@ def blend_layers(
             before, after, share, face = playhead(take, now)
             _weigh(weights, masks, take["mask"], weight, (travel if take["keyed"] else 0.0, 0.0, 0.0))
             turned = lay(poses, row, stock.frames, (before, after, share), weights, masks, added)
+            widest, sway = max(widest, abs(poses[row, 0, SHIFT] - sway)), poses[row, 0, SHIFT] + 0.0
+            widest = max(widest, abs(sway) * weights[SHIFT] * (1.0 - masks[added, SHIFT]))  # a clip's is no sum
             head = weights[HEAD] * (1.0 - masks[added, HEAD])
             accent, held = add(scale(accent, 1.0 - head), turned), lerp(held, 1.0 if take["keyed"] else 0.0, head)
             legs = max(weights[UPPER_LEG[0]] + 0.0, weights[UPPER_LEG[1]] + 0.0) * (1.0 - masks[added, UPPER_LEG[0]])
@@ -266,7 +269,7 @@ def blend_layers(
                 target = aimed_at(places.position, places.focus_height, view, take["aim"])
                 steering = _steer(steering, sub(target, (0.0, body["shoulder_height"], 0.0)), weight, take["aiming"])
         put(state["accent"], accent)
-        posture.free_legs[row] = free_legs
+        posture.free_legs[row], posture.sway[row, 0], posture.sway[row, 1] = free_legs, sway, widest
 
         pose = poses[row]
         for side in range(2):

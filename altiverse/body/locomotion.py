@@ -131,7 +131,9 @@ class Locomotion:
         """Pin the feet of the pose that the layers have made."""
         places, posture = self._cast.places.arrays, self._cast.posture.arrays
         rows, walk, builds = self._cast.avatar_rows, self._walk.arrays, self._measured()
-        plant_all(rows, walk, builds, places.model, places.scale, posture.pose, posture.free_legs, float(dt))
+        plant_all(
+            rows, walk, builds, places.model, places.scale, posture.pose, posture.free_legs, posture.sway, float(dt)
+        )
 
     def _measured(self) -> Builds:
         if len(self._builds.body) < len(self._cast.models):

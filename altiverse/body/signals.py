@@ -122,6 +122,7 @@ class Posture(NamedTuple):
     positions: Floats  # (rows, 55, 3)
     travel: Floats  # 0 standing still, 1 when the gait or a stance needs the legs, so that poses leave them alone
     free_legs: Floats  # 1 while a layer moves the legs itself (a kick, a dance), so that feet are not pinned
+    sway: Floats  # (rows, 2) the sum of the layers' sideways shifts of the hips, and the largest of them alone
     gesture_face: Floats  # (rows, 52) the muscles of the gestures under way
     eye_angles: Floats  # (rows, 2) degrees that the gaze leaves to the eyes: to its left, and up
 
@@ -133,6 +134,7 @@ class Posture(NamedTuple):
             positions=np.zeros((rows, BONE_COUNT, 3), np.float32),
             travel=np.zeros(rows, np.float32),
             free_legs=np.zeros(rows, np.float32),
+            sway=np.zeros((rows, 2), np.float32),
             gesture_face=np.zeros((rows, MUSCLE_COUNT), np.float32),
             eye_angles=np.zeros((rows, 2), np.float32),
         )

@@ -186,8 +186,17 @@ def stride_all(
 
 @kernel
 def plant_all(
-    rows: Ints, walk: Walk, builds: Builds, models: Ints, sizes: Floats, poses: Floats, free: Floats, dt: float
+    rows: Ints,
+    walk: Walk,
+    builds: Builds,
+    models: Ints,
+    sizes: Floats,
+    poses: Floats,
+    free: Floats,
+    sways: Floats,
+    dt: float,
 ) -> None:
     for row in rows:
         model, state, size = models[row], walk.states[row], sizes[row] + 0.0
-        plant(poses[row], state, walk.feet[row], builds.body[model], builds.limbs[model], size, free[row] + 0.0, dt)
+        build, sway = builds.body[model], (sways[row, 0] + 0.0, sways[row, 1] + 0.0)
+        plant(poses[row], state, walk.feet[row], build, builds.limbs[model], size, free[row] + 0.0, sway, dt)

@@ -6,7 +6,7 @@ import pytest
 from altiverse import World
 from altiverse.events import Footstep
 from tests.body.test_locomotion import FEET, LIBRARY, film, heights, jolt, slide, stairs
-from tests.worlds import heard, run
+from tests.worlds import heard, run, write_pack
 
 ANKLES = FEET[::2]
 
@@ -119,3 +119,50 @@ def test_a_followed_entity_s_landing_never_jerks_a_foot_backwards(world, ada):
         frames += [*film(world, ada, 1 / 60, ANKLES)]
     assert np.diff(np.array(frames)[100:, :, 2], axis=0).min() > -0.025
     assert jolt(np.array(frames)[100:]) < 0.1
+
+
+@pytest.mark.parametrize("way", [(1, 0, 0), (0, 0, -1)])
+@pytest.mark.parametrize(("clips", "bound"), [(True, False), (False, False), (False, True)])
+def test_a_runner_s_hips_stay_up_through_a_sharp_turn(world, ada, data, clips, bound, way):
+    standing = heights(ada)
+    if clips:
+        world.load_clips(data / LIBRARY)
+        ada.set_gait(idle="Idle_Loop", walk="Walk_Loop", run="Sprint_Loop")
+    for turn_at in range(100, 136, 6):  # all through a stride
+        ada.move((0, 0, 0))
+        ada.teleport((0, 0, 0), heading=0)
+        place, frames = np.zeros(3), []
+        for frame in range(turn_at + 45):
+            velocity = np.multiply(way if frame >= turn_at else (0, 0, 1), 5.5)
+            place += velocity / 60
+            if bound:
+                ada.follow(place, np.degrees(np.arctan2(velocity[0], velocity[2])))
+            else:
+                ada.move(velocity)
+            world.step(1 / 60)
+            if frame >= turn_at - 45:
+                frames.append([ada.bone_position(bone) for bone in (*FEET, "hips")])
+        feet, hips = np.array(frames)[:, :4], np.array(frames)[:, 4, 1]
+        assert hips[45:].min() > hips[:45].mean() - 0.11, turn_at
+        assert slide(feet, standing) < 0.01, turn_at
+
+
+@pytest.mark.parametrize("heel", [0, 30])  # a gesture that raises one has the feet to itself
+def test_a_gesture_and_a_shift_of_weight_add_up_no_further_than_the_feet(tmp_path, heel):
+    def shift(centimetres):
+        key = f"{{time: 0.3, hips: {{move: {{left: {centimetres}}}}}, right_foot: {{heel: {heel}}}}}"
+        return f"{{duration: 3, keys: [{key}, {{time: 2.5}}]}}"
+
+    with World(seed=1, content=write_pack(tmp_path, gestures__sway=shift(8), gestures__slouch=shift(18))) as world:
+        crowd = [world.spawn(f"a{index}", position=(0, 0, 30 * index)) for index in range(8)]
+        run(world, 20)  # by when some have their weight on the left
+        beyond = {}
+        for gesture in ("sway", "slouch"):
+            for avatar in crowd:
+                avatar.play(gesture)
+            run(world, 1.5)
+            across = np.array([[avatar.bone_position(bone)[0] for bone in ("leftFoot", "hips")] for avatar in crowd])
+            beyond[gesture] = across[:, 0] - across[:, 1]
+            run(world, 1.5)
+    assert beyond["sway"].max() < 0.003
+    assert np.median(beyond["slouch"]) > 0.03  # one shift alone is what its author meant
