@@ -16,13 +16,6 @@ def direction_to_world(heading: float, v: Vec) -> Vec:
 
 
 @inlined
-def to_world(places: Places, row: int, point: Vec) -> Vec:
-    x, y, z = direction_to_world(places.heading[row], point)
-    size, origin = places.scale[row], places.position
-    return origin[row, 0] + x * size, origin[row, 1] + y * size, origin[row, 2] + z * size
-
-
-@inlined
 def focus(places: Places, row: int) -> Vec:
     """An avatar's eyes or an item's middle, whatever its pose."""
     return places.position[row, 0], places.position[row, 1] + places.focus_height[row], places.position[row, 2]
