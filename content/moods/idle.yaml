@@ -56,12 +56,16 @@ states:
       explain: {when: extraversion is not low, cooldown: 3, do: {gesture: {name: explain, mirror: random}}}
   pass_time:
     when: time_in_mood is long and speed is still and speaking is no and listening is no
-    mode: choose
+    mode: sequence  # the rest comes first, or else all who arrived together would stir at one instant
+    loop: true
     states:
-      rest: {weight: 3, duration: [6, 14]}
-      look_round: {duration: [8, 14], cooldown: 30, do: {gesture: look_around}}
-      loosen: {duration: [8, 14], cooldown: 50, do: {gesture: roll_shoulders}}
-      rub_neck: {duration: [8, 14], cooldown: 50, do: {gesture: {name: rub_neck, mirror: random}}}
-      scratch: {duration: [8, 14], cooldown: 60, do: {gesture: {name: scratch_head, mirror: random}}}
-      tidy_hair: {duration: [8, 14], cooldown: 60, do: {gesture: {name: tuck_hair, mirror: random}}}
-      tilt: {duration: [6, 10], cooldown: 25, do: {gesture: {name: tilt_head, mirror: random}}}
+      rest: {duration: [1, 32]}
+      stir:
+        mode: choose
+        states:
+          look_round: {cooldown: 30, do: {gesture: look_around}}
+          loosen: {cooldown: 50, do: {gesture: roll_shoulders}}
+          rub_neck: {cooldown: 50, do: {gesture: {name: rub_neck, mirror: random}}}
+          scratch: {cooldown: 60, do: {gesture: {name: scratch_head, mirror: random}}}
+          tidy_hair: {cooldown: 60, do: {gesture: {name: tuck_hair, mirror: random}}}
+          tilt: {cooldown: 25, do: {gesture: {name: tilt_head, mirror: random}}}

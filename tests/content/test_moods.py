@@ -1,5 +1,7 @@
 """What every built-in mood promises."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -93,3 +95,13 @@ def test_flirting_reads_whether_it_is_returned(reply, outcome):
     bob.set_mood(reply, target=ada)
     run(world, 10, fps=5)
     assert ada.states[f"flirty/courtship/{outcome}"] > 0.8
+
+
+def test_those_who_arrive_together_do_not_stir_together():
+    world = World(seed=1)
+    for index in range(60):
+        world.spawn(f"{index}", position=(10 * index, 0, 0))
+    stirred = heard(world, GesturePlayed)
+    world.step(30)
+    assert len(stirred) > 20
+    assert max(Counter(int(event.time) for event in stirred).values()) < 10
