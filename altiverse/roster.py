@@ -1,5 +1,6 @@
 """Brings avatars and items into a world and takes them out, whoever owns them."""
 
+import gc
 import itertools
 from typing import Any
 
@@ -22,6 +23,7 @@ from altiverse.startup.loading import load_kernels
 
 DEFAULT_MODEL = "default"
 LOCAL_PREFIX = "#"  # begins the ids that a world makes up, which mean nothing to another
+_CROWD = 200  # avatars: the frame in which so many arrive is a long one in any case
 
 
 class Roster:
@@ -37,6 +39,7 @@ class Roster:
         self.bus = Bus(self.handles.get)
         self.body = Body(cast)
         self.mind = Mind(cast, self.body, self.bus, self.handles.get, self.remove)
+        self._arrivals = 0  # since the last step
         self._serials = itertools.count(1)
         self._avatars: dict[int, Avatar] = {}  # by row
         cast.observers.append(lambda row, event: self.bus.post(self._avatars.get(row), event))
@@ -54,6 +57,12 @@ class Roster:
         if load_kernels(meanwhile=default_model):
             self.cast.library.repertoire.prepare(default_model().rig)  # anyone who joins may wear it
 
+    def settle_in(self) -> None:
+        """A crowd's many new objects make a full garbage collection due. Have it now, and not in mid-game."""
+        if self._arrivals >= _CROWD and gc.isenabled():
+            gc.collect()
+        self._arrivals = 0
+
     def admit_avatar(self, id: str, event: Joined, remote: bool) -> Avatar:
         """An avatar whose model we lack is shown with the default one."""
         self.warm_up()
@@ -64,6 +73,7 @@ class Roster:
         places.remote[row], places.autonomous[row], places.seed[row] = remote, event.autonomous, event.seed % 2**64
         places.position[row], places.heading[row] = event.position, event.heading
         avatar = self.handles[id] = self._avatars[row] = Avatar(self.mind, id, row, event.name)
+        self._arrivals += 1
         self.mind.beats.seat(row)
         self._announce(row, event)
         if not remote:

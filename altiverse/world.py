@@ -273,6 +273,7 @@ class World:
         bus.deliver()
         for link in list(self.links):
             link.send()
+        self.roster.settle_in()
 
     def _settle(self) -> None:
         """Let the game and the minds answer each other now. Left to the frame's end, it would depend on its length."""

@@ -1,3 +1,4 @@
+import gc
 import logging
 import math
 import subprocess
@@ -181,3 +182,16 @@ def test_a_mood_can_be_assigned():
     ada.mood = "happy"
     world.step(0.1)
     assert ada.mood == "happy" and ada.moods == {"happy": 1}
+
+
+def test_a_full_garbage_collection_follows_a_crowd_and_not_a_trickle():
+    def collects_after(count):
+        for index in range(count):
+            world.spawn("Extra", position=(index, 0, 0), autonomous=False)
+        gc.collect()  # so that none is due by Python's own rule
+        before = gc.get_stats()[2]["collections"]
+        world.step(0)
+        return gc.get_stats()[2]["collections"] > before
+
+    world = World()
+    assert [collects_after(count) for count in (200, 0, 5)] == [True, False, False]
