@@ -1,6 +1,6 @@
 """Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [proxy]
 
-Where two cores are not free, `slow` in place of `relay` measures its CPU in slow motion. The delays then mean little.
+`relay` needs two idle cores: one for the relay, and one for its clients.
 """
 
 import contextlib
@@ -15,7 +15,6 @@ import urllib.request
 from functools import partial
 
 import numpy as np
-import slow_motion
 from crowding import load
 from proxy import Proxy
 
@@ -77,9 +76,9 @@ def metric(url, name):
     return float(found[1]) if found else math.nan
 
 
-def measure_relay(counts=(125, 500), seconds=8, program=("-m", "altiverse")):
+def measure_relay(counts=(125, 500), seconds=8):
     for count in counts:
-        command, marks = [sys.executable, *program, "serve", "--port", "0"], []
+        command, marks = [sys.executable, "-m", "altiverse", "serve", "--port", "0"], []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as relay:
             url = re.search(r"ws://\S+", relay.stdout.readline())[0]
 
@@ -103,11 +102,6 @@ def measure_relay(counts=(125, 500), seconds=8, program=("-m", "altiverse")):
             f"  the relay used {busy / span:.0%} of a core and the clients {ours / span:.0%}; "
             f"each received {received / 1000:.0f} KB/s"
         )
-
-
-def measure_relay_slowly():
-    slow_motion.slow_down()
-    measure_relay((500,), 3, [slow_motion.__file__])
 
 
 def worst_bone(one, other):
@@ -197,4 +191,4 @@ def measure_proxy(seconds=24, resting=60):
 if __name__ == "__main__":
     parts = {"bytes": measure_bytes, "relay": measure_relay, "proxy": measure_proxy}
     for part in sys.argv[1:] or parts:
-        (parts | {"slow": measure_relay_slowly})[part]()
+        parts[part]()
