@@ -26,10 +26,13 @@ from altiverse.net.stream import StreamWriter
 class Bare:
     """A client with no world, which can say anything."""
 
+    opened = contextlib.ExitStack()
+
     def __init__(self, url, token="", version=protocol.VERSION, **options):
         key = os.urandom(16)
         self.id = protocol.client_of(key) + "#1"
-        self.socket, self.stream = connect(url, proxy=None, close_timeout=0.1, **options).__enter__(), StreamWriter()
+        self.socket = self.opened.enter_context(connect(url, proxy=None, close_timeout=0.1, **options))
+        self.stream = StreamWriter()
         with contextlib.suppress(ConnectionClosed):
             self.socket.send(pack(Hello(version, key, token, "", False)))
 
@@ -64,6 +67,13 @@ class Bare:
         with pytest.raises(ConnectionClosed) as closed:
             list(self.messages())
         return closed.value.rcvd
+
+
+@pytest.fixture(autouse=True)
+def bare_clients_are_closed():
+    """One left open keeps its threads, whose failed pings would be logged during some later test."""
+    with Bare.opened:
+        yield
 
 
 def fetch(url, path):
