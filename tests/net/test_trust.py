@@ -98,8 +98,6 @@ def space(host):
     yield url, speaker.id
     speaker.say(e.Jumped(3.0))
     assert watcher.events_of(speaker.id, 1) == [e.Jumped(3.0)]
-    speaker.socket.close()
-    watcher.socket.close()
 
 
 @pytest.mark.parametrize(
