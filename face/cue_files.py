@@ -42,7 +42,7 @@ def _read_file(path: Path) -> Any:
     if len(data) > _LARGEST_FILE:
         raise FaceError(f"a file of cues is limited to {_LARGEST_FILE >> 20} MB")
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = data.decode(json.detect_encoding(data), "replace")  # only comments are not ASCII
         if text.lstrip().startswith(("{", "[")):
             return json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -3,7 +3,6 @@
 PyYAML only parses. Its own loader follows YAML 1.1, lets the last of two equal keys win, and has no limits.
 """
 
-import codecs
 import contextlib
 import math
 import os
@@ -16,6 +15,7 @@ from typing import Any
 import yaml
 
 from hfusm.problems import Mark, Problems, failure, quoted, suggest
+from hfusm.text import NOT_TEXT, decode
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 48
@@ -24,13 +24,6 @@ MAX_NODES = 100_000
 _TOO_MANY = f"the file has more than the limit of {MAX_NODES:,} nodes, with aliases expanded"
 _TOO_DEEP = f"the file is nested deeper than the limit of {MAX_DEPTH} levels"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-]
 _LINE_BREAK = re.compile("\r\n?|[\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ODD_SPACES = dict.fromkeys([0xA0, 0x2007, 0x2009, 0x202F], " ") | {0xFEFF: ""}
@@ -121,7 +114,10 @@ def read_text(text: str | bytes, name: str = "<text>") -> Node:
     """Read YAML, or raise DefinitionError. An empty document is an empty mapping."""
     if len(text) > MAX_BYTES or (isinstance(text, str) and len(text.encode(errors="replace")) > MAX_BYTES):
         raise failure(Mark(name), "the file is larger than the limit of 1 MB")
-    text = text if isinstance(text, str) else _decode(text, name)
+    try:
+        text = text if isinstance(text, str) else decode(text)
+    except UnicodeDecodeError:
+        raise failure(Mark(name), NOT_TEXT) from None
     # Web pages and word processors leave no-break spaces, and macOS writes an accent apart from its letter.
     text = _LINE_BREAK.sub("\n", text).rstrip("\x1a")
     if not text.isascii():
@@ -167,18 +163,6 @@ def merge(base: Node, override: Node, problems: Problems | None = None) -> Node:
         elif problems is not None:
             problems.warn(child.key_mark, f"there is no {quoted(key)} to delete{suggest(key, base.value)}")
     return Node(override.mark, merged, "", override.key_mark)
-
-
-def _decode(data: bytes, name: str) -> str:
-    encodings = [encoding for bom, encoding in _BOMS if data.startswith(bom)][:1]
-    if not encodings and len(data) > 1 and 0 in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise failure(Mark(name), "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
 
 
 @dataclass(slots=True)

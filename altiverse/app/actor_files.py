@@ -7,6 +7,7 @@ from pathlib import Path
 from altiverse.errors import AltiverseError
 from hfusm.problems import DefinitionError, Mark, Problem
 from hfusm.reader import read_file
+from hfusm.text import decode
 
 # By telltale key. They are imported only when such a file turns up, since they bring a whole World with them.
 _NETWORK, _CHAT = ("goals.network", "load_network"), ("talking.rules", "load_chat_rules")
@@ -40,5 +41,5 @@ def _loader(path: Path) -> tuple[str, str] | None:
 def _problem(path: Path, text: str) -> Problem:
     if (match := re.fullmatch(rf"{re.escape(str(path))}:(\d+):(\d+): (.*)", text)) is None:
         return Problem(Mark(str(path)), text)
-    line, lines = int(match[1]), path.read_text("utf-8", "replace").split("\n")
+    line, lines = int(match[1]), decode(path.read_bytes(), "replace").splitlines()
     return Problem(Mark(str(path), line, int(match[2]), "".join(lines[line - 1 : line])), match[3])

@@ -9,6 +9,7 @@ import numpy as np
 from altiverse.errors import AltiverseError, log
 from altiverse.models.files import MAX_JOINTS, MAX_SECONDS, Budget
 from altiverse.models.scene import too_many_joints
+from hfusm.text import decode
 from skeleton.humanoid import Doubles
 from skeleton.retarget_capture import Capture
 from skeleton.retarget_maths import about, slerp, to_matrices, to_quaternions
@@ -29,7 +30,7 @@ class _Joint:
 
 def read_bvh(data: bytes) -> Capture:
     """At the file's own rate if that is from 30 to 60 frames a second, and otherwise at the nearer of those."""
-    text = _decode(data)
+    text = decode(data, "replace").replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
     if not re.search(r"^\s*HIERARCHY\b", text[:4096], re.IGNORECASE | re.MULTILINE):
         raise AltiverseError("it is not a BVH file, which starts with HIERARCHY")
     motion = re.search(r"(?<=[\n}])[ \t]{0,99}MOTION\b", text, re.IGNORECASE)
@@ -50,15 +51,6 @@ def read_bvh(data: bytes) -> Capture:
     if len(rows) > promised + 1:
         log.warning("a BVH file says that it has %g frames but has %d; all are used", promised, len(rows))
     return _resampled(joints, rows, step)
-
-
-def _decode(data: bytes) -> str:
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff") or b"\0" in data[:2]:
-        codec = "utf-16-le" if data[1:2] == b"\0" else "utf-16-be" if data[:1] == b"\0" else "utf-16"
-        text = data.decode(codec, "replace")
-    else:
-        text = data.decode("utf-8-sig", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
 
 
 def _number(word: str, line: int) -> float:

@@ -17,6 +17,7 @@ from altiverse.errors import AltiverseError
 from altiverse.models import schema
 from altiverse.models.files import Budget, read_bytes
 from altiverse.models.meshopt import decode_meshopt
+from hfusm.text import decode
 from skeleton.humanoid import Floats
 
 T = TypeVar("T")
@@ -179,9 +180,7 @@ def _split_glb(data: memoryview) -> tuple[bytes, memoryview | None]:
 
 
 def _parse(data: bytes) -> schema.Root:
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").strip(
-        "\0 \t\r\n"
-    )
+    text = decode(data, "replace").strip("\0 \t\r\n")
     if not text.startswith("{"):
         raise AltiverseError("it is not a glTF, GLB or VRM file; export it as glTF 2.0")
     try:

@@ -78,7 +78,7 @@ REFUSED = [
     ("a: !!python/name:os.getcwd x", "1:4: the tag"),
     ("a: 1\n---\nb: 2", "3:1: .*one YAML document"),
     ("a: \x07", r"1:4: .*U\+0007"),
-    (b"a: \x81\xff", "1:1: .*not text"),
+    (b"a: \x81\x98", "1:1: .*not text"),
     ("#" * (2**20 + 1), "1 MB"),
     ("[" * 500_000, "48 levels"),
     (TOWER, "48 levels"),

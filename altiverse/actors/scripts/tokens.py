@@ -1,20 +1,14 @@
 """Turns a file, as people save one, into words, quotations and punctuation."""
 
-import codecs
 import re
 import unicodedata
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from altiverse.actors.scripts.lines import ScriptError
+from hfusm.text import NOT_TEXT, decode
 
 LARGEST = 1_000_000  # bytes
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad\x1a"))
 _WITHIN = r"(?:(?!\n[ \t]*\n)[^{}])*"  # a quotation may run over lines, but not over a blank one
 _HEADING = (
@@ -53,16 +47,10 @@ def read_text(path: Path) -> str:
         raise ScriptError(f"{path}: the script cannot be read: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > LARGEST:
         raise ScriptError(f"{path}: the script is larger than the limit of 1 MB")
-    encodings = [encoding for bom, encoding in _BOMS if data.startswith(bom)][:1]
-    if not encodings and len(data) > 1 and 0 in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            if "\0" not in (text := data.decode(encoding)):
-                return text
-        except UnicodeDecodeError:
-            continue
-    raise ScriptError(f"{path}:1: this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    try:
+        return decode(data)
+    except UnicodeDecodeError:
+        raise ScriptError(f"{path}:1: {NOT_TEXT}") from None
 
 
 def tokenise(text: str) -> list[Token]:

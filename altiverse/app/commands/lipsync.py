@@ -49,6 +49,8 @@ def lipsync(
 
 
 def _read_transcript(path: Path) -> str:
+    from hfusm.text import decode
+
     try:
         with path.open("rb") as file:
             data = file.read(_LARGEST_TRANSCRIPT + 1)
@@ -56,10 +58,7 @@ def _read_transcript(path: Path) -> str:
         raise AltiverseError(f"{path}: cannot read the transcript: {error.strerror}") from None
     if len(data) > _LARGEST_TRANSCRIPT:
         raise AltiverseError(f"{path}: a transcript is limited to {_LARGEST_TRANSCRIPT:,} bytes")
-    try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return decode(data, "replace")
 
 
 def _analyse(audio: Path, text: str) -> "Track":
