@@ -27,11 +27,12 @@ from ui_mirror.layout import Control
 from ui_mirror.pages.express import ICON
 from ui_mirror.panel import PAGES
 from ui_mirror.pen import Picture
-from ui_mirror.profile import FORMAT, Corner, Profile, ProfileFile, default_path
+from ui_mirror.profile import FORMAT, PATIENCE, Corner, Profile, ProfileFile, default_path
 from ui_mirror.view import View
 
 _GLANCE = 0.08  # seconds between looks at what the world has changed
 _QUIET = 0.3  # after the player's last act, before anything slow is done: an icon, or saving
+_RETRY = 1.0  # seconds between tries at a save that fails
 
 
 class Mirror(Entity):
@@ -59,6 +60,15 @@ class Mirror(Entity):
         self._file = ProfileFile(default_path() if profile is True else Path(profile)) if profile else None
         self._saved = self._file.load() if self._file else Profile(format=FORMAT)
         self._desk = desk = Desk(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys or {}))
+        if self._file:
+            self._file.start_from(
+                look=avatar.look if desk.preferences.has_look else None,
+                traits=(self._saved.traits or {}) | avatar.personality.traits,
+                weights=(self._saved.weights or {}) | avatar.personality.weights,
+                favourites=desk.gestures.favourites,
+                consent=avatar.consent.rules,
+            )
+        self._retry_at = 0.0
         self._view = View(self)
         self._hands = Hands(desk, self._view, lambda: self._awake)
         self._seen: object = None
@@ -191,9 +201,14 @@ class Mirror(Entity):
 
     def save(self) -> None:
         """Write the profile now, if it has changed. This happens by itself a moment after each change."""
+        self._save(PATIENCE)
+
+    def _save(self, patience: float) -> None:
         if self._file and self._saved != self._desk.profile:
-            self._saved = copy.copy(self._desk.profile)
-            self._file.save(self._saved)
+            if self._file.save(self._desk.profile, patience):
+                self._saved = copy.copy(self._desk.profile)
+            else:
+                self._retry_at = time.monotonic() + _RETRY
             self._report()
 
     def close(self) -> None:
@@ -204,7 +219,8 @@ class Mirror(Entity):
         self._hands.let_go()
         self._desk.gestures.stop()
         self.save()
-        atexit.unregister(self.save)
+        if not self._file or self._saved == self._desk.profile:  # or else there is a last try at exit
+            atexit.unregister(self.save)
         gate().listeners.remove(self._hands)
         self.stage.world.off(SpaceEntered, self._enter_space)
         self._view.close()
@@ -240,7 +256,8 @@ class Mirror(Entity):
             self._view.stale |= seen != self._seen
         self._hands.update()
         if now - self._hands.acted > _QUIET:
-            self.save()
+            if now >= self._retry_at:
+                self._save(patience=0)  # a frame does not wait for another game
             self._make_an_icon()
         self._refresh()
 

@@ -1,20 +1,25 @@
-"""The player's profile: a JSON file that is replaced in one step, and never written over if it cannot be read."""
+"""The player's profile: a JSON file that games share, and that is never written over if it cannot be read."""
 
+import contextlib
+import glob
 import itertools
 import json
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import platformdirs
+from filelock import FileLock
 from msgspec import Meta, Struct, field
 
 from altiverse.figure.look import Look
 
 FORMAT = 1
 LARGEST = 4_000_000  # bytes
+PATIENCE = 3.0  # seconds to wait for another game's save
 
 Corner = Literal["top_right", "bottom_right", "bottom_left", "top_left"]
 Slot = Literal["1", "2", "3", "4", "5", "6", "7", "8", "9"]
@@ -48,27 +53,73 @@ def default_path() -> Path:
 
 
 class ProfileFile:
-    """Neither method raises. What goes wrong is added to `reports`, in words for the player."""
+    """No method raises. What goes wrong is added to `reports`, in words for the player."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.reports: list[str] = []
+        self._failure = ""
+        self._saved = _plain(Profile(format=FORMAT))  # this game's profile when it last loaded or saved
+        self._shown = dict(self._saved)  # the same, with the game's own choices where the player had made none
 
     def load(self) -> Profile:
         try:
-            return self._read_or_set_aside() or Profile(format=FORMAT)
+            with contextlib.ExitStack() as stack:
+                if self.path.exists() or self._drafts():
+                    with contextlib.suppress(OSError):  # a folder that cannot be written can still be read
+                        stack.enter_context(self._locked(PATIENCE))
+                profile = self._read_or_set_aside() or Profile(format=FORMAT)
         except OSError as error:
             self.reports.append(f"Your profile, {self.path}, cannot be used: {error.strerror or error}.")
-            return Profile(format=FORMAT)
+            profile = Profile(format=FORMAT)
+        self._saved, self._shown = _plain(profile), _plain(profile)
+        return profile
 
-    def save(self, profile: Profile) -> bool:
+    def start_from(self, **shown: object) -> None:
+        """Name fields' values in play, so that changing one entry is not taken for choosing all the others."""
+        self._shown |= msgspec.to_builtins(shown)
+
+    def save(self, profile: Profile, patience: float = PATIENCE) -> bool:
+        """Write what has changed since the last load or save, and keep what other games have written meanwhile."""
+        ours = _plain(profile)
+        changed = {name: value for name, value in ours.items() if value != self._saved[name]}
         try:
-            self._read_or_set_aside()  # another version may have written it since it was loaded
-            self._replace(json.dumps(msgspec.to_builtins(profile), indent=2) + "\n")
+            with self._locked(patience):
+                found = self._read_or_set_aside()
+                merged = dict(self._saved) if found is None else _plain(found)
+                for name, value in changed.items():
+                    untouched = merged[name] == self._saved[name]
+                    merged[name] = value if untouched else _merge(self._shown[name], value, merged[name])
+                self._replace(json.dumps(merged, indent=2) + "\n")
         except OSError as error:
-            self.reports.append(f"Your profile could not be saved to {self.path}: {error.strerror or error}.")
+            reason = "another game has it locked" if isinstance(error, TimeoutError) else error.strerror or str(error)
+            if reason != self._failure and (patience or not isinstance(error, TimeoutError)):
+                self._failure = reason
+                self.reports.append(f"Your profile could not be saved to {self.path}: {reason}. Trying again.")
             return False
+        self._saved, self._shown, self._failure = ours, self._shown | changed, ""
         return True
+
+    @contextlib.contextmanager
+    def _locked(self, patience: float) -> Iterator[None]:
+        """The system lets go of the lock when a game is killed, and its next holder clears up."""
+        target = self._target
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock := target.with_name(f".{target.name}.lock"), timeout=patience):
+            try:
+                yield
+            finally:
+                for leftover in (*self._drafts(), lock):  # filelock starts over if its file has gone
+                    with contextlib.suppress(OSError):
+                        leftover.unlink()
+
+    @property
+    def _target(self) -> Path:
+        return Path(os.path.realpath(self.path))
+
+    def _drafts(self) -> list[Path]:
+        target = self._target
+        return list(target.parent.glob(f".{glob.escape(target.name)}.*.tmp"))
 
     def _read_or_set_aside(self) -> Profile | None:
         try:
@@ -83,17 +134,29 @@ class ProfileFile:
             return None
 
     def _replace(self, text: str) -> None:
-        target = self.path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
+        target = self._target
         handle, name = tempfile.mkstemp(".tmp", f".{target.name}.", target.parent)
-        try:
-            with os.fdopen(handle, "w", encoding="ascii") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            Path(name).replace(target)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        with os.fdopen(handle, "w", encoding="ascii") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(name).replace(target)
+
+
+def _plain(profile: Profile) -> dict[str, Any]:
+    return dict(msgspec.to_builtins(profile))
+
+
+def _merge(before: Any, ours: Any, theirs: Any) -> Any:
+    """Make the change from `before` to `ours` in `theirs`: entry by entry, and lists as sets."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        before = before or {}
+        kept = {key: value for key, value in theirs.items() if key in ours or key not in before}
+        return kept | {key: value for key, value in ours.items() if key not in before or value != before[key]}
+    if isinstance(ours, list) and isinstance(theirs, list):
+        removed, added = set(before) - set(ours), set(ours) - set(before) - set(theirs)
+        return [name for name in theirs if name not in removed] + [name for name in ours if name in added]
+    return ours
 
 
 def _decode(content: bytes) -> Profile:
