@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,12 +12,15 @@ from altiverse.events import GesturePlayed, Grabbed, InductionAsked, Left, Relea
 from altiverse.items.item import Hook, Item
 from altiverse.items.zones import Zones, find_crossings
 from altiverse.library.items import Induce, Trigger
+from altiverse.mind.inductions import Effect
 from skeleton.humanoid import Doubles, Flags, Ints
 
 if TYPE_CHECKING:
     from altiverse.mind.mind import Mind
 
 _BY_PLACE = ("enter", "leave", "look")
+_BY_HAND = ("pick_up", "give")
+_NOTICEABLE = 0.02  # a smaller change of level with distance is not worth an event
 _Stay = tuple[str, str, float, str]  # item, occasion, radius and avatar
 
 
@@ -24,16 +28,32 @@ class _Inside(NamedTuple):
     zones: Flags  # (rows, zones)
 
 
+@dataclass(eq=False)
+class _Influence:
+    """The last induction of one mood by one item on one avatar. The next takes its place."""
+
+    trigger: Trigger
+    effect: Effect
+    target: Target
+    level: float  # before any decay
+    peak: float
+    release: float | None = None  # when its hold ends; None until it is seen to be active
+    earlier: Effect | None = None  # the one that it adjusts, which a remote player may have shaken off meanwhile
+
+
 class Triggers:
     def __init__(self, cast: Cast, mind: "Mind", remove: Callable[[Any], None]) -> None:
         self._cast, self._mind, self._remove = cast, mind, remove
         self._revision = -1
         self._hooks: list[Hook] = []  # those that have a zone
+        self._graded: list[int] = []  # the zones within which a level depends on the distance
         self._zones = self._zones_of([])
         self._inside = cast.table(lambda rows: _Inside(np.zeros((rows, len(self._hooks)), np.bool_)))
         self._found = np.zeros((0, 2), np.int32)
         self._cooling: set[tuple[str, int, str]] = set()  # item, trigger and avatar
         self._stays: dict[_Stay, object] = {}
+        self._influences: dict[tuple[str, str, str], _Influence] = {}  # by item, avatar and mood
+        self._held: dict[str, str] = {}  # items, and the occasion by which each came into the hand
         self._gifts: set[str] = set()  # items on their way from one hand to another
         cast.on(Used, lambda row, event: self._happened(row, event.item, "use"))
         cast.on(Grabbed, self._grabbed)
@@ -56,6 +76,11 @@ class Triggers:
             if inside[row, zone] != (hook.on == "leave"):
                 self._fire(hook, row)
                 self._begin_stay(hook, row)
+        for zone in self._graded:
+            hook = self._hooks[zone]
+            for row in rows[inside[rows, zone]].tolist():
+                for trigger in hook.triggers:
+                    self._follow(hook.item, trigger, row)
 
     @staticmethod
     def _zones_of(hooks: list[Hook]) -> Zones:
@@ -71,6 +96,11 @@ class Triggers:
         before = {(hook.item, hook.on, hook.radius): zone for zone, hook in enumerate(self._hooks)}
         items = self._mind.props.items.values()
         self._hooks = [hook for item in items for hook in item.hooks() if hook.on in _BY_PLACE]
+        self._graded = [
+            zone
+            for zone, hook in enumerate(self._hooks)
+            if hook.on != "leave" and any(trigger.falloff for trigger in hook.triggers)
+        ]
         self._zones = self._zones_of(self._hooks)
         old = self._inside.restart(self._cast.capacity).zones
         for zone, hook in enumerate(self._hooks):
@@ -78,11 +108,15 @@ class Triggers:
                 self._inside.arrays.zones[:, zone] = old[:, earlier]
 
     def reload(self) -> None:
-        """Whoever is inside a zone that is still there gets its new triggers' repeats, and nobody the old ones'."""
+        """Whoever is inside a zone or holds an item gets its new triggers' repeats, and nobody the old ones'."""
         self._rewire()
         self._stays = {}
         for row, zone in np.argwhere(self._inside.arrays.zones).tolist():
             self._begin_stay(self._hooks[zone], row)
+        for item in self._mind.props.items.values():
+            for hook in item.hooks() if item.holder else ():
+                if hook.on == self._held.get(item.id):
+                    self._begin_stay(hook, item.holder.row)
 
     def _stay(self, hook: Hook, row: int) -> _Stay:
         return hook.item.id, hook.on, hook.radius, self._cast.ids[row]
@@ -90,19 +124,23 @@ class Triggers:
     def _begin_stay(self, hook: Hook, row: int) -> None:
         stay = self._stay(hook, row)
         for trigger in hook.triggers:
-            if trigger.repeat and hook.on != "leave":
+            if trigger.repeat and hook.on not in ("leave", "use"):
                 self._repeat(hook, trigger, stay, self._stays.setdefault(stay, object()))
 
     def _repeat(self, hook: Hook, trigger: Trigger, stay: _Stay, visit: object) -> None:
         def again() -> None:
-            if self._stays.get(stay) is visit:
-                self._apply(hook.item, trigger, self._cast.rows[stay[3]])
+            holder = hook.item.holder
+            if self._stays.get(stay) is visit and (hook.on in _BY_PLACE or (holder and holder.id == stay[3])):
+                self._apply(hook.item, trigger, self._cast.rows[stay[3]], again=True)
                 self._repeat(hook, trigger, stay, visit)
 
         self._cast.at(self._cast.now + max(trigger.repeat, 0.1), again)
 
     def _grabbed(self, row: int, event: Grabbed) -> None:
-        self._happened(row, event.item, "give" if event.item in self._gifts else "pick_up")
+        occasion = self._held[event.item] = "give" if event.item in self._gifts else "pick_up"
+        for stay in [s for s in self._stays if (s[0], s[3]) == (event.item, self._cast.ids[row]) and s[1] in _BY_HAND]:
+            del self._stays[stay]
+        self._happened(row, event.item, occasion)
         self._gifts.discard(event.item)
 
     def _released(self, row: int, event: Released) -> None:
@@ -112,6 +150,9 @@ class Triggers:
     def _left(self, row: int, event: Left) -> None:
         id = self._cast.ids[row]
         self._gifts.discard(id)
+        self._held.pop(id, None)
+        for key in [key for key in self._influences if id in key[:2]]:
+            del self._influences[key]
         self._stays = {stay: visit for stay, visit in self._stays.items() if id not in (stay[0], stay[3])}
 
     def _happened(self, row: int, id: str | None, occasion: str) -> None:
@@ -119,6 +160,7 @@ class Triggers:
         for hook in item.hooks() if item and self._cast.places.arrays.is_avatar[row] else ():
             if hook.on == occasion:
                 self._fire(hook, row)
+                self._begin_stay(hook, row)
 
     def _fire(self, hook: Hook, row: int) -> None:
         item = hook.item
@@ -128,7 +170,7 @@ class Triggers:
             event = Triggered(item.id, hook.on, giver, time=self._cast.now)
             self._mind.bus.post(self._mind.handle_of(self._cast.ids[row]), event, tuple(hook.handlers))
 
-    def _apply(self, item: Item, trigger: Trigger, row: int) -> bool:
+    def _apply(self, item: Item, trigger: Trigger, row: int, again: bool = False) -> bool:
         cast, mind = self._cast, self._mind
         key = item.id, id(trigger), cast.ids[row]
         if key in self._cooling:
@@ -138,12 +180,12 @@ class Triggers:
             cast.at(cast.now + trigger.cooldown, lambda: self._cooling.discard(key))
         if (induce := trigger.induce) and not item.remote:
             mind.move()  # a repeat falls between ticks
-            offset = cast.places.arrays.position[row] - cast.places.arrays.position[item.row]
-            far = min(math.hypot(offset[0], offset[2]) / max(trigger.radius, 1e-6), 1.0)
-            level = quantise(induce.level * (1 - trigger.falloff * far))
-            target = self._target(induce, item, row)
-            asked = InductionAsked(induce.mood, level, induce.hold, induce.decay, item.id, target, dict(induce.set))
-            mind.inductions.induce(row, asked)
+            level, standing = self._level(item, trigger, row), self._influences.get((item.id, key[2], induce.mood))
+            # A repeat leaves alone what another of the item's triggers has done more strongly.
+            if not (again and standing and standing.trigger != trigger and standing.effect.level > level):
+                target = self._target(induce, item, row)
+                effect = self._induce(item, induce, row, level, induce.hold, target)
+                self._influences[item.id, key[2], induce.mood] = _Influence(trigger, effect, target, level, level)
         if not cast.places.arrays.remote[row]:  # the item's owner cannot play a gesture on another's avatar
             if trigger.gesture and cast.library.can_play(trigger.gesture):  # an item outlives its file
                 mind.takes.play(row, GesturePlayed(trigger.gesture, target=item.id))
@@ -152,6 +194,41 @@ class Triggers:
         if trigger.consume and not item.remote:
             cast.at(cast.now, lambda: None if item.removed else self._remove(item))
         return True
+
+    def _level(self, item: Item, trigger: Trigger, row: int) -> float:
+        assert trigger.induce is not None
+        offset = self._cast.places.arrays.position[row] - self._cast.places.arrays.position[item.row]
+        far = 0.0 if trigger.on in _BY_HAND else min(math.hypot(offset[0], offset[2]) / max(trigger.radius, 1e-6), 1.0)
+        return quantise(trigger.induce.level * (1 - trigger.falloff * far))
+
+    def _induce(self, item: Item, induce: Induce, row: int, level: float, hold: float, target: Target) -> Effect:
+        asked = InductionAsked(induce.mood, level, hold, induce.decay, item.id, target, dict(induce.set))
+        return self._mind.inductions.induce(row, asked)
+
+    def _follow(self, item: Item, trigger: Trigger, row: int) -> None:
+        """Keep a level in step with the distance. What the player has refused or shaken off stays off."""
+        induce, avatar, now = trigger.induce, self._cast.ids[row], self._cast.now
+        influence = induce and self._influences.get((item.id, avatar, induce.mood))
+        if not (induce and influence and trigger.falloff and influence.trigger == trigger) or item.removed:
+            return
+        if influence.earlier and influence.earlier.status == "shaken_off":
+            influence.effect.cancel()
+        status, level = influence.effect.status, self._level(item, trigger, row)
+        if status == "active" and influence.release is None:
+            influence.release = now + induce.hold
+        if status not in ("active", "ended") or abs(level - influence.level) < _NOTICEABLE:
+            return
+        if level > influence.peak and (status == "active" or (item.id, id(trigger), avatar) not in self._cooling):
+            influence.peak, influence.release = level, now + induce.hold  # nearer than ever: the hold starts afresh
+        elif status == "ended":
+            return
+        left = (influence.release or now) - now
+        faded = quantise(level * math.exp2(min(left, 0.0) / max(induce.decay, 1e-6)))
+        target = (
+            None if isinstance(influence.target, str) and influence.target not in self._cast.rows else influence.target
+        )
+        influence.level, influence.earlier = level, influence.effect
+        influence.effect = self._induce(item, induce, row, faded, round(max(left, 0.0), 3), target)
 
     def _target(self, induce: Induce, item: Item, row: int) -> Target:
         if induce.target == "item":
