@@ -15,10 +15,12 @@ from pathlib import Path
 
 import numpy as np
 
+from face.cache import mark_used, trim
 from face.jit import cache_folder
 from face.muscles import FaceError
 from face.track import Track, duration_of, pack, splice, unpack
 
+_CACHE_LIMIT = 256_000_000  # bytes; sound that ffmpeg has converted is nearly all of it
 _VERSION = b"1"  # of the analysis: a new one leaves old results unused
 _SMALL = 2**20  # bytes: a file that can be hashed within a frame
 _workers = threading.BoundedSemaphore(max(1, min((os.cpu_count() or 1) - 1, 3)))
@@ -68,6 +70,8 @@ class Analysis:
         if not len(track) or (self._convert and not cached.with_suffix(".wav").is_file()):
             return False
         self.track, self.warnings, self.playable = track, warnings, self.playable or cached.with_suffix(".wav")
+        mark_used(cached)
+        mark_used(cached.with_suffix(".wav"))
         return True
 
     def _keep(self, cached: Path) -> None:
@@ -75,6 +79,8 @@ class Analysis:
             with tempfile.NamedTemporaryFile("w", dir=cached.parent, delete=False) as file:
                 json.dump({"visemes": pack(self.track).hex(), "warnings": self.warnings}, file)
             Path(file.name).replace(cached)
+        mark_used(cached.with_suffix(".wav"))  # about to be played, so it must be the last to go
+        trim(cached.parent, _CACHE_LIMIT)
 
     def _run(self) -> None:
         try:

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from altiverse.app import commands
+from altiverse.app.outputs import protecting_inputs
 from altiverse.errors import AltiverseError
 
 
@@ -17,7 +18,8 @@ def build(only: str | None = None) -> typer.Typer:
     app.callback(help="Avatars that feel alive. With no command, opens the lounge.")(lambda: None)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [only] if only in names else names:
-        app.command(name)(getattr(importlib.import_module(f"{commands.__name__}.{name}"), str(name)))
+        command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), str(name))
+        app.command(name)(protecting_inputs(command))
     return app
 
 

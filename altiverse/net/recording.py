@@ -4,6 +4,9 @@ After the magic and a version come records: a length, a CRC-32, a time and a kin
 """
 
 import bisect
+import contextlib
+import io
+import itertools
 import os
 import struct
 import zlib
@@ -57,7 +60,7 @@ class RecordingWriter:
 
     def __init__(self, path: Path, about: About) -> None:
         try:
-            self._file = path.open("wb", buffering=0)
+            self._file = _create(path)
             self._file.write(_START.pack(MAGIC, VERSION))
             self.write(ABOUT, 0.0, about)
         except OSError as error:
@@ -71,6 +74,23 @@ class RecordingWriter:
 
     def close(self) -> None:
         self._file.close()
+
+
+def _create(path: Path) -> io.FileIO:
+    """Whatever has that name is kept under another. Through a link, that is the file that it leads to."""
+    if path.is_file() and path.stat().st_size:
+        earlier = path.resolve()
+        for number in itertools.count(1):
+            with contextlib.suppress(FileExistsError):
+                (kept := earlier.with_stem(f"{earlier.stem}-{number}")).touch(exist_ok=False)
+                break
+        try:
+            earlier.replace(kept)
+        except (OSError, AltiverseError):
+            kept.unlink()
+            raise
+        log.warning("%s was there already, and is kept as %s", path, kept)
+    return path.open("ab", buffering=0)
 
 
 class Recording:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.outputs import unless_input
+
 
 def preview(
     name: Annotated[
@@ -25,4 +27,6 @@ def preview(
     from altiverse.app.previews import Request, write_preview
 
     request = Request(name, model, tuple(content or ()), look, level, seconds, walk, seed)
-    typer.echo(f"Wrote {write_preview(request, output)}")
+    output = output or Path(f"{Path(name).stem}.png")
+    with unless_input(output):
+        typer.echo(f"Wrote {write_preview(request, output)}")

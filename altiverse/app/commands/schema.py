@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.outputs import unless_input
 from altiverse.errors import AltiverseError
 
 
@@ -18,11 +19,12 @@ def schema(
     from altiverse.app.schemas import FOLDER, schema_files
 
     folder = folder / FOLDER if is_pack(folder) else folder
-    files = schema_files([folder.parent] if folder.name == FOLDER and is_pack(folder.parent) else [])
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (folder / name).write_text(text, "utf-8")
+        with unless_input(*folder.glob("*.schema.json")):
+            files = schema_files([folder.parent] if folder.name == FOLDER and is_pack(folder.parent) else [])
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, text in files.items():
+                (folder / name).write_text(text, "utf-8")
     except OSError as error:
         raise AltiverseError(f"cannot write the schemas in {folder}: {error.strerror}") from None
     typer.echo(f"Wrote {len(files)} schemas in {folder}. To use one, begin a file with a line such as:")

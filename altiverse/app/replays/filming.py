@@ -86,6 +86,8 @@ def _write_video(frames: Iterator[Image.Image], output: Path, fps: float, size: 
     source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{size[0]}x{size[1]}", "-r", str(fps), "-i", "-"]
     even = ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p"]  # which is all that most players take
     command = ["ffmpeg", "-y", "-loglevel", "error", *source, *even, f"file:{output}"]
+    if output.is_file():
+        output.open("ab").close()  # so that an input is refused here: what ffmpeg opens is not seen
     with tempfile.TemporaryFile() as errors:
         ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
         assert ffmpeg.stdin is not None
