@@ -1,8 +1,16 @@
 """Options that several commands take."""
 
 import re
+from typing import Annotated
+
+import typer
 
 from altiverse.errors import AltiverseError
+
+Open = Annotated[bool, typer.Option("--open", help="Let anyone who can reach the relay join, with no token.")]
+Origins = Annotated[
+    list[str] | None, typer.Option(metavar="SITE", help="A site whose web pages may join the relay; may be repeated.")
+]
 
 
 def pixels(size: str) -> tuple[int, int]:

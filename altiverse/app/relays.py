@@ -1,18 +1,16 @@
 """What `altiverse serve` and `altiverse play --host` share."""
 
-import contextlib
-import dataclasses
 import difflib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote, urlsplit
 
 from altiverse.errors import AltiverseError, unknown
 from altiverse.library.kinds import Space
 from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, read_sources
-from altiverse.net.hosting import HostedRelay
 from altiverse.net.protocol import Rules, is_space_name
-from altiverse.net.relay import Settings
+from altiverse.net.relay import Relay, Settings
 from hfusm.problems import DefinitionError, Problems
 from hfusm.reader import normalised
 from hfusm.shapes import convert
@@ -39,12 +37,16 @@ def settings_for(spaces: Sequence[str] = (), content: Sequence[Path] = (), model
     return Settings(rules=chosen, other_rules=chosen[names[0]], default_space=names[0], brain_command=brains)
 
 
-@contextlib.contextmanager
-def hosting(host: str, port: int, token: str | None, content: Sequence[Path]) -> Iterator[tuple[str, str]]:
-    """Run a relay beside a game. Gives the lounge's address for others, and for the game itself."""
-    with HostedRelay(dataclasses.replace(settings_for((), content), host=host, port=port, token=token)) as relay:
-        shared, loopback = f"{relay.url}/lounge", {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host)
-        yield shared, shared if loopback is None else f"ws://{loopback}:{shared.rpartition(':')[2]}"
+def invitation(relay: Relay, given_token: str | None) -> str:
+    """The command with which others join. A token that the host chose is not printed, as it may end up in a log."""
+    token, url = relay.settings.token, f"{relay.url}/{quote(relay.settings.default_space)}"
+    return f"altiverse play --connect {url}" + (f" --token {'TOKEN' if given_token else token}" if token else "")
+
+
+def own_address(relay: Relay) -> str:
+    """The lounge's address for the game that the relay runs in."""
+    loopback = {"": "localhost", "0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(relay.settings.host)
+    return f"{relay.url if loopback is None else f'ws://{loopback}:{urlsplit(relay.url).port}'}/lounge"
 
 
 def read_rules(packs: Sequence[Path]) -> dict[str, Rules]:

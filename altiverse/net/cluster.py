@@ -32,7 +32,7 @@ _PREFIX = f"altiverse.v{protocol.VERSION}"
 _HEARTBEAT, _SILENCE = 1.0, 3.0  # seconds
 _OUTAGE = 30.0  # for which others' avatars are kept while NATS itself is out of reach
 _BATCH = 256 * 1024  # bytes; NATS takes 1 MB
-_CONNECT_TIMEOUT = 5.0
+_CONNECT_TIMEOUT, _RETRY = 5.0, 0.5
 
 
 class Retell(Message, tag=33):
@@ -99,51 +99,59 @@ class Cluster:
         self._steady_since = self._reached = time.monotonic()
         self._jobs: deque[Callable[[], Awaitable[object]]] = deque()
         self._working: asyncio.Task[None] | None = None
+        self._reconnecting: asyncio.Task[None] | None = None
+        self._complaints: set[str] = set()  # each is logged once in an outage
+        self._lost = False
 
     @property
     def connected(self) -> bool:
         return bool(self._nats and self._nats.is_connected)
 
     async def connect(self) -> None:
+        """With a new client, which takes over all the subscriptions."""
         try:
             import nats.aio.client
         except ImportError:
             raise AltiverseError('--nats needs the package nats-py: install "altiverse[nats]"') from None
 
-        async def quietly(_: Exception) -> None:
-            pass
-
-        async def lost() -> None:
-            if not self._nats.is_closed:
-                log.warning("NATS is out of reach; trying again")
+        async def failed(error: Exception) -> None:
+            if self._nats and isinstance(error, nats.errors.Error):  # NATS itself has said why
+                self._complain(f"NATS reports: {error}")
 
         try:
             parts = urlsplit(self._url if "//" in self._url else f"nats://{self._url}")
             shown = parts.netloc.rpartition("@")[2]  # without its password
         except ValueError:
             raise AltiverseError("the address of NATS looks like nats://127.0.0.1:4222") from None
-        self._nats = nats.aio.client.Client()
+        client = nats.aio.client.Client()
         try:
             async with asyncio.timeout(_CONNECT_TIMEOUT):
-                await self._nats.connect(
+                await client.connect(
                     self._url,
                     connect_timeout=2,
                     max_reconnect_attempts=-1,
                     reconnect_time_wait=0.25,
                     ping_interval=2,
                     no_echo=True,
-                    error_cb=quietly,
-                    disconnected_cb=lost,
+                    error_cb=failed,
                 )
+                await client.subscribe(f"{_PREFIX}.relays", cb=self._beacon_heard)
         except (OSError, ValueError, nats.errors.Error) as error:
-            reason = self._nats.last_error or str(error) or "it does not answer"
+            reason = client.last_error or str(error) or "it does not answer"
+            with contextlib.suppress(Exception):
+                await client.close()
             raise AltiverseError(f"cannot reach NATS at {shown}: {reason}") from None
-        await self._nats.subscribe(f"{_PREFIX}.relays", cb=self._beacon_heard)
+        self._nats = client
+        for shared in self._rooms.values():
+            shared.subscription = None
+            self._do(functools.partial(self._subscribe, shared))
 
     def begin(self, address: str) -> None:
         self._address = address
 
     async def close(self) -> None:
+        if self._reconnecting:
+            self._reconnecting.cancel()
         with contextlib.suppress(Exception):
             async with asyncio.timeout(1.0):
                 if self._working:
@@ -155,24 +163,26 @@ class Cluster:
         shared = self._rooms[room] = _Shared(room, number=secrets.randbits(40))
         room.publish = shared.outgoing.append
 
+        self._do(functools.partial(self._subscribe, shared))
+
+    async def _subscribe(self, shared: _Shared) -> None:
         async def heard(message: Any) -> None:
             try:
-                if room in self._rooms:
+                if shared.room in self._rooms:
                     self._take(shared, unpack(_BATCHES, message.data))
             except ProtocolError as error:
                 log.warning("dropped a message from another relay: %s", error)
             self._wake()
 
-        async def subscribe() -> None:
+        if shared.subscription is None:
             shared.subscription = await self._nats.subscribe(shared.subject, cb=heard)
-
-        self._do(subscribe)
 
     def detach(self, room: Room) -> None:
         shared = self._rooms.pop(room)
         self._do(lambda: shared.subscription.unsubscribe())
 
     def tick(self, now: float) -> None:
+        self._watch_nats()
         if self.connected:
             self._reached = now
         elif now - self._reached < _OUTAGE:
@@ -188,6 +198,29 @@ class Cluster:
                 self._retell(shared)
             if shared.outgoing or now - shared.sent >= _HEARTBEAT:
                 self._send(shared, now)
+
+    def _watch_nats(self) -> None:
+        """nats-py reconnects by itself after a cut, but closes for good when it is refused."""
+        if self.connected == self._lost:
+            self._lost = not self._lost
+            if self._lost:
+                log.warning("NATS is out of reach; trying again")
+            else:
+                log.warning("NATS is back")
+                self._complaints.clear()
+        if self._nats.is_closed and (self._reconnecting is None or self._reconnecting.done()):
+            self._complain(f"NATS has refused this relay: {self._nats.last_error or 'it gave no reason'}")
+            self._reconnecting = asyncio.create_task(self._reconnect())
+
+    async def _reconnect(self) -> None:
+        await asyncio.sleep(_RETRY)
+        with contextlib.suppress(AltiverseError):  # the next tick tries again
+            await self.connect()
+
+    def _complain(self, complaint: str) -> None:
+        if complaint not in self._complaints:
+            self._complaints.add(complaint)
+            log.warning("%s", complaint)
 
     def _lives(self, heard: float, now: float) -> bool:
         return now - max(heard, self._steady_since) < _SILENCE

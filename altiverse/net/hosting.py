@@ -11,8 +11,8 @@ from typing import Self
 from altiverse.net.relay import Relay, Settings
 
 
-def run_relay(settings: Settings, started: Callable[[str], None]) -> None:
-    """Serve until SIGINT or SIGTERM. `started` is given the address."""
+def run_relay(settings: Settings, started: Callable[[Relay], None]) -> None:
+    """Serve until SIGINT or SIGTERM. `started` is called once it is listening."""
 
     async def main() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -25,15 +25,15 @@ def run_relay(settings: Settings, started: Callable[[str], None]) -> None:
 
 
 class HostedRelay:
-    """A relay in this process. It is listening at `url` once this returns."""
+    """A relay in this process. It is listening at `url` once this returns, and asks for `token`."""
 
     def __init__(self, settings: Settings) -> None:
         self.relay = Relay(settings)
         self._stop = asyncio.Event()
-        self._started: concurrent.futures.Future[str] = concurrent.futures.Future()
+        self._started: concurrent.futures.Future[Relay] = concurrent.futures.Future()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._run()), name="altiverse relay", daemon=True)
         self._thread.start()
-        self.url = self._started.result()
+        self.url, self.token = self._started.result().url, self.relay.settings.token
 
     def close(self) -> None:
         with contextlib.suppress(RuntimeError):  # it has ended already
@@ -56,10 +56,10 @@ class HostedRelay:
             self._started.set_exception(error)
 
 
-async def _serve(relay: Relay, started: Callable[[str], None], stop: asyncio.Event) -> None:
+async def _serve(relay: Relay, started: Callable[[Relay], None], stop: asyncio.Event) -> None:
     await relay.start()
     try:
-        started(relay.url)
+        started(relay)
         await stop.wait()
     finally:
         await relay.stop()

@@ -4,14 +4,15 @@ import asyncio
 import contextlib
 import hmac
 import logging
+import secrets
 import socket as sockets
 import ssl
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
@@ -20,6 +21,7 @@ from websockets.http11 import Request, Response
 
 from altiverse.errors import AltiverseError
 from altiverse.net import protocol
+from altiverse.net.access import is_loopback, origin_of
 from altiverse.net.audience import Viewer
 from altiverse.net.brains import Brains, read_greeting
 from altiverse.net.bucket import Bucket
@@ -42,7 +44,9 @@ _QUIET.setLevel(logging.CRITICAL)  # websockets reports each failed handshake wi
 class Settings:
     host: str = "127.0.0.1"
     port: int = protocol.DEFAULT_PORT
-    token: str | None = None
+    token: str | None = None  # beyond loopback, one is made if this is None
+    open: bool = False  # unless anyone is meant to join
+    origins: Sequence[str] = ()  # the sites whose pages may join
     rules: Mapping[str, Rules] = field(default_factory=dict)  # by space
     other_rules: Rules | None = None  # for the rest; None leaves it to each game
     default_space: str = "lounge"  # for an address with no path
@@ -62,7 +66,7 @@ class Refused(Exception):
 
 class Relay:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings = settings = _secured(settings)
         self.url = ""
         self.rooms: dict[str, Room] = {}
         self.metrics = Metrics()
@@ -142,6 +146,13 @@ class Relay:
 
     def _answer_http(self, socket: ServerConnection, request: Request) -> Response | None:
         if "Upgrade" in request.headers:
+            # A browser lets any page open a WebSocket to any address, loopback too, and only says which page it is.
+            for origin in request.headers.get_all("Origin"):
+                if origin.lower() not in self.settings.origins:
+                    self._report(
+                        socket, "origin", reason := f"--allow-origin does not list the web page {origin!a:.100}"
+                    )
+                    return socket.respond(HTTPStatus.FORBIDDEN, reason + "\n")
             return None
         path = request.path.partition("?")[0]
         if path == "/metrics":
@@ -289,6 +300,22 @@ class Relay:
             session.socket.transport.abort()
         session.room.leave(session.viewer, for_good=False)
         session.viewer.backlog.clear()
+
+
+def _secured(settings: Settings) -> Settings:
+    """With a token wherever other machines can reach the relay, unless it is meant to be open."""
+    settings = replace(settings, origins=[origin_of(origin) for origin in settings.origins])
+    if settings.token and settings.open:
+        raise AltiverseError("--open lets anyone in and a token (--token or ALTIVERSE_TOKEN) does not: choose one")
+    advertised = urlsplit(settings.advertise).hostname if settings.advertise else None
+    if settings.token or settings.open or (is_loopback(settings.host) and is_loopback(advertised or settings.host)):
+        return settings
+    if settings.nats:
+        raise AltiverseError(
+            "players move between relays on NATS, so one that other machines can reach cannot make its own token: "
+            "give all of them the same --token, or --open to let anyone in"
+        )
+    return replace(settings, token=secrets.token_hex(12))
 
 
 def _tls(settings: Settings) -> ssl.SSLContext | None:

@@ -1,6 +1,7 @@
 """`altiverse play`, which is also what `altiverse` alone does."""
 
 import contextlib
+import dataclasses
 import gc
 import random
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Annotated
 
 import typer
 
-from altiverse.app.options import pixels
+from altiverse.app.options import Open, Origins, pixels
+from altiverse.app.outputs import unless_input
 from altiverse.errors import AltiverseError
 
 TOUR = Path("altiverse-tour.gif")
@@ -22,6 +24,8 @@ def play(
     host: Annotated[bool, typer.Option("--host", help="Run a relay in the game, for others to connect to.")] = False,
     listen: Annotated[str, typer.Option(help="With --host: 0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="With --host: 0 picks a free one.")] = 7777,
+    open: Open = False,
+    allow_origin: Origins = None,
     record: Annotated[Path | None, typer.Option(help="A file to record to, for `altiverse replay`.")] = None,
     name: Annotated[str | None, typer.Option(help="What others see over your head.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same moods.")] = 0,
@@ -31,6 +35,8 @@ def play(
     shape = pixels(size)
     if host and connect is not None:
         raise AltiverseError("--host runs a relay and --connect joins another's: choose one")
+    if (open or allow_origin) and not host:
+        raise AltiverseError("--open and --allow-origin are for a relay of your own: add --host")
     gc.disable()  # nearly all that loading makes is kept, so collecting would only delay the first frame
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
@@ -39,13 +45,25 @@ def play(
 
     with contextlib.ExitStack() as closing:
         closing.callback(gc.enable)
+        if not has_display():
+            closing.enter_context(unless_input(TOUR))
         relays = closing.enter_context(contextlib.ExitStack())  # outlives the world, which takes its leave of it
         world = closing.enter_context(World(seed, content, reload=bool(content)))
         if host and has_display():
-            from altiverse.app.relays import hosting
+            from altiverse.app.relays import invitation, own_address, settings_for
+            from altiverse.net.hosting import HostedRelay
 
-            shared, connect = relays.enter_context(hosting(listen, port, token, content or ()))
-            typer.echo(f"Hosting. Others join with: altiverse play --connect {shared}")
+            settings = dataclasses.replace(
+                settings_for((), content or ()),
+                host=listen,
+                port=port,
+                token=token,
+                open=open,
+                origins=allow_origin or (),
+            )
+            hosted = relays.enter_context(HostedRelay(settings))
+            typer.echo(f"Hosting. Others join with: {invitation(hosted.relay, token)}")
+            connect, token = own_address(hosted.relay), hosted.token
         body = None if model is None else world.load_model(model)
         guest = f"Guest {random.randrange(100, 1000)}" if connect else "You"
         me = world.spawn(name or guest, body, *entrance(shared=connect is not None))

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.options import Open, Origins
+
 
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 7777,
@@ -16,7 +18,11 @@ def serve(
         typer.Option(help="A space, by name or file; may be repeated. Those not listed get the first one's rules."),
     ] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
-    token: Annotated[str | None, typer.Option(envvar="ALTIVERSE_TOKEN", help="What clients must know.")] = None,
+    token: Annotated[
+        str | None, typer.Option(envvar="ALTIVERSE_TOKEN", help="What clients must know. Beyond loopback, one is made.")
+    ] = None,
+    open: Open = False,
+    allow_origin: Origins = None,
     cert: Annotated[Path | None, typer.Option(help="A PEM certificate, to serve wss://.")] = None,
     key: Annotated[Path | None, typer.Option(help="Its private key, unless that is in the same file.")] = None,
     nats: Annotated[str | None, typer.Option(metavar="URL", help="Share spaces with other relays.")] = None,
@@ -28,15 +34,18 @@ def serve(
     verbose: Annotated[bool, typer.Option(help="Log who comes and goes.")] = False,
 ) -> None:
     """Run a relay, through which players share spaces."""
-    from altiverse.app.relays import settings_for
+    from altiverse.app.relays import invitation, settings_for
     from altiverse.net.client import check_url
     from altiverse.net.hosting import run_relay
+    from altiverse.net.relay import Relay
 
     settings = dataclasses.replace(
         settings_for(space or (), content or (), model or ()),
         host=host,
         port=port,
         token=token,
+        open=open,
+        origins=allow_origin or (),
         certificate=cert,
         key=key,
         nats=nats,
@@ -44,11 +53,13 @@ def serve(
         most_clients=max_clients,
     )
 
-    def started(url: str) -> None:
-        typer.echo(f"Serving on {url}")
-        typer.echo(f"Players join with: altiverse play --connect {url}/{settings.default_space}")
-        if not token and host not in ("127.0.0.1", "localhost", "::1"):
-            typer.echo("There is no --token, so anyone who can reach this machine may join.")
+    def started(relay: Relay) -> None:
+        typer.echo(f"Serving on {relay.url}")
+        typer.echo(f"Players join with: {invitation(relay, token)}")
+        if open:
+            typer.echo("It is open: anyone who can reach it may join.")
+        elif relay.settings.token and not token:
+            typer.echo("That token was made for this run. To keep one across restarts, give --token.")
 
     logging.getLogger("altiverse.relay").setLevel(logging.INFO if verbose else logging.WARNING)
     run_relay(settings, started)
