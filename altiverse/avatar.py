@@ -8,7 +8,7 @@ import msgspec
 from altiverse import checks
 from altiverse.body.signals import Places
 from altiverse.checks import XYZ
-from altiverse.errors import AltiverseError, unknown
+from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, quantise
 from altiverse.figure.look import Look
 from altiverse.items.item import Item
@@ -19,14 +19,27 @@ from altiverse.mind.levels import Envelope
 from altiverse.mind.live_speech import LiveSpeech
 from altiverse.mind.mind import Mind
 from altiverse.mind.personality import Personality
+from altiverse.placed import Placed
 from altiverse.playing import Playing
 from face.muscles import MUSCLES
 from skeleton.humanoid import BONE
 
 FASTEST = 100.0  # metres a second
+_ADVICE = {
+    "name id model autonomous": "it is chosen in `World.spawn`",
+    "removed": "call `world.remove`",
+    "velocity": "call `move`",
+    "moods chosen_moods": "call `set_mood`",
+    "muscles": "call `express`",
+    "speech": "call `say`",
+    "holding": "call `pick_up` or `drop`",
+    "personality": "call `personality.apply` or `personality.set`",
+    "scale scale_x scale_y scale_z color": "assign a `look`, which has a height and colours",
+    "parent world_parent": "call `stage.bind`",
+}
 
 
-class Avatar:
+class Avatar(Placed, fixed="id name removed", advice=_ADVICE):
     """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
 
     Calls that would change a remote avatar raise, except `induce`.
@@ -41,12 +54,12 @@ class Avatar:
         self._look = Look()
 
     def __repr__(self) -> str:
-        return f"<Avatar {self.name!r} {self.id}>"
+        return f"<Avatar {self.name!r} {escaped(self.id)}>"
 
     @property
     def row(self) -> int:
         if self.removed:
-            raise AltiverseError(f'the avatar "{self.name}" has been removed from its world')
+            raise AltiverseError(f'the avatar "{escaped(self.name)}" has been removed from its world')
         return self._row
 
     @property
@@ -56,7 +69,8 @@ class Avatar:
     @property
     def _own_row(self) -> int:
         if self.remote:
-            raise AltiverseError(f'"{self.name}" is a remote avatar: only its owner can change it, but you can induce')
+            name = escaped(self.name)
+            raise AltiverseError(f'"{name}" is a remote avatar: only its owner can change it, but you can induce')
         return self._row
 
     @property
@@ -142,6 +156,7 @@ class Avatar:
         """Where one of the 55 VRM bones is, in the world."""
         if checks.text("a bone's name", bone) not in BONE:
             raise unknown("bone", bone, BONE)
+        self._mind.body.rota.watch(self.row)
         return XYZ(*map(float, self._mind.body.poser.bone_position(self.row, BONE[bone])))
 
     @property
@@ -170,7 +185,7 @@ class Avatar:
 
         It stays at `level` for `hold` seconds (None: until changed), then halves every `decay` (None: 2 s).
         """
-        row, mind = self._own_row, self._mind
+        row, mind, mix = self._own_row, self._mind, checks.flag("mix", mix)
         level, times = (
             checks.number("level", level, 0, 1),
             (checks.seconds("hold", hold), checks.seconds("decay", decay)),
@@ -290,13 +305,13 @@ class Avatar:
             gesture,
             speed=round(checks.number("speed", speed, 0.01, 100), 2),
             weight=quantise(checks.number("weight", weight, 0, 1)),
-            loop=bool(loop),
-            hold=bool(hold),
+            loop=checks.flag("loop", loop),
+            hold=checks.flag("hold", hold),
             target=self._mind.tracker.resolve(target),
             layer=layer,
-            additive=bool(additive),
-            mirror=bool(mirror),
-            root_motion=bool(root_motion),
+            additive=checks.flag("additive", additive),
+            mirror=checks.flag("mirror", mirror),
+            root_motion=checks.flag("root_motion", root_motion),
         )
         return self._hand_out(self._mind.play(row, event))
 
@@ -314,7 +329,7 @@ class Avatar:
 
     def chat(self, text: str) -> Playing:
         """Say a line, and play the gesture of its first key word."""
-        playing = self.say(text)
+        playing = self.say(checks.instance("a line of chat", text, str))
         if gesture := self._mind.cast.library.gesture_for(text):
             self.play(gesture)
         return playing

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from altiverse import checks
 from altiverse.errors import AltiverseError, call_safely
 from altiverse.events import Event
 from altiverse.playing import Playing
@@ -16,6 +17,12 @@ _THING_FIELDS = frozenset({"target", "source", "item", "receiver", "other"})
 _ROUNDS = 8
 
 
+def _check(call: str, kind: object, handler: Handler) -> None:
+    if not (isinstance(kind, type) and issubclass(kind, Event)):
+        raise AltiverseError(f"{call}() takes a kind of event, such as GesturePlayed, not {kind!r:.80}")
+    checks.function("a handler", handler)
+
+
 class Bus:
     def __init__(self, handle_of: Callable[[str], Any]) -> None:
         self._handle_of = handle_of
@@ -24,14 +31,12 @@ class Bus:
         self._deferred: list[Callable[[], object]] = []
 
     def on(self, kind: type[Event], handler: Handler) -> None:
-        if not (isinstance(kind, type) and issubclass(kind, Event)):
-            raise AltiverseError(f"on() takes a kind of event, such as GesturePlayed, not {kind!r:.80}")
-        if not callable(handler):
-            raise AltiverseError(f"a handler must be callable, and {handler!r:.80} is not")
+        _check("on", kind, handler)
         if (kind, handler) not in self._handlers:
             self._handlers = [*self._handlers, (kind, handler)]
 
     def off(self, kind: type[Event], handler: Handler) -> None:
+        _check("off", kind, handler)
         self._handlers = [entry for entry in self._handlers if entry != (kind, handler)]
 
     def post(self, avatar: Any, event: Event, also: tuple[Handler, ...] = ()) -> None:

@@ -1,15 +1,21 @@
 """Arguments are checked at the door, so that nothing wild reaches a kernel or the network."""
 
+import errno
 import math
 import operator
 import os
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
-from altiverse.errors import AltiverseError
+from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
 
 EXTENT = 1e6  # metres from the origin
 LONGEST = 1e6  # seconds
+
+Kind = TypeVar("Kind")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class XYZ(NamedTuple):
@@ -42,7 +48,15 @@ def whole_number(name: str, value: Any) -> int:
 def path(name: str, value: Any) -> str:
     if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
         raise AltiverseError(f"{name} must be a path, not {value!r:.80}")
-    return os.fsdecode(value)
+    found = os.fsdecode(value)
+    try:
+        Path(found).stat()
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            raise AltiverseError(f"{name} has too long a path: {found!r:.80}") from None
+    except ValueError:
+        raise AltiverseError(f"{name} must be a path, not {value!r:.80}") from None
+    return found
 
 
 def seconds(name: str, value: Any) -> float | None:
@@ -69,6 +83,61 @@ def text(name: str, value: Any, longest: int = 200) -> str:
     if len(value) > longest:
         raise AltiverseError(f"{name} is limited to {longest:,} characters, and this has {len(value):,}")
     return value.encode(errors="replace").decode()
+
+
+def flag(name: str, value: Any) -> bool:
+    """Whatever has a truth, except text: "false" would be true."""
+    try:
+        if not isinstance(value, str | bytes):
+            return bool(value)
+    except ValueError:
+        pass
+    raise AltiverseError(f"{name} must be True or False, not {value!r:.80}")
+
+
+def choice(name: str, value: Any, known: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in known:
+        raise unknown(name, value, known)
+    return value
+
+
+def function(name: str, value: Function) -> Function:
+    if not callable(value):
+        raise AltiverseError(f"{name} must be callable, and {value!r:.80} is not")
+    return value
+
+
+def instance(name: str, value: Any, kind: type[Kind]) -> Kind:
+    if not isinstance(value, kind):
+        raise AltiverseError(f"{name} must be of the type {kind.__name__}, not {value!r:.80}")
+    return value
+
+
+def several(name: str, value: Any, kind: type[Kind]) -> list[Kind]:
+    """A list, from anything that can be iterated over."""
+    if not isinstance(value, Iterable) or isinstance(value, str | bytes):
+        raise AltiverseError(f"{name} must be a list, not {value!r:.80}")
+    found = list(value)
+    for each in found:
+        if not isinstance(each, kind):
+            raise AltiverseError(f"each of {name} must be of the type {kind.__name__}, not {each!r:.80}")
+    return found
+
+
+def between(low: float, high: float = math.inf) -> Callable[[str, Any], float]:
+    return lambda name, value: number(name, value, low, high)
+
+
+def optional(check: Callable[[str, Any], Kind]) -> Callable[[str, Any], Kind | None]:
+    return lambda name, value: None if value is None else check(name, value)
+
+
+def of_type(kind: type[Kind]) -> Callable[[str, Any], Kind]:
+    return lambda name, value: instance(name, value, kind)
+
+
+def list_of(kind: type[Kind]) -> Callable[[str, Any], list[Kind]]:
+    return lambda name, value: several(name, value, kind)
 
 
 def to_millimetres(place: Point) -> Point:

@@ -2,19 +2,23 @@
 
 import functools
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, get_args
 
-from altiverse.errors import call_safely
+from altiverse import checks
+from altiverse.errors import call_safely, escaped
+from altiverse.guarded import Guarded
 
 Status = Literal["playing", "finished", "stopped", "failed"]
+_ENDINGS = get_args(Status)[1:]
+_ADVICE = {"status done": "call `stop()`", "speed weight loop target paused": "it keeps the options that it began with"}
 
 
-class Playing:
+class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
     def __init__(self, name: str, stop: Callable[[], None] | None = None) -> None:
         self.name = name
         self.status: Status = "playing"
         self.reason = ""  # why it failed
-        self._stop = stop
+        self._stop = None if stop is None else checks.function("stop", stop)
         self._hold: Callable[[], bool] | None = None  # set for a gesture
         self._followers: list[Callable[[Playing], None]] = []
         self._defer: Callable[[Callable[[], object]], None] | None = None  # set once a game holds it
@@ -40,6 +44,7 @@ class Playing:
 
     def then(self, follower: "Callable[[Playing], None]") -> "Playing":
         """Call `follower(self)` when it is over, as a handler is called: at once, if it already is."""
+        checks.function("what follows", follower)
         if self.done:
             follower(self)
         elif defer := self._defer:
@@ -50,9 +55,10 @@ class Playing:
 
     def end(self, status: Status = "finished", reason: str = "") -> None:
         """For whoever runs it: record how it ended. The first word stands."""
+        checks.choice("ending", status, _ENDINGS)
         if self.done:
             return
-        self.status, self.reason, self._stop, self._hold = status, reason, None, None
+        self._update(status=status, reason=escaped(reason), _stop=None, _hold=None)
         followers, self._followers = self._followers, []
         for follower in followers:
             call_safely(follower, self)

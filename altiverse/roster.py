@@ -52,6 +52,10 @@ class Roster:
     def new_id(self) -> str:
         return f"{LOCAL_PREFIX}{next(self._serials)}"
 
+    def was_added_here(self, handle: Avatar | Item) -> bool:
+        """Whether it is ours, or is shared and this game added it too."""
+        return not handle.remote or handle.id in self.claimed
+
     def warm_up(self) -> None:
         """Do now what would stall a game later. Only a process's first call takes any time."""
         if load_kernels(meanwhile=default_model):
@@ -98,7 +102,7 @@ class Roster:
         del self.handles[id]
         self.claimed.discard(id)
         self.dormant.pop(id, None)
-        handle.removed = True
+        handle._update(removed=True)
         self.cast.remove(row)
 
     def set_owned(self, row: int, owned: bool) -> None:

@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import itertools
 import math
 import os
 from collections.abc import Callable, Iterable
@@ -17,6 +16,7 @@ from altiverse.body.cast import Cast
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event, ItemAdded, Joined, SpaceEntered
 from altiverse.figure.look import Look, random_look
+from altiverse.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.library.kinds import Space
 from altiverse.library.library import Library
@@ -25,6 +25,7 @@ from altiverse.mind.personality import Personality
 from altiverse.models.loading import load_model
 from altiverse.models.model import Model
 from altiverse.playing import Playing
+from altiverse.repeating import Repeating
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
 from skeleton.humanoid import Doubles
 
@@ -37,6 +38,11 @@ PathLike = str | os.PathLike[str]
 LONGEST_STEP = 3600.0
 _TOLERANCE = 1e-6  # a tick this little past the end of a step belongs to it
 _EXCHANGES = 4  # at one instant, so that handlers which set each other off cannot hang a step
+_ADVICE = {
+    "seed content": "it is given to `World()`",
+    "time paused time_scale": "time passes by `step`, which a Stage calls as Ursina's `application` says",
+    "avatars items": "call `spawn`, `add_item` or `remove`",
+}
 
 
 class Link(Protocol):
@@ -47,7 +53,7 @@ class Link(Protocol):
     def close(self) -> None: ...
 
 
-class World:
+class World(Guarded, fixed="library cast roster body mind voice links", advice=_ADVICE):
     """Later packs in `content` override earlier ones, and all override the built-in one.
 
     With `reload=True`, saved changes to the packs take effect while the world runs.
@@ -60,7 +66,7 @@ class World:
         space: str | None = None,
         reload: bool = False,
     ) -> None:
-        self.library = Library(content, watch=reload)
+        self.library = Library(content, watch=checks.flag("reload", reload))
         self.cast = Cast(self.library, checks.whole_number("seed", 0 if seed is None else seed))
         self.roster = Roster(self.cast)
         self.body, self.mind = self.roster.body, self.roster.mind
@@ -147,7 +153,7 @@ class World:
             checks.text("an avatar's name", name, 100),
             self._next_seed(name, id),
             DEFAULT_MODEL if model is None else self.load_model(model).key,
-            bool(autonomous),
+            checks.flag("autonomous", autonomous),
             checks.to_millimetres(checks.point("position", position)),
             checks.number("heading", heading) % 360,
         )
@@ -177,9 +183,15 @@ class World:
         return self._existing(id, Item) or self.roster.admit_item(id or self.roster.new_id(), event, remote=False)
 
     def find(self, name: str) -> Any:
-        """The avatar with this name, or else the avatar or item with this id, or else None."""
-        checks.text("the name to find", name)
-        return next((avatar for avatar in self.avatars if avatar.name == name), None) or self.roster.handles.get(name)
+        """The avatar or item with this id, or the avatar with this name, or None.
+
+        What this game added comes first, and a name that another player chose comes last.
+        """
+        by_id = self.roster.handles.get(checks.text("the name to find", name))
+        if by_id and self.roster.was_added_here(by_id):
+            return by_id
+        named = [avatar for avatar in self.avatars if avatar.name == name]
+        return next(filter(self.roster.was_added_here, named), None) or by_id or next(iter(named), None)
 
     def remove(self, thing: Avatar | Item) -> None:
         """Take out an avatar or item. Goals that had it as their target end. Removing it again does nothing."""
@@ -212,36 +224,31 @@ class World:
 
     def every(self, seconds: float, callback: Callable[[], object]) -> Playing:
         """Call `callback` every `seconds` of world time, whatever the frame rate, until stopped."""
-        period, start, count = checks.number("seconds", seconds, 0.001, checks.LONGEST), self.time, itertools.count(1)
-        if not callable(callback):
-            raise AltiverseError(f"a callback must be callable, and {callback!r:.80} is not")
-        repeating = Playing("every")
-
-        def wait() -> None:
-            self.cast.at(start + next(count) * period, lambda: self.roster.bus.defer(call))
-
-        def call() -> None:
-            if not repeating.done:
-                wait()
-                callback()
-
-        wait()
-        return repeating
+        period = checks.number("seconds", seconds, 0.001, checks.LONGEST)
+        return Repeating(self.cast, self.roster.bus, period, checks.function("a callback", callback))
 
     def positions(self, avatars: Iterable[Avatar]) -> Doubles:
         """Many avatars' positions at once: (count, 3)."""
         self.mind.move()
-        return self.cast.places.arrays.position[[avatar.row for avatar in avatars]]
+        return self.cast.places.arrays.position[self._rows(avatars)]
 
     def velocities(self, avatars: Iterable[Avatar]) -> Doubles:
         self.mind.move()
-        return self.cast.places.arrays.velocity[[avatar.row for avatar in avatars]]
+        return self.cast.places.arrays.velocity[self._rows(avatars)]
 
     def mood_levels(self, avatars: Iterable[Avatar], mood: str) -> Doubles:
         """One mood's level in many avatars at once, as last reported: (count,)."""
         if checks.text("a mood's name", mood) not in self.library.moods:
             raise unknown("mood", mood, self.library.moods)
-        return self.body.states.easing.arrays.level[[avatar.row for avatar in avatars], self.library.score.index[mood]]
+        return self.body.states.easing.arrays.level[self._rows(avatars), self.library.score.index[mood]]
+
+    def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
+        rows = []
+        for thing in checks.several("avatars", avatars, object):
+            if not isinstance(thing, Avatar | Item) or self.roster.handles.get(thing.id) is not thing:
+                raise AltiverseError(f"{thing!r:.80} is not an avatar of this world, or has been removed from it")
+            rows.append(thing.row)
+        return rows
 
     def step(self, dt: float) -> None:
         """Advance by `dt` seconds. With 0, calls and the network are still attended to."""
@@ -271,6 +278,7 @@ class World:
         mind.move()
         self.body.update(cast.now, dt)
         bus.deliver()
+        cast.recount_aims()
         for link in list(self.links):
             link.send()
         self.roster.settle_in()

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 AnyEvent = TypeVar("AnyEvent", bound=Event)
-_FEWEST_SWEPT = 1024  # timers
+_FEWEST_SWEPT = 1024  # timers, or pairs of an avatar and its target
 
 
 def roomier(capacity: int) -> int:
@@ -82,6 +82,8 @@ class Cast:
         self._free = list(range(self.capacity))
         self._tables: list[Table[Any]] = []
         self._aims: list[Callable[[], Doubles]] = []
+        self._aimers: dict[int, set[int]] = {}  # by a target's row: all who aim at it, and some who once did
+        self._aims_noted, self._recount_at = 0, _FEWEST_SWEPT
         self._performers: defaultdict[type[Event], list[Callable[[int, Any], None]]] = defaultdict(list)
         self._timers: list[tuple[float, int, Timer]] = []
         self._sweep_at = _FEWEST_SWEPT
@@ -148,9 +150,11 @@ class Cast:
         self.appearances.pop(row, None)
         for table in self._tables:
             table.reset(row)
-        for aims in self._aims:
-            codes = aims()[..., 3]
-            codes[codes == row] = NO_AIM
+        if aimers := self.aiming_at(row):
+            for aims in self._aims:
+                codes = aims()[aimers, ..., 3]
+                aims()[aimers, ..., 3] = np.where(codes == row, NO_AIM, codes)
+        self._aimers.pop(row, None)
         for neighbours in self.company.arrays:
             neighbours[neighbours == row] = -1
         heapq.heappush(self._free, row)
@@ -162,6 +166,25 @@ class Cast:
         if target is None or isinstance(target, str):
             return 0.0, 0.0, 0.0, self.rows.get(target or "", NO_AIM)
         return target[0], target[1], target[2], AT_POINT
+
+    def aiming_at(self, row: int) -> list[int]:
+        """All whose events have it as their target, and maybe others, so that its leaving need not visit everyone."""
+        return sorted(self._aimers.get(row, ()))
+
+    def _note_target(self, row: int, event: Event) -> None:
+        if isinstance(id := getattr(event, "target", None), str) and id in self.rows:
+            self._aimers.setdefault(self.rows[id], set()).add(row)
+            self._aims_noted += 1
+
+    def recount_aims(self) -> None:
+        """Between steps, drop the targets that nobody has any more, once they could have piled up."""
+        if self._aims_noted > self._recount_at:
+            self._aimers, self._aims_noted = {}, 0
+            for aims in self._aims:
+                codes = aims()[..., 3]
+                for row, target in zip((codes >= 0).nonzero()[0].tolist(), codes[codes >= 0].tolist(), strict=True):
+                    self._aimers.setdefault(int(target), set()).add(row)
+            self._recount_at = max(16 * len(self.ids), _FEWEST_SWEPT)
 
     def watch_aims(self, aims: Callable[[], Doubles]) -> None:
         """Have an array of aims (..., 4) forget whatever leaves."""
@@ -180,6 +203,7 @@ class Cast:
         self.perform(row, event)
 
     def perform(self, row: int, event: Event) -> None:
+        self._note_target(row, event)
         for perform in self._performers[type(event)]:
             perform(row, event)
         for observe in self.observers:
@@ -187,6 +211,7 @@ class Cast:
 
     def recall(self, row: int, event: Event) -> None:
         """Perform what is over already, for the sake of what eases from it. Nobody is told."""
+        self._note_target(row, event)
         for perform in self._performers[type(event)]:
             perform(row, event)
 

@@ -1,14 +1,20 @@
 """Who is posed in this frame. Avatars who are tiny or out of sight take turns; no event depends on a pose."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from altiverse.body.cast import Cast
-from skeleton.humanoid import Ints
+from skeleton.humanoid import Doubles, Ints
 
 TURNS = 4
+_WATCHED = 5.0  # seconds for which one whose bones a game has read is posed in every frame
 _FEWEST = 32  # with fewer to spare, a second round of kernel calls costs more than it saves
+
+
+class _Watched(NamedTuple):
+    until: Doubles
 
 
 class Rota:
@@ -18,10 +24,15 @@ class Rota:
         self._revision = -1
         self._waited = np.zeros(TURNS)
         self._frame = 0
+        self._watched = cast.table(lambda rows: _Watched(np.full(rows, -np.inf)))
 
     def favour(self, rows: Ints) -> None:
         """In the next frame only these need be posed. It must be said again for each frame."""
         self._prominent, self._revision = rows, self._cast.revision
+
+    def watch(self, row: int) -> None:
+        """A game reads its bones, which must be this frame's whether or not it is seen."""
+        self._watched.arrays.until[row] = self._cast.now + _WATCHED
 
     def batches(self, dt: float) -> Iterator[tuple[Ints, float]]:
         """Rows to pose, each with the time since they last were."""
@@ -33,7 +44,7 @@ class Rota:
         self._waited += dt
         self._frame += 1
         turn = self._frame % TURNS
-        spared = np.ones(self._cast.capacity, np.bool_)
+        spared = self._watched.arrays.until < self._cast.now
         spared[prominent] = False
         yield everyone[~spared[everyone]], dt
         yield everyone[spared[everyone] & (everyone % TURNS == turn)], float(self._waited[turn])

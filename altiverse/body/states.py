@@ -147,7 +147,8 @@ class States:
     def _left(self, row: int, event: Left) -> None:
         self._felt.pop(row, None)
         if (id := self._cast.ids.get(row)) is not None:
-            for felt in self._felt.values():
+            for other in self._cast.aiming_at(row):
+                felt = self._felt.get(other, {})
                 for mood, (level, target) in felt.items():
                     if target == id:
                         felt[mood] = level, None

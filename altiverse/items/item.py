@@ -5,11 +5,18 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, get_args
 
 from altiverse import checks
-from altiverse.errors import AltiverseError, unknown
+from altiverse.errors import AltiverseError, escaped
 from altiverse.events import Point, Triggered
 from altiverse.library.items import RADIUS, ItemKind, Occasion, Trigger
+from altiverse.placed import Placed
 
 TriggerHandler = Callable[[Triggered], object]
+_ADVICE = {
+    "holder hand giver": "have an avatar `pick_up`, `give` or `drop` it",
+    "id kind name": "it is chosen in `World.add_item`",
+    "removed": "call `world.remove`",
+    "definition model color scale scale_x scale_y scale_z": "it comes from the item's file in a pack",
+}
 
 
 @dataclass(eq=False)
@@ -33,7 +40,7 @@ class Keeper(Protocol):
     def rewire(self) -> None: ...
 
 
-class Item:
+class Item(Placed, fixed="id kind definition holder hand giver removed", advice=_ADVICE):
     """Made by `World.add_item`."""
 
     def __init__(self, keeper: Keeper, id: str, row: int, kind: str, definition: ItemKind) -> None:
@@ -56,7 +63,7 @@ class Item:
     @property
     def row(self) -> int:
         if self.removed:
-            raise AltiverseError(f'the item "{self.kind}" has been removed from its world')
+            raise AltiverseError(f'the item "{escaped(self.kind)}" has been removed from its world')
         return self._row
 
     @property
@@ -89,10 +96,10 @@ class Item:
     @open.setter
     def open(self, open: bool) -> None:
         if not self.definition.swing:
-            raise AltiverseError(f'the item "{self.kind}" is no door: it has no `swing`')
+            raise AltiverseError(f'the item "{escaped(self.kind)}" is no door: it has no `swing`')
         if self.remote:
-            raise AltiverseError(f'the item "{self.kind}" belongs to another client; have an avatar `use` it')
-        if bool(open) != self._open:
+            raise AltiverseError(f'the item "{escaped(self.kind)}" belongs to another client; have an avatar `use` it')
+        if checks.flag("open", open) != self._open:
             self._keeper.swing(self, bool(open))
 
     def on(self, occasion: str, handler: TriggerHandler, radius: float | None = None) -> None:
@@ -100,16 +107,19 @@ class Item:
 
         The radius defaults to that of the item's own triggers.
         """
-        if occasion not in get_args(Occasion):
-            raise unknown("trigger", occasion, get_args(Occasion))
-        if not callable(handler):
-            raise AltiverseError(f"a handler must be callable, and {handler!r:.80} is not")
+        self._check_handler(occasion, handler)
         self._handlers.append((occasion, None if radius is None else checks.number("radius", radius, 0, 1000), handler))
         self._keeper.rewire()
 
     def off(self, occasion: str, handler: TriggerHandler) -> None:
+        self._check_handler(occasion, handler)
         self._handlers = [entry for entry in self._handlers if (entry[0], entry[2]) != (occasion, handler)]
         self._keeper.rewire()
+
+    @staticmethod
+    def _check_handler(occasion: str, handler: TriggerHandler) -> None:
+        checks.choice("trigger", occasion, get_args(Occasion))
+        checks.function("a handler", handler)
 
     def hooks(self) -> list[Hook]:
         hooks: dict[tuple[str, float], Hook] = {}
@@ -126,10 +136,10 @@ class Item:
 
     def _move(self, position: Point, heading: float) -> None:
         if self.remote:
-            raise AltiverseError(f'the item "{self.kind}" belongs to another client, who alone can move it')
+            raise AltiverseError(f'the item "{escaped(self.kind)}" belongs to another client, who alone can move it')
         if self.holder is not None:
-            raise AltiverseError(f'the item "{self.kind}" cannot be moved while {self.holder.name} holds it')
+            raise AltiverseError(escaped(f'the item "{self.kind}" cannot be moved while {self.holder.name} holds it'))
         self._keeper.place(self, position, heading)
 
     def __repr__(self) -> str:
-        return f"<Item {self.kind!r} {self.id}>"
+        return f"<Item {self.kind!r} {escaped(self.id)}>"

@@ -78,10 +78,10 @@ class Mind:
         """An avatar or item has left: end the goals that had it as their target."""
         self._hush(row)
         self.pursuits.lose(row, id)
-        for other in np.unique((self.body.states.easing.arrays.target[..., 3] == row).nonzero()[0]).tolist():
-            if other in self.personalities:
+        for other in self.cast.aiming_at(row):
+            if other in self.personalities and row in self.body.states.easing.arrays.target[other, :, 3]:
                 self.moods.lose_target(other, id)
-        self.tasks.lose(id)
+        self.tasks.lose(row, id)
         self.beats.reseat()
 
     def adopt(self, row: int) -> None:

@@ -57,6 +57,7 @@ class Mover:
         self._ways = Wayfinder(cast, locomotion, self.obstacles)
         self._heights = Heights(cast, locomotion)
         self._errands: dict[int, _Errand] = {}
+        self._bound_for: dict[str, set[int]] = {}  # by the id of a target: who is on an errand to it
         self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
         self._leaps: dict[int, Timer] = {}
         self._bound: dict[int, Leaps] = {}
@@ -235,7 +236,8 @@ class Mover:
         cast, news = self._cast, np.empty((len(rows), 9), np.int64)
         plans, tracks = self._plans.arrays.plans, self._locomotion.course.arrays.tracks
         rows, places, shapes = np.ascontiguousarray(rows, np.int32), cast.places.arrays, self.obstacles.shapes
-        grid = self._ways.crowd() if self._errands else self._ways.grid  # only a walk looks at it
+        walking = self._errands and (ticking or any(row in self._errands for row in rows.tolist()))
+        grid = self._ways.crowd() if walking else self._ways.grid  # only a walk looks at it
         count = steer_all(rows, grid, plans, tracks, places, shapes, float(cast.now), ticking, news)
         if count or self._errands or self._driven or not ticking:
             self._locomotion.wake()
@@ -289,10 +291,14 @@ class Mover:
         errand = self._errands[row] = _Errand(Playing(name, lambda: self._end(row, "stopped")), target)
         if target is None or (isinstance(target, str) and target not in self._cast.rows):
             self._end(row, "failed", "the target is not here")
+        elif isinstance(target, str):
+            self._bound_for.setdefault(target, set()).add(row)
         return errand
 
     def _end(self, row: int, status: Status, reason: str = "") -> None:
         errand = self._errands.pop(row)
+        if isinstance(errand.target, str):
+            self._bound_for.get(errand.target, set()).discard(row)
         if errand.timer is not None:
             errand.timer.cancel()
         if errand.then_move:
@@ -401,9 +407,9 @@ class Mover:
             self._locomotion.put(row, self._heights.grounded(event.position), event.heading)
 
     def _leave(self, row: int, event: Left) -> None:
-        gone = self._cast.ids.get(row)
-        for walker, errand in list(self._errands.items()):
-            if errand.target == gone and self._errands.get(walker) is errand:
+        gone = self._cast.ids.get(row, "")
+        for walker in sorted(self._bound_for.pop(gone, ())):
+            if (errand := self._errands.get(walker)) and errand.target == gone:
                 self._end(walker, "failed", "the target has gone")
         self.forget(row)
 

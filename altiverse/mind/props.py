@@ -21,6 +21,7 @@ class Props:
         self.items: dict[int, Item] = {}
         self.revision = 0  # counts changes to which items there are, and to their handlers
         self._carried: dict[int, int] = {}  # an item's row, and its holder's
+        self._held: dict[int, list[Item]] = {}  # by the holder's row
         self._obstacles: dict[int, Any] = {}
         cast.on(ItemAdded, self._placed)
         cast.on(Opened, self._opened)
@@ -38,12 +39,12 @@ class Props:
 
     def reload(self) -> None:
         for item in self.items.values():
-            item.definition = self._cast.library.items.get(item.kind) or item.definition
+            item._update(definition=self._cast.library.items.get(item.kind) or item.definition)
             self._block(item)
         self.rewire()
 
     def held_by(self, row: int) -> list[Item]:
-        return [self.items[item] for item, holder in self._carried.items() if holder == row]
+        return list(self._held.get(row, ()))
 
     def carry(self) -> None:
         """Move held items along with their holders."""
@@ -120,13 +121,16 @@ class Props:
             self._cast.issue(loser, Released(item.id, lost_hand or "right", self.point_on(item, (0, 0, 0))))
 
     def _hold(self, item: Item, row: int | None, hand: str | None) -> None:
+        if item._row in self._carried:
+            self._held[self._carried[item._row]].remove(item)
         for holder, hands, closed in ((self._carried.pop(item._row, None), item.hand, False), (row, hand, True)):
             if holder is not None and hands is not None:
                 self._body.poser.grip(holder, hands, float(closed))
                 self._body.states.carry(holder, hands, closed)
-        item.holder, item.hand = None if row is None else self._handle_of(self._cast.ids[row]), hand
+        item._update(holder=None if row is None else self._handle_of(self._cast.ids[row]), hand=hand)
         if row is not None:
             self._carried[item.row] = row
+            self._held.setdefault(row, []).append(item)
         self._block(item)
 
     def _released(self, row: int, event: Released) -> None:
@@ -139,7 +143,7 @@ class Props:
             self.place(item, event.position, event.heading)  # so that late joiners find it there
         receiver = self._cast.rows.get(event.receiver or "", -1)
         if receiver >= 0:
-            item.giver = giver
+            item._update(giver=giver)
             if not self._cast.places.arrays.remote[receiver]:
                 self._cast.at(self._cast.now, lambda: self._receive(event.receiver, item))
 
@@ -176,6 +180,6 @@ class Props:
         for held in self.held_by(row):
             self._released(row, self._falling(row, held))
         if item := self.items.pop(row, None):
-            item.removed = True
+            item._update(removed=True)
             self._hold(item, None, None)
             self.rewire()

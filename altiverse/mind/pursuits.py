@@ -1,5 +1,6 @@
 """Looks, reaches and walks that keep up with their targets, and end when those vanish."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,8 @@ from altiverse.events import LookedAt, Point, Reached, Target
 from altiverse.mind.mover import Mover
 from altiverse.mind.tracking import Tracker
 from altiverse.playing import Playing
+
+_GOALS = ("gaze", "left", "right")
 
 
 class Pursuits:
@@ -54,9 +57,10 @@ class Pursuits:
 
     def lose(self, row: int, id: str) -> None:
         """An avatar or item has left."""
-        self._aiming = {key: target for key, target in self._aiming.items() if key[0] != row}
-        for (other, goal), target in list(self._aiming.items()):
-            if target == id and not self._cast.places.arrays.remote[other]:
+        for goal in _GOALS:
+            self._aiming.pop((row, goal), None)
+        for other, goal in itertools.product(self._cast.aiming_at(row), _GOALS):
+            if self._aiming.get((other, goal)) == id and not self._cast.places.arrays.remote[other]:
                 self._cast.issue(other, LookedAt(None) if goal == "gaze" else Reached(goal, None))
 
     def _note_aim(self, row: int, goal: str, target: Target) -> None:

@@ -26,7 +26,8 @@ class Tasks:
     def __init__(self, cast: Cast, mind: "Mind") -> None:
         self._cast, self._mind = cast, mind
         self._steps = Steps(cast, mind)
-        self._jobs: dict[Take | Performance, tuple[int, Job]] = {}  # a mood has no take
+        self._jobs: dict[int, dict[Take | Performance, Job]] = {}  # by row; a mood has no take
+        self._handlers: dict[str, set[int]] = {}  # by an item's id: who has had a job of giving it or putting it down
         self._answers: dict[str, tuple[int, str]] = {}
         self.reload()
         cast.on(StateChanged, self._answer)
@@ -85,7 +86,7 @@ class Tasks:
 
     def perform(self, performance: Performance, do: Do, target: Target) -> list[Playing]:
         row, steps = performance.row, self._steps
-        job = self._jobs.setdefault(performance.take or performance, (row, Job(target)))[1]
+        job = self._jobs.setdefault(row, {}).setdefault(performance.take or performance, Job(target))
         if performance.take is None:
             job.target = target
         doing = []
@@ -107,31 +108,35 @@ class Tasks:
         return doing
 
     def stop(self, performance: Performance) -> None:
-        if entry := self._jobs.pop(performance.take or performance, None):
-            self._steps.withdraw(*entry)
+        if job := self._jobs.get(performance.row, {}).pop(performance.take or performance, None):
+            self._steps.withdraw(performance.row, job)
 
     def forget(self, row: int) -> None:
-        self._jobs = {key: entry for key, entry in self._jobs.items() if entry[0] != row}
+        self._jobs.pop(row, None)
 
-    def lose(self, id: str) -> None:
+    def lose(self, gone: int, id: str) -> None:
         """Something has left the world. A task that has still to deal with it fails."""
-        for key, (row, job) in list(self._jobs.items()):
-            if isinstance(key, Take) and id in (job.target, job.item and job.item.id) and not job.done:
-                self._mind.takes.end(row, key, "failed", GONE)
+        for row in sorted({*self._cast.aiming_at(gone), *self._handlers.pop(id, ())}):
+            for key, job in list(self._jobs.get(row, {}).items()):
+                if isinstance(key, Take) and id in (job.target, job.item and job.item.id) and not job.done:
+                    self._mind.takes.end(row, key, "failed", GONE)
 
     def _start(self, row: int, task: str, job: Job) -> Playing:
         if row not in self._mind.personalities or (isinstance(job.target, str) and job.target not in self._cast.rows):
             return ended(GONE)
-        for key, (other, earlier) in list(self._jobs.items()):
-            if other == row and isinstance(key, Take):
+        jobs = self._jobs.setdefault(row, {})
+        for key, earlier in list(jobs.items()):
+            if isinstance(key, Take):
                 self._steps.withdraw(row, earlier)
-                del self._jobs[key]
+                del jobs[key]
                 key.playing.stop()
         take = self._mind.takes.play(row, GesturePlayed(task, target=job.target))
         assert take is not None, "only a mood's gesture can be refused"
-        self._jobs[take] = row, job
+        jobs[take] = job
+        if job.item:
+            self._handlers.setdefault(job.item.id, set()).add(row)
         # At once, and not when its machine stops, which would undo a reach that was called for in between.
-        return take.playing.then(lambda _: self._steps.withdraw(row, job) if take in self._jobs else None)
+        return take.playing.then(lambda _: self._steps.withdraw(row, job) if take in self._jobs.get(row, ()) else None)
 
     def _use_with(self, row: int, item: Item, gesture: str) -> Playing:
         """The item takes effect at the gesture's first marker, or else half-way through."""

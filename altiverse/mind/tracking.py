@@ -36,7 +36,7 @@ def _is_entity(target: Any) -> bool:
 class Tracker:
     def __init__(self, cast: Cast, handle_of: Callable[[str], Any]) -> None:
         self._cast, self._handle_of = cast, handle_of
-        self._watches: dict[tuple[int, str], _Watch] = {}  # by row and goal
+        self._watches: dict[int, dict[str, _Watch]] = {}  # by row and goal
 
     def resolve(self, target: Any) -> Target:
         """An id for an avatar or an item, and a point for anything else."""
@@ -69,19 +69,20 @@ class Tracker:
         self, row: int, goal: str, target: Any, tolerance: float, moved: Callable[[Point | None], object]
     ) -> None:
         """If `target` is an entity, call `moved` when it has gone `tolerance` metres, and with None if it vanishes."""
-        self._watches.pop((row, goal), None)
+        self._watches.get(row, {}).pop(goal, None)
         if _is_entity(target) and (place := _place_of(target)):
-            self._watches[row, goal] = _Watch(target, place, tolerance, moved)
+            self._watches.setdefault(row, {})[goal] = _Watch(target, place, tolerance, moved)
 
     def drop(self, row: int, prefix: str = "") -> None:
-        for key in [key for key in self._watches if key[0] == row and key[1].startswith(prefix)]:
-            del self._watches[key]
+        watches = self._watches.pop(row, {})
+        if kept := {goal: watch for goal, watch in watches.items() if not goal.startswith(prefix)}:
+            self._watches[row] = kept
 
     def poll(self) -> None:
-        for key, watch in list(self._watches.items()):
+        for row, goal, watch in [(row, *each) for row, goals in self._watches.items() for each in goals.items()]:
             place = _place_of(watch.entity)
             if place is None:
-                self._watches.pop(key, None)
+                self._watches.get(row, {}).pop(goal, None)
                 watch.moved(None)
             elif math.dist(place, watch.point) > watch.tolerance:
                 watch.point = place

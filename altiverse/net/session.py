@@ -1,12 +1,12 @@
 """A relay's conversation with one game."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable
 
 from websockets.asyncio.server import ServerConnection
 
+from altiverse.errors import logger
 from altiverse.events import InductionAsked
 from altiverse.net import protocol
 from altiverse.net.audience import Viewer
@@ -18,7 +18,7 @@ from altiverse.net.sockets import RelaySocket
 from altiverse.net.stream import Clock, StreamReader, is_stream
 from altiverse.net.wire import ProtocolError
 
-log = logging.getLogger("altiverse.relay")
+log = logger("altiverse.relay")
 _CONGESTED = 256 * 1024  # bytes in the socket's buffer, past which news waits in the backlog
 _LONGEST_BACKLOG = 4 * 1024 * 1024  # bytes
 _SMALL = 256  # bytes
