@@ -123,7 +123,7 @@ class Cluster:
             shown = parts.netloc.rpartition("@")[2]  # without its password
         except ValueError:
             raise AltiverseError("the address of NATS looks like nats://127.0.0.1:4222") from None
-        client = nats.aio.client.Client()
+        client: Any = nats.aio.client.Client()
         try:
             async with asyncio.timeout(_CONNECT_TIMEOUT):
                 await client.connect(
