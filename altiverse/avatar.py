@@ -14,6 +14,7 @@ from altiverse.figure.look import Look
 from altiverse.items.item import Item
 from altiverse.library.score import IDLE
 from altiverse.mind.consent import Consent
+from altiverse.mind.empathy import Caught
 from altiverse.mind.inductions import Effect
 from altiverse.mind.levels import Envelope
 from altiverse.mind.live_speech import LiveSpeech
@@ -124,6 +125,11 @@ class Avatar(Placed, fixed="id name removed", advice=_ADVICE):
         """The levels given to `set_mood`, before inductions push them aside."""
         return {mood: chosen.level for mood, chosen in self._mind.moods.chosen(self._own_row).items()}
 
+    @property
+    def caught_moods(self) -> list[Caught]:
+        """What has drifted over from people nearby, each as its `mood`, `level` and `source`."""
+        return self._mind.empathy.caught(self._own_row)
+
     def mood_target(self, mood: str) -> Any:
         """What a mood that it feels is about: an avatar, an item, a point, or None."""
         target = self._mind.body.states.felt(self.row).get(self._mood(mood), (0, None))[1]
@@ -225,7 +231,7 @@ class Avatar(Placed, fixed="id name removed", advice=_ADVICE):
         return self._mind.inductions.induce(self.row, request)
 
     def shake_off(self) -> None:
-        """End every induction that the space does not force."""
+        """End every induction that the space does not force, and any caught mood."""
         self._mind.inductions.shake_off(self._own_row)
 
     @property

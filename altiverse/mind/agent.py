@@ -12,6 +12,7 @@ from altiverse.events import GestureEnded, GesturePlayed, MoodChanged, StateChan
 from altiverse.library.score import IDLE
 from altiverse.mind.changes import UNCHANGED
 from altiverse.mind.deeds import Deeds, Performance
+from altiverse.mind.handovers import OWN, Cause
 from altiverse.mind.runner import Runner
 from altiverse.mind.senses import feed
 from altiverse.mind.takes import Take
@@ -39,6 +40,7 @@ class Agent:
         self._fed = cast.table(lambda rows: _Fed(np.full((rows, len(self._inputs)), np.nan)))
         self._chosen = np.zeros(0, np.int32)
         self._nudged: dict[int, None] = {}  # rows whose calls must show without waiting for a tick
+        self._told: dict[Performance, tuple[Cause, ...]] = {}  # those that have an event to hear, and who sent it
         cast.on(MoodChanged, lambda row, _: self.nudge(row))
         cast.on(GesturePlayed, self._gesture_changed)
         cast.on(GestureEnded, self._gesture_changed)
@@ -94,6 +96,9 @@ class Agent:
 
     def _tick(self, runner: Runner, instances: Ints, dt: float) -> None:
         script, changes = runner.script, runner.step(instances, dt)
+        if self._told:
+            changes = list(changes)
+            self._note_prompts(runner, instances, changes)
         # A root that chooses draws again as it finishes, and that draw is not to be acted on.
         over = set() if script.is_mood else runner.finished(instances)
         for row, column, value, entered in changes:
@@ -104,12 +109,26 @@ class Agent:
             if column < runner.state_count and performance.is_current:
                 if value == 0 or entered:
                     self._deeds.leave(performance, column)
+                if entered and column in performance.left:
+                    performance.prompts, performance.left = OWN, frozenset()
                 do = script.does[column]
                 if entered and do and do.acts_on_entry and (row not in over or self._deeds.is_instant(do)):
                     self._deeds.enter(performance, column, do)
         for row in sorted(over):
             if performance := self._performances[row].get(script.prefix):
                 self._conclude(performance)
+
+    def _note_prompts(self, runner: Runner, instances: Ints, changes: list[tuple[int, int, int, int]]) -> None:
+        """Whoever sent an event that a machine acts on answers for what it goes on to do."""
+        for performance in list(self._told):
+            if performance.stopped:
+                del self._told[performance]
+            elif performance.runner is runner and performance.instance in instances:
+                causes = self._told.pop(performance)
+                own = [change for change in changes if change[0] == performance.row and change[1] < runner.state_count]
+                if any(entered for *_, entered in own):
+                    left = frozenset(column for _, column, value, entered in own if value == 0 and not entered)
+                    performance.prompts, performance.left = causes, left
 
     def _conclude(self, performance: Performance) -> None:
         take = performance.take
@@ -169,14 +188,14 @@ class Agent:
             given.pop(name, None)
             if value is not None:
                 given[name] = checks.number(name, value)
-        if given != self._given[row]:
+        if self._mind.inductions.overrule(row, inputs) or given != self._given[row]:
             self._given[row] = given
             self.refresh(row)
 
     def refresh(self, row: int) -> None:
         """Take in a change to the avatar's personality, fed inputs or variables."""
         personality, values = self._mind.personalities[row], self._fed.arrays.values[row]
-        variables = {name: value for name, value in self._mind.variables.get(row, {}).items() if name != "speed"}
+        variables = {name: effect.variables[name] for name, effect in self._mind.inductions.setters(row).items()}
         values[:] = np.nan
         for name, value in (personality.traits | self._given.get(row, {}) | variables).items():
             if name in self._inputs:
@@ -185,12 +204,14 @@ class Agent:
             performance.runner.weigh(row, personality.weights)
         self.nudge(row)
 
-    def send(self, row: int, event: str, but: Runner | None = None) -> None:
+    def send(self, row: int, event: str, but: Runner | None = None, causes: tuple[Cause, ...] = OWN) -> None:
         if row in self._nudged and but is None:
             self._match(row)  # a mood that was set a moment ago hears it too
         for performance in self._performances[row].values():
             if performance.runner is not but and event in performance.runner.script.machine.events:
                 performance.runner.run.send(event, [performance.instance])
+                if self._told.get(performance, OWN) == OWN:
+                    self._told[performance] = causes
                 self.nudge(row)
 
     def outputs(self, row: int) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """What a player lets others do to their mood."""
 
-from collections.abc import Callable
-from typing import Any, get_args
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from altiverse.errors import AltiverseError, unknown
 from altiverse.library.kinds import Rule
@@ -24,6 +24,8 @@ class Consent:
         self._changed = changed
         self._rules: dict[str, Rule] = {}
         self._blocked: set[str] = set()
+        self._players: Rule = "allow"
+        self._withdrawn = False
 
     @property
     def rules(self) -> dict[str, Rule]:
@@ -33,21 +35,34 @@ class Consent:
     def blocked(self) -> frozenset[str]:
         return frozenset(self._blocked)
 
+    @property
+    def withdrawn(self) -> bool:
+        return self._withdrawn
+
+    @property
+    def players(self) -> Rule:
+        """The rule for what other players ask, on top of the rules for moods. It leaves items and the game alone."""
+        return self._players
+
+    @players.setter
+    def players(self, rule: Rule) -> None:
+        self._players = _checked(rule)
+        self._changed()
+
     def set(self, mood: str, rule: Rule) -> None:
         """Allow, ask about or forbid one mood, or with "default" all the rest."""
-        if rule not in _STRICTNESS:
-            raise unknown("consent rule", rule, set(get_args(Rule)) - {"force"})
-        self._rules[mood] = rule
+        self._rules[mood] = _checked(rule)
         self._changed()
 
     def withdraw(self) -> None:
         """End every induction, and refuse new ones until `grant`."""
-        self._rules = {"default": "forbid"}
+        self._withdrawn = True
         self._changed()
 
     def grant(self) -> None:
-        """Leave it to the space again."""
-        self._rules = {}
+        """Undo `withdraw`: the rules that the player had hold again."""
+        self._withdrawn = False
+        self._changed()
 
     def block(self, source: Any) -> None:
         """Refuse whatever comes from an avatar or a kind of item, given as itself or by name."""
@@ -56,10 +71,22 @@ class Consent:
 
     def unblock(self, source: Any) -> None:
         self._blocked.discard(label_of(source))
+        self._changed()
 
-    def decide(self, mood: str, source: str | None, space_rule: Rule) -> Rule:
-        """The stricter of the space's rule and the player's, except that a forcing space does not ask."""
-        own = self._rules.get(mood) or self._rules.get("default") or "allow"
-        if own == "forbid" or source in self._blocked:
+    def shuts_out(self, labels: Iterable[str]) -> bool:
+        """Whether nothing at all may come from a source that goes by these names."""
+        return self._withdrawn or (bool(self._blocked) and not self._blocked.isdisjoint(labels))
+
+    def decide(self, mood: str, labels: Iterable[str], space_rule: Rule, from_player: bool = False) -> Rule:
+        """The strictest of the space's rule and the player's, except that a forcing space does not ask."""
+        own: list[Rule] = [self._rules.get(mood) or self._rules.get("default") or "allow"]
+        own += [self._players] if from_player else []
+        if "forbid" in own or self.shuts_out(labels):
             return "forbid"
-        return "force" if space_rule == "force" else max(own, space_rule, key=_STRICTNESS.index)
+        return "force" if space_rule == "force" else max(space_rule, *own, key=_STRICTNESS.index)
+
+
+def _checked(rule: Rule) -> Rule:
+    if rule not in _STRICTNESS:
+        raise unknown("consent rule", rule, _STRICTNESS)
+    return rule

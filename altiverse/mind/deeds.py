@@ -8,7 +8,7 @@ from altiverse.body.cast import Cast
 from altiverse.events import GesturePlayed, Target, quantise
 from altiverse.library.actions import Do, GestureCall, as_list
 from altiverse.library.score import IDLE
-from altiverse.mind.levels import Envelope
+from altiverse.mind.handovers import OWN, Cause
 from altiverse.mind.runner import Runner, chance
 from altiverse.mind.takes import Take
 from altiverse.playing import Playing
@@ -33,6 +33,8 @@ class Performance:
     doing: dict[int, list[Playing]] = field(default_factory=dict)  # by state
     loops: dict[int, Playing] = field(default_factory=dict)  # gestures that last as long as their state
     stopped: bool = False
+    prompts: tuple[Cause, ...] = OWN  # who sent the event that turned it aside, until it is back in a state of `left`
+    left: frozenset[int] = frozenset()
 
     @property
     def instance(self) -> int:
@@ -56,9 +58,9 @@ class Deeds:
         dice = chance(int(self._cast.places.arrays.seed[row]), performance.runner.script.prefix, state, self._cast.now)
         doing = []
         for event in as_list(do.send):
-            mind.agent.send(row, event, but=performance.runner)  # the machine has told itself
+            mind.agent.send(row, event, performance.runner, mind.handovers.causes(performance))  # it has told itself
         if do.mood:
-            self._set_mood(performance, do.mood)
+            mind.handovers.hand_over(performance, do.mood, self._target(performance))
         if do.gesture:
             doing.append(self._gesture(performance, state, do, dice) or self._pause())
         if lines := as_list(do.say):
@@ -149,6 +151,8 @@ class Deeds:
             spontaneous=spontaneous,
         )
         take = self._mind.takes.play(row, event, performance.take)
+        if call.name in self._cast.library.compounds:
+            self._mind.handovers.attribute(take, self._mind.handovers.causes(performance))
         if take and call.loop:
             performance.loops[state] = take.playing
         return take.playing if take else None
@@ -165,10 +169,3 @@ class Deeds:
             return amount
         runner = performance.runner
         return float(runner.run.outputs[performance.instance, list(runner.script.machine.outputs).index(amount)])
-
-    def _set_mood(self, performance: Performance, mood: str | dict[str, float]) -> None:
-        row, mind = performance.row, self._mind
-        level = 1.0 if performance.take else float(performance.runner.run.level[performance.instance])
-        for name, wanted in ({mood: level} if isinstance(mood, str) else mood).items():
-            envelope = Envelope(name, wanted, self._cast.now, target=self._target(performance))
-            mind.choose_mood(row, None if name == IDLE else envelope, mix=not isinstance(mood, str))

@@ -15,6 +15,7 @@ from altiverse.library.senses import USUAL_TRAIT
 from altiverse.mind.agent import Agent
 from altiverse.mind.beats import TICK, Beats
 from altiverse.mind.empathy import Empathy
+from altiverse.mind.handovers import HandOvers
 from altiverse.mind.inductions import Inductions
 from altiverse.mind.levels import Envelope
 from altiverse.mind.moods import Moods
@@ -59,7 +60,8 @@ class Mind:
         self.agent = Agent(cast, self)
         self.beats = Beats(cast)
         self.pursuits = Pursuits(cast, self.tracker, self.mover)
-        self._empathy = Empathy(cast, self.moods, self.inductions)
+        self.empathy = Empathy(cast, body, self.moods, self.inductions, handle_of)
+        self.handovers = HandOvers(cast, self)
         self._pace = cast.table(lambda rows: _Pace(np.ones(rows)))
         self._moved_at = -1.0
         self._heads = np.zeros(0, np.int32)
@@ -89,7 +91,7 @@ class Mind:
         self.personalities[row] = Personality(
             self.cast.library, lambda changed: self._personality_changed(row, changed)
         )
-        self._empathy.set_trait(row, USUAL_TRAIT)
+        self.empathy.set_trait(row, USUAL_TRAIT)
         self.moods.adopt(row, self.body.states.felt(row))
         for part in (self.inductions, self.takes, self.agent):
             part.adopt(row)
@@ -98,7 +100,7 @@ class Mind:
         self.personalities.pop(row, None)
         self.variables.pop(row, None)
         self._cues.pop(row, None)
-        self._empathy.forget(row)
+        self.empathy.forget(row)
         self._pace.reset(row)
         self.tracker.drop(row)
         if self.cast.places.arrays.is_avatar[row]:
@@ -154,7 +156,7 @@ class Mind:
         self._set_pace(owned)
         self.mover.tick(owned)
         self._sense(rows)
-        self._empathy.tick(owned, self.noticed.arrays)
+        self.empathy.tick(owned, self.noticed.arrays)
         self.triggers.tick(rows, self.noticed.arrays.gaze)
         self.respond()
         self.agent.think(owned, TICK)
@@ -179,7 +181,7 @@ class Mind:
     def choose_mood(self, row: int, envelope: Envelope | None, mix: bool, entity: Any = None) -> None:
         if not mix:
             self.tracker.drop(row, "mood ")
-        self._empathy.shed(row)
+        self.empathy.shed(row)
         self.moods.choose(row, envelope, mix)
         if envelope is not None:
             mood = envelope.mood
@@ -203,7 +205,7 @@ class Mind:
         self.noticed.arrays.strongest[row] = index.get(max(felt, key=lambda mood: felt[mood][0], default=""), -1)
 
     def _set_variables(self, row: int, variables: dict[str, float]) -> None:
-        if variables != self.variables.get(row, {}):
+        if variables or self.variables.get(row):
             self.variables[row] = variables
             self._pace.arrays.haste[row] = min(max(variables.get("speed", 1.0), 0.0), 10.0)
             self.agent.refresh(row)
@@ -211,7 +213,7 @@ class Mind:
     def _personality_changed(self, row: int, personality: Personality) -> None:
         if self.personalities.get(row) is not personality:
             return
-        self._empathy.set_trait(row, personality.traits["empathy"])
+        self.empathy.set_trait(row, personality.traits["empathy"])
         self.agent.refresh(row)
         cues = {k.removeprefix(CUE_PREFIX): v for k, v in personality.weights.items() if k.startswith(CUE_PREFIX)}
         if cues != self._cues.get(row, {}):

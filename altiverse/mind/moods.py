@@ -12,7 +12,7 @@ from altiverse.mind.levels import Envelope, combine
 class _Feelings:
     chosen: dict[str, Envelope] = field(default_factory=dict)
     induced: list[Envelope] = field(default_factory=list)
-    caught: Envelope | None = None
+    caught: list[Envelope] = field(default_factory=list)
     reported: dict[str, tuple[float, Target]] = field(default_factory=dict)
     timer: Timer | None = None
 
@@ -37,27 +37,24 @@ class Moods:
     def chosen(self, row: int) -> dict[str, Envelope]:
         return self._feelings[row].chosen
 
-    def caught(self, row: int) -> Envelope | None:
-        return self._feelings[row].caught
-
     def choose(self, row: int, envelope: Envelope | None, mix: bool) -> None:
         feelings = self._feelings[row]
         if not mix:
             feelings.chosen.clear()
         if envelope is not None:
             feelings.chosen[envelope.mood] = envelope
-        feelings.caught = None
+        feelings.caught = []
         self.report(row)
 
     def set_induced(self, row: int, envelopes: list[Envelope]) -> None:
         self._feelings[row].induced = envelopes
         self.report(row)
 
-    def catch(self, row: int, mood: str, level: float) -> None:
-        """A mood picked up from others fills only an empty heart."""
+    def catch(self, row: int, levels: dict[str, float]) -> None:
+        """Moods picked up from others, which are felt while none is chosen."""
         feelings = self._feelings[row]
-        if not feelings.chosen:
-            feelings.caught = Envelope(mood, level, self._cast.now) if level else None
+        if levels or feelings.caught:
+            feelings.caught = [Envelope(mood, level, self._cast.now) for mood, level in levels.items()]
             self.report(row)
 
     def retarget(self, row: int, mood: str, target: Target) -> None:
@@ -95,6 +92,6 @@ class Moods:
             feelings.timer = self._cast.at(min(due), lambda: self.report(row, drifting=True))
 
     def _felt(self, feelings: _Feelings) -> dict[str, tuple[float, Target]]:
-        chosen = feelings.chosen.values() or ([feelings.caught] if feelings.caught else [])
+        chosen = feelings.chosen.values() or feelings.caught
         felt = combine(chosen, feelings.induced, self._cast.now)
         return {mood: entry for mood, entry in felt.items() if mood in self._cast.library.moods}

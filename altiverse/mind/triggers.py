@@ -186,11 +186,12 @@ class Triggers:
                 target = self._target(induce, item, row)
                 effect = self._induce(item, induce, row, level, induce.hold, target)
                 self._influences[item.id, key[2], induce.mood] = _Influence(trigger, effect, target, level, level)
-        if not cast.places.arrays.remote[row]:  # the item's owner cannot play a gesture on another's avatar
+        # The item's owner cannot play a gesture on another's avatar.
+        if (trigger.gesture or trigger.send) and row in mind.personalities and mind.inductions.heeds(row, item):
             if trigger.gesture and cast.library.can_play(trigger.gesture):  # an item outlives its file
-                mind.takes.play(row, GesturePlayed(trigger.gesture, target=item.id))
+                mind.handovers.attribute(mind.takes.play(row, GesturePlayed(trigger.gesture, target=item.id)), (item,))
             if trigger.send:
-                mind.agent.send(row, trigger.send)
+                mind.agent.send(row, trigger.send, causes=(item,))
         if trigger.consume and not item.remote:
             cast.at(cast.now, lambda: None if item.removed else self._remove(item))
         return True
