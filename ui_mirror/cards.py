@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ui_mirror import painters, theme
 from ui_mirror.desk import Desk
 from ui_mirror.layout import Box, Column, Form
-from ui_mirror.pages.effects import effect_summary, source_of
+from ui_mirror.pages.effects import effect_summary, source_of, through
 from ui_mirror.panel import lay_chat
 from ui_mirror.pen import lines_of
 
@@ -22,7 +22,10 @@ _MOST_EFFECTS = 3
 
 def lay_cards(form: Form, desk: Desk) -> tuple[int, int]:
     """Returns their size in pixels."""
-    stack, effects = Column(Box(0, 0, WIDTH, 0)), desk.me.effects
+    stack, effects = Column(Box(0, 0, WIDTH, 0)), desk.effects
+    requests, on_top = desk.requests, desk.dock.startswith("top")
+    if requests and on_top:
+        _prompt(form, desk, stack, requests[0], len(requests) - 1)
     if desk.profile.collapsed and desk.chat.active:
         with _card(form, stack) as column:
             lay_chat(form, desk, column.row(30))
@@ -34,8 +37,6 @@ def lay_cards(form: Form, desk: Desk) -> tuple[int, int]:
             for (index, pick), cell in column.grid(list(enumerate(desk.choices)), 3, 24):
                 name = desk.name_of(pick.thing) if pick.thing else "Ahead"
                 form.add(f"choice:{index}", cell, painters.button, name, tip=name, press=partial(desk.answer, pick))
-    if pending := [effect for effect in effects if effect.status == "pending"]:
-        _prompt(form, desk, stack, pending[0], len(pending) - 1)
     if desk.page != "effects" or desk.profile.collapsed:
         _effects(form, desk, stack, [effect for effect in effects if effect.status == "active"])
     for index, notice in enumerate(desk.notices):
@@ -46,6 +47,8 @@ def lay_cards(form: Form, desk: Desk) -> tuple[int, int]:
             )
             if notice.text:
                 form.paragraph(column, notice.text, most=8)
+    if requests and not on_top:
+        _prompt(form, desk, stack, requests[0], len(requests) - 1)
     return form.pixels(Box(0, 0, WIDTH, stack.y))[2:]
 
 
@@ -67,18 +70,18 @@ def _title(form: Form, column: Column, icon: str, text: str, colour: theme.Colou
 def _prompt(form: Form, desk: Desk, stack: Column, effect: "Effect", waiting: int) -> None:
     source, mood = source_of(desk, effect), desk.label("moods", effect.mood)
     with _card(form, stack, theme.ACCENT) as column:
-        _title(form, column, "spark", source, theme.ACCENT)
-        more = f" {waiting} more {'is' if waiting == 1 else 'are'} waiting." if waiting else ""
-        form.paragraph(column, f"wants to make you feel {mood.lower()}.{more}")
+        corner = _title(form, column, "spark", source, theme.ACCENT)
+        if waiting:
+            tip = f"{waiting} more {'is' if waiting == 1 else 'are'} waiting"
+            form.add("waiting", corner, painters.label, f"+{min(waiting, 99)}", theme.ACCENT, theme.SMALL, 1, tip=tip)
+        form.paragraph(column, f"wants to make you feel {mood.lower()}.")
         column.y += 3
         accept, decline, block = column.row().split(None, None, 56)
         form.add("accept", accept, painters.button, "Allow", True, None, desk.cap("accept"), press=effect.accept)
         form.add("decline", decline, painters.button, "Refuse", False, None, desk.cap("decline"), press=effect.decline)
-        if effect.source is not None:
-            tip, press = (
-                f"Block {source}\nRefuse this, and all else from there.",
-                partial(desk.preferences.block, effect.source),
-            )
+        if (asker := through(effect) or effect.source) is not None:
+            tip = f"Block {desk.name_of(asker)}\nRefuse this, and all else from there."
+            press = partial(desk.preferences.block, asker)
             form.add("block", block, painters.button, "Block", tip=tip, press=press)
 
 
@@ -91,7 +94,7 @@ def _effects(form: Form, desk: Desk, stack: Column, effects: "list[Effect]") -> 
         if len(effects) > _MOST_EFFECTS:
             form.paragraph(column, f"and {len(effects) - _MOST_EFFECTS} more")
         if all(effect.forced for effect in effects):
-            press = partial(desk.preferences.allow, "default", "forbid")
+            press = desk.preferences.withdraw
             tip = "Withdraw consent\nThis space does not let it be shaken off, but you can always refuse all effects."
             form.add("leave", column.row(), painters.button, "Withdraw consent", False, "lock", tip=tip, press=press)
         else:

@@ -8,6 +8,7 @@ from typing import get_args
 from altiverse.avatar import Avatar
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
+from altiverse.mind.inductions import Effect
 from ui_mirror.aiming import Pick, Question, shortlist
 from ui_mirror.buttons import Button
 from ui_mirror.chat import ChatLine
@@ -135,16 +136,27 @@ class Desk:
             return thing.name
         return self.label("items", thing) if isinstance(thing, str) and thing in self.library.items else str(thing)
 
+    @property
+    def effects(self) -> list[Effect]:
+        """Those that are felt or waiting."""
+        return [effect for effect in self.me.effects if not effect.superseded]
+
+    @property
+    def requests(self) -> list[Effect]:
+        """The oldest first."""
+        return [effect for effect in self.me.effects if effect.status == "pending"]
+
     def cap(self, action: str) -> str:
         """What is written on an action's key."""
         return (self.keys[action] or "").capitalize()
 
     def outside_state(self) -> object:
         """What is shown but can change without the player's hand, rounded to what can be seen."""
-        me, effects = self.me, self.me.effects
+        me, effects = self.me, self.effects
         return (
             (self.library.revision, self.forced, self.moods.target, self.gestures.playing, self.question),
             {mood: round(level * 40) for mood, level in me.moods.items()},
+            (me.caught_moods, me.consent.players, me.consent.withdrawn),
             [(e, e.status, round(e.level * 40), math.ceil(min(e.remaining, 1e6))) for e in effects],
             (me.chosen_moods, me.look, me.consent.rules, me.consent.blocked, list(self.notices)),
             (me.personality.traits, me.personality.weights) if self.page == "character" else None,

@@ -242,9 +242,9 @@ class Hands:
 
     def _hot_key(self, key: str) -> bool:
         desk, keys = self.desk, self.desk.keys
-        asking = [effect for effect in desk.me.effects if effect.status == "pending"]
+        asking = desk.requests
         actions: dict[str | None, Action] = {keys["chat"]: desk.open_chat, keys["fold"]: self._fold}
-        if desk.me.effects:
+        if desk.me.effects or desk.me.caught_moods:
             actions[keys["shake_off"]] = desk.me.shake_off
         if asking:
             actions |= {keys["accept"]: asking[0].accept, keys["decline"]: asking[0].decline}

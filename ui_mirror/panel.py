@@ -40,7 +40,7 @@ def lay_panel(form: Form, desk: Desk, tallest: float) -> Laid:
     tabs = Box(_FRAME, glass.bottom + GAP, glass.w, 28)
     form.draw(Box(PAD, tabs.bottom - 1, WIDTH - 2 * PAD, 1), painters.plate, theme.EDGE)
     for (name, (title, _, tip)), box in zip(PAGES.items(), tabs.split(*[None] * len(PAGES), gap=0), strict=True):
-        dot, press = name == "effects" and bool(desk.me.effects), partial(desk.turn_to, name)
+        dot, press = name == "effects" and bool(desk.me.effects or desk.me.caught_moods), partial(desk.turn_to, name)
         form.add(f"tab:{name}", box, painters.tab, title, name == desk.page, dot, tip=f"{title}\n{tip}", press=press)
 
     chat = Box(PAD, whole.h - PAD - _CHAT, WIDTH - 2 * PAD, _CHAT)
@@ -69,12 +69,15 @@ def _keyed(title: str, key: str) -> str:
 
 def _over_portrait(form: Form, desk: Desk, glass: Box) -> None:
     feelings = Column(Box(glass.x + 6, glass.y + 6, 76, glass.h))
-    induced = {effect.mood for effect in desk.me.effects if effect.status == "active"}
+    origins = {
+        mood: (theme.CAUGHT, f"You have caught this from {desk.name_of(source)}.")
+        for mood, _, source in desk.me.caught_moods
+    } | {e.mood: (theme.ALERT, "This is being put on you.") for e in desk.effects if e.status == "active"}
     felt = sorted(desk.me.moods.items(), key=lambda entry: -entry[1]) or [("idle", 1.0)]
     for mood, level in felt[: int((glass.h - 8) // 31)]:
-        colour = theme.ALERT if mood in induced else theme.DIM if mood == "idle" else theme.ACCENT
+        colour, origin = origins.get(mood, (theme.DIM if mood == "idle" else theme.ACCENT, "How you feel now."))
         text, box = desk.label("moods", mood), feelings.row(27)
-        tip = f"{text}, {level:.0%}\n{'This is being put on you.' if mood in induced else 'How you feel now.'}"
+        tip = f"{text}, {level:.0%}\n{origin}"
         form.add(f"feeling:{mood}", box, painters.feeling, text, round(level * 40) / 40, colour, tip=tip)
 
     body = desk.profile.whole_body

@@ -29,6 +29,9 @@ class Preferences:
             me.personality.apply(PersonalityKind(traits, weights))
         for mood, rule in profile.consent.items():
             me.consent.set(mood, rule)
+        me.consent.players = profile.players
+        if profile.withdrawn:
+            me.consent.withdraw()
         for source in profile.blocked:
             me.consent.block(source)
 
@@ -65,12 +68,28 @@ class Preferences:
         profile.traits, profile.weights = traits | personality.traits, weights | personality.weights
 
     def allow(self, mood: str, rule: Answer) -> None:
-        """A rule for one mood, or for "default". Forbidding the default withdraws consent to everything."""
-        if (mood, rule) == ("default", "forbid"):
-            self._me.consent.withdraw()
-        else:
-            self._me.consent.set(mood, rule)
+        """A rule for one mood, or for "default"."""
+        self._me.consent.set(mood, rule)
         self._note_consent()
+
+    def allow_players(self, rule: Answer) -> None:
+        self._me.consent.players = self._profile.players = rule
+
+    @property
+    def withdrawn(self) -> bool:
+        """Also where every rule says never, which is how a profile with no `withdrawn` holds it."""
+        rules = self._me.consent.rules
+        return self._me.consent.withdrawn or ("default" in rules and set(rules.values()) == {"forbid"})
+
+    def withdraw(self) -> None:
+        self._me.consent.withdraw()
+        self._profile.withdrawn = True
+
+    def grant(self) -> None:
+        if not self._me.consent.withdrawn:  # there is no earlier rule to go back to
+            self.allow("default", "ask")
+        self._me.consent.grant()
+        self._profile.withdrawn = False
 
     def block(self, source: object) -> None:
         self._me.consent.block(source)

@@ -35,6 +35,8 @@ class Profile(Struct, kw_only=True):
     weights: dict[str, Annotated[float, Meta(ge=0, le=100)]] | None = None
     favourites: dict[Slot, str] | None = None
     consent: dict[str, Answer] = field(default_factory=dict)
+    players: Answer = "ask"  # about other players' requests
+    withdrawn: bool = False
     blocked: list[str] = field(default_factory=list)
     dock: Corner | None = None
     collapsed: bool = False
@@ -167,6 +169,8 @@ def _decode(content: bytes) -> Profile:
         number = data.get("format") if isinstance(data, dict) else None
         if isinstance(number, int) and number > FORMAT:
             raise _Unusable("newer", f"is from a newer version (format {number}, and this one reads {FORMAT})")
+        if isinstance(data, dict):
+            data.setdefault("players", "allow")  # in a file with no rule for players, `consent` alone decides
         return msgspec.convert(data, Profile)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise _Unusable("damaged", f"is damaged ({error!s:.120})") from None

@@ -19,6 +19,7 @@ FAINT: Colour = (112, 118, 136, 255)
 ACCENT: Colour = (255, 193, 102, 255)
 ON_ACCENT: Colour = (38, 27, 10, 255)
 ALERT: Colour = (255, 128, 116, 255)
+CAUGHT: Colour = (122, 214, 196, 255)
 FOCUS: Colour = (132, 200, 255, 255)
 BACKDROP = (0.2, 0.22, 0.29)  # of the portrait
 _HUES = {"happy": 46, "sad": 212, "angry": 2, "fear": 268, "idle": 190, "surprised": 186, "disgusted": 96}

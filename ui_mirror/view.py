@@ -50,7 +50,10 @@ class View:
 
         form = Form(self.scale, self._scrollers)
         size = lay_cards(form, desk)
-        self.cards.lay(form, size, self._beside(size, top), self.window)
+        left, top = self._beside(size, top)
+        if desk.requests:  # its card is the one at the window's edge, where no other can push it from under the pointer
+            top = margin if on_top else height - margin - size[1]
+        self.cards.lay(form, size, (left, top), self.window)
 
     def _resize(self) -> None:
         self.window, self.stale, self._tip = window_size(), True, None

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from altiverse.library.score import IDLE
 from ui_mirror import painters, theme
@@ -20,8 +20,15 @@ _ANSWERS: dict[Answer, tuple[str, str]] = {
 }
 
 
+def through(effect: "Effect") -> Any:
+    """The other player whose item or character is the source, or None."""
+    return None if effect.sender == effect.source else effect.sender
+
+
 def source_of(desk: Desk, effect: "Effect") -> str:
-    return "Something" if effect.source is None else desk.name_of(effect.source)
+    """The player comes first, so that a long name of their choosing cannot hide them."""
+    source = "Something" if effect.source is None else desk.name_of(effect.source)
+    return f"{desk.name_of(effect.sender)}: {source}" if through(effect) else source
 
 
 def time_left(effect: "Effect") -> str:
@@ -35,13 +42,17 @@ def time_left(effect: "Effect") -> str:
 
 def effect_summary(form: Form, desk: Desk, effect: "Effect", box: Box) -> None:
     """Two lines and a bar, 42 points high: the mood, how long it has left, and where it comes from."""
-    column = Column(box)
-    mood, left = column.row(17, 0).split(None, 46)
-    form.draw(mood, painters.label, desk.label("moods", effect.mood), theme.TEXT, theme.BODY, 0, True)
-    form.draw(left, painters.label, time_left(effect), theme.ALERT, theme.BODY, 1)
     source = f"{source_of(desk, effect)}{', forced' * effect.forced}"
+    _summary(form, box, desk.label("moods", effect.mood), time_left(effect), source, effect.level, theme.ALERT)
+
+
+def _summary(form: Form, box: Box, mood: str, status: str, source: str, level: float, colour: theme.Colour) -> None:
+    column = Column(box)
+    title, left = column.row(17, 0).split(None, 46)
+    form.draw(title, painters.label, mood, theme.TEXT, theme.BODY, 0, True)
+    form.draw(left, painters.label, status, colour, theme.BODY, 1)
     form.draw(column.row(17), painters.label, source, theme.DIM, theme.SMALL)
-    form.draw(column.row(3), painters.meter, round(effect.level * 40) / 40, theme.ALERT)
+    form.draw(column.row(3), painters.meter, round(level * 40) / 40, colour)
 
 
 def effects_page(form: Form, desk: Desk, box: Box) -> None:
@@ -52,19 +63,32 @@ def effects_page(form: Form, desk: Desk, box: Box) -> None:
 
 def _affecting(form: Form, desk: Desk, column: Column) -> None:
     form.heading(column, "Affecting you")
-    effects = desk.me.effects
+    effects, caught = desk.effects, desk.me.caught_moods
+
+    def plate() -> list[Box]:
+        form.draw(row := column.row(56), painters.plate)
+        return list(row.inset(9, 6).split(None, 58, gap=10))
+
+    def block(name: str, box: Box, text: str, source: object) -> None:
+        tip = f"Block {desk.name_of(source)}\nEnds this, and refuses whatever else comes from there."
+        form.add(name, box, painters.button, text, tip=tip, press=partial(desk.preferences.block, source))
+
     for index, effect in enumerate(effects):
-        row = column.row(56)
-        form.draw(row, painters.plate)
-        summary, action = row.inset(9, 6).split(None, 58, gap=10)
+        summary, action = plate()
         effect_summary(form, desk, effect, summary)
-        if effect.source is not None:
-            tip = f"Block {source_of(desk, effect)}\nEnds this, and refuses whatever else comes from there."
-            press = partial(desk.preferences.block, effect.source)
-            form.add(f"block:{index}", action.inset(0, 9), painters.button, "Block", tip=tip, press=press)
-    if not effects:
+        if through(effect):
+            buttons = Column(action)
+            block(f"block:{index}", buttons.row(21, 2), "Block it", effect.source)
+            block(f"block_sender:{index}", buttons.row(21), "Sender", effect.sender)
+        elif effect.source is not None:
+            block(f"block:{index}", action.inset(0, 9), "Block", effect.source)
+    for index, (mood, level, source) in enumerate(caught, len(effects)):
+        summary, action = plate()
+        _summary(form, summary, desk.label("moods", mood), "caught", desk.name_of(source), level, theme.CAUGHT)
+        block(f"block:{index}", action.inset(0, 9), "Block", source)
+    if not (effects or caught):
         form.paragraph(column, "Nothing is playing on your feelings.")
-    elif not all(effect.forced for effect in effects):
+    elif caught or not all(effect.forced for effect in effects):
         looks = "Shake it all off", False, None, desk.cap("shake_off")
         form.add("shake_off_all", column.row(), painters.button, *looks, press=desk.me.shake_off)
     if desk.forced:
@@ -82,16 +106,20 @@ def _consent(form: Form, desk: Desk, column: Column) -> None:
         form.segments(f"consent:{mood}", choices, _ANSWERS, rules.get(mood, usual), partial(allow, mood))
 
     form.heading(column, "Consent")
-    form.paragraph(column, "May items and people put a mood on you?")
-    rule_row("default", "Any mood")
-    withdrawn = set(rules.values()) == {"forbid"} and usual == "forbid"
-    tip = "Withdraw consent\nEnds every effect, forced ones too, and refuses new ones."
-    if withdrawn:
-        press = partial(allow, "default", "allow")
-        form.add("grant", column.row(), painters.button, "Give consent again", True, press=press)
+    if consent.withdrawn:
+        form.paragraph(column, "Withdrawn: all is refused. Your answers are kept.", theme.ALERT)
     else:
-        press = partial(allow, "default", "forbid")
-        form.add("withdraw", column.row(), painters.button, "Withdraw consent", False, "lock", tip=tip, press=press)
+        form.paragraph(column, "May others set your mood? The strictest answer holds.")
+    rule_row("default", "Any mood")
+    title, choices = column.row(24).split(None, 168)
+    form.draw(title, painters.label, "From other players")
+    form.segments("players", choices, _ANSWERS, consent.players, desk.preferences.allow_players)
+    if desk.preferences.withdrawn:
+        form.add("grant", column.row(), painters.button, "Give consent again", True, press=desk.preferences.grant)
+    else:
+        tip = "Withdraw consent\nEnds every effect, forced ones too, and refuses new ones."
+        looks = "Withdraw consent", False, "lock"
+        form.add("withdraw", column.row(), painters.button, *looks, tip=tip, press=desk.preferences.withdraw)
 
     if consent.blocked:
         form.heading(column, "Blocked")
