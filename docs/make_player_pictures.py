@@ -49,7 +49,7 @@ def photograph(game: Game) -> None:
     game.ask("me.induce('fear', 0.8, 20, source=next(item for item in world.items if item.kind == 'cursed_skull'))")
     game.ask("me.consent.set('flirty', 'ask'); me.induce('flirty', source=world.avatars[1])")
     effects = shot(beside=280)
-    save("mirror-effects.png", effects.crop((0, 0, effects.width, 520)))
+    save("mirror-effects.png", effects.crop((0, 0, effects.width, 600)))
 
 
 if __name__ == "__main__":

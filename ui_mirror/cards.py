@@ -24,6 +24,7 @@ def lay_cards(form: Form, desk: Desk) -> tuple[int, int]:
     """Returns their size in pixels."""
     stack, effects = Column(Box(0, 0, WIDTH, 0)), desk.effects
     requests, on_top = desk.requests, desk.dock.startswith("top")
+    desk.show_request()
     if requests and on_top:
         _prompt(form, desk, stack, requests[0], len(requests) - 1)
     if desk.profile.collapsed and desk.chat.active:
@@ -77,7 +78,8 @@ def _prompt(form: Form, desk: Desk, stack: Column, effect: "Effect", waiting: in
         form.paragraph(column, f"wants to make you feel {mood.lower()}.")
         column.y += 3
         accept, decline, block = column.row().split(None, None, 56)
-        form.add("accept", accept, painters.button, "Allow", True, None, desk.cap("accept"), press=effect.accept)
+        allow = partial(desk.accept, effect)
+        form.add("accept", accept, painters.button, "Allow", True, None, desk.cap("accept"), press=allow)
         form.add("decline", decline, painters.button, "Refuse", False, None, desk.cap("decline"), press=effect.decline)
         if (asker := through(effect) or effect.source) is not None:
             tip = f"Block {desk.name_of(asker)}\nRefuse this, and all else from there."

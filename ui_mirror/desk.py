@@ -1,6 +1,7 @@
 """Everything that the panel shows and changes. The pages are functions of it."""
 
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
@@ -21,6 +22,7 @@ from ui_mirror.profile import Corner, Profile
 CORNERS: tuple[Corner, ...] = get_args(Corner)
 KEYS = {"focus": "tab", "chat": "enter", "fold": "m", "shake_off": "x", "accept": "y", "decline": "n"}
 _MOST_NOTICES = 3
+_READING = 1.0  # seconds before a request can be allowed, if it has taken the place of one that was taken back
 
 
 @dataclass(eq=False)
@@ -50,6 +52,8 @@ class Desk:
         self.opened: str | None = None  # the mood whose behaviours are listed
         self.mixing: tuple[str, tuple[float, float, float]] | None = None  # a look's field, and its colour as HLS
         self.forced: tuple[str, ...] = ()  # by the space
+        self._request: Effect | None = None  # the last that was on show
+        self._readable_at = 0.0
 
     @property
     def dock(self) -> Corner:
@@ -145,6 +149,17 @@ class Desk:
     def requests(self) -> list[Effect]:
         """The oldest first."""
         return [effect for effect in self.me.effects if effect.status == "pending"]
+
+    def show_request(self) -> None:
+        """A click that is on its way to one request must not allow another that the asker has slipped in."""
+        if self._request and self._request.status in ("cancelled", "ended"):
+            self._readable_at = time.monotonic() + _READING
+        self._request = next(iter(self.requests), None)
+
+    def accept(self, request: Effect) -> None:
+        self.show_request()
+        if time.monotonic() >= self._readable_at:
+            request.accept()
 
     def cap(self, action: str) -> str:
         """What is written on an action's key."""

@@ -247,7 +247,7 @@ class Hands:
         if desk.me.effects or desk.me.caught_moods:
             actions[keys["shake_off"]] = desk.me.shake_off
         if asking:
-            actions |= {keys["accept"]: asking[0].accept, keys["decline"]: asking[0].decline}
+            actions |= {keys["accept"]: partial(desk.accept, asking[0]), keys["decline"]: asking[0].decline}
         actions |= {button.key: button.click for button in desk.buttons}
         if key in actions:
             self._do(actions[key])

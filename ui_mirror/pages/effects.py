@@ -65,21 +65,21 @@ def _affecting(form: Form, desk: Desk, column: Column) -> None:
     form.heading(column, "Affecting you")
     effects, caught = desk.effects, desk.me.caught_moods
 
-    def plate() -> list[Box]:
+    def plate(button: float = 58) -> list[Box]:
         form.draw(row := column.row(56), painters.plate)
-        return list(row.inset(9, 6).split(None, 58, gap=10))
+        return list(row.inset(9, 6).split(None, button, gap=10))
 
     def block(name: str, box: Box, text: str, source: object) -> None:
         tip = f"Block {desk.name_of(source)}\nEnds this, and refuses whatever else comes from there."
         form.add(name, box, painters.button, text, tip=tip, press=partial(desk.preferences.block, source))
 
     for index, effect in enumerate(effects):
-        summary, action = plate()
+        summary, action = plate(84) if through(effect) else plate()
         effect_summary(form, desk, effect, summary)
         if through(effect):
             buttons = Column(action)
-            block(f"block:{index}", buttons.row(21, 2), "Block it", effect.source)
-            block(f"block_sender:{index}", buttons.row(21), "Sender", effect.sender)
+            block(f"block:{index}", buttons.row(21, 2), "Block", effect.source)
+            block(f"block_sender:{index}", buttons.row(21), "Block owner", effect.sender)
         elif effect.source is not None:
             block(f"block:{index}", action.inset(0, 9), "Block", effect.source)
     for index, (mood, level, source) in enumerate(caught, len(effects)):
@@ -109,7 +109,7 @@ def _consent(form: Form, desk: Desk, column: Column) -> None:
     if consent.withdrawn:
         form.paragraph(column, "Withdrawn: all is refused. Your answers are kept.", theme.ALERT)
     else:
-        form.paragraph(column, "May others set your mood? The strictest answer holds.")
+        form.paragraph(column, "Who may set your mood? The strictest rule holds.")
     rule_row("default", "Any mood")
     title, choices = column.row(24).split(None, 168)
     form.draw(title, painters.label, "From other players")
