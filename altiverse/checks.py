@@ -114,14 +114,31 @@ def instance(name: str, value: Any, kind: type[Kind]) -> Kind:
 
 
 def several(name: str, value: Any, kind: type[Kind]) -> list[Kind]:
-    """A list, from anything that can be iterated over."""
+    """A list as it is, or a list of anything else that can be iterated over."""
     if not isinstance(value, Iterable) or isinstance(value, str | bytes):
         raise AltiverseError(f"{name} must be a list, not {value!r:.80}")
-    found = list(value)
+    found = value if isinstance(value, list) else list(value)
     for each in found:
         if not isinstance(each, kind):
             raise AltiverseError(f"each of {name} must be of the type {kind.__name__}, not {each!r:.80}")
     return found
+
+
+def size(name: str, value: Any, most: int) -> tuple[int, int]:
+    """A width and a height in pixels, or one number for both."""
+    try:
+        width, height = value if isinstance(value, Iterable) else (value, value)
+    except (TypeError, ValueError):
+        raise AltiverseError(f"{name} must be a width and a height, not {value!r:.80}") from None
+    return round(number("width", width, 1, most)), round(number("height", height, 1, most))
+
+
+def span(name: str, value: Any) -> float:
+    """A distance or a time, where infinity is no limit."""
+    return value if isinstance(value, float) and value == math.inf else number(name, value, 0)
+
+
+# These make checks for the attributes of a `Guarded`.
 
 
 def between(low: float, high: float = math.inf) -> Callable[[str, Any], float]:

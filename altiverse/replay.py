@@ -10,6 +10,7 @@ from altiverse import checks, events
 from altiverse.avatar import Avatar
 from altiverse.body.cast import Timer
 from altiverse.events import Event
+from altiverse.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.net.codec import decode, suits, with_ids
 from altiverse.net.protocol import MOST_IN_SPACE
@@ -25,7 +26,9 @@ _PRE_ROLL, _PRE_ROLL_STEP = 1.0, 1 / 30  # the last of those are stepped as fram
 _LONGEST_RUN = 10.0  # seconds ahead, past which it is quicker to start from a snapshot
 
 
-class Replay:
+class Replay(
+    Guarded, fixed="recording world duration", checked={"paused": checks.flag}, advice={"time": "call `seek`"}
+):
     """Stepping `world` plays the recording; `step` does so with `speed` and `paused`. Its avatars are remote.
 
     Give a `world` that has the packs, models and clips that were used. A seek makes new avatars and items, with the
@@ -33,8 +36,8 @@ class Replay:
     """
 
     def __init__(self, path: str | os.PathLike[str], world: World | None = None) -> None:
+        self.world = World() if world is None else checks.instance("world", world, World)
         self.recording = Recording(checks.path("a recording", path))
-        self.world = World() if world is None else world
         self.duration = self.recording.duration
         self.paused = False
         self._speed = 1.0
@@ -68,7 +71,7 @@ class Replay:
 
     def step(self, dt: float) -> None:
         """Play on for `dt` seconds of the viewer's time. It stops at the end."""
-        span = 0.0 if self.paused else checks.number("dt", dt, 0) * self._speed
+        span = checks.number("dt", dt, 0) * (0.0 if self.paused else self._speed)
         if 0 <= span <= _LONGEST_RUN:
             self.world.step(min(span, self.duration - self.time))
         elif span > 0 or self.time > 0:

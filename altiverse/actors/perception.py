@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from altiverse.actors.scenery import Scenery, Thing, bearing, distance, size_of
+from altiverse import checks
+from altiverse.actors.scenery import Scenery, Thing, bearing, check_thing, distance, size_of
 from altiverse.avatar import Avatar
 from altiverse.events import Point
+from altiverse.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.mind.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
 from skeleton.humanoid import Doubles
@@ -14,15 +16,18 @@ _SAME_PLACE = 0.05
 _MARGIN = 0.15  # a thing this near an obstacle is on it or in it, as a door is in its wall, and so not behind it
 
 
-class Sight:
+class Sight(Guarded, fixed="scenery avatar", checked={"field_of_view": checks.span, "reach": checks.span}):
     """The world's obstacles block the view, except those of items and landmarks low enough to see over."""
 
     def __init__(self, scenery: Scenery, avatar: Avatar, field_of_view: float = 170.0, reach: float = 15.0) -> None:
-        self.scenery, self.avatar = scenery, avatar
+        self.scenery, self.avatar = (
+            checks.instance("scenery", scenery, Scenery),
+            checks.instance("avatar", avatar, Avatar),
+        )
         self.field_of_view, self.reach = field_of_view, reach
 
     def sees(self, thing: Thing) -> bool:
-        me = self.avatar
+        me, thing = self.avatar, check_thing(thing)
         if isinstance(thing, Item) and thing.holder is not None:
             return thing.holder is me or self.sees(thing.holder)
         aside = abs((bearing(me, thing) - me.heading + 180) % 360 - 180)
@@ -36,7 +41,7 @@ class Sight:
 
     def is_hidden(self, thing: Thing) -> bool:
         """Whether it would stay out of sight if the avatar turned to it."""
-        return is_screened(self.scenery, self.avatar.position, thing)
+        return is_screened(self.scenery, self.avatar.position, check_thing(thing))
 
 
 def is_screened(scenery: Scenery, eye: Point, thing: Thing) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 
+from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.playing import Playing
 from altiverse.world import World
@@ -19,7 +20,10 @@ class Routine(Playing):
 
     def __init__(self, world: World, name: str, steps: Steps) -> None:
         super().__init__(name, self._abandon)
-        self._world, self._steps = world, steps
+        self._world = checks.instance("world", world, World)
+        if not isinstance(steps, Generator):
+            raise AltiverseError(f"steps must come from a function that yields, and {steps!r:.80} does not")
+        self._steps = steps
         self._awaited: Playing | None = None
         self._until = 0.0
 

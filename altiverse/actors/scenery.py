@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from altiverse import checks
 from altiverse.avatar import Avatar
+from altiverse.errors import AltiverseError
 from altiverse.events import Point
+from altiverse.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.world import World
 
@@ -41,16 +44,42 @@ class Landmark:
     back: Point | None = None
     also: str = ""  # other words for it, with spaces between
 
+    def __post_init__(self) -> None:
+        checks.text("a landmark's name", self.name)
+        checks.text("a landmark's other words", self.also, 10_000)
+        vars(self).update(
+            position=checks.point("a landmark's position", self.position),
+            size=checks.point("a landmark's size", self.size),
+            heading=checks.number("a landmark's heading", self.heading),
+            spots=tuple(
+                checks.point("a landmark's spot", spot) for spot in checks.several("spots", self.spots, object)
+            ),
+            back=None if self.back is None else checks.point("a landmark's back", self.back),
+        )
+
 
 Thing = Avatar | Item | Landmark
 
 
-class Scenery:
+def check_avatar(world: World, avatar: Avatar) -> Avatar:
+    handles = checks.instance("world", world, World).roster.handles
+    if not isinstance(avatar, Avatar) or handles.get(avatar.id) is not avatar:
+        raise AltiverseError(f"{avatar!r:.80} is not an avatar in this world")
+    return avatar
+
+
+def check_thing(thing: Thing) -> Thing:
+    if not isinstance(thing, Thing):
+        raise AltiverseError(f"{thing!r:.80} is not an avatar, an item or a Landmark")
+    return thing
+
+
+class Scenery(Guarded, fixed="world bound_for making_for", checked={"landmarks": checks.list_of(Landmark)}):
     """The world's items, as they are at each moment, and the landmarks among them."""
 
     def __init__(self, world: World, landmarks: Iterable[Landmark] = ()) -> None:
-        self.world = world
-        self.landmarks = list(landmarks)
+        self.world = checks.instance("world", world, World)
+        self.landmarks = list(checks.several("landmarks", landmarks, Landmark))
         self.bound_for: dict[Item, Avatar] = {}  # seats and doors that someone is on the way to
         self.making_for: dict[Avatar, Point] = {}  # so that two who set off together choose different spots
 
@@ -60,25 +89,28 @@ class Scenery:
 
     def called(self, noun: str) -> list[Item | Landmark]:
         """All that a noun can mean."""
+        checks.instance("a noun", noun, str)
         return [thing for thing in self.things if noun in nouns_for(thing)]
 
     def landmark(self, noun: str) -> Landmark | None:
+        checks.instance("a noun", noun, str)
         return next((landmark for landmark in self.landmarks if noun in nouns_for(landmark)), None)
 
     def sitter(self, seat: Thing) -> Avatar | None:
         """Who is on it, or about to be."""
-        if isinstance(seat, Item) and seat in self.bound_for:
+        if isinstance(seat := check_thing(seat), Item) and seat in self.bound_for:
             return self.bound_for[seat]
         seated = (avatar for avatar in self.world.avatars if avatar.stance == "sit")
         return next((avatar for avatar in seated if self.seat_of(avatar) is seat), None)
 
     def seat_of(self, avatar: Avatar) -> Item | None:
-        if avatar.stance != "sit":
+        if checks.instance("avatar", avatar, Avatar).stance != "sit":
             return None
         seats = [item for item in self.world.items if is_seat(item) and gap(avatar, item) < _ON_A_SEAT]
         return min(seats, key=lambda seat: distance(avatar, seat), default=None)
 
     def is_vacant(self, spot: Point, me: Avatar, room: float = 0.6) -> bool:
+        spot, room = checks.point("spot", spot), checks.span("room", room)
         others = (other for other in self.world.avatars if other is not me)
         return all(distance(at, spot) >= room for other in others for at in (other, self.making_for.get(other, other)))
 

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from altiverse import checks
 from altiverse.errors import AltiverseError
+from altiverse.guarded import Guarded
 from altiverse.mind.routes import (
     BERTH,
     BODY_RADIUS,
@@ -33,7 +35,7 @@ _ELBOW_ROOM = 0.5  # between a place to stand and anyone else
 _TRIES = 6  # places on a ring to which a route is sought
 
 
-class Obstacles:
+class Obstacles(Guarded):
     """Points and sizes are (x, y, z), whose y is ignored, or (x, z)."""
 
     def __init__(self) -> None:
@@ -55,7 +57,7 @@ class Obstacles:
 
     def remove(self, key: int) -> None:
         """Does nothing if it has gone already."""
-        self._by_key.pop(key, None)
+        self._by_key.pop(checks.whole_number("an obstacle's key", key), None)
         self._shapes = None
 
     @property
@@ -139,10 +141,10 @@ class Obstacles:
 
 def _spot(values: Sequence[float], name: str) -> Spot:
     try:
-        numbers = [float(value) for value in values]
-    except (TypeError, ValueError):
+        numbers = [checks.number(name, value) for value in values]
+    except (TypeError, AltiverseError):
         numbers = []
-    if len(numbers) not in (2, 3) or not all(map(math.isfinite, numbers)):
+    if len(numbers) not in (2, 3):
         wanted = "two or three finite numbers" if name in ("centre", "size") else "a finite number"
         raise AltiverseError(f"an obstacle's {name} must be {wanted}")
     return numbers[0], numbers[-1]

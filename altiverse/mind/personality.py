@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING
 
 from altiverse import checks
 from altiverse.errors import unknown
+from altiverse.guarded import Guarded
 from altiverse.library.catalogue import CUE_PREFIX
 from altiverse.library.channels import CUES
 from altiverse.library.kinds import PersonalityKind
-from altiverse.library.senses import USUAL_TRAIT
+from altiverse.library.senses import TRAITS, USUAL_TRAIT
 
 if TYPE_CHECKING:
     from altiverse.library.library import Library
 
 
-class Personality:
+class Personality(Guarded, advice={" ".join(("traits", "weights", *TRAITS)): "call `set(name, value)`"}):
     """Traits from 0 to 1, which moods can read, and weights that multiply states and hidden cues."""
 
     def __init__(self, library: "Library", changed: "Callable[[Personality], None]") -> None:
@@ -32,7 +33,7 @@ class Personality:
         return dict(self._weights)
 
     def get(self, name: str) -> float:
-        if name in self._library.traits:
+        if checks.text("a personality's key", name) in self._library.traits:
             return self._traits.get(name, USUAL_TRAIT)
         return self._weights.get(self._keys(name)[0], 1.0)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from altiverse.errors import log
 from altiverse.events import Event, InductionAsked
+from altiverse.guarded import Guarded
 from altiverse.net.codec import encode
 from altiverse.net.recording import EVENTS, SNAPSHOT, About, Line, RecordingWriter, microseconds
 from altiverse.replication.connection import digest_of
@@ -17,7 +18,7 @@ SNAPSHOT_INTERVAL = 5.0  # seconds
 _PULSE = 0.25  # seconds: a record this often, even with no event, tells how long a killed recording had run
 
 
-class Recorder:
+class Recorder(Guarded, fixed="path error"):
     """Made by `World.record`. It ends with `close`, or with its world."""
 
     def __init__(self, world: "World", path: Path) -> None:
@@ -66,7 +67,7 @@ class Recorder:
                 lines = [self._line(row, event) for row in ledger.rows for event in ledger.snapshot(row, now)]
                 self._writer.write(SNAPSHOT, time, lines)
         except OSError as error:  # a full disk must not end the game
-            self.error = f"the recording {self.path} has stopped: {error.strerror}"
+            self._update(error=f"the recording {self.path} has stopped: {error.strerror}")
             log.error("%s", self.error)
             self._stop()
 

@@ -6,14 +6,17 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from altiverse import checks
 from altiverse.actors.goals.binding import check_binding
 from altiverse.actors.goals.doing import Action, perform
 from altiverse.actors.goals.network import Network, load_network
 from altiverse.actors.goals.perception import SENSES, Facts, Perception, Sense, Signal
 from altiverse.actors.goals.prudence import worthwhile
 from altiverse.actors.goals.selection import Selector
+from altiverse.actors.scenery import check_avatar
 from altiverse.avatar import Avatar
-from altiverse.errors import AltiverseError, unknown
+from altiverse.errors import AltiverseError
+from altiverse.guarded import Guarded
 from altiverse.playing import Playing, Status
 from altiverse.world import World
 
@@ -30,7 +33,12 @@ class Attempt(NamedTuple):
     reason: str
 
 
-class GoalActor:
+class GoalActor(
+    Guarded,
+    fixed="world avatar network running history setbacks selector facts",
+    checked={"things": checks.of_type(dict), "goals": checks.of_type(dict)},
+    advice={"facts": "assign to one of them, as in `facts[name] = 1`"},
+):
     """Runs a network, or the one in a file, on an avatar.
 
     `things` gives the items, avatars, Entities and points that the network names, and may be changed later. `senses`
@@ -47,12 +55,8 @@ class GoalActor:
         senses: Mapping[str, Sense] | None = None,
         actions: Mapping[str, Action] | None = None,
     ) -> None:
-        if not isinstance(world, World):
-            raise AltiverseError(f"expected a World, not {world!r:.80}")
-        if not isinstance(avatar, Avatar) or avatar not in world.avatars:
-            raise AltiverseError(f"{avatar!r:.80} is not an avatar in this world")
         self.world: World = world
-        self.avatar: Avatar = avatar
+        self.avatar = check_avatar(world, avatar)
         self.network = network if isinstance(network, Network) else load_network(network)
         self.things, self._actions = _named("things", things), _named("actions", actions, functions=True)
         own_senses = _named("senses", senses, functions=True)
@@ -101,11 +105,10 @@ class GoalActor:
         return not self._clocks
 
     def want(self, goal: str, lasting: bool = False) -> None:
-        if goal not in self.network.sensors:
-            raise unknown("sensor", goal, self.network.sensors)
+        checks.choice("sensor", goal, self.network.sensors)
         if not any(goal in skill.adds for skill in self.network.skills.values()):
             raise AltiverseError(f'no skill adds "{goal}", so this goal could never be worked for')
-        self.goals[goal] = "lasting" if lasting else "once"
+        self.goals[goal] = "lasting" if checks.flag("lasting", lasting) else "once"
 
     def thing(self, name: str | None) -> Any:
         """What the network calls `name`, or None if that has gone."""
@@ -205,7 +208,7 @@ class GoalActor:
             return
         now, temper = self.world.time, self.network.definition.annoyance
         fresh, self._upset_at = now - self._upset_at > _ONE_SETBACK, now
-        self.setbacks += fresh
+        self._update(setbacks=self.setbacks + fresh)
         if fresh and temper:
             self._annoyance, self._annoyed_at = min(self.annoyance + temper.rise, 1.0), now
             self.avatar.set_mood(temper.mood, self._annoyance, self.thing(temper.at), 0, temper.half_life, mix=True)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from altiverse import checks
 from altiverse.actors.goals.network import Network
 from altiverse.errors import unknown
 
@@ -90,7 +91,8 @@ def rehearse(network: Network, true: Iterable[str], rounds: int = 100) -> list[R
 
     A sensor that is listed twice, such as an empty hand, stays true until it has been deleted twice.
     """
-    state, selector, trace = Counter(true), Selector(network), list[Round]()
+    network, rounds = checks.instance("network", network, Network), checks.whole_number("rounds", rounds)
+    state, selector, trace = Counter(checks.several("the true sensors", true, str)), Selector(network), list[Round]()
     for sensor in state.keys() - network.sensors.keys():
         raise unknown("sensor", sensor, network.sensors)
     while len(trace) < rounds and any(goal not in state for goal in network.goals):

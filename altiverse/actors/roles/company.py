@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from altiverse import checks
 from altiverse.actors.perception import Sight
 from altiverse.actors.routine import TICK, Routine, Steps
-from altiverse.actors.scenery import Landmark, Scenery, distance
+from altiverse.actors.scenery import Landmark, Scenery, check_avatar, distance
 from altiverse.avatar import Avatar
-from altiverse.errors import log, unknown
+from altiverse.errors import log
 from altiverse.events import Spoke
+from altiverse.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.world import World
 
@@ -34,9 +36,10 @@ def role(name: str, *also: str, urgency: float = 0.0) -> Callable[[Improvise], I
 
     Of an actor's roles, the most urgent is tried first.
     """
+    names, urgency = checks.several("a role's names", (name, *also), str), checks.number("urgency", urgency)
 
     def register(improvise: Improvise) -> Improvise:
-        ROLES.update(dict.fromkeys((name, *also), Role(name, improvise, urgency)))
+        ROLES.update(dict.fromkeys(names, Role(name, checks.function("a role", improvise), urgency)))
         return improvise
 
     return register
@@ -94,9 +97,8 @@ class Actor:
 
     def play(self, role: str | Role, of: Avatar | None = None) -> Part:
         """Take up a role, beside those that it has."""
-        if isinstance(role, str) and role not in ROLES:
-            raise unknown("role", role, ROLES)
-        role = ROLES[role] if isinstance(role, str) else role
+        role = role if isinstance(role, Role) else ROLES[checks.choice("role", role, ROLES)]
+        of = None if of is None else checks.instance("of", of, Avatar)
         self.parts = [part for part in self.parts if (part.role.name, part.of) != (role.name, of)]
         self.parts.append(part := Part(self, role, of))
         return part
@@ -108,6 +110,7 @@ class Actor:
             self.interrupt()
 
     def parts_in(self, role: str) -> list[Part]:
+        checks.instance("a role", role, str)
         return [part for part in self.parts if role in ROLES and part.role.name == ROLES[role].name]
 
     def join_in(self, name: str, steps: Steps) -> Routine:
@@ -118,6 +121,7 @@ class Actor:
 
     def interrupt(self, pause: float = 0.0) -> None:
         """Leave off improvising, for at least `pause` seconds."""
+        pause = checks.span("pause", pause)
         if self.improvising is not None:
             self.improvising.stop()
         self.improvising, self._free_at = None, self.company.world.time + pause
@@ -143,7 +147,7 @@ class Actor:
         return not routine.done
 
 
-class Company:
+class Company(Guarded, fixed="world scenery actors owners sips"):
     """Actors who share a set. It drives those that this client owns, and takes up any that it comes to own."""
 
     def __init__(self, world: World, landmarks: Iterable[Landmark] = ()) -> None:
@@ -158,22 +162,25 @@ class Company:
 
     def cast(self, avatar: Avatar, *roles: str) -> Actor:
         """The avatar's actor, which takes up `roles`."""
-        if avatar not in self.actors:
+        if check_avatar(self.world, avatar) not in self.actors:
             self.actors[avatar] = Actor(self, avatar)
         for name in roles:
             self.actors[avatar].play(name)
         return self.actors[avatar]
 
     def playing(self, role: str) -> list[Actor]:
+        checks.instance("a role", role, str)
         return [actor for actor in self.actors.values() if actor.parts_in(role) and not actor.avatar.removed]
 
     def overheard(self, listener: Avatar, seconds: float = 8.0) -> dict[Avatar, str]:
         """What those nearby have lately said."""
+        listener, seconds = checks.instance("listener", listener, Avatar), checks.span("seconds", seconds)
         lately = ((who, text) for who, (then, text) in self._heard.items() if self.world.time - then < seconds)
         return {who: text for who, text in lately if not who.removed and distance(who, listener) < _EARSHOT}
 
     def is_quiet(self, near: Avatar, metres: float = math.inf) -> bool:
         """Whether a remark would be talking over no one."""
+        near, metres = checks.instance("near", near, Avatar), checks.span("metres", metres)
         return not any(other.speech and distance(other, near) < metres for other in self.world.avatars)
 
     def stop(self) -> None:
@@ -194,4 +201,4 @@ class Company:
             actor.tick()
             if avatar.removed:
                 del self.actors[avatar]
-                self.owners = {item: owner for item, owner in self.owners.items() if owner is not avatar}
+                self._update(owners={item: owner for item, owner in self.owners.items() if owner is not avatar})

@@ -1,14 +1,33 @@
 """Turns what a game passes into the arrays that the kernels take, or says what is wrong with it."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from altiverse.checks import EXTENT
 from altiverse.errors import AltiverseError
 from skeleton.humanoid import Doubles, Flags
 
 NOWHERE = (np.nan, np.nan, np.nan)
+Values = TypeVar("Values", Doubles, Flags)
+
+
+class PerAgent(Generic[Values]):
+    """An array with a row for each of its owner's `_count` agents. Assigning checks it, and spreads a single value."""
+
+    def __init__(self, convert: Callable[[str, Any, int], Values]) -> None:
+        self._convert: Callable[[str, Any, int], Values] = convert
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, agents: Any, owner: type) -> Values:
+        return vars(agents)[self._name]  # type: ignore[no-any-return]
+
+    def __set__(self, agents: Any, value: ArrayLike) -> None:
+        vars(agents)[self._name] = self._convert(self._name, value, agents._count)
 
 
 def numbers(name: str, value: Any, low: float = -EXTENT, high: float = EXTENT, gaps: bool = False) -> Doubles:

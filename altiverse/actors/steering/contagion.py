@@ -5,16 +5,23 @@ from collections.abc import Iterable
 import numpy as np
 
 from altiverse import checks
+from altiverse.actors.perception import is_screened
+from altiverse.actors.scenery import Scenery
+from altiverse.actors.steering import arrays
 from altiverse.actors.steering.members import Members
 from altiverse.avatar import Avatar
+from altiverse.guarded import Guarded
 from altiverse.world import World
+from skeleton.humanoid import Doubles
 
 PERIOD = 0.1  # seconds
 _NOTICED = 0.25  # how much stronger than one's own a mood must come, to be caught
+_SETTINGS = {"radius": checks.between(0, 1000), "keep": checks.between(0, 1)}
+_SETTINGS |= dict.fromkeys(("delay", "hold", "decay"), checks.between(0, checks.LONGEST))
 
 
-class Contagion:
-    """Each catches `keep` of the strongest level within `radius` metres, after `delay` seconds on average.
+class Contagion(Guarded, fixed="mood", checked=_SETTINGS):
+    """Each catches `keep` of the strongest level in sight within `radius` metres, after `delay` seconds on average.
 
     It is an induction, about the same target, so consent and the space's rules apply. It weakens at each hand.
     """
@@ -35,11 +42,8 @@ class Contagion:
         self._members = Members(world, avatars, seed=seed)
         self._members.levels(mood)  # an unknown mood raises here
         self.mood = mood
-        self.radius = checks.number("radius", radius, 0, 1000)
-        self.keep = checks.number("keep", keep, 0, 1)
-        self.delay = checks.number("delay", delay, 0, checks.LONGEST)
-        self.hold = checks.number("hold", hold, 0, checks.LONGEST)
-        self.decay = checks.number("decay", decay, 0, checks.LONGEST)
+        self.radius, self.keep, self.delay, self.hold, self.decay = radius, keep, delay, hold, decay
+        self._scenery = Scenery(world)
         self._last_offer, self._offered_at = np.zeros((2, len(self._members.avatars)))
         self._running = world.every(PERIOD, self._tick)
 
@@ -50,6 +54,14 @@ class Contagion:
     def stop(self) -> None:
         """What has been caught runs its course."""
         self._running.stop()
+
+    def _strongest_in_sight(self, row: int, levels: Doubles) -> int:
+        positions, avatars = self._members.swarm.positions, self._members.avatars
+        near = np.flatnonzero((levels > 0) & (arrays.lengths(positions - positions[row]) <= self.radius)).tolist()
+        near.sort(key=lambda other: -levels[other])
+        return next(
+            (other for other in near if not is_screened(self._scenery, avatars[row].position, avatars[other])), -1
+        )
 
     def _tick(self) -> None:
         members, swarm, now = self._members, self._members.swarm, self._members.world.time
@@ -64,6 +76,9 @@ class Contagion:
         # An offer counts for a while as if it were taken, so that one who refuses is not asked ten times a second.
         had = np.maximum(levels, self._last_offer * (now < self._offered_at + self.hold + self.decay))
         catching = swarm.present & notices & (offered > had + _NOTICED)
+        for row in np.flatnonzero(catching).tolist() if len(members.world.obstacles) else ():
+            carriers[row] = self._strongest_in_sight(row, levels * (levels * self.keep > had[row] + _NOTICED))
+            catching[row], offered[row] = carriers[row] >= 0, levels[carriers[row]] * self.keep
         self._last_offer[catching], self._offered_at[catching] = offered[catching], now
         for row in np.flatnonzero(catching).tolist():
             avatar, carrier = members.avatars[row], members.avatars[carriers[row]]

@@ -1,5 +1,6 @@
 """Steers avatars, and lets their moods steer too."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,6 +17,7 @@ from altiverse.actors.steering.members import Members
 from altiverse.actors.steering.travel import Brake, Flee
 from altiverse.avatar import Avatar
 from altiverse.events import MoodChanged
+from altiverse.guarded import Check, Guarded
 from altiverse.world import World
 from skeleton.humanoid import Doubles
 
@@ -25,14 +27,24 @@ _ELBOWS = 0.7  # metres within which keeping apart comes before any errand
 _UNEASY, _TERRIFIED = 0.1, 0.6  # the levels of fear at which flight begins, and leaves room for nothing else
 _SETS_OFF, _STOPS = 0.25, 0.12  # metres a second
 _WORTH_SAYING = 0.08  # the least change of velocity that is passed on, as a share of the speed
+_SETTINGS: dict[str, Check] = {
+    "behaviours": checks.list_of(Behaviour),
+    "excused": checks.of_type(set),
+    "space": checks.between(0, 100),
+    "shy_space": checks.between(0, 100),
+}
 
 
-class Crowd:
+class Crowd(Guarded, fixed="world avatars swarm", checked=_SETTINGS):
     """Steers `avatars` by `behaviours`, whose arrays have a row for each of them, in order.
 
     All keep out of the world's obstacles and `space` metres from other people. The frightened run from what they
     fear until it is `safe_distance` away, and the shy want up to `shy_space`. With nothing to do, they stand.
     """
+
+    speed = arrays.PerAgent(functools.partial(arrays.each, high=50))
+    run_speed = arrays.PerAgent(functools.partial(arrays.each, high=50))
+    safe_distance = arrays.PerAgent(arrays.each)
 
     def __init__(
         self,
@@ -50,11 +62,9 @@ class Crowd:
         self.world, self.avatars, self.swarm = world, self._members.avatars, self._members.swarm
         self.behaviours = Sum(*behaviours).behaviours
         self.excused: set[Avatar] = set()  # left to the game for now: to sit, to talk, to be played
-        self.speed = arrays.each("speed", speed, len(self.swarm), high=50)
-        self.run_speed = arrays.each("run_speed", run_speed, len(self.swarm), high=50)
-        self.space = checks.number("space", space, 0, 100)
-        self.shy_space = checks.number("shy_space", shy_space, 0, 100)
-        self.safe_distance = arrays.each("safe_distance", safe_distance, len(self.swarm))
+        self._count = len(self.swarm)
+        self.speed, self.run_speed, self.safe_distance = speed, run_speed, safe_distance
+        self.space, self.shy_space = space, shy_space
         self._told = np.zeros((len(self.swarm), 3))  # the velocity that each was last given
         self._detours = Detours(len(self.swarm))
         self._dreads: dict[int, Any] = {}

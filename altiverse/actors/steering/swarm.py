@@ -1,8 +1,5 @@
 """Point masses with limited force and speed, as arrays."""
 
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,43 +9,27 @@ from altiverse.actors.steering.behaviour import Behaviour, Sum
 from altiverse.actors.steering.cells import find_strongest
 from altiverse.actors.steering.forces import Agents
 from altiverse.actors.steering.grid import grid_of
+from altiverse.guarded import Guarded
 from altiverse.startup.loading import load_kernels
-from skeleton.humanoid import Doubles, Flags, Ints
+from skeleton.humanoid import Doubles, Ints
 
-Values = TypeVar("Values", Doubles, Flags)
 LONGEST_STEP = 10.0  # seconds
 
 
-class _PerAgent(Generic[Values]):
-    """An array with a row for each agent. Assigning checks the values, and spreads a single one over all."""
-
-    def __init__(self, convert: Callable[[str, Any, int], Values]) -> None:
-        self._convert: Callable[[str, Any, int], Values] = convert
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, swarm: "Swarm", owner: type) -> Values:
-        return vars(swarm)[self._name]  # type: ignore[no-any-return]
-
-    def __set__(self, swarm: "Swarm", value: ArrayLike) -> None:
-        vars(swarm)[self._name] = self._convert(self._name, value, len(swarm))
-
-
-class Swarm:
+class Swarm(Guarded, fixed="random forward whims dt", checked={"response": checks.between(0.001, 1000)}):
     """Every setting but `response` and `seed` is one value for all, or one for each agent, and can be changed.
 
     An agent that is not `flying` keeps its height. One that is not `present` neither moves nor is noticed.
     """
 
-    positions = _PerAgent(arrays.vectors)
-    velocities = _PerAgent(arrays.vectors)
-    max_speed = _PerAgent(arrays.each)
-    max_force = _PerAgent(arrays.each)
-    mass = _PerAgent(lambda name, value, count: arrays.each(name, value, count, low=1e-6))
-    radius = _PerAgent(arrays.each)
-    flying = _PerAgent(arrays.flags)
-    present = _PerAgent(arrays.flags)
+    positions = arrays.PerAgent(arrays.vectors)
+    velocities = arrays.PerAgent(arrays.vectors)
+    max_speed = arrays.PerAgent(arrays.each)
+    max_force = arrays.PerAgent(arrays.each)
+    mass = arrays.PerAgent(lambda name, value, count: arrays.each(name, value, count, low=1e-6))
+    radius = arrays.PerAgent(arrays.each)
+    flying = arrays.PerAgent(arrays.flags)
+    present = arrays.PerAgent(arrays.flags)
 
     def __init__(
         self,
@@ -69,7 +50,7 @@ class Swarm:
         self.positions, self.velocities = places, velocities
         self.max_speed, self.max_force, self.mass, self.radius = max_speed, max_force, mass, radius
         self.flying, self.present = flying, True
-        self.response = checks.number("response", response, 0.001, 1000)
+        self.response = response
         self.random = np.random.default_rng(checks.whole_number("seed", seed) % 2**64)
         turns = self.random.uniform(0, 2 * np.pi, self._count)
         self.forward: Doubles = np.column_stack([np.sin(turns), 0 * turns, np.cos(turns)])  # kept while at rest
@@ -97,7 +78,7 @@ class Swarm:
 
     def step(self, dt: float, *behaviours: Behaviour) -> None:
         """Move by `dt` seconds under the weighted sum of the behaviours. Equal steps repeat exactly."""
-        self.dt = checks.number("dt", dt, 0, LONGEST_STEP)
+        self._update(dt=checks.number("dt", dt, 0, LONGEST_STEP))
         arrays.numbers("positions", self.positions)  # they may have been edited in place
         arrays.numbers("velocities", self.velocities)
         self.velocities[:, 1] *= self.flying
@@ -109,7 +90,7 @@ class Swarm:
 
     def force_for(self, velocities: Doubles) -> Doubles:
         """The force that would bring each to a velocity in `response` seconds. A row of NaN asks for none."""
-        change = velocities - self.velocities
+        change = arrays.vectors("velocities", velocities, len(self), gaps=True, most=np.inf) - self.velocities
         change[np.isnan(change)] = 0.0
         return change * (self.mass / max(self.response, self.dt))[:, None]
 

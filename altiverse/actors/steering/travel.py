@@ -123,7 +123,7 @@ class Wander(_Travel):
         whims = swarm.whims + swarm.forward * min(2 * swarm.dt, 1.0)
         whims += swarm.random.normal(0, spread, whims.shape)
         whims[:, 1] *= swarm.flying * _CLIMB**swarm.dt
-        swarm.whims = arrays.units(whims)
+        swarm.whims[:] = arrays.units(whims)
         return swarm.whims * (swarm.max_speed * arrays.each("pace", self.pace, len(swarm), high=1))[:, None]
 
     def leads(self, swarm: Swarm) -> Flags:

@@ -2,11 +2,13 @@
 
 import math
 import re
+import textwrap
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
+from altiverse import checks
 from altiverse.actors import moves
 from altiverse.actors.perception import Sight
 from altiverse.actors.routine import TICK, Steps, until
@@ -14,12 +16,15 @@ from altiverse.actors.scenery import Scenery, distance
 from altiverse.actors.talking.listener import Listener
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log
+from altiverse.guarded import Check
 from altiverse.world import World
 
-_LONGEST_REPLY = 400  # characters
+_LONGEST_LINE = 400  # characters; a longer reply is said in several
 _REMEMBERED = 40  # lines
 _LOOKING = 4.0  # seconds between turns to look for company
 _SLOWEST_REPLY = 60.0  # seconds
+_SETTINGS: dict[str, Check] = {"reply": checks.function, "approaches": checks.function}
+_SETTINGS |= {"patience": checks.between(0, checks.LONGEST), "respite": checks.span}
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Conversation:
 Reply = Callable[[Conversation], str | None]
 
 
-class Conversationalist(Listener):
+class Conversationalist(Listener, fixed="partner", checked=_SETTINGS):
     """All that it says comes from `reply`, and key words in that bring gestures. A reply of None ends the talk.
 
     `reply` runs on a thread, so that a language model may take its time, unless it has `instant = True`.
@@ -60,10 +65,10 @@ class Conversationalist(Listener):
     ) -> None:
         if not callable(reply):
             raise AltiverseError(f"reply must be a function of a Conversation, not {reply!r:.80}")
-        super().__init__(world, avatar, earshot)
         self.reply, self.approaches, self.patience, self.respite = reply, approaches, patience, respite
         self.partner: Avatar | None = None
-        self._sight = Sight(scenery or Scenery(world), avatar)
+        self._sight = Sight(Scenery(world) if scenery is None else scenery, avatar)
+        super().__init__(world, avatar, earshot)
         self._lines: list[tuple[str, str]] = []
         self._unanswered = False
         self._left_alone: dict[Avatar, float] = {}  # until when
@@ -79,19 +84,19 @@ class Conversationalist(Listener):
             if not named and (engaged or not (self.approaches(speaker) and self._is_addressed_by(speaker))):
                 return
             self.begin(self._converse(speaker))
-            self.partner, self._lines = speaker, []
+            self._update(partner=speaker, _lines=[])
         self._lines = [*self._lines[-_REMEMBERED:], (speaker.name, text)]
         self._unanswered = True
 
     def idle(self) -> None:
         me, now = self.avatar, self.world.time
-        self.partner, self._lines, self._unanswered = None, [], False
+        self._update(partner=None, _lines=[], _unanswered=False)
         self._left_alone = {who: end for who, end in self._left_alone.items() if end > now and not who.removed}
         strangers = [other for other in self.world.avatars if other is not me and other not in self._left_alone]
         strangers = sorted(filter(self.approaches, strangers), key=lambda other: distance(me, other))
         if seen := next((other for other in strangers if self._sight.sees(other)), None):
             self.begin(self._converse(seen))
-            self.partner = seen
+            self._update(partner=seen)
         elif strangers and now - self._looked > _LOOKING and me.stance == "stand":
             (x, y, z), turn = me.position, math.radians(me.heading + 120)
             me.turn_to((x + math.sin(turn), y, z + math.cos(turn)))
@@ -116,7 +121,10 @@ class Conversationalist(Listener):
                     if not text or partner.removed:
                         return
                     self._lines.append((me.name, text))
-                    yield me.chat(text)
+                    for line in _in_lines(text):
+                        yield me.chat(line)
+                        if self._unanswered or self._has_left(partner):
+                            break
                     yield from until(lambda: self._unanswered or self._has_left(partner), self.patience)
                     if not self._unanswered:
                         return
@@ -147,7 +155,19 @@ class Conversationalist(Listener):
             log.error("%s has no reply: %s", conversation.me, cause)
             self.avatar.play("shrug")
             return ""
-        return " ".join(str(future.result() or "").split())[:_LONGEST_REPLY]
+        return " ".join(str(future.result() or "").split())
+
+
+def _in_lines(text: str) -> list[str]:
+    """All of it, broken at the ends of sentences where it can be."""
+    lines: list[str] = []
+    for sentence in re.split(r"(?<=[.!?…]) |(?<=[。！？])", text):
+        for piece in textwrap.wrap(sentence, _LONGEST_LINE):
+            if lines and len(lines[-1]) + len(piece) < _LONGEST_LINE:
+                lines[-1] += f" {piece}"
+            else:
+                lines.append(piece)
+    return lines if len(text) > _LONGEST_LINE else [text]
 
 
 def _calls(text: str, name: str) -> bool:

@@ -1,19 +1,21 @@
 """What talking actors share: hearing others, and doing one thing at a time."""
 
+from altiverse import checks
 from altiverse.actors.routine import TICK, Routine, Steps
-from altiverse.actors.scenery import distance
+from altiverse.actors.scenery import check_avatar, distance
 from altiverse.avatar import Avatar
 from altiverse.events import Spoke
+from altiverse.guarded import Guarded
 from altiverse.world import World
 
 _STALE = 3.0  # seconds: a late joiner is sent speech that began before it came
 
 
-class Listener:
+class Listener(Guarded, fixed="world avatar doing", checked={"earshot": checks.span}):
     """It runs until `stop` or until its avatar is removed, and keeps still while its avatar is another client's."""
 
     def __init__(self, world: World, avatar: Avatar, earshot: float) -> None:
-        self.world, self.avatar, self.earshot = world, avatar, earshot
+        self.world, self.avatar, self.earshot = world, check_avatar(world, avatar), earshot
         self.doing: Routine | None = None
         self._ticking = world.every(TICK, self._tick)
         world.on(Spoke, self._overhear)
@@ -32,7 +34,7 @@ class Listener:
     def begin(self, steps: Steps | None) -> None:
         if self.doing is not None:
             self.doing.stop()
-        self.doing = None if steps is None else Routine(self.world, type(self).__name__, steps)
+        self._update(doing=None if steps is None else Routine(self.world, type(self).__name__, steps))
 
     def _overhear(self, event: Spoke) -> None:
         me, speaker = self.avatar, event.avatar
@@ -47,7 +49,7 @@ class Listener:
         elif self.avatar.remote:
             self.begin(None)
         elif self.doing is None or self.doing.done:
-            self.doing = None
+            self._update(doing=None)
             self.idle()
         else:
             self.doing.advance()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.world import World
 
@@ -18,7 +19,10 @@ def run_connected(
     patience: float = 15.0,
 ) -> None:
     """Until Ctrl-C. Raises if the relay refuses us, or is not reached within `patience` seconds at first."""
-    world.step(0)  # the first step loads the kernels, and must not keep the relay waiting
+    patience = checks.span("patience", patience)
+    if on_connected is not None:
+        checks.function("on_connected", on_connected)
+    checks.instance("world", world, World).step(0)  # it loads the kernels, and must not keep the relay waiting
     connection, greeted = world.connect(url, token), False
     started = last = time.monotonic()
     try:

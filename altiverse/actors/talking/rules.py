@@ -7,6 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from altiverse import checks
 from altiverse.actors.talking.conversation import Conversation
 from altiverse.library.library import ContentError
 from hfusm import DefinitionError
@@ -86,7 +87,11 @@ def load_chat_rules(path: str | os.PathLike[str]) -> ChatRules:
     """Raises an AltiverseError with a `file:line:column` line for each mistake."""
     problems = Problems()
     try:
-        definition = convert(read_file(path).without("format", "label", "description"), RuleFile, problems)
+        definition = convert(
+            read_file(checks.path("a file of rules", path)).without("format", "label", "description"),
+            RuleFile,
+            problems,
+        )
     except DefinitionError as error:
         raise ContentError(error.problems) from None
     if definition is None or problems.error_count:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 
+from altiverse import checks
 from altiverse.actors import moves
 from altiverse.actors.roles import Company
 from altiverse.actors.routine import Steps
@@ -25,12 +26,13 @@ _LONGEST_ORDER = 300  # characters that are listened to
 _COURTESIES = ("hey", "hi", "hello", "oh", "ah", "please", "excuse", "me", "good", "morning", "evening")
 
 
-class Servant(Listener):
+class Servant(Listener, checked={"orders": checks.of_type(dict)}):
     """It heeds whatever is said with its name in it. `orders` maps their first words to what it then does."""
 
     def __init__(
         self, world: World, avatar: Avatar, landmarks: Iterable[Landmark] = (), earshot: float = math.inf
     ) -> None:
+        landmarks = checks.several("landmarks", landmarks, Landmark)
         super().__init__(world, avatar, earshot)
         self._company = Company(world, landmarks)
         self._scenery, self._finder = self._company.scenery, Finder(self._company)

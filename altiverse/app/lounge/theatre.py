@@ -111,6 +111,8 @@ def draw(performance: Performance, path: Path) -> None:
         while not performance.done and len(frames) < _LONGEST_FILM * _FPS:
             frames.append(_shoot(app, cameraman, 1 / _FPS, 1 / _FPS))
         save(frames, path, _FPS)
+        if not performance.done:
+            raise AltiverseError(f"a film is limited to three minutes, and the play goes on after the end of {path}")
     else:
         save([_storyboard(app, cameraman, performance)], path)
 
