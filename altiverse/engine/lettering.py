@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, features
 
 from altiverse.engine import fonts
+from altiverse.engine.direction import from_left, levels_of
 
 Ink = tuple[int, int, int] | tuple[int, int, int, int]
 Align = Literal["left", "centre", "right"]
@@ -19,6 +20,8 @@ LINE_HEIGHT = 1.36  # in font sizes
 LONGEST = 2000  # characters
 WIDEST = 4096  # pixels
 _BASELINE = 1.04
+_SHAPED = features.check("raqm")  # without it Pillow draws every run from the left, and joins no Arabic
+_MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 _JOINERS = "\u200d\ufe0f"
 _WORDS = re.compile(r"[^\s\u2e80-\u9fff\uff00-\uffef]+\s*|.\s*")  # Chinese and Japanese break anywhere
 
@@ -30,15 +33,18 @@ def printable(text: object) -> str:
 
 
 def _runs(line: str) -> Iterator[tuple[str, str]]:
-    """Each stretch of the line that one font can draw, with that font's file."""
+    """From the left, each stretch of the line that one font can draw in one direction, with that font's file."""
     chosen: list[str] = []
     for character in line:
         follows = character in _JOINERS or character == " " or unicodedata.category(character) in ("Mn", "Me", "Sk")
         emoji_space = character == " " and bool(chosen) and "emoji" in chosen[-1].lower()
         keeps = chosen and follows and not emoji_space and (character == " " or not character.isascii())
         chosen.append(chosen[-1] if keeps else fonts.font_for(character))
-    for path, run in itertools.groupby(zip(chosen, line, strict=True), key=lambda pair: pair[0]):
-        yield path, "".join(character for _, character in run)
+    stretches = itertools.groupby(zip(levels_of(line), chosen, line, strict=True), key=lambda each: each[:2])
+    runs = [(level, (path, "".join(each[2] for each in run))) for (level, path), run in stretches]
+    for level, (path, text) in from_left(runs):
+        has_letters = any(unicodedata.bidirectional(character) in ("R", "AL") for character in text)
+        yield path, text[::-1].translate(_MIRRORED) if level % 2 and not (_SHAPED and has_letters) else text
 
 
 @lru_cache(maxsize=4096)

@@ -118,6 +118,18 @@ def test_a_crowd_does_the_same_at_any_frame_rate():
     assert slow == moves(144)
 
 
+def test_a_mood_does_not_spread_through_a_wall(world):
+    world.obstacles.add_box((0, 0), (0.2, 20))
+    terrified, sheltered, uneasy, watcher = people = spawn(world, (-1, 0), (1, 0), (1, 8), (1, 6))
+    people += spawn(world, (-1, 6))
+    Contagion(world, people)
+    for person, level in ((terrified, 1), (people[-1], 1), (uneasy, 0.6)):
+        person.set_mood("fear", level)
+    run(world, 3)
+    assert sheltered.effects == []
+    assert [effect.source for effect in watcher.effects] == [uneasy]
+
+
 def test_leaving_being_excused_and_stopping(world, caplog):
     gone, excused, last = people = spawn(world, (0, 0), (0, 3), (0, 6))
     crowd, contagion = Crowd(world, people, Seek((100, 0, 3))), Contagion(world, people)

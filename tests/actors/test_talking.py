@@ -140,6 +140,22 @@ def test_a_slow_reply_function_does_not_hold_up_the_world_and_a_broken_one_is_lo
     assert asked[-1].lines == (("Eliza", "Good evening."), ("Ada", "Hello"))
 
 
+def test_a_long_reply_is_said_whole_a_few_sentences_at_a_time():
+    world, story = World(), " ".join(f"Then came guest number {number}, who ordered tea." for number in range(22))
+    world.spawn("Ada", position=(0, 0, 1.5), heading=180)
+
+    def reply(_):
+        return story
+
+    reply.instant = True
+    Conversationalist(world, world.spawn("Eliza"), reply)
+    speech = heard(world, Spoke)
+    run(world, 100, 1)
+    lines = said_by(speech, "Eliza")
+    assert " ".join(lines) == story
+    assert len(lines) == 3 and all(line.endswith(".") for line in lines)
+
+
 @contextlib.contextmanager
 def started(*arguments):
     with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as process:

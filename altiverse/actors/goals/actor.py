@@ -112,7 +112,7 @@ class GoalActor(
 
     def thing(self, name: str | None) -> Any:
         """What the network calls `name`, or None if that has gone."""
-        thing: Any = self.things.get(name or "")
+        thing: Any = None if name is None else self.things.get(checks.instance("a thing's name", name, str))
         return None if getattr(thing, "removed", False) or (hasattr(thing, "is_empty") and thing.is_empty()) else thing
 
     def stop(self) -> None:

@@ -38,7 +38,7 @@ def _chase(
     swarm: Swarm, manner: int, target: Any, within: ArrayLike = 0.0, velocity: Any = None, horizon: float = 0.0
 ) -> Doubles:
     count, wanted = len(swarm), np.empty((len(swarm), 3))
-    place = arrays.place_of(target)
+    place, horizon = arrays.place_of(target), checks.number("horizon", horizon, 0, checks.LONGEST)
     if velocity is None:
         velocity = getattr(target, "velocity", (0, 0, 0)) if horizon and place is not arrays.NOWHERE else (0, 0, 0)
     forces.chase(
@@ -46,7 +46,7 @@ def _chase(
         swarm.agents,
         arrays.vectors("a target", place, count, gaps=True),
         arrays.vectors("a target's velocity", velocity, count),
-        checks.number("horizon", horizon, 0, checks.LONGEST),
+        horizon,
         arrays.each("within", within, count, high=math.inf),
         wanted,
     )
@@ -145,7 +145,7 @@ class FollowPath(_Travel):
             raise AltiverseError(f"a path needs two points or more, and this has {len(path)}")
         radius = checks.number("radius", self.radius, 0, checks.EXTENT)
         seconds = checks.number("seconds", self.seconds, 0.01, checks.LONGEST)
-        path = np.concatenate([path, path[:1]]) if self.loop else path
+        path = np.concatenate([path, path[:1]]) if checks.flag("loop", self.loop) else path
         forces.follow(swarm.agents, path, radius, seconds, bool(self.loop), wanted)
         return wanted
 
