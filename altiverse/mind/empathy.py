@@ -92,7 +92,7 @@ class Empathy:
         had, script = self.catches.pop(row, None), int(noticed.catching[row])
         mood = self._cast.library.score.scripts[script].name if level else ""
         had = had if had and had.mood == mood else None
-        source = self._carrier(row, script, noticed) if level else None
+        source = self._carrier(row, script, noticed) if level > (had.level if had else 0) else None
         if source is not None and self._may_catch(row, mood, source):
             catch = self.catches[row] = had or Catch(mood, level, source, {mood: 1.0})
             catch.level, catch.source = level, source
