@@ -34,6 +34,8 @@ class Guarded:
         cls._advice = {**cls._advice, **{name: text for names, text in advice.items() for name in names.split()}}
         members = [name for name, member in vars(cls).items() if inspect.isfunction(member) or _is_read_only(member)]
         cls._watched |= {*cls._fixed, *cls._checked, *cls._advice, *(name for name in members if name[0] != "_")}
+        settable = {name for name, member in vars(cls).items() if isinstance(member, property) and member.fset}
+        cls._watched -= settable - cls._checked.keys()  # this class gives them a meaning
 
     if not TYPE_CHECKING:  # or a type checker would accept any misspelt attribute
 

@@ -26,12 +26,13 @@ def _raw_error(action, *after):
     return None
 
 
-def raw_errors_of_call(function, sound, use=lambda result: None):
+def raw_errors_of_call(function, sound, use=lambda result: None, skip=""):
     """`sound` has the arguments of a call that works. `use` tries out what a call has returned."""
     use(function(**sound))
     found = {}
     for name, parameter in inspect.signature(function).parameters.items():
-        for junk in () if parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL) else JUNK:
+        spared = name in skip.split() or parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+        for junk in () if spared else JUNK:
             results = []
             call = lambda: results.append(function(**{**sound, name: junk}))  # noqa: B023, E731
             if error := _raw_error(call, lambda: use(results[0])):  # noqa: B023
@@ -74,3 +75,21 @@ def unguarded(thing, step=lambda: None, besides=()):
     step()
     assert thing.health == 4
     return found
+
+
+def accepted(thing, **values):
+    """Those of these assignments that are not refused."""
+    found = {}
+    for name, value in values.items():
+        try:
+            setattr(thing, name, value)
+        except AltiverseError:
+            continue
+        found[f"{type(thing).__name__}.{name}"] = "accepted"
+    return found
+
+
+def entity_names():
+    from ursina import Entity
+
+    return dir(Entity(add_to_scene_entities=False))

@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from altiverse import checks
+from altiverse.guarded import Check, Guarded
 from ui_mirror.pen import Picture
+
+_SETTINGS: dict[str, Check] = {"label": checks.of_type(str), "tooltip": checks.of_type(str)}
+_SETTINGS |= {"key": checks.optional(checks.text), "toggle": checks.flag, "on": checks.flag}
+_SETTINGS |= dict.fromkeys(("on_click", "on_input"), checks.optional(checks.function))
+_ADVICE = {"text": "assign `label`", "enabled visible": "call `remove()`", "name icon": "call `add_button` again"}
 
 
 @dataclass(eq=False)
-class Button:
+class Button(Guarded, fixed="name icon", checked=_SETTINGS, advice=_ADVICE):
     """Made by `Mirror.add_button`. `label`, `tooltip` and `on` may be changed at any time."""
 
     name: str

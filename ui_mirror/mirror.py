@@ -12,8 +12,9 @@ from typing import Any
 from PIL import Image
 from ursina import Entity, application, camera
 
-from altiverse import AltiverseError, Avatar, SpaceEntered
+from altiverse import AltiverseError, Avatar, SpaceEntered, checks
 from altiverse.engine import Stage
+from altiverse.engine.anchored import Anchored
 from altiverse.engine.offscreen import CannotDrawNow
 from altiverse.errors import log, unknown
 from ui_mirror.aiming import Pick, Question
@@ -35,7 +36,12 @@ _QUIET = 0.3  # after the player's last act, before anything slow is done: an ic
 _RETRY = 1.0  # seconds between tries at a save that fails
 
 
-class Mirror(Entity):
+class Mirror(
+    Anchored,
+    Entity,
+    fixed="stage avatar closed",
+    advice={"closed": "call `close()`", "target": "call `pick`", "keys extras profile": "it is given to `Mirror()`"},
+):
     """A panel for the player whose avatar this is.
 
     `dock` holds until the player chooses a corner. `profile` is a file in place of the usual one, or False for none.
@@ -53,13 +59,17 @@ class Mirror(Entity):
         keys: Mapping[str, str | None] | None = None,
         extras: bool = True,
     ) -> None:
-        _check(stage, avatar, dock, keys or {})
+        keys = {} if keys is None else keys
+        _check(stage, avatar, dock, keys)
+        if not isinstance(profile, bool | None):
+            profile = checks.path("a profile", profile)
+        extras = checks.flag("extras", extras)
         super().__init__(parent=camera.ui, name="mirror", eternal=True, ignore_paused=True)
         self.stage, self.avatar = stage, avatar
         self.closed = False
         self._file = ProfileFile(default_path() if profile is True else Path(profile)) if profile else None
         self._saved = self._file.load() if self._file else Profile(format=FORMAT)
-        self._desk = desk = Desk(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys or {}))
+        self._desk = desk = Desk(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys))
         if self._file:
             self._file.start_from(
                 look=avatar.look if desk.preferences.has_look else None,
@@ -106,8 +116,9 @@ class Mirror(Entity):
         """
         if not all(handler is None or callable(handler) for handler in (on_click, on_input)):
             raise AltiverseError("a button's on_click and on_input must be callable")
-        if not isinstance(icon, Image.Image | None) and icon not in GLYPHS:
-            raise unknown("icon", icon, GLYPHS)
+        if not isinstance(icon, Image.Image | None):
+            checks.choice("icon", icon, GLYPHS)
+        name = None if name is None else checks.text("a button's name", name)
         row, name = self._desk.buttons, name or str(label).lower()
         picture = Picture(icon) if isinstance(icon, Image.Image) else icon
         button = Button(name, str(label), on_click, picture, str(tooltip), key, toggle, on_input, row)
@@ -121,14 +132,15 @@ class Mirror(Entity):
 
     def pick(self, prompt: str, answer: Callable[[Pick], object], cancel: Callable[[], object] | None = None) -> None:
         """Ask the player to click in the scene. The click does not reach the game."""
-        self._desk.ask(Question(str(prompt), answer, cancel))
+        cancel = None if cancel is None else checks.function("cancel", cancel)
+        self._desk.ask(Question(str(prompt), checks.function("an answer", answer), cancel))
 
     def cancel_pick(self) -> None:
         self._desk.ask(None)
 
     def notify(self, title: str, text: str = "", seconds: float = 6) -> None:
         """Show a notice beside the panel."""
-        self._desk.notify(str(title), str(text), float(seconds))
+        self._desk.notify(str(title), str(text), checks.span("seconds", seconds))
 
     @property
     def notices(self) -> list[str]:
@@ -149,8 +161,7 @@ class Mirror(Entity):
 
     @dock.setter
     def dock(self, corner: Corner) -> None:
-        if corner not in CORNERS:
-            raise unknown("corner", corner, CORNERS)
+        checks.choice("corner", corner, CORNERS)
         self._desk.profile.dock, self._view.stale = corner, True
 
     @property
@@ -159,7 +170,7 @@ class Mirror(Entity):
 
     @collapsed.setter
     def collapsed(self, collapsed: bool) -> None:
-        self._desk.profile.collapsed, self._view.stale = bool(collapsed), True
+        self._desk.profile.collapsed, self._view.stale = checks.flag("collapsed", collapsed), True
 
     @property
     def rect(self) -> tuple[int, int, int, int]:
@@ -181,6 +192,7 @@ class Mirror(Entity):
         """
         if not self._awake:
             raise AltiverseError("the Mirror is not on show")
+        name, along = checks.text("a control's name", name), checks.number("along", along, 0, 1)
         self._view.reveal(self._bring_up(name))
         self._refresh()
         left, top, right, bottom = self._view.rect_of(self._bring_up(name))
@@ -215,7 +227,7 @@ class Mirror(Entity):
         """Save, and take the panel away for good. This happens by itself when the avatar is removed."""
         if self.closed:
             return
-        self.closed = True
+        self._update(closed=True)
         self._hands.let_go()
         self._desk.gestures.stop()
         self.save()
@@ -286,9 +298,10 @@ class Mirror(Entity):
 def _check(stage: Stage, avatar: Avatar, dock: str, keys: Mapping[str, str | None]) -> None:
     if not isinstance(stage, Stage):
         raise AltiverseError(f"a Mirror takes a Stage and then an avatar, not {stage!r:.80}")
-    if avatar not in stage.world.avatars or avatar.remote:
+    if not isinstance(avatar, Avatar) or avatar not in stage.world.avatars or avatar.remote:
         raise AltiverseError(f"{avatar!r:.80} is not one of the player's own avatars in this Stage's world")
-    if dock not in CORNERS:
-        raise unknown("corner", dock, CORNERS)
-    for action in keys.keys() - KEYS.keys():
-        raise unknown("action", action, KEYS)
+    checks.choice("corner", dock, CORNERS)
+    if not isinstance(keys, Mapping):
+        raise AltiverseError(f"keys must map actions to keys, not {keys!r:.80}")
+    for action, key in keys.items():
+        checks.optional(checks.text)(f"the key for {checks.choice('action', action, KEYS)}", key)

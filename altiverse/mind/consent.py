@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from altiverse.errors import AltiverseError, unknown
+from altiverse import checks
+from altiverse.errors import AltiverseError
+from altiverse.guarded import Guarded
 from altiverse.library.kinds import Rule
 
 _STRICTNESS = ("allow", "ask", "forbid")
@@ -17,7 +19,7 @@ def label_of(source: Any) -> str:
     return label
 
 
-class Consent:
+class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`", "withdrawn": "call `withdraw`"}):
     """Blocking a source or withdrawing consent works at any moment, even in a space that forces a mood."""
 
     def __init__(self, changed: Callable[[], None]) -> None:
@@ -51,7 +53,7 @@ class Consent:
 
     def set(self, mood: str, rule: Rule) -> None:
         """Allow, ask about or forbid one mood, or with "default" all the rest."""
-        self._rules[mood] = _checked(rule)
+        self._rules[checks.text("a mood's name", mood)] = _checked(rule)
         self._changed()
 
     def withdraw(self) -> None:
@@ -87,6 +89,5 @@ class Consent:
 
 
 def _checked(rule: Rule) -> Rule:
-    if rule not in _STRICTNESS:
-        raise unknown("consent rule", rule, _STRICTNESS)
+    checks.choice("consent rule", rule, _STRICTNESS)
     return rule

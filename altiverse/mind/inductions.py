@@ -12,6 +12,7 @@ import msgspec
 
 from altiverse.body.cast import Cast, Timer
 from altiverse.events import ConsentAsked, Induced, InductionAsked, InductionEnded, Target, quantise
+from altiverse.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.library.items import Induce
 from altiverse.library.kinds import Rule, Space
@@ -28,7 +29,11 @@ MOST_FOREIGN = 32  # besides those, from all other games
 MOST_OF_ONE = 4  # from one other player, and as many again from that player's items
 
 
-class Effect:
+class Effect(
+    Guarded,
+    fixed="status mood source sender forced superseded",
+    advice={"status done": "call `accept`, `decline` or `cancel`", "level hold decay target": "call `induce` again"},
+):
     """One induction. It is "pending" while a player or a remote owner has yet to answer."""
 
     def __init__(self, inductions: "Inductions", row: int, request: InductionAsked, source: Any) -> None:
@@ -213,7 +218,7 @@ class Inductions:
                 if replacing:
                     self.end(root, "ended")
             elif kin:
-                kin.superseded, kin._replacing = not level, replacing
+                kin._update(superseded=not level, _replacing=replacing)
                 if kin.status == "active":
                     self._take_place(kin)
                     self._apply(row)
@@ -283,7 +288,7 @@ class Inductions:
     def _decide(self, effect: Effect) -> Effect:
         row, request, root = effect._row, effect._request, effect._root
         effects, rule = self._subjects[row].effects, self._rule_for(effect)
-        effect.sender = effect._sender and self.senders.face(effect._sender)
+        effect._update(sender=effect._sender and self.senders.face(effect._sender))
         alike = [e for e in effects if root is effect and e._root is e and _kind(e) == _kind(effect)]
         # Unnamed sources cannot be told apart, so theirs all stand, and combine by max.
         same = next((e for e in alike if effect._claimed and _may_renew(e, request, rule)), None)
@@ -299,7 +304,7 @@ class Inductions:
             effect, same._request = same, request
         else:
             effects.append(effect)
-        effect.forced = rule == "force" if effect._root is effect else root.forced and rule != "ask"
+        effect._update(forced=rule == "force" if effect._root is effect else root.forced and rule != "ask")
         if rule != "ask" or effect.status == "active":
             self._begin(effect)
         elif not same:
@@ -340,7 +345,7 @@ class Inductions:
         assert first is not None
         level = min(first.level, effect._most)
         envelope = effect._envelope = dataclasses.replace(first, mood=effect.mood, level=level, target=asked.target)
-        effect.status, effect._order = "active", next(self._tickets)
+        effect._update(status="active", _order=next(self._tickets))
         self._wait(effect, envelope.end, "ended")
         hold = asked.hold
         if effect._root is not effect and math.isfinite(envelope.release):
@@ -349,7 +354,7 @@ class Inductions:
 
     def _take_place(self, effect: Effect) -> None:
         for kin in self._family(effect._root) if effect._replacing else ():
-            kin.superseded = kin is not effect and kin.status == "active"
+            kin._update(superseded=kin is not effect and kin.status == "active")
 
     def _end_if_unfelt(self, root: Effect, status: Status) -> None:
         if not any(e.status == "active" and not e.superseded for e in self._family(root)):
@@ -361,7 +366,7 @@ class Inductions:
         effect._timer = self._cast.at(until, lambda: self.end(effect, status))
 
     def _settle(self, effect: Effect, status: Status) -> None:
-        effect.status = status
+        effect._update(status=status)
         self._abroad.pop(effect._request.ticket, None)
         if effect._timer:
             effect._timer.cancel()
@@ -393,7 +398,7 @@ class Inductions:
             known: dict[str, Status] = {"refused": "refused", "cancelled": "cancelled", "shaken_off": "shaken_off"}
             self._settle(effect, known.get(event.status, "ended"))
             return
-        effect.status = "active"
+        effect._update(status="active")
         effect._envelope = Envelope(event.mood, event.level, event.time, event.hold, event.decay)
         if effect._timer:
             effect._timer.cancel()

@@ -53,6 +53,7 @@ class Triggers:
         self._cooling: set[tuple[str, int, str]] = set()  # item, trigger and avatar
         self._stays: dict[_Stay, object] = {}
         self._influences: dict[tuple[str, str, str], _Influence] = {}  # by item, avatar and mood
+        self._keys: dict[str, set[tuple[Any, str]]] = {}  # by id: its stays' and influences' keys, and with whom
         self._held: dict[str, str] = {}  # items, and the occasion by which each came into the hand
         self._gifts: set[str] = set()  # items on their way from one hand to another
         cast.on(Used, lambda row, event: self._happened(row, event.item, "use"))
@@ -125,6 +126,7 @@ class Triggers:
         stay = self._stay(hook, row)
         for trigger in hook.triggers:
             if trigger.repeat and hook.on not in ("leave", "use"):
+                self._note(stay, stay[0], stay[3])
                 self._repeat(hook, trigger, stay, self._stays.setdefault(stay, object()))
 
     def _repeat(self, hook: Hook, trigger: Trigger, stay: _Stay, visit: object) -> None:
@@ -151,9 +153,14 @@ class Triggers:
         id = self._cast.ids[row]
         self._gifts.discard(id)
         self._held.pop(id, None)
-        for key in [key for key in self._influences if id in key[:2]]:
-            del self._influences[key]
-        self._stays = {stay: visit for stay, visit in self._stays.items() if id not in (stay[0], stay[3])}
+        for key, other in self._keys.pop(id, ()):
+            self._keys[other].discard((key, id))
+            self._influences.pop(key, None)
+            self._stays.pop(key, None)
+
+    def _note(self, key: object, item: str, avatar: str) -> None:
+        self._keys.setdefault(item, set()).add((key, avatar))
+        self._keys.setdefault(avatar, set()).add((key, item))
 
     def _happened(self, row: int, id: str | None, occasion: str) -> None:
         item = self._mind.props.items.get(self._cast.rows.get(id or "", -1))
@@ -186,6 +193,7 @@ class Triggers:
                 target = self._target(induce, item, row)
                 effect = self._induce(item, induce, row, level, induce.hold, target)
                 self._influences[item.id, key[2], induce.mood] = _Influence(trigger, effect, target, level, level)
+                self._note((item.id, key[2], induce.mood), item.id, key[2])
         # The item's owner cannot play a gesture on another's avatar.
         if (trigger.gesture or trigger.send) and row in mind.personalities and mind.inductions.heeds(row, item):
             if trigger.gesture and cast.library.can_play(trigger.gesture):  # an item outlives its file

@@ -2,6 +2,8 @@
 
 import io
 import logging
+import subprocess
+import sys
 
 import pytest
 
@@ -63,6 +65,13 @@ def test_the_relay_logs_them_as_text_too(log):
     relay_log.warning("dropped a message from %s: %s", NASTY, ValueError(NASTY))
     assert_harmless(log.getvalue())
     assert log.getvalue().count("\n") == 1
+
+
+def test_commands_print_a_packs_text_as_text(tmp_path):
+    write_pack(tmp_path, moods__a='do: {face: "x\\e]0;title\\a"}', moods__b='do: {say: "x\\e]0;title\\a"}')
+    for arguments in (("check", tmp_path), ("simulate", tmp_path / "moods" / "b.yaml", "--seconds", "1")):
+        ran = subprocess.run([sys.executable, "-m", "altiverse", *arguments], capture_output=True, text=True)
+        assert "]0;title" in ran.stdout and "\x1b" not in ran.stdout + ran.stderr
 
 
 def test_a_broken_pack_is_still_logged_with_a_line_for_each_problem(tmp_path, log):

@@ -151,6 +151,21 @@ def test_a_refused_assignment_says_what_to_do_and_changes_nothing(here):
     assert here.cup.holder is None and callable(here.ada.jump)
 
 
+def test_a_games_subclass_can_give_an_entitys_name_a_meaning():
+    class Level(World):
+        @property
+        def paused(self):
+            return self.frozen
+
+        @paused.setter
+        def paused(self, paused):
+            self.frozen = paused
+
+    level = Level()
+    level.paused = True
+    assert level.paused
+
+
 def test_arrays_are_only_of_this_worlds_avatars(here):
     here.world.remove(here.bob)
     for stranger in (World().spawn("Zed", position=(50, 0, 50)), here.bob):

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.terminal import echo
+
 
 def check(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="YAML files, packs, or folders of either.")],
@@ -16,11 +18,11 @@ def check(
 
     files, problems = check_paths(paths, content or ())
     for problem in problems:
-        typer.echo(describe(problem))
+        echo(describe(problem))
     errors = sum(problem.severity == "error" for problem in problems)
     counts = [_count(errors, "error"), _count(len(problems) - errors, "warning")]
     if files:
-        typer.echo(f"Checked {_count(files, 'file')}: {', '.join(filter(None, counts)) or 'all is well'}.")
+        echo(f"Checked {_count(files, 'file')}: {', '.join(filter(None, counts)) or 'all is well'}.")
     if errors or (strict and problems):
         raise typer.Exit(1)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 _MOTION_FILES = (".bvh", ".glb", ".gltf", ".vrma")
@@ -56,4 +57,4 @@ def export(
                 "Avatar", model[0] if model else None, look=look, autonomous=name in world.library.moods
             )
             baking.bake(world, output, fps, baking.act(world, avatar, name, level, seconds), name)
-    typer.echo(f"Wrote {output}")
+    echo(f"Wrote {output}")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.terminal import echo
+
 
 def graph(
     mood: Annotated[str, typer.Argument(help="A mood or compound gesture: its name or its file.")],
@@ -14,4 +16,4 @@ def graph(
     from altiverse.app.machines import find_machine
     from hfusm.mermaid import diagram
 
-    typer.echo(diagram(find_machine(mood, content or ()).script.machine), nl=False)
+    echo(diagram(find_machine(mood, content or ()).script.machine), nl=False)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 STARTER = Path(__file__).parent.parent / "starter"
@@ -27,12 +28,12 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The pack's f
     for path, text in texts.items():
         written = _create(path, text)
         if path.suffix == ".yaml" or not written:
-            typer.echo(f"{'wrote' if written else 'kept '} {path}")
+            echo(f"{'wrote' if written else 'kept '} {path}")
     mood = folder / "moods" / "hopeful.yaml"
     quote = '"' if " " in str(folder) else ""
-    typer.echo(f"\nThe schemas in {folder / FOLDER} give completion in editors. Next, try:")
+    echo(f"\nThe schemas in {folder / FOLDER} give completion in editors. Next, try:")
     for command, path in (("studio", mood), ("simulate", mood), ("check", folder), ("play --content", folder)):
-        typer.echo(f"  altiverse {command} {quote}{path}{quote}")
+        echo(f"  altiverse {command} {quote}{path}{quote}")
 
 
 def _create(path: Path, text: str) -> bool:

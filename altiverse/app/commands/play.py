@@ -11,6 +11,7 @@ import typer
 
 from altiverse.app.options import Open, Origins, pixels
 from altiverse.app.outputs import unless_input
+from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 TOUR = Path("altiverse-tour.gif")
@@ -62,7 +63,7 @@ def play(
                 origins=allow_origin or (),
             )
             hosted = relays.enter_context(HostedRelay(settings))
-            typer.echo(f"Hosting. Others join with: {invitation(hosted.relay, token)}")
+            echo(f"Hosting. Others join with: {invitation(hosted.relay, token)}")
             connect, token = own_address(hosted.relay), hosted.token
         body = None if model is None else world.load_model(model)
         guest = f"Guest {random.randrange(100, 1000)}" if connect else "You"
@@ -74,9 +75,9 @@ def play(
         if not has_display():
             from altiverse.app.lounge.tour import write_tour
 
-            typer.echo("There is no display to open a window on, so here is a short tour of the lounge instead.")
+            echo("There is no display to open a window on, so here is a short tour of the lounge instead.")
             write_tour(world, me, TOUR)
-            typer.echo(f"Wrote {TOUR}")
+            echo(f"Wrote {TOUR}")
             return
         from altiverse.app.lounge.game import open_game
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from altiverse.app.outputs import unless_input
+from altiverse.app.terminal import echo
 
 
 def preview(
@@ -29,4 +30,4 @@ def preview(
     request = Request(name, model, tuple(content or ()), look, level, seconds, walk, seed)
     output = output or Path(f"{Path(name).stem}.png")
     with unless_input(output):
-        typer.echo(f"Wrote {write_preview(request, output)}")
+        echo(f"Wrote {write_preview(request, output)}")

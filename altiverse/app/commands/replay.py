@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from altiverse.app.options import pixels
+from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 
@@ -45,10 +46,8 @@ def replay(
             open_viewer(playing, shape, follow).run(info=False)
         elif output is None:
             count = len(world.avatars)
-            typer.echo(
-                f"{recording} lasts {playing.duration:.1f} s, and has {count} avatar{'s' * (count != 1)} at first."
-            )
-            typer.echo("There is no display to play it on. To draw it to a file, add -o FILM.gif")
+            echo(f"{recording} lasts {playing.duration:.1f} s, and has {count} avatar{'s' * (count != 1)} at first.")
+            echo("There is no display to play it on. To draw it to a file, add -o FILM.gif")
         else:
             filming.write_film(playing, output, fps, seconds, shape, follow)
-            typer.echo(f"Wrote {output}")
+            echo(f"Wrote {output}")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from altiverse.app.outputs import unless_input
+from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 
@@ -27,5 +28,5 @@ def schema(
                 (folder / name).write_text(text, "utf-8")
     except OSError as error:
         raise AltiverseError(f"cannot write the schemas in {folder}: {error.strerror}") from None
-    typer.echo(f"Wrote {len(files)} schemas in {folder}. To use one, begin a file with a line such as:")
-    typer.echo(f"# yaml-language-server: $schema=../{folder.absolute().name}/moods.schema.json")
+    echo(f"Wrote {len(files)} schemas in {folder}. To use one, begin a file with a line such as:")
+    echo(f"# yaml-language-server: $schema=../{folder.absolute().name}/moods.schema.json")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from altiverse.app.options import Open, Origins
+from altiverse.app.terminal import echo
 
 
 def serve(
@@ -54,12 +55,12 @@ def serve(
     )
 
     def started(relay: Relay) -> None:
-        typer.echo(f"Serving on {relay.url}")
-        typer.echo(f"Players join with: {invitation(relay, token)}")
+        echo(f"Serving on {relay.url}")
+        echo(f"Players join with: {invitation(relay, token)}")
         if open:
-            typer.echo("It is open: anyone who can reach it may join.")
+            echo("It is open: anyone who can reach it may join.")
         elif relay.settings.token and not token:
-            typer.echo("That token was made for this run. To keep one across restarts, give --token.")
+            echo("That token was made for this run. To keep one across restarts, give --token.")
 
     logging.getLogger("altiverse.relay").setLevel(logging.INFO if verbose else logging.WARNING)
     run_relay(settings, started)

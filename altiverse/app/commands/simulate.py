@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 
@@ -47,10 +48,10 @@ def simulate(
     found = find_machine(mood, content or ())
     trace = trial.run(found, trial.Plan(seconds, seed, level, personality, cues, why or []))
     summary = report.summarise(trace)
-    typer.echo(json.dumps(summary, indent=2) if as_json else report.as_text(trace, summary))
+    echo(json.dumps(summary, indent=2) if as_json else report.as_text(trace, summary))
     if plot is not None:
         write_plot(trace, plot)
-        typer.echo(f"Wrote {plot}", err=as_json)
+        echo(f"Wrote {plot}", err=as_json)
 
 
 def _setting(text: str, seconds: float) -> tuple[float, str, float]:
