@@ -91,6 +91,7 @@ class _Compiler:
         fade = fade if shape.fade is None else shape.fade
         state = State(len(self.states), path, parent.index if parent else -1, node.key_mark, shape.mode)
         state.loop, state.do = shape.loop, node.get("do") if shape.do is not None else None
+        state.label, state.description = shape.label, shape.description
         self.states.append(state)
         self.sources.append((node, shape))
         if parent and isinstance(shape, StateShape):

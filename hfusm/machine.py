@@ -60,6 +60,8 @@ class State:
     transitions: list[Transition] = field(default_factory=list)
     awaits: bool = False
     sends: tuple[str, ...] = ()
+    label: str = ""
+    description: str = ""
 
     @property
     def name(self) -> str:

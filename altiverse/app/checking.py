@@ -7,16 +7,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from altiverse.app.actor_files import actor_problems, is_actor_file
+from altiverse.app.dead_keys import dead_keys
+from altiverse.app.text_slips import text_slips
 from altiverse.errors import AltiverseError, suggest
-from altiverse.library.actions import as_list
 from altiverse.library.catalogue import Catalogue
-from altiverse.library.packs import BUILT_IN, KINDS, File, find_files, is_definition, kind_of, packs_for
+from altiverse.library.clip_files import MOTION_FILES
+from altiverse.library.packs import (
+    BUILT_IN,
+    DEEPEST,
+    KINDS,
+    File,
+    find_files,
+    inner_packs,
+    is_definition,
+    kind_of,
+    packs_for,
+)
 from hfusm.analysis import find_warnings
 from hfusm.problems import DefinitionError, Mark, Problem, Problems, quoted
 from hfusm.reader import read_file
-
-_DEEPEST = 3  # folders that are searched below one that is not a pack
-_MODELS = (".glb", ".gltf", ".vrm", ".vrma", ".bvh")
 
 
 class Findings(NamedTuple):
@@ -30,7 +39,7 @@ def check_paths(paths: Sequence[Path], content: Sequence[Path] = ()) -> Findings
     targets = [target for path in paths for target in _targets(path, problems)]
     actors = [file for file in targets if file.is_file() and packs_for(file) == [file] and is_actor_file(file)]
     for file in actors:
-        problems.extend(actor_problems(file))
+        problems.extend([*actor_problems(file), *text_slips(file, all_text=True)])
         targets.remove(file)
     packs = list(dict.fromkeys([*content, *(pack for target in targets for pack in packs_for(target))]))
     strays = [target for target in targets if target.is_file() and not is_definition(target.name)]
@@ -43,6 +52,8 @@ def check_paths(paths: Sequence[Path], content: Sequence[Path] = ()) -> Findings
         return Findings(1 + len(actors), [*problems.all, *unreadable])  # so that a file past a limit is refused at once
     while pending:
         catalogue = Catalogue(files)
+        problems.extend(catalogue.left_out[file] for file in pending if file in catalogue.left_out)
+        pending = [file for file in pending if file not in catalogue.left_out]
         standing = [file for file in pending if catalogue.sources[file.kind][file.name].file == file]
         problems.extend(own_problems(catalogue, files, standing))
         # What they override has not been looked at yet, and in one pack it is a second file of the same name.
@@ -65,37 +76,12 @@ def own_problems(catalogue: Catalogue, files: Sequence[File], own: Sequence[File
 
 def dead_parts(catalogue: Catalogue, files: Iterable[File]) -> list[Problem]:
     scripts = {"moods": catalogue.moods, "gestures": catalogue.compounds}
-    heard = {event for kind in scripts.values() for script in kind.values() for event in script.machine.events}
     problems = Problems()
     for file in files:
-        if file.kind == "items" and not catalogue.problems.error_count:
-            _doubt_triggers(catalogue, file.name, heard, problems)
-        if (script := scripts.get(file.kind, {}).get(file.name)) is None:
-            continue
-        problems.extend(find_warnings(script.machine))
-        for state, do in zip(script.machine.states, script.does, strict=True):
-            for event in as_list(do.send) if do else ():
-                # A machine with errors may be the one that listens.
-                if state.do and event not in heard and not catalogue.problems.error_count:
-                    message = f"no transition listens for the event {quoted(event)}{suggest(event, heard)}"
-                    problems.warn(state.do.at("send").mark, message)
+        problems.extend([*text_slips(file.path), *dead_keys(catalogue, file)])
+        if script := scripts.get(file.kind, {}).get(file.name):
+            problems.extend(find_warnings(script.machine))
     return problems.all
-
-
-def _doubt_triggers(catalogue: Catalogue, name: str, heard: set[str], problems: Problems) -> None:
-    """A game may read any variable, so only one that nearly names another is doubted."""
-    node = catalogue.sources["items"][name].node
-    listed = node.get("triggers") if node else None
-    read = {"speed", *(variable for script in catalogue.moods.values() for variable in script.machine.inputs)}
-    nodes = listed.value if listed and isinstance(listed.value, list) else []
-    for trigger, source in zip(catalogue.items[name].triggers, nodes, strict=False):
-        if trigger.send and trigger.send not in heard:
-            message = f"no transition listens for the event {quoted(trigger.send)}{suggest(trigger.send, heard)}"
-            problems.warn(source.at("send").mark, message)
-        for variable in trigger.induce.set.keys() - read if trigger.induce else ():
-            if near := difflib.get_close_matches(variable, read, 1, 0.8):
-                message = f"no mood reads the variable {quoted(variable)}; did you mean {quoted(near[0])}?"
-                problems.warn(source.at("induce", "set", variable).key_mark, message)
 
 
 def describe(problem: Problem) -> str:
@@ -139,7 +125,7 @@ def _targets(path: Path, problems: Problems) -> list[Path]:
     if not path.is_dir():
         _doubt_folder(path.parent, path, problems)
         return [path]
-    found = [path] if packs_for(path) != [path] else list(_search(path, problems, _DEEPEST))
+    found = [path] if packs_for(path) != [path] else list(_search(path, problems, DEEPEST))
     if not any(target.is_file() or any(map(is_definition, map(_name, target.rglob("*")))) for target in found):
         folders = ", ".join(f"{kind}/" for kind in KINDS)
         problems.error(Mark(str(path)), f"there is nothing to check here: a pack keeps .yaml files in {folders}")
@@ -157,6 +143,10 @@ def _search(folder: Path, problems: Problems, depth: int) -> Iterator[Path]:
                 yield file
             elif _looks_like_content(file):
                 problems.warn(Mark(str(file)), f"a pack does not load this file here: move it into {kind_of(file)}/")
+        loaded = {file.pack for file in find_files([folder])}
+        for inner in inner_packs(folder):
+            if inner not in loaded and inner.relative_to(folder).parts[0].lower() not in KINDS:
+                problems.warn(Mark(str(inner)), "a pack does not load another that lies inside it: move its folders up")
         for subfolder in (other for other in subfolders if other.name.lower() not in KINDS):
             if files := [child for child in _listing(subfolder) if is_definition(child.name)]:
                 _doubt_folder(subfolder, files[0], problems)
@@ -177,7 +167,7 @@ def _doubt_folder(folder: Path, file: Path, problems: Problems) -> None:
 
 def _is_sidecar(file: Path, neighbours: Sequence[Path]) -> bool:
     """`knight.yaml` beside `knight.glb` describes the model, unless it is a gesture that plays it."""
-    models = (other for other in neighbours if other.suffix.lower() in _MODELS)
+    models = (other for other in neighbours if other.suffix.lower() in MOTION_FILES)
     return any(file.stem in (model.stem, model.name) for model in models) and kind_of(file) != "gestures"
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from altiverse.app.task_sets import TaskSet, asker_of, set_up
 from altiverse.avatar import Avatar
 from altiverse.engine.film import Film, save
 from altiverse.engine.stills import sheet
@@ -23,6 +24,8 @@ STILL_FILES, MOVING_FILES = (".png", ".jpg", ".jpeg"), (".gif", ".webp")
 _FPS = 12.5
 _MOMENTS = 6
 _LONGEST = 12.0  # seconds of a gesture that are filmed unless more are asked for
+_SET_SPAN = 2.7  # metres from the bottom of a task's picture to its top
+_OUTCOME = 1.0  # seconds after a task, in which its result shows
 _HOLDING_POSE = "holding_the_pose"
 
 
@@ -49,15 +52,27 @@ def write_preview(request: Request, output: Path | None) -> Path:
             # Only a mood can hold a pose, so one is written for it. JSON is YAML too.
             packs.append(Path(scratch, f"{_HOLDING_POSE}.yaml"))
             packs[-1].write_text(json.dumps({"do": {"pose": {name: 1}}}, ensure_ascii=False), "utf-8")
+        moving = output.suffix.lower() in MOVING_FILES
         with World(request.seed, packs) as world:
-            model = request.model and world.load_model(request.model)
-            if kind == "clips":
-                kind, name = "gestures", world.load_clips(request.name)[0]
-            avatar = world.spawn("Preview", model, look=request.look, autonomous=kind in ("moods", "poses"))
-            with Film(world, avatar, "three_quarter", size=(270, 360), marks=request.walk) as film:
-                moving = output.suffix.lower() in MOVING_FILES
-                save(_film(film, avatar, kind, name, request, moving), output, _FPS)
+            avatar, name, task = _cast(world, kind, name, request)
+            seconds = _rehearse(packs, kind, name, request) if task else 2.0 if kind != "moods" else 7 if moving else 21
+            size = (360, 360) if task and task.middle else (270, 360)
+            with Film(world, avatar, "three_quarter", size=size, marks=request.walk) as film:
+                request = request._replace(seconds=request.seconds or seconds)
+                save(_film(film, avatar, "gestures" if task else kind, name, task, request, moving), output, _FPS)
     return output
+
+
+def _cast(world: World, kind: str, name: str, request: Request) -> tuple[Avatar, str, TaskSet | None]:
+    """The avatar, the name of what it performs, and for a gesture the way to begin it."""
+    model = request.model and world.load_model(request.model)
+    name = world.load_clips(request.name)[0] if kind == "clips" else name
+    autonomous = kind in ("moods", "poses") or bool(kind == "gestures" and asker_of(world.library.catalogue, name))
+    avatar = world.spawn("Preview", model, look=request.look, autonomous=autonomous)
+    task = set_up(world, avatar, name, request.level) if kind in ("gestures", "clips") else None
+    if task and task.middle and request.walk:
+        raise AltiverseError(f'"{name}" goes to its own target, so it cannot be shown with --walk')
+    return avatar, name, task
 
 
 def _identify(request: Request) -> tuple[str, str, list[Path]]:
@@ -89,13 +104,15 @@ def _identify(request: Request) -> tuple[str, str, list[Path]]:
     raise unknown(wanted, name, {known for kind in kinds for known in names[kind]})
 
 
-def _film(film: Film, avatar: Avatar, kind: str, name: str, request: Request, moving: bool) -> list[Image.Image]:
+def _film(
+    film: Film, avatar: Avatar, kind: str, name: str, task: TaskSet | None, request: Request, moving: bool
+) -> list[Image.Image]:
     if request.walk:
         avatar.move((0, 0, 1.3))
     film.advance(1.0)
-    seconds = request.seconds or _usual_length(film.world, kind, name, moving)
-    if kind == "gestures":
-        avatar.play(name, weight=request.level)
+    seconds = request.seconds or 0.0
+    if task:
+        task.play()
     elif kind == "expressions":
         avatar.express(name, request.level, hold=seconds * 0.6 if moving else None)
     else:
@@ -106,6 +123,8 @@ def _film(film: Film, avatar: Avatar, kind: str, name: str, request: Request, mo
         "expressions": [(0, "face"), (35, "face"), (90, "face")],
         "poses": [(0, "body"), (35, "body"), (90, "body"), (180, "body")],
     }[kind]
+    if task and task.middle:
+        film.subject, shots = (task.middle, _SET_SPAN), [(-70, "body"), (120, "body")]
     if moving:
         return film.record(seconds + 0.3, _FPS, lambda: sheet([film.frame(*shot) for shot in shots[:2]], [name]))
     if kind in ("expressions", "poses"):
@@ -119,13 +138,15 @@ def _film(film: Film, avatar: Avatar, kind: str, name: str, request: Request, mo
     return [sheet([image for row in zip(*moments, strict=True) for image in row], labels, _MOMENTS)]
 
 
-def _usual_length(world: World, kind: str, name: str, moving: bool) -> float:
-    if kind != "gestures":
-        return 2.0 if kind != "moods" else 7.0 if moving else 21.0
-    # A compound gesture's length is known only once it has been played.
-    stand_in = world.spawn("Stand-in", position=(0, 0, -1000), autonomous=False)
-    began, playing = world.time, stand_in.play(name)
-    while not playing.done and world.time - began < _LONGEST:
-        world.step(0.05)
-    world.remove(stand_in)
-    return max(world.time - began, 0.1)
+def _rehearse(packs: list[Path], kind: str, name: str, request: Request) -> float:
+    """A compound gesture's length is known only once it has been played, and so is whether its steps can be done."""
+    with World(request.seed, packs) as world:
+        *_, task = _cast(world, kind, name, request)
+        assert task is not None
+        world.step(1.0)
+        began, playing = world.time, task.play()
+        while not playing.done and world.time - began < (2.0 if task.held else _LONGEST):
+            world.step(0.05)
+        if playing.status == "failed":
+            raise AltiverseError(f'"{name}" cannot be shown, as it fails: {playing.reason}')
+        return max(world.time - began, 0.1) + (_OUTCOME if task.middle else 0.0)

@@ -4,7 +4,7 @@ import functools
 import graphlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -13,17 +13,18 @@ from altiverse.errors import AltiverseError
 from altiverse.figure.look import Look
 from altiverse.library.actions import AWAITED, Do
 from altiverse.library.channels import CUES
+from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, without_gestures
 from altiverse.library.gestures import Gesture
 from altiverse.library.items import ItemKind
 from altiverse.library.kinds import Expression, Header, PersonalityKind, Space
 from altiverse.library.layers import Layer
-from altiverse.library.packs import File, Source, read_sources
+from altiverse.library.packs import BUILT_IN, File, Source, packs_for, read_sources
 from altiverse.library.poses import Pose
 from altiverse.library.score import Score, Script
 from altiverse.library.senses import TRAITS, ready_made, sense_names
 from face.muscles import MUSCLE_NAMES, MUSCLES, muscle_indices
 from hfusm import Host, Variable, compile_machine
-from hfusm.problems import Problems, quoted, suggest
+from hfusm.problems import Problem, Problems, quoted, suggest
 from hfusm.reader import Node
 from hfusm.shapes import convert
 from skeleton.clip import Clip
@@ -39,7 +40,10 @@ class Catalogue:
 
     def __init__(self, files: tuple[File, ...]) -> None:
         self.problems = Problems()
-        self.sources = read_sources(files, self.problems)
+        self.left_out: dict[File, Problem] = {}  # gestures that the packs load without, and why
+        self._packs = {str(file.path): file.pack for file in files}
+        self.sources = read_sources(files, self.problems, self._admit)
+        self._forget({file.name for file in self.left_out} - self.sources["gestures"].keys())
         self.face_names = frozenset({*self.sources["expressions"], *MUSCLE_NAMES})
         self._names: dict[str, Collection[str]] = {**self.sources, "expressions": self.face_names}
         self._names |= {"muscles": MUSCLE_NAMES, "rules": {"default", *self.sources["moods"]}}
@@ -64,6 +68,7 @@ class Catalogue:
         for name, source in self.sources["gestures"].items():
             if source.node is not None:
                 self._add_gesture(name, source, source.node)
+        self._add_keywords(files)
         self._refuse_cycles()
         self._check_weights()
         if not self.problems.error_count:
@@ -94,6 +99,39 @@ class Catalogue:
         states = [(mood, state) for mood, script in self.moods.items() for state in script.machine.states[1:]]
         return list(dict.fromkeys(f"{mood}/{name}" for mood, state in states for name in (state.path, state.name)))
 
+    def does_of(self, gesture: str) -> list[Do]:
+        """All that a compound gesture does, and that the compounds which it plays do."""
+        names, does = [gesture], list[Do]()
+        for name in names:
+            own = list(filter(None, self.compounds[name].does)) if name in self.compounds else []
+            names += [inner for inner in dict.fromkeys(n for do in own for n in do.gesture_names) if inner not in names]
+            does += own
+        return does
+
+    def lets_go(self, gesture: str) -> bool:
+        """Whether its steps release something that they have not taken, and so are about what is already held."""
+        return next((not do.grab for do in self.does_of(gesture) if do.grab or do.release), False)
+
+    def _find_clip(self, clip: Node, file: File) -> ClipFile | None:
+        packs = [self._packs.get(clip.mark.file, file.pack), file.pack]
+        if packs[0] == (path := Path(clip.mark.file)).parent:  # loaded alone, it still belongs to the pack round it
+            packs += [outer for outer in packs_for(path) if outer != path]
+        return find_clip(clip, packs)
+
+    def _admit(self, source: Source) -> bool:
+        clip = source.node.get("clip") if source.node and source.file.kind == "gestures" else None
+        if clip is None or clip.text is None or self._find_clip(clip, source.file):
+            return True
+        message = f"{quoted(clip.text)} lies outside the pack, so the gesture {quoted(source.file.name)} is left out"
+        self.left_out[source.file] = Problem(clip.mark, f"{message}; copy the clip into the pack", "warning")
+        self.problems.add(self.left_out[source.file])
+        return False
+
+    def _forget(self, gestures: set[str]) -> None:
+        for kind in ("moods", "gestures", "items") if gestures else ():
+            for name, source in self.sources[kind].items():
+                self.sources[kind][name] = source._replace(node=source.node and without_gestures(source.node, gestures))
+
     def _convert_all(self, kind: str, shape: type[Shape]) -> dict[str, Shape]:
         nodes = {name: source.node for name, source in self.sources[kind].items() if source.node is not None}
         converted = {name: convert(node, shape, self.problems, self._names) for name, node in nodes.items()}
@@ -116,32 +154,52 @@ class Catalogue:
         return Script(name, machine, tuple(does.get(id(state.do)) for state in machine.states), is_mood)
 
     def _add_gesture(self, name: str, source: Source, node: Node) -> None:
-        keywords: Any = ()
         if _MACHINE_KEYS & node.mapping.keys():
             if script := self._compile(name, node.without("keywords"), is_mood=False):
                 self.compounds[name] = script
             if listed := node.get("keywords"):
-                keywords = convert(listed, list[str], self.problems) or ()
+                convert(listed, list[str], self.problems)
         elif gesture := convert(node, Gesture, self.problems, self._names):
-            keywords = gesture.keywords
             if gesture.clip is None:
                 self.gestures[name] = gesture
-            elif clip := self._load_clip(gesture.clip, node.at("clip"), source):
+            elif clip := self._load_clip(node.at("clip"), source):
                 # Under a name of its own, since two packs may each have a walk.bvh.
                 key = f"{name}: {gesture.clip}"
                 self.clips[key], self.gestures[name] = clip, msgspec.structs.replace(gesture, clip=key)
-        self.keywords |= {word.casefold(): name for word in keywords}
 
-    def _load_clip(self, reference: str, node: Node, source: Source) -> Clip | None:
+    def _add_keywords(self, files: tuple[File, ...]) -> None:
+        """A later pack takes a word from an earlier one. Within a pack that is a mistake."""
+        claims: dict[str, tuple[File, Node]] = {}
+        for file in files:
+            source = self.sources["gestures"].get(file.name)
+            listed = source.node.get("keywords") if source and source.file == file and source.node else None
+            for node in listed.value if listed and isinstance(listed.value, list) else ():
+                if not (word := (node.text or "").strip().casefold()):
+                    self.problems.warn(node.mark, "an empty keyword has no effect")
+                    continue
+                rival, place = claims.get(word, (file, node))
+                # What an adjusted gesture inherits is no newer than the file that it comes from.
+                if node.mark.file != str(file.path) and rival != file and rival.pack != BUILT_IN:
+                    continue
+                if rival != file and rival.pack == file.pack and place.mark.file == str(rival.path):
+                    message = f"the keyword {quoted(word)} has no effect, as it plays the gesture {quoted(file.name)}"
+                    self.problems.warn(place.mark, message)
+                claims[word] = file, node
+        self.keywords = {word: file.name for word, (file, _) in claims.items()}
+
+    def _load_clip(self, node: Node, source: Source) -> Clip | None:
         from altiverse.models.loading import load_clips
 
-        file, _, animation = reference.replace("\\", "/").partition("#")
-        folder = Path(node.mark.file).parent  # after `extends`, that of the file which names the clip
-        places = [base / file for base in (folder, folder.parent, source.file.pack)]
+        found = self._find_clip(node, source.file)
+        if found is None:  # it has changed since it was admitted
+            self.problems.error(node.mark, f"{quoted(node.text)} lies outside the pack")
+            return None
+        file, animation = found.path.name, found.animation
         try:
-            clips = load_clips(next((place for place in places if place.exists()), places[0]))
+            clips = load_clips(found.path)
         except (AltiverseError, OSError, ValueError) as error:
-            self.problems.error(node.mark, str(error))
+            is_cut = not file.lower().endswith(MOTION_FILES) and f"{node.raw} #" in node.mark.source
+            self.problems.error(node.mark, f"{error}{'; a name with a # in it needs quotes' if is_cut else ''}")
             return None
         if not animation and len(clips) == 1:
             return next(iter(clips.values()))

@@ -13,7 +13,7 @@ from altiverse.errors import AltiverseError, log, unknown
 from altiverse.figure.look import Look
 from altiverse.library.catalogue import Catalogue, load_catalogue
 from altiverse.library.kinds import Header
-from altiverse.library.packs import BUILT_IN, File, find_files, is_definition
+from altiverse.library.packs import BUILT_IN, DEEPEST, File, find_files, is_definition
 from altiverse.library.repertoire import Repertoire
 from altiverse.library.senses import sense_names
 from altiverse.models.loading import load_clips
@@ -36,6 +36,10 @@ def _catalogue(files: tuple[File, ...]) -> Catalogue:
     return catalogue
 
 
+def _holds_definitions(folder: Path) -> bool:
+    return any(is_definition(path.name) for depth in range(DEEPEST + 1) for path in folder.glob("*/" * depth + "*"))
+
+
 class Library:
     """The built-in pack and those in `content`, each a folder or a single file. Each kind is a dict by name."""
 
@@ -51,8 +55,8 @@ class Library:
         self._built_in = find_files(self.packs[:1])
         self.reload()
         self.repertoire = Repertoire(self)
-        for pack in set(self.packs) - {file.pack for file in self._files}:
-            if pack.is_dir() and any(is_definition(path.name) for path in pack.iterdir()):
+        for pack in self.packs[1:]:
+            if not any(file.path.is_relative_to(pack) for file in self._files) and _holds_definitions(pack):
                 log.warning("%s: nothing is loaded, as a pack keeps its files in moods/, gestures/ and so on", pack)
 
     def reload(self) -> None:
@@ -64,6 +68,8 @@ class Library:
             self.error = error
             raise
         self.error = None
+        for problem in catalogue.left_out.values():
+            log.warning("%s: %s", problem.mark, problem.message)
         self.revision += 1
         self.catalogue, self.score = catalogue, catalogue.score
         self.moods = {name: script.machine for name, script in catalogue.moods.items()}

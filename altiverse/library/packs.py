@@ -1,8 +1,9 @@
 """Finds a pack's files, reads them, and resolves `extends`."""
 
+import contextlib
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from hfusm.shapes import convert
 BUILT_IN = Path(content.__file__).parent
 KINDS = ("moods", "gestures", "expressions", "poses", "layers", "items", "personalities", "looks", "spaces")
 SUFFIXES = (".yaml", ".yml")
+DEEPEST = 3  # folders that are searched below one that is not a pack
 _DEEPEST_EXTENDS = 48
 # A file that lies in no kind's folder is known by its keys, and is otherwise a mood.
 _TELLTALES = {
@@ -89,16 +91,31 @@ def _kind_by_keys(path: Path) -> str:
     return next((kind for kind, telltales in _TELLTALES.items() if keys & telltales), "moods")
 
 
-def _files_of(pack: Path) -> Iterator[File]:
-    if pack.is_file():
-        yield _file(kind_of(pack), pack, pack.parent)
-        return
+def inner_packs(folder: Path, depth: int = DEEPEST) -> list[Path]:
+    """The packs that lie below a folder, as Windows leaves one when it extracts a zip."""
     try:
-        folders = sorted(pack.iterdir())
+        children = sorted(child for child in folder.iterdir() if child.is_dir() and not child.name.startswith("."))
+    except OSError:
+        return []
+    found = []
+    for child in children if depth else ():
+        with contextlib.suppress(OSError):
+            found += [child] if any(_own_files(child)) else inner_packs(child, depth - 1)
+    return found
+
+
+def _files_of(pack: Path) -> list[File]:
+    if pack.is_file():
+        return [_file(kind_of(pack), pack, pack.parent)]
+    try:
+        return list(_own_files(pack)) or [file for inner in inner_packs(pack) for file in _own_files(inner)]
     except OSError as error:
         reason = "there is no such file or folder" if not pack.exists() else error.strerror
         raise AltiverseError(f"{pack}: cannot load this content: {reason}") from None
-    for folder in folders:
+
+
+def _own_files(pack: Path) -> Iterator[File]:
+    for folder in sorted(pack.iterdir()):
         if folder.name.lower() in KINDS and folder.is_dir():
             for parent, subfolders, names in os.walk(folder):
                 subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
@@ -120,8 +137,10 @@ def _read(file: File) -> Node:
     return read_file(file.path)
 
 
-def read_sources(files: Iterable[File], problems: Problems) -> dict[str, dict[str, Source]]:
-    """The definitions that stand, by kind and name."""
+def read_sources(
+    files: Iterable[File], problems: Problems, admit: Callable[[Source], bool] = lambda _: True
+) -> dict[str, dict[str, Source]]:
+    """The definitions that stand, by kind and name: the last of each that `admit` lets in."""
     versions: dict[str, dict[str, list[File]]] = {kind: {} for kind in KINDS}
     for file in files:
         earlier = versions[file.kind].setdefault(file.name, [])
@@ -129,10 +148,12 @@ def read_sources(files: Iterable[File], problems: Problems) -> dict[str, dict[st
             problems.error(Mark(str(file.path)), f"{quoted(file.name)} is also defined by {earlier[-1].path}")
         if file not in earlier:
             earlier.append(file)
-    return {
-        kind: {name: _resolve(files[-1], by_name, problems, ()) for name, files in by_name.items()}
-        for kind, by_name in versions.items()
-    }
+    sources: dict[str, dict[str, Source]] = {kind: {} for kind in KINDS}
+    for kind, by_name in versions.items():
+        for name, earlier in by_name.items():
+            if source := next(filter(admit, (_resolve(file, by_name, problems, ()) for file in earlier[::-1])), None):
+                sources[kind][name] = source
+    return sources
 
 
 def _resolve(file: File, versions: dict[str, list[File]], problems: Problems, chain: tuple[File, ...]) -> Source:
@@ -168,7 +189,10 @@ def _resolve(file: File, versions: dict[str, list[File]], problems: Problems, ch
     else:
         base = _resolve(candidates[-1], {header.extends: candidates} | versions, problems, (*chain, file))
         if base.node is not None:
-            return Source(file, header, merge(base.node, body, problems))
+            merged = merge(base.node, body, problems)
+            # A word in chat plays one gesture, so a variant does not take those of its base.
+            is_variant = file.kind == "gestures" and header.extends != file.name and "keywords" not in body.mapping
+            return Source(file, header, merged.without("keywords") if is_variant else merged)
     return Source(file, header, None)
 
 

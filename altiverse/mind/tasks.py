@@ -86,7 +86,10 @@ class Tasks:
 
     def perform(self, performance: Performance, do: Do, target: Target) -> list[Playing]:
         row, steps = performance.row, self._steps
-        job = self._jobs.setdefault(row, {}).setdefault(performance.take or performance, Job(target))
+        jobs, take = self._jobs.setdefault(row, {}), performance.take
+        if take and take not in jobs and self._cast.library.catalogue.lets_go(take.event.gesture):
+            jobs[take] = Job(target, item=next(iter(self._mind.props.held_by(row)), None))
+        job = jobs.setdefault(take or performance, Job(target))
         if performance.take is None:
             job.target = target
         doing = []

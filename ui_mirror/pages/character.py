@@ -58,15 +58,16 @@ def _behaviours(form: Form, desk: Desk, column: Column, mood: str, weights: dict
     form.add(f"behaviours:{mood}", column.row(), painters.drawer, *looks, press=press)
     for state in desk.library.moods[mood].states[1:] if opened else ():
         row, key, indent = column.row(_ROW, 0), f"{mood}/{state.path}", _INDENT * min(state.path.count("/"), 3)
-        tip = f"{words(state.name)}\nHow much of this you show when you feel {desk.label('moods', mood).lower()}."
-        _weight(form, desk, row._replace(x=row.x + indent, w=row.w - indent), key, weights.get(key, 1.0), tip)
+        about = state.description or f"How much of this you show when you feel {desk.label('moods', mood).lower()}."
+        tip, row = f"{state.label or words(state.name)}\n{about}", row._replace(x=row.x + indent, w=row.w - indent)
+        _weight(form, desk, row, key, weights.get(key, 1.0), tip, state.label)
     column.y += 6 * opened
 
 
-def _weight(form: Form, desk: Desk, row: Box, key: str, weight: float, tip: str) -> None:
+def _weight(form: Form, desk: Desk, row: Box, key: str, weight: float, tip: str, label: str = "") -> None:
     switch, title, slider, number = row.split(32, None, 96, 34)
     tune, on = partial(desk.preferences.tune, key), weight > 0
     form.add(f"switch:{key}", switch, painters.switch, on, tip=tip, press=partial(tune, float(not on)))
-    form.draw(title, painters.label, words(key.rpartition("/")[2]), theme.TEXT if on else theme.FAINT)
+    form.draw(title, painters.label, label or words(key.rpartition("/")[2]), theme.TEXT if on else theme.FAINT)
     form.slider(f"weight:{key}", slider, weight, (0, 3, 0.1), tune, tip, on)
     form.draw(number, painters.label, f"{weight:.1f}×" if on else "off", theme.DIM, theme.SMALL, 1)

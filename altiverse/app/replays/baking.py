@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
+from altiverse.app.task_sets import set_up
 from altiverse.avatar import Avatar
 from altiverse.engine import shapes
 from altiverse.engine.props import Props, parts_of
@@ -101,7 +102,8 @@ def act(world: World, avatar: Avatar, name: str, level: float, seconds: float | 
         avatar.set_mood(name, level)
         seconds = seconds or _MOOD_SECONDS
     elif library.can_play(name):
-        playing = avatar.play(name, weight=level)
+        task = set_up(world, avatar, name, level)
+        playing, seconds = task.play(), seconds or (_FACE_SECONDS if task.held else None)
     elif name in library.face_names:
         avatar.express(name, level)
         seconds = seconds or _FACE_SECONDS
@@ -112,6 +114,8 @@ def act(world: World, avatar: Avatar, name: str, level: float, seconds: float | 
 
     def advance(dt: float) -> bool:
         world.step(dt)
+        if playing.status == "failed":
+            raise AltiverseError(f'"{name}" cannot be exported, as it fails: {playing.reason}')
         return world.time < end - 1e-5 and not (playing.done and seconds is None)
 
     return advance
