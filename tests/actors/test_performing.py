@@ -225,9 +225,16 @@ def test_the_command_refuses_before_it_plays_and_reports_on_standard_error(tmp_p
     assert f"{script}:2: " in err
     script.write_text("Ann goes to the unicorn.\nAnn nods.\n")
     status, out, err = altiverse("perform", script, "--trace")
-    assert (status, out.split("\t")[1:]) == (0, ["Ann", "nods", "\n"])
+    assert (status, out.split("\t")[1:]) == (1, ["Ann", "nods", "\n"])
     assert f'{script}:1: "the unicorn" was never found' in err
-    assert altiverse("perform", script, "--trace", "--strict").status == 1
+    script.write_text("Ann is a pirate.")
+    assert [altiverse("perform", script, "--trace", *strict).status for strict in ([], ["--strict"])] == [0, 1]
+
+
+def test_a_line_lasts_as_long_and_comes_as_often_as_it_says():
+    beats = play(World(), "Ann kneels for 6 seconds. Ann smiles twice.").beats
+    assert [beat.verb for beat in beats] == ["kneels", "smiles", "smiles"]
+    assert beats[1].seconds - beats[0].seconds == pytest.approx(6, abs=0.3)
 
 
 def test_with_a_display_the_play_opens_a_window_that_closes_after_the_last_line(tmp_path, program):

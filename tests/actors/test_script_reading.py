@@ -60,7 +60,7 @@ READINGS = {
         "Ann wave Tom | Ann wave Carl | Tom go bar | Tom order drink",
     "Ann is tired and angry with Tom.": "Ann tired | Ann angry Tom",
     "The bartender gives Ann a glass of wine.": "Bartender give glass Ann",
-    "SCENE 1: A bar\nEnter Will. Will tries to open the door.\nWILL (angrily): I will go home.\nExeunt.\nTHE END":
+    "SCENE 1: A bar\nEnter Will. Will manages to open the door.\nWILL (angrily): I will go home.\nExeunt.\nTHE END":
         "Will enter | Will open door | Will say 'I will go home.' | Will exit",
     "Smiling, Ann leads Tom to the bar. A guard enters. Everyone else bursts out laughing.":
         "Ann smile | Ann+Tom walk bar | Guard enter | Ann+Tom laugh",
@@ -89,7 +89,7 @@ def test_every_gesture_in_a_pack_is_a_verb(tmp_path):
     ("text", "complaint"),
     [
         ("Ann waves.\n\nTom wlaks to the door.", 'play.txt:3: I do not know the verb "wlaks"; did you mean "walk"?'),
-        ("Ann waves\nTom flurbs", "play.txt:2: "),
+        ("Ann waves\nTom flurbs", 'play.txt:2: I do not know the verb "flurbs"; the nearest are '),
         ("She sits.", 'play.txt:1: no one has been mentioned for "She"'),
         ("Ann sits on it.", 'play.txt:1: nothing has been mentioned for "it"'),
         ("# one\nAnn is hapy.", 'play.txt:2: "hapy" is no mood or role that I know; did you mean "happy"?'),
@@ -97,14 +97,14 @@ def test_every_gesture_in_a_pack_is_a_verb(tmp_path):
         ("Ann picks up.", "needs something or someone"),
         ("Ann waits 99999 seconds.", "longer than an hour"),
         ("The phone rings.", "begins with a person"),
-        ("If Tom is sad, Ann hugs him.", 'no "if"'),
+        ("If Tom is sad, Ann hugs him.", 'cannot act on "If"'),
     ],
 )
-def test_what_cannot_be_read_is_refused_with_its_line_and_the_verbs(text, complaint):
+def test_what_cannot_be_read_is_refused_with_its_line_and_briefly(text, complaint):
     with pytest.raises(ScriptError) as refusal:
         read_script(text, "play.txt", LIBRARY)
     assert complaint in str(refusal.value)
-    assert "pick up" in str(refusal.value).splitlines()[-1]
+    assert len(str(refusal.value)) < 200
 
 
 def test_an_unknown_role_is_a_title_and_a_warning():

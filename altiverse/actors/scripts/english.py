@@ -13,7 +13,7 @@ def _table(**meanings: str) -> dict[str, str]:
     return dict(sorted(pairs, key=lambda pair: -len(pair[0].split())))
 
 
-def _words(text: str) -> frozenset[str]:
+def words_in(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -52,18 +52,18 @@ DETERMINERS = _table(
     another="another, the other, a different, a second, a fresh, a new",
 )
 POSSESSIVES: dict[str, Gender | None] = {"his": "male", "her": "female", "their": None, "its": None}
-PARTICLES = _words("up down back away over off out around round about along aside")
-WAYS = _words("forward forwards ahead back backward backwards left right aside")
-ADVERBS = _words(
+PARTICLES = words_in("up down back away over off out around round about along aside")
+WAYS = words_in("forward forwards ahead back backward backwards left right aside")
+ADVERBS = words_in(
     "again also too now still just first once twice very quite somewhat rather fast hard together aloud forward "
-    "forwards backward backwards ahead left right instead alone hello goodbye please politely"
+    "forwards backward backwards ahead left right alone hello goodbye please politely"
 )
-NOT_ADVERBS = _words("family belly jelly lily fly ally trolley dolly holly lovely ugly friendly lonely jolly silly")
-JOINERS = ("and", "then", "but", "so", "before", "after that", "afterwards", ",", ";", "—", "–", "-", "&", "because")
-OVERLAPS = ("at the same time", "in the meantime", "meanwhile", "while", "whilst", "until", "as")
-OPENERS = ("as soon as", "at last", "at once", "a moment later", "next", "later", "soon", "when", "once", "after")
+NOT_ADVERBS = words_in("family belly jelly lily fly ally trolley dolly holly lovely ugly friendly lonely jolly silly")
+JOINERS = ("and", "then", "but", "so", "before", "after that", "afterwards", ",", ";", "—", "–", "-", "&")
+OVERLAPS = ("at the same time", "in the meantime", "meanwhile", "while", "whilst", "as")
+OPENERS = ("at last", "at once", "first", "next", "later", "soon")
 FULL_STOPS = (".", "!", "?", "…")
-STARTS, STOPS = _words("start begin keep continue"), _words("stop cease quit finish")
+STARTS, STOPS = words_in("start begin keep continue"), words_in("stop cease quit finish")
 _COUNTING = "zero one two three four five six seven eight nine ten"
 NUMBERS = {
     **{word: float(n) for n, word in enumerate(_COUNTING.split())},
@@ -77,12 +77,17 @@ DEGREES = {
     **dict.fromkeys(("very", "really", "extremely", "terribly", "deeply", "madly"), 1.0),
 }
 # Nouns for what is on no set, and so is not looked for.
-INTANGIBLES = _words("joke story tale tune secret question news truth audience crowd air distance ceiling sky")
+INTANGIBLES = words_in("joke story tale tune secret question news truth audience crowd air distance ceiling sky")
 # Nouns that can only be people, and so are cast although they are no role.
-PERSONS = _words(
+PERSONS = words_in(
     "guard soldier king queen prince princess knight wizard witch pirate thief detective policeman policewoman officer "
     "doctor nurse teacher student child mother father son daughter servant butler maid cook host hostess manager boss "
     "owner musician sailor cowboy sheriff priest captain ghost robot tourist traveller traveler villain hero messenger"
+)
+# What else may stand before a first name.
+EPITHETS = words_in(
+    "old young little big poor uncle aunt auntie cousin grandma grandpa granny lord dame madam master dr dr. prof "
+    "prof. professor st. saint sergeant inspector constable colonel major general agent judge mayor chef"
 )
 
 MOOD_WORDS = _table(
@@ -101,7 +106,7 @@ MOOD_WORDS = _table(
     idle="calm, relaxed, neutral, fine, better",
 )
 
-_MALE = _words(
+_MALE = words_in(
     "male man boy gentleman guy husband boyfriend brother father son barman waiter landlord fiance mr mr. sir "
     "adam alan albert alfred andrew anthony arnold arthur ben bert bill bob boris brian bruno carl carlos charles "
     "colin dan daniel dave david dennis derek diego ed eddie edward eric frank fred george gus hans harry henry hugo "
@@ -109,7 +114,7 @@ _MALE = _words(
     "mike nick oliver omar oscar otto paul pedro pete peter phil ralph richard robert roger simon steve ted theo "
     "andre bjorn emile francois jurgen rene soren thomas tim tom tony victor walter william"
 )
-_FEMALE = _words(
+_FEMALE = words_in(
     "female woman girl lady wife girlfriend mistress sister mother daughter barmaid waitress fianceee mrs mrs. "
     "ms ms. miss agnes alice amy ann anne beth betty carol caroline catherine chloe claire daisy diane dolly "
     "doris dorothy edith elizabeth ellen emily eve grace helen ines ingrid irene iris jane janet jenny jill joan judy "
@@ -119,6 +124,7 @@ _FEMALE = _words(
 _IRREGULAR = _table(
     be="is, are, am, was, were, being",
     have="has, had",
+    hope="hopes, hoped, hoping",
     go="went",
     sit="sat",
     stand="stood",
@@ -148,7 +154,9 @@ _IRREGULAR = _table(
 
 def stems(word: str) -> list[str]:
     """What a word may be a form of, itself first: "sitting" gives "sit" among others."""
-    found = [word, *([_IRREGULAR[word]] if word in _IRREGULAR else [])]
+    if word in _IRREGULAR:
+        return [word, _IRREGULAR[word]]
+    found = [word]
     if word.endswith("s") and not word.endswith("ss"):
         found += [word[:-1], *([word[:-2]] if word.endswith("es") else [])]
     if word.endswith(("ies", "ied")):

@@ -3,15 +3,18 @@
 import re
 
 from altiverse.actors.scripts.english import FULL_STOPS
+from altiverse.actors.scripts.qualifiers import QUALIFIERS
 from altiverse.actors.scripts.tokens import Token, tokenise
 
 _NAME = r"(?-i:[^\W\d_a-z][\w'.-]*)"
+_BARE = r"(?-i:(?!(?:he|she|they|the|an?|then|every\w+|\w+ly|\w+ed|\w*[^s\W]s)\b)[a-z])"  # "wave", but not "waves"
 _PARTS = {
     "WHO": rf"(?:{_NAME}(?: {_NAME})?|he|she|they|the \w+)",
     "WHOM": rf"(?:{_NAME}(?: {_NAME})?|him|her|them|everyone|the \w+)",
     "DOING": "(?:smil|laugh|frown|grinn|cry|sigh|nodd|wav|yawn|shrugg|trembl|giggl|sobb|glar|blush)ing",
     "MOVES": "(?:go|goe|walk|run|stroll|hurrie|hurry|move)s?",
-    "CLAUSE": r"(?:(?! and | but | then | ,).)+",
+    # It takes in a bare verb after "and", and stops short of a word that the reader must see.
+    "CLAUSE": rf"(?:(?! and (?!{_BARE})| but | then | [,;] | (?:{'|'.join(sorted(QUALIFIERS - {'?'}))})\b).)+",
 }
 # Tried in order, on words and marks with one space between them.
 _RULES = (
@@ -24,14 +27,14 @@ _RULES = (
     (r"^(WHO) , (?:who is (CLAUSE)|((?:the|a|an) \w+)) , (?!and )", r"\1 is \3\2 and "),
     (r"\b(?:both|all|the two|the three) of them\b", "they"),
     (r"^(?:nobody|no one) (?:moves|speaks|answers|says anything)$", "A moment passes"),
-    (r"\b(?:does not|doesn't|do not|don't) CLAUSE|\bsays nothing\b", "pauses"),
-    (r"(?<= )(?-i:will|tries to|try to|decides? to|manages? to|proceeds? to|goes on to) (?=(?-i:[a-z]))", ""),
-    (r"\b(waits? for WHOM) to CLAUSE", r"\1"),
+    (r"\b(?:does not|doesn't|do not|don't) (?!hesitate|fail|forget|refuse|only|just)CLAUSE|\bsays nothing\b", "pauses"),
+    (r"(?<= )(?-i:manages? to|proceeds? to|goes on to) (?=(?-i:[a-z]))", ""),
+    (r"\b(waits? for WHOM) to arrive\b", r"\1"),
     (r"\b(?:tells?|asks?|begs?|orders?|invites?) (WHOM) to (CLAUSE)", r'tells \1 "Please \2."'),
-    (r"\b(?:tells? (WHOM)|says? to (WHOM)) that CLAUSE", r"talks to \1\2"),
-    (r"\bsays? that CLAUSE", "talks"),
+    (r"\b(?:tells? (WHOM)|says? to (WHOM)) that CLAUSE(?=$| (?:, )?then )", r"talks to \1\2"),
+    (r"\bsays? that CLAUSE(?=$| (?:, )?then )", "talks"),
     (r"\bintroduces? (?:himself|herself|themselves) to\b", "greets"),
-    (r"\bacts? as\b", "is"),
+    (r"\bacts? as\b(?! if| though)", "is"),
     (r"\bis married to\b", "is the spouse of"),
     (rf"\b(friend of {_NAME})'s$", r"\1"),
     (r"^(WHO) (?:is|are) (on the (?:sofa|couch|stool|chair|armchair))", r"\1 sits \2"),
@@ -50,7 +53,7 @@ _RULES = (
     (r"\bthe (?:other|far|opposite) (?:side|end) of the room\b", "the far corner"),
     (r"\bthe (?:front|end|edge|side|top|foot) of (?=the )", ""),
     (r"\bto where (WHO) (?:is|stands|sits)(?: standing| sitting)?\b", r"to \1"),
-    (rf"(?<=[a-z]) (?:that|which|where) ({_NAME}) (?:is sitting|sits)(?: on| in| at)?\b", r" nearest \1"),
+    (rf"\b(the(?: \w+){{1,3}}) (?:that|which|where) ({_NAME}) (?:is sitting|sits)(?: on| in| at)?\b", r"\1 nearest \2"),
     (r" with an? (?:smile|grin|sigh|laugh|frown|nod|shrug|wink|yawn)\b", lambda found: f" and does{found[0][5:]}"),
     (r"\b(and (?:him|her)) walk\b", lambda found: f"and {'he' if 'him' in found[1] else 'she'} walk"),
 )  # fmt: skip

@@ -29,7 +29,6 @@ class Lexicon:
         forms = {form: (manners.EXPRESSION, name) for form, name in faces.items()}
         forms |= {form: (manners.GESTURE, name) for form, name in gestures.items()}
         feelings = {form: (manners.MOOD, mood) for form, mood in manners.MOOD_VERBS.items() if mood in library.moods}
-        self.known = ", ".join(sorted([*VERBS, *feelings])) + "; and these gestures: " + ", ".join(sorted(forms))
         self.forms = [*VERBS, *feelings, *forms]
         # "Gives a wave" needs its article, or "takes the drink" would be a gesture.
         light = {f"{verb} a {form}": value for form, value in forms.items() for verb in _LIGHT_VERBS if form != "drink"}
@@ -48,9 +47,9 @@ class Lexicon:
         for entry in sorted(entries, key=lambda entry: -len(entry.words)):
             _put_person_last(cursor, entry.words)
             if length := _length(cursor, entry.words):
-                return entry, " ".join(cursor.take().word for _ in range(length))
+                return entry, cursor.accept(length)
             if len(entry.words) == 2 and entry.verb.object != "none" and _comes_later(cursor, entry.words[1]):
-                return entry, f"{cursor.take().word} {entry.words[1]}"
+                return entry, f"{cursor.accept()} {entry.words[1]}"
         return None
 
 

@@ -68,6 +68,8 @@ class Lookahead:
         """Whether one begins here although no full stop came before: after a quotation, or on a new line."""
         cursor, token = self._cursor, self._cursor.peek()
         last = cursor.tokens[max(cursor.at - 1, 0)]
+        if token.opens_line and last.kind == "quote" and cursor.tokens[cursor.at - 2].word == ":":
+            return True
         if not (token.opens_line or last.kind == "quote") or not (is_capitalised(token) or token.kind == "quote"):
             return False
         dangling = (
@@ -82,12 +84,11 @@ class Lookahead:
         token = self._cursor.peek()
         if token.kind != "word":
             return Unreadable(self._cursor.tokens[self._cursor.at - 1], "this sentence has no verb")
-        near = [
-            match
-            for stem in stems(token.word[:40])
-            for match in difflib.get_close_matches(stem, self._lexicon.forms, 1, 0.75)
-        ]
-        advice = f'; did you mean "{near[0]}"?' if near else ""
+        forms, word = self._lexicon.forms, token.word[:40]
+        if near := [match for stem in stems(word) for match in difflib.get_close_matches(stem, forms, 1, 0.75)]:
+            advice = f'; did you mean "{near[0]}"?'
+        else:
+            advice = f"; the nearest are {', '.join(difflib.get_close_matches(word, set(forms), 4, 0))}"
         return Unreadable(token, f'I do not know the verb "{token.text:.40}"{advice}')
 
     def _puzzled(self) -> Unreadable:

@@ -7,6 +7,7 @@ from altiverse.actors.scripts.lines import Gender
 class People:
     def __init__(self) -> None:
         self.genders: dict[str, Gender | None] = {}
+        self.words: set[str] = set()  # of all the names, in lower case
         self.titles: dict[str, str] = {}  # "bartender": who plays it
         self._known: set[str] = set()  # whose gender the script itself has settled
         self._recent: list[str] = []  # the most in mind first
@@ -23,6 +24,7 @@ class People:
     def named(self, name: str) -> str:
         if (known := self.lookup(name)) is not None:
             return known
+        self.words.update(name.casefold().split())
         self.genders[name] = gender_of(name.split()[0]) or _by_ending(name.split()[0])
         return name
 

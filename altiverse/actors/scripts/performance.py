@@ -223,9 +223,12 @@ class Performance(Playing):
         self._call_actors()
         if line.verb.meets and isinstance(met := cue.second or cue.object, Avatar) and met in self.company.actors:
             self.company.actors[met].interrupt()
+        end = self._world.time + (line.seconds or 0)
         try:
             if perform := line.verb.undo if line.aspect == "stop" else line.verb.perform:
                 yield from perform(cue)
+            if line.verb is not manners.MOOD and end - self._world.time > TICK:  # "sits for 5 seconds"
+                yield end - self._world.time
             if line.verb.makes and cue.object is not None:
                 self._finder.remember(cue.object)
         except AltiverseError as error:

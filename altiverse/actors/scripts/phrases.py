@@ -7,6 +7,7 @@ from altiverse.actors.scripts import english
 from altiverse.actors.scripts.english import DETERMINERS, POSSESSIVES, PREPOSITIONS, SPATIAL, is_adverb
 from altiverse.actors.scripts.lines import Gender, Phrase
 from altiverse.actors.scripts.people import People
+from altiverse.actors.scripts.qualifiers import DESCRIBING, complaint, is_plain
 from altiverse.actors.scripts.tokens import Cursor, Token
 
 _OBJECTS: dict[str, Gender] = {"him": "male", "her": "female"}
@@ -16,7 +17,7 @@ _SMALL_WORDS = {
     *POSSESSIVES,
     *english.PARTICLES,
     *("he", "she", "they", "it", "him", "them", "there", "here", "which", "who", "everyone", "everybody"),
-    *("while", "whilst", "until", "as", "meanwhile", "when", "if", "unless", "nobody"),
+    *("while", "whilst", "until", "as", "meanwhile", "when", "if", "unless", "nobody", "because"),
 }
 _NAME_PARTS = ("de", "van", "von", "der", "da", "di", "la", "le", "del", "bin", "al")
 _DEEPEST = 12  # descriptions within descriptions
@@ -66,6 +67,9 @@ class PhraseReader:
             if bare == name:
                 return Phrase(name, owner)
         words = self._noun_words()
+        for at, word in enumerate(words, cursor.at - len(words)):
+            if (determiner or owner) and word in DESCRIBING and (at < cursor.at - 1 or word == "can"):
+                cursor.understood.add(at)
         if owners := [index for index, word in enumerate(words[:-1]) if word.endswith("'s")]:
             owner, words = self.titled(words[owners[0]].removesuffix("'s")), words[owners[0] + 1 :]
         if not words:
@@ -198,4 +202,7 @@ class PhraseReader:
     def _of_what(self) -> bool:
         """Pass over "wine" in "a glass of wine", and "the room" in "the corner of the room"."""
         self.cursor.skip("the")
-        return not is_capitalised(self.cursor.peek()) and bool(self._noun_words())
+        words = [] if is_capitalised(self.cursor.peek()) else self._noun_words()
+        if words and not is_plain(words):
+            raise Unreadable(self.cursor.tokens[self.cursor.at - 1], complaint(words[-1]))
+        return bool(words)

@@ -5,21 +5,24 @@ import os
 from pathlib import Path
 
 from altiverse.actors.roles import ROLES
-from altiverse.actors.scripts import english, handling, manners
+from altiverse.actors.scripts import english, handling, manners, travel
+from altiverse.actors.scripts.complements import ANEW, Complements
 from altiverse.actors.scripts.english import FULL_STOPS, JOINERS, OVERLAPS, PREPOSITIONS, is_adverb, stems
 from altiverse.actors.scripts.idioms import plainly
 from altiverse.actors.scripts.lexicon import Lexicon
 from altiverse.actors.scripts.lines import Aspect, Line, Phrase, Script, ScriptError
-from altiverse.actors.scripts.lookahead import COPULAS, EVERYONE, Lookahead
+from altiverse.actors.scripts.lookahead import COPULAS, EVERYONE
 from altiverse.actors.scripts.people import People
-from altiverse.actors.scripts.phrases import PhraseReader, Unreadable, is_capitalised
-from altiverse.actors.scripts.tokens import Cursor, read_text, tokenise
+from altiverse.actors.scripts.phrases import Unreadable, is_capitalised
+from altiverse.actors.scripts.qualifiers import NO_NAMES, QUALIFYING_PAIRS, complaint, is_doubtful
+from altiverse.actors.scripts.tokens import Cursor, Token, read_text, tokenise
 from altiverse.actors.scripts.vocabulary import VERBS
 from altiverse.errors import suggest
 from altiverse.library.library import Library
 
-LONGEST_WAIT = 3600.0  # seconds
 _MOST_ERRORS = 10
+_WHILE = ("while", "whilst", "as")
+_BELIEFS = ("think", "fear", "worry", "agree")
 
 
 def load_script(path: str | os.PathLike[str], library: Library | None = None) -> Script:
@@ -31,11 +34,10 @@ def read_script(text: str, name: str = "<script>", library: Library | None = Non
     return _Reader(text, name, Lexicon(library or Library())).read()
 
 
-class _Reader(Lookahead):
+class _Reader(Complements):
     def __init__(self, text: str, name: str, lexicon: Lexicon) -> None:
-        super().__init__(Cursor(plainly(tokenise(text))), lexicon, People())
+        super().__init__(Cursor(plainly(tokenise(text, dialogue=True))), lexicon, People())
         self._file = name
-        self._phrases = PhraseReader(self._cursor, self._people, self._new_sentence)
         self._script = Script(cast=self._people.genders)
         self._delay = 0.0  # seconds that are to pass before the next line
 
@@ -43,63 +45,93 @@ class _Reader(Lookahead):
         cursor = self._cursor
         errors: list[str] = []
         while cursor.peek().kind != "end" and len(errors) < _MOST_ERRORS:
-            start = cursor.at
+            start, fault = cursor.at, None
             try:
                 if not cursor.skip(*FULL_STOPS):
                     self._sentence()
             except Unreadable as error:
-                errors.append(f"{self._file}:{error.token.line}: {error}")
+                fault = error
                 cursor.at = max(cursor.at, start + 1)
                 while not cursor.peek().opens_line and not cursor.skip(*FULL_STOPS):
                     cursor.take()
                 while cursor.peek().text.islower() or cursor.peek().word in FULL_STOPS:
                     cursor.take()  # the rest of a sentence that runs on
+            if fault := self._passed_over(start) or fault:
+                errors.append(f"{self._file}:{fault.token.line}: {fault}")
         if errors:
-            raise ScriptError("\n".join([*errors, f"The verbs I know: {self._lexicon.known}"]))
+            raise ScriptError("\n".join(errors))
         if not self._script.lines:
             raise ScriptError(f'{self._file}:1: the script is empty; a sentence looks like "Betty waves."')
         return self._script
 
+    def _passed_over(self, start: int) -> Unreadable | None:
+        """The first word since `start` that was not understood, and is not known to be harmless."""
+        cursor, moods = self._cursor, self._lexicon.moods
+        for at, token in enumerate(cursor.tokens[start : cursor.at], start):
+            asks = token.word == "?" and cursor.tokens[at - 1].kind != "quote"
+            if asks or (at not in cursor.understood and is_doubtful(token, self._people.words, moods)):
+                return Unreadable(token, complaint(token.text))
+            if (pair := f"{token.word} {cursor.tokens[at + 1].word}") in QUALIFYING_PAIRS:
+                return Unreadable(token, complaint(pair))
+        return None
+
     def _sentence(self) -> None:
         cursor, lines = self._cursor, self._script.lines
         subjects: tuple[str, ...] = ()
-        opens_with_overlap = cursor.peek().word in ("while", "whilst", "as") and cursor.peek(1).word != "soon"
         while True:
-            if self._connectives() and lines and (subjects or not opens_with_overlap):
+            links = {token.word: token for token in self._connectives()}
+            during = next((links[word] for word in _WHILE if word in links), None)
+            if "before" in links and (not subjects or links.keys() - {"before", ",", "just"}):
+                raise Unreadable(links["before"], complaint(links["before"].text))  # its clause comes out of turn
+            if "first" in links and lines:
+                raise Unreadable(links["first"], complaint(links["first"].text))
+            # "While he sits, she waves" joins its clause to the next one, and not to the last.
+            leads = during is not None and (not subjects or bool(links.keys() & {"and", "but", "then"}))
+            if lines and not leads and (during or links.keys() & {"meanwhile", "meantime", "same"}):
                 lines[-1].overlapped = True
+            timing = cursor.peek()
             waited = self._time_passes()
             if (subjects or waited) and (cursor.skip(*FULL_STOPS) or cursor.peek().kind == "end"):
+                if subjects and waited and links.keys() <= {","}:  # "He waves, after 3 seconds."
+                    raise Unreadable(timing, f'put "{timing.text} ..." before the action that it delays')
+                if not waited and (loose := [token for token in links.values() if token.kind == "word"]):
+                    raise Unreadable(loose[0], complaint(" ".join(token.text for token in loose)))  # "now and then"
                 return
             if waited:
                 continue
-            count, first = len(lines), not subjects
+            count, earlier = len(lines), subjects
             subjects = subjects if self._door_moves() else self._clause(subjects)
-            lines[count].delay, self._delay = self._delay, 0.0
-            if first and opens_with_overlap:
-                lines[-1].overlapped = True
+            line = lines[count]
+            line.delay, self._delay = self._delay, 0.0
+            lines[-1].overlapped |= leads
+            is_state = line.verb in (manners.MOOD, manners.ROLE) or (not line.actors and line.wording.startswith("is "))
+            if during and is_state:
+                raise Unreadable(during, complaint(during.text))  # "while he is sad" is a condition
+            believes = line.object is None and any(stem in _BELIEFS for stem in stems(line.wording))
+            if believes and earlier and subjects != earlier and links.keys() <= {",", "—", "–", "-"}:
+                raise Unreadable(timing, complaint(line.wording))  # "She leaves, he thinks."
             if cursor.skip(*FULL_STOPS) or cursor.peek().kind == "end" or self._new_sentence():
                 return
-            if not self._at(*JOINERS, *OVERLAPS, "when"):
+            if not self._at(*JOINERS, *OVERLAPS):
                 raise self._puzzled()
 
-    def _connectives(self) -> bool:
-        """Pass over "and then", "suddenly" and their like. Returns whether they say "at the same time"."""
-        cursor, overlaps = self._cursor, False
+    def _connectives(self) -> list[Token]:
+        """Take "and then", "meanwhile", "suddenly" and their like."""
+        cursor, start = self._cursor, self._cursor.at
         while True:
-            if cursor.skip(*JOINERS, *english.OPENERS):
+            if cursor.peek().word in ("as", "so") and cursor.peek(1).word in ("soon", "long", "often", "that"):
+                raise Unreadable(cursor.peek(), complaint(cursor.accept(2)))
+            if cursor.skip(*JOINERS, *english.OPENERS, *OVERLAPS, *ANEW):
                 continue
-            if cursor.skip(*OVERLAPS):
-                overlaps = True
-            elif is_adverb(cursor.peek().word) and not self._is_a_name():
-                cursor.take()
-            else:
-                return overlaps
+            if not is_adverb(cursor.peek().word) or self._is_a_name():
+                return cursor.tokens[start : cursor.at]
+            cursor.take()
 
     def _time_passes(self) -> bool:
         """Read "(after) 3 seconds", "a moment later", "five seconds pass" or "Pause"."""
         cursor, start = self._cursor, self._cursor.at
         span = Line("", (), VERBS["wait"], "")
-        after = start > 0 and cursor.tokens[start - 1].word == "after"
+        after = cursor.skip("after")
         told = is_capitalised(cursor.peek()) and cursor.skip(
             "wait", "pause", "a pause", "silence", "beat", "time passes"
         )
@@ -109,6 +141,8 @@ class _Reader(Lookahead):
             self._delay += 2.0 if span.seconds is None else span.seconds
             return True
         cursor.at = start
+        if after:
+            raise Unreadable(cursor.peek(), complaint(cursor.peek().text))
         return False
 
     def _door_moves(self) -> bool:
@@ -153,7 +187,8 @@ class _Reader(Lookahead):
         if line.name == "say" and line.text is None and line.aspect != "stop":
             raise Unreadable(first, f'"{line.wording}" needs the words, between two quotation marks')
         line.sentence = " ".join(token.text for token in cursor.tokens[start : cursor.at] if token.kind != "mark")
-        self._script.lines += [line, *self._further_objects(line)]
+        for each in (line, *self._further_objects(line)):
+            self._script.lines += _repeated(each)
         while line.verb is manners.MOOD and (word := cursor.skip(*(f"and {mood}" for mood in self._lexicon.moods))):
             state = word.removeprefix("and ")  # is happy and proud
             also = dataclasses.replace(line, name=self._lexicon.moods[state], state=state, manner=frozenset({"also"}))
@@ -170,9 +205,12 @@ class _Reader(Lookahead):
             if not (group := people.they() if word == "they" else tuple(n for n in people.genders if n not in apart)):
                 raise Unreadable(token, f'no one has been mentioned for "{token.text}" to mean')
             return group
-        names = [self._subject(earlier)]
-        while cursor.skip(", and", "and", "&") or (is_capitalised(cursor.peek(1)) and cursor.skip(",")):
-            names.append(self._subject(()))
+        familiar = people.lookup(token.text) or english.gender_of(token.word)
+        names, link = [self._subject(earlier)], ""
+        while word := cursor.skip(", and", "and", "&") or (is_capitalised(cursor.peek(1)) and cursor.skip(",")):
+            names, link = [*names, self._subject(())], word
+        if link == "," and not familiar:  # a list of people ends with "and"
+            raise Unreadable(token, complaint(token.text))
         return tuple(dict.fromkeys(names))
 
     def _subject(self, earlier: tuple[str, ...]) -> str:
@@ -200,14 +238,21 @@ class _Reader(Lookahead):
                 )
             if len(name) > 60:
                 raise Unreadable(token, f'"{name:.60}..." is too long for a name')
+            if not self._is_all_name(name):
+                raise Unreadable(token, complaint(token.text))
             return people.named(name)
-        if token.word in ("if", "unless"):
-            raise Unreadable(token, f'a script has no "{token.word}": every line is performed')
         if not earlier and token.kind == "word" and english.gender_of(token.word) and self._verb_follows(1):
             return people.named(cursor.take().text.capitalize())
         if earlier and token.kind == "word":
             raise self._unknown_verb()
         raise Unreadable(token, f'a sentence begins with a name, "he", "she" or "they", not with "{token.text:.40}"')
+
+    def _is_all_name(self, name: str) -> bool:
+        """Not so with "Perchance Tom": any word has a capital at the start of a sentence."""
+        first, _, rest = name.casefold().partition(" ")
+        if self._people.lookup(name) or english.gender_of(first) or first in (*english.EPITHETS, *english.PERSONS):
+            return True
+        return first not in NO_NAMES and (first in ROLES or not (self._people.lookup(rest) or english.gender_of(rest)))
 
     def _predicate(self, line: Line) -> None:
         cursor = self._cursor
@@ -271,6 +316,8 @@ class _Reader(Lookahead):
         if known is None and not (words and (article or of) and copula != "play"):
             cursor.at -= len(words)
             return False
+        if known is not None and known not in stems(words[-1]) and english.gender_of(known) is None:
+            raise Unreadable(first, complaint(words[-1]))
         line.verb, line.name, line.object = manners.ROLE, known or words[-1], Phrase(of, of) if of else None
         if known is None:
             advice = suggest(line.name, ROLES)
@@ -283,119 +330,9 @@ class _Reader(Lookahead):
                 people.declare(actor, gender)
         return True
 
-    def _complements(self, line: Line) -> None:
-        cursor, verb = self._cursor, line.verb
-        while not self._new_sentence():
-            if verb.speech and line.text is None and self._speech(line):
-                continue
-            if self._measure(line) or self._adverbs(line):
-                continue
-            start = cursor.at
-            if cursor.skip("to") and not is_capitalised(cursor.peek()) and self._purpose_follows():
-                cursor.tokens[start] = cursor.tokens[start]._replace(text="and")  # goes to the bar to order a drink
-                cursor.at = start
-                return
-            cursor.at = start
-            if way := cursor.skip(
-                *(f"to {whose} {way}" for whose in ("the", "his", "her") for way in ("left", "right"))
-            ):
-                if cursor.peek().kind != "word" or self._at(*JOINERS) or cursor.peek().opens_line:
-                    line.manner |= {way.split()[-1]}
-                    continue
-                cursor.at = start
-            relation = PREPOSITIONS.get(cursor.skip(*PREPOSITIONS), "")
-            bare = relation in ("in", "with") and not self._at(*english.DETERMINERS, *english.POSSESSIVES)
-            if (phrase := self._phrases.read(verb.second if line.object is None else ())) is not None:
-                if relation == "between" and cursor.skip("and"):
-                    line.second, line.second_relation = self._phrases.read(), "and"
-                if not (phrase.noun in english.INTANGIBLES or (bare and phrase.noun and not phrase.owner)):
-                    self._attach(line, relation, phrase, start)  # but not "a joke", or "with relief"
-                continue
-            cursor.at = start
-            if cursor.peek().word not in (*english.PARTICLES, "in", "on", "outside", "here", "behind"):
-                return
-            line.manner |= {cursor.take().word}
 
-    def _attach(self, line: Line, relation: str, phrase: Phrase, start: int) -> None:
-        verb = line.verb
-        if verb.object == "none":
-            raise Unreadable(self._cursor.tokens[start], f'"{line.wording}" takes nothing such as "{phrase.text:.40}"')
-        if relation in verb.second and line.second is None:
-            line.second, line.second_relation = phrase, relation
-        elif verb.speech and (relation == "about" or phrase.noun == "song"):
-            return  # what they talk about need not be on the set
-        elif line.object is None:
-            line.object, line.relation = phrase, relation
-        elif not relation and "to" in verb.second and line.second is None:  # gives Betty the cup
-            line.object, line.second, line.second_relation = phrase, line.object, "to"
-        elif relation == "to" and line.relation in ("from", "through", "away from"):
-            line.object, line.relation = phrase, relation
-        elif not relation:
-            raise Unreadable(self._cursor.tokens[start], f'I cannot place "{phrase.text:.40}" in this sentence')
-
-    def _further_objects(self, line: Line) -> list[Line]:
-        """One more line for each: "waves at Betty and Carl"."""
-        cursor, lines = self._cursor, []
-        while line.object is not None and line.text is None:
-            start = cursor.at
-            listed = cursor.skip(", and", "and", ",") and not (self._begins_clause() or self._at(*JOINERS))
-            named = is_capitalised(cursor.peek()) or self._at(*english.DETERMINERS, "his", "her", "him")
-            if not (listed and named and (phrase := self._phrases.read())):
-                cursor.at = start
-                break
-            lines.append(dataclasses.replace(line, **{"second" if line.second else "object": phrase}))  # type: ignore[arg-type]
-        return lines
-
-    def _speech(self, line: Line) -> bool:
-        cursor = self._cursor
-        if cursor.peek(1).kind == "quote":
-            cursor.skip(",", ":")
-        if cursor.peek().kind == "quote":
-            line.text = cursor.take().text.rstrip(",")
-        elif cursor.skip(":"):
-            line.text = self._rest_of_line()
-        elif line.name == "say" and cursor.peek().text.islower() and not self._at("to") and not self._quote_follows():
-            start = cursor.at
-            while cursor.peek().kind == "word" and not (self._at("to", "and") or self._new_sentence()):
-                cursor.take()
-            line.text = cursor.since(start)[:1].upper() + cursor.since(start)[1:]
-        return line.text is not None
-
-    def _measure(self, line: Line) -> bool:
-        """Read "for 3 seconds", "three times" or "two steps"."""
-        cursor, start = self._cursor, self._cursor.at
-        cursor.skip("for")
-        cursor.skip("about", "another")
-        number = english.NUMBERS.get(cursor.skip(*english.NUMBERS))
-        if number is None and cursor.peek().kind == "number":
-            number = float(cursor.take().text.replace(",", "."))
-        cursor.skip("more", "little", "long")
-        unit = next((english.UNITS[stem] for stem in stems(cursor.peek().word) if stem in english.UNITS), None)
-        length = next((english.LENGTHS[stem] for stem in stems(cursor.peek().word) if stem in english.LENGTHS), None)
-        if number is not None and cursor.skip("times"):
-            line.times = round(min(number, 20))
-        elif number is not None and length is not None:
-            line.metres = min(number * length, 1000.0)
-            cursor.take()
-        elif number is not None and (unit is not None or cursor.tokens[cursor.at - 1].kind == "number"):
-            line.seconds = number * (unit or 1.0)
-            if line.seconds > LONGEST_WAIT:
-                raise Unreadable(cursor.tokens[start], "nothing in a script may last longer than an hour")
-            cursor.at += unit is not None
-        else:
-            cursor.at = start
-        return cursor.at > start
-
-    def _adverbs(self, line: Line) -> bool:
-        start = self._cursor.at
-        while word := self._cursor.skip("both", "all", "a little", "a bit", "any more") or self._take_adverb():
-            line.manner |= {word}
-            line.times = 2 if word == "twice" else line.times
-        return self._cursor.at > start
-
-    def _rest_of_line(self) -> str:
-        cursor, text = self._cursor, ""
-        while cursor.peek().kind != "end" and not (text and cursor.peek().opens_line):
-            token = cursor.take()
-            text += token.text if token.kind == "mark" or not text else f" {token.text}"
-        return text
+def _repeated(line: Line) -> list[Line]:
+    """A line for each time, unless its verb counts for itself."""
+    if line.verb is manners.GESTURE or line.verb.perform is travel.jump:
+        return [line]
+    return [dataclasses.replace(line, times=1) for _ in range(line.times)]

@@ -15,16 +15,16 @@ _HEADING = (
     r"(?m:^)[ \t]*(?:(?i:scene|act)[ ](?:\d+|[IVX]+|(?i:one|two|three|four|five))\b[^\n]*|(?:INT|EXT)\.[^\n]*"
     r"|(?i:the[ ]end|curtain)\.?[ \t]*(?m:$))"
 )
-_TOKEN = re.compile(
-    rf"""(?P<comment>(?:\#|//)[^\n]* | {_HEADING})
+_PATTERN = rf"""(?P<comment>(?:(?m:^)[ \t]*\#|\#(?!\d)|//)[^\n]* | {_HEADING})
     | ["“„«](?P<quote>{_WITHIN.format('"“”»')})["”“»]
     | (?<!\w)['‘](?P<single>(?:[^'’\n]|['’](?=\w))*)['’]
     | (?P<bullet>(?m:^)[ \t]*(?:[-*•]|\d+[.)])[ \t]+(?=\D))
     | (?P<number>\d+(?:[.,]\d+)?|(?<!\S)\.\d+)
     | (?P<word>(?:Mrs?|Ms|Dr|Prof|St)\.|[^\W\d_](?:[\w\u0300-\u036f\u0900-\u0963]|['’-](?=\w))*(?:(?<=s)['’])?)
-    | (?P<mark>[^\s()\[\]])""",
-    re.VERBOSE,
-)
+    | (?P<mark>[^\s()\[\]])"""
+# What is said after a colon stays as typed. There, a comment's mark has a space on either side and no number after it.
+_SPOKEN = r"""(?<=:)(?<!\d:)\s*(?!\#\s|//)(?P<spoken>[^\s"“„«'‘](?:(?![ \t](?:\#|//)(?!\S)(?![ ]\d))[^\n])*)"""
+_TOKEN, _SCRIPT_TOKEN = (re.compile(pattern, re.VERBOSE) for pattern in (_PATTERN, f"{_SPOKEN} | {_PATTERN}"))
 
 
 class Token(NamedTuple):
@@ -53,17 +53,17 @@ def read_text(path: Path) -> str:
         raise ScriptError(f"{path}:1: {NOT_TEXT}") from None
 
 
-def tokenise(text: str) -> list[Token]:
-    """The last token is of the kind "end"."""
+def tokenise(text: str, *, dialogue: bool = False) -> list[Token]:
+    """The last token is of the kind "end". With `dialogue`, the line after a colon is a quotation."""
     text = unicodedata.normalize("NFC", re.sub("\r\r?\n|[\r\x85\u2028\u2029]", "\n", text)).translate(_INVISIBLE)
     tokens: list[Token] = []
     line, counted, last_line = 1, 0, 0
-    for match in _TOKEN.finditer(text):
+    for match in (_SCRIPT_TOKEN if dialogue else _TOKEN).finditer(text):
         line, counted = line + text.count("\n", counted, match.start()), match.start()
         kind, opens = str(match.lastgroup), line > last_line
         if kind in ("comment", "bullet"):
             continue
-        if kind in ("quote", "single"):
+        if kind in ("quote", "single", "spoken"):
             tokens.append(Token("quote", " ".join(match[kind].split()), line, opens))
         elif kind == "word":
             tokens.append(Token("word", match[0].replace("’", "'"), line, opens))
@@ -78,6 +78,7 @@ class Cursor:
 
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens, self.at = tokens, 0
+        self.understood: set[int] = set()  # the places of words that matched something known
 
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
@@ -92,9 +93,14 @@ class Cursor:
         for phrase in phrases:
             words = phrase.split()
             if all(self.peek(index).word == word for index, word in enumerate(words)):
-                self.at += len(words)
+                self.accept(len(words))
                 return phrase
         return ""
+
+    def accept(self, count: int = 1) -> str:
+        """Take words that are understood, and return them in lower case."""
+        self.understood.update(range(self.at, self.at + count))
+        return " ".join(self.take().word for _ in range(count))
 
     def since(self, start: int) -> str:
         return " ".join(token.text for token in self.tokens[start : self.at])

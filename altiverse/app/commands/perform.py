@@ -23,9 +23,9 @@ def perform(
         list[str] | None, typer.Option(help="A module that adds verbs or roles; may be repeated.")
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same performance.")] = 0,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a line could not be performed.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
 ) -> None:
-    """Play a stage script in the lounge, casting the names that it finds."""
+    """Play a stage script in the lounge, casting the names that it finds. Exits with 1 if a line fails."""
     from altiverse.actors.roles import Company
     from altiverse.actors.scripts.performance import Performance
     from altiverse.actors.scripts.reader import load_script
@@ -62,7 +62,7 @@ def perform(
             world.step(_STEP)
     if performance.failed:
         raise AltiverseError(f"{script}: the performance broke off: {performance.reason}")
-    if strict and performance.problems:
+    if performance.problems or (strict and play.warnings):
         raise typer.Exit(1)
 
 
