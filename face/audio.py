@@ -1,13 +1,18 @@
 """Sound files: soundfile decodes WAV, FLAC, MP3 and Ogg, and pydub resamples and calls ffmpeg for the rest."""
 
+import contextlib
 import io
+import mmap
 import shutil
+import struct
 import warnings
+from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
 from face.muscles import FaceError, Floats
 from face.track import LONGEST
@@ -19,6 +24,51 @@ _CONTAINERS = (
     *((4, b"ftyp"), (0, b"\x1aE\xdf\xa3"), (0, b"0&\xb2u"), (0, b"#!AMR"), (0, b"\xff\xf1"), (0, b"\xff\xf9")),
     *((0, b"\x0bw"), (0, b"wvpk"), (8, b"AVI "), (0, b"FLV")),
 )
+_MOST_CHUNKS = 64  # before a WAV file's samples
+_TAGS = (b"LIST", b"id3 ", b"ID3 ")  # chunks that may follow a WAV file's samples
+
+
+class _Recording(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        """Otherwise soundfile seeks after every read, which puts a click into MP3."""
+        return False
+
+    def go_to(self, seconds: float) -> None:
+        frame = min(round(seconds * self.samplerate), self.frames)
+        if not super().seekable():
+            self.read(frame, "int16")
+        elif frame > 0:
+            self.seek(frame)
+
+
+def _with_sizes(file: BinaryIO) -> mmap.mmap | None:
+    """A streamed WAV file may say that it has 0 bytes of samples. Returns a private view of it with its true sizes."""
+    if file.read(12)[:4] != b"RIFF":
+        return None
+    for _ in range(_MOST_CHUNKS):
+        if len(header := file.read(8)) < 8:
+            break
+        name, size = struct.unpack("<4sI", header)
+        if name == b"data":
+            start = file.tell()
+            if size or file.read(4) in _TAGS:
+                break
+            wav = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            for field in (4, start - 4):
+                struct.pack_into("<I", wav, field, min(len(wav) - field - 4, 2**32 - 1))
+            return wav
+        file.seek(size + size % 2, io.SEEK_CUR)
+    return None
+
+
+@contextlib.contextmanager
+def _open(path: Path) -> Iterator[_Recording]:
+    """By its content, whatever its name."""
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(path.open("rb"))
+        mended = _with_sizes(file)
+        file.seek(0)
+        yield stack.enter_context(_Recording(file if mended is None else stack.enter_context(mended)))
 
 
 def _pydub() -> Any:
@@ -42,14 +92,10 @@ def probe(path: Path) -> float | None:
             raise FaceError(f"{path}: {'this is not a file' if path.exists() else 'there is no such audio file'}")
         with path.open("rb") as file:
             head = file.read(16)
-            file.seek(0)
-            try:
-                with soundfile.SoundFile(file) as sound:
-                    if sound.samplerate < 1000:
-                        raise FaceError(f"{path}: {sound.samplerate} samples a second are too few for speech")
-                    return _check_length(path, sound.frames / sound.samplerate)
-            except soundfile.SoundFileError:
-                pass
+        with contextlib.suppress(soundfile.SoundFileError), _open(path) as sound:
+            if sound.samplerate < 1000:
+                raise FaceError(f"{path}: {sound.samplerate} samples a second are too few for speech")
+            return _check_length(path, sound.frames / sound.samplerate)
     except OSError as error:
         raise FaceError(f"{path}: cannot read the audio file: {error.strerror}") from None
     if not any(head.startswith(magic, offset) for offset, magic in _CONTAINERS):
@@ -81,10 +127,27 @@ def mono(samples: Floats) -> Floats:
 def read_span(path: Path, start: float, end: float) -> tuple[Floats, int]:
     """Mono samples and their rate."""
     try:
-        with soundfile.SoundFile(path) as sound:
-            sound.seek(min(round(start * sound.samplerate), sound.frames))
+        with _open(path) as sound:
+            sound.go_to(start)
             samples = sound.read(round((end - start) * sound.samplerate), "float32", always_2d=True)
             return mono(samples), sound.samplerate
+    except (soundfile.SoundFileError, OSError) as error:
+        raise FaceError(f"{path}: the audio is damaged: {error}") from None
+
+
+def read_pcm(path: Path, start: float, seconds: float) -> Generator[tuple[NDArray[np.int16], int], None, None]:
+    """For playing: blocks of (samples, 1 or 2 channels) from `start` on, each with its rate."""
+    try:
+        with _open(path) as sound:
+            sound.go_to(start)
+            heard = np.full(sound.channels, 1e-9)
+            while len(block := sound.read(round(seconds * sound.samplerate), "float32", always_2d=True)):
+                block = np.nan_to_num(block).clip(-1, 1)
+                if sound.channels > 2:
+                    # Each channel counts by how loud it has been, since a voice is often in the centre alone.
+                    heard += np.abs(block).sum(axis=0)
+                    block = block @ (heard / heard.sum())[:, None]
+                yield np.rint(block * 32767).astype(np.int16), sound.samplerate
     except (soundfile.SoundFileError, OSError) as error:
         raise FaceError(f"{path}: the audio is damaged: {error}") from None
 
@@ -114,7 +177,7 @@ def read_speech(path: Path) -> Floats:
     """The whole recording, in mono at RATE."""
     blocks = [np.zeros(0, np.float32)]
     try:
-        with soundfile.SoundFile(path) as sound:
+        with _open(path) as sound:
             while len(block := sound.read(_BLOCK * sound.samplerate, "float32", always_2d=True)):
                 _check_length(path, (len(blocks) - 1) * _BLOCK)
                 blocks.append(_resample(mono(block), sound.samplerate))

@@ -20,6 +20,7 @@ _WEAK_WORDS = """
 _WEAK = frozenset(_WEAK_WORDS.split())
 _LONG_VOWELS = frozenset(("AA", "AE", "AO", "AW", "AY", "EY", "OW", "OY"))
 _LEAD_IN, _LEAD_OUT = 0.06, 0.1
+_SILENCE = 0.5  # seconds that "..." takes
 _BEAT_GAP = 0.45  # seconds: the head does not keep time with every word
 
 
@@ -57,10 +58,10 @@ def _stress(word: Word, ends_phrase: bool, since_beat: float) -> float:
 
 @functools.lru_cache(maxsize=64)
 def track_of_text(text: str) -> Track:
-    """About 170 words a minute. Whatever the text, the mouth moves. The result is shared: do not change it."""
-    words = words_of(text) or [Word("uh")]
+    """About 170 words a minute. Marks alone are a silence. The result is shared: do not change it."""
+    words = words_of(text)
     cues: list[tuple[float, float, float, float]] = [(0.0, SIL, 0, 0)]
-    time, last_beat = _LEAD_IN, -2.0
+    time, last_beat = _LEAD_IN if words else _SILENCE, -2.0
     for index, word in enumerate(words):
         phones = pronounce(word.spelling)
         ends_phrase = bool(word.mark) or index == len(words) - 1

@@ -1,16 +1,68 @@
 """Plays the avatars' recordings, and has each mouth follow its sound's own clock."""
 
+import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from panda3d.core import AudioManager, AudioSound, Filename
+from panda3d.core import AudioManager, AudioSound, UserDataAudio
 
+from altiverse.errors import log
 from altiverse.mind.voice import Utterance
+from face.muscles import FaceError
 
 if TYPE_CHECKING:
     from altiverse.world import World
 
 _TOLERANCE = 0.025  # seconds: a sound card reports its clock in steps of about this
 _LATE = 0.25  # a recording that has run for longer than this is entered part-way
+_BLOCK, _AHEAD = 0.5, 3.0  # seconds decoded at a time, and kept ready against a long frame
+
+
+class _Playback:
+    """One recording, decoded as it plays. Panda3D reads fewer formats than we accept, so it is handed samples."""
+
+    def __init__(self, manager: Any, path: Path, start: float) -> None:
+        from face.audio import read_pcm  # loads libsndfile, which a game with no recordings can do without
+
+        self._blocks = read_pcm(path, start, _BLOCK)
+        self._start = self._decoded = start
+        self._source: Any = None
+        self._sound: Any = None
+        self.feed(start)
+        if self._source is not None:
+            self._sound = manager.get_sound(self._source, False, AudioManager.SM_stream)
+            self._sound.play()
+
+    def feed(self, elapsed: float) -> None:
+        while self._decoded < elapsed + _AHEAD:
+            try:
+                samples, rate = next(self._blocks)
+            except (StopIteration, FaceError) as end:
+                if isinstance(end, FaceError):
+                    log.warning("%s", end)
+                if self._source is not None:
+                    self._source.done()
+                self._decoded = math.inf
+                return
+            if self._source is None:
+                self._source = UserDataAudio(rate, samples.shape[1])
+            self._source.append(samples.astype("<i2").tobytes())
+            self._decoded += len(samples) / rate
+
+    def set_volume(self, volume: float) -> None:
+        if self._sound is not None:
+            self._sound.set_volume(volume)
+
+    @property
+    def clock(self) -> float | None:
+        """Seconds into the recording, while it can be heard."""
+        playing = self._sound is not None and self._sound.status() == AudioSound.PLAYING
+        return self._start + self._sound.get_time() if playing else None
+
+    def stop(self) -> None:
+        self._blocks.close()
+        if self._sound is not None:
+            self._sound.stop()
 
 
 class Sound:
@@ -20,7 +72,7 @@ class Sound:
         self.world = world
         self.volume = 1.0
         self._manager = manager  # opened with the first recording
-        self._sounds: dict[Utterance, Any] = {}
+        self._sounds: dict[Utterance, _Playback] = {}
         self._paused = False
 
     def update(self, *, paused: bool = False) -> None:
@@ -33,13 +85,15 @@ class Sound:
         for utterance in self._sounds.keys() - (set() if paused else set(recordings.values())):
             self._sounds.pop(utterance).stop()
         for row, utterance in [] if paused else recordings.items():
-            assert utterance.began is not None
+            assert utterance.began is not None and utterance.sound is not None
             elapsed = self.world.time - utterance.began
             if utterance not in self._sounds:
-                self._sounds[utterance] = self._play(utterance, elapsed if self._paused or elapsed > _LATE else 0.0)
+                start = elapsed if self._paused or elapsed > _LATE else 0.0
+                self._sounds[utterance] = _Playback(self._manager, utterance.sound, start)
             sound = self._sounds[utterance]
+            sound.feed(elapsed)
             sound.set_volume(self.volume)
-            if sound.status() == AudioSound.PLAYING and abs((clock := sound.get_time()) - elapsed) > _TOLERANCE:
+            if (clock := sound.clock) is not None and abs(clock - elapsed) > _TOLERANCE:
                 self.world.voice.follow_clock(row, clock)
                 self.world.body.head.speech.follow_clock(row, clock)
         self._paused = paused
@@ -47,10 +101,3 @@ class Sound:
     def close(self) -> None:
         while self._sounds:
             self._sounds.popitem()[1].stop()
-
-    def _play(self, utterance: Utterance, start: float) -> Any:
-        path = Filename.from_os_specific(str(utterance.sound))
-        sound = self._manager.get_sound(path, False, AudioManager.SM_stream)  # decoded as it plays
-        sound.set_time(start)
-        sound.play()
-        return sound

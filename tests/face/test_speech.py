@@ -15,7 +15,7 @@ from face.cue_files import read_cues, to_json, to_tsv
 from face.live import Listener
 from face.muscles import FaceError
 from face.pronounce import look_up, model_folder, number_words
-from face.text import track_of_text
+from face.text import track_of_text, words_of
 from face.track import SHAPE, START, duration_of, spans
 
 
@@ -54,8 +54,17 @@ def test_numbers_are_read_as_words():
 @given(st.text(max_size=40) | st.text("🙂1.,!am 你'", max_size=40) | st.characters().map(lambda c: c * 40))
 def test_no_text_fails_or_freezes_the_mouth(text):
     timed = spans(track_of_text(text))
-    assert any(name != "sil" for _, _, name in timed)
+    assert any(name != "sil" for _, _, name in timed) == bool(words_of(text))
     assert max(end - start for start, end, _ in timed) < 0.6
+
+
+@pytest.mark.parametrize(("text", "moves"), [("...", False), ("… ?!", False), ("...oh", True), ("🙂", True)])
+def test_marks_alone_are_said_with_the_mouth_shut(heads, text, moves):
+    faces = heads()
+    speech = faces.voice.say(0, text)
+    assert faces.events[-1].text == text and not speech.done
+    assert (faces.record(1.5, faces.gap).max() > 0.05) == moves
+    assert speech.status == "finished"
 
 
 def test_text_ends_on_time_with_beats_and_a_replica_says_the_same(heads):
