@@ -31,7 +31,7 @@ for row, path in enumerate(sys.argv[3:]):
     utterance.sound, utterance.began = Path(path), 0.0
 sound = Sound(world)
 sound.update()
-origin = time.monotonic() - world.time
+origin = time.monotonic() - world.time - 0.3  # the world runs ahead of the sound
 while world.time < float(sys.argv[2]):
     time.sleep(0.02)
     world.time = time.monotonic() - origin
@@ -89,7 +89,7 @@ def test_every_format_that_is_accepted_is_heard(tmp_path):
         samples = np.outer(sweeps[name], [0, 0, 1, 0, 0, 0]) if name == "six.wav" else sweeps[name]
         soundfile.write(tmp_path / name, samples, RATE, **options)
     (tmp_path / "streamed.wav").write_bytes(streamed(sweeps["streamed.wav"]))
-    heard, _ = listen(tmp_path, 0, 1.6, *(tmp_path / name for name in formats))
+    heard, _ = listen(tmp_path, 0, 1.9, *(tmp_path / name for name in formats))
     gains = {name: gain(heard, samples) for name, samples in sweeps.items()}
     assert gains["plain.wav"] > 0.4 > 10 * gain(heard, sweep(5000))
     assert gains == pytest.approx(dict.fromkeys(formats, gains["plain.wav"]), rel=0.25)
@@ -98,9 +98,9 @@ def test_every_format_that_is_accepted_is_heard(tmp_path):
 def test_a_recording_is_entered_part_way_and_plays_on_to_its_end(tmp_path):
     parts = [sweep(300 + 400 * second) for second in range(6)]
     soundfile.write(tmp_path / "a.flac", np.outer(np.concatenate(parts), [1, 0]), RATE)
-    heard, strayed = listen(tmp_path, 2, 6.6, tmp_path / "a.flac")
+    heard, strayed = listen(tmp_path, 2, 6.9, tmp_path / "a.flac")
     assert [round(gain(heard, part)) for part in parts] == [0, 0, 1, 1, 1, 1]
-    assert strayed < 1.5  # counted from the start of the recording, and not from where it was entered
+    assert 0.1 < strayed < 1.5  # counted from the start of the recording, and not from where it was entered
 
 
 @pytest.mark.parametrize("name", ["a.mp3", "a.ogg"])

@@ -207,7 +207,7 @@ class _Reader(Complements):
             return group
         familiar = people.lookup(token.text) or english.gender_of(token.word)
         names, link = [self._subject(earlier)], ""
-        while word := cursor.skip(", and", "and", "&") or (is_capitalised(cursor.peek(1)) and cursor.skip(",")):
+        while word := cursor.skip(", and", "and", "&", *([","] if is_capitalised(cursor.peek(1)) else [])):
             names, link = [*names, self._subject(())], word
         if link == "," and not familiar:  # a list of people ends with "and"
             raise Unreadable(token, complaint(token.text))
