@@ -133,6 +133,14 @@ def size(name: str, value: Any, most: int) -> tuple[int, int]:
     return round(number("width", width, 1, most)), round(number("height", height, 1, most))
 
 
+def channels(name: str, value: Any, most: float) -> tuple[float, ...]:
+    """A colour: red, green and blue, and maybe alpha."""
+    found = tuple(number(name, channel, 0, most) for channel in several(name, value, object))
+    if len(found) not in (3, 4):
+        raise AltiverseError(f"{name} must be three or four numbers, not {value!r:.80}")
+    return found
+
+
 def span(name: str, value: Any) -> float:
     """A distance or a time, where infinity is no limit."""
     return value if isinstance(value, float) and value == math.inf else number(name, value, 0)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from altiverse import checks
 from altiverse.engine.sockets import Bodies, bone_frame
 from altiverse.errors import unknown
 from skeleton.humanoid import CHEST, HEAD, HIPS, Doubles
@@ -20,7 +21,7 @@ _FIELD_OF_VIEW = 20.0  # a portrait lens, which keeps noses small
 
 def yaw_of(view: str | float) -> float:
     if not isinstance(view, str):
-        return float(view)
+        return checks.number("a view in degrees", view)
     if view not in VIEWS:
         raise unknown("view", view, VIEWS)
     return VIEWS[view]
@@ -28,8 +29,7 @@ def yaw_of(view: str | float) -> float:
 
 def frame_of(rig: Rig, framing: str) -> tuple[int, Doubles, float]:
     """The bone to follow, the middle of the picture in the T-pose (body space), and the height that it spans."""
-    if framing not in FRAMINGS:
-        raise unknown("framing", framing, FRAMINGS)
+    checks.choice("framing", framing, FRAMINGS)
     low, high = rig.bulk[HEAD].astype(np.float64)
     chin = min(low[1], float(rig.rest[HEAD, 1]))
     chin = max(chin, high[1] - 1.6 * (high[0] - low[0]))  # long hair is not face

@@ -11,7 +11,7 @@ from altiverse.body.cast import Cast
 from altiverse.engine.framing import subject_of
 from altiverse.engine.stills import booth_for
 from altiverse.engine.troupe import Troupe
-from altiverse.errors import unknown
+from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Expressed, Joined
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ class Double:
         self._shown: Mapping[str, float] = {}
 
     def make(self, face: Face) -> None:
+        if not isinstance(face, str | Mapping | None):
+            raise AltiverseError(f"a face is an expression's name, or weights by name, not {face!r:.80}")
         weights = {face: 1.0} if isinstance(face, str) else dict(face or {})
         for name, weight in weights.items():
             if name not in self.cast.library.face_names:
@@ -61,6 +63,7 @@ class Icons:
         background: tuple[float, ...],
         zoom: float,
     ) -> Image.Image:
+        background = checks.channels("background", background, 1)
         if self._double is None or self._double.model is not self._world.cast.model_of(avatar.row):
             self._double = Double(self._world, avatar)
         double, booth = self._double, booth_for(size)

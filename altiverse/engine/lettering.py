@@ -1,4 +1,4 @@
-"""Draws anyone's text as a picture. Nothing in it is markup, and nothing in it raises."""
+"""Draws anyone's text as a picture. Nothing in it is markup, and no text makes it raise."""
 
 import itertools
 import math
@@ -6,10 +6,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from PIL import Image, ImageDraw, features
 
+from altiverse import checks
 from altiverse.engine import fonts
 from altiverse.engine.direction import from_left, levels_of
 
@@ -91,7 +92,11 @@ def text_image(
     bold: bool = False,
 ) -> Image.Image:
     """An RGBA picture just big enough for the text, at `size` pixels, wrapped to `width` if that is given."""
-    size = max(1, min(int(size), 256))
+    size, bold = max(1, min(int(checks.number("size", size)), 256)), checks.flag("bold", bold)
+    width = None if width is None else checks.span("width", width)
+    max_lines = None if max_lines is None else int(checks.number("max_lines", max_lines, 0, LONGEST))
+    ink = cast(Ink, tuple(map(round, checks.channels("ink", ink, 255))))
+    checks.choice("alignment", align, get_args(Align))
     lines = wrap(text, size, min(width or WIDEST, WIDEST), max_lines)
     lengths = [_length(line, size) for line in lines]
     pitch = round(size * LINE_HEIGHT)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from altiverse import checks
 from altiverse.engine.crowd import Crowd
 from altiverse.engine.floor import BACKDROP, add_floor
 from altiverse.engine.framing import frame_of, point_camera, yaw_of
 from altiverse.engine.lighting import KeyLight, Lighting, beside_camera
 from altiverse.engine.offscreen import OVERSAMPLING, Canvas, host
-from altiverse.errors import unknown
+from altiverse.errors import AltiverseError, unknown
 from altiverse.models.model import Appearance, Model
 from skeleton.humanoid import BONE_COUNT, Doubles, Floats
 
@@ -51,7 +52,7 @@ def _booth(size: tuple[int, int], _window: Any) -> Booth:
 
 
 def booth_for(size: tuple[int, int]) -> Booth:
-    return _booth((int(size[0]), int(size[1])), host())
+    return _booth(checks.size("size", size, 4096), host())
 
 
 def render(
@@ -74,11 +75,16 @@ def render(
     toward the model's left. `centre`, in body space, overrules what the framing looks at. A `background` with an alpha
     gives an RGBA picture; any background leaves out the floor.
     """
-    look = appearance or model.appearance
+    checks.instance("model", model, Model)
+    look = model.appearance if appearance is None else checks.instance("appearance", appearance, Appearance)
+    pitch, zoom = checks.number("pitch", pitch), checks.number("zoom", zoom, 0.01, 1000)
+    background = None if background is None else checks.channels("background", background, 1)
+    if not isinstance(morphs, Mapping | None):
+        raise AltiverseError(f"morphs must map names to weights, not {morphs!r:.80}")
     palette = _palette(model, skinning)
     bone, middle, span = frame_of(model.rig, framing)
     if centre is not None:
-        middle = np.array(centre, np.float64)
+        middle = np.array(checks.point("centre", centre))
     elif framing != "body":
         middle = palette[bone] @ np.append(middle, 1)
     to_world = np.array([-1, 1, 1]) * look.scale
@@ -98,7 +104,10 @@ def render(
 def _palette(model: Model, skinning: Floats | None) -> Floats:
     palette = np.tile(np.eye(3, 4, dtype=np.float32), (model.joint_count, 1, 1))
     if skinning is not None:
-        palette[: len(skinning)] = skinning
+        try:
+            palette[: len(skinning)] = skinning
+        except (TypeError, ValueError):
+            raise AltiverseError(f"skinning must be an array of up to {model.joint_count} 3 × 4 matrices") from None
         # Hair and cloth that were not posed go stiffly with what they hang from.
         for joint in range(len(skinning), model.joint_count):
             assert model.springs is not None
@@ -118,7 +127,10 @@ def _slots(model: Model, appearance: Appearance, morphs: Mapping[Any, float]) ->
 
 def sheet(images: Sequence[Image.Image], labels: Sequence[str] = (), columns: int | None = None) -> Image.Image:
     """The pictures in a grid, row by row, each with its label in the corner."""
-    columns = min(columns or len(images), len(images))
+    images, labels = checks.several("images", images, Image.Image), checks.several("labels", labels, str)
+    if not images:
+        raise AltiverseError("a sheet needs at least one picture")
+    columns = min(int(checks.number("columns", 0 if columns is None else columns, 0)) or len(images), len(images))
     width, height = max(image.width for image in images), max(image.height for image in images)
     backdrop = tuple(round(255 * value) for value in BACKDROP)
     grid = Image.new("RGB", (width * columns, height * -(-len(images) // columns)), backdrop)

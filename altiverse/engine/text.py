@@ -5,7 +5,9 @@ from typing import Any
 from PIL import Image
 from ursina import Entity, Texture, camera, window
 
+from altiverse import checks
 from altiverse.engine.lettering import Align, Ink, on_plate, plate, printable, text_image, text_width, wrap
+from altiverse.guarded import Guarded
 
 __all__ = ["PlainText", "on_plate", "plate", "printable", "text_image", "text_width", "texture_of", "wrap"]
 
@@ -15,7 +17,7 @@ def texture_of(image: Image.Image) -> Any:
     return Texture(image.convert("RGBA"), filtering="bilinear")
 
 
-class PlainText(Entity):
+class PlainText(Guarded, Entity, advice={"size ink align bold max_lines": "it is given to `PlainText()`"}):
     """A quad that shows `text`, a texel to a pixel, under a parent whose unit is `pixel` (by default, camera.ui's).
 
     `size` and `width` are in pixels. Place it with `position` and `origin`, and tint it with `color`.
@@ -33,9 +35,10 @@ class PlainText(Entity):
         pixel: float | None = None,
         **entity: Any,
     ) -> None:
+        text_image("", size, ink, width, max_lines, align, bold)  # refuses a bad style before there is an Entity
         super().__init__(**{"parent": camera.ui, "model": "quad", "origin": (-0.5, 0.5), **entity})
         self._style = (size, ink, width, max_lines, align, bold)
-        self._pixel = pixel
+        self._pixel = None if pixel is None else checks.number("pixel", pixel, 0)
         self._text: str | None = None
         self.pixel_size = (0, 0)
         self.text = text
@@ -46,6 +49,7 @@ class PlainText(Entity):
 
     @text.setter
     def text(self, text: str) -> None:
+        text = str(text)
         if text == self._text:
             return
         self._text = text

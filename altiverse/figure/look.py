@@ -8,6 +8,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta
 
+from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.models.model import Appearance, Colour
 
@@ -91,6 +92,7 @@ SHAPES = tuple(name for ends in SLIDERS.values() for name in ends)
 
 def appearance(look: Look) -> Appearance:
     """How to draw the default model so that it has this look."""
+    checks.instance("a look", look, Look)
     try:  # a Struct's constructor checks nothing
         look = msgspec.convert(msgspec.structs.asdict(look), Look)
     except msgspec.ValidationError as error:
@@ -108,7 +110,7 @@ def appearance(look: Look) -> Appearance:
 
 def random_look(seed: int) -> Look:
     """An adult whose colours go together. The same seed always gives the same one."""
-    chance = random.Random(f"look {seed}")
+    chance = random.Random(f"look {seed}".encode(errors="replace"))
 
     def weighted(choices: object, *weights: float) -> str:
         return str(chance.choices(get_args(choices), weights)[0])

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.models.glb_writer import INDICES, VERTICES, GlbWriter, Json
 from altiverse.models.materials import WRAPS, to_linear
@@ -69,6 +70,8 @@ def write_performers(
     props: Sequence[Prop] = (),
 ) -> None:
     """Several avatars in one scene and one animation. Reading the file back gives the first."""
+    path, performers = checks.path("the file", path), checks.several("performers", performers, Performer)
+    fps, name = checks.number("fps", fps), checks.text("an animation's name", name, 1000)
     if not performers:
         raise AltiverseError("there is no avatar to export")
     if not 0 < fps <= 1000:
@@ -104,7 +107,9 @@ class _Export:
         return self.glb.to_bytes()
 
     def add(self, performer: Performer) -> None:
-        model, look = performer.model, performer.appearance or performer.model.appearance
+        model = checks.instance("model", performer.model, Model)
+        look = model.appearance if performer.appearance is None else performer.appearance
+        checks.instance("appearance", look, Appearance)
         name = performer.name or model.name
         root = self.glb.add("nodes", {"name": name})
         self.roots.append(root)

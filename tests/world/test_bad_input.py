@@ -8,7 +8,13 @@ import numpy as np
 import pytest
 
 from altiverse import AltiverseError, Event, Replay, World, actors
+from altiverse.app.lounge import furnish, invite
+from altiverse.engine.lettering import text_image
+from altiverse.engine.stills import sheet
+from altiverse.figure.look import random_look
+from altiverse.models.export import write_glb
 from tests.bad_input import raw_errors_of_call, raw_errors_of_methods, unguarded
+from tests.engine.dummy import ball, model
 
 NETWORK = "sensors: {s: f}\nfacts: {f: false}\ngoals: {s: once}\nskills: {go: {adds: [s], do: [{wait: 1}]}}"
 
@@ -65,6 +71,26 @@ def silence():
 
     soundfile.write("a.wav", [0.0] * 800, 16000)
     return "a.wav"
+
+
+def test_the_calls_that_the_manual_imports_from_elsewhere(here):
+    found = raw_errors_of_call(random_look, {"seed": 1}) | raw_errors_of_call(text_image, {"text": "a"})
+    found |= raw_errors_of_call(sheet, {"images": [text_image("a")]})
+    found |= raw_errors_of_call(write_glb, {"path": "a.glb", "model": model(ball("head", 0.1, (1, 0, 0, 1)))})
+    for call in (furnish, invite):
+        found |= raw_errors_of_call(call, {"world": here.world})
+    assert not found, "\n".join(map(str, found.items()))
+
+
+def test_a_replay_says_why_it_is_not_paused_when_its_world_is_stepped_directly(here, caplog):
+    with here.world.record("a.rec"):
+        here.world.step(1)
+    with Replay("a.rec") as replay:
+        replay.speed = 2
+        replay.step(0.1)
+        assert not caplog.text
+        replay.world.step(0.1)
+    assert "application.paused" in caplog.text
 
 
 def test_the_calls_of_actors(here):

@@ -4,6 +4,7 @@ import functools
 import math
 from typing import NamedTuple
 
+from altiverse import checks
 from altiverse.actors.moves import attending
 from altiverse.actors.roles import Company, Part, Role
 from altiverse.actors.routine import Steps
@@ -130,6 +131,7 @@ REGULARS = (
 
 def invite(world: World) -> dict[str, Avatar]:
     """Add the regulars to a furnished lounge, and set them going on the world's own clock."""
+    checks.instance("world", world, World)
     avatars = {regular.name: _admit(world, regular) for regular in REGULARS}
     company, thirst = Company(world, LANDMARKS), 0.0
     for regular in reversed(REGULARS):

@@ -6,6 +6,7 @@ The middle of the room is the origin. The window is toward +z, with the bar to i
 import random
 from typing import NamedTuple
 
+from altiverse import checks
 from altiverse.events import Point
 from altiverse.items.item import Item
 from altiverse.mind.obstacles import Obstacles
@@ -164,7 +165,7 @@ def is_lounge(world: World) -> bool:
 
 def furnish(world: World) -> dict[str, Item]:
     """Give `world` the lounge's floor, obstacles and items. Returns the items by their names in `ITEMS`."""
-    world.ground = ground
+    checks.instance("world", world, World).ground = ground
     obstruct(world.obstacles)
     return {
         name: world.add_item(kind, position, f"lounge/{name}", heading)
