@@ -111,14 +111,17 @@ class Library:
 
     def header(self, kind: str, name: str) -> Header:
         """The `label`, `description` and `hidden` of a definition. `kind` is its folder, such as "moods"."""
-        return self.catalogue.header(kind, name)
+        return self.catalogue.header(kind, checks.choice(f"entry of {kind}/ called", name, self._sources(kind)))
 
     def label(self, kind: str, name: str) -> str:
         return self.header(kind, name).label or name.replace("_", " ").capitalize()
 
     def listed(self, kind: str) -> list[str]:
         """The names of a kind that are not hidden."""
-        return [name for name, source in self.catalogue.sources[kind].items() if not source.header.hidden]
+        return [name for name, source in self._sources(kind).items() if not source.header.hidden]
+
+    def _sources(self, kind: str) -> dict[str, Source]:
+        return self.catalogue.sources[checks.choice("kind of definition", kind, self.catalogue.sources)]
 
     def can_play(self, name: str) -> bool:
         return name in self.gestures or name in self.compounds or name in self.clips
@@ -137,6 +140,8 @@ class Library:
             if look not in self.looks:
                 raise unknown("look", look, self.looks)
             return self.looks[look]
+        if not isinstance(look, Look | dict):
+            raise AltiverseError(f"a look must be a Look, the name of one or a dict of its fields, not {look!r:.80}")
         try:
             checked = msgspec.convert(msgspec.structs.asdict(look) if isinstance(look, Look) else look, Look)
         except msgspec.ValidationError as error:

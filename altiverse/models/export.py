@@ -293,7 +293,10 @@ class _Export:
 
 
 def _checked(what: str, values: ArrayLike | None, *shape: int) -> Doubles:
-    array = np.asarray(values, np.float64)
+    try:
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise AltiverseError(f"the {what} to export must be numbers, not {values!r:.80}") from None
     if array.shape != shape or not (np.abs(array) < 1e9).all():
         raise AltiverseError(f"the {what} to export must be finite and of shape {shape}; their shape is {array.shape}")
     return array
