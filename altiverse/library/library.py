@@ -13,7 +13,7 @@ from altiverse.errors import AltiverseError, log, unknown
 from altiverse.figure.look import Look
 from altiverse.library.catalogue import Catalogue, load_catalogue
 from altiverse.library.kinds import Header
-from altiverse.library.packs import BUILT_IN, DEEPEST, File, find_files, is_definition
+from altiverse.library.packs import BUILT_IN, DEEPEST, File, Source, find_files, is_definition
 from altiverse.library.repertoire import Repertoire
 from altiverse.library.senses import sense_names
 from altiverse.models.loading import load_clips

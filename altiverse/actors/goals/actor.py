@@ -56,7 +56,7 @@ class GoalActor(
         actions: Mapping[str, Action] | None = None,
     ) -> None:
         self.world: World = world
-        self.avatar = check_avatar(world, avatar)
+        self.avatar: Avatar = check_avatar(world, avatar)
         self.network = network if isinstance(network, Network) else load_network(network)
         self.things, self._actions = _named("things", things), _named("actions", actions, functions=True)
         own_senses = _named("senses", senses, functions=True)

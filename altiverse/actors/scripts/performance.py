@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from altiverse import checks
 from altiverse.actors.roles import ROLES, Company
 from altiverse.actors.routine import TICK, Routine, Steps
 from altiverse.actors.scenery import Thing, is_gone, name_of
@@ -48,7 +49,7 @@ class _Action:
     searches: int = 0
 
 
-class Performance(Playing):
+class Performance(Playing, fixed="company script beats problems", checked={"patience": checks.span}):
     """The script's people are the world's avatars of the same names.
 
     What cannot be found within `patience` seconds, or cannot be done, is added to `problems`, and the play goes on.
@@ -63,7 +64,10 @@ class Performance(Playing):
         patience: float = 10.0,
     ) -> None:
         super().__init__("performance", self._strike)
-        self.company, self.script, self.patience = company, script, patience
+        self.company = checks.instance("company", company, Company)
+        self.script, self.patience = checks.instance("script", script, Script), patience
+        for name, handler in (("on_beat", on_beat), ("on_problem", on_problem)):
+            checks.optional(checks.function)(name, handler)
         self.beats: list[Beat] = []
         self.problems: list[str] = []
         self._on_beat, self._on_problem = on_beat, on_problem or (lambda problem: log.warning("%s", problem))

@@ -4,6 +4,7 @@ import dataclasses
 import os
 from pathlib import Path
 
+from altiverse import checks
 from altiverse.actors.roles import ROLES
 from altiverse.actors.scripts import english, handling, manners, travel
 from altiverse.actors.scripts.complements import ANEW, Complements
@@ -27,11 +28,12 @@ _BELIEFS = ("think", "fear", "worry", "agree")
 
 def load_script(path: str | os.PathLike[str], library: Library | None = None) -> Script:
     """Read a file. `library`, such as a world's, gives the gestures and moods that it may name."""
-    return read_script(read_text(Path(path)), os.fspath(path), library)
+    return read_script(read_text(Path(checks.path("a script", path))), os.fspath(path), library)
 
 
 def read_script(text: str, name: str = "<script>", library: Library | None = None) -> Script:
-    return _Reader(text, name, Lexicon(library or Library())).read()
+    library = Library() if library is None else checks.instance("library", library, Library)
+    return _Reader(checks.instance("a script", text, str), name, Lexicon(library)).read()
 
 
 class _Reader(Complements):

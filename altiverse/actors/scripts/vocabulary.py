@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from altiverse import checks
 from altiverse.actors.roles import Actor
 from altiverse.actors.routine import Steps
 from altiverse.actors.scenery import Scenery, Thing, name_of
@@ -90,8 +91,12 @@ def verb(
     `makes` its object looks for none, and sets `cue.object` for a later "it". `undo` is
     what "stops ...ing" does once the action itself is over.
     """
+    checks.several("a verb's forms", forms, str)
+    checks.choice("kind of object", object, ("none", "optional", "required"))
+    checks.choice("thing that a verb uses", uses, ("nothing", "attention", "body"))
 
     def register(perform: Perform) -> Perform:
+        checks.function("a verb", perform)
         VERBS.update(dict.fromkeys(forms, Verb(perform, object, suits, second, uses, meets, speech, makes, undo)))
         return perform
 

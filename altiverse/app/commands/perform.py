@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 _STEP = 0.5  # seconds. Actors decide on the world's own clock, so the trace is the same at any step.
@@ -48,7 +49,7 @@ def perform(
     with World(seed, content) as world:
         furnish(world)
         cast_script(world, play)
-        performance = Performance(Company(world, LANDMARKS), play, typer.echo if trace else None, _tell)
+        performance = Performance(Company(world, LANDMARKS), play, echo if trace else None, _tell)
         if output is not None:
             from altiverse.app.lounge.theatre import draw
 
@@ -67,7 +68,7 @@ def perform(
 
 
 def _tell(message: str) -> None:
-    typer.echo(message, err=True)
+    echo(message, err=True)
 
 
 def _has_display() -> bool:
