@@ -247,6 +247,21 @@ class Moved(Event):
         return "place"
 
 
+class Paced(Event):
+    """Where a walker is in its gait cycle of two steps. The left foot lands at 0."""
+
+    phase: float
+    rate: float  # cycles a second; 0 once it comes to a stand
+
+    @property
+    def channel(self) -> str:
+        return "pace"
+
+    @property
+    def closes(self) -> bool:
+        return self.rate == 0
+
+
 class Jumped(Event):
     speed: float  # upward, at take-off
     carried: bool = False  # a game's Entity has jumped: it is in the air already, and Moved gives its height

@@ -22,7 +22,7 @@ from altiverse.roster import LOCAL_PREFIX
 from altiverse.world import World
 
 _EASING = 3.0  # seconds of events before a seek's goal, so that whatever eases has the value that it had
-_PRE_ROLL, _PRE_ROLL_STEP = 1.0, 1 / 30  # the last of those are stepped as frames, for springs and feet
+_PRE_ROLL, _PRE_ROLL_STEP = 2.0, 1 / 30  # the last of those are stepped as frames, for springs and feet
 _LONGEST_RUN = 10.0  # seconds ahead, past which it is quicker to start from a snapshot
 
 

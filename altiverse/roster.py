@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -33,6 +34,8 @@ class Roster:
         self.models: dict[str, Model] = {}  # by key: those that a remote avatar can be shown with
         self.claimed: set[str] = set()  # the shared ids that this game has added, and so would take over
         self.dormant: dict[str, PersonalityKind] = {}  # by id: how a remote avatar will behave if it becomes ours
+        # While connected: frees an id that another client has on another kind of thing, for an item's kind or None.
+        self.make_room: Callable[[str, str | None], None] | None = None
         self.ledger = Ledger()
         for kind in Event.__subclasses__():
             cast.on(kind, self.ledger.note)  # first, since a performer may issue a later event

@@ -180,7 +180,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
             raise unknown("item", kind, self.library.items)
         place = checks.to_millimetres(checks.point("position", position))
         event = ItemAdded(kind, place, checks.number("heading", heading) % 360)
-        return self._existing(id, Item) or self.roster.admit_item(id or self.roster.new_id(), event, remote=False)
+        return self._existing(id, Item, kind) or self.roster.admit_item(id or self.roster.new_id(), event, remote=False)
 
     def find(self, name: str) -> Any:
         """The avatar or item with this id, or the avatar with this name, or None.
@@ -339,13 +339,18 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
         key = ascii((self.cast.seed, name, id or self._spawned))
         return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=4).digest())
 
-    def _existing(self, id: str | None, kind: type[Handle]) -> Handle | None:
+    def _existing(self, id: str | None, sort: type[Handle], kind: str | None = None) -> Handle | None:
         if id is None:
             return None
         if not checks.text("an id", id, 64) == id != "" or LOCAL_PREFIX in id:
             raise AltiverseError(f'an id must be text that is not empty and holds no "{LOCAL_PREFIX}", not {id!r}')
-        found = self.roster.handles.get(id)
-        if found is not None and not isinstance(found, kind):
+        roster, found = self.roster, self.roster.handles.get(id)
+        if isinstance(found, sort) and (not isinstance(found, Item) or found.kind == kind):
+            roster.claimed.add(id)
+            return found
+        if found is not None and roster.make_room and not roster.was_added_here(found):
+            roster.make_room(id, kind)
+        if id in roster.handles:
             raise AltiverseError(f'the id "{id}" already belongs to {found!r}')
-        self.roster.claimed.add(id)
-        return found
+        roster.claimed.add(id)
+        return None

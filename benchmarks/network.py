@@ -1,4 +1,4 @@
-"""Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [proxy]
+"""Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [proxy] [phase]
 
 `relay` needs two idle cores: one for the relay, and one for its clients.
 """
@@ -10,6 +10,7 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from functools import partial
@@ -18,7 +19,7 @@ import numpy as np
 from crowding import load
 from proxy import Proxy
 
-from altiverse import Event, GestureEnded, GesturePlayed, Joined, Moved, StateChanged, World
+from altiverse import Event, GestureEnded, GesturePlayed, Joined, Moved, Replay, StateChanged, World
 from altiverse.net.hosting import HostedRelay
 from altiverse.net.relay import Settings
 from altiverse.startup.loading import load_kernels
@@ -188,7 +189,55 @@ def measure_proxy(seconds=24, resting=60):
                 )
 
 
+def bones_of(world):
+    return {avatar.name: np.array([avatar.bone_position(bone) for bone in BONES]) for avatar in world.avatars}
+
+
+def print_gaps(title, pairs):
+    print(title)
+    for name in ("walking", "running", "circling", "dancing"):
+        gaps = [100 * np.linalg.norm(one[name] - other[name], axis=1).max() for one, other in pairs]
+        print(f"  {name}: median {np.median(gaps):.1f} cm, 95% {np.percentile(gaps, 95):.1f}, worst {max(gaps):.1f}")
+
+
+def measure_phase(joiners=10, seeks=60):
+    """The worst bone: of late joiners against an early one, and of seeks against a replay that is played through."""
+    load_kernels()
+    with tempfile.TemporaryDirectory() as folder, HostedRelay(Settings(port=0)) as relay:
+        with World() as owner, World() as early:
+            owner.record(path := f"{folder}/troupe.rec")
+            owner.connect(relay.url), early.connect(relay.url)
+            for name, velocity in (("walking", (0, 0, 1.3)), ("running", (3.1, 0, 0)), ("dancing", (0, 0, 0))):
+                owner.spawn(name, autonomous=False).move(velocity)
+            owner.find("dancing").play("dance", loop=True)
+            circling, pairs = owner.spawn("circling", autonomous=False), []
+
+            def watch(late=None):
+                circling.move((math.cos(owner.time), 0, math.sin(owner.time)))
+                if late:
+                    pairs.append((bones_of(early), bones_of(late)))
+
+            for late in [World() for _ in range(joiners)]:
+                with late:
+                    play([owner, early], 0.7, watch)
+                    late.connect(relay.url)
+                    while len(late.avatars) < 4:
+                        play([owner, early, late], 1 / 30, watch)
+                    play([owner, early, late], 1, watch)
+                    play([owner, early, late], 1, partial(watch, late))
+        print_gaps("a late joiner, in its second second", pairs)
+        with Replay(path) as replay:
+            played, pairs = [], []
+            while not replay.finished:
+                played.append(bones_of(replay.world))
+                replay.step(1 / 30)
+            for frame in sorted(random.Random(1).sample(range(30, len(played)), seeks), reverse=True):
+                replay.seek(frame / 30)
+                pairs.append((played[frame], bones_of(replay.world)))
+        print_gaps("a seek", pairs)
+
+
 if __name__ == "__main__":
-    parts = {"bytes": measure_bytes, "relay": measure_relay, "proxy": measure_proxy}
+    parts = {"bytes": measure_bytes, "relay": measure_relay, "proxy": measure_proxy, "phase": measure_phase}
     for part in sys.argv[1:] or parts:
         parts[part]()

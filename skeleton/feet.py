@@ -55,6 +55,7 @@ SHUFFLE_SECONDS = 0.3
 LANDING_PITCH = 24.0 * DEGREE  # a jump lands on the toes
 _CUSHION = 0.08  # and the heels come down in this many seconds
 COMMITTED = 0.8  # from here on in a swing, the landing place is fixed, unless the body would be out of its reach
+_LAST_PICK_UP = 0.95  # of a cycle: a foot that is still down by then stays down for the next
 WITHIN_REACH = 0.5  # leg lengths from under its hip, beyond which a flat foot would pull the hips far down
 
 
@@ -181,7 +182,8 @@ def reset(foot: Record, side: int, root: Root, pace: Pace) -> None:
     """Put the foot where it would be had the body always moved as it does now."""
     put_down(foot, root, foot.home_x, foot.home_z, foot.home_yaw)
     if pace.stepping:
-        seconds = (pace.lead - (pace.phase - 0.5 * side) % 1.0) / pace.rate
+        cycle = (pace.phase - 0.5 * side) % 1.0
+        seconds = (pace.lead - (cycle if cycle < _LAST_PICK_UP else cycle - 1.0)) / pace.rate
         foot.x = foot.to_x = foot.x + root.velocity[0] * seconds
         foot.z = foot.to_z = foot.z + root.velocity[2] * seconds
     foot.y = foot.to_y = foot.ground = root.position[1]
@@ -220,7 +222,7 @@ def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, p
         math.sqrt(across**2 + along**2), build.leg
     )
     urge, late = max(cycle - pace.duty, min(strain, cycle - least), 0.2 * (abs(twist) - 1.5)), -1.0
-    if urge >= 0.0 and cycle < 0.95 and pace.phase - cycle + 1.0 <= pace.last_phase + 1e-6:
+    if urge >= 0.0 and cycle < _LAST_PICK_UP and pace.phase - cycle + 1.0 <= pace.last_phase + 1e-6:
         late = min(passed * urge / (urge - foot.urge) if foot.urge < 0.0 else min(passed, urge), cycle)
         x, z = x + across * late, z + along * late  # as it was when it left the floor, between two frames
     foot.urge = urge

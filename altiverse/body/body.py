@@ -32,6 +32,7 @@ class Body:
 
     def update(self, now: float, dt: float) -> None:
         self.locomotion.move(now, dt)
+        self.poser.takes.catch_up(dt)
         if self._met:
             self._pre_roll(now - dt, now)
         for rows, elapsed in self.rota.batches(dt):

@@ -8,10 +8,22 @@ import numpy as np
 from altiverse.body.cast import Cast, Timer
 from altiverse.body.footing import Ground, probe
 from altiverse.body.gait_clips import GaitClips
+from altiverse.body.pacing import Pacing
 from altiverse.body.strides import Course, Walk, beat_all, place_all, plant_all, stride_all
 from altiverse.body.travel import Path, path_of
 from altiverse.errors import AltiverseError
-from altiverse.events import Footstep, GestureEnded, GesturePlayed, Joined, Jumped, Left, Moved, Point, StanceChanged
+from altiverse.events import (
+    Footstep,
+    GestureEnded,
+    GesturePlayed,
+    Joined,
+    Jumped,
+    Left,
+    Moved,
+    Paced,
+    Point,
+    StanceChanged,
+)
 from skeleton.build import Builds
 from skeleton.cadence import BEAT, JUMP_GRAVITY, NEVER, WIND_UP, phase_at
 from skeleton.humanoid import SIDES
@@ -30,6 +42,7 @@ class Locomotion:
         self.course = cast.table(Course.blank)
         self._walk = cast.table(Walk.blank)
         self._clips = GaitClips(cast, self.course)
+        self._pacing = Pacing(cast, self.course)
         self._builds = Builds.measure([])
         self._stances: dict[int, tuple[str, float, float]] = {}  # name, seat height, and when the body is in it
         self._falls = np.zeros((0, 3))
@@ -42,6 +55,7 @@ class Locomotion:
         cast.on(Joined, self._join)
         cast.on(Left, self._leave)
         cast.on(Moved, self._move)
+        cast.on(Paced, lambda row, _: self._fall_in(row))
         cast.on(Jumped, self._jump)
         cast.on(StanceChanged, self._change_stance)
 
@@ -158,11 +172,15 @@ class Locomotion:
         if len(self._falls) < 2 * cast.capacity:
             self._falls = np.zeros((2 * cast.capacity, 3))
         course, dials, body = self.course.arrays, cast.intent.arrays.gait, self._measured().body
+        self._pacing.before_beat()
         count, awake = beat_all(cast.avatar_rows, course, places, dials, body, float(cast.now), self._falls)
+        self._pacing.after_beat()
         if awake:
             self.wake()
         for row, side, speed in self._falls[:count].tolist():
             if int(row) in cast.ids and int(row) not in self._riding:  # a handler may have removed it
+                if not places.remote[int(row)]:
+                    self._pacing.report(int(row))
                 cast.issue(int(row), Footstep(SIDES[int(side)], round(speed, 2)))
 
     def _probe(self, ground: Ground) -> None:
@@ -207,7 +225,14 @@ class Locomotion:
             ahead = path(0.0, now + span - played.time)[2] - path(0.0, event.time - played.time)[2]
             heading += ahead if abs(ahead) < 150 else 0.0
         swivel(track[HEADING], now, heading, span)
+        self._fall_in(row)
         self.wake()
+
+    def _fall_in(self, row: int) -> None:
+        if self._cast.places.arrays.remote[row] and not self._walk.arrays.states["placed"][row]:
+            rates = self.course.arrays.tracks["rate"][row]
+            if rates[EAST] or rates[NORTH]:
+                self._pacing.fall_in(row)
 
     def _jump(self, row: int, event: Jumped) -> None:
         rhythm = self.course.arrays.rhythms[row]

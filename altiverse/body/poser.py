@@ -41,20 +41,20 @@ _STANDING = _standing()
 class Poser:
     def __init__(self, cast: Cast) -> None:
         self._cast = cast
-        self._takes = Takes(cast)
+        self.takes = Takes(cast)
         self._bodies = Bodies(np.zeros(0, PHYSIQUE), np.zeros((0, 2), ARM), np.zeros((0, BONE_COUNT, 3), np.float32))
         self._strands: dict[Model, Strands] = {}
         cast.on(Joined, self._join)
         cast.on(Left, self._leave)
-        cast.on(GesturePlayed, self._takes.play)
-        cast.on(GestureEnded, self._takes.end)
+        cast.on(GesturePlayed, self.takes.play)
+        cast.on(GestureEnded, self.takes.end)
         cast.on(Reached, self._reach)
 
     def blend(self, now: float, dt: float) -> None:
         """Lay mood poses and gestures over the gait's pose. It runs before the feet are planted."""
-        cast, stock = self._cast, self._takes.stock
+        cast, stock = self._cast, self.takes.stock
         moods = cast.intent.arrays.poses, cast.intent.arrays.pose_weights
-        common = cast.avatar_rows, self._whereabouts(), self._measured(), self._takes.table.arrays
+        common = cast.avatar_rows, self._whereabouts(), self._measured(), self.takes.table.arrays
         blend_layers(*common, stock, cast.posture.arrays, moods, float(now), float(dt))
 
     def finish(self, now: float, dt: float) -> None:
@@ -64,7 +64,7 @@ class Poser:
     def grip(self, row: int, hand: str, closed: float) -> None:
         """Curl the fingers round something held. `hand` is left, right or both, and `closed` runs from 0 to 1."""
         sides = slice(None) if hand == "both" else SIDES.index(hand)
-        self._takes.table.arrays.hands["closed"][row, sides] = min(max(float(closed), 0.0), 1.0)
+        self.takes.table.arrays.hands["closed"][row, sides] = min(max(float(closed), 0.0), 1.0)
 
     def reset_springs(self, row: int) -> None:
         """Put hair and cloth back as they were modelled, as after a seek."""
@@ -73,7 +73,7 @@ class Poser:
 
     def nudges(self, row: int) -> Doubles:
         """(2, 3) how far each wrist is being moved to keep it out of the body, in body space."""
-        return np.array(self._takes.table.arrays.hands["push"][row])
+        return np.array(self.takes.table.arrays.hands["push"][row])
 
     def bone_position(self, row: int, bone: str | int) -> Point:
         places = self._cast.places.arrays
@@ -117,7 +117,7 @@ class Poser:
 
     def _finish(self, rows: Ints, dt: float) -> None:
         cast = self._cast
-        common = rows, self._whereabouts(), self._measured(), self._takes.table.arrays
+        common = rows, self._whereabouts(), self._measured(), self.takes.table.arrays
         finish_poses(*common, cast.attention.arrays, cast.posture.arrays, dt)
 
     def _whereabouts(self) -> Whereabouts:
@@ -150,7 +150,7 @@ class Poser:
         self._finish(np.array([row], np.int32), 0.0)
 
     def _leave(self, row: int, event: Left) -> None:
-        self._takes.forget(row)
+        self.takes.forget(row)
         if self._cast.places.arrays.is_avatar[row] and (strands := self._strands.get(self._cast.model_of(row))):
             strands.remove(row)
 
@@ -158,7 +158,7 @@ class Poser:
         if event.hand not in SIDES or event.manner not in _MANNERS:
             self._cast.warn_once(f'skipping a reach of the unknown kind "{event.hand[:40]} {event.manner[:40]}"')
             return
-        hand = self._takes.table.arrays.hands[row, SIDES.index(event.hand)]
+        hand = self.takes.table.arrays.hands[row, SIDES.index(event.hand)]
         aim, elapsed = self._cast.aim(event.target), event.time - hand["asked_at"]
         # A point that is given afresh in every frame is one moving target, and is followed with no lag.
         drifted = aim[3] == hand["aim"][3] == AT_POINT and math.dist(aim[:3], hand["aim"][:3]) <= _DRIFT * elapsed

@@ -28,6 +28,7 @@ from skeleton.turning import unturned
 _SHORTEST_FADE = 0.12  # seconds, however fast a gesture is played
 _SHORTEST_RELEASE = 0.4
 _HANDOVER = 0.5  # seconds in which a gesture takes over arms that are busy, and so may be far from where it starts
+_CATCH_UP, _HARDEST = 0.15, 0.5  # seconds in which a loop makes up an error, and the most that its speed changes
 _MOST_FADING = 12  # interrupted takes of one avatar; past this the oldest vanish
 
 
@@ -62,6 +63,7 @@ class Takes:
         self._stock: Stock
         self._bank_changed = True
         self._takes: defaultdict[int, list[_Take]] = defaultdict(list)
+        self._starts: dict[tuple[int, int], float] = {}  # by row and take: when loops that are out of step began
         self.table: Table[Performers] = cast.table(self._blank)
         cast.watch_aims(lambda: self.table.arrays.takes["aim"])
         cast.watch_aims(lambda: self.table.arrays.hands["aim"])
@@ -88,6 +90,7 @@ class Takes:
         if self._revision != self._cast.library.revision:
             self._restock()
         if take := self._make(row, event):
+            self._starts.pop((row, event.take), None)
             self._recall(row)
             if event.age and self._carry_on(row, take):
                 return
@@ -102,6 +105,24 @@ class Takes:
                 self._recall(row)
                 self._publish(row, self._takes[row])
                 return
+
+    def retime(self, row: int, take: int, start: float) -> None:
+        """Have a take that repeats come into step with one that began at `start`."""
+        self._starts[row, take] = start
+
+    def catch_up(self, dt: float) -> None:
+        for (row, number), start in list(self._starts.items()):
+            takes, error = self._takes.get(row, []), 0.0
+            for slot, take in enumerate(takes):
+                if take.event.take == number and not take.stopped:
+                    record, speed = take.record, take.event.speed
+                    error = start - float(record["start"])
+                    if (self._cast.now - max(start, start - error)) * speed > record["lap_end"]:
+                        error = math.remainder(error, float(record["lap_seconds"]) / speed)
+                    record["start"] += math.copysign(min(abs(error) / max(_CATCH_UP, dt), _HARDEST) * dt, error)
+                    self.table.arrays.takes["start"][row, slot] = record["start"]
+            if abs(error) < 5e-4:
+                del self._starts[row, number]
 
     def forget(self, row: int) -> None:
         self._takes.pop(row, None)

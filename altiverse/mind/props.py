@@ -1,5 +1,6 @@
 """Where the items are, and who holds them."""
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 from altiverse import checks
 from altiverse.body.body import Body
 from altiverse.body.cast import Cast
-from altiverse.events import Grabbed, ItemAdded, Left, Opened, Point, Released, Used
+from altiverse.events import Event, Grabbed, ItemAdded, Left, Opened, Point, Released, Used
 from altiverse.items.item import Item
 from altiverse.library.items import ItemKind, Vector
 from altiverse.mind.mover import Mover
 
 CARRYING_HEIGHT = 1.0  # where senses find a held item, since they never read poses
+_OWNER_WAIT = 8.0  # seconds; longer than it takes for an item whose owner is cut off to find another
+_NEAR = 8.0  # metres from an item, past which no lag explains how another client's avatar could have touched it
 
 
 class Props:
@@ -22,6 +25,10 @@ class Props:
         self.revision = 0  # counts changes to which items there are, and to their handlers
         self._carried: dict[int, int] = {}  # an item's row, and its holder's
         self._held: dict[int, list[Item]] = {}  # by the holder's row
+        self._grips: dict[int, dict[str, Grabbed]] = {}  # by row and hand: those that stand, won or not
+        self._claims: dict[str, list[tuple[int, str]]] = {}  # the same rows and hands by item, here or not
+        self._placings: dict[int, ItemAdded] = {}  # where each item's owner last had it
+        self._guesses: dict[int, Released] = {}  # and where each was last seen to be put down
         self._obstacles: dict[int, Any] = {}
         cast.on(ItemAdded, self._placed)
         cast.on(Opened, self._opened)
@@ -42,6 +49,30 @@ class Props:
             item._update(definition=self._cast.library.items.get(item.kind) or item.definition)
             self._block(item)
         self.rewire()
+
+    def adopt(self, row: int) -> None:
+        """An avatar or item has become ours. See to what its last owner did not."""
+        for grip in list(self._grips.get(row, {}).values()):
+            self._settle(grip.item)
+        if (item := self.items.get(row)) and item.holder is None:
+            position = self.point_on(item, (0.0, 0.0, 0.0))
+            if position != self._placings[row].position:
+                self.place(item, position, item.heading)
+
+    def is_near(self, row: int, id: str | None, slack: float = 0.0) -> bool:
+        """True too for an item that is not here, which nothing can be done to."""
+        if (item := self._item(id)) is None:
+            return True
+        self._mover.update(self._cast.now)
+        position, far = self._cast.places.arrays.position, _NEAR + math.hypot(*item.definition.size) + slack
+        return math.dist(position[row], position[self._carried.get(item.row, item.row)]) <= far
+
+    def resting_place(self, row: int, grip: Event) -> Point:
+        """Where what an avatar held is left, when we were never told: at its feet, unless the item's owner has said."""
+        item = self._item(grip.item) if isinstance(grip, Grabbed) else None
+        if item and item.remote and self._placings[item.row].time > grip.time:
+            return self._placings[item.row].position
+        return self._feet(row)
 
     def held_by(self, row: int) -> list[Item]:
         return list(self._held.get(row, ()))
@@ -82,7 +113,9 @@ class Props:
 
     def _placed(self, row: int, event: ItemAdded) -> None:
         if item := self.items.get(row):
+            self._placings[row] = event
             self._put(item, event.position, event.heading)
+            self._settle(item.id)
 
     def _put(self, item: Item, position: Point, heading: float) -> None:
         places = self._cast.places.arrays
@@ -107,18 +140,38 @@ class Props:
         return self.items.get(self._cast.rows.get(id or "", -1))
 
     def _grabbed(self, row: int, event: Grabbed) -> None:
-        if not (item := self._item(event.item)) or row in self.items:
+        if event.item is None or row in self.items:
             return
-        # Two clients can grab at once. Each sees both events, so all agree that the lower seed wins.
-        rival, places = self._carried.get(item.row, row), self._cast.places.arrays
-        loser = max(row, rival, key=lambda holder: int(places.seed[holder])) if rival != row else -1
-        if loser != row:
-            lost_hand = item.hand
-            self._hold(item, row, event.hand)
-        else:
-            lost_hand = event.hand
-        if loser >= 0 and not places.remote[loser]:
-            self._cast.issue(loser, Released(item.id, lost_hand or "right", self.point_on(item, (0, 0, 0))))
+        earlier = self._let_go(row, event.hand)
+        self._grips.setdefault(row, {})[event.hand] = copy.copy(event)
+        self._claims.setdefault(event.item, []).append((row, event.hand))
+        if earlier and earlier.item != event.item:
+            self._settle(earlier.item)
+        self._settle(event.item)
+
+    def _let_go(self, row: int, hand: str) -> Grabbed | None:
+        if grip := self._grips.get(row, {}).pop(hand, None):
+            self._claims[grip.item].remove((row, hand))
+            if not self._claims[grip.item]:
+                del self._claims[grip.item]
+        return grip
+
+    def _settle(self, id: str) -> None:
+        """Decide who has an item from the grips that stand, so that the order in which they came cannot matter.
+
+        Two clients can grab at once. The lower seed wins, and the other's owner lets go; with equal seeds, both do.
+        """
+        item, claims, places = self._item(id), list(self._claims.get(id, ())), self._cast.places.arrays
+        row, hand = min(claims, key=lambda claim: int(places.seed[claim[0]]), default=(None, None))
+        if item and (self._carried.get(item.row), item.hand) != (row, hand):
+            self._hold(item, row, hand)
+            if row is None:
+                self._put(item, self._placings[item.row].position, self._placings[item.row].heading)
+        for row, hand in claims:
+            beaten = any(other != row and places.seed[other] <= places.seed[row] for other, _ in claims)
+            if (beaten or item is None) and not places.remote[row] and (row, hand) in self._claims.get(id, ()):
+                where = self._placings[item.row].position if item else self._feet(row)
+                self._cast.issue(row, Released(id, hand, where))
 
     def _hold(self, item: Item, row: int | None, hand: str | None) -> None:
         if item._row in self._carried:
@@ -134,21 +187,35 @@ class Props:
         self._block(item)
 
     def _released(self, row: int, event: Released) -> None:
-        if not (item := self._item(event.item)) or self._carried.get(item.row) != row:
+        grip = self._let_go(row, event.hand)
+        if not (item := self._item(grip.item if grip else event.item)):
+            return
+        if grip is None or self._carried.get(item.row) != row:
+            if item.holder is None and not item.remote:  # others may have seen it held, and put down elsewhere
+                self.place(item, self._placings[item.row].position, item.heading)
             return
         giver = item.holder
-        self._hold(item, None, None)
-        self._put(item, event.position, event.heading)
-        if not item.remote:
+        self._settle(item.id)
+        if item.holder is None and not item.remote:
             self.place(item, event.position, event.heading)  # so that late joiners find it there
+        elif item.holder is None and self._placings[item.row].time < event.time:  # its owner has yet to say
+            self._put(item, event.position, event.heading)
+            self._guesses[item.row] = event
+            self._cast.at(self._cast.now + _OWNER_WAIT, lambda: self._put_back(item, event))
         receiver = self._cast.rows.get(event.receiver or "", -1)
         if receiver >= 0:
             item._update(giver=giver)
             if not self._cast.places.arrays.remote[receiver]:
                 self._cast.at(self._cast.now, lambda: self._receive(event.receiver, item))
 
+    def _put_back(self, item: Item, guess: Released) -> None:
+        """Its owner never heard that it was moved."""
+        if not item.removed and item.holder is None and self._guesses.get(item.row) is guess:
+            self._put(item, self._placings[item.row].position, self._placings[item.row].heading)
+
     def _receive(self, receiver: str, item: Item) -> None:
-        if (row := self._cast.rows.get(receiver)) is not None and not item.removed and item.holder is None:
+        row = self._cast.rows.get(receiver)
+        if row is not None and not item.removed and item.holder is None and self.is_near(row, item.id):
             self.take(row, item, self.free_hand(row, item) or "right")
 
     def free_hand(self, row: int, item: Item | None, preferred: str = "right") -> str | None:
@@ -166,20 +233,25 @@ class Props:
         self._cast.issue(row, Grabbed(item.id, hand))
 
     def let_fall(self, row: int, item: Item) -> None:
-        self._cast.issue(row, self._falling(row, item))
+        self._cast.issue(row, Released(item.id, item.hand or "right", self._feet(row), item.heading))
 
-    def _falling(self, row: int, item: Item) -> Released:
+    def _feet(self, row: int) -> Point:
         x, y, z = self._cast.places.arrays.position[row].tolist()
-        return Released(item.id, item.hand or "right", checks.to_millimetres((x, y, z)), item.heading)
+        return checks.to_millimetres((x, y, z))
 
     def _used(self, row: int, event: Used) -> None:
         if (item := self._item(event.item)) and item.definition.swing and not item.remote:
             self._cast.issue(item.row, Opened(not item.open))
 
     def _left(self, row: int, event: Left) -> None:
-        for held in self.held_by(row):
-            self._released(row, self._falling(row, held))
+        for hand, grip in list(self._grips.get(row, {}).items()):
+            heading = held.heading if (held := self._item(grip.item)) else 0.0
+            self._released(row, Released(grip.item, hand, self.resting_place(row, grip), heading, time=self._cast.now))
+        self._grips.pop(row, None)
         if item := self.items.pop(row, None):
             item._update(removed=True)
             self._hold(item, None, None)
+            self._placings.pop(row, None)
+            self._guesses.pop(row, None)
+            self._settle(item.id)
             self.rewire()

@@ -16,9 +16,9 @@ from skeleton.humanoid import HAND, UPPER_ARM
 if TYPE_CHECKING:
     from altiverse.mind.mind import Mind
 
-GONE = "the target has gone"
+GONE, FAR = "the target has gone", "it is out of reach"
 _TRIES = 8  # at a target that keeps moving
-_RETREAT = 3.0  # metres
+_RETREAT, _LOWEST = 3.0, 2.0  # metres; the second is below the feet
 # In arm's lengths:
 _STANDOFF, _PERSONAL_SPACE, _LEANING, _FURTHEST, _PALM = 0.8, 1.6, 1.5, 2.2, 0.14
 
@@ -87,7 +87,7 @@ class Steps:
             if job.item is None and any(gifts):
                 return ended()  # it has been handed over, and the taker may already be on their way
             if not tries:
-                return ended("it is out of reach")
+                return ended(FAR)
             self.withdraw(row, job)
             return chain(STEP, lambda: self.walk_to(row, job, call.at), lambda: self.reach(row, job, call, tries - 1))
 
@@ -96,7 +96,7 @@ class Steps:
             return ended(GONE) if now is None else go_after() if math.dist(now, place) > 0.05 else ended()
 
         if place[1] - here[1] > self._highest(row):
-            return ended("it is out of reach")
+            return ended(FAR)
         if math.dist(place[::2], here[::2]) > _FURTHEST * arm:
             return go_after()
         self._put_hand(row, job, (place[0], place[1] + call.up / 100, place[2]))
@@ -115,8 +115,8 @@ class Steps:
             return ended("it cannot be carried" if item else GONE)
         if item.holder is not None:
             return ended("" if item.holder.row == row else f"{item.holder.name} has it")
-        if math.dist(item.position[::2], self._position(row)[::2]) > _FURTHEST * self._arm(row):
-            return ended("it is out of reach")
+        if not self._touches(row, job, item, "grip"):
+            return ended(FAR)
         self._mind.props.take(row, item, job.hand or self._choose_hand(row, job, item.position))
         job.done = True
         return ended()
@@ -131,20 +131,28 @@ class Steps:
         place = self._position(row) if job.target is None else self._spot(row, job, "between" if person else "base")
         if place is None:
             return ended(GONE)
+        here = self._position(row)
+        if not self._reaches(row, place if person else (place[0], max(place[1], here[1]), place[2])):  # it may fall
+            return ended(FAR)
         heading = round(float(self._cast.places.arrays.heading[row] + 180) % 360, 1)
         self._cast.issue(row, Released(item.id, item.hand or "right", checks.to_millimetres(place), heading, person))
         job.done = True
         return ended()
 
     def use(self, row: int, job: Job) -> Playing:
-        if item := self._item(job):
-            self._cast.issue(row, Used(item.id))
-            job.done = True
-        return ended("" if item else GONE)
+        if (item := self._item(job)) is None:
+            return ended(GONE)
+        if not self._touches(row, job, item, "use"):
+            return ended(FAR)
+        self._cast.issue(row, Used(item.id))
+        job.done = True
+        return ended()
 
     def take_stance(self, row: int, job: Job, stance: str, height: float = 0.0) -> Playing:
         item = self._item(job)
-        seat = self._spot(row, job, "seat") if item and stance == "sit" else None
+        seat = (
+            self._spot(row, job, "seat") if item and stance == "sit" and self._touches(row, job, item, "seat") else None
+        )
         height = min(max(seat[1] - self._position(row)[1], 0.0), 10.0) if seat else height
         self._mind.mover.set_stance(row, stance, height)
         return self.wait(self._mind.body.locomotion.settled_at(row) - self._cast.now)
@@ -153,6 +161,20 @@ class Steps:
         pause = Playing(STEP)
         self._cast.at(self._cast.now + seconds, pause.end)
         return pause
+
+    def _reaches(self, row: int, place: Point, radius: float = 0.0, height: float = 0.0) -> bool:
+        """Whether a hand could touch an upright cylinder that stands at `place`."""
+        here = self._position(row)
+        near = math.dist(place[::2], here[::2]) - radius <= _FURTHEST * self._arm(row)
+        return near and -_LOWEST - height <= place[1] - here[1] <= self._highest(row) + _PALM
+
+    def _touches(self, row: int, job: Job, item: Item, spot: str) -> bool:
+        """By its handle, or anywhere else."""
+        width, height, depth = item.definition.size
+        handle, base = self._spot(row, job, spot), self._position(item.row)
+        if (item.holder and item.holder.row == row) or (handle and self._reaches(row, handle)):
+            return True
+        return self._reaches(row, base, math.hypot(width, depth) / 2, height)
 
     def _put_hand(self, row: int, job: Job, place: Point) -> None:
         """The wrist stops a palm short of the place. Low down the fingers point at the floor, and overhead up."""

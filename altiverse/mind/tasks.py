@@ -10,7 +10,7 @@ from altiverse.events import GesturePlayed, Point, StateChanged, Target
 from altiverse.items.item import Item
 from altiverse.library.actions import Do, ReachCall
 from altiverse.mind.deeds import Performance
-from altiverse.mind.steps import GONE, Job, Steps, ended
+from altiverse.mind.steps import FAR, GONE, Job, Steps, ended
 from altiverse.mind.takes import Take
 from altiverse.playing import Playing, chain
 
@@ -68,8 +68,7 @@ class Tasks:
     def use(self, row: int, item: Item) -> Playing:
         kind = self._checked(item).definition
         if kind.use in self._cast.library.gestures:
-            fetch = [lambda: self.pick_up(row, item, None)] if kind.portable else []
-            return chain("use", *fetch, lambda: self._use_with(row, item, str(kind.use)))
+            return chain("use", lambda: self._fetch(row, item), lambda: self._use_with(row, item, str(kind.use)))
         if kind.handles.seat and not kind.use and not any(trigger.on == "use" for trigger in kind.triggers):
             return self.sit(row, item)
         return self._start(row, kind.use or ("open_door" if kind.swing else "use"), Job(item.id))
@@ -141,18 +140,25 @@ class Tasks:
         # At once, and not when its machine stops, which would undo a reach that was called for in between.
         return take.playing.then(lambda _: self._steps.withdraw(row, job) if take in self._jobs.get(row, ()) else None)
 
+    def _fetch(self, row: int, item: Item) -> Playing:
+        """Have it in hand, or else stand at it."""
+        if item.definition.portable:
+            return self.pick_up(row, item, None)
+        return self._steps.walk_to(row, Job(item.id), "use")
+
     def _use_with(self, row: int, item: Item, gesture: str) -> Playing:
         """The item takes effect at the gesture's first marker, or else half-way through."""
         timing = self._cast.library.repertoire.timing(gesture)
-        playing = self._mind.play(row, GesturePlayed(gesture, mirror=item.hand == "left"))
+        take = self._mind.takes.play(row, GesturePlayed(gesture, mirror=item.hand == "left"))
+        assert take is not None, "only a mood's gesture can be refused"
         moment = min(timing.markers.values(), default=timing.duration / 2)
 
         def take_effect() -> None:
-            if not playing.done:
-                self._steps.use(row, Job(item.id))
+            if not take.playing.done and self._steps.use(row, Job(item.id)).reason == FAR:
+                self._mind.takes.end(row, take, "failed", FAR)
 
         self._cast.at(self._cast.now + moment, take_effect)
-        return playing
+        return take.playing
 
     def _answer(self, row: int, event: StateChanged) -> None:
         """A state's `answer` is played by its target's owner, which is why it is heard here, from the event."""

@@ -36,6 +36,7 @@ class Resident:
     term: int = 0  # counts its owners
     since: int = 0  # when this owner came by it, or last came back
     expires: float = math.inf  # finite while its owner is missing
+    retimed: bool = False  # its listeners have yet to hear of a new offset
     doubted: bool = False  # some of its events have been lost between relays
     bucket: Bucket = field(default_factory=lambda: Bucket(EVENTS_A_SECOND, EVENT_BURST))
     listeners: set["Viewer"] = field(default_factory=set)
@@ -79,7 +80,7 @@ class Viewer:
         self.returning = returning
         self._near: set[Resident] = set()
         self._known: dict[Resident, tuple[int, int]] = {}  # the life and sequence number last told, unless near
-        self._unmet: dict[Resident, None] = {}
+        self._unmet: dict[Resident, bool] = {}  # and whether it is to be told their moments
         self._rounds: deque[Resident] = deque()
         self._next_round = 0.0
 
@@ -90,12 +91,12 @@ class Viewer:
     def tell(self, message: Message) -> None:
         self.backlog.append(pack(message))
 
-    def meet(self, resident: Resident, afresh: bool = False) -> None:
+    def meet(self, resident: Resident, afresh: bool = False, moments: bool = False) -> None:
         """Have it told how a resident stands. Call this before the resident's subject is replaced."""
         self._stop_listening(resident)
         if afresh:
             self._known.pop(resident, None)
-        self._unmet[resident] = None
+        self._unmet[resident] = moments or self._unmet.get(resident, False)
 
     def forget(self, resident: Resident) -> None:
         self._stop_listening(resident)
@@ -106,11 +107,11 @@ class Viewer:
         for resident in self._near:
             resident.listeners.discard(self)
 
-    def catch_up(self, resident: Resident, live: bool) -> None:
+    def catch_up(self, resident: Resident, live: bool, moments: bool = False) -> None:
         """The resident's news must have gone out already."""
         subject, known = resident.subject, self._known.get(resident)
         since = known[1] if known and known[0] == subject.life and known[1] <= subject.sequence else 0
-        self.backlog.append(resident.snapshot(since, self.returning or since > 0, live))
+        self.backlog.append(resident.snapshot(since, moments or self.returning or since > 0, live))
         self._known[resident] = subject.life, subject.sequence
         if live:
             self._near.add(resident)
@@ -121,9 +122,10 @@ class Viewer:
             return
         anchors, room = [each.subject.position(clock) for each in self._anchors()], self._room + 16
         for resident in list(itertools.islice(self._unmet, _INTRODUCTIONS)):
-            del self._unmet[resident]
+            moments = self._unmet.pop(resident)
             if resident.owner != self.name:
-                self.catch_up(resident, len(self._near) < room and _is_near(resident.subject.position(clock), anchors))
+                live = len(self._near) < room and _is_near(resident.subject.position(clock), anchors)
+                self.catch_up(resident, live, moments)
 
     def survey(self, atlas: Atlas, now: float, interval: float) -> None:
         """Choose again who is near, and tell of a few who are not."""

@@ -30,7 +30,7 @@ class Greeting(msgspec.Struct):
     """As much of a JSON client's first message as the relay needs."""
 
     call: Literal["join"]
-    version: Annotated[int, msgspec.Meta(ge=0, le=1000)] = protocol.VERSION
+    version: Annotated[int, msgspec.Meta(ge=0, le=1000)] = protocol.JSON_VERSION
     token: str | None = None
 
 

@@ -171,7 +171,7 @@ class Client:
 
     async def _ping(self) -> None:
         for count in itertools.count():
-            await asyncio.sleep(0.2 if count < 2 else protocol.PING_INTERVAL)  # the first trip is often a slow one
+            await asyncio.sleep(0.1 if count < 6 else protocol.PING_INTERVAL)  # the first trips are often slow ones
             self._pings.append(time.monotonic())
             self._write(self._line, [pack(Ping())])
 

@@ -348,7 +348,7 @@ def _follow(room: Room, relay: str, resident: Resident, message: Update | Gone) 
         elif resident.relay == relay:
             room.vacate(resident)
     elif resident.relay == relay and not resident.doubted:  # after a gap, its next claim tells all in order
-        resident.subject.offset = message.offset
+        room.retime(resident, message.offset)
         for entry in message.entries:
             event = decode(entry.data)
             if entry.sequence > resident.subject.sequence and suits(event, resident.subject.is_avatar):

@@ -44,6 +44,7 @@ KINDS: tuple[type[Event], ...] = (
     events.InductionAsked,
     events.Induced,
     events.InductionEnded,
+    events.Paced,
 )
 ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, and Left is anyone's
 _APART = (events.Joined, events.Left, events.InductionAsked)
@@ -57,6 +58,8 @@ _NAME, _SECONDS = name(1000), real(0, LONGEST)
 _FIELDS: dict[object, Field] = {
     "Joined.name": name(100),
     "Jumped.speed": steps(100, 0, 100),
+    "Paced.phase": steps(1000, 0, 1),
+    "Paced.rate": steps(10_000, 0, 10),
     "Reached.hand": fields.choice("left", "right"),
     "seed": fields.whole(2**64 - 1),
     "take": fields.whole(127),

@@ -87,6 +87,8 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.Reached(event.hand, None)
         case events.StanceChanged():
             return events.StanceChanged("stand")
+        case events.Paced():
+            return events.Paced(0.0, 0.0)
         case events.Opened():
             return events.Opened(False)
         case events.Grabbed():

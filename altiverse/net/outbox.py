@@ -15,7 +15,8 @@ from altiverse.net.subject import FLUID, Subject
 
 # A game may drive these in every frame, as with a hand that follows an Entity or a mood on a slider.
 _DRIVEN = (*FLUID, events.Expressed, events.MoodChanged)
-_EASED: dict[type[Event], float] = {events.StateChanged: 0.1, events.OutputChanged: 0.2}  # seconds that each may wait
+# Seconds that each may wait.
+_EASED: dict[type[Event], float] = {events.StateChanged: 0.1, events.OutputChanged: 0.2, events.Paced: 0.1}
 _LONGEST_COMPANY = 0.3  # by the wall clock
 _INTERVAL = 0.05  # seconds of the world's time between two of those on one channel
 _LONGEST_WAIT = 0.1  # by the wall clock, for a world that is paused

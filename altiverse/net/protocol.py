@@ -13,7 +13,7 @@ from msgspec import Meta
 from altiverse.net.fields import LONGEST_ID
 from altiverse.net.wire import ProtocolError
 
-VERSION = 1
+VERSION, JSON_VERSION = 2, 1  # between games and relays, and of the JSON interface
 DEFAULT_PORT = 7777
 LARGEST_MESSAGE = 64 * 1024  # bytes, from a client
 LARGEST_FRAME = 1024 * 1024  # from a relay
@@ -99,6 +99,12 @@ class Ping(Message, tag=4):
     pass
 
 
+class Decline(Message, tag=5):
+    """What the client added under this shared id is another kind of thing. It is to be told of this one afresh."""
+
+    id: Id
+
+
 class Welcome(Message, tag=16):
     clock: Milliseconds
     space: Label
@@ -161,7 +167,7 @@ class Notice(Message, tag=25):
     text: Annotated[str, Meta(max_length=512)]
 
 
-Upward = Offer | Want | Ready | Ping
+Upward = Offer | Want | Decline | Ready | Ping
 Downward = Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice
 
 pack = msgspec.msgpack.Encoder().encode

@@ -195,7 +195,7 @@ class Relay:
             raise Refused(Refusal.SILENT, "it did not say hello") from None
         if isinstance(first, str):
             greeting = read_greeting(first)
-            self._check(greeting.version, greeting.token or "")
+            self._check(greeting.version, greeting.token or "", protocol.JSON_VERSION)
             await self._brains.converse(socket, space, first)
             return
         if (version := protocol.version_of(first)) is None:
@@ -205,10 +205,10 @@ class Relay:
         self._check(version, hello.token)
         await self._host(socket, space, Viewer(protocol.client_of(hello.key), hello.packs, hello.returning))
 
-    def _check(self, version: int, token: str | None) -> None:
-        if version != protocol.VERSION:
-            older = "client" if version < protocol.VERSION else "relay"
-            said = f"the client speaks protocol version {version} and the relay version {protocol.VERSION}"
+    def _check(self, version: int, token: str | None, ours: int = protocol.VERSION) -> None:
+        if version != ours:
+            older = "client" if version < ours else "relay"
+            said = f"the client speaks protocol version {version} and the relay version {ours}"
             raise Refused(Refusal.VERSION, f"{said}: update the {older}")
         wanted = self.settings.token
         if wanted and token is not None and not hmac.compare_digest(token.encode(), wanted.encode(errors="replace")):

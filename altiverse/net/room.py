@@ -127,6 +127,11 @@ class Room:
         if LOCAL not in id and len(viewer.wants) < protocol.MOST_IN_SPACE:
             viewer.wants.add(id)
 
+    def decline(self, viewer: Viewer, id: str) -> None:
+        viewer.wants.discard(id)
+        if (resident := self.residents.get(id)) and resident.owner != viewer.name:
+            viewer.meet(resident, afresh=True)
+
     def ready(self, viewer: Viewer) -> None:
         """Of what it owns and has not offered, it removed some while it was cut off, and missed the grant of others."""
         for resident in self._owned_by(viewer):
@@ -137,9 +142,7 @@ class Room:
 
     def set_clock(self, viewer: Viewer, offset: int) -> None:
         for resident in viewer.offered:
-            resident.subject.offset = offset
-            if self.publish:
-                self._busy[resident] = None
+            self.retime(resident, offset)
 
     def speak(self, viewer: Viewer, id: str, at: int, event: Event, data: bytes) -> None:
         resident = self.residents.get(id)
@@ -172,7 +175,7 @@ class Room:
         self._spread(resident)
         self._disown(resident)
         for viewer in self.viewers.values():
-            viewer.meet(resident)
+            viewer.meet(resident, moments=True)  # its owner may have been cut off for longer than we waited
         resident.subject, resident.owner, resident.packs, resident.relay = subject, owner, packs, relay
         resident.expires, resident.doubted = math.inf, False
         self._missing.discard(resident)
@@ -183,6 +186,13 @@ class Room:
             resident.news.append(entry)
             self._busy[resident] = None
         return accepted
+
+    def retime(self, resident: Resident, offset: int) -> None:
+        """Listeners need it at once where it shows, or else they would be out of step with those who come later."""
+        if offset != resident.subject.offset:
+            resident.subject.offset, resident.retimed = offset, resident.subject.animated
+            if resident.retimed or self.publish:
+                self._busy[resident] = None
 
     def deliver(self, asked: Asked) -> None:
         resident = self.residents.get(asked.id)
@@ -263,9 +273,10 @@ class Room:
             return
         del self._busy[resident]
         subject, news, resident.news = resident.subject, resident.news, []
+        retimed, resident.retimed = resident.retimed, False
         for start in range(0, len(news) or 1, 32):  # in pieces, none of which can outgrow a frame
             packed = pack(Update(subject.id, subject.life, subject.offset, news[start : start + 32]))
-            for viewer in resident.listeners if news else ():
+            for viewer in resident.listeners if news or retimed else ():
                 viewer.backlog.append(packed)
             if self.publish and resident.relay is None:
                 self.publish(packed)

@@ -12,7 +12,7 @@ from altiverse.net import protocol
 from altiverse.net.audience import Viewer
 from altiverse.net.bucket import Bucket
 from altiverse.net.metrics import Metrics
-from altiverse.net.protocol import UPWARD, Notice, Offer, Ping, Pong, Want, frame_of, pack, relay_clock, unpack
+from altiverse.net.protocol import UPWARD, Decline, Notice, Offer, Ping, Pong, Want, frame_of, pack, relay_clock, unpack
 from altiverse.net.room import Dropped, Flood, Room
 from altiverse.net.sockets import RelaySocket
 from altiverse.net.stream import Clock, StreamReader, is_stream
@@ -133,7 +133,9 @@ class Session:
         if isinstance(message, Want):
             self.room.want(self.viewer, message.id)
             return 1, 0.0
-        if not isinstance(message, Ping):
+        if isinstance(message, Decline):
+            self.room.decline(self.viewer, message.id)
+        elif not isinstance(message, Ping):
             self.room.ready(self.viewer)
         elif self.socket.transport.get_write_buffer_size() < _CONGESTED:
             self.socket.write(frame_of([pack(Pong(relay_clock()))]))  # at once, as it sets the client's clock

@@ -12,6 +12,7 @@ from altiverse.net.wire import ProtocolError
 # Only the latest of these matters. The others are moments, which someone who missed them is told of afterwards.
 FLUID = (
     events.Moved,
+    events.Paced,
     events.LookedAt,
     events.Reached,
     events.StateChanged,
@@ -22,10 +23,27 @@ FLUID = (
 _FORGOTTEN = (*FLUID, events.Joined, events.SpeechContinued)
 _PLACING = (events.Moved, events.Joined, events.ItemAdded)
 MOST_CHANNELS = 256
-_MOST_MOMENTS = 128
-_STANDING_BYTES, _MOMENT_BYTES = 32 * 1024, 12 * 1024  # so that a story always fits in a client's message
+_MOST_MOMENTS, _MOST_LINES = 128, 64
+# So that a story always fits in a client's message:
+_STANDING_BYTES, _MOMENT_BYTES, _LINE_BYTES = 32 * 1024, 5 * 1024, 10 * 1024
 _LARGEST_PAST = 96  # bytes of an event in the trail, likewise
 _STILL = (0.0, 0.0, 0.0)
+
+
+class _Latest:
+    """The latest entries, up to a count and a size."""
+
+    __slots__ = ("_most", "_room", "entries")
+
+    def __init__(self, most: int, size: int) -> None:
+        self.entries: deque[Entry] = deque()
+        self._most, self._room = most, size
+
+    def add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        self._room -= len(entry.data)
+        while len(self.entries) > self._most or self._room < 0:
+            self._room += len(self.entries.popleft().data)
 
 
 class Subject:
@@ -35,10 +53,11 @@ class Subject:
         self.offset = 0
         self.is_avatar = False
         self.standing: dict[str, Entry] = {}
-        self._moments: deque[Entry] = deque()
+        self._moments = _Latest(_MOST_MOMENTS, _MOMENT_BYTES)
+        self._lines = _Latest(_MOST_LINES, _LINE_BYTES)  # apart, so that no gesture or mood crowds out chat
         self._trail: Trail[Entry] = Trail()
         self._latest = 0  # the time of its last event
-        self._standing_bytes = self._moment_bytes = 0
+        self._standing_bytes = 0
         self._course: tuple[Point, Point, int] = _STILL, _STILL, 0
 
     @classmethod
@@ -67,6 +86,11 @@ class Subject:
     def moving(self) -> bool:
         return self._course[1] != _STILL
 
+    @property
+    def animated(self) -> bool:
+        """Whether an error in its clock would show at once."""
+        return self.moving or any(channel.startswith("gesture ") for channel in self.standing)
+
     def position(self, clock: int) -> Point:
         (x, y, z), (vx, vy, vz), then = self._course
         age = (clock - self.offset - then) / 1000
@@ -92,10 +116,7 @@ class Subject:
             if isinstance(event, _PLACING):
                 self._course = event.position, getattr(event, "velocity", _STILL), entry.time
         if not isinstance(event, _FORGOTTEN):
-            self._moments.append(entry)
-            self._moment_bytes += len(entry.data)
-            while len(self._moments) > _MOST_MOMENTS or self._moment_bytes > _MOMENT_BYTES:
-                self._moment_bytes -= len(self._moments.popleft().data)
+            (self._lines if isinstance(event, events.Spoke) else self._moments).add(entry)
         return True
 
     def story(self, since: int = 0, moments: bool = True) -> Story:
@@ -105,10 +126,11 @@ class Subject:
             told[place.sequence] = place
         for entry in () if since else self._trail.at(self._latest / 1000):
             told[entry.sequence] = entry
-        for entry in reversed(self._moments) if moments else ():
-            if entry.sequence <= since:
-                break
-            told[entry.sequence] = entry
+        for latest in (self._moments, self._lines) if moments else ():
+            for entry in reversed(latest.entries):
+                if entry.sequence <= since:
+                    break
+                told[entry.sequence] = entry
         entries, standing = [told[key] for key in sorted(told)], [entry.sequence for entry in self.standing.values()]
         return Story(self.id, self.life, self.sequence, self.offset, entries, standing)
 

@@ -1,17 +1,18 @@
 """All that a client tells a relay: what it owns, what that does, and what it asks of others."""
 
+import math
 from dataclasses import dataclass
 
 from altiverse.events import Event, InductionAsked, Left
 from altiverse.net import protocol
 from altiverse.net.bucket import Bucket
 from altiverse.net.outbox import Outbox
-from altiverse.net.protocol import Message, Offer, Ready, Want, pack
+from altiverse.net.protocol import Decline, Message, Offer, Ready, Want, pack
 from altiverse.net.stream import StreamWriter
 
 # Milliseconds by which a world's time may drift from the relay's clock before the relay is told. With no event to
-# carry the news, it is worth a message only where someone who joined would see a gesture or a walk at the wrong point.
-_DRIFT, _DRIFT_IN_GESTURE, _DRIFT_IN_WALK = 50, 60, 250
+# carry the news, it is worth a message only where others would see a gesture or a walk at the wrong point.
+_DRIFT, _DRIFT_IN_MOTION = 50, 15
 _STEADY = 0.5  # seconds for which a drift must have stopped to be told anyway, once, for the hidden cues' sake
 _ASK_AGAIN, _GIVE_UP = 1.0, 30.0  # seconds
 _MOST_ASKS = 1024
@@ -72,6 +73,11 @@ class Uplink:
             self._lively.discard(outbox)
         return outbox
 
+    def decline(self, id: str) -> None:
+        self.disown(id)
+        if self._stream:
+            self._say(self._stream, Decline(id))
+
     def remove(self, id: str, now: float, wall: float) -> None:
         outbox = self.disown(id)
         if self._stream and (outbox is None or outbox.offered or protocol.LOCAL not in id):
@@ -101,7 +107,8 @@ class Uplink:
         if abs(offset - self._steady[0]) > _DRIFT / 2:
             self._steady = offset, wall
         settled = wall > self._steady[1] + _STEADY
-        if stream and abs(offset - self._offset) > (_DRIFT if due or settled else self._tolerance(offset)):
+        tolerance = _DRIFT_IN_MOTION if self._lively else _DRIFT if due or settled else math.inf
+        if stream and abs(offset - self._offset) > tolerance:
             self._offset = offset
             stream.clock(offset)
         for outbox in list(self._busy) if due else ():
@@ -124,13 +131,6 @@ class Uplink:
                 stream.event(ask.id, round(now * 1000), ask.request)
         frames, self._frames = self._frames + stream.frames(), []
         return frames
-
-    def _tolerance(self, offset: int) -> float:
-        if abs(offset - self._offset) <= _DRIFT:
-            return _DRIFT
-        if any(outbox.called for outbox in self._lively):
-            return _DRIFT_IN_GESTURE
-        return _DRIFT_IN_WALK if self._lively else float("inf")
 
     def _release(self, outbox: Outbox, now: float, wall: float) -> None:
         stream, subject = self._stream, outbox.subject

@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import hashlib
 import time
+from collections import deque
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -17,12 +18,14 @@ from altiverse.net.client import Arrival, Client, Status, check_url
 from altiverse.net.codec import with_ids
 from altiverse.net.protocol import Notice, Pong, Relays, Welcome
 from altiverse.net.uplink import Uplink
-from altiverse.replication.downlink import Downlink, Names
+from altiverse.replication.downlink import Downlink
+from altiverse.replication.names import Names
 
 if TYPE_CHECKING:
     from altiverse.world import World
 
-_DRIFT = 0.03  # seconds: less than this is the unevenness of frames, which must not show in remote bodies
+_UNEVEN = 0.03  # seconds by which a frame may come late
+_WINDOW, _DRIFT = 0.25, 0.002  # seconds of frames from which our clock is read, and the least change in it
 _PAUSE = 0.3  # seconds by the wall clock in which no time has passed
 
 
@@ -49,7 +52,8 @@ class Connection:
         self._names, self._uplink = Names(self.client.name), Uplink()
         self._downlink = Downlink(world.roster, self._uplink, self._names, packs, self._own)
         self._line = 0
-        self._shift = 0.0
+        self._shift = 0.0  # our world's time less the wall clock's
+        self._readings: deque[tuple[float, float]] = deque()  # of that, falling, each with its time by the wall clock
         self._entered: Welcome | None = None
         self._advanced = world.time, time.monotonic()
         self._halted: list[str] = []
@@ -58,6 +62,7 @@ class Connection:
             if not handle.remote:
                 self._own(id)
         self._cast.senders.append(self._issued)
+        self._roster.make_room = self._downlink.make_room
         world.links.append(self)
         atexit.register(self.client.close)  # so that others need not wait to see whether we come back
 
@@ -85,20 +90,21 @@ class Connection:
 
     def receive(self, until: float) -> None:
         wall = time.monotonic()
-        shift = until - self.client.relay_time(wall)
-        if abs(shift - self._shift) > _DRIFT:
-            self._shift = shift
+        self._read_clock(until, wall)
+        shift = self._shift - self.client.relay_time(0.0)
         self._downlink.horizon = until
         for arrival in self.client.arrivals():
             # What waited here while the world was not stepped is not late.
-            self._downlink.shift = max(self._shift, self._cast.now - self.client.relay_time(arrival.wall) - _DRIFT)
+            self._downlink.shift = max(shift, self._cast.now - self.client.relay_time(arrival.wall) - _UNEVEN)
             self._take(arrival, wall)
         self._downlink.review(wall)
+        self._downlink.keep_step(self.client.relay_time(wall), shift)
 
     def send(self) -> None:
         wall = time.monotonic()
         self._mind_pauses(wall)
-        frames = self._uplink.flush(self._cast.now, wall, self.client.relay_time(wall), self._roster.claimed)
+        now, claimed = self._cast.now, set(map(self._names.outward, self._roster.claimed))
+        frames = self._uplink.flush(now, wall, self.client.relay_time(now - self._shift), claimed)
         self.client.send(self._line, frames)
 
     def close(self) -> None:
@@ -110,9 +116,21 @@ class Connection:
         self.client.close()
         atexit.unregister(self.client.close)
         self._cast.senders.remove(self._issued)
+        self._roster.make_room = None
         if self in self._world.links:
             self._world.links.remove(self)
         self._downlink.close()
+
+    def _read_clock(self, until: float, wall: float) -> None:
+        """A frame is often late and never early, so the most punctual of the last few tells the time."""
+        readings, shift, paused = self._readings, until - wall, until <= self._cast.now + 1e-6
+        while readings and (paused or readings[-1][0] <= shift):
+            readings.pop()
+        readings.append((shift, wall))
+        while readings[0][1] < wall - _WINDOW:
+            readings.popleft()
+        if abs(readings[0][0] - self._shift) > _DRIFT:
+            self._shift = readings[0][0]
 
     def _take(self, arrival: Arrival, wall: float) -> None:
         if not arrival.messages:

@@ -17,32 +17,20 @@ from altiverse.net.ledger import PLACE, PRESENCE
 from altiverse.net.protocol import LOCAL, Asked, Denied, Entry, Gone, Granted, Snapshot, Update
 from altiverse.net.uplink import Uplink
 from altiverse.net.wire import ProtocolError
-from altiverse.replication.replica import Replica, Told, perform_safely
+from altiverse.replication.names import Names
+from altiverse.replication.replica import Replica, Told, named_in, perform_safely
 
 if TYPE_CHECKING:
+    from altiverse.avatar import Avatar
     from altiverse.roster import Roster
 
 DELAY = 0.15  # seconds by which remote bodies run behind
 _LATEST_ENTRY = 0.3  # seconds into a live gesture at which it is entered, however late it comes
 _BLIND_WALK = 1.5  # seconds that an avatar walks on when nothing more can be heard of it
 _LONGEST_CUT = 20.0  # seconds for which everyone waits for us to come back
+_STEP_CHECKS = 10  # a second
+_AVATAR = "an avatar"  # as a kind of thing
 _MOMENTS = (events.GesturePlayed, events.Spoke, events.Jumped)
-
-
-class Names:
-    """Ids that a world makes up, and its tickets, get our name in front while they are on the network."""
-
-    def __init__(self, client: str) -> None:
-        self._client = client
-        self.prefix = client + LOCAL
-
-    def outward(self, id: str) -> str:
-        return self._client + id if id.startswith(LOCAL) else id
-
-    def inward(self, id: str) -> str:
-        if id.startswith(self.prefix):
-            return id.removeprefix(self._client)
-        return "?" + id if id.startswith(LOCAL) else id  # nobody else can mean one of ours by that
 
 
 class Downlink:
@@ -54,7 +42,10 @@ class Downlink:
         self._doubted: dict[str, float] = {}  # since a cut: when each is given up, unless the relay knows it
         self._awaited: dict[str, list[tuple[Replica, Event]]] = {}
         self._asked: dict[tuple[str, bool], None] = {}  # requests are repeated, and are decided once
+        self._heard: dict[str, tuple[int, int]] = {}  # the life and last sequence number of those who may come back
+        self._entered = math.inf  # our world's time when it first came into the space
         self._next_review = self._wall = 0.0
+        self._step_check = 0
         self.shift = 0.0  # from the relay's clock to our world's, for the messages in hand
         self.horizon = 0.0  # the end of the step that is beginning
 
@@ -64,6 +55,7 @@ class Downlink:
             replica.halt_at = min(replica.halt_at, wall + _BLIND_WALK)
 
     def reopen(self, wall: float) -> None:
+        self._entered = min(self._entered, self._cast.now)
         self._doubted = dict.fromkeys(self._replicas, wall + protocol.GRACE + 1)
 
     def take(self, message: Snapshot | Update | Gone | Granted | Asked | Denied, wall: float) -> None:
@@ -74,14 +66,15 @@ class Downlink:
             elif isinstance(message, Snapshot):
                 self._snapshot(message)
             elif isinstance(message, Gone):
-                self._gone(message.id, message.vacated)
+                self._gone(self._names.inward(message.id), message.vacated)
             elif isinstance(message, Granted):
                 self._granted(message)
             elif isinstance(message, Asked):
                 self._ask(message)
             elif request := self._uplink.answered(message.ticket, ended=True):
                 ticket = message.ticket.removeprefix(self._names.prefix)
-                self._perform_now(message.id, events.InductionEnded(request.mood, "refused", ticket=ticket))
+                refusal = events.InductionEnded(request.mood, "refused", ticket=ticket)
+                self._perform_now(self._names.inward(message.id), refusal)
         except ProtocolError as error:
             self._cast.warn_once(f"skipping a message from the relay: {error}")
 
@@ -97,6 +90,21 @@ class Downlink:
                 replica.halt()
             replica.hurry(wall)
         self._leaving = {id: replica for id, replica in self._leaving.items() if not replica.handle.removed}
+
+    def keep_step(self, relay_time: float, shift: float) -> None:
+        """At the same moments in every game, so that all correct a drift alike."""
+        if (check := int(relay_time * _STEP_CHECKS)) != self._step_check and self.horizon > self._cast.now + 1e-6:
+            self._step_check = check
+            for replica in self._replicas.values():
+                replica.keep_step(shift + DELAY)
+
+    def make_room(self, id: str, kind: str | None) -> None:
+        """The game adds an item of this kind, or an avatar, under an id that another client has on something else."""
+        if id in self._replicas:
+            self._drop(id)
+            self._set_apart(id, kind or _AVATAR)
+        else:
+            self._drop(id)
 
     def close(self) -> None:
         """What this game added itself is its own again, and the rest goes."""
@@ -115,7 +123,7 @@ class Downlink:
         return Told(entry.sequence, entry.time / 1000, event)
 
     def _update(self, update: Update) -> None:
-        replica = self._replicas.get(update.id)
+        replica = self._replicas.get(self._names.inward(update.id))
         if replica is None or replica.life != update.life:
             return
         for entry in update.entries:
@@ -123,43 +131,73 @@ class Downlink:
             if isinstance(told.event, _MOMENTS):
                 told.event.time = max(told.event.time, self._cast.now - _LATEST_ENTRY)
             replica.follow(told, self._wall)
-        replica.keep_time(update.offset / 1000 + self.shift)
+        replica.keep_time(update.offset / 1000, self.shift)
 
     def _snapshot(self, snapshot: Snapshot) -> None:
-        story, id = snapshot.story, snapshot.story.id
-        if id.startswith((LOCAL, self._names.prefix)):
+        story, id = snapshot.story, self._names.inward(snapshot.story.id)
+        if story.id.startswith((LOCAL, self._names.prefix)):
             return
         if snapshot.packs != self._packs:
             self._cast.warn_once(
                 "another player's content packs differ from ours: what we lack is skipped, and the rest may vary"
             )
         told = [self._told(entry, story.offset) for entry in story.entries]
-        replica = self._replicas.get(id)
+        replica, heard = self._replicas.get(id), 0
         if replica is None or replica.life != story.life:
             standing = {each.event.channel: each.event for each in told if each.sequence in story.standing}
-            replica = self._meet(id, standing.get(PRESENCE), standing.get(PLACE))
+            presence = standing.get(PRESENCE)
+            if not isinstance(presence, events.Joined | events.ItemAdded):
+                raise ProtocolError("an avatar or item must have one Joined or ItemAdded event")
+            if self._differs(id, presence) and self._roster.was_added_here(self._roster.handles[id]):
+                self._keep_ours(id)
+                return
+            replica, (life, sequence) = self._meet(id, presence, standing.get(PLACE)), self._heard.pop(id, (None, 0))
+            heard = sequence if life == story.life else 0
             for each in told:  # how it stands shows at once
                 if not isinstance(each.event, _MOMENTS):
                     each.event.time = min(each.event.time, self._cast.now)
             told.sort(key=lambda each: max(each.event.time, self._cast.now))
         self._doubted.pop(id, None)
         replica.halt_at = math.inf if snapshot.live else self._wall + _BLIND_WALK
-        replica.reconcile(story, told, self._wall)
-        replica.keep_time(story.offset / 1000 + self.shift)
+        replica.reconcile(story, told, self._wall, heard)
+        replica.keep_time(story.offset / 1000, self.shift)
 
-    def _meet(self, id: str, presence: Event | None, place: Event | None) -> Replica:
-        """Someone new, or with a new owner. A copy that this game added keeps its handle."""
-        if not isinstance(presence, events.Joined | events.ItemAdded):
-            raise ProtocolError("an avatar or item must have one Joined or ItemAdded event")
-        roster = self._roster
+    def _differs(self, id: str, presence: events.Joined | events.ItemAdded) -> bool:
+        handle = self._roster.handles.get(id)
+        return handle is not None and _kind_of(handle) != getattr(presence, "kind", _AVATAR)
+
+    def _keep_ours(self, id: str) -> None:
+        """Another client has our shared id on another kind of thing. Both stay."""
+        self._take_over(id)
+        self._set_apart(id, _kind_of(self._roster.handles[id]))
+        self._own(id)
+        for row, channels in self._roster.ledger.rows.items():
+            for event in channels.values():
+                if named_in(event) == id and not isinstance(event, events.GesturePlayed):
+                    again = msgspec.structs.replace(with_ids(event, self._names.outward), time=self._cast.now)
+                    self._uplink.put(self._names.outward(self._cast.ids[row]), again, self._wall)
+
+    def _set_apart(self, id: str, kind: str) -> None:
+        self._cast.warn_once(f'another client has the id "{id}" on another kind of thing, so the two are not shared')
+        self._uplink.decline(self._names.outward(id))
+        theirs = self._names.set_apart(id, kind)
+        self._drop(self._names.outward(id))  # a third game's copy of ours, which we shall meet again as ours
+        for replica in self._replicas.values():
+            replica.rename(id, theirs)
+
+    def _drop(self, id: str) -> None:
+        if id in self._replicas:
+            self._gone(id, vacated=False)
         if leaving := self._leaving.pop(id, None):
             leaving.hurry()
+
+    def _meet(self, id: str, presence: events.Joined | events.ItemAdded, place: Event | None) -> Replica:
+        """Someone new, or with a new owner. A copy that this game added keeps its handle."""
+        roster = self._roster
+        if id in self._leaving or self._differs(id, presence):
+            self._drop(id)
         handle, replica = roster.handles.get(id), self._replicas.pop(id, None)
-        self._uplink.disown(id)
-        if handle and (handle.kind if isinstance(handle, Item) else None) != getattr(presence, "kind", None):
-            roster.set_owned(handle.row, False)
-            roster.remove(handle)
-            handle = replica = None
+        self._uplink.disown(self._names.outward(id))
         if isinstance(presence, events.Joined) and isinstance(place, events.Moved):
             presence = msgspec.structs.replace(presence, position=place.position, heading=place.heading)
         presence = msgspec.structs.replace(presence, time=min(presence.time, self._cast.now))
@@ -167,7 +205,9 @@ class Downlink:
             self._admit(id, presence)
         elif replica is None:
             self._surrender(id, presence)
-        replica = self._replicas[id] = replica or Replica(roster, id, self._awaited)
+        elif isinstance(presence, events.Joined):  # it decides who wins an item, so all must have the same
+            self._cast.places.arrays.seed[handle.row] = presence.seed
+        replica = self._replicas[id] = replica or Replica(roster, id, self._awaited, self._entered)
         return replica
 
     def _admit(self, id: str, presence: events.Joined | events.ItemAdded) -> None:
@@ -184,7 +224,7 @@ class Downlink:
         handle, places = self._roster.handles[id], self._cast.places.arrays
         self._roster.set_owned(handle.row, False)
         if isinstance(presence, events.Joined) and not isinstance(handle, Item):
-            handle.name = presence.name
+            handle._update(name=presence.name)
             places.seed[handle.row], places.autonomous[handle.row] = presence.seed, presence.autonomous
             self._roster.ledger.note(handle.row, presence)
             self._roster.body.head.set_birth(handle.row, presence.time, afresh=True)
@@ -196,14 +236,17 @@ class Downlink:
             self._take_over(id)
         elif replica := self._replicas.pop(id, None):
             replica.leave(DELAY, self._wall)
-            self._leaving[id] = replica
+            self._leaving[id], self._heard[id] = replica, (replica.life, replica.sequence)
+            if len(self._heard) > protocol.MOST_IN_SPACE:
+                del self._heard[next(iter(self._heard))]
 
     def _granted(self, granted: Granted) -> None:
-        outbox = self._uplink.outboxes.get(granted.id)
-        if granted.id in self._replicas:
-            self._doubted.pop(granted.id, None)
-            self._take_over(granted.id)
-        elif outbox is None:  # it has been removed here meanwhile
+        id, outbox = self._names.inward(granted.id), self._uplink.outboxes.get(granted.id)
+        if id in self._replicas and id in self._roster.claimed:
+            self._doubted.pop(id, None)
+            self._take_over(id)
+        elif outbox is None:  # it has been removed or declined here meanwhile
+            self._gone(id, vacated=False)
             self._uplink.remove(granted.id, self._cast.now, time.monotonic())
         elif outbox.subject.life != granted.life:
             self._uplink.offer_again(granted.id)
@@ -213,6 +256,7 @@ class Downlink:
             replica.hand_over()
             self._roster.set_owned(replica.handle.row, True)
             self._own(id)
+            self._roster.mind.props.adopt(replica.handle.row)
 
     def _ask(self, asked: Asked) -> None:
         request = with_ids(decode(asked.data), self._names.inward)
@@ -228,3 +272,7 @@ class Downlink:
         if (row := self._cast.rows.get(id)) is not None and self._cast.places.arrays.is_avatar[row]:
             event.time = self._cast.now
             perform_safely(self._roster, row, event)
+
+
+def _kind_of(handle: "Avatar | Item") -> str:
+    return handle.kind if isinstance(handle, Item) else _AVATAR

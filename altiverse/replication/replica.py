@@ -9,16 +9,20 @@ import msgspec
 
 from altiverse import events
 from altiverse.body.cast import Timer
-from altiverse.events import Event, Point
+from altiverse.events import Event
 from altiverse.net.codec import suits
 from altiverse.net.ledger import EASED, PLACE, PRESENCE, undoing
 from altiverse.net.protocol import Story
 from altiverse.net.subject import MOST_CHANNELS
+from altiverse.replication.lines import LateLines
 from altiverse.roster import Roster
 
 _UNKNOWN = -1  # a sequence number that no owner gives
 _LONGEST_HOLD = 10.0  # seconds
 _AGE_ERROR = 0.02  # seconds by which an avatar's age may be out before it is corrected
+_STEP_ERROR = 0.001  # seconds by which a walk or a loop may be out likewise
+_PLACE_WAIT, _RUNNING = 0.5, 6.0  # seconds, and metres a second
+_HANDLING = (events.Grabbed, events.Released, events.Used)
 _OLDEST = 1e7  # seconds, as a recording can hold
 _PERFORMANCES = (events.GesturePlayed, events.Spoke)
 
@@ -44,8 +48,16 @@ def perform_safely(roster: Roster, row: int, event: Event, over: bool = False) -
         roster.cast.warn_once(f"skipping a {type(event).__name__} event that cannot be performed: {error!r:.200}")
 
 
+def named_in(event: Event) -> str | None:
+    """The id of the event's target or item."""
+    named = getattr(event, "target", None) or getattr(event, "item", None)
+    return named if isinstance(named, str) else None
+
+
 class Replica:
-    def __init__(self, roster: Roster, id: str, awaited: dict[str, list[tuple["Replica", Event]]]) -> None:
+    def __init__(
+        self, roster: Roster, id: str, awaited: dict[str, list[tuple["Replica", Event]]], since: float
+    ) -> None:
         self.id, self.handle = id, roster.handles[id]
         self.life = self.sequence = _UNKNOWN
         self.halt_at = math.inf  # by the wall clock: when it stops walking, unless more is heard
@@ -57,6 +69,9 @@ class Replica:
         self._queue: deque[_Queued] = deque()
         self._endings: dict[str, tuple[Event, Timer]] = {}
         self._last_due = -math.inf
+        self._lines = LateLines(self._cast, self._row, since)
+        self._offset = 0.0  # from its owner's time to the relay's clock
+        self._timed: dict[str, float] = {}  # by channel, for walks and loops: the time that the body takes each to have
 
     def follow(self, told: Told, wall: float) -> None:
         """The next event of a live stream."""
@@ -64,20 +79,28 @@ class Replica:
             self.sequence = told.sequence
             self._take(told, wall)
 
-    def reconcile(self, story: Story, told: list[Told], wall: float) -> None:
-        """Perform what we have missed, and undo what no longer stands."""
+    def reconcile(self, story: Story, told: list[Told], wall: float, heard: int = 0) -> None:
+        """Perform what we have missed, and undo what no longer stands.
+
+        Up to the sequence number `heard`, we followed this life before it was given up.
+        """
         same_life, standing = story.life == self.life, set(story.standing)
         if same_life and story.sequence < self.sequence:
             return  # from a relay that is behind the one we came from
         if not same_life:
             self._standing = {key: had._replace(sequence=_UNKNOWN) for key, had in self._standing.items()}
             eased = EASED if self.life == _UNKNOWN else ()
-            told = [each for each in told if each.sequence in standing or isinstance(each.event, eased)]
+            told = [
+                each
+                for each in told
+                if each.sequence in standing or isinstance(each.event, eased) or self._is_owed(each, heard)
+            ]
         for each in told:
             had = self._standing.get(channel := each.event.channel or "")
-            if same_life and each.sequence > self.sequence:
+            repeated = isinstance(each.event, events.Spoke) and each.sequence <= heard
+            if each.sequence > self.sequence if same_life else self._is_owed(each, heard):
                 self._take(each, wall)
-            elif not same_life and each.sequence not in standing:
+            elif not same_life and (repeated or each.sequence not in standing):
                 self._take(each, wall, over=True)
             elif each.sequence in standing and (had is None or had.sequence != each.sequence):
                 if isinstance(each.event, events.Joined) or (had and _alike(had.event, each.event)):
@@ -88,13 +111,35 @@ class Replica:
             self._undo(had.event, wall)
         self.life, self.sequence = story.life, story.sequence
 
-    def keep_time(self, shift: float) -> None:
-        """`shift` turns the owner's time into ours. Hidden cues await no event, so they need not run behind."""
-        joined, now = self._standing.get(PRESENCE), self._cast.now
+    def keep_time(self, offset: float, shift: float) -> None:
+        """The two turn the owner's time into ours. Hidden cues await no event, so they need not run behind."""
+        joined, now, self._offset = self._standing.get(PRESENCE), self._cast.now, offset
         if self._is_avatar and joined and joined.sequence != _UNKNOWN and not self.handle.removed:
-            born = round(min(max(joined.owner_time + shift, now - _OLDEST), now), 6)
+            born = round(min(max(joined.owner_time + offset + shift, now - _OLDEST), now), 6)
             if abs(born - self._roster.ledger.rows[self._row][PRESENCE].time) > _AGE_ERROR:
                 self._roster.set_birth(self._row, born)
+
+    def keep_step(self, shift: float) -> None:
+        """Bring its walk and its loops to where the clocks now put them, as anyone who joined would see them."""
+        if not self._timed or self.handle.removed:
+            return
+        now, waiting = self._cast.now, {queued.event.channel for queued in self._queue}
+        for channel, taken in list(self._timed.items()):
+            told = self._standing.get(channel)
+            if told is None or told.sequence == _UNKNOWN or not _runs_on(told.event):
+                del self._timed[channel]
+                continue
+            time = round(max(told.owner_time + self._offset + shift, now - _OLDEST), 6)
+            if channel in waiting or time > now or abs(time - taken) <= _STEP_ERROR:
+                continue
+            self._timed[channel] = time
+            if isinstance(told.event, events.GesturePlayed):
+                self._roster.body.poser.takes.retime(self._row, told.event.take, time - told.event.age)
+            else:
+                event = msgspec.structs.replace(told.event, time=time)
+                if isinstance(event, events.Moved):
+                    event.teleported = False
+                perform_safely(self._roster, self._row, event, over=True)
 
     def halt(self) -> None:
         """Stop where it is, rather than walk on for ever along its last course."""
@@ -102,7 +147,8 @@ class Replica:
         place = self._standing.get(PLACE)
         if place and isinstance(place.event, events.Moved) and any(place.event.velocity):
             moved, now = place.event, self._cast.now
-            x, y, z = (at + rate * (now - moved.time) for at, rate in zip(moved.position, moved.velocity, strict=True))
+            since = now - (moved.time if self._queue else self._timed.get(PLACE, moved.time))
+            x, y, z = (at + rate * since for at, rate in zip(moved.position, moved.velocity, strict=True))
             self._take(Told(_UNKNOWN, 0.0, events.Moved((x, y, z), heading=moved.heading, time=now)), 0.0)
 
     def leave(self, delay: float, wall: float) -> None:
@@ -119,8 +165,9 @@ class Replica:
         self.halt()
         self.hurry()
         self._end_now()
+        self._lines.stop()
         for had in list(self._standing.values()):
-            if isinstance(had.event, (*_PERFORMANCES, events.Expressed, events.Reached, events.Induced)):
+            if isinstance(had.event, (*_PERFORMANCES, events.Expressed, events.Reached, events.Paced, events.Induced)):
                 self._undo(had.event, 0.0)
             if isinstance(had.event, events.Induced):
                 self._enqueue(events.MoodChanged(had.event.mood, 0.0, time=self._cast.now), 0.0)
@@ -129,9 +176,24 @@ class Replica:
 
     def repeat(self, event: Event) -> None:
         """What the event names has arrived."""
-        had = self._standing.get(event.channel or "")
-        if had and had.event is event and not self.handle.removed:
+        if not self.handle.removed and self._roster.ledger.rows[self._row].get(event.channel or "") is event:
             perform_safely(self._roster, self._row, event)
+
+    def rename(self, old: str, new: str) -> None:
+        """The item that it means by one id goes by another here."""
+        performed = self._roster.ledger.standing(self._row)
+        for event in (*(told.event for told in self._standing.values()), *(queued.event for queued in self._queue)):
+            if isinstance(event, _HANDLING) and event.item == old:
+                event.item = new
+        for event in performed:
+            if isinstance(event, events.Grabbed) and event.item in (old, new):
+                self._perform(msgspec.structs.replace(event, item=new))
+
+    def _is_owed(self, told: Told, heard: int) -> bool:
+        """Whether a moment still matters, however long ago we missed it."""
+        if isinstance(told.event, events.Spoke):
+            return told.sequence > heard and (heard > 0 or told.event.time >= self._lines.since)
+        return isinstance(told.event, _HANDLING) and told.sequence > heard > 0
 
     def _take(self, told: Told, wall: float, over: bool = False) -> None:
         event = told.event
@@ -156,8 +218,7 @@ class Replica:
         self._enqueue(event, wall, over=over)
 
     def _undo(self, event: Event, wall: float) -> None:
-        x, y, z = self._cast.places.arrays.position[self._row].tolist()
-        where: Point = (x, y, z)
+        where = self._roster.mind.props.resting_place(self._row, event)
         if (undone := undoing(event, where)) is not None:
             del self._standing[event.channel or ""]
             undone.time = max(self._cast.now, self._last_due)
@@ -191,25 +252,46 @@ class Replica:
         if self.handle.removed:
             return
         if isinstance(event, events.Left):
+            self._lines.stop()
             self._roster.remove(self.handle)
             return
         if self._endings and isinstance(event, _PERFORMANCES):
             self._end_now(events.SpeechEnded if isinstance(event, events.Spoke) else events.GestureEnded)
         event.time = min(event.time, self._cast.now)
-        named = getattr(event, "target", None) or getattr(event, "item", None)
-        if isinstance(named, str) and named not in self._cast.rows and event.channel and not event.closes:
+        if not over and self._lines.takes(event):
+            return
+        if event.channel and _runs_on(event):
+            self._timed[event.channel] = event.time
+        if isinstance(event, events.Used) and not self._roster.mind.props.is_near(self._row, event.item):
+            self._cast.at(self._cast.now + _PLACE_WAIT, lambda: self._use_late(event))
+            return
+        if (named := named_in(event)) and named not in self._cast.rows and event.channel and not event.closes:
             if not isinstance(event, events.GesturePlayed) and len(self._awaited) < 1024:
                 self._awaited[named] = [*self._awaited.get(named, [])[-63:], (self, event)]
-            if isinstance(event, events.Grabbed):
-                return
+            over |= isinstance(event, events.Grabbed)  # handlers hear of it when the item is here
         perform_safely(self._roster, self._row, event, over)
+
+    def _use_late(self, event: events.Used) -> None:
+        """Its place may have been on the way. After a cut, it may have run on since."""
+        gone = _RUNNING * (self._cast.now - event.time)
+        if not self.handle.removed and self._roster.mind.props.is_near(self._row, event.item, gone):
+            perform_safely(self._roster, self._row, event)
 
 
 def _alike(one: Event, other: Event) -> bool:
     """Whether performing the other as well would change nothing."""
-    if isinstance(other, (*_PERFORMANCES, events.Moved)):
+    if isinstance(other, (*_PERFORMANCES, events.Moved, events.Paced)):
         return False
     return one == msgspec.structs.replace(other, time=one.time)
+
+
+def _runs_on(event: Event) -> bool:
+    """Whether an error in its time would go on showing."""
+    if isinstance(event, events.GesturePlayed):
+        return (event.loop or event.hold) and not event.root_motion  # its path is reckoned from when it began
+    if isinstance(event, events.Moved):
+        return any(event.velocity)
+    return isinstance(event, events.Paced) and not event.closes
 
 
 def _carries_on(had: Event, event: Event) -> bool:

@@ -40,6 +40,7 @@ SAMPLES = [
     e.StanceChanged("sit", 0.45),
     e.GaitChanged("idle", None, "run"),
     e.ItemAdded("cup", (0.0, 0.8, 0.0), 90.0),
+    e.Paced(0.503, 0.9312),
     e.Opened(True),
     e.Grabbed("cup", "both"),
     e.Released("cup", "left", (0.0, 0.0, 1.0), 10.0, "npc"),
