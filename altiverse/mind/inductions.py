@@ -112,7 +112,6 @@ class Inductions:
         self.senders = Senders(cast, handle_of)
         self.reviewed: Callable[[int], None] = lambda row: None  # for caught moods, which the same rules govern
         self.shaken: Callable[[int], None] = lambda row: None
-        cast.on(InductionAsked, self._asked)
         cast.on(Induced, self._answered)
         cast.on(InductionEnded, self._answered)
 
@@ -275,7 +274,8 @@ class Inductions:
         yield from self.senders.names(sender) if sender else ()
 
     def _rule_for(self, effect: Effect) -> Rule:
-        labels, mood = self._labels(effect.source, effect._sender, effect._sender and effect._claimed), effect.mood
+        claimed = effect._claimed if effect._sender else None
+        labels, mood = self._labels(effect.source, effect._sender, claimed), effect.mood
         return self.consent(effect._row).decide(mood, labels, self._space.rule(mood), effect._from_player)
 
     def _family(self, root: Effect) -> list[Effect]:
@@ -383,12 +383,6 @@ class Inductions:
         for effect in self.effects(row):
             if self._rule_for(effect) == "forbid":
                 self.end(effect, "shaken_off" if effect.status == "active" else "refused")
-
-    def _asked(self, row: int, request: InductionAsked) -> None:
-        if request.cancel:
-            self.receive(row, request, self.senders.get(""))
-        elif row in self._subjects:
-            self._decide(Effect(self, row, request, self._handle_of(request.source or "") or request.source))
 
     def _answered(self, row: int, event: Induced | InductionEnded) -> None:
         effect = self._abroad.get(event.ticket)

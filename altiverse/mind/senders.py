@@ -38,14 +38,16 @@ class Senders:
         cast.on(Left, lambda row, _: self.disown(cast.ids[row]))
 
     def get(self, key: str) -> Sender:
-        sender = self._senders[key] = self._senders.pop(key, None) or Sender(key)
+        sender = self._senders.pop(key) if key in self._senders else Sender(key)
+        self._senders[key] = sender  # the least lately heard of is the first to go
         if len(self._senders) > _MOST_SENDERS:
             del self._senders[next(iter(self._senders))]
         return sender
 
     def own(self, key: str, thing: Any) -> None:
         """Note whose an avatar or item is."""
-        sender, earlier = self.get(key), self._owners.get(thing.id)
+        earlier = self._owners.get(thing.id)
+        sender = earlier if earlier and earlier.key.startswith(f"{key}#") else self.get(key)  # it stays delegated
         self._owners[thing.id] = sender
         if not isinstance(thing, Item):
             if earlier and earlier is not sender:
@@ -53,6 +55,12 @@ class Senders:
             sender.avatars[thing.id, thing.name] = None
             if len(sender.avatars) > _MOST_NAMES:
                 del sender.avatars[next(iter(sender.avatars))]
+
+    def delegate(self, client: str, avatar: str, source: str | None) -> None:
+        """A relay's own client speaks for a JSON client, which is a sender by itself and goes by its avatar's id."""
+        for id in (avatar, source or ""):
+            if (owner := self._owners.get(id)) and owner.key == client:
+                self.own(avatar, self._handle_of(id))
 
     def disown(self, id: str) -> None:
         self._owners.pop(id, None)

@@ -45,10 +45,11 @@ class Resident:
 
     def snapshot(self, since: int, moments: bool, live: bool) -> bytes:
         subject, live = self.subject, live and self.expires == math.inf
-        key = subject, subject.sequence, subject.offset, since, moments
+        key = subject, subject.sequence, subject.offset, since, moments, self.owner
         last = self._snapshots.get(live)
         if last is None or last[0] != key:  # when one joins, everyone is told the same
-            last = self._snapshots[live] = key, pack(Snapshot(subject.story(since, moments), self.packs, live))
+            snapshot = Snapshot(subject.story(since, moments), self.packs, live, self.owner)
+            last = self._snapshots[live] = key, pack(snapshot)
         return last[1]
 
 
@@ -78,6 +79,8 @@ class Viewer:
         self.behind = False  # its backlog was not emptied in the last tick
         self.next_survey = 0.0
         self.returning = returning
+        self.is_proxy = False  # it gives bodies to the relay's JSON clients
+        self.has_induced = returning  # it may have, on an earlier connection
         self._near: set[Resident] = set()
         self._known: dict[Resident, tuple[int, int]] = {}  # the life and sequence number last told, unless near
         self._unmet: dict[Resident, bool] = {}  # and whether it is to be told their moments
@@ -116,6 +119,11 @@ class Viewer:
         if live:
             self._near.add(resident)
             resident.listeners.add(self)
+
+    def unknown_of(self, owner: str) -> list[Resident]:
+        """What a client owns that this one has yet to be told of, or to be told is that client's."""
+        owned = (each for each in self._unmet if each.owner == owner != self.name)
+        return [each for each in owned if self._known.get(each, (None,))[0] != each.subject.life]
 
     def introduce(self, clock: int) -> None:
         if not self._unmet or self.behind:

@@ -22,7 +22,7 @@ from altiverse.errors import AltiverseError
 from altiverse.net import protocol
 from altiverse.net.audience import Resident
 from altiverse.net.codec import decode, suits
-from altiverse.net.protocol import GRACE, Asked, Gone, Label, Message, Update, pack, unpack
+from altiverse.net.protocol import GRACE, Asked, Gone, Label, Message, Presence, Roll, Update, pack, unpack
 from altiverse.net.room import Claim, Room
 from altiverse.net.session import log
 from altiverse.net.subject import Subject
@@ -56,7 +56,7 @@ class Beacon(Message, tag=36):
     url: Annotated[str, msgspec.Meta(max_length=512)]
 
 
-_Between = Claim | Update | Gone | Asked | Retell | Census
+_Between = Claim | Update | Gone | Asked | Retell | Census | Roll | Presence
 _BATCHES, _BEACONS = msgspec.msgpack.Decoder(Batch), msgspec.msgpack.Decoder(Beacon)
 _MESSAGES: msgspec.msgpack.Decoder[_Between] = msgspec.msgpack.Decoder(_Between)
 
@@ -300,6 +300,10 @@ class Cluster:
                 _weigh(room, batch.relay, message)
             elif isinstance(message, Asked):
                 room.deliver(message)
+            elif isinstance(message, Roll):
+                room.answer_roll(message)
+            elif isinstance(message, Presence):
+                room.report(message)
             elif isinstance(message, Retell):
                 shared.retell |= message.relay == self._name
             elif isinstance(message, Census):

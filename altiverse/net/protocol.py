@@ -23,6 +23,7 @@ MOST_OWNED = 1024  # avatars and items, for one client
 MOST_IN_SPACE = 4096
 PING_INTERVAL, SILENCE = 3.0, 10.0  # seconds: a peer that says nothing for the second is taken for dead
 GRACE = 5.0  # seconds for which a dropped client's avatars wait for it
+LONGEST_ROLL = 1024  # clients
 LOCAL = "#"  # in an id, follows the name of the client that made it up
 LONGEST_TIME = 2**50  # milliseconds
 
@@ -105,6 +106,13 @@ class Decline(Message, tag=5):
     id: Id
 
 
+class Roll(Message, tag=6):
+    """Are these clients still in the space? A game asks for as long as their inductions act on its avatars."""
+
+    clients: Annotated[list[Label], Meta(max_length=LONGEST_ROLL)]
+    asker: Label = ""  # between relays
+
+
 class Welcome(Message, tag=16):
     clock: Milliseconds
     space: Label
@@ -119,6 +127,7 @@ class Snapshot(Message, tag=18):
     story: Story
     packs: Label
     live: bool  # every later event will follow as it happens
+    owner: Label = ""
 
 
 class Update(Message, tag=19):
@@ -142,10 +151,11 @@ class Granted(Message, tag=21):
 
 
 class Asked(Message, tag=22):
-    """An InductionAsked, on its way to the avatar's owner."""
+    """An InductionAsked, on its way to the avatar's owner. Its ticket begins with its sender's name."""
 
     id: Id
     data: bytes
+    proxy: bool = False  # that client is a relay's own, and the ticket goes on to name the JSON client's avatar
 
 
 class Denied(Message, tag=23):
@@ -167,8 +177,16 @@ class Notice(Message, tag=25):
     text: Annotated[str, Meta(max_length=512)]
 
 
-Upward = Offer | Want | Decline | Ready | Ping
-Downward = Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice
+class Presence(Message, tag=26):
+    """Those of a Roll who are here, or else a client that has induced and has now left."""
+
+    clients: Annotated[list[Label], Meta(max_length=LONGEST_ROLL)]
+    here: bool
+    asker: Label = ""  # between relays
+
+
+Upward = Offer | Want | Decline | Ready | Ping | Roll
+Downward = Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice | Presence
 
 pack = msgspec.msgpack.Encoder().encode
 HELLO = msgspec.msgpack.Decoder(Hello)

@@ -74,6 +74,7 @@ class Relay:
         self._sockets = 0
         self._servers: list[Server] = []
         self._cluster: Cluster | None = None
+        self._side_door: tuple[str, int] | None = None
         self._brains = Brains(settings.brain_command, settings.token, self._open_side_door)
         self._timer: asyncio.TimerHandle | None = None
         self._hurried = self._stopping = False
@@ -142,7 +143,8 @@ class Relay:
 
     async def _open_side_door(self) -> str:
         """A plain address on loopback for our own brains' process, which a certificate's names would not cover."""
-        return f"ws://127.0.0.1:{await self._listen('127.0.0.1', 0, None)}"
+        self._side_door = "127.0.0.1", await self._listen("127.0.0.1", 0, None)
+        return f"ws://127.0.0.1:{self._side_door[1]}"
 
     def _answer_http(self, socket: ServerConnection, request: Request) -> Response | None:
         if "Upgrade" in request.headers:
@@ -216,6 +218,7 @@ class Relay:
 
     async def _host(self, socket: ServerConnection, space: str, viewer: Viewer) -> None:
         assert isinstance(socket, RelaySocket)
+        viewer.is_proxy = tuple(socket.local_address or ()) == self._side_door
         if (room := self.rooms.get(space)) is None:
             room = self.rooms[space] = Room(space, self.settings.rules.get(space, self.settings.other_rules))
             if self._cluster:

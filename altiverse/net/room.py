@@ -8,7 +8,7 @@ from collections.abc import Callable
 from altiverse.events import Event, Induced, InductionAsked, Left
 from altiverse.net import protocol
 from altiverse.net.audience import Atlas, Resident, Viewer
-from altiverse.net.codec import encode, suits
+from altiverse.net.codec import decode, encode, suits
 from altiverse.net.protocol import (
     GRACE,
     LOCAL,
@@ -18,6 +18,8 @@ from altiverse.net.protocol import (
     Gone,
     Granted,
     Message,
+    Presence,
+    Roll,
     Rules,
     Story,
     Update,
@@ -91,6 +93,10 @@ class Room:
         del self.viewers[viewer.name]
         viewer.leave()
         viewer.offered.clear()
+        if for_good and viewer.has_induced:
+            self.report(gone := Presence([viewer.name], here=False))
+            if self.publish:
+                self.publish(pack(gone))
         for resident in self._owned_by(viewer):
             if resident.relay is None and for_good:
                 self.vacate(resident)
@@ -139,6 +145,11 @@ class Room:
                 self._grant(resident, viewer)
             elif resident not in viewer.offered:
                 self.remove(resident, vacated=False, publish=True)
+
+    def call_roll(self, viewer: Viewer, roll: Roll) -> None:
+        viewer.tell(Presence([name for name in roll.clients if name in self.viewers], here=True))
+        if self.publish and (elsewhere := [name for name in roll.clients if name not in self.viewers]):
+            self.publish(pack(Roll(elsewhere, viewer.name)))
 
     def set_clock(self, viewer: Viewer, offset: int) -> None:
         for resident in viewer.offered:
@@ -197,7 +208,24 @@ class Room:
     def deliver(self, asked: Asked) -> None:
         resident = self.residents.get(asked.id)
         if resident and resident.relay is None and (owner := self.viewers.get(resident.owner)):
+            request = decode(asked.data)
+            sender = request.ticket.partition(LOCAL)[0] if isinstance(request, InductionAsked) else ""
+            for stranger in owner.unknown_of(sender):  # or it could not tell who is asking
+                self._spread(stranger)
+                owner.catch_up(stranger, live=False, moments=True)
             owner.tell(asked)
+
+    def answer_roll(self, roll: Roll) -> None:
+        if self.publish and (here := [name for name in roll.clients if name in self.viewers]):
+            self.publish(pack(Presence(here, here=True, asker=roll.asker)))
+
+    def report(self, presence: Presence) -> None:
+        if not presence.asker:
+            packed = pack(presence)
+            for viewer in self.viewers.values():
+                viewer.backlog.append(packed)
+        elif asker := self.viewers.get(presence.asker):
+            asker.tell(presence)
 
     def announce(self, resident: Resident) -> None:
         if self.publish:
@@ -292,7 +320,7 @@ class Room:
             viewer.tell(Denied(id, request.ticket))
             raise Dropped("rules", f"the space forbids inducing {request.mood!r:.80}")
         if resident and resident.subject.is_avatar:
-            asked = Asked(id, encode(request))
+            asked, viewer.has_induced = Asked(id, encode(request), viewer.is_proxy), True
             self.deliver(asked)
             if self.publish and resident.relay is not None:
                 self.publish(pack(asked))

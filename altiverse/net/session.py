@@ -12,7 +12,20 @@ from altiverse.net import protocol
 from altiverse.net.audience import Viewer
 from altiverse.net.bucket import Bucket
 from altiverse.net.metrics import Metrics
-from altiverse.net.protocol import UPWARD, Decline, Notice, Offer, Ping, Pong, Want, frame_of, pack, relay_clock, unpack
+from altiverse.net.protocol import (
+    UPWARD,
+    Decline,
+    Notice,
+    Offer,
+    Ping,
+    Pong,
+    Roll,
+    Want,
+    frame_of,
+    pack,
+    relay_clock,
+    unpack,
+)
 from altiverse.net.room import Dropped, Flood, Room
 from altiverse.net.sockets import RelaySocket
 from altiverse.net.stream import Clock, StreamReader, is_stream
@@ -130,6 +143,9 @@ class Session:
             except Dropped as dropped:
                 self._drop(dropped, now)
             return 1 + len(message.story.entries) // 4, self._offers.spend(1, now)
+        if isinstance(message, Roll):
+            self.room.call_roll(self.viewer, message)
+            return 40 + len(message.clients), 0.0
         if isinstance(message, Want):
             self.room.want(self.viewer, message.id)
             return 1, 0.0

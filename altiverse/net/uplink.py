@@ -7,7 +7,7 @@ from altiverse.events import Event, InductionAsked, Left
 from altiverse.net import protocol
 from altiverse.net.bucket import Bucket
 from altiverse.net.outbox import Outbox
-from altiverse.net.protocol import Decline, Message, Offer, Ready, Want, pack
+from altiverse.net.protocol import Decline, Message, Offer, Ready, Roll, Want, pack
 from altiverse.net.stream import StreamWriter
 
 # Milliseconds by which a world's time may drift from the relay's clock before the relay is told. With no event to
@@ -95,6 +95,12 @@ class Uplink:
         self._asks[request.ticket] = _Ask(id, request, wall + _GIVE_UP)
         if len(self._asks) > _MOST_ASKS:
             del self._asks[next(iter(self._asks))]
+
+    def call_roll(self, clients: list[str]) -> bool:
+        """Returns whether there is a connection to ask on."""
+        for start in range(0, len(clients), protocol.LONGEST_ROLL) if self._stream else ():
+            self._frames.append(pack(Roll(clients[start : start + protocol.LONGEST_ROLL])))
+        return self._stream is not None
 
     def answered(self, ticket: str, ended: bool) -> InductionAsked | None:
         ask = self._asks.get(ticket)

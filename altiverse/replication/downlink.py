@@ -14,9 +14,10 @@ from altiverse.items.item import Item
 from altiverse.net import protocol
 from altiverse.net.codec import decode, with_ids
 from altiverse.net.ledger import PLACE, PRESENCE
-from altiverse.net.protocol import LOCAL, Asked, Denied, Entry, Gone, Granted, Snapshot, Update
+from altiverse.net.protocol import LOCAL, Asked, Denied, Entry, Gone, Granted, Presence, Snapshot, Update
 from altiverse.net.uplink import Uplink
 from altiverse.net.wire import ProtocolError
+from altiverse.replication.inducers import Inducers
 from altiverse.replication.names import Names
 from altiverse.replication.replica import Replica, Told, named_in, perform_safely
 
@@ -44,6 +45,8 @@ class Downlink:
         self._asked: dict[tuple[str, bool], None] = {}  # requests are repeated, and are decided once
         self._heard: dict[str, tuple[int, int]] = {}  # the life and last sequence number of those who may come back
         self._entered = math.inf  # our world's time when it first came into the space
+        self._inducers, self._senders = Inducers(roster.mind.inductions, uplink), roster.mind.inductions.senders
+        self._senders.shared = roster.claimed
         self._next_review = self._wall = 0.0
         self._step_check = 0
         self.shift = 0.0  # from the relay's clock to our world's, for the messages in hand
@@ -58,7 +61,7 @@ class Downlink:
         self._entered = min(self._entered, self._cast.now)
         self._doubted = dict.fromkeys(self._replicas, wall + protocol.GRACE + 1)
 
-    def take(self, message: Snapshot | Update | Gone | Granted | Asked | Denied, wall: float) -> None:
+    def take(self, message: Snapshot | Update | Gone | Granted | Asked | Denied | Presence, wall: float) -> None:
         self._wall = wall
         try:
             if isinstance(message, Update):
@@ -71,6 +74,8 @@ class Downlink:
                 self._granted(message)
             elif isinstance(message, Asked):
                 self._ask(message)
+            elif isinstance(message, Presence):
+                self._inducers.take(message)
             elif request := self._uplink.answered(message.ticket, ended=True):
                 ticket = message.ticket.removeprefix(self._names.prefix)
                 refusal = events.InductionEnded(request.mood, "refused", ticket=ticket)
@@ -83,6 +88,7 @@ class Downlink:
         if wall < self._next_review:
             return
         self._next_review, self._wall = wall + 0.2, wall
+        self._inducers.review(wall)
         for id in [id for id, deadline in self._doubted.items() if deadline <= wall]:
             self._gone(id, vacated=True)
         for replica in (*self._replicas.values(), *self._leaving.values()):
@@ -108,6 +114,7 @@ class Downlink:
 
     def close(self) -> None:
         """What this game added itself is its own again, and the rest goes."""
+        self._inducers.close()
         for id in list(self._replicas):
             self._gone(id, vacated=True)
         for replica in self._leaving.values():
@@ -158,6 +165,7 @@ class Downlink:
                     each.event.time = min(each.event.time, self._cast.now)
             told.sort(key=lambda each: max(each.event.time, self._cast.now))
         self._doubted.pop(id, None)
+        self._senders.own(snapshot.owner, replica.handle)
         replica.halt_at = math.inf if snapshot.live else self._wall + _BLIND_WALK
         replica.reconcile(story, told, self._wall, heard)
         replica.keep_time(story.offset / 1000, self.shift)
@@ -253,6 +261,7 @@ class Downlink:
 
     def _take_over(self, id: str) -> None:
         if replica := self._replicas.pop(id, None):
+            self._senders.disown(id)
             replica.hand_over()
             self._roster.set_owned(replica.handle.row, True)
             self._own(id)
@@ -266,7 +275,11 @@ class Downlink:
             self._asked[key] = None
             if len(self._asked) > 8192:
                 del self._asked[next(iter(self._asked))]
-            self._perform_now(self._names.inward(asked.id), request)
+            if (row := self._cast.rows.get(self._names.inward(asked.id))) is not None:
+                try:
+                    self._inducers.receive(row, request, asked.proxy)
+                except Exception as error:  # whatever comes from outside, the world goes on
+                    self._cast.warn_once(f"skipping an induction that cannot be decided: {error!r:.200}")
 
     def _perform_now(self, id: str, event: Event) -> None:
         if (row := self._cast.rows.get(id)) is not None and self._cast.places.arrays.is_avatar[row]:

@@ -101,6 +101,8 @@ class Brain:
     def leave(self) -> None:
         self._gone = True
         self._world.off(Event, self._happened)
+        if self._avatar is not None:
+            self._world.mind.inductions.dismiss(self._avatar.id)
         for thing in (*self._items, self._avatar):
             if thing is not None:
                 self._world.remove(thing)
@@ -123,6 +125,7 @@ class Brain:
             raise unknown("model", model, self._models)
         path = None if model is None else self._models[model]
         self._avatar = self._world.spawn(name, path, position, heading, personality, autonomous, look=look)
+        self._world.mind.inductions.senders.own(self._avatar.id, self._avatar)
         return self._queries.describe(self._avatar)
 
     def say(self, text: str) -> Playing:
@@ -144,6 +147,7 @@ class Brain:
         if len(self._items) >= _MOST_ITEMS:
             raise AltiverseError(f"a JSON client is limited to {_MOST_ITEMS} items")
         self._items.append(self._world.add_item(kind, position, heading=heading))
+        self._world.mind.inductions.senders.own(self._me.id, self._items[-1])
         return self._queries.describe(self._items[-1])
 
     def move_item(self, item: Item, position: Any, heading: float | None = None) -> None:
