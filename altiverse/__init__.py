@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from altiverse.avatar import Avatar
     from altiverse.figure.look import Look
     from altiverse.items.item import Item
-    from altiverse.mind.inductions import Effect
+    from altiverse.mind.mood.inductions import Effect
     from altiverse.replay import Replay
     from altiverse.world import World
 
@@ -53,7 +53,7 @@ _HEAVY = {
     "World": "world",
     "Avatar": "avatar",
     "Item": "items.item",
-    "Effect": "mind.inductions",
+    "Effect": "mind.mood.inductions",
     "Look": "figure.look",
     "Replay": "replay",
 }

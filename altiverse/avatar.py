@@ -6,24 +6,24 @@ from typing import Any
 import msgspec
 
 from altiverse import checks
-from altiverse.body.signals import Places
 from altiverse.checks import XYZ
 from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, quantise
 from altiverse.figure.look import Look
+from altiverse.handles.placed import Placed
 from altiverse.items.item import Item
-from altiverse.library.score import IDLE
-from altiverse.mind.consent import Consent
-from altiverse.mind.empathy import Caught
-from altiverse.mind.inductions import Effect
-from altiverse.mind.levels import Envelope
-from altiverse.mind.live_speech import LiveSpeech
+from altiverse.library.machines import IDLE
 from altiverse.mind.mind import Mind
-from altiverse.mind.personality import Personality
-from altiverse.placed import Placed
+from altiverse.mind.mood.consent import Consent
+from altiverse.mind.mood.empathy import Caught
+from altiverse.mind.mood.inductions import Effect
+from altiverse.mind.mood.levels import Envelope
+from altiverse.mind.mood.personality import Personality
+from altiverse.mind.speech.live import LiveSpeech
 from altiverse.playing import Playing
+from altiverse.state.tables import Places
 from face.muscles import MUSCLES
-from skeleton.humanoid import BONE
+from skeleton.core.humanoid import BONE
 
 FASTEST = 100.0  # metres a second
 _ADVICE = {
@@ -65,7 +65,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
     @property
     def remote(self) -> bool:
-        return bool(self._mind.cast.places.arrays.remote[self.row])
+        return bool(self._mind.store.places.arrays.remote[self.row])
 
     @property
     def _own_row(self) -> int:
@@ -77,7 +77,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
     @property
     def _places(self) -> Places:
         self._mind.move()  # inside a handler, the world stands between two frames
-        return self._mind.cast.places.arrays
+        return self._mind.store.places.arrays
 
     # What it is like now
 
@@ -156,13 +156,13 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
     @property
     def holding(self) -> list[Item]:
-        return self._mind.props.held_by(self.row)
+        return self._mind.placement.held_by(self.row)
 
     def bone_position(self, bone: str) -> XYZ:
         """Where one of the 55 VRM bones is, in the world."""
         if checks.text("a bone's name", bone) not in BONE:
             raise unknown("bone", bone, BONE)
-        self._mind.body.rota.watch(self.row)
+        self._mind.body.update_lod.watch(self.row)
         return XYZ(*map(float, self._mind.body.poser.bone_position(self.row, BONE[bone])))
 
     @property
@@ -172,9 +172,9 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
     @look.setter
     def look(self, look: Look | str) -> None:
-        fields, usual = msgspec.structs.asdict(self._mind.cast.library.look(look)), Look()
+        fields, usual = msgspec.structs.asdict(self._mind.store.library.look(look)), Look()
         changes = {name: value for name, value in fields.items() if value != getattr(usual, name)}
-        self._mind.cast.issue(self._own_row, LookChanged(changes))
+        self._mind.store.events.issue(self._own_row, LookChanged(changes))
 
     # Moods
 
@@ -200,7 +200,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
             mind.choose_mood(row, None, mix)
         else:
             mind.choose_mood(
-                row, Envelope(mood, level, mind.cast.now, *times, mind.tracker.resolve(target)), mix, target
+                row, Envelope(mood, level, mind.store.clock.now, *times, mind.tracker.resolve(target)), mix, target
             )
 
     def induce(
@@ -258,7 +258,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
     def send(self, event: str) -> None:
         """Tell the running machines of an event, for their `on:` transitions."""
-        row, known = self._own_row, self._mind.cast.library.events
+        row, known = self._own_row, self._mind.store.library.events
         if checks.text("an event's name", event) not in known:
             raise unknown("event", event, known)
         self._mind.agent.send(row, event)
@@ -268,7 +268,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
         return self._mind.agent.explain(self._own_row, checks.text("a state's path", state, 10_000))
 
     def _unknown(self, kind: str, name: str, known: Iterable[str]) -> AltiverseError:
-        library = self._mind.cast.library
+        library = self._mind.store.library
         calls = {
             "play": library.can_play(name),
             "express": name in library.face_names,
@@ -279,8 +279,8 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
         return unknown(kind, name, known)
 
     def _mood(self, mood: str) -> str:
-        if checks.text("a mood's name", mood) not in self._mind.cast.library.moods:
-            raise self._unknown("mood", mood, self._mind.cast.library.moods)
+        if checks.text("a mood's name", mood) not in self._mind.store.library.moods:
+            raise self._unknown("mood", mood, self._mind.store.library.moods)
         return mood
 
     # Gestures, face and speech
@@ -302,7 +302,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
         A clip that travels plays on the spot, unless `root_motion` lets it move and turn the avatar.
         """
-        row, library = self._own_row, self._mind.cast.library
+        row, library = self._own_row, self._mind.store.library
         if not library.can_play(checks.text("a gesture's name", gesture, 1000)):
             raise self._unknown("gesture", gesture, [*library.gestures, *library.compounds, *library.clips])
         if layer is not None and checks.text("a layer's name", layer) not in library.layers:
@@ -323,11 +323,11 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
     def express(self, expression: str, weight: float = 1.0, hold: float | None = None) -> Playing:
         """Show an expression, or pull one muscle, for `hold` seconds (None: until it is stopped)."""
-        row, known = self._own_row, self._mind.cast.library.face_names
+        row, known = self._own_row, self._mind.store.library.face_names
         if checks.text("an expression's name", expression) not in known:
             raise self._unknown("expression", expression, known)
         weight = quantise(checks.number("weight", weight, 0, 1))
-        return self._hand_out(self._mind.takes.express(row, expression, weight, checks.seconds("hold", hold)))
+        return self._hand_out(self._mind.gestures.express(row, expression, weight, checks.seconds("hold", hold)))
 
     def say(self, text: str | None = "", audio: Any = None, cues: Any = None) -> Playing:
         """Speak a text, a recording with or without its transcript, or timed cues. Never waits."""
@@ -336,7 +336,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
     def chat(self, text: str) -> Playing:
         """Say a line, and play the gesture of its first key word."""
         playing = self.say(checks.instance("a line of chat", text, str))
-        if gesture := self._mind.cast.library.gesture_for(text):
+        if gesture := self._mind.store.library.gesture_for(text):
             self.play(gesture)
         return playing
 
@@ -346,19 +346,19 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
     def look_at(self, target: Any) -> None:
         """None hands the gaze back to its moods."""
-        self._mind.pursuits.look_at(self._own_row, target)
+        self._mind.following.look_at(self._own_row, target)
 
     def reach(self, hand: str, target: Any, palm: Any = None, fingers: Any = None) -> None:
         """Put the "left" or "right" hand on a target; None ends it. `palm` and `fingers` are directions."""
         palm, fingers = (None if v is None else checks.point("a hand's direction", v) for v in (palm, fingers))
-        self._mind.pursuits.reach(self._own_row, self._hand(hand), target, "touch", palm, fingers)
+        self._mind.following.reach(self._own_row, self._hand(hand), target, "touch", palm, fingers)
 
     def point_at(self, target: Any, hand: str = "right") -> None:
-        self._mind.pursuits.reach(self._own_row, self._hand(hand), target, "point")
+        self._mind.following.reach(self._own_row, self._hand(hand), target, "point")
 
     def aim_at(self, target: Any, hand: str = "right") -> None:
         """Hold the arm straight toward a target, as with a wand."""
-        self._mind.pursuits.reach(self._own_row, self._hand(hand), target, "aim")
+        self._mind.following.reach(self._own_row, self._hand(hand), target, "aim")
 
     @staticmethod
     def _hand(hand: str, hands: tuple[str, ...] = ("left", "right")) -> str:
@@ -378,7 +378,7 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
         within = None if within is None else checks.number("within", within, 0, checks.EXTENT)
         heading = None if heading is None else checks.number("heading", heading) % 360
         speed = None if speed is None else checks.number("speed", speed, 0.01, FASTEST)
-        return self._hand_out(self._mind.pursuits.walk_to(self._own_row, target, speed, within, heading))
+        return self._hand_out(self._mind.following.walk_to(self._own_row, target, speed, within, heading))
 
     def move(self, velocity: Any, face: float | None = None) -> None:
         """Keep to a velocity, facing that way unless `face` gives a heading."""
@@ -414,11 +414,11 @@ class Avatar(Placed, fixed="id removed", advice=_ADVICE):
 
     def set_gait(self, idle: str | None = None, walk: str | None = None, run: str | None = None) -> None:
         """Use loaded clips in place of the procedural gait. With none, go back to it."""
-        row, clips = self._own_row, self._mind.cast.library.clips
+        row, clips = self._own_row, self._mind.store.library.clips
         for name in (idle, walk, run):
             if name is not None and checks.text("a clip's name", name, 1000) not in clips:
                 raise unknown("loaded clip", name, clips)
-        self._mind.cast.issue(row, GaitChanged(idle, walk, run))
+        self._mind.store.events.issue(row, GaitChanged(idle, walk, run))
 
     # Tasks: each walks, turns, looks and reaches as it needs to, and fails with a `reason` if it cannot
 

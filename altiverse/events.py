@@ -136,7 +136,7 @@ class GesturePlayed(Event):
     mirror: bool = False
     spontaneous: bool = False  # a mood's doing, which calls override
     root_motion: bool = False  # the clip's travel moves the avatar, which its owner reports by Moved
-    age: float = 0.0  # above 0 where a take that has played for these seconds is now held, and does not start again
+    age: float = 0.0  # above 0 where a gesture that has played for these seconds is now held, and does not start again
 
     @property
     def channel(self) -> str:

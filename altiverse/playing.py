@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from altiverse import checks
 from altiverse.errors import call_safely, escaped
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 
 Status = Literal["playing", "finished", "stopped", "failed"]
 _ENDINGS = get_args(Status)[1:]

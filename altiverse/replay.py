@@ -8,17 +8,17 @@ from typing import Self
 
 from altiverse import checks, events
 from altiverse.avatar import Avatar
-from altiverse.body.cast import Timer
 from altiverse.events import Event
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
-from altiverse.net.codec import decode, suits, with_ids
-from altiverse.net.protocol import MOST_IN_SPACE
-from altiverse.net.recording import Line, Record, Recording
-from altiverse.net.wire import ProtocolError
+from altiverse.net.protocol.codec import decode, suits, with_ids
+from altiverse.net.protocol.messages import MOST_IN_SPACE
+from altiverse.net.protocol.wire import ProtocolError
+from altiverse.net.recording import Record, RecordedEvent, Recording
 from altiverse.replication.connection import digest_of
 from altiverse.replication.replica import perform_safely
 from altiverse.roster import LOCAL_PREFIX
+from altiverse.state.store import Timer
 from altiverse.world import World
 
 _EASING = 3.0  # seconds of events before a seek's goal, so that whatever eases has the value that it had
@@ -41,20 +41,20 @@ class Replay(
         self.duration = self.recording.duration
         self.paused = False
         self._speed = 1.0
-        self._cast, self._roster = self.world.cast, self.world.roster
+        self._store, self._roster = self.world.store, self.world.roster
         self._handles: dict[str, Avatar | Item] = {}
         self._timers: deque[Timer] = deque()
         self._origin = 0.0  # the world's time at which the recording begins
         self._next = 0
         if self.recording.about.packs != digest_of(self.world.library):
-            self._cast.warn_once(f"{path} was recorded with other content packs: what we lack is skipped")
+            self._store.warn_once(f"{path} was recorded with other content packs: what we lack is skipped")
         self.world.links.append(self)
         self._restore(0.0)
         self._run_to(0.0)
 
     @property
     def time(self) -> float:
-        return min(round(self._cast.now - self._origin, 6), self.duration)
+        return min(round(self._store.clock.now - self._origin, 6), self.duration)
 
     @property
     def finished(self) -> bool:
@@ -80,7 +80,7 @@ class Replay(
     def seek(self, time: float) -> None:
         """Go to this many seconds from the start. Handlers hear of what happened in the few seconds before."""
         time = min(max(checks.number("time", time), 0.0), self.duration)
-        if not 0 <= time - (self._cast.now - self._origin) + 1e-6 <= _LONGEST_RUN:
+        if not 0 <= time - (self._store.clock.now - self._origin) + 1e-6 <= _LONGEST_RUN:
             self._restore(time - _EASING)
         self._run_to(time)
 
@@ -91,7 +91,7 @@ class Replay(
         # A record is stamped with the end of its step, so the one that spans `until` is needed too.
         while self._next < len(records) and (not self._next or records[self._next - 1].time <= until - self._origin):
             for line in self._lines(records[self._next]):
-                timer = self._cast.at(self._origin + line.at / 1e6, lambda: None)
+                timer = self._store.clock.at(self._origin + line.at / 1e6, lambda: None)
                 timer.action = functools.partial(self._due, timer, line)
                 self._timers.append(timer)
             self._next += 1
@@ -130,30 +130,30 @@ class Replay(
     def _restore(self, time: float) -> None:
         self._clear()
         snapshot, self._next = self.recording.snapshot_before(time)
-        self._origin = self._cast.now - snapshot.time
+        self._origin = self._store.clock.now - snapshot.time
         told = [(_ours(line.id), event) for line in self._lines(snapshot) if (event := self._event(line))]
         latest = {(id, event.channel): event for id, event in told}
         # Everyone is there before anyone looks at them or holds them.
         for id, event in sorted(told, key=lambda each: each[1].channel != "presence"):
             self._perform(id, event, over=event.closes or latest[id, event.channel] is not event)
 
-    def _lines(self, record: Record) -> list[Line]:
+    def _lines(self, record: Record) -> list[RecordedEvent]:
         try:
             return self.recording.lines(record)
         except ProtocolError as error:
-            self._cast.warn_once(f"skipping part of {self.recording.path}: {error}")
+            self._store.warn_once(f"skipping part of {self.recording.path}: {error}")
             return []
 
-    def _event(self, line: Line) -> Event | None:
+    def _event(self, line: RecordedEvent) -> Event | None:
         try:
             event = with_ids(decode(line.data), _ours)
         except ProtocolError as error:
-            self._cast.warn_once(f"skipping an event in {self.recording.path}: {error}")
+            self._store.warn_once(f"skipping an event in {self.recording.path}: {error}")
             return None
-        event.time = min(round(self._origin + (line.at - line.age) / 1e6, 6), self._cast.now)
+        event.time = min(round(self._origin + (line.at - line.age) / 1e6, 6), self._store.clock.now)
         return event
 
-    def _due(self, timer: Timer, line: Line) -> None:
+    def _due(self, timer: Timer, line: RecordedEvent) -> None:
         timer.cancel()
         if event := self._event(line):
             self._perform(_ours(line.id), event)
@@ -172,7 +172,7 @@ class Replay(
 
     def _admit(self, id: str, event: events.Joined | events.ItemAdded) -> None:
         if id in self._roster.handles:
-            self._cast.warn_once(f'skipping "{id}" of the recording, since the world has one of that id already')
+            self._store.warn_once(f'skipping "{id}" of the recording, since the world has one of that id already')
         elif isinstance(event, events.Joined):
             self._handles[id] = self._roster.admit_avatar(id, event, remote=True)
         else:

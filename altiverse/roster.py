@@ -8,19 +8,19 @@ from typing import Any
 import msgspec
 
 from altiverse.avatar import Avatar
-from altiverse.body.body import Body
-from altiverse.body.cast import Cast
-from altiverse.bus import Bus
+from altiverse.body.body import BodySystem
 from altiverse.errors import AltiverseError
 from altiverse.events import Event, ItemAdded, Joined, Left, LookChanged
 from altiverse.figure.default import default_model
 from altiverse.figure.look import Look, appearance
 from altiverse.items.item import Item
-from altiverse.library.kinds import PersonalityKind
+from altiverse.library.schema.kinds import PersonalityKind
 from altiverse.mind.mind import Mind
 from altiverse.models.model import Model
-from altiverse.net.ledger import PRESENCE, Ledger
+from altiverse.net.protocol.ledger import PRESENCE, Ledger
 from altiverse.startup.loading import load_kernels
+from altiverse.state.bus import Bus
+from altiverse.state.store import Store
 
 DEFAULT_MODEL = "default"
 LOCAL_PREFIX = "#"  # begins the ids that a world makes up, which mean nothing to another
@@ -28,8 +28,8 @@ _CROWD = 200  # avatars: the frame in which so many arrive is a long one in any 
 
 
 class Roster:
-    def __init__(self, cast: Cast) -> None:
-        self.cast = cast
+    def __init__(self, store: Store) -> None:
+        self.store = store
         self.handles: dict[str, Avatar | Item] = {}  # by id
         self.models: dict[str, Model] = {}  # by key: those that a remote avatar can be shown with
         self.claimed: set[str] = set()  # the shared ids that this game has added, and so would take over
@@ -38,15 +38,15 @@ class Roster:
         self.make_room: Callable[[str, str | None], None] | None = None
         self.ledger = Ledger()
         for kind in Event.__subclasses__():
-            cast.on(kind, self.ledger.note)  # first, since a performer may issue a later event
+            store.events.on(kind, self.ledger.note)  # first, since a performer may issue a later event
         self.bus = Bus(self.handles.get)
-        self.body = Body(cast)
-        self.mind = Mind(cast, self.body, self.bus, self.handles.get, self.remove)
+        self.body = BodySystem(store)
+        self.mind = Mind(store, self.body, self.bus, self.handles.get, self.remove)
         self._arrivals = 0  # since the last step
         self._serials = itertools.count(1)
         self._avatars: dict[int, Avatar] = {}  # by row
-        cast.observers.append(lambda row, event: self.bus.post(self._avatars.get(row), event))
-        cast.on(LookChanged, self._look_changed)
+        store.events.observers.append(lambda row, event: self.bus.post(self._avatars.get(row), event))
+        store.events.on(LookChanged, self._look_changed)
 
     @property
     def avatars(self) -> list[Avatar]:
@@ -62,7 +62,7 @@ class Roster:
     def warm_up(self) -> None:
         """Do now what would stall a game later. Only a process's first call takes any time."""
         if load_kernels(meanwhile=default_model):
-            self.cast.library.repertoire.prepare(default_model().rig)  # anyone who joins may wear it
+            self.store.library.baker.prepare(default_model().rig)  # anyone who joins may wear it
 
     def settle_in(self) -> None:
         """A crowd's many new objects make a full garbage collection due. Have it now, and not in mid-game."""
@@ -74,23 +74,23 @@ class Roster:
         """An avatar whose model we lack is shown with the default one."""
         self.warm_up()
         model = self.models.get(event.model) or default_model()
-        self.cast.library.repertoire.prepare(model.rig)
-        row = self.cast.add(id, model)
-        places = self.cast.places.arrays
+        self.store.library.baker.prepare(model.rig)
+        row = self.store.add(id, model)
+        places = self.store.places.arrays
         places.remote[row], places.autonomous[row], places.seed[row] = remote, event.autonomous, event.seed % 2**64
         places.position[row], places.heading[row] = event.position, event.heading
         avatar = self.handles[id] = self._avatars[row] = Avatar(self.mind, id, row, event.name)
         self._arrivals += 1
-        self.mind.beats.seat(row)
+        self.mind.schedule.seat(row)
         self._announce(row, event)
         if not remote:
             self.mind.adopt(row)
         return avatar
 
     def admit_item(self, id: str, event: ItemAdded, remote: bool) -> Item:
-        row = self.cast.add(id, None)
-        self.cast.places.arrays.remote[row] = remote
-        item = self.handles[id] = self.mind.props.add(id, row, event.kind)
+        row = self.store.add(id, None)
+        self.store.places.arrays.remote[row] = remote
+        item = self.handles[id] = self.mind.placement.add(id, row, event.kind)
         self._announce(row, event)
         return item
 
@@ -99,18 +99,18 @@ class Roster:
         row, id = handle.row, handle.id
         self.mind.move()  # what it holds is left where it stands now
         self.mind.forget(row)
-        self._announce(row, Left(time=self.cast.now))
+        self._announce(row, Left(time=self.store.clock.now))
         self.mind.unseat(row, id)
         self._avatars.pop(row, None)
         del self.handles[id]
         self.claimed.discard(id)
         self.dormant.pop(id, None)
         handle._update(removed=True)
-        self.cast.remove(row)
+        self.store.remove(row)
 
     def set_owned(self, row: int, owned: bool) -> None:
         """Take over a shared avatar or item, or hand it to another client."""
-        places, id = self.cast.places.arrays, self.cast.ids[row]
+        places, id = self.store.places.arrays, self.store.ids[row]
         if places.remote[row] != owned:
             return
         if personality := self.mind.personalities.get(row):
@@ -122,7 +122,7 @@ class Roster:
             self.mind.adopt(row)
             if preset := self.dormant.pop(id, None):
                 self.mind.personalities[row].apply(preset)
-        self.mind.beats.reseat()
+        self.mind.schedule.reseat()
 
     def set_birth(self, row: int, time: float) -> None:
         """Correct when a remote avatar joined. The ledger keeps that too, for a recording and for its next owner."""
@@ -130,7 +130,7 @@ class Roster:
         self.body.head.set_birth(row, time)
 
     def _announce(self, row: int, event: Event) -> None:
-        (self.cast.perform if self.cast.places.arrays.remote[row] else self.cast.issue)(row, event)
+        (self.store.events.perform if self.store.places.arrays.remote[row] else self.store.events.issue)(row, event)
 
     def _look_changed(self, row: int, event: LookChanged) -> None:
         if row not in self._avatars:
@@ -138,9 +138,9 @@ class Roster:
         known = {name: value for name, value in event.look.items() if name in Look.__struct_fields__}
         try:
             look = msgspec.convert(known, Look)
-            if self.cast.model_of(row).key == DEFAULT_MODEL:
-                self.cast.dress(row, appearance(look))
+            if self.store.model_of(row).key == DEFAULT_MODEL:
+                self.store.dress(row, appearance(look))
         except (msgspec.ValidationError, AltiverseError) as error:
-            self.cast.warn_once(f"skipping a look that we cannot show: {error}")
+            self.store.warn_once(f"skipping a look that we cannot show: {error}")
         else:
             self._avatars[row]._look = look

@@ -5,21 +5,21 @@ Workers run it with kernels that do nothing and return 0, so each call must be r
 
 import numpy as np
 
-from altiverse.library.repertoire import Repertoire
-from altiverse.mind.runner import Runner
+from altiverse.library.bake.baker import ClipBaker
+from altiverse.mind.behaviour.runner import Runner
 from altiverse.models.model import Model, Springs
 from altiverse.world import World
 from face.muscles import MUSCLES
-from skeleton.clip import Clip
-from skeleton.dials import DIALS
-from skeleton.humanoid import HEAD, LANES, rest_pose
-from skeleton.puppet import Puppet
-from skeleton.rig import Rig, standard_rig
+from skeleton.authoring.control_rig import ControlRig
+from skeleton.authoring.dials import DIALS
+from skeleton.core.clip import Clip
+from skeleton.core.humanoid import HEAD, LANES, rest_pose
+from skeleton.core.rig import Rig, standard_rig
 
 _STILL = Clip("still", rest_pose(2), np.ones(LANES, np.float32))
 
 
-class _Unbaked(Repertoire):
+class _Unbaked(ClipBaker):
     """Spares the time of baking, and keeps what idle kernels would bake out of the cache."""
 
     def pose(self, name: str, rig: Rig) -> Clip:
@@ -43,18 +43,18 @@ def _dummy() -> Model:
 
 def rehearse() -> None:
     model = _dummy()
-    puppet, dials = Puppet(model.rig), np.zeros((1, DIALS))
-    puppet.depths(dials, puppet.place(dials), 0)
+    control_rig, dials = ControlRig(model.rig), np.zeros((1, DIALS))
+    control_rig.depths(dials, control_rig.place(dials), 0)
     with World() as world:
-        library, cast = world.library, world.cast
-        library.repertoire, library.clips["still"] = _Unbaked(library), _STILL
+        library, store = world.library, world.store
+        library.baker, library.clips["still"] = _Unbaked(library), _STILL
         world.ground = lambda x, z: 0.0
         world.add_item("cursed_skull", (1, 0, 0))
         world.spawn("Ada", model).set_gait(idle="still")
         world.mind.mover.warm_up()
         world.step(0.2)
-        rows = cast.avatar_rows
-        Runner(cast, library.score.scripts[0]).step(rows[:0], 0.0)
+        rows = store.avatar_rows
+        Runner(store, library.machines.programs[0]).step(rows[:0], 0.0)
         world.body.poser.write_palettes(rows, model, np.zeros((1, model.joint_count, 3, 4), np.float32))
         world.body.head.write_morphs(rows, model, np.zeros((1, 1, 2), np.float32))
 

@@ -12,22 +12,22 @@ import msgspec
 
 from altiverse import checks
 from altiverse.avatar import Avatar
-from altiverse.body.cast import Cast
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event, ItemAdded, Joined, SpaceEntered
 from altiverse.figure.look import Look, random_look
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
+from altiverse.handles.repeating import Repeating
 from altiverse.items.item import Item
-from altiverse.library.kinds import Space
 from altiverse.library.library import Library
-from altiverse.mind.obstacles import Obstacles
-from altiverse.mind.personality import Personality
+from altiverse.library.schema.kinds import Space
+from altiverse.mind.mood.personality import Personality
+from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.models.loading import load_model
 from altiverse.models.model import Model
 from altiverse.playing import Playing
-from altiverse.repeating import Repeating
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
-from skeleton.humanoid import Doubles
+from altiverse.state.store import Store
+from skeleton.core.humanoid import Doubles
 
 if TYPE_CHECKING:
     from altiverse.replication import Connection, Recorder
@@ -67,8 +67,8 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
         reload: bool = False,
     ) -> None:
         self.library = Library(content, watch=checks.flag("reload", reload))
-        self.cast = Cast(self.library, checks.whole_number("seed", 0 if seed is None else seed))
-        self.roster = Roster(self.cast)
+        self.store = Store(self.library, checks.whole_number("seed", 0 if seed is None else seed))
+        self.roster = Roster(self.store)
         self.body, self.mind = self.roster.body, self.roster.mind
         self.voice = self.mind.voice
         self.links: list[Link] = []
@@ -84,7 +84,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
     @property
     def time(self) -> float:
         """Seconds stepped so far. Inside a handler, the time of what it handles."""
-        return self.cast.now
+        return self.store.clock.now
 
     @property
     def avatars(self) -> list[Avatar]:
@@ -92,7 +92,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
 
     @property
     def items(self) -> list[Item]:
-        return list(self.mind.props.items.values())
+        return list(self.mind.placement.items.values())
 
     @property
     def obstacles(self) -> Obstacles:
@@ -109,7 +109,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
         if height is not None and not callable(height):
             raise AltiverseError(f"ground must be a function of x and z, not {height!r:.80}")
         self._ground = height
-        self.cast.ground = None if height is None else functools.partial(self._height_at, height)
+        self.store.ground = None if height is None else functools.partial(self._height_at, height)
 
     def _height_at(self, ground: Callable[[float, float], float], x: float, z: float) -> float:
         """A game's function is called half-way through a step, where it must not raise."""
@@ -117,7 +117,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
             height = ground(x, z)
             return math.nan if height is None or not abs(height) <= checks.EXTENT else float(height)
         except Exception as error:
-            self.cast.warn_once(f"world.ground gave no height: {error!r:.200}")
+            self.store.warn_once(f"world.ground gave no height: {error!r:.200}")
             return math.nan
 
     @property
@@ -208,7 +208,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
         loaded = model if isinstance(model, Model) else load_model(Path(checks.path("model", model)))
         loaded = self.roster.models.setdefault(loaded.key, loaded)
         self.roster.warm_up()
-        self.library.repertoire.prepare(loaded.rig)  # now, and not in the frame in which its wearer joins
+        self.library.baker.prepare(loaded.rig)  # now, and not in the frame in which its wearer joins
         return loaded
 
     def load_clips(self, path: PathLike) -> list[str]:
@@ -225,22 +225,22 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
     def every(self, seconds: float, callback: Callable[[], object]) -> Playing:
         """Call `callback` every `seconds` of world time, whatever the frame rate, until stopped."""
         period = checks.number("seconds", seconds, 0.001, checks.LONGEST)
-        return Repeating(self.cast, self.roster.bus, period, checks.function("a callback", callback))
+        return Repeating(self.store, self.roster.bus, period, checks.function("a callback", callback))
 
     def positions(self, avatars: Iterable[Avatar]) -> Doubles:
         """Many avatars' positions at once: (count, 3)."""
         self.mind.move()
-        return self.cast.places.arrays.position[self._rows(avatars)]
+        return self.store.places.arrays.position[self._rows(avatars)]
 
     def velocities(self, avatars: Iterable[Avatar]) -> Doubles:
         self.mind.move()
-        return self.cast.places.arrays.velocity[self._rows(avatars)]
+        return self.store.places.arrays.velocity[self._rows(avatars)]
 
     def mood_levels(self, avatars: Iterable[Avatar], mood: str) -> Doubles:
         """One mood's level in many avatars at once, as last reported: (count,)."""
         if checks.text("a mood's name", mood) not in self.library.moods:
             raise unknown("mood", mood, self.library.moods)
-        return self.body.states.easing.arrays.level[self._rows(avatars), self.library.score.index[mood]]
+        return self.body.states.easing.arrays.level[self._rows(avatars), self.library.machines.index[mood]]
 
     def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
         rows = []
@@ -263,22 +263,22 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
             self._stepping = False
 
     def _advance(self, end: float, dt: float) -> None:
-        cast, mind, bus = self.cast, self.mind, self.roster.bus
+        store, mind, bus = self.store, self.mind, self.roster.bus
         if self.library.changed_on_disk():
             self._reload_quietly()
         for link in list(self.links):
             link.receive(end)
         mind.poll()
         self._settle()
-        while (stop := min(mind.beats.next_tick, cast.next_timer)) <= end + _TOLERANCE:
-            cast.now = max(stop, cast.now)
+        while (stop := min(mind.schedule.next_tick, store.clock.next_timer)) <= end + _TOLERANCE:
+            store.clock.now = max(stop, store.clock.now)
             mind.think()
             self._settle()
-        self._time, cast.now = end, max(round(end, 6), cast.now)
+        self._time, store.clock.now = end, max(round(end, 6), store.clock.now)
         mind.move()
-        self.body.update(cast.now, dt)
+        self.body.update(store.clock.now, dt)
         bus.deliver()
-        cast.recount_aims()
+        store.recount_aims()
         for link in list(self.links):
             link.send()
         self.roster.settle_in()
@@ -302,8 +302,8 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
             if rules != old_rules:
                 self.enter_space(self._space, rules)
             self._rules = rules
-        for model in {*self.cast.models, *self.roster.models.values()}:
-            self.library.repertoire.prepare(model.rig)
+        for model in {*self.store.models, *self.roster.models.values()}:
+            self.library.baker.prepare(model.rig)
 
     def _reload_quietly(self) -> None:
         try:
@@ -336,7 +336,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
         self.close()
 
     def _next_seed(self, name: str, id: str | None) -> int:
-        key = ascii((self.cast.seed, name, id or self._spawned))
+        key = ascii((self.store.seed, name, id or self._spawned))
         return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=4).digest())
 
     def _existing(self, id: str | None, sort: type[Handle], kind: str | None = None) -> Handle | None:

@@ -14,10 +14,10 @@ from websockets.frames import Frame, Opcode
 from websockets.uri import parse_uri
 
 from altiverse.events import GestureEnded, GesturePlayed, Joined, Moved
-from altiverse.net import protocol
-from altiverse.net.outbox import Outbox
-from altiverse.net.protocol import DOWNWARD, Hello, Offer, Ping, Ready, Snapshot, Update, pack
-from altiverse.net.stream import StreamWriter
+from altiverse.net.client.outbox import Outbox
+from altiverse.net.protocol import messages
+from altiverse.net.protocol.messages import DOWNWARD, Hello, Offer, Ping, Ready, Snapshot, Update, pack
+from altiverse.net.protocol.stream import StreamWriter
 
 TICK = 0.1
 SPACING = 2.0  # metres
@@ -32,7 +32,7 @@ class Walker:
 
     def __init__(self, index, side, ticks):
         self._key = os.urandom(16)
-        self.id = protocol.client_of(self._key) + "#1"
+        self.id = messages.client_of(self._key) + "#1"
         home = (index % side * SPACING, 0.0, index // side * SPACING)
         self._story = Outbox(self.id, [Joined(f"Walker {index}", position=home)]).subject.story()
         self.script = list(self._script(home, index, ticks))
@@ -47,7 +47,7 @@ class Walker:
         self.socket.sendall(b"".join(handshake.data_to_send()))
         while not handshake.events_received():
             handshake.receive_data(self.socket.recv(4096))
-        self.socket.sendall(masked(pack(Hello(protocol.VERSION, self._key, "", "", False))))
+        self.socket.sendall(masked(pack(Hello(messages.VERSION, self._key, "", "", False))))
         self.chunks.append((time.monotonic(), self.socket.recv(4096)))
         self._story.offset = next(self.messages())[1].clock
         self.socket.sendall(masked(pack(Offer(self._story))) + masked(pack(Ready())))

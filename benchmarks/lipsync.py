@@ -14,15 +14,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # CPU time would count idle 
 
 import numpy as np
 
-from face.audio import RATE, read_speech
-from face.cue_files import read_cues
-from face.lipsync import analyse
-from face.live import DELAY, Listener
+from face.lipsync.audio import RATE, read_speech
+from face.lipsync.cue_files import read_cues
+from face.lipsync.live import DELAY, LiveRecogniser
+from face.lipsync.prosody import FRAME
+from face.lipsync.recorded import analyse
+from face.lipsync.sphinx import Sphinx
+from face.lipsync.track import SHAPE, START, Track, duration_of, make_track, pack, spans, unpack
+from face.lipsync.visemes import SIL
 from face.muscles import Floats
-from face.prosody import FRAME
-from face.sphinx import Sphinx
-from face.track import SHAPE, START, Track, duration_of, make_track, pack, spans, unpack
-from face.visemes import SIL
 
 DATA = Path(os.environ.get("ALTIVERSE_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 CHUNK = RATE // 50
@@ -63,7 +63,7 @@ def main() -> None:
         return np.concatenate(list(analyse(samples, text, print, sphinx)))
 
     def live(samples: Floats, _: str) -> Track:
-        listener = Listener(RATE)
+        listener = LiveRecogniser(RATE)
         frames = [frame for at in range(0, len(samples), CHUNK) for frame in listener.hear(samples[at : at + CHUNK])]
         return make_track([(at * FRAME, *frame, 0) for at, frame in enumerate(frames)], len(frames) * FRAME)
 

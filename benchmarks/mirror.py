@@ -26,7 +26,7 @@ def milliseconds(game: Game) -> float:
 def measure(game: Game) -> None:
     game.ask("mirror = next(entity for entity in scene.entities if type(entity).__name__ == 'Mirror')")
     game.ask("from time import process_time")
-    game.wait_until("all(map(mirror._desk.faces.get, mirror._view.moods_shown))")
+    game.wait_until("all(map(mirror._model.faces.get, mirror._view.moods_shown))")
     frames: dict[str, list[float]] = {state: [] for state in STATES}
     for _ in range(ROUNDS):
         for state, code in STATES.items():

@@ -46,7 +46,7 @@ def movement_microseconds(count: int = 1000, frames: int = 120) -> dict[str, flo
         ("steering and Moved", mover, "tick"),
         ("tracks", mover, "update"),
         ("tracks", locomotion, "move"),
-        ("rhythm and Footstep", world.cast, "run_timers"),
+        ("rhythm and Footstep", world.store, "run_timers"),
         ("stride", locomotion, "stride"),
         ("plant", locomotion, "plant"),
     ):

@@ -20,10 +20,10 @@ from crowding import load
 from proxy import Proxy
 
 from altiverse import Event, GestureEnded, GesturePlayed, Joined, Moved, Replay, StateChanged, World
-from altiverse.net.hosting import HostedRelay
-from altiverse.net.relay import Settings
+from altiverse.net.relay.hosting import HostedRelay
+from altiverse.net.relay.server import Settings
 from altiverse.startup.loading import load_kernels
-from skeleton.humanoid import BONES
+from skeleton.core.humanoid import BONES
 
 
 def play(worlds, seconds, each=lambda: None, fps=30):

@@ -33,16 +33,16 @@ def crowd(count: int) -> World:
 def posing_microseconds(count: int = 1000, repeats: int = 200) -> dict[str, float]:
     """CPU time for one avatar in one frame, by stage: that of the best of `repeats` frames, as for the Actor."""
     world = crowd(count)
-    cast, poser = world.cast, world.body.poser
-    rows, model = cast.avatar_rows, cast.models[0]
+    store, poser = world.store, world.body.poser
+    rows, model = store.avatar_rows, store.models[0]
     palettes = np.zeros((count, model.joint_count, 3, 4), np.float32)
-    cast.attention.arrays.breath[:] = 0.5
+    store.attention.arrays.breath[:] = 0.5
     world.body.locomotion.stride(world.time, 0.0)
-    beneath = cast.posture.arrays.pose.copy()
+    beneath = store.posture.arrays.pose.copy()
     costs = []
     for frame in range(1, repeats + 1):
         now = world.time + frame * STEP
-        cast.posture.arrays.pose[:] = beneath
+        store.posture.arrays.pose[:] = beneath
         marks = [time.process_time()]
         poser.blend(now, STEP)
         marks.append(time.process_time())

@@ -56,7 +56,7 @@ def soak(minutes: float, count: int) -> list[int]:
                 (Path(pack) / "moods" / "happy.yaml").write_text(f"extends: happy\nstates: {{{states}}}\n")
                 world.reload()
             if (
-                not np.isfinite(world.cast.posture.arrays.positions).all()
+                not np.isfinite(world.store.posture.arrays.positions).all()
                 or not np.isfinite(
                     [*world.positions(world.avatars).flat, *chance.choice(world.avatars).muscles.values()]
                 ).all()

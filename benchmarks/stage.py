@@ -61,7 +61,7 @@ def main() -> None:
     own = milliseconds(lambda: stage._draw(1 / 60), 120)
     in_turns = milliseconds(lambda: stage._frame(None), 120) - own
     print(
-        f"{len(stage.troupe.drawn)} in view: World.step {step:.1f} ms, Stage {own:.1f} ms ({own / step:.2f} of a step)"
+        f"{len(stage.renderer.drawn)} in view: World.step {step:.1f} ms, Stage {own:.1f} ms ({own / step:.2f} of a step)"
     )
     print(f"World.step while those under 45 pixels take turns to be posed: {in_turns:.1f} ms")
     stage.close()
@@ -72,7 +72,7 @@ def main() -> None:
         stage = Stage(world, detail=detail)
         stage._frame(None)
         if not cull:
-            stage.troupe.draw()
+            stage.renderer.draw()
         print(f"drawing 200, {label}: {milliseconds(draw, 3) - empty:.0f} ms")
         stage.close()
 

@@ -52,7 +52,7 @@ def gestures() -> None:
     images = []
     with Film(world, avatar, 25, size=(130, 200), marks=False) as film:
         for name in names:
-            timing, playing = world.library.repertoire.timing(name), avatar.play(name)
+            timing, playing = world.library.baker.timing(name), avatar.play(name)
             film.advance(min(timing.markers.values(), default=0.45 * timing.duration))
             images.append(film.frame())
             playing.stop()
@@ -75,11 +75,11 @@ def expressions() -> None:
 
 def animation() -> None:
     world = World(seed=18)
-    cast = {"happy": "amara", "sad": "robin", "angry": "bruno", "fear": "mei", "flirty": "rosa"}
-    avatars = [world.spawn(look, position=(1.9 - 0.95 * i, 0, 0), look=look) for i, look in enumerate(cast.values())]
+    store = {"happy": "amara", "sad": "robin", "angry": "bruno", "fear": "mei", "flirty": "rosa"}
+    avatars = [world.spawn(look, position=(1.9 - 0.95 * i, 0, 0), look=look) for i, look in enumerate(store.values())]
     with Film(world, None, 0, size=(760, 300), marks=False, pitch=4, zoom=1.1) as film:
         frames = film.record(0.4, fps=12.5)
-        for mood, avatar in zip(cast, avatars, strict=True):
+        for mood, avatar in zip(store, avatars, strict=True):
             avatar.set_mood(mood, target=(0, 1.6, 4))
         frames += film.record(9.6, fps=12.5)
     frames[0].save(PICTURES / "moods.webp", save_all=True, append_images=frames[1:], duration=80, loop=0, quality=55)

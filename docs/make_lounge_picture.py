@@ -21,7 +21,7 @@ def photograph(game: Game) -> Image.Image:
     game.ask("import time; application.calculate_dt, time.dt, time.dt_unscaled = False, 0, 0.5")
     game.ask("mirror = next(entity for entity in scene.entities if type(entity).__name__ == 'Mirror')")
     game.place(0, 0)
-    game.wait_until("all(map(mirror._desk.faces.get, mirror._view.moods_shown))", seconds=180)
+    game.wait_until("all(map(mirror._model.faces.get, mirror._view.moods_shown))", seconds=180)
     game.click(*game.ask("mirror.locate('mood:happy')"))
     game.point(2, 2)
     game.ask("me.teleport((-0.3, 0, -0.9), 175); controller.yaw, controller.pitch, controller.distance = -1, 9, 3.3")

@@ -33,7 +33,7 @@ def photograph(game: Game) -> None:
     game.ask("mirror = next(entity for entity in scene.entities if type(entity).__name__ == 'Mirror')")
     game.ask("stage.speech_bubbles = stage.name_tags = False; me.personality.set('happy/bubble_over', 0)")
     game.place(0, 0)
-    game.wait_until("all(map(mirror._desk.faces.get, mirror._view.moods_shown))")
+    game.wait_until("all(map(mirror._model.faces.get, mirror._view.moods_shown))")
     click("mood:happy")
     express = shot()
     click("tab:character", "switch:happy/beam/grin")

@@ -23,9 +23,9 @@ from altiverse.actors import (
     Sum,
     Swarm,
 )
-from altiverse.engine.props import solid
-from altiverse.engine.shapes import Mesh, build, join
-from altiverse.library.items import Part
+from altiverse.engine.render.items import solid
+from altiverse.engine.scenery.shapes import ShapeMesh, build, join
+from altiverse.library.schema.items import ItemPart
 
 FEEDING, FLYING, LANDING = range(3)
 TICK = 1 / 60
@@ -104,37 +104,37 @@ PLUMAGES = [("#7f8aa0", "#a9b2c4", "#3f7d6e")] * 3 + [
 STEPS, PECKS, BEATS = 4, 4, 8  # how many models of each
 
 
-def pigeon(plumage: tuple[str, str, str], stride: float = 0, peck: float = 0, beat: float | None = None) -> Mesh:
+def pigeon(plumage: tuple[str, str, str], stride: float = 0, peck: float = 0, beat: float | None = None) -> ShapeMesh:
     """One pose, 33 cm long and facing +z. `beat` is the phase of the wings in flight, in radians."""
     grey, pale, sheen, dark, pink = *plumage, "#33363f", "#d9737a"
     head = build(
         [
-            Part("capsule", (0.062, 0.115, 0.066), (0, 0.025, -0.004), (10, 0, 0), sheen, gloss=0.7),
-            Part("sphere", (0.054, 0.054, 0.06), (0, 0.08, 0.012), colour=grey),
-            Part("cone", (0.015, 0.032, 0.015), (0, 0.074, 0.053), (102, 0, 0), dark),
-            Part("sphere", (0.011, 0.011, 0.011), (0.023, 0.087, 0.022), colour="#f08a24", mirror=True),
+            ItemPart("capsule", (0.062, 0.115, 0.066), (0, 0.025, -0.004), (10, 0, 0), sheen, gloss=0.7),
+            ItemPart("sphere", (0.054, 0.054, 0.06), (0, 0.08, 0.012), colour=grey),
+            ItemPart("cone", (0.015, 0.032, 0.015), (0, 0.074, 0.053), (102, 0, 0), dark),
+            ItemPart("sphere", (0.011, 0.011, 0.011), (0.023, 0.087, 0.022), colour="#f08a24", mirror=True),
         ]
     )
     trunk = [
-        Part("sphere", (0.115, 0.115, 0.2), colour=grey),
-        Part("sphere", (0.06 if beat is None else 0.12, 0.018, 0.17), (0, 0.005, -0.125), colour=grey),
-        Part("sphere", (0.055 if beat is None else 0.11, 0.02, 0.05), (0, 0.005, -0.19), colour=dark),
+        ItemPart("sphere", (0.115, 0.115, 0.2), colour=grey),
+        ItemPart("sphere", (0.06 if beat is None else 0.12, 0.018, 0.17), (0, 0.005, -0.125), colour=grey),
+        ItemPart("sphere", (0.055 if beat is None else 0.11, 0.02, 0.05), (0, 0.005, -0.19), colour=dark),
     ]
     if beat is None:
         trunk += [
-            Part("sphere", (0.05, 0.085, 0.2), (0.037, 0.015, -0.035), (0, 9, -22), pale, mirror=True),
-            Part("sphere", (0.04, 0.07, 0.02), (0.04, 0.016, -0.06), (0, 9, -22), dark, mirror=True),
-            Part("sphere", (0.022, 0.03, 0.09), (0.018, 0.024, -0.125), (0, 12, 0), dark, mirror=True),
+            ItemPart("sphere", (0.05, 0.085, 0.2), (0.037, 0.015, -0.035), (0, 9, -22), pale, mirror=True),
+            ItemPart("sphere", (0.04, 0.07, 0.02), (0.04, 0.016, -0.06), (0, 9, -22), dark, mirror=True),
+            ItemPart("sphere", (0.022, 0.03, 0.09), (0.018, 0.024, -0.125), (0, 12, 0), dark, mirror=True),
         ]
         head = head.moved((0, 0.03, 0.068 + 0.012 * stride), (25 + 45 * peck - 8 * stride, 0, 0))
         body = join([build(trunk), head]).moved((0, 0.105, 0), (-20 + 45 * peck, 0, 0))
-        leg = build([Part("box", (0.008, 0.06, 0.008), (0, -0.03, 0), colour=pink)])
-        leg = join([leg, build([Part("box", (0.026, 0.005, 0.036), (0, -0.06, 0.008), colour=pink)])])
+        leg = build([ItemPart("box", (0.008, 0.06, 0.008), (0, -0.03, 0), colour=pink)])
+        leg = join([leg, build([ItemPart("box", (0.026, 0.005, 0.036), (0, -0.06, 0.008), colour=pink)])])
         return join([body, *(leg.moved((0.022 * side, 0.063, 0), (25 * stride * side, 0, 0)) for side in (-1, 1))])
-    feathers = [Part("sphere", (0.21, 0.012, 0.1), (0.065, 0, -0.015), (0, 14, 0), grey)]
-    feathers += [Part("sphere", (0.1, 0.013, 0.055), (0.135, 0, -0.036), (0, 24, 0), dark)]
+    feathers = [ItemPart("sphere", (0.21, 0.012, 0.1), (0.065, 0, -0.015), (0, 14, 0), grey)]
+    feathers += [ItemPart("sphere", (0.1, 0.013, 0.055), (0.135, 0, -0.036), (0, 24, 0), dark)]
     hand = build(feathers).moved((0.12, 0, 0), (0, 0, -28 * np.sin(beat - 1.0)))  # the tip trails the shoulder
-    arm = build([Part("sphere", (0.2, 0.02, 0.125), (0.07, 0, 0), colour=pale)])
+    arm = build([ItemPart("sphere", (0.2, 0.02, 0.125), (0.07, 0, 0), colour=pale)])
     wing = join([arm, hand]).moved((0.03, 0.03, 0.02), (0, 0, -12 - 48 * np.sin(beat)))
     head = head.moved((0, 0.012, 0.07), (58, 0, 0))
     return join([build(trunk), head, wing, wing.reflected()]).moved((0, 0.105 - 0.012 * np.sin(beat), 0), (-8, 0, 0))
@@ -145,11 +145,11 @@ class Park:
 
     def __init__(self, pigeons: Pigeons, scene: Any) -> None:
         self.pigeons, random = pigeons, np.random.default_rng(2)
-        parts = [Part("cylinder", (0.3, 2.4, 0.3), (TREE[0], 1.2, TREE[2]), colour="#7a5a3e")]
+        parts = [ItemPart("cylinder", (0.3, 2.4, 0.3), (TREE[0], 1.2, TREE[2]), colour="#7a5a3e")]
         for offset in random.normal(0, 0.42, (9, 3)):
-            parts.append(Part("sphere", (1.7, 1.4, 1.7), tuple(TREE + offset), colour="#5f9552"))
+            parts.append(ItemPart("sphere", (1.7, 1.4, 1.7), tuple(TREE + offset), colour="#5f9552"))
         for place in CRUMBS.repeat(70, axis=0) + random.normal(0, (1.1, 0, 1.1), (140, 3)):
-            parts.append(Part("box", (0.025, 0.025, 0.025), tuple(place), (0, 900 * place[0], 0), "#d9a75a"))
+            parts.append(ItemPart("box", (0.025, 0.025, 0.025), tuple(place), (0, 900 * place[0], 0), "#d9a75a"))
         solid(build(parts)).reparent_to(scene)
         pages = [{"stride": stride} for stride in (0, 1, 0, -1)] + [{"peck": peck} for peck in (0.3, 0.7, 1, 0.7)]
         pages += [{"beat": 2 * np.pi * page / BEATS} for page in range(BEATS)]

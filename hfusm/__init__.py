@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING, Any
 
-from hfusm.compiler import compile_machine
+from hfusm.definition.compiler import compile_machine
+from hfusm.definition.loading import load, loads
+from hfusm.definition.schema import json_schema
 from hfusm.explain import Explanation
-from hfusm.loading import load, loads
 from hfusm.machine import Host, Machine, State
 from hfusm.problems import DefinitionError, Mark, Problem, Problems, UsageError
-from hfusm.schema import json_schema
 from hfusm.variables import Variable
 
 if TYPE_CHECKING:
-    from hfusm.run import Run
+    from hfusm.runtime.run import Run
 
 __all__ = [
     "DefinitionError",
@@ -36,6 +36,6 @@ def __getattr__(name: str) -> Any:
     """`Run` brings in numba, which is slow to import and which checking a file does not need."""
     if name != "Run":
         raise AttributeError(f"module 'hfusm' has no attribute {name!r}")
-    from hfusm.run import Run
+    from hfusm.runtime.run import Run
 
     return Run

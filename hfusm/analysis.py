@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from hfusm.conditions import COMPARISONS, HEDGES, Condition, Rule
-from hfusm.layout import ENTER, EXIT, HALF
 from hfusm.machine import Machine, State
 from hfusm.membership import Floats
 from hfusm.problems import Problem, Problems, quoted
-from hfusm.tables import turn_length
+from hfusm.runtime.layout import ENTER, EXIT, HALF
+from hfusm.runtime.tables import turn_length
 from hfusm.variables import Variable
 
 _NOTHING = 1e-12

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from hfusm.conditions import Condition
-from hfusm.layout import ENTER, EXIT, HALF, INSTANT, NONE
 from hfusm.machine import Machine, State, Transition
 from hfusm.membership import Floats
 from hfusm.problems import quoted
-from hfusm.tables import Records
+from hfusm.runtime.layout import ENTER, EXIT, HALF, INSTANT, NONE
+from hfusm.runtime.tables import Records
 
 
 @dataclass(frozen=True)

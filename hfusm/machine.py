@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hfusm.conditions import Condition, Rule
+from hfusm.definition.reader import Node, normalised
+from hfusm.definition.schema import Mode
 from hfusm.problems import Mark, Problems, UsageError, quoted, suggest
-from hfusm.reader import Node, normalised
-from hfusm.schema import Mode
 from hfusm.variables import Variable
 
 if TYPE_CHECKING:
-    from hfusm.run import Run
-    from hfusm.tables import Tables
+    from hfusm.runtime.run import Run
+    from hfusm.runtime.tables import Tables
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Machine:
 
     def start(self, count: int = 1, seed: int = 0) -> "Run":
         """Make `count` independent instances."""
-        from hfusm.run import Run  # brings in numba, which checking a file does not need
+        from hfusm.runtime.run import Run  # brings in numba, which checking a file does not need
 
         return Run(self, count, seed)
 
@@ -101,7 +101,7 @@ class Machine:
 
     @cached_property
     def tables(self) -> "Tables":
-        from hfusm.tables import build_tables
+        from hfusm.runtime.tables import build_tables
 
         return build_tables(self)
 

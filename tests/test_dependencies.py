@@ -9,10 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from altiverse_kernels.jit import kernel
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-
-from skeleton.jit import kernel
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

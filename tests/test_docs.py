@@ -16,17 +16,17 @@ import numpy as np
 import pytest
 
 import hfusm
-from altiverse.app.actor_files import is_actor_file
 from altiverse.app.checking import check_paths, describe
-from altiverse.library.actions import Do
-from altiverse.library.channels import CUES, GAIT, GAZES
-from altiverse.library.kinds import Header
+from altiverse.app.checking.actor_files import is_actor_file
 from altiverse.library.packs import KINDS
-from altiverse.library.senses import SENSES, TRAITS
+from altiverse.library.schema.actions import Do
+from altiverse.library.schema.channels import CUES, GAIT, GAZES
+from altiverse.library.schema.kinds import Header
+from altiverse.library.schema.senses import SENSES, TRAITS
 from altiverse.models.sidecar import Overrides
 from hfusm.analysis import find_warnings
-from hfusm.reader import read_text
-from hfusm.shapes import convert
+from hfusm.definition.conversion import convert
+from hfusm.definition.reader import read_text
 from tests.commands import altiverse
 from tests.models.puppets import Puppet
 

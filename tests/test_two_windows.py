@@ -17,10 +17,10 @@ SAMPLES = 5  # pictures to a median, so that a blink or a passer-by decides noth
 # Runs in each game. The camera is taken from the controller, to watch the other player.
 WATCHER = """
 from altiverse import GesturePlayed
-from altiverse.engine.framing import subject_of
-from altiverse.engine.sockets import bone_frame
+from altiverse.engine.capture.framing import subject_of
+from altiverse.engine.render.bone_frames import bone_frame
 from panda3d.core import NodePath, Point2, Point3
-from skeleton.humanoid import HEAD
+from skeleton.core.humanoid import HEAD
 
 mirror = next(entity for entity in scene.entities if type(entity).__name__ == "Mirror")
 controller.enabled = stage.speech_bubbles = stage.name_tags = False

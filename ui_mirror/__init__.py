@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ui_mirror.aiming import Pick
     from ui_mirror.buttons import Button
     from ui_mirror.mirror import Mirror
+    from ui_mirror.picking import Pick
 
 __all__ = ["Button", "Mirror", "Pick"]
 
-_MODULES = {"Button": "buttons", "Mirror": "mirror", "Pick": "aiming"}
+_MODULES = {"Button": "buttons", "Mirror": "mirror", "Pick": "picking"}
 
 
 def __getattr__(name: str) -> Any:

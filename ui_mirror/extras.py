@@ -8,8 +8,8 @@ import numpy as np
 from ursina import Vec3, camera
 
 from altiverse.events import Point
-from ui_mirror.aiming import Pick
 from ui_mirror.buttons import Button
+from ui_mirror.picking import Pick
 
 if TYPE_CHECKING:
     from ui_mirror.mirror import Mirror

@@ -15,21 +15,21 @@ from ursina import Entity, application, camera
 from altiverse import AltiverseError, Avatar, SpaceEntered, checks
 from altiverse.engine import Stage
 from altiverse.engine.anchored import Anchored
-from altiverse.engine.offscreen import CannotDrawNow
+from altiverse.engine.capture.offscreen import CannotDrawNow
 from altiverse.errors import log, unknown
-from ui_mirror.aiming import Pick, Question
 from ui_mirror.buttons import Button
-from ui_mirror.desk import CORNERS, KEYS, Desk
 from ui_mirror.extras import add_attack_mode, add_teleporter
-from ui_mirror.gate import gate
-from ui_mirror.glyphs import GLYPHS
-from ui_mirror.hands import Hands
-from ui_mirror.layout import Control
+from ui_mirror.model.panel_state import CORNERS, KEYS, PanelState
+from ui_mirror.model.profile import FORMAT, PATIENCE, Corner, Profile, ProfileFile, default_path
 from ui_mirror.pages.express import ICON
-from ui_mirror.panel import PAGES
-from ui_mirror.pen import Picture
-from ui_mirror.profile import FORMAT, PATIENCE, Corner, Profile, ProfileFile, default_path
-from ui_mirror.view import View
+from ui_mirror.pages.panel import PAGES
+from ui_mirror.picking import Pick, Question
+from ui_mirror.view import PanelView
+from ui_mirror.widgets.glyphs import GLYPHS
+from ui_mirror.widgets.input import PanelInput
+from ui_mirror.widgets.input_filter import input_filter
+from ui_mirror.widgets.layout import Control
+from ui_mirror.widgets.pen import Picture
 
 _GLANCE = 0.08  # seconds between looks at what the world has changed
 _QUIET = 0.3  # after the player's last act, before anything slow is done: an icon, or saving
@@ -69,26 +69,26 @@ class Mirror(
         self.closed = False
         self._file = ProfileFile(default_path() if profile is True else Path(profile)) if profile else None
         self._saved = self._file.load() if self._file else Profile(format=FORMAT)
-        self._desk = desk = Desk(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys))
+        self._model = model = PanelState(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys))
         if self._file:
             self._file.start_from(
-                look=avatar.look if desk.preferences.has_look else None,
+                look=avatar.look if model.preferences.has_look else None,
                 traits=(self._saved.traits or {}) | avatar.personality.traits,
                 weights=(self._saved.weights or {}) | avatar.personality.weights,
-                favourites=desk.gestures.favourites,
+                favourites=model.gestures.favourites,
                 consent=avatar.consent.rules,
             )
         self._retry_at = 0.0
-        self._view = View(self)
-        self._hands = Hands(desk, self._view, lambda: self._awake)
+        self._view = PanelView(self)
+        self._input = PanelInput(model, self._view, lambda: self._awake)
         self._seen: object = None
         self._painted: object = None
         self._glanced = self._updated = time.monotonic()
-        self._revision = desk.library.revision
-        if (space := stage.world.space) in desk.library.spaces:
-            desk.enter_space(space, tuple(desk.library.spaces[space].forced))
+        self._revision = model.library.revision
+        if (space := stage.world.space) in model.library.spaces:
+            model.enter_space(space, tuple(model.library.spaces[space].forced))
         stage.world.on(SpaceEntered, self._enter_space)
-        gate().listeners.insert(0, self._hands)
+        input_filter().listeners.insert(0, self._input)
         atexit.register(self.save)
         if extras:
             add_attack_mode(self)
@@ -119,7 +119,7 @@ class Mirror(
         if not isinstance(icon, Image.Image | None):
             checks.choice("icon", icon, GLYPHS)
         name = None if name is None else checks.text("a button's name", name)
-        row, name = self._desk.buttons, name or str(label).lower()
+        row, name = self._model.buttons, name or str(label).lower()
         picture = Picture(icon) if isinstance(icon, Image.Image) else icon
         button = Button(name, str(label), on_click, picture, str(tooltip), key, toggle, on_input, row)
         row[:] = [*(other for other in row if other.name != name), button]
@@ -128,49 +128,49 @@ class Mirror(
 
     @property
     def buttons(self) -> dict[str, Button]:
-        return {button.name: button for button in self._desk.buttons}
+        return {button.name: button for button in self._model.buttons}
 
     def pick(self, prompt: str, answer: Callable[[Pick], object], cancel: Callable[[], object] | None = None) -> None:
         """Ask the player to click in the scene. The click does not reach the game."""
         cancel = None if cancel is None else checks.function("cancel", cancel)
-        self._desk.ask(Question(str(prompt), checks.function("an answer", answer), cancel))
+        self._model.ask(Question(str(prompt), checks.function("an answer", answer), cancel))
 
     def cancel_pick(self) -> None:
-        self._desk.ask(None)
+        self._model.ask(None)
 
     def notify(self, title: str, text: str = "", seconds: float = 6) -> None:
         """Show a notice beside the panel."""
-        self._desk.notify(str(title), str(text), checks.span("seconds", seconds))
+        self._model.notify(str(title), str(text), checks.span("seconds", seconds))
 
     @property
     def notices(self) -> list[str]:
-        return [f"{notice.title}: {notice.text}".removesuffix(": ") for notice in self._desk.notices]
+        return [f"{notice.title}: {notice.text}".removesuffix(": ") for notice in self._model.notices]
 
     @property
     def target(self) -> Any:
         """The avatar, item or point that the player has picked, or None."""
-        return self._desk.moods.target
+        return self._model.moods.target
 
     @property
     def typing(self) -> bool:
-        return self._desk.chat.active
+        return self._model.chat.active
 
     @property
     def dock(self) -> Corner:
-        return self._desk.dock
+        return self._model.dock
 
     @dock.setter
     def dock(self, corner: Corner) -> None:
         checks.choice("corner", corner, CORNERS)
-        self._desk.profile.dock, self._view.stale = corner, True
+        self._model.profile.dock, self._view.stale = corner, True
 
     @property
     def collapsed(self) -> bool:
-        return self._desk.profile.collapsed
+        return self._model.profile.collapsed
 
     @collapsed.setter
     def collapsed(self, collapsed: bool) -> None:
-        self._desk.profile.collapsed, self._view.stale = checks.flag("collapsed", collapsed), True
+        self._model.profile.collapsed, self._view.stale = checks.flag("collapsed", collapsed), True
 
     @property
     def rect(self) -> tuple[int, int, int, int]:
@@ -199,13 +199,13 @@ class Mirror(
         return min(int(left + (right - left) * along), right - 1), (top + bottom) // 2
 
     def _bring_up(self, name: str) -> Control:
-        desk, view, known = self._desk, self._view, set()
-        before = desk.profile.collapsed, desk.page, desk.opened
+        model, view, known = self._model, self._view, set()
+        before = model.profile.collapsed, model.page, model.opened
         mood = name.partition(":")[2].partition("/")[0]
-        opened = mood if "/" in name and mood in desk.library.moods else desk.opened
-        for state in (before, *((False, page, opened) for page in (desk.page, *PAGES)), before):
-            (desk.profile.collapsed, desk.page, desk.opened), view.stale = state, True
-            view.lay_out(desk)
+        opened = mood if "/" in name and mood in model.library.moods else model.opened
+        for state in (before, *((False, page, opened) for page in (model.page, *PAGES)), before):
+            (model.profile.collapsed, model.page, model.opened), view.stale = state, True
+            view.lay_out(model)
             if control := view.find(name):
                 return control
             known |= {control.name for control in view.controls}
@@ -216,9 +216,9 @@ class Mirror(
         self._save(PATIENCE)
 
     def _save(self, patience: float) -> None:
-        if self._file and self._saved != self._desk.profile:
-            if self._file.save(self._desk.profile, patience):
-                self._saved = copy.copy(self._desk.profile)
+        if self._file and self._saved != self._model.profile:
+            if self._file.save(self._model.profile, patience):
+                self._saved = copy.copy(self._model.profile)
             else:
                 self._retry_at = time.monotonic() + _RETRY
             self._report()
@@ -228,12 +228,12 @@ class Mirror(
         if self.closed:
             return
         self._update(closed=True)
-        self._hands.let_go()
-        self._desk.gestures.stop()
+        self._input.let_go()
+        self._model.gestures.stop()
         self.save()
-        if not self._file or self._saved == self._desk.profile:  # or else there is a last try at exit
+        if not self._file or self._saved == self._model.profile:  # or else there is a last try at exit
             atexit.unregister(self.save)
-        gate().listeners.remove(self._hands)
+        input_filter().listeners.remove(self._input)
         self.stage.world.off(SpaceEntered, self._enter_space)
         self._view.close()
         self.eternal = False
@@ -242,7 +242,7 @@ class Mirror(
 
     def on_disable(self) -> None:
         if hasattr(self, "_hands") and not self.closed:
-            self._hands.let_go()
+            self._input.let_go()
             self._view.close_portrait()
 
     @property
@@ -255,44 +255,44 @@ class Mirror(
             if self.avatar.removed or self.avatar.remote:
                 self.close()
             return
-        desk, now = self._desk, time.monotonic()
-        for notice in desk.notices:
+        model, now = self._model, time.monotonic()
+        for notice in model.notices:
             notice.seconds -= min(now - self._updated, 0.25)  # a slow start does not use up a notice's time
-        desk.notices, self._updated = [notice for notice in desk.notices if notice.seconds > 0], now
-        if self._revision != desk.library.revision:
-            self._revision, self._view.stale = desk.library.revision, True
-            desk.preferences.follow_packs()
-        desk.gestures.update()
+        model.notices, self._updated = [notice for notice in model.notices if notice.seconds > 0], now
+        if self._revision != model.library.revision:
+            self._revision, self._view.stale = model.library.revision, True
+            model.preferences.follow_packs()
+        model.gestures.update()
         if self._view.stale or now - self._glanced > _GLANCE:
-            seen, self._seen, self._glanced = self._seen, desk.outside_state(), now
+            seen, self._seen, self._glanced = self._seen, model.outside_state(), now
             self._view.stale |= seen != self._seen
-        self._hands.update()
-        if now - self._hands.acted > _QUIET:
+        self._input.update()
+        if now - self._input.acted > _QUIET:
             if now >= self._retry_at:
                 self._save(patience=0)  # a frame does not wait for another game
             self._make_an_icon()
         self._refresh()
 
     def _refresh(self) -> None:
-        view, hands = self._view, self._hands
-        view.lay_out(self._desk)
-        if (shown := (view.panel.form, view.cards.form, hands.states)) != self._painted:
+        view, panel_input = self._view, self._input
+        view.lay_out(self._model)
+        if (shown := (view.panel.form, view.cards.form, panel_input.states)) != self._painted:
             self._painted = shown
-            view.panel.paint(hands.state_of)
-            view.cards.paint(hands.state_of)
-        view.show_tooltip(view.find(hands.explained))
+            view.panel.paint(panel_input.state_of)
+            view.cards.paint(panel_input.state_of)
+        view.show_tooltip(view.find(panel_input.explained))
 
     def _make_an_icon(self) -> None:
         with contextlib.suppress(CannotDrawNow):
-            self._view.stale |= self._desk.faces.make_one(self._view.moods_shown, round(ICON * self._view.scale))
+            self._view.stale |= self._model.faces.make_one(self._view.moods_shown, round(ICON * self._view.scale))
 
     def _enter_space(self, event: SpaceEntered) -> None:
-        self._desk.enter_space(event.space, event.forced)
+        self._model.enter_space(event.space, event.forced)
 
     def _report(self) -> None:
         while self._file and self._file.reports:
             log.warning("%s", report := self._file.reports.pop(0))
-            self._desk.notify("Profile", report, 30)
+            self._model.notify("Profile", report, 30)
 
 
 def _check(stage: Stage, avatar: Avatar, dock: str, keys: Mapping[str, str | None]) -> None:

@@ -4,13 +4,13 @@ from typing import Any
 
 from ursina import application, camera
 
-from altiverse.engine.portrait import Portrait
-from ui_mirror import theme
-from ui_mirror.cards import lay_cards, lay_tooltip
-from ui_mirror.desk import Desk
-from ui_mirror.layout import Control, Form, Rect, Scroller
-from ui_mirror.panel import lay_panel
-from ui_mirror.sheet import Sheet, place, quad
+from altiverse.engine.capture.portrait import Portrait
+from ui_mirror.model.panel_state import PanelState
+from ui_mirror.pages.cards import lay_cards, lay_tooltip
+from ui_mirror.pages.panel import lay_panel
+from ui_mirror.widgets import theme
+from ui_mirror.widgets.layout import Control, Form, Rect, Scroller
+from ui_mirror.widgets.sheet import Sheet, place, quad
 
 
 def window_size() -> tuple[int, int]:
@@ -18,7 +18,7 @@ def window_size() -> tuple[int, int]:
     return max(width, 1), max(height, 1)
 
 
-class View:
+class PanelView:
     def __init__(self, parent: Any) -> None:
         self.panel, self.cards, self._tooltip = Sheet(parent, 1), Sheet(parent, 2), Sheet(parent, 3)
         self.window, self.scale = (0, 0), 1.0
@@ -31,27 +31,29 @@ class View:
         self._scrollers: dict[str, Scroller] = {}
         self._tip: tuple[str, Rect] | None = None
 
-    def lay_out(self, desk: Desk) -> None:
+    def lay_out(self, model: PanelState) -> None:
         if self.window != window_size():
             self._resize()
         if not self.stale:
             return
         self.stale = False
         (width, height), margin = self.window, round(theme.MARGIN * self.scale)
-        on_left, on_top = desk.dock.endswith("left"), desk.dock.startswith("top")
+        on_left, on_top = model.dock.endswith("left"), model.dock.startswith("top")
 
         form = Form(self.scale, self._scrollers)
-        size, glass = lay_panel(form, desk, (height - 2 * margin) / self.scale)
+        size, glass = lay_panel(form, model, (height - 2 * margin) / self.scale)
         left, top = margin if on_left else width - margin - size[0], margin if on_top else height - margin - size[1]
         self.rect = (left, top, left + size[0], top + size[1])
         self.panel.lay(form, size, (left, top), self.window)
-        self._frame_portrait(desk, self.panel.in_window(glass))
+        self._frame_portrait(model, self.panel.in_window(glass))
         self.moods_shown = [c.name.partition(":")[2] for c in form.controls if c.name.startswith("mood:") and c.shown]
 
         form = Form(self.scale, self._scrollers)
-        size = lay_cards(form, desk)
+        size = lay_cards(form, model)
         left, top = self._beside(size, top)
-        if desk.requests:  # its card is the one at the window's edge, where no other can push it from under the pointer
+        if (
+            model.requests
+        ):  # its card is the one at the window's edge, where no other can push it from under the pointer
             top = margin if on_top else height - margin - size[1]
         self.cards.lay(form, size, (left, top), self.window)
 
@@ -67,14 +69,14 @@ class View:
         left = self.rect[2] + gap if self.rect[0] + self.rect[2] <= width else self.rect[0] - gap - size[0]
         return max(min(left, width - size[0]), 0), max(min(top, height - size[1] - gap), 0)
 
-    def _frame_portrait(self, desk: Desk, rect: Rect) -> None:
+    def _frame_portrait(self, model: PanelState, rect: Rect) -> None:
         size = (rect[2] - rect[0], rect[3] - rect[1])
         if self.portrait is None or self.portrait.closed or (self.portrait.width, self.portrait.height) != size:
             self.close_portrait()
-            self.portrait = desk.stage.portrait(desk.me, size, _framing(desk), True, theme.BACKDROP)
+            self.portrait = model.stage.portrait(model.me, size, _framing(model), True, theme.BACKDROP)
             self._glass.set_texture(self.portrait._texture, 1)
             self._glass.show()
-        self.portrait.framing = _framing(desk)
+        self.portrait.framing = _framing(model)
         place(self._glass, rect, self.window)
 
     def close_portrait(self) -> None:
@@ -133,8 +135,8 @@ class View:
             self.stale = True
 
 
-def _framing(desk: Desk) -> str:
+def _framing(model: PanelState) -> str:
     """The mirror steps back to show a gesture of the arms."""
-    if desk.profile.collapsed:
+    if model.profile.collapsed:
         return "face"
-    return "body" if desk.profile.whole_body else "upper" if desk.gestures.beyond_the_head else "face"
+    return "body" if model.profile.whole_body else "upper" if model.gestures.beyond_the_head else "face"

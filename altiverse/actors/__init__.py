@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from altiverse.actors.scenery import Landmark as Landmark, Scenery as Scenery
     from altiverse.actors.scripts.lines import Script as Script, ScriptError as ScriptError
     from altiverse.actors.scripts.performance import Beat as Beat, Performance as Performance
-    from altiverse.actors.scripts.reader import load_script as load_script, read_script as read_script
+    from altiverse.actors.scripts.reading.reader import load_script as load_script, read_script as read_script
     from altiverse.actors.scripts.vocabulary import Cue as Cue, verb as verb
     from altiverse.actors.steering.avoidance import AvoidObstacles as AvoidObstacles, AvoidWalls as AvoidWalls
     from altiverse.actors.steering.behaviour import Behaviour as Behaviour, Priority as Priority, Sum as Sum
@@ -62,7 +62,7 @@ _MODULES = {
     "perception": "Sight",
     "roles": "Actor Company Part Role role",
     "scripts.lines": "Script ScriptError",
-    "scripts.reader": "load_script read_script",
+    "scripts.reading.reader": "load_script read_script",
     "scripts.performance": "Beat Performance",
     "scripts.vocabulary": "Cue verb",
     "talking.servant": "Servant",

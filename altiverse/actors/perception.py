@@ -6,10 +6,10 @@ from altiverse import checks
 from altiverse.actors.scenery import Scenery, Thing, bearing, check_thing, distance, size_of
 from altiverse.avatar import Avatar
 from altiverse.events import Point
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
-from altiverse.mind.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
-from skeleton.humanoid import Doubles
+from altiverse.mind.navigation.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
+from skeleton.core.humanoid import Doubles
 
 _SEEN_OVER = 1.3  # metres: furniture lower than this hides nothing
 _SAME_PLACE = 0.05

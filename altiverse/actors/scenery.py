@@ -9,7 +9,7 @@ from altiverse import checks
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.events import Point
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.world import World
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 from altiverse.app.checking import describe, own_problems
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.library.catalogue import Catalogue, load_catalogue
+from altiverse.library.machines import Program
 from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, kind_of, packs_for
-from altiverse.library.score import Script
-from altiverse.library.senses import SENSES
+from altiverse.library.schema.senses import SENSES
 from hfusm import Machine, Variable
+from hfusm.definition.reader import normalised
 from hfusm.problems import Problem
-from hfusm.reader import normalised
 
 _KINDS = ("moods", "gestures")
 
 
 class Found(NamedTuple):
-    script: Script
+    program: Program
     packs: list[Path]  # what a World needs to run it
 
 
@@ -30,7 +30,7 @@ def find_machine(wanted: str, content: Sequence[Path]) -> Found:
     prefix, _, name = normalised(wanted).rpartition("/")
     for kind in [prefix] if prefix in _KINDS else () if prefix else _KINDS:
         if name in catalogue.sources[kind]:
-            return Found(_script(catalogue, kind, name), packs)
+            return Found(_program(catalogue, kind, name), packs)
     if path.is_dir():
         raise AltiverseError(f"{path} is a folder: name one mood's file, or a mood and --content {path}")
     raise unknown("mood", wanted, [*catalogue.moods, *catalogue.compounds])
@@ -62,7 +62,7 @@ def _from_file(path: Path, content: list[Path]) -> Found:
         if load_catalogue(find_files([BUILT_IN, *content, path])).problems.error_count == 0:
             log.warning("%s has errors, so %s is loaded alone", catalogue.problems.errors[0].mark.file, path)
             packs = [*content, path]
-    return Found(_script(_sound(packs), kind, name), packs)
+    return Found(_program(_sound(packs), kind, name), packs)
 
 
 def _sound(packs: list[Path]) -> Catalogue:
@@ -76,8 +76,8 @@ def _refuse(problems: list[Problem]) -> None:
         raise AltiverseError("\n".join(map(describe, errors[:100])))
 
 
-def _script(catalogue: Catalogue, kind: str, name: str) -> Script:
-    script = {"moods": catalogue.moods, "gestures": catalogue.compounds}.get(kind, {}).get(name)
-    if script is None:
+def _program(catalogue: Catalogue, kind: str, name: str) -> Program:
+    program = {"moods": catalogue.moods, "gestures": catalogue.compounds}.get(kind, {}).get(name)
+    if program is None:
         raise AltiverseError(f'"{name}" is one of the {kind} and has no states; only a mood or a compound gesture has')
-    return script
+    return program

@@ -16,7 +16,7 @@ from altiverse.errors import AltiverseError, unknown
 from altiverse.library.library import Library
 from altiverse.library.packs import SUFFIXES, kind_of, packs_for
 from altiverse.world import World
-from hfusm.reader import normalised
+from hfusm.definition.reader import normalised
 
 KINDS = ("moods", "gestures", "expressions", "poses")  # in the order in which a bare name is looked for
 MOTION_FILES = (".bvh", ".glb", ".gltf", ".vrma")
@@ -29,7 +29,7 @@ _OUTCOME = 1.0  # seconds after a task, in which its result shows
 _HOLDING_POSE = "holding_the_pose"
 
 
-class Request(NamedTuple):
+class PreviewRequest(NamedTuple):
     name: str
     model: Path | None = None
     content: tuple[Path, ...] = ()
@@ -40,7 +40,7 @@ class Request(NamedTuple):
     seed: int = 1
 
 
-def write_preview(request: Request, output: Path | None) -> Path:
+def write_preview(request: PreviewRequest, output: Path | None) -> Path:
     output = output or Path(f"{Path(request.name).stem}.png")
     if output.suffix.lower() not in STILL_FILES + MOVING_FILES:
         raise AltiverseError(f"{output}: a preview's name must end in one of {', '.join(STILL_FILES + MOVING_FILES)}")
@@ -54,7 +54,7 @@ def write_preview(request: Request, output: Path | None) -> Path:
             packs[-1].write_text(json.dumps({"do": {"pose": {name: 1}}}, ensure_ascii=False), "utf-8")
         moving = output.suffix.lower() in MOVING_FILES
         with World(request.seed, packs) as world:
-            avatar, name, task = _cast(world, kind, name, request)
+            avatar, name, task = _store(world, kind, name, request)
             seconds = _rehearse(packs, kind, name, request) if task else 2.0 if kind != "moods" else 7 if moving else 21
             size = (360, 360) if task and task.middle else (270, 360)
             with Film(world, avatar, "three_quarter", size=size, marks=request.walk) as film:
@@ -63,7 +63,7 @@ def write_preview(request: Request, output: Path | None) -> Path:
     return output
 
 
-def _cast(world: World, kind: str, name: str, request: Request) -> tuple[Avatar, str, TaskSet | None]:
+def _store(world: World, kind: str, name: str, request: PreviewRequest) -> tuple[Avatar, str, TaskSet | None]:
     """The avatar, the name of what it performs, and for a gesture the way to begin it."""
     model = request.model and world.load_model(request.model)
     name = world.load_clips(request.name)[0] if kind == "clips" else name
@@ -75,7 +75,7 @@ def _cast(world: World, kind: str, name: str, request: Request) -> tuple[Avatar,
     return avatar, name, task
 
 
-def _identify(request: Request) -> tuple[str, str, list[Path]]:
+def _identify(request: PreviewRequest) -> tuple[str, str, list[Path]]:
     """The kind and name of what is asked for, and the packs that it needs."""
     path, packs = Path(request.name), list(request.content)
     if path.suffix.lower() in MOTION_FILES:
@@ -105,7 +105,7 @@ def _identify(request: Request) -> tuple[str, str, list[Path]]:
 
 
 def _film(
-    film: Film, avatar: Avatar, kind: str, name: str, task: TaskSet | None, request: Request, moving: bool
+    film: Film, avatar: Avatar, kind: str, name: str, task: TaskSet | None, request: PreviewRequest, moving: bool
 ) -> list[Image.Image]:
     if request.walk:
         avatar.move((0, 0, 1.3))
@@ -138,10 +138,10 @@ def _film(
     return [sheet([image for row in zip(*moments, strict=True) for image in row], labels, _MOMENTS)]
 
 
-def _rehearse(packs: list[Path], kind: str, name: str, request: Request) -> float:
+def _rehearse(packs: list[Path], kind: str, name: str, request: PreviewRequest) -> float:
     """A compound gesture's length is known only once it has been played, and so is whether its steps can be done."""
     with World(request.seed, packs) as world:
-        *_, task = _cast(world, kind, name, request)
+        *_, task = _store(world, kind, name, request)
         assert task is not None
         world.step(1.0)
         began, playing = world.time, task.play()

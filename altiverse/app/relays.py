@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from altiverse.errors import AltiverseError, unknown
-from altiverse.library.kinds import Space
 from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, read_sources
-from altiverse.net.protocol import Rules, is_space_name
-from altiverse.net.relay import Relay, Settings
+from altiverse.library.schema.kinds import Space
+from altiverse.net.protocol.messages import Rules, is_space_name
+from altiverse.net.relay.server import Relay, Settings
+from hfusm.definition.conversion import convert
+from hfusm.definition.reader import normalised
 from hfusm.problems import DefinitionError, Problems
-from hfusm.reader import normalised
-from hfusm.shapes import convert
 
 
 def settings_for(spaces: Sequence[str] = (), content: Sequence[Path] = (), models: Sequence[Path] = ()) -> Settings:

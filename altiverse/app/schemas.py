@@ -13,18 +13,18 @@ import msgspec
 from msgspec import inspect as types
 
 from altiverse.figure.look import Look
-from altiverse.library.actions import Do
 from altiverse.library.catalogue import Catalogue
-from altiverse.library.channels import CUES, GAIT
-from altiverse.library.gestures import Gesture
-from altiverse.library.items import ItemKind
-from altiverse.library.kinds import Expression, Header, PersonalityKind, Space
-from altiverse.library.layers import Layer
 from altiverse.library.packs import BUILT_IN, find_files
-from altiverse.library.poses import Pose
-from altiverse.library.senses import SENSES
+from altiverse.library.schema.actions import Do
+from altiverse.library.schema.channels import CUES, GAIT
+from altiverse.library.schema.gestures import Gesture
+from altiverse.library.schema.items import ItemKind
+from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
+from altiverse.library.schema.layers import Layer
+from altiverse.library.schema.poses import Pose
+from altiverse.library.schema.senses import SENSES
 from face.muscles import MUSCLE_NAMES
-from hfusm.schema import MachineShape, StateShape
+from hfusm.definition.schema import MachineShape, StateShape
 
 Schema = dict[str, Any]
 FOLDER = "schemas"  # inside a pack

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from altiverse.avatar import Avatar
-from altiverse.library.actions import Do, ReachCall
 from altiverse.library.catalogue import Catalogue
+from altiverse.library.schema.actions import Do, ReachCall
 from altiverse.playing import Playing
 from altiverse.world import World
 
@@ -35,7 +35,7 @@ def set_up(world: World, avatar: Avatar, name: str, weight: float = 1.0) -> Task
         return TaskSet(lambda: avatar.play(name, weight=weight, hold=held), held=held)
     if "between" in spots or any(do.answer for do in does):
         partner = _partner(world, avatar, ahead)
-        if world.cast.places.arrays.autonomous[avatar.row] and (asker := asker_of(catalogue, name)):
+        if world.store.places.arrays.autonomous[avatar.row] and (asker := asker_of(catalogue, name)):
             _fill_hand(world, partner, asker)
             return TaskSet(lambda: partner.play(asker, target=avatar), middle)
         _fill_hand(world, avatar, name)
@@ -80,7 +80,7 @@ def _item_for(world: World, name: str, does: list[Do], spots: set[str]) -> str |
 def _fill_hand(world: World, avatar: Avatar, gesture: str) -> bool:
     if not world.library.catalogue.lets_go(gesture):
         return False
-    world.mind.props.take(avatar.row, world.add_item("cup", avatar.position), "right")
+    world.mind.placement.take(avatar.row, world.add_item("cup", avatar.position), "right")
     return True
 
 

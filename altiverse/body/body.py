@@ -4,50 +4,50 @@ from collections.abc import Callable
 
 import numpy as np
 
-from altiverse.body.cast import Cast
-from altiverse.body.head import Head
-from altiverse.body.locomotion import Locomotion
-from altiverse.body.markers import Markers
-from altiverse.body.poser import Poser
-from altiverse.body.rota import Rota
-from altiverse.body.states import States
+from altiverse.body.head.system import HeadSystem
+from altiverse.body.locomotion.system import Locomotion
+from altiverse.body.mood.states import States
+from altiverse.body.pose.markers import Markers
+from altiverse.body.pose.poser import Poser
+from altiverse.body.update_lod import UpdateLod
 from altiverse.events import Joined, Left
-from skeleton.humanoid import Ints
+from altiverse.state.store import Store
+from skeleton.core.humanoid import Ints
 
 _PRE_ROLL, _PRE_ROLL_STEPS = 1.0, 15  # seconds
 
 
-class Body:
-    def __init__(self, cast: Cast) -> None:
-        self.states = States(cast)
-        self.locomotion = Locomotion(cast)
-        self.poser = Poser(cast)
-        self.head = Head(cast)
-        self.rota = Rota(cast)
-        self._cast, self._markers = cast, Markers(cast)
+class BodySystem:
+    def __init__(self, store: Store) -> None:
+        self.states = States(store)
+        self.locomotion = Locomotion(store)
+        self.poser = Poser(store)
+        self.head = HeadSystem(store)
+        self.update_lod = UpdateLod(store)
+        self._store, self._markers = store, Markers(store)
         self.find_company: Callable[[Ints], None] = lambda rows: None  # for those who have had no tick yet
         self._met: set[int] = set()  # the rows of those who were about before they came here, and are not yet posed
-        cast.on(Joined, self._join)
-        cast.on(Left, lambda row, _: self._met.discard(row))
+        store.events.on(Joined, self._join)
+        store.events.on(Left, lambda row, _: self._met.discard(row))
 
     def update(self, now: float, dt: float) -> None:
         self.locomotion.move(now, dt)
-        self.poser.takes.catch_up(dt)
+        self.poser.playbacks.catch_up(dt)
         if self._met:
             self._pre_roll(now - dt, now)
-        for rows, elapsed in self.rota.batches(dt):
-            with self._cast.narrowed_to(rows):
+        for rows, elapsed in self.update_lod.batches(dt):
+            with self._store.narrowed_to(rows):
                 self._pose(now, elapsed)
 
     def _join(self, row: int, event: Joined) -> None:
-        if event.time < self._cast.now - _PRE_ROLL / 2:
+        if event.time < self._store.clock.now - _PRE_ROLL / 2:
             self._met.add(row)
 
     def _pre_roll(self, until: float, now: float) -> None:
         """Go through their last second unseen, so that a head is already turned and a hand is already there."""
         rows, self._met, dt = np.array(sorted(self._met), np.int32), set(), _PRE_ROLL / _PRE_ROLL_STEPS
         self.find_company(rows)
-        with self._cast.narrowed_to(rows):
+        with self._store.narrowed_to(rows):
             for left in reversed(range(_PRE_ROLL_STEPS)):
                 then = until - left * dt
                 self.states.update(then)

@@ -4,16 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from altiverse.engine.controller import PlayerController
+    from altiverse.engine.capture.portrait import Portrait
     from altiverse.engine.film import Film
-    from altiverse.engine.lighting import Lamp, Lighting
-    from altiverse.engine.portrait import Portrait
+    from altiverse.engine.input.controller import PlayerController
+    from altiverse.engine.light.lighting import Lamp, Lighting
     from altiverse.engine.stage import Stage
     from altiverse.engine.text import PlainText
 
 __all__ = ["Film", "Lamp", "Lighting", "PlainText", "PlayerController", "Portrait", "Stage"]
 
-_MODULES = {"Lamp": "lighting", "PlainText": "text", "PlayerController": "controller"}
+_MODULES = {
+    "Lamp": "light.lighting",
+    "Lighting": "light.lighting",
+    "PlainText": "text",
+    "PlayerController": "input.controller",
+    "Portrait": "capture.portrait",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 
 _PLACE = " ".join(
     f"{space}{name}"

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from PIL import Image
 
-from altiverse.engine.floor import BACKDROP, add_floor
-from altiverse.engine.framing import point_camera, subject_of, yaw_of
-from altiverse.engine.lighting import KeyLight, Lighting, beside_camera
-from altiverse.engine.offscreen import OVERSAMPLING, Canvas
-from altiverse.engine.props import Props
+from altiverse.engine.capture.floor import BACKDROP, add_floor
+from altiverse.engine.capture.framing import point_camera, subject_of, yaw_of
+from altiverse.engine.capture.offscreen import OVERSAMPLING, Canvas
+from altiverse.engine.light.lighting import KeyLight, Lighting, beside_camera
+from altiverse.engine.render.avatars import AvatarRenderer
+from altiverse.engine.render.items import ItemRenderer
 from altiverse.engine.stills import sheet
-from altiverse.engine.troupe import Troupe
 from altiverse.errors import AltiverseError
 from altiverse.events import Point
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 if TYPE_CHECKING:
     from altiverse.avatar import Avatar
@@ -49,7 +49,7 @@ class Film:
         self.scene = scene = self._canvas.scene  # a lit node, for whatever else should be in the picture
         self.subject: tuple[Point, float] | None = None  # a middle and a span in metres, to overrule the framing
         self._key = KeyLight(scene, Lighting(shadow_samples=8), 768)
-        self._troupe, self._props = Troupe(world, scene), Props(world, scene)
+        self._renderer, self._item_renderer = AvatarRenderer(world, scene), ItemRenderer(world, scene)
         self._floor = add_floor(scene, marks)
         self._floor_for: object = None
         self._height = (-math.inf, 0.0)  # when the camera last looked, and at what height
@@ -66,8 +66,8 @@ class Film:
         radius = span * 0.7 * max(aspect, 1)
         self._key.aim(beside_camera(canvas.camera, canvas.scene), centre, radius, 0.004 + span * 0.006)
         self._lay_floor(centre)
-        self._troupe.draw()
-        self._props.draw()
+        self._renderer.draw()
+        self._item_renderer.draw()
         return canvas.snap(OVERSAMPLING)
 
     def record(
@@ -109,8 +109,8 @@ class Film:
         if self.subject is not None:
             return np.array(self.subject[0], np.float64), self.subject[1]
         if self.follow is None:
-            cast = self.world.cast
-            positions = cast.places.arrays.position[list(cast.ids) or [0]]
+            store = self.world.store
+            positions = store.places.arrays.position[list(store.ids) or [0]]
             low, high = positions.min(0), positions.max(0)
             return (low + high) / 2 + (0, 0.95, 0), max(2.4, (float(np.linalg.norm(high - low)) + 1.8) / aspect)
         centre, span = subject_of(self.world, self.follow.row, framing)
@@ -122,7 +122,7 @@ class Film:
         return centre, span
 
     def _lay_floor(self, centre: Doubles) -> None:
-        ground, around = self.world.cast.ground, (round(centre[0] / 2) * 2.0, round(centre[2] / 2) * 2.0)
+        ground, around = self.world.store.ground, (round(centre[0] / 2) * 2.0, round(centre[2] / 2) * 2.0)
         if self._floor_for != (ground, around):
             self._floor.remove_node()
             self._floor, self._floor_for = add_floor(self._canvas.scene, self._marks, ground, around), (ground, around)

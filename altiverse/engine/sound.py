@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from panda3d.core import AudioManager, AudioSound, UserDataAudio
 
 from altiverse.errors import log
-from altiverse.mind.voice import Utterance
+from altiverse.mind.speech.voice import Utterance
 from face.muscles import FaceError
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class _Playback:
     """One recording, decoded as it plays. Panda3D reads fewer formats than we accept, so it is handed samples."""
 
     def __init__(self, manager: Any, path: Path, start: float) -> None:
-        from face.audio import read_pcm  # loads libsndfile, which a game with no recordings can do without
+        from face.lipsync.audio import read_pcm  # loads libsndfile, which a game with no recordings can do without
 
         self._blocks = read_pcm(path, start, _BLOCK)
         self._start = self._decoded = start

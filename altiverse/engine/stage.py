@@ -13,24 +13,24 @@ from ursina import Entity, application, camera, mouse, scene
 
 from altiverse import checks
 from altiverse.avatar import Avatar
-from altiverse.engine.captions import Captions
-from altiverse.engine.contact import ContactShade
-from altiverse.engine.daylight import Daylight
-from altiverse.engine.icons import Face, Icons
-from altiverse.engine.lighting import Lighting
-from altiverse.engine.offscreen import is_software
-from altiverse.engine.picking import first_hit
-from altiverse.engine.portrait import BACKGROUND, Portrait
-from altiverse.engine.props import Props
-from altiverse.engine.sight import Sight
-from altiverse.engine.sockets import bone_frame
+from altiverse.engine.capture.icons import Face, Icons
+from altiverse.engine.capture.offscreen import is_software
+from altiverse.engine.capture.portrait import BACKGROUND, Portrait
+from altiverse.engine.input.picking import first_hit
+from altiverse.engine.light.contact_shadows import ContactShade
+from altiverse.engine.light.game_lights import GameLights
+from altiverse.engine.light.lighting import Lighting
+from altiverse.engine.render.avatars import AvatarRenderer
+from altiverse.engine.render.bone_frames import bone_frame
+from altiverse.engine.render.camera_view import CameraView
+from altiverse.engine.render.items import ItemRenderer
 from altiverse.engine.sound import Sound
-from altiverse.engine.troupe import Troupe
+from altiverse.engine.ui.captions import Captions
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
 from altiverse.items.item import Item
 from altiverse.world import World
-from skeleton.humanoid import BONE, Ints
+from skeleton.core.humanoid import BONE, Ints
 
 _TASK_ORDER = 10  # after Ursina updates its entities, at 0, and before Panda3D draws, at 50
 _LOADING_FRAMES = 3  # these take long to draw, in which time a greeting would be over before it was seen
@@ -77,14 +77,14 @@ class Stage(Entity):
         self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
         self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
         # Each is told what the camera sees, draws a view of its own, and returns the rows that are prominent in it.
-        self.other_views: list[Callable[[Sight], Ints]] = []
+        self.other_views: list[Callable[[CameraView], Ints]] = []
         self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
         self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
-        self._daylight = Daylight(self.lit)
-        self.troupe = Troupe(self.world, self.lit, self.detail)
-        self._props = Props(self.world, self.lit, vertex_lit=self.detail < 0.5)
-        self._contact = ContactShade(self.troupe)
-        self.captions = Captions(self.world, self.troupe, camera.ui)
+        self._daylight = GameLights(self.lit)
+        self.renderer = AvatarRenderer(self.world, self.lit, self.detail)
+        self._item_renderer = ItemRenderer(self.world, self.lit, vertex_lit=self.detail < 0.5)
+        self._contact = ContactShade(self.renderer)
+        self.captions = Captions(self.world, self.renderer, camera.ui)
         self._bound: dict[Avatar, tuple[Any, Point]] = {}
         self._sockets: dict[tuple[Avatar, int], Any] = {}
         self._portraits: list[Portrait] = []
@@ -167,7 +167,7 @@ class Stage(Entity):
         if application.window_type != "onscreen" or mouse.is_outside or mouse_is_on_ui():
             return None
         start, direction = self._sight().ray(mouse.x * 2 / camera.aspect_ratio, mouse.y * 2)
-        distance, thing = first_hit(self.troupe, self._props, start, direction)
+        distance, thing = first_hit(self.renderer, self._item_renderer, start, direction)
         blocker, stand_in = mouse.hovered_entity, self.entity_of(thing)
         if blocker is not None and blocker is not stand_in and (point := mouse.world_point) is not None:
             return thing if distance <= math.dist(point, start) else None
@@ -175,7 +175,7 @@ class Stage(Entity):
 
     def pick(self, x: float, y: float) -> Avatar | Item | None:
         """The avatar or item at a point of the window, given as `mouse.position` gives it."""
-        return first_hit(self.troupe, self._props, *self._sight().ray(x * 2 / camera.aspect_ratio, y * 2))[1]
+        return first_hit(self.renderer, self._item_renderer, *self._sight().ray(x * 2 / camera.aspect_ratio, y * 2))[1]
 
     def close(self) -> None:
         """Stop stepping and drawing for good. The World stays open."""
@@ -217,11 +217,13 @@ class Stage(Entity):
         window = tuple(max(1, pixels) for pixels in application.base.win.size)
         sight = self._sight()
         shadow = self._daylight.follow(self.lighting, camera)
-        others = [Sight(other, window[1]) for other in self.cameras if not other.is_empty() and other.node().active]
-        self.troupe.draw(sights=[sight, *others], shadow=shadow)
+        others = [
+            CameraView(other, window[1]) for other in self.cameras if not other.is_empty() and other.node().active
+        ]
+        self.renderer.draw(sights=[sight, *others], shadow=shadow)
         self._contact.draw()
-        self._props.draw()
-        prominent = [self.troupe.prominent, *(view(sight) for view in self.other_views)]
+        self._item_renderer.draw()
+        prominent = [self.renderer.prominent, *(view(sight) for view in self.other_views)]
         self.captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
         for portrait in self._portraits:
             if not self._has(portrait.avatar):
@@ -231,7 +233,7 @@ class Stage(Entity):
         self._portraits = [portrait for portrait in self._portraits if not portrait.closed]
         watched = {*self._bound, *(avatar for avatar, _ in self._sockets), *(shown.avatar for shown in self._portraits)}
         prominent.append(np.array([avatar.row for avatar in watched if not avatar.removed], np.int32))
-        self.world.body.rota.favour(np.unique(np.concatenate(prominent)))
+        self.world.body.update_lod.favour(np.unique(np.concatenate(prominent)))
 
     def _follow_entities(self) -> None:
         for avatar, (entity, offset) in list(self._bound.items()):
@@ -247,8 +249,8 @@ class Stage(Entity):
             else:
                 socket.set_mat(scene, Mat4(*bone_frame(self.world, avatar.row, bone).ravel()))
 
-    def _sight(self) -> Sight:
-        return Sight(application.base.cam, application.base.win.size[1])
+    def _sight(self) -> CameraView:
+        return CameraView(application.base.cam, application.base.win.size[1])
 
     def _has(self, avatar: Avatar) -> bool:
         return isinstance(avatar, Avatar) and self.world.roster.handles.get(avatar.id) is avatar

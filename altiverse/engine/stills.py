@@ -8,17 +8,17 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from altiverse import checks
-from altiverse.engine.crowd import Crowd
-from altiverse.engine.floor import BACKDROP, add_floor
-from altiverse.engine.framing import frame_of, point_camera, yaw_of
-from altiverse.engine.lighting import KeyLight, Lighting, beside_camera
-from altiverse.engine.offscreen import OVERSAMPLING, Canvas, host
+from altiverse.engine.capture.floor import BACKDROP, add_floor
+from altiverse.engine.capture.framing import frame_of, point_camera, yaw_of
+from altiverse.engine.capture.offscreen import OVERSAMPLING, Canvas, host
+from altiverse.engine.light.lighting import KeyLight, Lighting, beside_camera
+from altiverse.engine.render.instancing import InstancedModel
 from altiverse.errors import AltiverseError, unknown
 from altiverse.models.model import Appearance, Model
-from skeleton.humanoid import BONE_COUNT, Doubles, Floats
+from skeleton.core.humanoid import BONE_COUNT, Doubles, Floats
 
 
-class Booth:
+class StillScene:
     """The scene and buffers for pictures of one size."""
 
     def __init__(self, size: tuple[int, int]) -> None:
@@ -47,12 +47,12 @@ class Booth:
 
 
 @lru_cache(maxsize=4)
-def _booth(size: tuple[int, int], _window: Any) -> Booth:
-    return Booth(size)
+def _still(size: tuple[int, int], _window: Any) -> StillScene:
+    return StillScene(size)
 
 
-def booth_for(size: tuple[int, int]) -> Booth:
-    return _booth(checks.size("size", size, 4096), host())
+def still_scene(size: tuple[int, int]) -> StillScene:
+    return _still(checks.size("size", size, 4096), host())
 
 
 def render(
@@ -90,15 +90,15 @@ def render(
     to_world = np.array([-1, 1, 1]) * look.scale
     middle, span = middle * to_world, span * look.scale / zoom
 
-    booth = booth_for(size)
-    crowd = Crowd(model, booth.canvas.scene)
+    still = still_scene(size)
+    instances = InstancedModel(model, still.canvas.scene)
     try:
-        crowd.dress(0, look)
-        crowd.begin(np.zeros(1, np.int32))[0] = palette * to_world[:, None]
-        crowd.show_morphs(_slots(model, look, morphs or {}))
-        return booth.shoot(middle, span, -yaw_of(view), pitch, background)
+        instances.dress(0, look)
+        instances.begin(np.zeros(1, np.int32))[0] = palette * to_world[:, None]
+        instances.show_morphs(_slots(model, look, morphs or {}))
+        return still.shoot(middle, span, -yaw_of(view), pitch, background)
     finally:
-        crowd.remove()
+        instances.remove()
 
 
 def _palette(model: Model, skinning: Floats | None) -> Floats:

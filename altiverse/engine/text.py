@@ -6,8 +6,8 @@ from PIL import Image
 from ursina import Entity, Texture, camera, window
 
 from altiverse import checks
-from altiverse.engine.lettering import Align, Ink, on_plate, plate, printable, text_image, text_width, wrap
-from altiverse.guarded import Guarded
+from altiverse.engine.ui.lettering import Align, Ink, on_plate, plate, printable, text_image, text_width, wrap
+from altiverse.handles.guarded import Guarded
 
 __all__ = ["PlainText", "on_plate", "plate", "printable", "text_image", "text_width", "texture_of", "wrap"]
 

@@ -5,22 +5,22 @@ from typing import get_args
 
 import numpy as np
 
-from altiverse.figure import eyes, skull
 from altiverse.figure.bones import rest_positions, strongest_four
-from altiverse.figure.creases import creased
-from altiverse.figure.ears import ear
-from altiverse.figure.extras import beard, glasses
-from altiverse.figure.hair import HAIRSTYLES
+from altiverse.figure.clothes.outfits import OUTFITS
+from altiverse.figure.head import eyes, skull
+from altiverse.figure.head.creases import creased
+from altiverse.figure.head.ears import ear
+from altiverse.figure.head.extras import beard, glasses
+from altiverse.figure.head.hair import HAIRSTYLES
+from altiverse.figure.head.mouth import teeth_and_tongue
 from altiverse.figure.look import Beard, Glasses, Tint
 from altiverse.figure.mesh import Array, Mesh, join, unit, vertex_normals
-from altiverse.figure.mouth import teeth_and_tongue
-from altiverse.figure.outfits import OUTFITS
 from altiverse.figure.shapes import shaped_body, shaped_head
 from altiverse.figure.skin import skin
 from altiverse.figure.storage import MATERIALS, MORPH_NAMES
 from altiverse.models.model import Morph, Primitive
-from skeleton.humanoid import BONE_COUNT
-from skeleton.rig import Rig
+from skeleton.core.humanoid import BONE_COUNT
+from skeleton.core.rig import Rig
 
 _STILL = 3e-4  # metres: a vertex that a morph moves less is left out of it, since drawing pays for each
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from altiverse.figure import skull
+from altiverse.figure.head import skull
 from altiverse.figure.mesh import MIRROR, Array, ramp, unit
-from skeleton.humanoid import BONE, BONE_COUNT, BONES
+from skeleton.core.humanoid import BONE, BONE_COUNT, BONES
 
 LEG_X, KNEE_Y = 0.088, 0.495
 SHOULDER = np.array([0.162, 1.368, -0.015])

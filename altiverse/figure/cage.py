@@ -11,7 +11,7 @@ from scipy import sparse
 from altiverse.figure.look import Tint
 from altiverse.figure.mesh import MIRROR, WHITE, Array, Mesh, blend, ramp, vertex_normals
 from altiverse.models.model import Colour
-from skeleton.humanoid import BONE_COUNT, OPPOSITE
+from skeleton.core.humanoid import BONE_COUNT, OPPOSITE
 
 
 class Paint(NamedTuple):

@@ -4,20 +4,21 @@ import functools
 import hashlib
 from pathlib import Path
 
-import skeleton.humanoid
-import skeleton.rig
+from altiverse_kernels.cache import cache_folder
+
+import skeleton.core.humanoid
+import skeleton.core.rig
 from altiverse.figure import storage
 from altiverse.figure.look import Look, appearance
 from altiverse.models.model import Model
-from skeleton.jit import cache_folder
 
 
 def cache_file() -> Path:
     """Named by a hash of all that the figure is made from."""
     sources = [
         *sorted(Path(__file__).parent.glob("*.py")),
-        Path(skeleton.humanoid.__file__),
-        Path(skeleton.rig.__file__),
+        Path(skeleton.core.humanoid.__file__),
+        Path(skeleton.core.rig.__file__),
     ]
     digest = hashlib.sha256(b"".join([repr(storage.MORPH_NAMES).encode(), *map(Path.read_bytes, sources)]))
     return cache_folder() / "figure" / f"{digest.hexdigest()[:16]}.npz"

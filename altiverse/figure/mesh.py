@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.spatial import ConvexHull
 
 from altiverse.figure.look import Tint
-from skeleton.humanoid import BONE_COUNT, HEAD, OPPOSITE
+from skeleton.core.humanoid import BONE_COUNT, HEAD, OPPOSITE
 
 Array = NDArray[Any]
 MIRROR = np.array([-1.0, 1.0, 1.0])

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from altiverse.figure.bones import LEG_X, SHOULDER
+from altiverse.figure.head.skull import EYE_X
 from altiverse.figure.look import SHAPES
 from altiverse.figure.mesh import Array, Mesh, bump, ramp, xyz
-from altiverse.figure.skull import EYE_X
-from skeleton.humanoid import LOWER_ARM, LOWER_LEG, UPPER_ARM, UPPER_LEG
+from skeleton.core.humanoid import LOWER_ARM, LOWER_LEG, UPPER_ARM, UPPER_LEG
 
 _TRUNK_LEVELS = (0.6, 0.88, 0.98, 1.08, 1.2, 1.3, 1.39, 1.44)
 # Growth in proportion: the trunk's width, front and back at those levels; thigh, knee and calf; upper arm and forearm.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from altiverse.figure import eyes, mouth, skull
+from altiverse.figure.head import eyes, mouth, skull
 from altiverse.figure.look import Tint
 from altiverse.figure.mesh import (
     MIRROR,
@@ -23,7 +23,7 @@ from altiverse.figure.mesh import (
     xyz,
 )
 from face.muscles import MUSCLES
-from skeleton.humanoid import BONE_COUNT, HEAD, NECK, UPPER_CHEST
+from skeleton.core.humanoid import BONE_COUNT, HEAD, NECK, UPPER_CHEST
 
 _NECK_POINTS = 20
 _LIP_SHAPES = ("shapeLipsThin", "shapeLipsFull", "shapeMasculine", "shapeFeminine")

@@ -9,7 +9,7 @@ from altiverse.archives import read_arrays, write_arrays
 from altiverse.figure.look import SHAPES
 from altiverse.models.model import Material, Morph, Primitive
 from face.muscles import MUSCLES
-from skeleton.rig import Rig
+from skeleton.core.rig import Rig
 
 MORPH_NAMES = SHAPES + MUSCLES
 MATERIALS = {

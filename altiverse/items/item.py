@@ -7,8 +7,8 @@ from typing import Any, Protocol, get_args
 from altiverse import checks
 from altiverse.errors import AltiverseError, escaped
 from altiverse.events import Point, Triggered
-from altiverse.library.items import RADIUS, ItemKind, Occasion, Trigger
-from altiverse.placed import Placed
+from altiverse.handles.placed import Placed
+from altiverse.library.schema.items import RADIUS, ItemKind, Occasion, Trigger
 
 TriggerHandler = Callable[[Triggered], object]
 _ADVICE = {

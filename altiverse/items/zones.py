@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
-from skeleton.humanoid import Doubles, Flags, Ints
-from skeleton.jit import kernel
+from altiverse_kernels.jit import kernel
+
+from skeleton.core.humanoid import Doubles, Flags, Ints
 
 _MARGIN = 0.05  # metres beyond the radius before someone has left, so that the edge does not flicker
 _FACING = math.cos(math.radians(25))

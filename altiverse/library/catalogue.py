@@ -11,24 +11,24 @@ import numpy as np
 
 from altiverse.errors import AltiverseError
 from altiverse.figure.look import Look
-from altiverse.library.actions import AWAITED, Do
-from altiverse.library.channels import CUES
 from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, without_gestures
-from altiverse.library.gestures import Gesture
-from altiverse.library.items import ItemKind
-from altiverse.library.kinds import Expression, Header, PersonalityKind, Space
-from altiverse.library.layers import Layer
+from altiverse.library.machines import MachineSet, Program
 from altiverse.library.packs import BUILT_IN, File, Source, packs_for, read_sources
-from altiverse.library.poses import Pose
-from altiverse.library.score import Score, Script
-from altiverse.library.senses import TRAITS, ready_made, sense_names
+from altiverse.library.schema.actions import AWAITED, Do
+from altiverse.library.schema.channels import CUES
+from altiverse.library.schema.gestures import Gesture
+from altiverse.library.schema.items import ItemKind
+from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
+from altiverse.library.schema.layers import Layer
+from altiverse.library.schema.poses import Pose
+from altiverse.library.schema.senses import TRAITS, ready_made, sense_names
 from face.muscles import MUSCLE_NAMES, MUSCLES, muscle_indices
 from hfusm import Host, Variable, compile_machine
+from hfusm.definition.conversion import convert
+from hfusm.definition.reader import Node
 from hfusm.problems import Problem, Problems, quoted, suggest
-from hfusm.reader import Node
-from hfusm.shapes import convert
-from skeleton.clip import Clip
-from skeleton.humanoid import Floats
+from skeleton.core.clip import Clip
+from skeleton.core.humanoid import Floats
 
 Shape = TypeVar("Shape")
 CUE_PREFIX = "cues/"
@@ -57,14 +57,14 @@ class Catalogue:
         self.spaces = self._convert_all("spaces", Space)
         self.traits = tuple(dict.fromkeys([*TRAITS, *(name for p in self.personalities.values() for name in p.traits)]))
 
-        self.moods: dict[str, Script] = {}
-        self.compounds: dict[str, Script] = {}
+        self.moods: dict[str, Program] = {}
+        self.compounds: dict[str, Program] = {}
         self.gestures: dict[str, Gesture] = {}
         self.clips: dict[str, Clip] = {}  # those that gestures name
         self.keywords: dict[str, str] = {}  # a word or phrase in chat, and its gesture
         for name, source in self.sources["moods"].items():
-            if source.node is not None and (script := self._compile(name, source.node, is_mood=True)):
-                self.moods[name] = script
+            if source.node is not None and (program := self._compile(name, source.node, is_mood=True)):
+                self.moods[name] = program
         for name, source in self.sources["gestures"].items():
             if source.node is not None:
                 self._add_gesture(name, source, source.node)
@@ -72,7 +72,7 @@ class Catalogue:
         self._refuse_cycles()
         self._check_weights()
         if not self.problems.error_count:
-            self.score = Score([*self.moods.values(), *self.compounds.values()], list(self.poses), self.muscles)
+            self.machines = MachineSet([*self.moods.values(), *self.compounds.values()], list(self.poses), self.muscles)
 
     def header(self, kind: str, name: str) -> Header:
         return self.sources[kind][name].header
@@ -96,7 +96,7 @@ class Catalogue:
     @property
     def state_names(self) -> list[str]:
         """Every state by its path, and by its mood and last name."""
-        states = [(mood, state) for mood, script in self.moods.items() for state in script.machine.states[1:]]
+        states = [(mood, state) for mood, program in self.moods.items() for state in program.machine.states[1:]]
         return list(dict.fromkeys(f"{mood}/{name}" for mood, state in states for name in (state.path, state.name)))
 
     def does_of(self, gesture: str) -> list[Do]:
@@ -137,7 +137,7 @@ class Catalogue:
         converted = {name: convert(node, shape, self.problems, self._names) for name, node in nodes.items()}
         return {name: definition for name, definition in converted.items() if definition is not None}
 
-    def _compile(self, name: str, node: Node, is_mood: bool) -> Script | None:
+    def _compile(self, name: str, node: Node, is_mood: bool) -> Program | None:
         does: dict[int, Do | None] = {}
 
         def check_do(do: Node, outputs: Mapping[str, Variable], problems: Problems) -> None:
@@ -151,12 +151,12 @@ class Catalogue:
         machine = compile_machine(node, self.problems, host=host, name=name)
         if machine is None:
             return None
-        return Script(name, machine, tuple(does.get(id(state.do)) for state in machine.states), is_mood)
+        return Program(name, machine, tuple(does.get(id(state.do)) for state in machine.states), is_mood)
 
     def _add_gesture(self, name: str, source: Source, node: Node) -> None:
         if _MACHINE_KEYS & node.mapping.keys():
-            if script := self._compile(name, node.without("keywords"), is_mood=False):
-                self.compounds[name] = script
+            if program := self._compile(name, node.without("keywords"), is_mood=False):
+                self.compounds[name] = program
             if listed := node.get("keywords"):
                 convert(listed, list[str], self.problems)
         elif gesture := convert(node, Gesture, self.problems, self._names):
@@ -210,8 +210,8 @@ class Catalogue:
 
     def _refuse_cycles(self) -> None:
         uses = {
-            name: {used: state for state, do in enumerate(script.does) if do for used in do.gesture_names}
-            for name, script in self.compounds.items()
+            name: {used: state for state, do in enumerate(program.does) if do for used in do.gesture_names}
+            for name, program in self.compounds.items()
         }
         while True:
             try:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hfusm.reader import Node
+from hfusm.definition.reader import Node
 
 MOTION_FILES = (".bvh", ".glb", ".gltf", ".vrma", ".vrm")
 _MOST_HASHES = 16

@@ -11,14 +11,14 @@ import msgspec
 from altiverse import checks
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.figure.look import Look
+from altiverse.library.bake.baker import ClipBaker
 from altiverse.library.catalogue import Catalogue, load_catalogue
-from altiverse.library.kinds import Header
 from altiverse.library.packs import BUILT_IN, DEEPEST, File, Source, find_files, is_definition
-from altiverse.library.repertoire import Repertoire
-from altiverse.library.senses import sense_names
+from altiverse.library.schema.kinds import Header
+from altiverse.library.schema.senses import sense_names
 from altiverse.models.loading import load_clips
 from hfusm import DefinitionError
-from skeleton.clip import Clip
+from skeleton.core.clip import Clip
 
 PathLike = str | os.PathLike[str]
 _WATCH_INTERVAL = 0.25  # seconds by the wall clock, since a paused world still reloads
@@ -54,7 +54,7 @@ class Library:
         self._seen: tuple[File, ...] = ()  # at the last look
         self._built_in = find_files(self.packs[:1])
         self.reload()
-        self.repertoire = Repertoire(self)
+        self.baker = ClipBaker(self)
         for pack in self.packs[1:]:
             if not any(file.path.is_relative_to(pack) for file in self._files) and _holds_definitions(pack):
                 log.warning("%s: nothing is loaded, as a pack keeps its files in moods/, gestures/ and so on", pack)
@@ -71,9 +71,9 @@ class Library:
         for problem in catalogue.left_out.values():
             log.warning("%s: %s", problem.mark, problem.message)
         self.revision += 1
-        self.catalogue, self.score = catalogue, catalogue.score
-        self.moods = {name: script.machine for name, script in catalogue.moods.items()}
-        self.compounds = {name: script.machine for name, script in catalogue.compounds.items()}
+        self.catalogue, self.machines = catalogue, catalogue.machines
+        self.moods = {name: program.machine for name, program in catalogue.moods.items()}
+        self.compounds = {name: program.machine for name, program in catalogue.compounds.items()}
         self.gestures, self.poses, self.layers = catalogue.gestures, catalogue.poses, catalogue.layers
         self.expressions, self.face_names, self.muscles = catalogue.expressions, catalogue.face_names, catalogue.muscles
         self.items, self.looks, self.spaces = catalogue.items, catalogue.looks, catalogue.spaces
@@ -81,7 +81,7 @@ class Library:
         self.states_named = catalogue.states_named
         self.pose_names = list(catalogue.poses)
         self.clips |= catalogue.clips
-        machines = [script.machine for script in self.score.scripts]
+        machines = [program.machine for program in self.machines.programs]
         declared = [name for machine in machines for name in machine.inputs]
         self.inputs = list(dict.fromkeys([*sense_names(self.moods, self.traits), *declared]))
         self.events = frozenset(event for machine in machines for event in machine.events)

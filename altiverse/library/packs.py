@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import content
 from altiverse.errors import AltiverseError
-from altiverse.library.kinds import FORMAT, Header
+from altiverse.library.schema.kinds import FORMAT, Header
+from hfusm.definition.conversion import convert
+from hfusm.definition.reader import Node, merge, normalised, read_file
 from hfusm.problems import DefinitionError, Mark, Problems, quoted
-from hfusm.reader import Node, merge, normalised, read_file
-from hfusm.shapes import convert
 
 BUILT_IN = Path(content.__file__).parent
 KINDS = ("moods", "gestures", "expressions", "poses", "layers", "items", "personalities", "looks", "spaces")

@@ -12,12 +12,12 @@ from PIL import Image
 
 from altiverse import checks
 from altiverse.errors import AltiverseError
-from altiverse.models.glb_writer import INDICES, VERTICES, GlbWriter, Json
-from altiverse.models.materials import WRAPS, to_linear
+from altiverse.models.gltf.glb_writer import INDICES, VERTICES, GlbWriter, Json
+from altiverse.models.gltf.materials import WRAPS, to_linear
 from altiverse.models.model import Appearance, Material, Model, Primitive, Springs
-from altiverse.models.reposing import strongest
-from skeleton.humanoid import BONE_COUNT, BONES, HIPS, LANES, PARENT, SHIFT, Doubles, Ints, rest_pose
-from skeleton.retarget_maths import Y, continuous, to_quaternions, transposed, unit
+from altiverse.models.normalise.reposing import strongest
+from skeleton.core.humanoid import BONE_COUNT, BONES, HIPS, LANES, PARENT, SHIFT, Doubles, Ints, rest_pose
+from skeleton.retarget.matrices import Y, continuous, to_quaternions, transposed, unit
 
 _WRAP_CODES = {name: code for code, name in WRAPS.items()}
 

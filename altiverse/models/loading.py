@@ -10,15 +10,15 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 
 from altiverse.errors import AltiverseError
-from altiverse.models.building import build_model
-from altiverse.models.clips import bvh_clip, gltf_clips
 from altiverse.models.files import read_bytes, refuse_other_formats
-from altiverse.models.gltf import Document
+from altiverse.models.gltf.document import Document
 from altiverse.models.model import Model
+from altiverse.models.motion.clips import bvh_clip, gltf_clips
+from altiverse.models.normalise.building import build_model
 from altiverse.models.report import Report
 from altiverse.models.sidecar import SidecarError, sidecar_path
-from skeleton.clip import Clip
-from skeleton.retarget_maths import RetargetError
+from skeleton.core.clip import Clip
+from skeleton.retarget.matrices import RetargetError
 
 Stamp = tuple[object, ...]
 

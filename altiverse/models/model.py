@@ -1,6 +1,6 @@
 """A humanoid as the rest of Altiverse sees it, whether loaded from a file or generated.
 
-The mesh stands in the T-pose, in body space (see `skeleton.humanoid`). Joints 0 to 54 are the humanoid bones, and
+The mesh stands in the T-pose, in body space (see `skeleton.core.humanoid`). Joints 0 to 54 are the humanoid bones, and
 any further ones are spring joints. Colours are sRGB, from 0 to 1.
 """
 
@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from skeleton.humanoid import BONE_COUNT, Floats, Ints
-from skeleton.rig import Rig
+from skeleton.core.humanoid import BONE_COUNT, Floats, Ints
+from skeleton.core.rig import Rig
 
 Colour = tuple[float, float, float]
 

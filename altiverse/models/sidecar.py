@@ -8,10 +8,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from altiverse.errors import AltiverseError
-from hfusm import shapes
+from hfusm.definition import conversion
+from hfusm.definition.reader import Node, read_file
 from hfusm.problems import DefinitionError, Problems, quoted
-from hfusm.reader import Node, read_file
-from skeleton.humanoid import BONE, BONES, Doubles
+from skeleton.core.humanoid import BONE, BONES, Doubles
 
 
 class SidecarError(AltiverseError):
@@ -59,7 +59,7 @@ def read_sidecar(model: Path, joints: list[str], meshes: list[str]) -> Sidecar:
         node = read_file(path)
         if "clip" in node.mapping:  # a gesture that shares its name with its clip
             return Sidecar()
-        overrides = shapes.convert(node, Overrides, problems, {"joints": joints, "meshes": meshes})
+        overrides = conversion.convert(node, Overrides, problems, {"joints": joints, "meshes": meshes})
         _check_bones(node, problems)
         problems.raise_errors()
     except DefinitionError as error:

@@ -16,8 +16,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from altiverse.errors import AltiverseError, log
-from altiverse.net.protocol import Id, Label, pack, unpack
-from altiverse.net.wire import ProtocolError
+from altiverse.net.protocol.messages import Id, Label, pack, unpack
+from altiverse.net.protocol.wire import ProtocolError
 
 MAGIC = b"ALTIVERSE RECORDING\n"
 VERSION = 1
@@ -34,7 +34,7 @@ class About(msgspec.Struct):
     packs: Label = ""
 
 
-class Line(msgspec.Struct, array_like=True, gc=False):
+class RecordedEvent(msgspec.Struct, array_like=True, gc=False):
     id: Id
     at: _Microseconds  # into the recording, when it was performed
     age: _Microseconds  # how old it was by then
@@ -48,7 +48,7 @@ class Record(NamedTuple):
     size: int
 
 
-_ABOUT, _LINES = msgspec.msgpack.Decoder(About), msgspec.msgpack.Decoder(list[Line])
+_ABOUT, _LINES = msgspec.msgpack.Decoder(About), msgspec.msgpack.Decoder(list[RecordedEvent])
 
 
 def microseconds(seconds: float) -> int:
@@ -66,7 +66,7 @@ class RecordingWriter:
         except OSError as error:
             raise AltiverseError(f"cannot write {path}: {error.strerror}") from None
 
-    def write(self, kind: int, time: float, content: About | list[Line]) -> None:
+    def write(self, kind: int, time: float, content: About | list[RecordedEvent]) -> None:
         body = _STAMP.pack(microseconds(time), kind) + pack(content)
         left = memoryview(_FRAME.pack(len(body), zlib.crc32(body)) + body)
         while left:
@@ -117,7 +117,7 @@ class Recording:
         snapshot = self._snapshots[max(bisect.bisect_right(self._snapshots, time, key=lambda each: each.time) - 1, 0)]
         return snapshot, bisect.bisect_right(self.records, snapshot.offset, key=lambda each: each.offset)
 
-    def lines(self, record: Record) -> list[Line]:
+    def lines(self, record: Record) -> list[RecordedEvent]:
         self._file.seek(record.offset)
         return unpack(_LINES, self._file.read(record.size))
 

@@ -11,13 +11,13 @@ import msgspec
 
 from altiverse import checks, events
 from altiverse.events import Event
-from altiverse.library.kinds import Space
 from altiverse.library.library import Library
 from altiverse.library.packs import find_files
-from altiverse.net.client import Arrival, Client, Status, check_url
-from altiverse.net.codec import with_ids
-from altiverse.net.protocol import Notice, Pong, Relays, Welcome
-from altiverse.net.uplink import Uplink
+from altiverse.library.schema.kinds import Space
+from altiverse.net.client.socket import Arrival, Client, Status, check_url
+from altiverse.net.client.uplink import Uplink
+from altiverse.net.protocol.codec import with_ids
+from altiverse.net.protocol.messages import Notice, Pong, Relays, Welcome
 from altiverse.replication.downlink import Downlink
 from altiverse.replication.names import Names
 
@@ -48,7 +48,7 @@ class Connection:
             earlier.close()
         packs = digest_of(world.library)
         self.client = Client(self.url, token, packs)
-        self._world, self._cast, self._roster = world, world.cast, world.roster
+        self._world, self._store, self._roster = world, world.store, world.roster
         self._names, self._uplink = Names(self.client.name), Uplink()
         self._downlink = Downlink(world.roster, self._uplink, self._names, packs, self._own)
         self._line = 0
@@ -61,7 +61,7 @@ class Connection:
         for id, handle in self._roster.handles.items():
             if not handle.remote:
                 self._own(id)
-        self._cast.senders.append(self._issued)
+        self._store.events.senders.append(self._issued)
         self._roster.make_room = self._downlink.make_room
         world.links.append(self)
         atexit.register(self.client.close)  # so that others need not wait to see whether we come back
@@ -95,7 +95,7 @@ class Connection:
         self._downlink.horizon = until
         for arrival in self.client.arrivals():
             # What waited here while the world was not stepped is not late.
-            self._downlink.shift = max(shift, self._cast.now - self.client.relay_time(arrival.wall) - _UNEVEN)
+            self._downlink.shift = max(shift, self._store.clock.now - self.client.relay_time(arrival.wall) - _UNEVEN)
             self._take(arrival, wall)
         self._downlink.review(wall)
         self._downlink.keep_step(self.client.relay_time(wall), shift)
@@ -103,7 +103,7 @@ class Connection:
     def send(self) -> None:
         wall = time.monotonic()
         self._mind_pauses(wall)
-        now, claimed = self._cast.now, set(map(self._names.outward, self._roster.claimed))
+        now, claimed = self._store.clock.now, set(map(self._names.outward, self._roster.claimed))
         frames = self._uplink.flush(now, wall, self.client.relay_time(now - self._shift), claimed)
         self.client.send(self._line, frames)
 
@@ -115,7 +115,7 @@ class Connection:
         self.send()
         self.client.close()
         atexit.unregister(self.client.close)
-        self._cast.senders.remove(self._issued)
+        self._store.events.senders.remove(self._issued)
         self._roster.make_room = None
         if self in self._world.links:
             self._world.links.remove(self)
@@ -123,7 +123,7 @@ class Connection:
 
     def _read_clock(self, until: float, wall: float) -> None:
         """A frame is often late and never early, so the most punctual of the last few tells the time."""
-        readings, shift, paused = self._readings, until - wall, until <= self._cast.now + 1e-6
+        readings, shift, paused = self._readings, until - wall, until <= self._store.clock.now + 1e-6
         while readings and (paused or readings[-1][0] <= shift):
             readings.pop()
         readings.append((shift, wall))
@@ -143,7 +143,7 @@ class Connection:
                 self._downlink.reopen(wall)
                 self._enter(message)
             elif isinstance(message, Notice):
-                self._cast.warn_once(f"the relay refuses: {message.text}")
+                self._store.warn_once(f"the relay refuses: {message.text}")
             elif not isinstance(message, Pong | Relays):
                 self._downlink.take(message, wall)
 
@@ -155,16 +155,16 @@ class Connection:
             self._world.enter_space(welcome.space, rules)
 
     def _own(self, id: str) -> None:
-        standing = self._roster.ledger.snapshot(self._cast.rows[id], self._cast.now)
+        standing = self._roster.ledger.snapshot(self._store.rows[id], self._store.clock.now)
         self._uplink.own(self._names.outward(id), [with_ids(event, self._names.outward) for event in standing])
 
     def _issued(self, row: int, event: Event) -> None:
-        id, wall = self._names.outward(self._cast.ids[row]), time.monotonic()
+        id, wall = self._names.outward(self._store.ids[row]), time.monotonic()
         event = with_ids(event, self._names.outward)
         if isinstance(event, events.InductionAsked):
             self._uplink.ask(id, msgspec.structs.replace(event, ticket=self._names.prefix + event.ticket), wall)
         elif isinstance(event, events.Left):
-            self._uplink.remove(id, self._cast.now, wall)
+            self._uplink.remove(id, self._store.clock.now, wall)
         elif isinstance(event, events.Joined | events.ItemAdded) and id not in self._uplink.outboxes:
             self._uplink.own(id, [event])
         else:
@@ -172,8 +172,8 @@ class Connection:
 
     def _mind_pauses(self, wall: float) -> None:
         """While our world is paused, others see our walkers stand."""
-        if self._cast.now != self._advanced[0]:
-            self._advanced = self._cast.now, wall
+        if self._store.clock.now != self._advanced[0]:
+            self._advanced = self._store.clock.now, wall
             while self._halted:
                 self._report_place(self._halted.pop(), wall, moving=True)
         elif wall - self._advanced[1] > _PAUSE and not self._halted:
@@ -182,12 +182,12 @@ class Connection:
                 self._report_place(id, wall, moving=False)
 
     def _report_place(self, id: str, wall: float, moving: bool) -> None:
-        if (row := self._cast.rows.get(self._names.inward(id))) is None:
+        if (row := self._store.rows.get(self._names.inward(id))) is None:
             return
         last = self._roster.ledger.rows[row].get("place")
         if isinstance(last, events.Moved):
-            age = self._cast.now - last.time
+            age = self._store.clock.now - last.time
             x, y, z = (at + rate * age for at, rate in zip(last.position, last.velocity, strict=True))
             velocity = last.velocity if moving else (0.0, 0.0, 0.0)
-            moved = events.Moved(checks.to_millimetres((x, y, z)), velocity, last.heading, time=self._cast.now)
+            moved = events.Moved(checks.to_millimetres((x, y, z)), velocity, last.heading, time=self._store.clock.now)
             self._uplink.put(id, moved, wall)

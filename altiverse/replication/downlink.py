@@ -11,12 +11,12 @@ from altiverse import events
 from altiverse.checks import LONGEST
 from altiverse.events import Event
 from altiverse.items.item import Item
-from altiverse.net import protocol
-from altiverse.net.codec import decode, with_ids
-from altiverse.net.ledger import PLACE, PRESENCE
-from altiverse.net.protocol import LOCAL, Asked, Denied, Entry, Gone, Granted, Presence, Snapshot, Update
-from altiverse.net.uplink import Uplink
-from altiverse.net.wire import ProtocolError
+from altiverse.net.client.uplink import Uplink
+from altiverse.net.protocol import messages
+from altiverse.net.protocol.codec import decode, with_ids
+from altiverse.net.protocol.ledger import PLACE, PRESENCE
+from altiverse.net.protocol.messages import LOCAL, Asked, Denied, Entry, Gone, Granted, Presence, Snapshot, Update
+from altiverse.net.protocol.wire import ProtocolError
 from altiverse.replication.inducers import Inducers
 from altiverse.replication.names import Names
 from altiverse.replication.replica import Replica, Told, named_in, perform_safely
@@ -36,7 +36,7 @@ _MOMENTS = (events.GesturePlayed, events.Spoke, events.Jumped)
 
 class Downlink:
     def __init__(self, roster: "Roster", uplink: Uplink, names: Names, packs: str, own: Callable[[str], None]) -> None:
-        self._roster, self._cast, self._uplink, self._names, self._packs = roster, roster.cast, uplink, names, packs
+        self._roster, self._store, self._uplink, self._names, self._packs = roster, roster.store, uplink, names, packs
         self._own = own  # begins to send an avatar or item
         self._replicas: dict[str, Replica] = {}
         self._leaving: dict[str, Replica] = {}
@@ -58,8 +58,8 @@ class Downlink:
             replica.halt_at = min(replica.halt_at, wall + _BLIND_WALK)
 
     def reopen(self, wall: float) -> None:
-        self._entered = min(self._entered, self._cast.now)
-        self._doubted = dict.fromkeys(self._replicas, wall + protocol.GRACE + 1)
+        self._entered = min(self._entered, self._store.clock.now)
+        self._doubted = dict.fromkeys(self._replicas, wall + messages.GRACE + 1)
 
     def take(self, message: Snapshot | Update | Gone | Granted | Asked | Denied | Presence, wall: float) -> None:
         self._wall = wall
@@ -81,7 +81,7 @@ class Downlink:
                 refusal = events.InductionEnded(request.mood, "refused", ticket=ticket)
                 self._perform_now(self._names.inward(message.id), refusal)
         except ProtocolError as error:
-            self._cast.warn_once(f"skipping a message from the relay: {error}")
+            self._store.warn_once(f"skipping a message from the relay: {error}")
 
     def review(self, wall: float) -> None:
         """Attend to whatever waits on the wall clock."""
@@ -99,7 +99,9 @@ class Downlink:
 
     def keep_step(self, relay_time: float, shift: float) -> None:
         """At the same moments in every game, so that all correct a drift alike."""
-        if (check := int(relay_time * _STEP_CHECKS)) != self._step_check and self.horizon > self._cast.now + 1e-6:
+        if (
+            check := int(relay_time * _STEP_CHECKS)
+        ) != self._step_check and self.horizon > self._store.clock.now + 1e-6:
             self._step_check = check
             for replica in self._replicas.values():
                 replica.keep_step(shift + DELAY)
@@ -126,7 +128,7 @@ class Downlink:
             self._uplink.answered(event.ticket, ended=event.closes)
             event.ticket = event.ticket.removeprefix(self._names.prefix)
         at = (entry.time + offset) / 1000 + self.shift + DELAY
-        event.time = round(min(max(at, self._cast.now - LONGEST), self.horizon + DELAY), 6)
+        event.time = round(min(max(at, self._store.clock.now - LONGEST), self.horizon + DELAY), 6)
         return Told(entry.sequence, entry.time / 1000, event)
 
     def _update(self, update: Update) -> None:
@@ -136,7 +138,7 @@ class Downlink:
         for entry in update.entries:
             told = self._told(entry, update.offset)
             if isinstance(told.event, _MOMENTS):
-                told.event.time = max(told.event.time, self._cast.now - _LATEST_ENTRY)
+                told.event.time = max(told.event.time, self._store.clock.now - _LATEST_ENTRY)
             replica.follow(told, self._wall)
         replica.keep_time(update.offset / 1000, self.shift)
 
@@ -145,7 +147,7 @@ class Downlink:
         if story.id.startswith((LOCAL, self._names.prefix)):
             return
         if snapshot.packs != self._packs:
-            self._cast.warn_once(
+            self._store.warn_once(
                 "another player's content packs differ from ours: what we lack is skipped, and the rest may vary"
             )
         told = [self._told(entry, story.offset) for entry in story.entries]
@@ -162,8 +164,8 @@ class Downlink:
             heard = sequence if life == story.life else 0
             for each in told:  # how it stands shows at once
                 if not isinstance(each.event, _MOMENTS):
-                    each.event.time = min(each.event.time, self._cast.now)
-            told.sort(key=lambda each: max(each.event.time, self._cast.now))
+                    each.event.time = min(each.event.time, self._store.clock.now)
+            told.sort(key=lambda each: max(each.event.time, self._store.clock.now))
         self._doubted.pop(id, None)
         self._senders.own(snapshot.owner, replica.handle)
         replica.halt_at = math.inf if snapshot.live else self._wall + _BLIND_WALK
@@ -182,11 +184,11 @@ class Downlink:
         for row, channels in self._roster.ledger.rows.items():
             for event in channels.values():
                 if named_in(event) == id and not isinstance(event, events.GesturePlayed):
-                    again = msgspec.structs.replace(with_ids(event, self._names.outward), time=self._cast.now)
-                    self._uplink.put(self._names.outward(self._cast.ids[row]), again, self._wall)
+                    again = msgspec.structs.replace(with_ids(event, self._names.outward), time=self._store.clock.now)
+                    self._uplink.put(self._names.outward(self._store.ids[row]), again, self._wall)
 
     def _set_apart(self, id: str, kind: str) -> None:
-        self._cast.warn_once(f'another client has the id "{id}" on another kind of thing, so the two are not shared')
+        self._store.warn_once(f'another client has the id "{id}" on another kind of thing, so the two are not shared')
         self._uplink.decline(self._names.outward(id))
         theirs = self._names.set_apart(id, kind)
         self._drop(self._names.outward(id))  # a third game's copy of ours, which we shall meet again as ours
@@ -208,19 +210,19 @@ class Downlink:
         self._uplink.disown(self._names.outward(id))
         if isinstance(presence, events.Joined) and isinstance(place, events.Moved):
             presence = msgspec.structs.replace(presence, position=place.position, heading=place.heading)
-        presence = msgspec.structs.replace(presence, time=min(presence.time, self._cast.now))
+        presence = msgspec.structs.replace(presence, time=min(presence.time, self._store.clock.now))
         if handle is None:
             self._admit(id, presence)
         elif replica is None:
             self._surrender(id, presence)
         elif isinstance(presence, events.Joined):  # it decides who wins an item, so all must have the same
-            self._cast.places.arrays.seed[handle.row] = presence.seed
+            self._store.places.arrays.seed[handle.row] = presence.seed
         replica = self._replicas[id] = replica or Replica(roster, id, self._awaited, self._entered)
         return replica
 
     def _admit(self, id: str, presence: events.Joined | events.ItemAdded) -> None:
-        if len(self._replicas) >= protocol.MOST_IN_SPACE:
-            raise ProtocolError(f"a space is limited to {protocol.MOST_IN_SPACE:,} avatars and items")
+        if len(self._replicas) >= messages.MOST_IN_SPACE:
+            raise ProtocolError(f"a space is limited to {messages.MOST_IN_SPACE:,} avatars and items")
         if isinstance(presence, events.Joined):
             self._roster.admit_avatar(id, presence, remote=True)
         else:
@@ -229,7 +231,7 @@ class Downlink:
             replica.repeat(event)
 
     def _surrender(self, id: str, presence: events.Joined | events.ItemAdded) -> None:
-        handle, places = self._roster.handles[id], self._cast.places.arrays
+        handle, places = self._roster.handles[id], self._store.places.arrays
         self._roster.set_owned(handle.row, False)
         if isinstance(presence, events.Joined) and not isinstance(handle, Item):
             handle._update(name=presence.name)
@@ -245,7 +247,7 @@ class Downlink:
         elif replica := self._replicas.pop(id, None):
             replica.leave(DELAY, self._wall)
             self._leaving[id], self._heard[id] = replica, (replica.life, replica.sequence)
-            if len(self._heard) > protocol.MOST_IN_SPACE:
+            if len(self._heard) > messages.MOST_IN_SPACE:
                 del self._heard[next(iter(self._heard))]
 
     def _granted(self, granted: Granted) -> None:
@@ -255,7 +257,7 @@ class Downlink:
             self._take_over(id)
         elif outbox is None:  # it has been removed or declined here meanwhile
             self._gone(id, vacated=False)
-            self._uplink.remove(granted.id, self._cast.now, time.monotonic())
+            self._uplink.remove(granted.id, self._store.clock.now, time.monotonic())
         elif outbox.subject.life != granted.life:
             self._uplink.offer_again(granted.id)
 
@@ -265,7 +267,7 @@ class Downlink:
             replica.hand_over()
             self._roster.set_owned(replica.handle.row, True)
             self._own(id)
-            self._roster.mind.props.adopt(replica.handle.row)
+            self._roster.mind.placement.adopt(replica.handle.row)
 
     def _ask(self, asked: Asked) -> None:
         request = with_ids(decode(asked.data), self._names.inward)
@@ -275,15 +277,15 @@ class Downlink:
             self._asked[key] = None
             if len(self._asked) > 8192:
                 del self._asked[next(iter(self._asked))]
-            if (row := self._cast.rows.get(self._names.inward(asked.id))) is not None:
+            if (row := self._store.rows.get(self._names.inward(asked.id))) is not None:
                 try:
                     self._inducers.receive(row, request, asked.proxy)
                 except Exception as error:  # whatever comes from outside, the world goes on
-                    self._cast.warn_once(f"skipping an induction that cannot be decided: {error!r:.200}")
+                    self._store.warn_once(f"skipping an induction that cannot be decided: {error!r:.200}")
 
     def _perform_now(self, id: str, event: Event) -> None:
-        if (row := self._cast.rows.get(id)) is not None and self._cast.places.arrays.is_avatar[row]:
-            event.time = self._cast.now
+        if (row := self._store.rows.get(id)) is not None and self._store.places.arrays.is_avatar[row]:
+            event.time = self._store.clock.now
             perform_safely(self._roster, row, event)
 
 

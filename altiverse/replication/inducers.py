@@ -1,9 +1,9 @@
 """Other games' inductions of our avatars: who sent each, and whether the sender is still in the space."""
 
 from altiverse.events import InductionAsked
-from altiverse.mind.inductions import Inductions
-from altiverse.net.protocol import GRACE, LOCAL, Presence
-from altiverse.net.uplink import Uplink
+from altiverse.mind.mood.inductions import Inductions
+from altiverse.net.client.uplink import Uplink
+from altiverse.net.protocol.messages import GRACE, LOCAL, Presence
 
 _INTERVAL = 0.5  # seconds between rolls
 _WHILE_CUT = 0.25  # the share of our own cut that counts as a sender's silence

@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from altiverse.body.cast import Cast, Timer
 from altiverse.events import Event, SpeechContinued, SpeechEnded, Spoke
+from altiverse.state.store import Store, Timer
 
 _LATE = 0.5  # seconds
 _SHORTEST, _HURRIED, _LONGEST = 1.0, 3.0, 20.0  # seconds for which one shows; `_HURRIED` at most, if others wait
@@ -11,8 +11,8 @@ _MOST_WAITING = 64
 
 
 class LateLines:
-    def __init__(self, cast: Cast, row: int, since: float) -> None:
-        self._cast, self._row = cast, row
+    def __init__(self, store: Store, row: int, since: float) -> None:
+        self._store, self._row = store, row
         self.since = since  # when our world entered the space: nothing that was said before is owed to it
         self._waiting: deque[Spoke] = deque(maxlen=_MOST_WAITING)
         self._timer: Timer | None = None
@@ -24,12 +24,12 @@ class LateLines:
         if not event.text.strip():  # a voice with no words cannot wait
             self.stop()
             return False
-        if self._timer is None and not self.since <= event.time < self._cast.now - _LATE:
+        if self._timer is None and not self.since <= event.time < self._store.clock.now - _LATE:
             return False
         self._waiting.append(event)
         if self._timer is None:
             self._show_next()
-        for observe in self._cast.observers:  # handlers need not wait for its turn
+        for observe in self._store.events.observers:  # handlers need not wait for its turn
             observe(self._row, event)
         return True
 
@@ -40,20 +40,20 @@ class LateLines:
             self._end()
 
     def _show_next(self) -> None:
-        line, now = self._waiting.popleft(), self._cast.now
+        line, now = self._waiting.popleft(), self._store.clock.now
         seconds = min(max(line.duration, _SHORTEST), _LONGEST)
-        self._cast.recall(self._row, Spoke(line.text, seconds, time=now))
+        self._store.events.recall(self._row, Spoke(line.text, seconds, time=now))
         # Lines that came together are all waiting by the time that this runs.
-        self._timer = self._cast.at(now + min(seconds, _HURRIED), lambda: self._linger(now + seconds))
+        self._timer = self._store.clock.at(now + min(seconds, _HURRIED), lambda: self._linger(now + seconds))
 
     def _linger(self, until: float) -> None:
         if self._waiting:
             self._show_next()
-        elif self._cast.now < until - 1e-3:
-            self._timer = self._cast.at(min(until, self._cast.now + 0.25), lambda: self._linger(until))
+        elif self._store.clock.now < until - 1e-3:
+            self._timer = self._store.clock.at(min(until, self._store.clock.now + 0.25), lambda: self._linger(until))
         else:
             self._end()
 
     def _end(self) -> None:
         self._timer = None
-        self._cast.perform(self._row, SpeechEnded(time=self._cast.now))
+        self._store.events.perform(self._row, SpeechEnded(time=self._store.clock.now))

@@ -1,6 +1,6 @@
 """What avatars and items are called on the network."""
 
-from altiverse.net.protocol import LOCAL
+from altiverse.net.protocol.messages import LOCAL
 
 _LONGEST_ALIAS = 88  # characters, so that it fits an id with `_OTHER` in front
 _OTHER = "other" + LOCAL

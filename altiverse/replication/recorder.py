@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Self
 
 from altiverse.errors import log
 from altiverse.events import Event, InductionAsked
-from altiverse.guarded import Guarded
-from altiverse.net.codec import encode
-from altiverse.net.recording import EVENTS, SNAPSHOT, About, Line, RecordingWriter, microseconds
+from altiverse.handles.guarded import Guarded
+from altiverse.net.protocol.codec import encode
+from altiverse.net.recording import EVENTS, SNAPSHOT, About, RecordedEvent, RecordingWriter, microseconds
 from altiverse.replication.connection import digest_of
 
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ class Recorder(Guarded, fixed="path error"):
         self.error: str | None = None  # why it has stopped by itself
         began = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
         self._writer: RecordingWriter | None = RecordingWriter(path, About(began, digest_of(world.library)))
-        self._world, self._cast, self._ledger = world, world.cast, world.roster.ledger
+        self._world, self._store, self._ledger = world, world.store, world.roster.ledger
         self._origin = world.time
-        self._lines: list[Line] = []
+        self._lines: list[RecordedEvent] = []
         self._written = self._next_snapshot = 0.0
         self._ledger.watchers.append(self._note)
         world.links.append(self)
@@ -36,7 +36,7 @@ class Recorder(Guarded, fixed="path error"):
 
     @property
     def time(self) -> float:
-        return self._cast.now - self._origin
+        return self._store.clock.now - self._origin
 
     def receive(self, until: float) -> None:
         pass
@@ -57,7 +57,7 @@ class Recorder(Guarded, fixed="path error"):
     def _write(self, pulse: bool) -> None:
         if self._writer is None:
             return
-        time, now, ledger = self.time, self._cast.now, self._ledger
+        time, now, ledger = self.time, self._store.clock.now, self._ledger
         try:
             if self._lines or pulse:
                 self._writer.write(EVENTS, time, self._lines)
@@ -83,6 +83,6 @@ class Recorder(Guarded, fixed="path error"):
         if event.replicated and not isinstance(event, InductionAsked):
             self._lines.append(self._line(row, event))
 
-    def _line(self, row: int, event: Event) -> Line:
-        age = microseconds(self._cast.now - event.time)
-        return Line(self._cast.ids[row], microseconds(self.time), age, encode(event))
+    def _line(self, row: int, event: Event) -> RecordedEvent:
+        age = microseconds(self._store.clock.now - event.time)
+        return RecordedEvent(self._store.ids[row], microseconds(self.time), age, encode(event))

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import msgspec
 
 from altiverse import events
-from altiverse.body.cast import Timer
 from altiverse.events import Event
-from altiverse.net.codec import suits
-from altiverse.net.ledger import EASED, PLACE, PRESENCE, undoing
-from altiverse.net.protocol import Story
-from altiverse.net.subject import MOST_CHANNELS
+from altiverse.net.protocol.codec import suits
+from altiverse.net.protocol.ledger import EASED, PLACE, PRESENCE, undoing
+from altiverse.net.protocol.messages import Story
+from altiverse.net.protocol.subject import MOST_CHANNELS
 from altiverse.replication.lines import LateLines
 from altiverse.roster import Roster
+from altiverse.state.store import Timer
 
 _UNKNOWN = -1  # a sequence number that no owner gives
 _LONGEST_HOLD = 10.0  # seconds
@@ -43,9 +43,9 @@ class _Queued(NamedTuple):
 def perform_safely(roster: Roster, row: int, event: Event, over: bool = False) -> None:
     """Whatever comes from outside, the world goes on."""
     try:
-        (roster.cast.recall if over else roster.cast.perform)(row, event)
+        (roster.store.events.recall if over else roster.store.events.perform)(row, event)
     except Exception as error:
-        roster.cast.warn_once(f"skipping a {type(event).__name__} event that cannot be performed: {error!r:.200}")
+        roster.store.warn_once(f"skipping a {type(event).__name__} event that cannot be performed: {error!r:.200}")
 
 
 def named_in(event: Event) -> str | None:
@@ -61,15 +61,15 @@ class Replica:
         self.id, self.handle = id, roster.handles[id]
         self.life = self.sequence = _UNKNOWN
         self.halt_at = math.inf  # by the wall clock: when it stops walking, unless more is heard
-        self._roster, self._cast, self._row = roster, roster.cast, self.handle.row
+        self._roster, self._store, self._row = roster, roster.store, self.handle.row
         self._awaited = awaited  # events that name something which has yet to arrive, by its id
-        self._is_avatar = bool(self._cast.places.arrays.is_avatar[self._row])
+        self._is_avatar = bool(self._store.places.arrays.is_avatar[self._row])
         # How things will stand once the queue has been performed.
         self._standing = {key: Told(_UNKNOWN, 0.0, event) for key, event in roster.ledger.rows[self._row].items()}
         self._queue: deque[_Queued] = deque()
         self._endings: dict[str, tuple[Event, Timer]] = {}
         self._last_due = -math.inf
-        self._lines = LateLines(self._cast, self._row, since)
+        self._lines = LateLines(self._store, self._row, since)
         self._offset = 0.0  # from its owner's time to the relay's clock
         self._timed: dict[str, float] = {}  # by channel, for walks and loops: the time that the body takes each to have
 
@@ -113,7 +113,7 @@ class Replica:
 
     def keep_time(self, offset: float, shift: float) -> None:
         """The two turn the owner's time into ours. Hidden cues await no event, so they need not run behind."""
-        joined, now, self._offset = self._standing.get(PRESENCE), self._cast.now, offset
+        joined, now, self._offset = self._standing.get(PRESENCE), self._store.clock.now, offset
         if self._is_avatar and joined and joined.sequence != _UNKNOWN and not self.handle.removed:
             born = round(min(max(joined.owner_time + offset + shift, now - _OLDEST), now), 6)
             if abs(born - self._roster.ledger.rows[self._row][PRESENCE].time) > _AGE_ERROR:
@@ -123,7 +123,7 @@ class Replica:
         """Bring its walk and its loops to where the clocks now put them, as anyone who joined would see them."""
         if not self._timed or self.handle.removed:
             return
-        now, waiting = self._cast.now, {queued.event.channel for queued in self._queue}
+        now, waiting = self._store.clock.now, {queued.event.channel for queued in self._queue}
         for channel, taken in list(self._timed.items()):
             told = self._standing.get(channel)
             if told is None or told.sequence == _UNKNOWN or not _runs_on(told.event):
@@ -146,13 +146,13 @@ class Replica:
         self.halt_at = math.inf
         place = self._standing.get(PLACE)
         if place and isinstance(place.event, events.Moved) and any(place.event.velocity):
-            moved, now = place.event, self._cast.now
+            moved, now = place.event, self._store.clock.now
             since = now - (moved.time if self._queue else self._timed.get(PLACE, moved.time))
             x, y, z = (at + rate * since for at, rate in zip(moved.position, moved.velocity, strict=True))
             self._take(Told(_UNKNOWN, 0.0, events.Moved((x, y, z), heading=moved.heading, time=now)), 0.0)
 
     def leave(self, delay: float, wall: float) -> None:
-        self._enqueue(events.Left(time=self._cast.now + delay), wall)
+        self._enqueue(events.Left(time=self._store.clock.now + delay), wall)
 
     def hurry(self, wall: float = math.inf) -> None:
         """Perform whatever has waited past its deadline, as it does in a world that is paused."""
@@ -170,7 +170,7 @@ class Replica:
             if isinstance(had.event, (*_PERFORMANCES, events.Expressed, events.Reached, events.Paced, events.Induced)):
                 self._undo(had.event, 0.0)
             if isinstance(had.event, events.Induced):
-                self._enqueue(events.MoodChanged(had.event.mood, 0.0, time=self._cast.now), 0.0)
+                self._enqueue(events.MoodChanged(had.event.mood, 0.0, time=self._store.clock.now), 0.0)
         self.hurry()
         self._standing.clear()
 
@@ -218,23 +218,25 @@ class Replica:
         self._enqueue(event, wall, over=over)
 
     def _undo(self, event: Event, wall: float) -> None:
-        where = self._roster.mind.props.resting_place(self._row, event)
+        where = self._roster.mind.placement.resting_place(self._row, event)
         if (undone := undoing(event, where)) is not None:
             del self._standing[event.channel or ""]
-            undone.time = max(self._cast.now, self._last_due)
+            undone.time = max(self._store.clock.now, self._last_due)
             self._enqueue(undone, wall)
 
     def _enqueue(self, event: Event, wall: float, due: float | None = None, over: bool = False) -> None:
-        self._last_due = round(max(event.time if due is None else due, self._last_due, self._cast.now), 6)
+        self._last_due = round(max(event.time if due is None else due, self._last_due, self._store.clock.now), 6)
         self._queue.append(_Queued(event, self._last_due, wall + 1.0, over))
-        self._cast.at(self._last_due, self._run)
+        self._store.clock.at(self._last_due, self._run)
 
     def _run(self) -> None:
-        while self._queue and self._queue[0].due <= self._cast.now:
+        while self._queue and self._queue[0].due <= self._store.clock.now:
             event, _, _, over = self._queue.popleft()
-            if event.time > self._cast.now + 0.01 and event.channel:
+            if event.time > self._store.clock.now + 0.01 and event.channel:
                 # Its owner's world runs faster than ours. Let the gesture or the speech play out.
-                timer = self._cast.at(min(event.time, self._cast.now + _LONGEST_HOLD), self._ending(event.channel))
+                timer = self._store.clock.at(
+                    min(event.time, self._store.clock.now + _LONGEST_HOLD), self._ending(event.channel)
+                )
                 self._endings[event.channel] = event, timer
             else:
                 self._perform(event, over)
@@ -257,15 +259,15 @@ class Replica:
             return
         if self._endings and isinstance(event, _PERFORMANCES):
             self._end_now(events.SpeechEnded if isinstance(event, events.Spoke) else events.GestureEnded)
-        event.time = min(event.time, self._cast.now)
+        event.time = min(event.time, self._store.clock.now)
         if not over and self._lines.takes(event):
             return
         if event.channel and _runs_on(event):
             self._timed[event.channel] = event.time
-        if isinstance(event, events.Used) and not self._roster.mind.props.is_near(self._row, event.item):
-            self._cast.at(self._cast.now + _PLACE_WAIT, lambda: self._use_late(event))
+        if isinstance(event, events.Used) and not self._roster.mind.placement.is_near(self._row, event.item):
+            self._store.clock.at(self._store.clock.now + _PLACE_WAIT, lambda: self._use_late(event))
             return
-        if (named := named_in(event)) and named not in self._cast.rows and event.channel and not event.closes:
+        if (named := named_in(event)) and named not in self._store.rows and event.channel and not event.closes:
             if not isinstance(event, events.GesturePlayed) and len(self._awaited) < 1024:
                 self._awaited[named] = [*self._awaited.get(named, [])[-63:], (self, event)]
             over |= isinstance(event, events.Grabbed)  # handlers hear of it when the item is here
@@ -273,8 +275,8 @@ class Replica:
 
     def _use_late(self, event: events.Used) -> None:
         """Its place may have been on the way. After a cut, it may have run on since."""
-        gone = _RUNNING * (self._cast.now - event.time)
-        if not self.handle.removed and self._roster.mind.props.is_near(self._row, event.item, gone):
+        gone = _RUNNING * (self._store.clock.now - event.time)
+        if not self.handle.removed and self._roster.mind.placement.is_near(self._row, event.item, gone):
             perform_safely(self._roster, self._row, event)
 
 

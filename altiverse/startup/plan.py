@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from altiverse_kernels.jit import Signature, cache_folder, digest, keep, recall
+
 import face.jit
 import hfusm.jit
-import hfusm.tick  # hfusm imports this late, and the name of a plan must not depend on when
+import hfusm.runtime.tick  # hfusm imports this late, and the name of a plan must not depend on when
 import skeleton.jit
-from skeleton.jit import Signature, cache_folder, digest, keep, recall
 
 Call = tuple[Any, Signature]  # a kernel, and the types of its arguments
 _UNUSED_FOR = 30 * 24 * 3600  # seconds: two installs may share the cache, so only age shows what is dead

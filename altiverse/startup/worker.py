@@ -16,12 +16,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from altiverse_kernels.jit import recall
 from filelock import FileLock, Timeout
 from numba.core.registry import CPUDispatcher
 
 from altiverse.startup import loading
 from altiverse.startup.plan import Call, Plan, store_of
-from skeleton.jit import recall
 
 
 def dry_run(rehearsal: str) -> list[Call]:

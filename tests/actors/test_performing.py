@@ -18,7 +18,7 @@ from altiverse.actors.scripts.vocabulary import VERBS
 from altiverse.app.lounge import furnish, invite
 from altiverse.app.lounge.landmarks import LANDMARKS
 from altiverse.app.relays import settings_for
-from altiverse.net.hosting import HostedRelay
+from altiverse.net.relay.hosting import HostedRelay
 from tests.commands import altiverse
 from tests.windows import Display
 from tests.worlds import heard, run, run_until

@@ -95,7 +95,7 @@ def test_the_regulars_live_unless_another_client_owns_them(lounge):
     assert {event.avatar.name for event in events if isinstance(event, Spoke)} >= {"Marlo", "Priya", "Sam"}
     for avatar in regulars.values():
         world.mind.forget(avatar.row)
-        world.cast.places.arrays.remote[avatar.row] = True
+        world.store.places.arrays.remote[avatar.row] = True
     events.clear()
     play(world, 30)
     assert not [event for event in events if isinstance(event, Spoke)]

@@ -4,7 +4,7 @@ import jsonschema
 
 from altiverse import Marker, World
 from altiverse.library.packs import KINDS
-from hfusm.reader import read_file
+from hfusm.definition.reader import read_file
 from tests.commands import altiverse
 from tests.worlds import heard, run, run_until
 

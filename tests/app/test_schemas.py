@@ -4,7 +4,7 @@ import pytest
 from jsonschema import Draft7Validator
 
 from altiverse.library.packs import BUILT_IN, KINDS, find_files
-from hfusm.reader import read_file, read_text
+from hfusm.definition.reader import read_file, read_text
 from tests.commands import altiverse
 from tests.worlds import write_pack
 

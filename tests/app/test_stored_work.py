@@ -10,7 +10,7 @@ import pytest
 import soundfile
 
 from altiverse import Replay, World, archives
-from face import analysis
+from face.lipsync import analysis
 from tests.commands import altiverse
 
 

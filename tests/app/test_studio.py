@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from altiverse.app.studio import overlays, panels
-from altiverse.app.studio.paint import Sheet
-from altiverse.app.studio.session import Session
+from altiverse.app.studio.paint import StudioSheet
+from altiverse.app.studio.session import StudioSession
 from altiverse.app.studio.subjects import packs_to_watch
 from altiverse.library.packs import BUILT_IN
 from tests.commands import altiverse
@@ -28,7 +28,7 @@ states:
 
 
 def open_session(path):
-    return Session(path, packs_to_watch(path))
+    return StudioSession(path, packs_to_watch(path))
 
 
 def play(session, seconds):
@@ -151,12 +151,12 @@ def test_a_pack_offers_each_kind_and_a_pose_may_be_removed_while_it_is_held(tmp_
 
 def test_every_built_in_subject_can_be_painted_with_its_controls():
     with open_session(BUILT_IN) as session:
-        view = panels.View(browsing=True)
+        view = panels.ViewState(browsing=True)
         subjects = session.subjects
         for subject in [file for file in subjects if file.kind == "moods"] + subjects[15::20]:
             session.show(subject)
             play(session, 0.2)
-            left, right = Sheet((0, 0), (330, 4000), 1), Sheet((0, 0), (300, 2000), 1)
+            left, right = StudioSheet((0, 0), (330, 4000), 1), StudioSheet((0, 0), (300, 2000), 1)
             panels.paint_subject(left, session, view)
             panels.paint_drivers(right, session)
             names = {control.name for control in left.controls + right.controls}

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from altiverse import GesturePlayed, World
-from altiverse.library.channels import BREATHING, CUE_DEFAULTS, GAIT_DEFAULTS
 from altiverse.library.library import Library
+from altiverse.library.schema.channels import BREATHING, CUE_DEFAULTS, GAIT_DEFAULTS
 from hfusm.analysis import find_warnings
 from tests.worlds import heard, run
 
@@ -72,7 +72,7 @@ def test_it_changes_gait_breathing_and_gaze_and_reacts_to_others(mood):
     for avatar in avatars:
         avatar.set_mood(mood, target=(avatar.position[0], 1.5, 0.8) if avatar is near else None)
     world.spawn("Bob", position=(40, 0, 15), autonomous=False).look_at(watched)
-    intent, gazes, seen = world.cast.intent.arrays, set(), [set(), set(), set()]
+    intent, gazes, seen = world.store.intent.arrays, set(), [set(), set(), set()]
     for _ in range(40):
         world.step(1)
         gazes.add(int(intent.gaze[alone.row]))

@@ -14,7 +14,7 @@ from ursina import DirectionalLight, Entity, Ursina, Vec3, application, camera, 
 
 from altiverse import AltiverseError, World  # noqa: E402
 from altiverse.engine import PlainText, Stage  # noqa: E402
-from altiverse.engine.glass import LookingGlass  # noqa: E402
+from altiverse.engine.scenery.looking_glass import LookingGlass  # noqa: E402
 from altiverse.events import Grabbed  # noqa: E402
 from altiverse.figure.look import Look  # noqa: E402
 from tests.engine.dummy import ball, model, where  # noqa: E402
@@ -115,7 +115,7 @@ def check_a_bare_app_lights_the_face_from_any_side(stage, world):
 def check_looks_and_crowds_add_no_draws(stage, world):
     def draws():
         frames(2)
-        return sum(not node.is_hidden() for node in stage.troupe.node.find_all_matches("**/+GeomNode"))
+        return sum(not node.is_hidden() for node in stage.renderer.node.find_all_matches("**/+GeomNode"))
 
     camera.z = -20
     world.spawn("First", look=Look(top_colour="#ff0000"))
@@ -132,7 +132,7 @@ def check_looks_and_crowds_add_no_draws(stage, world):
 def check_shaders_ask_for_no_more_than_macos_gives(stage, world):
     world.spawn("Ada")
     frames(1)
-    states = [node.get_net_state() for node in stage.troupe.node.find_all_matches("**/+GeomNode")]
+    states = [node.get_net_state() for node in stage.renderer.node.find_all_matches("**/+GeomNode")]
     shaders = [state.get_attrib(ShaderAttrib).get_shader() for state in states]
     versions = {
         shader.get_text(kind).split("\n")[0] for shader in shaders for kind in (Shader.ST_vertex, Shader.ST_fragment)
@@ -143,10 +143,10 @@ def check_shaders_ask_for_no_more_than_macos_gives(stage, world):
 def check_those_out_of_sight_are_not_drawn(stage, world):
     seen, behind, aside = (world.spawn("A", MARKED, at) for at in ((0, 0, 0), (0, 0, -12), (30, 0, 0)))
     frames(1)
-    assert stage.troupe.drawn.tolist() == [seen.row]
+    assert stage.renderer.drawn.tolist() == [seen.row]
     camera.rotation_y = 180
     assert where(screen(), RED)[0] > 20
-    assert stage.troupe.drawn.tolist() == [behind.row]
+    assert stage.renderer.drawn.tolist() == [behind.row]
     world.remove(aside)
     world.remove(behind)
     assert where(screen(), RED)[0] == 0
@@ -308,7 +308,7 @@ def check_a_held_item_follows_the_hand(stage, world):
         return columns.mean(), rows.mean()
 
     assert math.dist(seen_at(), on_screen((1.5, 0.08, 0))[1]) < 4
-    world.cast.issue(ada.row, Grabbed(potion.id, "right"))
+    world.store.events.issue(ada.row, Grabbed(potion.id, "right"))
     ada.move((-0.8, 0, 0), face=180)
     frames(30)
     assert math.dist(seen_at(), on_screen(ada.bone_position("rightHand"))[1]) < 12
@@ -318,7 +318,7 @@ def check_a_held_item_follows_the_hand(stage, world):
     world.remove(potion)
     potion = world.add_item("love_potion", (-1.5, 0, 0))
     frames(1)
-    world.cast.issue(bea.row, Grabbed(potion.id, "right"))
+    world.store.events.issue(bea.row, Grabbed(potion.id, "right"))
     world.step(1)
     frames(1)
     assert math.dist(seen_at(), on_screen(bea.bone_position("rightHand"))[1]) < 12

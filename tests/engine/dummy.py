@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from altiverse.models.model import Material, Model, Morph, Primitive
-from skeleton.humanoid import BONE
-from skeleton.rig import standard_rig
+from skeleton.core.humanoid import BONE
+from skeleton.core.rig import standard_rig
 
 RIG = standard_rig()
 FLAT = {"shading": "unlit"}

@@ -5,15 +5,15 @@ import math
 import numpy as np
 import pytest
 
-from altiverse.engine import gpu
-from altiverse.engine.crowd import Crowd
-from altiverse.engine.simplify import simplified
-from altiverse.engine.stills import booth_for, render, sheet
+from altiverse.engine.render import gpu
+from altiverse.engine.render.instancing import InstancedModel
+from altiverse.engine.render.simplify import simplified
+from altiverse.engine.stills import render, sheet, still_scene
 from altiverse.errors import AltiverseError
 from altiverse.figure.default import default_model
 from altiverse.models.loading import load_model
 from altiverse.models.model import Appearance
-from skeleton.humanoid import BONE, rest_pose
+from skeleton.core.humanoid import BONE, rest_pose
 from tests.engine.dummy import FLAT, RIG, ball, model, where
 
 RED, GREEN, BLUE, BLACK = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0)
@@ -54,8 +54,8 @@ def test_many_morphs_add_up_across_lines_of_their_texture():
 
 def test_each_instance_has_its_own_parts_and_tints():
     subject = model(ball("hips", 0.1, tint=1), ball("head", 0.1, (0, 0, 1, 1), part="hat"))
-    booth = booth_for(SIZE)
-    crowd = Crowd(subject, booth.canvas.scene)
+    booth = still_scene(SIZE)
+    crowd = InstancedModel(subject, booth.canvas.scene)
     looks = [((1, 0, 0), ()), ((0, 1, 0), ("hat",)), ((1, 1, 0), ("hat",))]
     for row, (tint, parts) in zip((5, 2, 9), looks, strict=True):
         crowd.dress(row, Appearance(frozenset(parts), ((0, 0, 0), tint)))

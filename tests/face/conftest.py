@@ -3,40 +3,40 @@
 import numpy as np
 import pytest
 
-from altiverse.body.cast import Cast
-from altiverse.body.head import Head
+from altiverse.body.head.system import HeadSystem
 from altiverse.events import Joined
 from altiverse.library.library import Library
-from altiverse.mind.voice import Voice
+from altiverse.mind.speech.voice import Voice
 from altiverse.models.model import Model
-from face import analysis
+from altiverse.state.store import Store
+from face.lipsync import analysis
 from face.muscles import MUSCLE, MUSCLES
-from skeleton.rig import standard_rig
+from skeleton.core.rig import standard_rig
 
 ARKIT = Model("arkit", "arkit", standard_rig(), (), MUSCLES)
 
 
 class Heads:
     def __init__(self, library, count=1, autonomous=False, model=ARKIT, seed=0):
-        self.cast = Cast(library, seed)
-        self.head, self.voice = Head(self.cast), Voice(self.cast)
+        self.store = Store(library, seed)
+        self.head, self.voice = HeadSystem(self.store), Voice(self.store)
         self.model, self.events, self.time = model, [], 0.0
-        self.cast.senders.append(lambda _, event: self.events.append(event))
+        self.store.events.senders.append(lambda _, event: self.events.append(event))
         for index in range(count):
-            row = self.cast.add(str(index), model)
-            places = self.cast.places.arrays
+            row = self.store.add(str(index), model)
+            places = self.store.places.arrays
             places.autonomous[row], places.seed[row] = autonomous, seed * 10_000 + index
-            self.cast.issue(row, Joined(str(index)))
-        self.rows = self.cast.avatar_rows
+            self.store.events.issue(row, Joined(str(index)))
+        self.rows = self.store.avatar_rows
 
     def step(self, dt):
         self.time += dt
         end = round(self.time, 6)
         self.voice.poll()
-        while self.cast.next_timer <= end:
-            self.cast.now = self.cast.next_timer
-            self.cast.run_timers()
-        self.cast.now = end
+        while self.store.clock.next_timer <= end:
+            self.store.clock.now = self.store.clock.next_timer
+            self.store.clock.run_timers()
+        self.store.clock.now = end
         self.head.attend(end, dt)
         self.head.express(end, dt)
 

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from altiverse.figure import assembly, default
 from altiverse.figure.look import HEIGHT, Look, Outfit, Tint, appearance, random_look
-from skeleton.humanoid import BONE, BONE_COUNT, HEAD, OPPOSITE, rest_pose
-from skeleton.rig import standard_rig
+from skeleton.core.humanoid import BONE, BONE_COUNT, HEAD, OPPOSITE, rest_pose
+from skeleton.core.rig import standard_rig
 
 
 def worn(model, look):

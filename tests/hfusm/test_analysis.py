@@ -4,8 +4,8 @@ import pytest
 
 import hfusm
 from hfusm.analysis import find_warnings
+from hfusm.definition.reader import read_text
 from hfusm.mermaid import diagram
-from hfusm.reader import read_text
 
 HEAD = """\
 inputs:

@@ -11,8 +11,8 @@ from hypothesis import given, settings, strategies as st
 
 import hfusm
 from hfusm.analysis import find_warnings
+from hfusm.definition.reader import read_text
 from hfusm.mermaid import diagram
-from hfusm.reader import read_text
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "machines.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)

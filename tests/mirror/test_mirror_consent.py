@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ui_mirror import theme
+from ui_mirror.widgets import theme
 
 
 @pytest.mark.parametrize(("dock", "collapsed"), [("top_right", False), ("bottom_left", False), ("bottom_right", True)])
@@ -58,5 +58,5 @@ def test_a_caught_mood_has_its_own_colour_and_is_among_the_effects(player):
 def test_a_request_that_is_swapped_under_the_pointer_is_not_allowed_unread(player):
     player.ask("me.consent.set('default', 'ask'); first, second = me.induce('happy'), me.induce('angry')")
     player.locate("accept")
-    assert player.ask("(first.cancel(), mirror._hands.key_down('y', False), second.status)[2]") == "pending"
-    player.wait_until("(mirror._hands.key_down('y', False), second.status == 'active')[1]")
+    assert player.ask("(first.cancel(), mirror._input.key_down('y', False), second.status)[2]") == "pending"
+    player.wait_until("(mirror._input.key_down('y', False), second.status == 'active')[1]")

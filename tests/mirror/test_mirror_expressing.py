@@ -14,7 +14,7 @@ def test_the_first_screen_has_the_face_the_first_moods_and_wave(player):
     moods = [player.locate(f"mood:{mood}") for mood in ("happy", "sad", "angry", "fear")]
     assert moods == sorted(moods) and len({y for _, y in moods}) == 1
     x, y = player.locate("gesture:wave")
-    player.wait_until("all(mirror._desk.faces.get(mood) for mood in ('happy', 'sad', 'angry', 'fear'))")
+    player.wait_until("all(mirror._model.faces.get(mood) for mood in ('happy', 'sad', 'angry', 'fear'))")
     after = np.asarray(player.screenshot(), int)
     assert (before[y - 9 : y + 9, x - 40 : x + 40] == after[y - 9 : y + 9, x - 40 : x + 40]).all(), "nothing scrolled"
     icons = [after[y - 20 : y + 6, x - 12 : x + 12] for x, y in moods]
@@ -178,7 +178,7 @@ def test_chat_is_spoken_as_typed_and_its_key_words_play(player):
 
     player.use("chat")
     player.hit("Up", "Escape")
-    assert player.ask("mirror._desk.chat.text, mirror.typing") == ["Hello <red> a < b 1mx", False]
+    assert player.ask("mirror._model.chat.text, mirror.typing") == ["Hello <red> a < b 1mx", False]
 
 
 def test_chat_takes_pasted_unicode_up_to_its_limit(player, program):

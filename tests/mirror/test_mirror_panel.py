@@ -90,7 +90,7 @@ def test_hover_press_and_focus_each_look_different_and_a_tooltip_follows(player)
     seen = [looks()]
     player.point(x, y)
     seen.append(looks())
-    player.wait_until("mirror._hands.explained")
+    player.wait_until("mirror._input.explained")
     assert sum(player.screenshot().getpixel((player.ask("mirror.rect[0]") - 12, y))) < 100
     player.press()
     seen.append(looks())
@@ -118,7 +118,7 @@ def test_the_keyboard_alone_chooses_a_mood_its_strength_and_a_target(player):
 def test_tab_reaches_every_control(player, page):
     player.use(f"tab:{page}")
     names = player.ask("[c.name for c in mirror._view.controls if c.press or c.drag]")
-    walk = f"[(app.input('tab'), app.input('tab up'), mirror._hands.focused)[2] for _ in range({len(names)})]"
+    walk = f"[(app.input('tab'), app.input('tab up'), mirror._input.focused)[2] for _ in range({len(names)})]"
     assert set(player.ask(walk)) == {name for name in names if not name.startswith("scroll:")}
 
 
@@ -149,13 +149,13 @@ def test_it_follows_reloads_and_stays_usable_with_100_moods(player):
         for _ in range(3):
             player.tap(x, y, 5)
         player.tap(x, y)
-        assert player.ask("list(me.chosen_moods)") == player.ask("mirror._desk.moods.names[15:16]")
+        assert player.ask("list(me.chosen_moods)") == player.ask("mirror._model.moods.names[15:16]")
         player.drag(player.locate("scroll:moods"), (1000, 715))
         assert "odd99" in player.ask("mirror._view.moods_shown")
         player.use("mood:odd99", "switch:odd50/calm")
         assert player.ask("list(me.chosen_moods), me.personality.weights") == [["odd99"], {"odd50/calm": 0}]
         assert player.ask("len(scene.entities)") == entities
-        assert player.ask("sum(map(bool, map(mirror._desk.faces.get, world.library.moods)))") < 60
+        assert player.ask("sum(map(bool, map(mirror._model.faces.get, world.library.moods)))") < 60
     finally:
         shutil.rmtree(player.pack / "moods")
         player.wait_until("'odd99' not in world.library.moods")

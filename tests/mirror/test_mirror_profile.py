@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, strategies as st
 
-from ui_mirror.chat import LONGEST, ChatLine
-from ui_mirror.profile import FORMAT, Profile, ProfileFile, default_path
+from ui_mirror.model.chat_line import LONGEST, ChatLine
+from ui_mirror.model.profile import FORMAT, Profile, ProfileFile, default_path
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "profile_format_1.json"
 

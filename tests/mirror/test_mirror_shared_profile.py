@@ -9,10 +9,10 @@ import msgspec
 from filelock import FileLock
 
 from altiverse.figure.look import Look
-from ui_mirror.profile import FORMAT, Profile, ProfileFile
+from ui_mirror.model.profile import FORMAT, Profile, ProfileFile
 
 OPEN = (
-    "import os, sys, pathlib; from ui_mirror.profile import ProfileFile\n"
+    "import os, sys, pathlib; from ui_mirror.model.profile import ProfileFile\n"
     "file = ProfileFile(pathlib.Path(sys.argv[1])); profile = file.load()\n"
 )
 
@@ -74,7 +74,7 @@ def test_a_first_choice_does_not_undo_another_games_with_the_defaults(player):
     other = Profile(format=FORMAT, consent={"default": "forbid"}, favourites={"1": "bow"})
     ProfileFile(player.profile).save(other)
     player.use("consent:sad:forbid")
-    player.ask("mirror._desk.gestures.pin('hornpipe', '9'); mirror.save()")
+    player.ask("mirror._model.gestures.pin('hornpipe', '9'); mirror.save()")
     saved = ProfileFile(player.profile).load()
     assert saved.consent == {"default": "forbid", "sad": "forbid"}
     assert saved.favourites == {"1": "bow", "9": "hornpipe"}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from altiverse.models.glb_writer import GlbWriter
-from skeleton.humanoid import BONE, BONES, PARENT
-from skeleton.rig import standard_rig
+from altiverse.models.gltf.glb_writer import GlbWriter
+from skeleton.core.humanoid import BONE, BONES, PARENT
+from skeleton.core.rig import standard_rig
 
 REST = standard_rig().rest.astype(float)
 for _side in ("left", "right"):

@@ -6,18 +6,18 @@ import subprocess
 import numpy as np
 import pytest
 
-from altiverse.engine import shapes
+from altiverse.engine.scenery import shapes
 from altiverse.errors import AltiverseError
 from altiverse.figure.default import default_model
 from altiverse.figure.look import appearance, random_look
-from altiverse.library.items import Part
+from altiverse.library.schema.items import ItemPart
 from altiverse.models.export import Performer, Prop, write_glb, write_performers
-from altiverse.models.gltf import Document
+from altiverse.models.gltf.document import Document
+from altiverse.models.gltf.scene import Scene
 from altiverse.models.loading import load_clips, load_model
-from altiverse.models.scene import Scene
-from altiverse.models.tracks import Take
+from altiverse.models.motion.animations import SampledAnimation
 from face.muscles import MUSCLE
-from skeleton.humanoid import SHIFT, rest_pose
+from skeleton.core.humanoid import SHIFT, rest_pose
 from tests.models.puppets import vrm1_character
 
 VALIDATE = """
@@ -48,7 +48,7 @@ def models(data, tmp_path_factory):
 def company(models, tmp_path_factory):
     path = tmp_path_factory.mktemp("company") / "company.glb"
     figure = performance(default_model(), appearance(random_look(3)))
-    mesh, frames = shapes.build([Part("cone")]), np.tile(np.eye(4), (FRAMES, 1, 1))
+    mesh, frames = shapes.build([ItemPart("cone")]), np.tile(np.eye(4), (FRAMES, 1, 1))
     frames[-1] = [[0, 0, -1, 0], [0, 1, 0, 0], [1, 0, 0, 0], [5, 1, 4, 1]]
     props = [Prop("cone", *mesh[:3], mesh.triangles, frames[:count]) for count in (FRAMES, 1)]
     performers = [figure, *map(performance, models.values()), Performer(models["hero"])]
@@ -102,7 +102,7 @@ def test_the_first_of_a_company_reads_back_with_its_look_and_face(company):
 def test_ursinas_x_is_flipped_so_that_the_avatar_walks_the_way_it_faces(company):
     document = Document(company[0], company[0].read_bytes())
     scene = Scene(document)
-    for root in Take(scene, document.root.animations[0]).world([0, list(scene.names).index("cone")])[-1]:
+    for root in SampledAnimation(scene, document.root.animations[0]).world([0, list(scene.names).index("cone")])[-1]:
         assert root[:3, 3] == pytest.approx((-5, 1, 4)) and root[:3, 2] == pytest.approx((-1, 0, 0), abs=1e-6)
 
 

@@ -10,12 +10,12 @@ import pytest
 
 from altiverse.errors import AltiverseError
 from altiverse.models.export import write_glb
-from altiverse.models.glb_writer import pack_glb
+from altiverse.models.gltf.glb_writer import pack_glb
 from altiverse.models.loading import load_clips, load_model
-from skeleton.humanoid import rest_pose
+from skeleton.core.humanoid import rest_pose
+from tests.models.gltf.test_gltf import picture, textured
+from tests.models.motion.test_motion import bvh_text, marching
 from tests.models.puppets import Puppet, assert_sound, vrm1_character
-from tests.models.test_gltf import picture, textured
-from tests.models.test_motion import bvh_text, marching
 
 ROUNDS = int(os.environ.get("ALTIVERSE_FUZZ_ROUNDS", "50"))
 NUMBERS = [-1, 0, 1, 2, 3, 5, 7, 20, 255, 5121, 5126, 2**31, 2**70, -1e300, 1e300, 1e-300, 1e11, 0.5]

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from altiverse.app.relays import settings_for
-from altiverse.net.hosting import HostedRelay
+from altiverse.net.relay.hosting import HostedRelay
 
 
 class Party:

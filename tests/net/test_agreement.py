@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from altiverse import MoodChanged, Replay, World
-from altiverse.net.stream import Clock, StreamReader, is_stream
-from altiverse.net.uplink import Uplink
-from skeleton.humanoid import BONES
+from altiverse.net.client.uplink import Uplink
+from altiverse.net.protocol.stream import Clock, StreamReader, is_stream
+from skeleton.core.humanoid import BONES
 from tests.worlds import heard, run, write_pack
 
 ABOVE_THE_LEGS = [not bone.endswith(("Leg", "Foot", "Toes")) for bone in BONES]

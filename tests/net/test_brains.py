@@ -21,7 +21,7 @@ def url(compiled):
     from dataclasses import replace
 
     from altiverse.app.relays import settings_for
-    from altiverse.net.hosting import HostedRelay
+    from altiverse.net.relay.hosting import HostedRelay
 
     with HostedRelay(replace(settings_for(), port=0, token="sesame")) as relay:
         yield relay.url

@@ -19,7 +19,7 @@ MOODS = ("happy", "sad", "angry", "fear")
 def url(host, monkeypatch):
     for name in ("net.room.GRACE", "net.protocol.GRACE"):
         monkeypatch.setattr(f"altiverse.{name}", GRACE)
-    for name in ("replication.downlink._LONGEST_CUT", "mind.props._OWNER_WAIT"):
+    for name in ("replication.downlink._LONGEST_CUT", "mind.placement._OWNER_WAIT"):
         monkeypatch.setattr(f"altiverse.{name}", 2 * GRACE)
     return host().url
 
@@ -99,7 +99,7 @@ class Story:
 
     def act(self):
         dice, world = self.dice, self.dice.choice(self.party.worlds)
-        me, props = dice.choice([each for each in world.avatars if not each.remote]), world.mind.props
+        me, props = dice.choice([each for each in world.avatars if not each.remote]), world.mind.placement
         free = [item for item in world.items if item.definition.portable and not item.holder]
         deed = dice.choice(("grab", "grab", "grab", "drop", "give", "door", "mood", "induce", "remove"))
         if deed == "grab" and free:
@@ -108,9 +108,9 @@ class Story:
             props.let_fall(me.row, me.holding[0])
         elif deed == "give" and me.holding and (others := [each for each in world.avatars if each is not me]):
             item = me.holding[0]
-            world.cast.issue(me.row, Released(item.id, item.hand, (1, 1, 0), receiver=dice.choice(others).id))
+            world.store.events.issue(me.row, Released(item.id, item.hand, (1, 1, 0), receiver=dice.choice(others).id))
         elif deed == "door" and world.find("door"):
-            world.cast.issue(me.row, Used("door"))
+            world.store.events.issue(me.row, Used("door"))
         elif deed == "mood":
             me.set_mood(dice.choice(MOODS), dice.randrange(5) / 4, mix=dice.random() < 0.5)
         elif deed == "induce":

@@ -125,7 +125,7 @@ def test_a_blocked_players_items_and_moods_do_nothing(party, host, tmp_path):
     a, b = party.worlds
 
     def bowing():
-        return any(take.event.gesture == "bow" for take in a.mind.takes.under_way(ada.row))
+        return any(take.event.gesture == "bow" for take in a.mind.gestures.under_way(ada.row))
 
     ada.consent.block("Mal")
     b.add_item("gong", (0, 0, 1), id="gong"), mal.teleport((1, 0, 0)), mal.set_mood("sad")

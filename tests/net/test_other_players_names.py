@@ -9,7 +9,7 @@ import pytest
 
 from altiverse import AltiverseError, Joined, World
 from altiverse.events import ItemAdded
-from altiverse.net.session import log as relay_log
+from altiverse.net.relay.session import log as relay_log
 from tests.worlds import write_pack
 
 NASTY = "Zoë\x1b[2J\x9b1m\r\u202e\u2028\nERROR: forged"

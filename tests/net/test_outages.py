@@ -8,7 +8,7 @@ import pytest
 
 from altiverse import GesturePlayed, Joined, Left
 from benchmarks.proxy import Proxy
-from skeleton.humanoid import BONES
+from skeleton.core.humanoid import BONES
 
 
 def heard(world, kind):
@@ -62,7 +62,7 @@ def test_what_changed_during_a_cut_is_set_right(party, host):
 
 
 def test_a_client_that_never_returns_is_given_up_and_its_npc_handed_on(party, host, monkeypatch):
-    monkeypatch.setattr("altiverse.net.room.GRACE", 2.0)
+    monkeypatch.setattr("altiverse.net.relay.room.GRACE", 2.0)
     url = host().url
     with Proxy(url) as proxy:
         a, b = party.join(proxy.url), party.join(url)

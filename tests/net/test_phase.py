@@ -20,7 +20,7 @@ def gap(one, other):
     return np.linalg.norm(one - other, axis=-1).max()
 
 
-def troupe(world):
+def renderer(world):
     walker, runner, dancer = (
         world.spawn(name, position=(3 * x, 0, 0), autonomous=False) for x, name in enumerate(("walk", "run", "dance"))
     )
@@ -45,7 +45,7 @@ def test_a_late_joiner_is_in_step_and_so_are_all_after_the_owner_has_lost_time(p
     url = host().url
     owner, early = party.join(url), party.join(url)
     party.until(lambda: owner.connection.connected and early.connection.connected)
-    troupe(owner)
+    renderer(owner)
     party.run(1.3)
     party.worlds.remove(owner)
     party.run(0.37)
@@ -70,7 +70,7 @@ def test_a_steady_walk_reports_its_phase_a_few_times_and_then_no_more(compiled):
 @pytest.mark.parametrize("recorded_from", [0, 2.3])
 def test_a_seek_finds_every_limb_where_it_was(compiled, tmp_path, recorded_from):
     with World() as world:
-        avatars, seen = troupe(world), []
+        avatars, seen = renderer(world), []
         run(world, recorded_from, fps=30)
         world.record(tmp_path / "troupe.rec")
         for frame in range(24 * 30):

@@ -12,7 +12,7 @@ from PIL import Image, ImageChops
 
 from altiverse import AltiverseError, GesturePlayed, Replay, World
 from altiverse.net.recording import MAGIC, Recording
-from skeleton.humanoid import BONES
+from skeleton.core.humanoid import BONES
 from tests.windows import Display, Game
 
 MOMENTS = (0.8, 3.0, 6.5, 12.5, 16.0)
@@ -145,15 +145,15 @@ def test_export_bakes_what_the_avatars_did(take, tmp_path):
 
 def test_export_puts_a_held_item_in_the_hand(take, tmp_path):
     from altiverse.app.commands.export import export
-    from altiverse.models.gltf import Document
-    from altiverse.models.scene import Scene
-    from altiverse.models.tracks import Take
+    from altiverse.models.gltf.document import Document
+    from altiverse.models.gltf.scene import Scene
+    from altiverse.models.motion.animations import SampledAnimation
 
     export(str(take[0]), tmp_path / "scene.glb", seconds=13, fps=2)
     document = Document(tmp_path / "scene.glb", (tmp_path / "scene.glb").read_bytes())
     scene = Scene(document)
     cup, hand = map(list(scene.names).index, ("cup", "rightHand"))
-    places = Take(scene, document.root.animations[0]).world([cup, hand])[:, :, :3, 3]
+    places = SampledAnimation(scene, document.root.animations[0]).world([cup, hand])[:, :, :3, 3]
     assert places[0, 0] == pytest.approx((-0.2, 0.9, 2.6), abs=1e-3)
     assert np.linalg.norm(places[-6:, 0] - places[-6:, 1], axis=1).max() < 0.2 < math.dist(places[0, 0], places[-1, 0])
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from altiverse import AltiverseError, GestureEnded, GesturePlayed, Joined, Left, Look, Moved, Reached
-from skeleton.humanoid import BONES
+from skeleton.core.humanoid import BONES
 
 
 def heard(world, kind, describe=lambda event: event):
@@ -256,7 +256,7 @@ def test_what_we_lack_is_skipped_with_one_message(party, host, tmp_path, data, c
     for gesture in ("secret", "secret", "wave"):
         ada.play(gesture)
     party.until(lambda: "wave" in played)
-    assert b.cast.model_of(seen.row).key == "default"
+    assert b.store.model_of(seen.row).key == "default"
     assert caplog.text.count("packs differ") == 1 and caplog.text.count('"secret"') == 1
 
 

@@ -46,13 +46,13 @@ def test_a_game_that_skips_the_check_opens_and_gives_nothing_from_afar(party, ho
     ada, door = a.spawn("Ada"), a.add_item("door", (3, 0, 0), id="door")
     zed, cup = b.spawn("Zed", position=(35, 0, 0)), b.add_item("cup", (35, 1, 0))
     party.until(lambda: b.find("door") and b.find("Ada") and a.find("Zed") and len(a.items) == 2)
-    b.mind.props.take(zed.row, cup, "right")
-    b.cast.issue(zed.row, Used("door"))
-    b.cast.issue(zed.row, Released(cup.id, "right", (35, 1, 0), receiver=b.find("Ada").id))
+    b.mind.placement.take(zed.row, cup, "right")
+    b.store.events.issue(zed.row, Used("door"))
+    b.store.events.issue(zed.row, Released(cup.id, "right", (35, 1, 0), receiver=b.find("Ada").id))
     party.run(1.2)
     assert not door.open and not ada.holding
     zed.teleport((3, 0, 1))
-    b.cast.issue(zed.row, Used("door"))
+    b.store.events.issue(zed.row, Used("door"))
     party.until(lambda: door.open)
 
 
@@ -67,7 +67,7 @@ def test_another_kind_of_thing_with_our_id_leaves_ours_alone(party, host, added,
     b, watcher = party.join(url), party.join(url)
     bob = b.spawn("Bob", id="door" if theirs == "avatar" else None)
     if theirs == "cup":
-        b.mind.props.take(bob.row, b.add_item("cup", id="door"), "left")
+        b.mind.placement.take(bob.row, b.add_item("cup", id="door"), "left")
     party.until(lambda: watcher.find("door"))
     a, twin = party.join(), party.join()
     for world in (a, twin) if added == "after" else ():

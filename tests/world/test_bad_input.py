@@ -9,8 +9,8 @@ import pytest
 
 from altiverse import AltiverseError, Event, Replay, World, actors
 from altiverse.app.lounge import furnish, invite
-from altiverse.engine.lettering import text_image
 from altiverse.engine.stills import sheet
+from altiverse.engine.ui.lettering import text_image
 from altiverse.figure.look import random_look
 from altiverse.models.export import write_glb
 from tests.bad_input import raw_errors_of_call, raw_errors_of_methods, unguarded

@@ -21,7 +21,7 @@ FILES = {
     "skeleton/gains.py": "GAIN = 3\n",
     "skeleton/sums.py": """
 from skeleton import gains
-from skeleton.jit import helper
+from altiverse_kernels.jit import helper
 
 @helper
 def scaled(x):
@@ -30,7 +30,7 @@ def scaled(x):
     "skeleton/tiny.py": """
 import os, sys
 from numba.core import event
-from skeleton.jit import kernel
+from altiverse_kernels.jit import kernel
 from skeleton.sums import scaled
 
 class Witness(event.Listener):
@@ -79,7 +79,7 @@ class Install:
         shutil.copytree(ROOT / "altiverse" / "startup", self.code / "altiverse" / "startup")
         files = {f"{package}/__init__.py": "" for package in ("altiverse", "skeleton", "hfusm", "face")}
         files |= {f"{name}/jit.py": (ROOT / name / "jit.py").read_text() for name in ("skeleton", "hfusm", "face")}
-        for name, text in (files | FILES | {"hfusm/tick.py": ""}).items():
+        for name, text in (files | FILES | {"hfusm/runtime/tick.py": ""}).items():
             (self.code / name).parent.mkdir(exist_ok=True)
             (self.code / name).write_text(text)
 

@@ -231,7 +231,7 @@ def test_long_holds_that_are_renewed_in_every_frame_leave_no_timers_behind():
     for _ in range(3000):
         ada.set_mood("happy", hold=3600)
         ada.express("smile", hold=3600)
-    assert len(world.cast._timers) < 2000
+    assert len(world.store.clock._timers) < 2000
     world.step(11)
     assert ada.muscles["jawOpen"] < 0.3
     assert ada.moods == {"happy": 1}

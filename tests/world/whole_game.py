@@ -8,7 +8,7 @@ import numpy as np
 from numba.core import event
 
 from altiverse import World
-from altiverse.library.repertoire import Repertoire
+from altiverse.library.bake.baker import ClipBaker
 from altiverse.startup import loading
 from altiverse.startup.plan import Plan, kernels
 from altiverse.startup.worker import dry_run
@@ -22,9 +22,9 @@ def rigs_and_motion(world, data):
 
 def draw(world):
     """As the engine does, and with views of other layouts."""
-    cast = world.cast
-    for index, model in enumerate(cast.models):
-        wearers = cast.avatar_rows[cast.places.arrays.model[cast.avatar_rows] == index]
+    store = world.store
+    for index, model in enumerate(store.models):
+        wearers = store.avatar_rows[store.places.arrays.model[store.avatar_rows] == index]
         for rows in (wearers, wearers[:1], wearers.astype(np.int64)[::2]):
             texels = np.zeros((len(rows), model.joint_count * 12 + 96), np.float32)
             world.body.poser.write_palettes(rows, model, texels[:, :-96].reshape(len(rows), model.joint_count, 3, 4))
@@ -78,7 +78,7 @@ def play(world, ada, visitors, clip, data):
     visitors[0].sit(items["chair"])
     visitors[1].use(items["door"])
     run(4)
-    world.body.rota.favour(world.cast.avatar_rows[:2])
+    world.body.update_lod.favour(world.store.avatar_rows[:2])
     run()
     world.remove(crowd[0])
     world.reload()
@@ -99,8 +99,8 @@ def main(data):
         ready, unready = signatures(), [kernel.__name__ for kernel in kernels() if not kernel.signatures]
         with event.install_recorder("numba:compile") as compiles:
             models, clip = rigs_and_motion(world, data)
-            bakes, bake = [], Repertoire._bake
-            Repertoire._bake = lambda *arguments: bakes.append(repr(arguments[1])) or bake(*arguments)
+            bakes, bake = [], ClipBaker._bake
+            ClipBaker._bake = lambda *arguments: bakes.append(repr(arguments[1])) or bake(*arguments)
             visitors = [world.spawn(f"Visitor {n}", model, position=(2 + n, 0, -2)) for n, model in enumerate(models)]
             play(world, ada, visitors, clip, data)
     compiled = [str(compiling.data["dispatcher"]) for _, compiling in compiles.buffer]

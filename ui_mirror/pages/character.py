@@ -3,10 +3,10 @@
 from functools import partial
 
 from altiverse.library.catalogue import CUE_PREFIX
-from altiverse.library.channels import CUES
-from ui_mirror import painters, theme
-from ui_mirror.desk import Desk
-from ui_mirror.layout import Box, Column, Form
+from altiverse.library.schema.channels import CUES
+from ui_mirror.model.panel_state import PanelState
+from ui_mirror.widgets import painters, theme
+from ui_mirror.widgets.layout import Box, Column, Form
 
 _ROW = 24
 _INDENT = 10
@@ -16,28 +16,28 @@ def words(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def character_page(form: Form, desk: Desk, box: Box) -> None:
-    personality = desk.me.personality
+def character_page(form: Form, model: PanelState, box: Box) -> None:
+    personality = model.me.personality
     weights = personality.weights
     with form.scroll("character", box) as column:
-        _presets(form, desk, column)
+        _presets(form, model, column)
         form.heading(column, "Traits")
         for trait, value in personality.traits.items():
             title, slider, number = column.row(_ROW, 0).split(None, 132, 34)
             form.draw(title, painters.label, words(trait))
-            form.slider(f"trait:{trait}", slider, value, (0, 1, 0.05), partial(desk.preferences.tune, trait))
+            form.slider(f"trait:{trait}", slider, value, (0, 1, 0.05), partial(model.preferences.tune, trait))
             form.draw(number, painters.label, f"{value:.0%}", theme.DIM, theme.SMALL, 1)
         form.heading(column, "Hidden cues")
         for cue, dial in CUES.items():
             tip = f"{words(cue)}\nMultiplies this: {dial.meaning}."
-            _weight(form, desk, column.row(_ROW, 0), CUE_PREFIX + cue, weights.get(CUE_PREFIX + cue, 1.0), tip)
+            _weight(form, model, column.row(_ROW, 0), CUE_PREFIX + cue, weights.get(CUE_PREFIX + cue, 1.0), tip)
         form.heading(column, "Behaviours")
-        for mood in desk.moods.names:
-            _behaviours(form, desk, column, mood, weights)
+        for mood in model.moods.names:
+            _behaviours(form, model, column, mood, weights)
 
 
-def _presets(form: Form, desk: Desk, column: Column) -> None:
-    library, personality = desk.library, desk.me.personality
+def _presets(form: Form, model: PanelState, column: Column) -> None:
+    library, personality = model.library, model.me.personality
     traits, plain = personality.traits, not personality.weights
     form.heading(column, "Start from")
     for name, cell in column.grid([None, *sorted(library.listed("personalities"))], 4):
@@ -47,26 +47,26 @@ def _presets(form: Form, desk: Desk, column: Column) -> None:
             label, about = library.label("personalities", name), library.header("personalities", name).description
             own = library.personalities[name].traits
             on = bool(own) and own.items() <= traits.items()
-        press = partial(desk.preferences.take_after, name)
+        press = partial(model.preferences.take_after, name)
         form.add(f"personality:{name or ''}", cell, painters.button, label, on, tip=f"{label}\n{about}", press=press)
 
 
-def _behaviours(form: Form, desk: Desk, column: Column, mood: str, weights: dict[str, float]) -> None:
-    opened, changed = desk.opened == mood, sum(key.startswith(f"{mood}/") for key in weights)
-    looks = desk.label("moods", mood), f"{changed} changed" if changed else "", opened
-    press = partial(setattr, desk, "opened", None if opened else mood)
+def _behaviours(form: Form, model: PanelState, column: Column, mood: str, weights: dict[str, float]) -> None:
+    opened, changed = model.opened == mood, sum(key.startswith(f"{mood}/") for key in weights)
+    looks = model.label("moods", mood), f"{changed} changed" if changed else "", opened
+    press = partial(setattr, model, "opened", None if opened else mood)
     form.add(f"behaviours:{mood}", column.row(), painters.drawer, *looks, press=press)
-    for state in desk.library.moods[mood].states[1:] if opened else ():
+    for state in model.library.moods[mood].states[1:] if opened else ():
         row, key, indent = column.row(_ROW, 0), f"{mood}/{state.path}", _INDENT * min(state.path.count("/"), 3)
-        about = state.description or f"How much of this you show when you feel {desk.label('moods', mood).lower()}."
+        about = state.description or f"How much of this you show when you feel {model.label('moods', mood).lower()}."
         tip, row = f"{state.label or words(state.name)}\n{about}", row._replace(x=row.x + indent, w=row.w - indent)
-        _weight(form, desk, row, key, weights.get(key, 1.0), tip, state.label)
+        _weight(form, model, row, key, weights.get(key, 1.0), tip, state.label)
     column.y += 6 * opened
 
 
-def _weight(form: Form, desk: Desk, row: Box, key: str, weight: float, tip: str, label: str = "") -> None:
+def _weight(form: Form, model: PanelState, row: Box, key: str, weight: float, tip: str, label: str = "") -> None:
     switch, title, slider, number = row.split(32, None, 96, 34)
-    tune, on = partial(desk.preferences.tune, key), weight > 0
+    tune, on = partial(model.preferences.tune, key), weight > 0
     form.add(f"switch:{key}", switch, painters.switch, on, tip=tip, press=partial(tune, float(not on)))
     form.draw(title, painters.label, label or words(key.rpartition("/")[2]), theme.TEXT if on else theme.FAINT)
     form.slider(f"weight:{key}", slider, weight, (0, 3, 0.1), tune, tip, on)

@@ -4,11 +4,11 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from altiverse.library.score import IDLE
-from ui_mirror import painters, theme
-from ui_mirror.desk import Desk
-from ui_mirror.layout import Box, Column, Form
-from ui_mirror.profile import Answer
+from altiverse.library.machines import IDLE
+from ui_mirror.model.panel_state import PanelState
+from ui_mirror.model.profile import Answer
+from ui_mirror.widgets import painters, theme
+from ui_mirror.widgets.layout import Box, Column, Form
 
 if TYPE_CHECKING:
     from altiverse import Effect
@@ -25,10 +25,10 @@ def through(effect: "Effect") -> Any:
     return None if effect.sender == effect.source else effect.sender
 
 
-def source_of(desk: Desk, effect: "Effect") -> str:
+def source_of(model: PanelState, effect: "Effect") -> str:
     """The player comes first, so that a long name of their choosing cannot hide them."""
-    source = "Something" if effect.source is None else desk.name_of(effect.source)
-    return f"{desk.name_of(effect.sender)}: {source}" if through(effect) else source
+    source = "Something" if effect.source is None else model.name_of(effect.source)
+    return f"{model.name_of(effect.sender)}: {source}" if through(effect) else source
 
 
 def time_left(effect: "Effect") -> str:
@@ -40,10 +40,10 @@ def time_left(effect: "Effect") -> str:
     return f"{minutes}:{seconds:02}" if minutes else f"{seconds} s"
 
 
-def effect_summary(form: Form, desk: Desk, effect: "Effect", box: Box) -> None:
+def effect_summary(form: Form, model: PanelState, effect: "Effect", box: Box) -> None:
     """Two lines and a bar, 42 points high: the mood, how long it has left, and where it comes from."""
-    source = f"{source_of(desk, effect)}{', forced' * effect.forced}"
-    _summary(form, box, desk.label("moods", effect.mood), time_left(effect), source, effect.level, theme.ALERT)
+    source = f"{source_of(model, effect)}{', forced' * effect.forced}"
+    _summary(form, box, model.label("moods", effect.mood), time_left(effect), source, effect.level, theme.ALERT)
 
 
 def _summary(form: Form, box: Box, mood: str, status: str, source: str, level: float, colour: theme.Colour) -> None:
@@ -55,27 +55,27 @@ def _summary(form: Form, box: Box, mood: str, status: str, source: str, level: f
     form.draw(column.row(3), painters.meter, round(level * 40) / 40, colour)
 
 
-def effects_page(form: Form, desk: Desk, box: Box) -> None:
+def effects_page(form: Form, model: PanelState, box: Box) -> None:
     with form.scroll("effects", box) as column:
-        _affecting(form, desk, column)
-        _consent(form, desk, column)
+        _affecting(form, model, column)
+        _consent(form, model, column)
 
 
-def _affecting(form: Form, desk: Desk, column: Column) -> None:
+def _affecting(form: Form, model: PanelState, column: Column) -> None:
     form.heading(column, "Affecting you")
-    effects, caught = desk.effects, desk.me.caught_moods
+    effects, caught = model.effects, model.me.caught_moods
 
     def plate(button: float = 58) -> list[Box]:
         form.draw(row := column.row(56), painters.plate)
         return list(row.inset(9, 6).split(None, button, gap=10))
 
     def block(name: str, box: Box, text: str, source: object) -> None:
-        tip = f"Block {desk.name_of(source)}\nEnds this, and refuses whatever else comes from there."
-        form.add(name, box, painters.button, text, tip=tip, press=partial(desk.preferences.block, source))
+        tip = f"Block {model.name_of(source)}\nEnds this, and refuses whatever else comes from there."
+        form.add(name, box, painters.button, text, tip=tip, press=partial(model.preferences.block, source))
 
     for index, effect in enumerate(effects):
         summary, action = plate(84) if through(effect) else plate()
-        effect_summary(form, desk, effect, summary)
+        effect_summary(form, model, effect, summary)
         if through(effect):
             buttons = Column(action)
             block(f"block:{index}", buttons.row(21, 2), "Block", effect.source)
@@ -84,19 +84,19 @@ def _affecting(form: Form, desk: Desk, column: Column) -> None:
             block(f"block:{index}", action.inset(0, 9), "Block", effect.source)
     for index, (mood, level, source) in enumerate(caught, len(effects)):
         summary, action = plate()
-        _summary(form, summary, desk.label("moods", mood), "caught", desk.name_of(source), level, theme.CAUGHT)
+        _summary(form, summary, model.label("moods", mood), "caught", model.name_of(source), level, theme.CAUGHT)
         block(f"block:{index}", action.inset(0, 9), "Block", source)
     if not (effects or caught):
         form.paragraph(column, "Nothing is playing on your feelings.")
     elif caught or not all(effect.forced for effect in effects):
-        looks = "Shake it all off", False, None, desk.cap("shake_off")
-        form.add("shake_off_all", column.row(), painters.button, *looks, press=desk.me.shake_off)
-    if desk.forced:
-        form.paragraph(column, desk.forcing, theme.ALERT)
+        looks = "Shake it all off", False, None, model.cap("shake_off")
+        form.add("shake_off_all", column.row(), painters.button, *looks, press=model.me.shake_off)
+    if model.forced:
+        form.paragraph(column, model.forcing, theme.ALERT)
 
 
-def _consent(form: Form, desk: Desk, column: Column) -> None:
-    consent, allow = desk.me.consent, desk.preferences.allow
+def _consent(form: Form, model: PanelState, column: Column) -> None:
+    consent, allow = model.me.consent, model.preferences.allow
     rules = consent.rules
     usual = rules.get("default", "allow")
 
@@ -113,23 +113,23 @@ def _consent(form: Form, desk: Desk, column: Column) -> None:
     rule_row("default", "Any mood")
     title, choices = column.row(24).split(None, 168)
     form.draw(title, painters.label, "From other players")
-    form.segments("players", choices, _ANSWERS, consent.players, desk.preferences.allow_players)
-    if desk.preferences.withdrawn:
-        form.add("grant", column.row(), painters.button, "Give consent again", True, press=desk.preferences.grant)
+    form.segments("players", choices, _ANSWERS, consent.players, model.preferences.allow_players)
+    if model.preferences.withdrawn:
+        form.add("grant", column.row(), painters.button, "Give consent again", True, press=model.preferences.grant)
     else:
         tip = "Withdraw consent\nEnds every effect, forced ones too, and refuses new ones."
         looks = "Withdraw consent", False, "lock"
-        form.add("withdraw", column.row(), painters.button, *looks, tip=tip, press=desk.preferences.withdraw)
+        form.add("withdraw", column.row(), painters.button, *looks, tip=tip, press=model.preferences.withdraw)
 
     if consent.blocked:
         form.heading(column, "Blocked")
     for source in sorted(consent.blocked):
         title, action = column.row(24).split(None, 76)
-        form.draw(title, painters.label, desk.name_of(source))
-        press = partial(desk.preferences.unblock, source)
+        form.draw(title, painters.label, model.name_of(source))
+        press = partial(model.preferences.unblock, source)
         form.add(f"unblock:{source}", action, painters.button, "Unblock", press=press)
 
     form.heading(column, "Mood by mood")
-    for mood in desk.moods.names:
+    for mood in model.moods.names:
         if mood != IDLE:
-            rule_row(mood, desk.label("moods", mood))
+            rule_row(mood, model.label("moods", mood))

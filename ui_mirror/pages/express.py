@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from altiverse.library.score import IDLE
-from ui_mirror import painters, theme
-from ui_mirror.desk import Desk
-from ui_mirror.layout import Box, Column, Form
-from ui_mirror.moods import Duration
-from ui_mirror.theme import GAP
+from altiverse.library.machines import IDLE
+from ui_mirror.model.mood_choice import Duration
+from ui_mirror.model.panel_state import PanelState
+from ui_mirror.widgets import painters, theme
+from ui_mirror.widgets.layout import Box, Column, Form
+from ui_mirror.widgets.theme import GAP
 
 ICON = 41  # points across a mood's face
 _TILE, _CHIP, _BAR = ICON + 18, 24, 24
@@ -19,46 +19,46 @@ _DURATIONS: dict[Duration, tuple[str, str]] = {
 }
 
 
-def express_page(form: Form, desk: Desk, box: Box) -> None:
+def express_page(form: Form, model: PanelState, box: Box) -> None:
     spare = box.h - 4 * (_BAR + GAP) - 4
-    wanted = -(-len(desk.moods.names) // 5)
+    wanted = -(-len(model.moods.names) // 5)
     rows = max(min(int((spare - 2 * (_CHIP + GAP) + GAP) // (_TILE + 1)), wanted, 3), 1)
     column = Column(box)
-    _mood_bar(form, desk, column.row(_BAR))
-    _moods(form, desk, column.row(rows * (_TILE + 1) - 1))
-    _mood_settings(form, desk, column)
+    _mood_bar(form, model, column.row(_BAR))
+    _moods(form, model, column.row(rows * (_TILE + 1) - 1))
+    _mood_settings(form, model, column)
     column.y += 4
-    _gesture_bar(form, desk, column.row(_BAR))
-    _gestures(form, desk, column.row(max((box.bottom - column.y + GAP + 2) // (_CHIP + GAP), 1) * (_CHIP + GAP) - GAP))
+    _gesture_bar(form, model, column.row(_BAR))
+    _gestures(form, model, column.row(max((box.bottom - column.y + GAP + 2) // (_CHIP + GAP), 1) * (_CHIP + GAP) - GAP))
 
 
-def _mood_bar(form: Form, desk: Desk, row: Box) -> None:
-    moods, target = desk.moods, desk.moods.target
-    name = "Target" if target is None else "A spot" if isinstance(target, tuple) else desk.name_of(target)
+def _mood_bar(form: Form, model: PanelState, row: Box) -> None:
+    moods, target = model.moods, model.moods.target
+    name = "Target" if target is None else "A spot" if isinstance(target, tuple) else model.name_of(target)
     title, mix, aim = row.split(None, 58, min(form.measure(name) + 38, 150))
     form.draw(title, painters.heading, "Mood")
     tip = "Mix moods\nWhile this is on, a click adds a mood to the others, or takes it away."
     form.add("mix", mix, painters.button, "Mix", moods.mix, "mix", tip=tip, press=moods.toggle_mix)
     tip = "Choose a target\nThen click someone, something or a wall. Your moods and gestures are aimed at it."
     tip = tip if target is None else f"Aimed at: {name}\nClick to let it go."
-    looks = name, target is not None or desk.aiming, "target" if target is None else "close"
-    form.add("target", aim, painters.button, *looks, tip=tip, press=desk.toggle_target)
+    looks = name, target is not None or model.aiming, "target" if target is None else "close"
+    form.add("target", aim, painters.button, *looks, tip=tip, press=model.toggle_target)
 
 
-def _moods(form: Form, desk: Desk, box: Box) -> None:
-    moods, library = desk.moods, desk.library
-    chosen = desk.me.chosen_moods or {IDLE: 1.0}
+def _moods(form: Form, model: PanelState, box: Box) -> None:
+    moods, library = model.moods, model.library
+    chosen = model.me.chosen_moods or {IDLE: 1.0}
     with form.scroll("moods", box, _TILE + 1) as column:
         for mood, cell in column.grid(moods.names, 5, _TILE, 1):
             label = library.label("moods", mood)
             tip = f"{label}\n{library.header('moods', mood).description}"
-            looks = label, desk.faces.get(mood), theme.tint_of(mood), mood in chosen
+            looks = label, model.faces.get(mood), theme.tint_of(mood), mood in chosen
             tile = form.add(f"mood:{mood}", cell, painters.mood, *looks, tip=tip, press=partial(moods.press, mood))
             tile.release = partial(moods.release, mood)
 
 
-def _mood_settings(form: Form, desk: Desk, column: Column) -> None:
-    moods = desk.moods
+def _mood_settings(form: Form, model: PanelState, column: Column) -> None:
+    moods = model.moods
     title, slider, value = column.row(_BAR).split(54, None, 40)
     form.draw(title, painters.label, "Strength", theme.DIM)
     tip = "Strength\nOf the mood that you chose last, and of the next."
@@ -76,8 +76,8 @@ def _mood_settings(form: Form, desk: Desk, column: Column) -> None:
         form.draw(seconds, painters.label, f"{moods.seconds} s", theme.TRACK, theme.BODY, 1)
 
 
-def _gesture_bar(form: Form, desk: Desk, row: Box) -> None:
-    gestures = desk.gestures
+def _gesture_bar(form: Form, model: PanelState, row: Box) -> None:
+    gestures = model.gestures
     title, loop, label, speed, value = row.split(None, 62, 44, 84, 28)
     form.draw(label, painters.label, "Speed", theme.DIM, theme.BODY, 1)
     form.draw(title, painters.heading, "Gesture")
@@ -87,8 +87,8 @@ def _gesture_bar(form: Form, desk: Desk, row: Box) -> None:
     form.draw(value, painters.label, f"{gestures.speed:.1f}×", theme.TEXT, theme.BODY, 1)
 
 
-def _gestures(form: Form, desk: Desk, box: Box) -> None:
-    gestures, playing = desk.gestures, desk.gestures.playing
+def _gestures(form: Form, model: PanelState, box: Box) -> None:
+    gestures, playing = model.gestures, model.gestures.playing
     keys = {name: slot for slot, name in gestures.favourites.items()}
     with form.scroll("gestures", box, _CHIP + GAP) as column:
         for name, cell in column.grid(gestures.names, 3, _CHIP):

@@ -16,7 +16,7 @@ from altiverse.actors.goals.selection import Selector
 from altiverse.actors.scenery import check_avatar
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.playing import Playing, Status
 from altiverse.world import World
 

@@ -7,7 +7,7 @@ from altiverse.actors.goals.network import Network, refuse
 from altiverse.actors.goals.perception import SENSES
 from altiverse.world import World
 from hfusm.problems import Problems, quoted
-from skeleton.stances import STANCES
+from skeleton.gait.stances import STANCES
 
 
 def check_binding(

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from altiverse import checks
 from altiverse.actors.goals.schema import AnyOf, Definition
 from altiverse.errors import AltiverseError
+from hfusm.definition.conversion import convert
+from hfusm.definition.reader import Node, read_file, read_text
 from hfusm.problems import DefinitionError, Problems, quoted
-from hfusm.reader import Node, read_file, read_text
-from hfusm.shapes import convert
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,

@@ -13,7 +13,7 @@ from altiverse.actors.scenery import Landmark, Scenery, check_avatar, distance
 from altiverse.avatar import Avatar
 from altiverse.errors import log
 from altiverse.events import Spoke
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.world import World
 
@@ -83,7 +83,7 @@ class Actor:
     def __init__(self, company: "Company", avatar: Avatar) -> None:
         self.company, self.avatar = company, avatar
         self.sight = Sight(company.scenery, avatar)
-        self.chance = random.Random(f"{company.world.cast.seed} {avatar.name}")
+        self.chance = random.Random(f"{company.world.store.seed} {avatar.name}")
         self.parts: list[Part] = []
         self.wants: set[str] = set()  # shown to whoever sees the actor, which is how roles find each other
         self.held = False  # by a script, so that it does not improvise

@@ -15,8 +15,8 @@ from altiverse.actors.scenery import (
     size_of,
     words_for,
 )
-from altiverse.actors.scripts.english import stems
 from altiverse.actors.scripts.lines import Phrase
+from altiverse.actors.scripts.reading.english import stems
 from altiverse.avatar import Avatar
 from altiverse.items.item import Item
 

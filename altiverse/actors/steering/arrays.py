@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from altiverse.checks import EXTENT
 from altiverse.errors import AltiverseError
-from skeleton.humanoid import Doubles, Flags
+from skeleton.core.humanoid import Doubles, Flags
 
 NOWHERE = (np.nan, np.nan, np.nan)
 Values = TypeVar("Values", Doubles, Flags)

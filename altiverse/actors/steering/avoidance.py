@@ -14,8 +14,8 @@ from altiverse.actors.steering.cells import Grid
 from altiverse.actors.steering.grid import grid_of
 from altiverse.actors.steering.swarm import Swarm
 from altiverse.errors import AltiverseError
-from altiverse.mind.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
-from skeleton.humanoid import Doubles
+from altiverse.mind.navigation.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
+from skeleton.core.humanoid import Doubles
 
 _CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from altiverse.actors.steering import arrays
 from altiverse.errors import AltiverseError
-from skeleton.humanoid import Doubles, Flags
+from skeleton.core.humanoid import Doubles, Flags
 
 if TYPE_CHECKING:
     from altiverse.actors.steering.swarm import Swarm

@@ -6,9 +6,10 @@ The grid wraps round in every direction, so it covers all of space with about as
 import math
 from typing import NamedTuple
 
-from skeleton.humanoid import Doubles, Flags, Ints
-from skeleton.jit import helper, inlined, kernel
-from skeleton.maths import ZERO, Vec, add, dot, length, scale, sub, unit
+from altiverse_kernels.jit import helper, inlined, kernel
+
+from skeleton.core.humanoid import Doubles, Flags, Ints
+from skeleton.core.maths import ZERO, Vec, add, dot, length, scale, sub, unit
 
 SEPARATION, ALIGNMENT, COHESION = range(3)
 

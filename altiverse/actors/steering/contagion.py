@@ -10,9 +10,9 @@ from altiverse.actors.scenery import Scenery
 from altiverse.actors.steering import arrays
 from altiverse.actors.steering.members import Members
 from altiverse.avatar import Avatar
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.world import World
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 PERIOD = 0.1  # seconds
 _NOTICED = 0.25  # how much stronger than one's own a mood must come, to be caught

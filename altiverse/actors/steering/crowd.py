@@ -17,9 +17,9 @@ from altiverse.actors.steering.members import Members
 from altiverse.actors.steering.travel import Brake, Flee
 from altiverse.avatar import Avatar
 from altiverse.events import MoodChanged
-from altiverse.guarded import Check, Guarded
+from altiverse.handles.guarded import Check, Guarded
 from altiverse.world import World
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 PERIOD = 0.1  # seconds
 _FORCE = 7.0  # on a mass of 1

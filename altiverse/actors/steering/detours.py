@@ -5,7 +5,7 @@ import numpy as np
 from altiverse.actors.steering import arrays
 from altiverse.actors.steering.behaviour import Behaviour, Sum
 from altiverse.actors.steering.swarm import Swarm
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 _CRAWL = 0.35  # of full speed
 _PATIENCE = 0.5  # seconds of crawling

@@ -11,7 +11,7 @@ from altiverse.actors.steering import arrays, cells
 from altiverse.actors.steering.behaviour import Behaviour
 from altiverse.actors.steering.grid import grid_of
 from altiverse.actors.steering.swarm import Swarm
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 
 @dataclass(eq=False)

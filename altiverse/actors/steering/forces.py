@@ -3,10 +3,11 @@
 import math
 from typing import NamedTuple
 
+from altiverse_kernels.jit import helper, inlined, kernel
+
 from altiverse.actors.steering.cells import Grid, gather, put, row
-from skeleton.humanoid import Doubles, Flags
-from skeleton.jit import helper, inlined, kernel
-from skeleton.maths import ZERO, Vec, add, clamp, dot, length, scale, sub, unit
+from skeleton.core.humanoid import Doubles, Flags
+from skeleton.core.maths import ZERO, Vec, add, clamp, dot, length, scale, sub, unit
 
 SEEK, FLEE, ARRIVE = range(3)
 _ALL_HEIGHTS = 1e9  # metres

@@ -3,7 +3,7 @@
 import numpy as np
 
 from altiverse.actors.steering.cells import Grid, sort_into
-from skeleton.humanoid import Doubles, Flags
+from skeleton.core.humanoid import Doubles, Flags
 
 _SMALLEST_CELL = 0.01  # metres
 _CELLS_A_POINT = 4

@@ -9,7 +9,7 @@ from altiverse.actors.steering.swarm import Swarm
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.world import World
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 
 class Members:

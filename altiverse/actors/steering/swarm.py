@@ -9,9 +9,9 @@ from altiverse.actors.steering.behaviour import Behaviour, Sum
 from altiverse.actors.steering.cells import find_strongest
 from altiverse.actors.steering.forces import Agents
 from altiverse.actors.steering.grid import grid_of
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.startup.loading import load_kernels
-from skeleton.humanoid import Doubles, Ints
+from skeleton.core.humanoid import Doubles, Ints
 
 LONGEST_STEP = 10.0  # seconds
 

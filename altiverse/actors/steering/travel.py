@@ -15,7 +15,7 @@ from altiverse.actors.steering import arrays, forces
 from altiverse.actors.steering.behaviour import Behaviour
 from altiverse.actors.steering.swarm import Swarm
 from altiverse.errors import AltiverseError
-from skeleton.humanoid import Doubles, Flags
+from skeleton.core.humanoid import Doubles, Flags
 
 _CLIMB = 0.4  # how much a flier wanders up and down, beside left and right
 

@@ -16,7 +16,7 @@ from altiverse.actors.scenery import Scenery, distance
 from altiverse.actors.talking.listener import Listener
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log
-from altiverse.guarded import Check
+from altiverse.handles.guarded import Check
 from altiverse.world import World
 
 _LONGEST_LINE = 400  # characters; a longer reply is said in several

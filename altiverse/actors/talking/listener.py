@@ -5,7 +5,7 @@ from altiverse.actors.routine import TICK, Routine, Steps
 from altiverse.actors.scenery import check_avatar, distance
 from altiverse.avatar import Avatar
 from altiverse.events import Spoke
-from altiverse.guarded import Guarded
+from altiverse.handles.guarded import Guarded
 from altiverse.world import World
 
 _STALE = 3.0  # seconds: a late joiner is sent speech that began before it came

@@ -11,9 +11,9 @@ from altiverse import checks
 from altiverse.actors.talking.conversation import Conversation
 from altiverse.library.library import ContentError
 from hfusm import DefinitionError
+from hfusm.definition.conversion import convert
+from hfusm.definition.reader import read_file
 from hfusm.problems import Problems
-from hfusm.reader import read_file
-from hfusm.shapes import convert
 
 Lines = Annotated[list[str], Meta(min_length=1)]
 _WORD = re.compile(r"\*|\w+(?:'\w+)*")
@@ -25,7 +25,7 @@ _REFLECTIONS = {"i": "you", "me": "you", "my": "your", "mine": "yours", "myself"
 _REFLECTIONS |= {"you": "me", "your": "my", "yours": "mine", "yourself": "myself"}
 
 
-class Rule(Struct, forbid_unknown_fields=True):
+class ChatRule(Struct, forbid_unknown_fields=True):
     hear: Annotated[Lines, Meta(description="patterns: words in a row, anywhere in the line, where * is any words")]
     say: Annotated[Lines, Meta(description="taken in turn; {1} is what the first * matched, {name} and {me} names")]
     end: Annotated[bool, Meta(description="the conversation is over")] = False
@@ -40,7 +40,7 @@ class Rule(Struct, forbid_unknown_fields=True):
 class RuleFile(Struct, forbid_unknown_fields=True):
     open: Annotated[Lines, Meta(description="lines that begin a conversation")]
     otherwise: Annotated[Lines, Meta(description="for when no rule matches")]
-    rules: Annotated[list[Rule], Meta(description="the first that matches answers")] = field(default_factory=list)
+    rules: Annotated[list[ChatRule], Meta(description="the first that matches answers")] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         _check_slots([*self.open, *self.otherwise], 0)
@@ -65,7 +65,7 @@ class ChatRules:
             return self._fill(found[0].say, conversation, found[1])
         return self._fill(self.definition.otherwise, conversation, [])
 
-    def _rule_for(self, line: str) -> tuple[Rule, list[list[str]]] | None:
+    def _rule_for(self, line: str) -> tuple[ChatRule, list[list[str]]] | None:
         """A * does not reach across the end of a sentence."""
         sentences = [_words(sentence.replace("*", " "))[:_MOST_WORDS] for sentence in re.split("[.!?;]", line)[:8]]
         for rule in self.definition.rules:

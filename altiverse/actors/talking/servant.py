@@ -9,12 +9,12 @@ from altiverse.actors import moves
 from altiverse.actors.roles import Company
 from altiverse.actors.routine import Steps
 from altiverse.actors.scenery import Landmark, Thing, distance, is_portable, is_seat, name_of
-from altiverse.actors.scripts.english import PARTICLES, PREPOSITIONS
 from altiverse.actors.scripts.lines import Phrase
-from altiverse.actors.scripts.people import People
-from altiverse.actors.scripts.phrases import PhraseReader, Unreadable
+from altiverse.actors.scripts.reading.english import PARTICLES, PREPOSITIONS
+from altiverse.actors.scripts.reading.people import People
+from altiverse.actors.scripts.reading.phrases import PhraseReader, Unreadable
+from altiverse.actors.scripts.reading.tokens import Cursor, tokenise
 from altiverse.actors.scripts.referents import Finder, Suits
-from altiverse.actors.scripts.tokens import Cursor, tokenise
 from altiverse.actors.talking.listener import Listener
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError

@@ -14,7 +14,7 @@ import msgspec
 
 from altiverse.app.brains.house import House
 from altiverse.errors import AltiverseError
-from altiverse.net.brains import Note
+from altiverse.net.relay.brains import Note
 
 _FRAME = 1 / 30  # seconds
 

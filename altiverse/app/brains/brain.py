@@ -16,7 +16,7 @@ from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event
 from altiverse.items.item import Item
-from altiverse.mind.obstacles import Obstacles
+from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.playing import Playing
 from altiverse.world import World
 
@@ -46,7 +46,7 @@ class Request(msgspec.Struct, forbid_unknown_fields=True):
 
 
 @dataclass
-class _Watch:
+class _Subscription:
     query: str
     args: Json
     last: Json | None = None
@@ -61,7 +61,7 @@ class Brain:
         self._avatar: Avatar | None = None
         self._items: list[Item] = []
         self._actions: dict[int, Playing] = {}
-        self._subscriptions: dict[int, _Watch | tuple[type[Event], ...]] = {}
+        self._subscriptions: dict[int, _Subscription | tuple[type[Event], ...]] = {}
         self._numbers = itertools.count(1)
         self._next_watch = 0.0
         self._gone = False
@@ -89,7 +89,7 @@ class Brain:
             return
         self._next_watch = self._world.time + _WATCH_INTERVAL
         for number, watch in self._subscriptions.items():
-            if isinstance(watch, _Watch):
+            if isinstance(watch, _Subscription):
                 try:
                     answer = {"result": self._call(watch.query, watch.args)}
                 except AltiverseError as error:
@@ -170,7 +170,7 @@ class Brain:
                 raise unknown("event", strange[0], _EVENTS)
             self._subscriptions[number] = tuple(_EVENTS[name] for name in names)
         elif query in _QUERIES:
-            watch = _Watch(query, msgspec.convert(args or {}, Json))
+            watch = _Subscription(query, msgspec.convert(args or {}, Json))
             self._call(query, watch.args)
             self._subscriptions[number] = watch
         else:

@@ -12,8 +12,8 @@ import msgspec
 from altiverse.app.brains.brain import Brain
 from altiverse.app.lounge import plan
 from altiverse.errors import AltiverseError
-from altiverse.mind.obstacles import Obstacles
-from altiverse.net.brains import Note
+from altiverse.mind.navigation.obstacles import Obstacles
+from altiverse.net.relay.brains import Note
 from altiverse.replication import Connection
 from altiverse.startup.loading import load_kernels
 from altiverse.world import World

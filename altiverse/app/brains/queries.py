@@ -10,7 +10,7 @@ from altiverse.avatar import Avatar
 from altiverse.errors import unknown
 from altiverse.events import Event
 from altiverse.items.item import Item
-from altiverse.mind.obstacles import Obstacles
+from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.world import World
 
 Json = dict[str, Any]
@@ -77,7 +77,7 @@ class Queries:
         return -height < y < other_height and gap < radius
 
     def _size(self, avatar: Avatar) -> tuple[float, float]:
-        places = self._world.cast.places.arrays
+        places = self._world.store.places.arrays
         return _BODY_RADIUS * float(places.scale[avatar.row]), float(places.focus_height[avatar.row]) + 0.1
 
     def _words(self, item: Item) -> tuple[str, str, str]:

@@ -35,7 +35,7 @@ def export(
     from altiverse.app.replays import baking, open_replay, prepare
     from altiverse.library.packs import SUFFIXES, packs_for
     from altiverse.world import World
-    from hfusm.reader import normalised
+    from hfusm.definition.reader import normalised
 
     path = Path(what)
     is_definition, is_motion = path.suffix.lower() in SUFFIXES, path.suffix.lower() in _MOTION_FILES

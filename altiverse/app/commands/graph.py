@@ -16,4 +16,4 @@ def graph(
     from altiverse.app.machines import find_machine
     from hfusm.mermaid import diagram
 
-    echo(diagram(find_machine(mood, content or ()).script.machine), nl=False)
+    echo(diagram(find_machine(mood, content or ()).program.machine), nl=False)

@@ -27,8 +27,8 @@ def inspect(
 
 def _model_facts(path: Path) -> dict[str, Any]:
     from altiverse.models.loading import load_model, model_report
-    from face.mapping import map_face
-    from skeleton.humanoid import BONE_COUNT, JAW
+    from face.morphs.mapping import map_face
+    from skeleton.core.humanoid import BONE_COUNT, JAW
 
     model, report = load_model(path), model_report(path)
     face = map_face(model.morph_names, model.presets, jaw=bool(model.rig.present[JAW]), eyes=model.eye_range > 0)
@@ -46,7 +46,7 @@ def _model_facts(path: Path) -> dict[str, Any]:
 
 def _motion_facts(path: Path) -> dict[str, Any]:
     from altiverse.models.loading import load_clips
-    from skeleton.humanoid import BONES
+    from skeleton.core.humanoid import BONES
 
     clips = {
         name: {

@@ -10,7 +10,7 @@ import typer
 from altiverse.errors import AltiverseError
 
 if TYPE_CHECKING:
-    from face.track import Track
+    from face.lipsync.track import Track
 
 _LONG = 20.0  # seconds of sound that earn a progress bar
 _LARGEST_TRANSCRIPT = 400_000  # bytes
@@ -29,7 +29,7 @@ def lipsync(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Instead of standard output.")] = None,
 ) -> None:
     """Time the visemes of a recording, in seconds."""
-    from face.cue_files import to_json, to_tsv
+    from face.lipsync.cue_files import to_json, to_tsv
     from face.muscles import FaceError
 
     if text is not None and text_file is not None:
@@ -49,7 +49,7 @@ def lipsync(
 
 
 def _read_transcript(path: Path) -> str:
-    from hfusm.text import decode
+    from hfusm.definition.text import decode
 
     try:
         with path.open("rb") as file:
@@ -65,9 +65,9 @@ def _analyse(audio: Path, text: str) -> "Track":
     from rich.console import Console
     from rich.progress import Progress
 
-    from face.analysis import Analysis
-    from face.audio import RATE, probe, read_speech
-    from face.prosody import decibels, track_of_loudness
+    from face.lipsync.analysis import Analysis
+    from face.lipsync.audio import RATE, probe, read_speech
+    from face.lipsync.prosody import decibels, track_of_loudness
 
     length = probe(audio)
     analysis = Analysis(audio, text, convert=length is None)

@@ -29,7 +29,7 @@ def perform(
     """Play a stage script in the lounge, casting the names that it finds. Exits with 1 if a line fails."""
     from altiverse.actors.roles import Company
     from altiverse.actors.scripts.performance import Performance
-    from altiverse.actors.scripts.reader import load_script
+    from altiverse.actors.scripts.reading.reader import load_script
     from altiverse.app.lounge.casting import cast_script
     from altiverse.app.lounge.landmarks import LANDMARKS
     from altiverse.app.lounge.plan import furnish
@@ -72,7 +72,7 @@ def _tell(message: str) -> None:
 
 
 def _has_display() -> bool:
-    from altiverse.engine.offscreen import has_display
+    from altiverse.engine.capture.offscreen import has_display
 
     return has_display()
 

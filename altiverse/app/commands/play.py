@@ -41,7 +41,7 @@ def play(
     gc.disable()  # nearly all that loading makes is kept, so collecting would only delay the first frame
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
-    from altiverse.engine.offscreen import has_display
+    from altiverse.engine.capture.offscreen import has_display
     from altiverse.world import World
 
     with contextlib.ExitStack() as closing:
@@ -52,7 +52,7 @@ def play(
         world = closing.enter_context(World(seed, content, reload=bool(content)))
         if host and has_display():
             from altiverse.app.relays import invitation, own_address, settings_for
-            from altiverse.net.hosting import HostedRelay
+            from altiverse.net.relay.hosting import HostedRelay
 
             settings = dataclasses.replace(
                 settings_for((), content or ()),

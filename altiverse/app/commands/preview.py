@@ -25,9 +25,9 @@ def preview(
     seed: Annotated[int, typer.Option(help="Moods differ from seed to seed.")] = 1,
 ) -> None:
     """Draw a mood, gesture, expression or pose, with no window."""
-    from altiverse.app.previews import Request, write_preview
+    from altiverse.app.previews import PreviewRequest, write_preview
 
-    request = Request(name, model, tuple(content or ()), look, level, seconds, walk, seed)
+    request = PreviewRequest(name, model, tuple(content or ()), look, level, seconds, walk, seed)
     output = output or Path(f"{Path(name).stem}.png")
     with unless_input(output):
         echo(f"Wrote {write_preview(request, output)}")

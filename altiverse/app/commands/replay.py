@@ -30,7 +30,7 @@ def replay(
     if not 0 < abs(speed) < 1e6:
         raise AltiverseError(f"--speed must be a number other than 0, not {speed:g}")
     from altiverse.app.replays import filming, open_replay
-    from altiverse.engine.offscreen import has_display
+    from altiverse.engine.capture.offscreen import has_display
     from altiverse.world import World
 
     if output is not None:

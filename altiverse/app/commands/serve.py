@@ -36,9 +36,9 @@ def serve(
 ) -> None:
     """Run a relay, through which players share spaces."""
     from altiverse.app.relays import invitation, settings_for
-    from altiverse.net.client import check_url
-    from altiverse.net.hosting import run_relay
-    from altiverse.net.relay import Relay
+    from altiverse.net.client.socket import check_url
+    from altiverse.net.relay.hosting import run_relay
+    from altiverse.net.relay.server import Relay
 
     settings = dataclasses.replace(
         settings_for(space or (), content or (), model or ()),

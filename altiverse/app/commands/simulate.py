@@ -39,14 +39,14 @@ def simulate(
 
     seconds = checks.number("--seconds", seconds, trial.TICK, trial.LONGEST)
     level = checks.number("--level", level, 0, 1)
-    cues = [trial.Cue(*_setting(text, seconds)) for text in settings or ()]
-    cues += [trial.Cue(*_timed(text, "--send", seconds)) for text in events or ()]
+    cues = [trial.TimedInput(*_setting(text, seconds)) for text in settings or ()]
+    cues += [trial.TimedInput(*_timed(text, "--send", seconds)) for text in events or ()]
     if plot is not None:
         from altiverse.app.simulation.plot import check_destination, write_plot
 
         check_destination(plot)
     found = find_machine(mood, content or ())
-    trace = trial.run(found, trial.Plan(seconds, seed, level, personality, cues, why or []))
+    trace = trial.run(found, trial.TrialPlan(seconds, seed, level, personality, cues, why or []))
     summary = report.summarise(trace)
     echo(json.dumps(summary, indent=2) if as_json else report.as_text(trace, summary))
     if plot is not None:

@@ -20,15 +20,15 @@ def studio(
 
     packs = [*(content or ()), *packs_to_watch(path)]
 
-    from altiverse.engine.offscreen import has_display
+    from altiverse.engine.capture.offscreen import has_display
 
     if not has_display():
         raise AltiverseError(
             "the studio needs a display; `altiverse simulate` and `altiverse preview` work without one"
         )
 
-    from altiverse.app.studio.session import Session
+    from altiverse.app.studio.session import StudioSession
     from altiverse.app.studio.window import open_studio
 
-    with Session(path, packs, seed, model, look) as session:
+    with StudioSession(path, packs, seed, model, look) as session:
         open_studio(session).run(info=False)

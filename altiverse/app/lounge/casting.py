@@ -7,8 +7,8 @@ import zlib
 import msgspec
 
 from altiverse.actors.roles import ROLES
-from altiverse.actors.scripts import manners, travel
 from altiverse.actors.scripts.lines import Gender, Line, Script
+from altiverse.actors.scripts.verbs import manners, travel
 from altiverse.app.lounge.landmarks import LANDMARKS
 from altiverse.app.lounge.plan import DOOR_Z, Place
 from altiverse.errors import AltiverseError

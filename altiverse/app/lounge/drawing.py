@@ -8,20 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from altiverse_kernels.cache import cache_folder
 
 from altiverse.app.lounge import furniture, paint, plan, room
 from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HEIGHT
-from altiverse.engine import baking, shapes
-from altiverse.engine.baking import BakedSet
-from altiverse.engine.glass import LookingGlass
-from altiverse.engine.lighting import KeyLight, Lamp, Lighting
-from altiverse.engine.offscreen import is_software
-from altiverse.engine.picking import entry_distances
-from altiverse.engine.scenery import Scenery
+from altiverse.engine.capture.offscreen import is_software
+from altiverse.engine.input.picking import entry_distances
+from altiverse.engine.light.lighting import KeyLight, Lamp, Lighting
+from altiverse.engine.scenery import light_baking, shapes
+from altiverse.engine.scenery.baked_scenery import BakedScenery
+from altiverse.engine.scenery.light_baking import BakedSet
+from altiverse.engine.scenery.looking_glass import LookingGlass
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
-from skeleton.humanoid import Doubles
-from skeleton.jit import cache_folder
+from skeleton.core.humanoid import Doubles
 
 TOWARD_KEY = np.array([-0.42, 0.78, -0.46]) / math.hypot(0.42, 0.78, 0.46)
 _WARM = (1.0, 0.68, 0.36)
@@ -58,7 +58,7 @@ def draw_lounge(stage: Stage) -> tuple[KeyLight, LookingGlass]:
     stage.lighting = replace(LIGHTING, shadow_samples=1 if software else 6)
     key = KeyLight(stage, stage.lighting, 1024 if software else 2048)
     key.aim(TOWARD_KEY, (-0.4, 0.8, 0), 6.9)
-    scenery = Scenery(stage.lit, _baked())
+    scenery = BakedScenery(stage.lit, _baked())
     for position in _GLOBES:
         scenery.add_halo(position, (0.75, 0.5, 0.24), 0.42)
     scenery.add_halo((4.75, 1.12, -3.8), (0.1, 0.4, 0.12), 0.5)
@@ -67,12 +67,12 @@ def draw_lounge(stage: Stage) -> tuple[KeyLight, LookingGlass]:
 
 def _baked() -> BakedSet:
     """From the cache, where it lies under a hash of the code that makes it."""
-    modules = (plan, paint, furniture, room, baking, shapes, sys.modules[__name__])
+    modules = (plan, paint, furniture, room, light_baking, shapes, sys.modules[__name__])
     version = hashlib.sha256(b"".join(Path(str(module.__file__)).read_bytes() for module in modules)).hexdigest()
     path = cache_folder() / "lounge" / f"{version[:16]}.npz"
     if (baked := BakedSet.load(path)) is None:
         lighting = replace(LIGHTING, lamps=(*_LAMPS, *_BAKED_LAMPS), fill=(0.1, 0.08, 0.06))
-        baked = baking.bake(room.surfaces(), list(room.solids()), lighting, TOWARD_KEY)
+        baked = light_baking.bake(room.surfaces(), list(room.solids()), lighting, TOWARD_KEY)
         for stale in path.parent.glob("*.npz"):
             with contextlib.suppress(OSError):
                 stale.unlink()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from altiverse.events import Point
-from altiverse.library.items import Part
+from altiverse.library.schema.items import ItemPart
 
 WALNUT, OAK, DARK_WOOD, BRASS, CREAM = "#6b4029", "#a8744a", "#3f281c", "#d0a348", "#efe3cb"
 TEAL, RUST, IRON, LAMPLIGHT = "#27605f", "#b4543d", "#2b292e", "#ffe6b3"
@@ -15,9 +15,9 @@ _GLASSES = ("#3f9b62", "#c9792b", "#a8323c", "#e8d9a8", "#4f8fc0", "#7a4a22", "#
 _BINDINGS = ("#9c3a34", "#2f5f7a", "#d0a348", "#3f6b4a", "#e6dac0", "#6a3f66", "#c96f3b")
 
 
-def _shape(shape: Any) -> Callable[..., Part]:
-    def make(size: Point, at: Point, colour: str, **more: Any) -> Part:
-        return Part(shape, size, at, colour=colour, **more)
+def _shape(shape: Any) -> Callable[..., ItemPart]:
+    def make(size: Point, at: Point, colour: str, **more: Any) -> ItemPart:
+        return ItemPart(shape, size, at, colour=colour, **more)
 
     return make
 
@@ -25,7 +25,7 @@ def _shape(shape: Any) -> Callable[..., Part]:
 box, ball, cylinder, cone, ring = map(_shape, ("box", "sphere", "cylinder", "cone", "torus"))
 
 
-def counter() -> list[Part]:
+def counter() -> list[ItemPart]:
     slats = [box((0.1, 0.86, 0.03), (x * 0.16 - 1.52, 0.56, 0.22), TEAL) for x in range(20)]
     return [
         box((3.24, 1.02, 0.46), (0, 0.51, -0.02), "#1f5150"),
@@ -47,7 +47,7 @@ def counter() -> list[Part]:
     ]
 
 
-def back_bar() -> list[Part]:
+def back_bar() -> list[ItemPart]:
     chance = random.Random(3)
     parts = [
         box((3.3, 0.9, 0.42), (0, 0.45, 0), WALNUT),
@@ -70,7 +70,7 @@ def back_bar() -> list[Part]:
     return parts
 
 
-def sofa_arms() -> list[Part]:
+def sofa_arms() -> list[ItemPart]:
     return [
         box((0.19, 0.52, 0.76), (1.08, 0.37, 0), "#a94d38", round=0.08, mirror=True),
         box((0.36, 0.36, 0.13), (0.86, 0.6, -0.02), "#e3b04b", round=0.06, turn=(-18, -35, 0)),
@@ -79,7 +79,7 @@ def sofa_arms() -> list[Part]:
     ]
 
 
-def coffee_table() -> list[Part]:
+def coffee_table() -> list[ItemPart]:
     legs = [
         cylinder(
             (0.045, 0.4, 0.045), (0.3 * math.sin(a), 0.2, 0.3 * math.cos(a)), DARK_WOOD, turn=(-12, math.degrees(a), 0)
@@ -95,7 +95,7 @@ def coffee_table() -> list[Part]:
     ]
 
 
-def cafe_table() -> list[Part]:
+def cafe_table() -> list[ItemPart]:
     return [
         cylinder((0.76, 0.035, 0.76), (0, 0.722, 0), CREAM),
         ring((0.78, 0.03, 0.78), (0, 0.72, 0), BRASS),
@@ -105,7 +105,7 @@ def cafe_table() -> list[Part]:
     ]
 
 
-def _candle(base: Point, height: float, flame: str = "#ffd37a") -> list[Part]:
+def _candle(base: Point, height: float, flame: str = "#ffd37a") -> list[ItemPart]:
     x, y, z = base
     return [
         cylinder((0.06, height, 0.06), (x, y + height / 2, z), "#fbe9c6", glow=0.5),
@@ -113,7 +113,7 @@ def _candle(base: Point, height: float, flame: str = "#ffd37a") -> list[Part]:
     ]
 
 
-def floor_lamp() -> list[Part]:
+def floor_lamp() -> list[ItemPart]:
     return [
         cylinder((0.32, 0.03, 0.32), (0, 0.015, 0), BRASS),
         cylinder((0.028, 1.5, 0.028), (0, 0.76, 0), BRASS),
@@ -122,7 +122,7 @@ def floor_lamp() -> list[Part]:
     ]
 
 
-def _pot(colour: str) -> list[Part]:
+def _pot(colour: str) -> list[ItemPart]:
     return [
         ball((0.48, 0.46, 0.48), (0, 0.2, 0), colour),
         cylinder((0.38, 0.08, 0.38), (0, 0.41, 0), colour),
@@ -130,7 +130,7 @@ def _pot(colour: str) -> list[Part]:
     ]
 
 
-def _leaf(root: Point, bearing: float, rise: float, size: tuple[float, float], colour: str) -> tuple[Part, Point]:
+def _leaf(root: Point, bearing: float, rise: float, size: tuple[float, float], colour: str) -> tuple[ItemPart, Point]:
     """A leaf that grows from `root`, and where its tip is."""
     turn, tilt = math.radians(bearing), math.radians(rise)
     way = (math.sin(turn) * math.cos(tilt), math.sin(tilt), math.cos(turn) * math.cos(tilt))
@@ -141,7 +141,7 @@ def _leaf(root: Point, bearing: float, rise: float, size: tuple[float, float], c
     return ball((size[0], size[1], 0.012), middle, colour, turn=(90 - rise, bearing, 0)), tip
 
 
-def fig() -> list[Part]:
+def fig() -> list[ItemPart]:
     chance, parts = random.Random(5), [*_pot("#e8dcc4"), cylinder((0.035, 1.4, 0.035), (0, 1.1, 0), "#5a4630")]
     for leaf in range(24):
         rise, size = chance.uniform(-15, 25) + leaf * 2.2, (0.21, chance.uniform(0.34, 0.44))
@@ -149,7 +149,7 @@ def fig() -> list[Part]:
     return parts
 
 
-def palm() -> list[Part]:
+def palm() -> list[ItemPart]:
     chance, parts = random.Random(8), _pot("#b8623f")
     for frond in range(13):
         rise, colour = 86 - frond * 1.8, chance.choice(_LEAVES)
@@ -158,7 +158,7 @@ def palm() -> list[Part]:
     return parts
 
 
-def bookcase() -> list[Part]:
+def bookcase() -> list[ItemPart]:
     chance = random.Random(2)
     parts = [
         box((1.7, 2.2, 0.03), (0, 1.1, -0.15), DARK_WOOD),
@@ -175,7 +175,7 @@ def bookcase() -> list[Part]:
     return parts
 
 
-def plinth() -> list[Part]:
+def plinth() -> list[ItemPart]:
     candles = ((0.34, 0.18, 0.3), (0.42, 0.05, 0.18), (-0.36, 0.14, 0.24), (-0.28, 0.3, 0.12))
     return [
         box((0.46, 0.1, 0.46), (0, 0.05, 0), "#55505e", round=0.015),
@@ -187,7 +187,7 @@ def plinth() -> list[Part]:
     ]
 
 
-def speaker() -> list[Part]:
+def speaker() -> list[ItemPart]:
     cones = ((0.3, 0.26), (0.16, 0.6))
     return [
         box((0.42, 0.76, 0.38), (0, 0.38, 0), IRON, round=0.02),
@@ -196,7 +196,7 @@ def speaker() -> list[Part]:
     ]
 
 
-def microphone() -> list[Part]:
+def microphone() -> list[ItemPart]:
     return [
         cone((0.28, 0.05, 0.28), (0, 0.025, 0), IRON),
         cylinder((0.018, 1.36, 0.018), (0, 0.68, 0), "#b9b6bd"),
@@ -204,7 +204,7 @@ def microphone() -> list[Part]:
     ]
 
 
-def sideboard() -> list[Part]:
+def sideboard() -> list[ItemPart]:
     return [
         box((1.6, 0.56, 0.38), (0, 0.48, 0), WALNUT, round=0.02),
         *(box((0.48, 0.46, 0.02), (x, 0.48, 0.19), OAK) for x in (-0.51, 0, 0.51)),
@@ -216,7 +216,7 @@ def sideboard() -> list[Part]:
     ]
 
 
-def pendant(drop: float) -> list[Part]:
+def pendant(drop: float) -> list[ItemPart]:
     """A globe on the origin, whose cord runs up by `drop`."""
     return [
         ball((0.22,) * 3, (0, 0, 0), LAMPLIGHT, glow=1),
@@ -225,7 +225,7 @@ def pendant(drop: float) -> list[Part]:
     ]
 
 
-def sconce() -> list[Part]:
+def sconce() -> list[ItemPart]:
     """A wall light whose globe is on the origin, 14 cm from the wall."""
     return [
         ball((0.15,) * 3, (0, 0, 0), LAMPLIGHT, glow=1),
@@ -235,7 +235,7 @@ def sconce() -> list[Part]:
     ]
 
 
-def curtain(width: float, height: float, colour: str) -> list[Part]:
+def curtain(width: float, height: float, colour: str) -> list[ItemPart]:
     """Folds that hang from y = `height` to the origin."""
     folds = max(2, round(width / 0.13))
     return [
@@ -248,7 +248,7 @@ def curtain(width: float, height: float, colour: str) -> list[Part]:
     ]
 
 
-FURNITURE: dict[str, Callable[[], list[Part]]] = {
+FURNITURE: dict[str, Callable[[], list[ItemPart]]] = {
     make.__name__: make
     for make in (
         *(counter, back_bar, sofa_arms, coffee_table, cafe_table, floor_lamp, fig, palm),

@@ -12,12 +12,12 @@ from panda3d.core import AntialiasAttrib, loadPrcFileData
 from ursina import Ursina, application, camera, color, scene, window
 
 from altiverse.app.lounge.drawing import CameraRoom, draw_lounge
-from altiverse.app.lounge.hints import Hints
+from altiverse.app.lounge.hints import KeyHints
 from altiverse.avatar import Avatar
-from altiverse.engine.controller import PlayerController
-from altiverse.engine.offscreen import is_software
+from altiverse.engine.capture.offscreen import is_software
+from altiverse.engine.input.controller import PlayerController
+from altiverse.engine.render.adaptive_quality import AdaptiveQuality
 from altiverse.engine.stage import Stage
-from altiverse.engine.thrift import Thrift
 from altiverse.errors import AltiverseError, log
 from altiverse.world import World
 
@@ -80,11 +80,11 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
     stage = Stage(world, name_tags=True)
     stage.unnamed.add(me)
     key, glass = draw_lounge(stage)
-    thrift = Thrift(stage, key, glass) if is_software() else None
+    adaptive_quality = AdaptiveQuality(stage, key, glass) if is_software() else None
     window.color = _BEHIND_PANELS
     controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door")))
     plugins = _start_plugins(stage, me)
-    hints = Hints(controller, _MIRROR_KEYS if "mirror" in plugins else ())
+    hints = KeyHints(controller, _MIRROR_KEYS if "mirror" in plugins else ())
 
     def make_room(_: float) -> None:
         """A plugin with a `free_span` covers the rest of the window."""
@@ -92,9 +92,9 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
         hints.span = (max(left for left, _ in spans), min(right for _, right in spans))
         stage.captions.span = hints.span
         aim_lens(left=hints.span[0], right=hints.span[1])
-        if thrift is not None:
-            thrift.span = hints.span
-            thrift.apply()
+        if adaptive_quality is not None:
+            adaptive_quality.span = hints.span
+            adaptive_quality.apply()
 
     stage.after_step.append(make_room)
     return Game(app, stage, me, controller, plugins)

@@ -6,15 +6,15 @@ from typing import Any
 from PIL import Image
 from ursina import Entity, application, camera
 
-from altiverse.engine.captions import Card, pixel_layer
-from altiverse.engine.controller import KEYS, PlayerController
-from altiverse.engine.lettering import on_plate, plate, text_image
+from altiverse.engine.input.controller import KEYS, PlayerController
+from altiverse.engine.ui.captions import Card, pixel_layer
+from altiverse.engine.ui.lettering import on_plate, plate, text_image
 
 Pairs = Sequence[tuple[str, str]]
 _MARGIN = 12
 
 
-class Hints(Entity):
+class KeyHints(Entity):
     """They keep to `span`, whose ends are shares of the window's width."""
 
     def __init__(self, controller: PlayerController, more_keys: Pairs = ()) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFilter
 
-from altiverse.engine.lettering import text_image
+from altiverse.engine.ui.lettering import text_image
 
 FLOOR_TEXELS, WALL_TEXELS = 150, 110  # a metre
 RAIL_HEIGHT = 1.0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from altiverse import checks
 from altiverse.events import Point
 from altiverse.items.item import Item
-from altiverse.mind.obstacles import Obstacles
+from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.world import World
 
 HALF_WIDTH, HALF_DEPTH, HEIGHT = 5.5, 4.5, 3.3
@@ -38,7 +38,7 @@ class Fixture(NamedTuple):
     heading: float = 0.0
 
 
-class Box(NamedTuple):
+class Bounds(NamedTuple):
     low: Point
     high: Point
 
@@ -131,7 +131,7 @@ def ground(x: float, z: float) -> float:
     return STAGE_TOP if inside >= 0 else STEP_RISE if inside >= -STEP_RUN else 0.0
 
 
-def walls() -> list[Box]:
+def walls() -> list[Bounds]:
     """The room's and the hall's, each thick enough that no runner passes through in one step."""
     x, z, hall = HALF_WIDTH, HALF_DEPTH, HALL_X - HALL_DEPTH
     spans = (
@@ -144,7 +144,7 @@ def walls() -> list[Box]:
         (hall, -z, -x - WALL, DOOR_Z - HALL_WIDTH / 2),
         (hall - 1, -z, hall, z),
     )
-    return [Box((left, 0, near), (right, HEIGHT, far)) for left, near, right, far in spans]
+    return [Bounds((left, 0, near), (right, HEIGHT, far)) for left, near, right, far in spans]
 
 
 def obstruct(obstacles: Obstacles) -> None:

@@ -22,10 +22,10 @@ from altiverse.app.lounge.furniture import (
     sconce,
 )
 from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HALL_X, HEIGHT, STAGE_TOP
-from altiverse.engine import shapes
-from altiverse.engine.baking import Surface
+from altiverse.engine.scenery import shapes
+from altiverse.engine.scenery.light_baking import Surface
 from altiverse.events import Point
-from altiverse.library.items import Part
+from altiverse.library.schema.items import ItemPart
 
 PENDANTS = ((-4.9, 2.25, 2.75), (-2.45, 2.25, 2.75), (-2.9, 2.4, -3.5), (2.9, 2.7, -0.3))
 SCONCES = (
@@ -91,14 +91,14 @@ def surfaces() -> Iterator[Surface]:
     yield Surface(*_upright((0, 2.5, Z + 3), 180, (26, 9)), paint.dusk(26, 9, 5.6), lit=False)
 
 
-def _placed(parts: Iterable[Part], at: Point = (0, 0, 0), heading: float = 0) -> Iterator[shapes.Mesh]:
+def _placed(parts: Iterable[ItemPart], at: Point = (0, 0, 0), heading: float = 0) -> Iterator[shapes.ShapeMesh]:
     """A mesh for each convex part, since each casts a baked shadow of its own."""
     for part in parts:
         for mesh in shapes.solids(part, longest_edge=0.8, coarse=part.glow < 1 or part.size[0] < 0.1):
             yield mesh.moved(at, (0, heading, 0))
 
 
-def solids() -> Iterator[shapes.Mesh]:
+def solids() -> Iterator[shapes.ShapeMesh]:
     for kind, x, z, heading in plan.FIXTURES:
         yield from _placed(FURNITURE[kind](), (x, plan.ground(x, z), z), heading)
     for position in PENDANTS:
@@ -116,13 +116,13 @@ def solids() -> Iterator[shapes.Mesh]:
     yield from _stage()
 
 
-def _frame(wide: float, tall: float, bar: float, deep: float, colour: str) -> list[Part]:
+def _frame(wide: float, tall: float, bar: float, deep: float, colour: str) -> list[ItemPart]:
     """Round an opening on the origin: its sides, its top and then its bottom."""
     ends = (box((wide + 2 * bar, bar, deep), (0, side * (tall + bar) / 2, 0), colour, round=0.012) for side in (1, -1))
     return [box((bar, tall + 0.02, deep), ((wide + bar) / 2, 0, 0), colour, round=0.012, mirror=True), *ends]
 
 
-def _window() -> Iterator[shapes.Mesh]:
+def _window() -> Iterator[shapes.ShapeMesh]:
     left, bottom, right, top = plan.WINDOW
     wide, tall = right - left, top - bottom
     parts = [
@@ -138,7 +138,7 @@ def _window() -> Iterator[shapes.Mesh]:
         yield from _placed(curtain(0.52, top + 0.12, "#d39a3a"), (x, 0.06, Z - 0.13), 180)
 
 
-def _stage() -> Iterator[shapes.Mesh]:
+def _stage() -> Iterator[shapes.ShapeMesh]:
     parts = []
     for step, (x, z) in enumerate(
         ((plan.STAGE_X - plan.STEP_RUN, plan.STAGE_Z - plan.STEP_RUN), (plan.STAGE_X, plan.STAGE_Z))

@@ -11,8 +11,8 @@ from ursina import Vec3, application, camera
 
 from altiverse.actors.perception import is_screened
 from altiverse.actors.scenery import Thing, distance, gap, is_gone
-from altiverse.actors.scripts import handling, travel
 from altiverse.actors.scripts.performance import Beat, Performance
+from altiverse.actors.scripts.verbs import handling, travel
 from altiverse.app.lounge.drawing import draw_lounge
 from altiverse.app.lounge.game import aim_lens, open_app
 from altiverse.app.lounge.plan import HALF_DEPTH, HALF_WIDTH
@@ -23,7 +23,7 @@ from altiverse.engine.stage import Stage
 from altiverse.engine.stills import sheet
 from altiverse.engine.text import text_image
 from altiverse.errors import AltiverseError
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 _WINDOW, _PANEL, _FILM = (1280, 720), (480, 300), (480, 270)
 _PANELS, _FPS, _OVERSAMPLING = 12, 8, 2

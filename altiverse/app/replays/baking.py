@@ -10,15 +10,15 @@ from panda3d.core import NodePath
 
 from altiverse.app.task_sets import set_up
 from altiverse.avatar import Avatar
-from altiverse.engine import shapes
-from altiverse.engine.props import Props, parts_of
+from altiverse.engine.render.items import ItemRenderer, parts_of
+from altiverse.engine.scenery import shapes
 from altiverse.errors import AltiverseError, unknown
-from altiverse.library.items import ItemKind
+from altiverse.library.schema.items import ItemKind
 from altiverse.models.export import Performer, Prop, write_performers
 from altiverse.models.model import Appearance, Model
 from altiverse.playing import Playing
 from altiverse.world import World
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 _MOST_SAMPLES = 400_000  # frames times avatars: about 500 MB
 _ITEMS_AN_AVATAR = 8  # moving ones, that take as much room
@@ -29,7 +29,7 @@ _MOOD_SECONDS, _FACE_SECONDS, _LONGEST_GESTURE = 10.0, 2.0, 600.0
 
 
 @dataclass
-class _Reel:
+class _Sampler:
     name: str
     model: Model
     appearance: Appearance
@@ -63,33 +63,33 @@ class _ItemReel:
 
 def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool], name: str) -> None:
     """`advance` steps the world, and returns whether there is more to come."""
-    reels: dict[str, _Reel] = {}
+    samplers: dict[str, _Sampler] = {}
     items: dict[tuple[str, str], _ItemReel] = {}  # by id and kind
-    props = Props(world, NodePath("export"))  # so that they lie in a hand just as they are drawn
+    props = ItemRenderer(world, NodePath("export"))  # so that they lie in a hand just as they are drawn
     count, more, substeps = 0, True, max(round(30 / fps), 1)
     while True:
         for avatar in world.avatars:
-            cast, row = world.cast, avatar.row
-            reel = reels.setdefault(avatar.id, _Reel(avatar.name, cast.model_of(row), cast.appearances[row]))
-            reel.appearance = cast.appearances[row]
-            reel.samples[count] = _sample(world, avatar, reel.model)
+            store, row = world.store, avatar.row
+            sampler = samplers.setdefault(avatar.id, _Sampler(avatar.name, store.model_of(row), store.appearances[row]))
+            sampler.appearance = store.appearances[row]
+            sampler.samples[count] = _sample(world, avatar, sampler.model)
         props.draw()
         frames = {(item.id, item.kind): (item, frame) for item, frame in props.frames()}
         for key, (item, _) in frames.items():
             if key not in items:
                 items[key] = _ItemReel(item.kind, item.definition)
-        for key, item_reel in items.items():
-            item_reel.note(count, frames[key][1] if key in frames else _GONE)
+        for key, item_sampler in items.items():
+            item_sampler.note(count, frames[key][1] if key in frames else _GONE)
         count += 1
         moving = sum(len(each.moves) > 1 or 0 not in each.moves for each in items.values())
-        if count * max(len(reels) + moving // _ITEMS_AN_AVATAR, 1) > _MOST_SAMPLES:
+        if count * max(len(samplers) + moving // _ITEMS_AN_AVATAR, 1) > _MOST_SAMPLES:
             limit = f"{_MOST_SAMPLES:,} frames, counting each avatar's"
             raise AltiverseError(f"an export is limited to {limit}: use --seconds or a lower --fps")
         if not more:
             break
         for _ in range(substeps):
             more = advance(1 / fps / substeps)
-    performers = [reel.performer(count) for reel in reels.values()]
+    performers = [sampler.performer(count) for sampler in samplers.values()]
     write_performers(output, performers, fps, name, [each.prop(count) for each in items.values()])
 
 
@@ -126,4 +126,4 @@ def _sample(world: World, avatar: Avatar, model: Model) -> tuple[Any, ...]:
     world.body.head.write_morphs(np.array([avatar.row], np.int32), model, pairs)
     used = pairs[0, pairs[0, :, 1] != 0]
     morphs[used[:, 0].astype(int)] = used[:, 1]
-    return world.cast.posture.arrays.pose[avatar.row].copy(), avatar.position, avatar.heading, morphs
+    return world.store.posture.arrays.pose[avatar.row].copy(), avatar.position, avatar.heading, morphs

@@ -66,7 +66,7 @@ def _frames(replay: Replay, size: tuple[int, int], count: int, fps: float, follo
         for _ in range(steps):
             replay.step(1 / fps / steps)
     if not found:
-        replay.world.cast.warn_once(f'nobody called "{follow}" was there, so everyone is shown')
+        replay.world.store.warn_once(f'nobody called "{follow}" was there, so everyone is shown')
 
 
 def _write_gif(frames: list[Image.Image], output: Path, fps: float) -> None:

@@ -15,7 +15,7 @@ _PANEL, _BAR = 0.11, -0.43  # the panel's height, and the bar's y, where the win
 _SKIPS = {"left arrow": -5.0, "right arrow": 5.0, ",": -1 / 30, ".": 1 / 30}
 
 
-class Viewer(Entity):
+class ReplayWindow(Entity):
     def __init__(self, replay: Replay, follow: str | None) -> None:
         super().__init__(eternal=True, ignore_paused=True)
         self.replay, self.orbit = replay, Orbit(replay, follow)
@@ -87,7 +87,7 @@ class Viewer(Entity):
 def open_viewer(replay: Replay, size: tuple[int, int], follow: str | None) -> Any:
     """Returns the app, to be run."""
     app = open_stage(replay, size, onscreen=True)
-    Viewer(replay, follow)
+    ReplayWindow(replay, follow)
     return app
 
 

@@ -9,7 +9,7 @@ from ursina import Vec3, application, camera, color, window
 from altiverse.app.lounge.drawing import draw_lounge
 from altiverse.app.lounge.game import aim_lens, open_app
 from altiverse.app.replays import is_in_lounge
-from altiverse.engine.floor import BACKDROP, add_floor
+from altiverse.engine.capture.floor import BACKDROP, add_floor
 from altiverse.engine.stage import Stage
 from altiverse.replay import Replay
 

@@ -15,7 +15,7 @@ from altiverse.app.machines import terms_in_use
 from altiverse.app.simulation.trial import TICK, Trace
 from altiverse.errors import AltiverseError
 from hfusm import Machine, Variable
-from skeleton.humanoid import Doubles
+from skeleton.core.humanoid import Doubles
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".webp")
 _PALETTE = ("#2a7f8f", "#d9694f", "#7d5fb2", "#d9a02e", "#4f9a5c", "#c85c8e", "#4577c0", "#8a6f52")
@@ -59,7 +59,7 @@ def write_plot(trace: Trace, path: Path) -> None:
 
 
 def draw(trace: Trace) -> Figure:
-    machine, plan = trace.script.machine, trace.plan
+    machine, plan = trace.program.machine, trace.plan
     groups = [
         ("Activation", "time share", _state_lanes(trace)),
         ("Rule strength", "mean", _rule_lanes(trace)),
@@ -101,7 +101,7 @@ def draw(trace: Trace) -> Figure:
 
 
 def _state_lanes(trace: Trace) -> list[_Lane]:
-    states = trace.script.machine.states
+    states = trace.program.machine.states
     branches = {states[child].name: _PALETTE[n % len(_PALETTE)] for n, child in enumerate(states[0].children)}
     return [
         _Lane(
@@ -119,13 +119,13 @@ def _rule_lanes(trace: Trace) -> list[_Lane]:
     means = trace.strengths.sum(0) / max(trace.running.sum(), 1)
     return [
         _Lane(textwrap.fill(rule.text, 37, max_lines=2, placeholder=" …"), values, "#5b6b85", f"{mean:.2f}")
-        for rule, values, mean in zip(trace.script.machine.rules, trace.strengths.T, means, strict=True)
+        for rule, values, mean in zip(trace.program.machine.rules, trace.strengths.T, means, strict=True)
     ]
 
 
 def _variable_lanes(trace: Trace) -> list[_Lane]:
     lanes = []
-    for variable, values in zip(trace.script.machine.variables.values(), trace.values.T, strict=True):
+    for variable, values in zip(trace.program.machine.variables.values(), trace.values.T, strict=True):
         (low, high), ran = variable.range, values[trace.running]
         if len(ran) and np.ptp(ran) > 1e-9 * (high - low):
             shares = np.clip((values - low) / (high - low), 0, 1) * trace.running

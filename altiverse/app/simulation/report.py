@@ -15,12 +15,12 @@ _BAR = 20  # characters
 
 def summarise(trace: Trace) -> Summary:
     """Shares and activations are of the whole run. The rest is of the time for which the machine ran."""
-    machine, plan, ran = trace.script.machine, trace.plan, trace.running
-    paths = [f"{trace.script.name}/{state.path}" for state in machine.states[1:]]
+    machine, plan, ran = trace.program.machine, trace.plan, trace.running
+    paths = [f"{trace.program.name}/{state.path}" for state in machine.states[1:]]
     ranges = {name: _figures(trace.values[ran, column]) for column, name in enumerate(machine.variables)}
     strengths = {rule.text: trace.strengths[ran, column] for column, rule in enumerate(machine.rules)}
     summary = {
-        "mood": trace.script.name,
+        "mood": trace.program.name,
         "seconds": plan.seconds,
         "seed": plan.seed,
         "level": plan.level,
@@ -38,7 +38,7 @@ def summarise(trace: Trace) -> Summary:
     }
     if trace.inquiries:
         summary["why"] = {
-            f"{trace.script.name}/{path}": {
+            f"{trace.program.name}/{path}": {
                 **(inquiry.last.as_dict() if inquiry.last else {}),
                 "time": _rounded(inquiry.time),
                 "reasons": {reason: _rounded(ticks / len(ran)) for reason, ticks in inquiry.reasons.most_common()},
@@ -49,7 +49,7 @@ def summarise(trace: Trace) -> Summary:
 
 
 def as_text(trace: Trace, summary: Summary) -> str:
-    sections = (_heading, _states, _deeds, _rules, _variables, _inquiries)
+    sections = (_heading, _states, _actions, _rules, _variables, _inquiries)
     return "\n\n".join(filter(None, ("\n".join(section(trace, summary)).strip("\n") for section in sections)))
 
 
@@ -64,7 +64,7 @@ def _heading(trace: Trace, summary: Summary) -> Iterator[str]:
 
 
 def _states(trace: Trace, summary: Summary) -> Iterator[str]:
-    if not (states := trace.script.machine.states[1:]):
+    if not (states := trace.program.machine.states[1:]):
         return
     width = max(len("state"), *(len(state.path) for state in states))
     yield f"{'state':{width}}  {'time share':{_BAR + 5}}  mean activation  entries"
@@ -74,7 +74,7 @@ def _states(trace: Trace, summary: Summary) -> Iterator[str]:
         yield f"{state.path:{width}}  {share:4.0%} {bar}  {activation:15.2f}  {entries or 'never':>7}"
 
 
-def _deeds(trace: Trace, summary: Summary) -> Iterator[str]:
+def _actions(trace: Trace, summary: Summary) -> Iterator[str]:
     yield "gestures: " + (", ".join(f"{name} x{count}" for name, count in summary["gestures"].items()) or "none")
     if summary["said"]:
         yield "said: " + ", ".join(f"{quoted(line)} x{count}" for line, count in summary["said"].items())
@@ -88,7 +88,7 @@ def _rules(trace: Trace, summary: Summary) -> Iterator[str]:
 
 
 def _variables(trace: Trace, summary: Summary) -> Iterator[str]:
-    width = max(map(len, trace.script.machine.variables), default=0)
+    width = max(map(len, trace.program.machine.variables), default=0)
     for kind in ("inputs", "outputs"):
         for name, figures in summary[kind].items():
             spread = "{min:.4g} to {max:.4g}, mean {mean:.4g}" if figures["min"] < figures["max"] else "{last:.4g}"

@@ -11,10 +11,10 @@ import numpy as np
 from altiverse.app.machines import Found
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import GesturePlayed, Spoke
-from altiverse.library.score import Script
+from altiverse.library.machines import Program
 from hfusm import Explanation, UsageError
-from hfusm.reader import normalised
-from skeleton.humanoid import Doubles
+from hfusm.definition.reader import normalised
+from skeleton.core.humanoid import Doubles
 
 if TYPE_CHECKING:
     from altiverse.avatar import Avatar
@@ -26,7 +26,7 @@ LONGEST = 36_000.0  # seconds
 _MOST_SAMPLES = 20_000_000
 
 
-class Cue(NamedTuple):
+class TimedInput(NamedTuple):
     """An input to set, or with no value an event to send."""
 
     time: float
@@ -34,12 +34,12 @@ class Cue(NamedTuple):
     value: float | None = None
 
 
-class Plan(NamedTuple):
+class TrialPlan(NamedTuple):
     seconds: float
     seed: int
     level: float
     personality: str | None
-    cues: list[Cue]
+    cues: list[TimedInput]
     why: list[str]
 
 
@@ -55,11 +55,11 @@ class Inquiry:
 class Trace:
     """Each array has a row for each tick, and the machine's own columns."""
 
-    def __init__(self, script: Script, plan: Plan) -> None:
-        machine, ticks = script.machine, max(1, round(plan.seconds / TICK))
+    def __init__(self, program: Program, plan: TrialPlan) -> None:
+        machine, ticks = program.machine, max(1, round(plan.seconds / TICK))
         if ticks * (len(machine.states) + len(machine.rules) + len(machine.variables)) > _MOST_SAMPLES:
             raise AltiverseError(f"this run would take more than the limit of {_MOST_SAMPLES:,} samples: shorten it")
-        self.script, self.plan = script, plan
+        self.program, self.plan = program, plan
         self.times: Doubles = np.arange(ticks, dtype=np.float64) * TICK
         self.running = np.zeros(ticks, np.bool_)
         self.active = np.zeros((ticks, len(machine.states)), np.bool_)
@@ -71,7 +71,7 @@ class Trace:
         self.lines: list[tuple[float, str]] = []
         self.moods: dict[str, float] = {}  # at the end
         self.failure = ""  # why a compound gesture gave up
-        self.inquiries = {_path(script, state): Inquiry() for state in plan.why}
+        self.inquiries = {_path(program, state): Inquiry() for state in plan.why}
         self._counted = np.zeros(len(machine.states), np.int64)
         self._run: Run | None = None
         self._weights = [max(part.weight for part in rule.conclusions) for rule in machine.rules]
@@ -96,25 +96,25 @@ class Trace:
             inquiry.reasons[_gist(inquiry.last)] += 1
 
 
-def run(found: Found, plan: Plan) -> Trace:
+def run(found: Found, plan: TrialPlan) -> Trace:
     from altiverse.world import World
 
-    script = found.script
-    trace = Trace(script, plan)
+    program = found.program
+    trace = Trace(program, plan)
     with World(plan.seed, found.packs) as world:
-        cues = [_checked(cue, script, world.library) for cue in plan.cues]
-        avatar = world.spawn("Ada", personality=plan.personality, autonomous=script.is_mood)
-        playing = None if script.is_mood else avatar.play(script.name, weight=plan.level)
-        if script.is_mood:
-            avatar.set_mood(script.name, plan.level)
+        cues = [_checked(cue, program, world.library) for cue in plan.cues]
+        avatar = world.spawn("Ada", personality=plan.personality, autonomous=program.is_mood)
+        playing = None if program.is_mood else avatar.play(program.name, weight=plan.level)
+        if program.is_mood:
+            avatar.set_mood(program.name, plan.level)
 
         def current() -> "Run | None":
-            performance = world.mind.agent.performance(avatar.row, script.prefix)
+            performance = world.mind.agent.instance(avatar.row, program.prefix)
             return performance.runner.run if performance else None
 
-        def note(deeds: list[tuple[float, str]], time: float, what: str) -> None:
+        def note(actions: list[tuple[float, str]], time: float, what: str) -> None:
             if current() is not None:  # or else it is the doing of the mood that took over
-                deeds.append((time, what))
+                actions.append((time, what))
 
         world.on(GesturePlayed, lambda event: note(trace.gestures, event.time, event.gesture))
         world.on(Spoke, lambda event: note(trace.lines, event.time, event.text))
@@ -127,25 +127,25 @@ def run(found: Found, plan: Plan) -> Trace:
             if due or not tick:
                 world.step(0)
             trace.record(tick, current())
-        trace.gestures = [deed for deed in trace.gestures if script.is_mood or deed[1] != script.name]
+        trace.gestures = [action for action in trace.gestures if program.is_mood or action[1] != program.name]
         trace.moods = avatar.moods
         trace.failure = playing.reason if playing else ""
     return trace
 
 
-def _give(avatar: "Avatar", cue: Cue) -> None:
+def _give(avatar: "Avatar", cue: TimedInput) -> None:
     if cue.value is None:
         avatar.send(cue.name)
     else:
         avatar.set(**{cue.name: cue.value})
 
 
-def _checked(cue: Cue, script: Script, library: "Library") -> Cue:
+def _checked(cue: TimedInput, program: Program, library: "Library") -> TimedInput:
     """Refused before the run, since a slip would otherwise look like a mood that does not respond."""
-    name, machine = normalised(cue.name), script.machine
+    name, machine = normalised(cue.name), program.machine
     if cue.value is None:
         if name not in machine.events:
-            raise AltiverseError(f'"{script.name}" cannot be sent that: {unknown("event", name, machine.events)}')
+            raise AltiverseError(f'"{program.name}" cannot be sent that: {unknown("event", name, machine.events)}')
     elif name in machine.outputs:
         raise AltiverseError(f'"{name}" is an output, which the rules compute: set the inputs that they read')
     elif name not in library.inputs:
@@ -153,19 +153,19 @@ def _checked(cue: Cue, script: Script, library: "Library") -> Cue:
     elif name == "level":
         log.warning("--set level changes only what conditions read; --level also scales the mood")
     elif name not in machine.inputs:
-        log.warning('"%s" does not read "%s"; it reads %s', script.name, name, ", ".join(machine.inputs) or "nothing")
+        log.warning('"%s" does not read "%s"; it reads %s', program.name, name, ", ".join(machine.inputs) or "nothing")
     elif not machine.inputs[name].range[0] <= cue.value <= machine.inputs[name].range[1]:
         log.warning('"%s" is clipped to its range, %g to %g', name, *machine.inputs[name].range)
     return cue._replace(name=name)
 
 
-def _path(script: Script, state: str) -> str:
+def _path(program: Program, state: str) -> str:
     """`state` may begin with the mood's name, which one of its states may also have."""
     failure = None
-    within = "" if state == script.name else state.removeprefix(f"{script.name}/")
+    within = "" if state == program.name else state.removeprefix(f"{program.name}/")
     for spelling in (within, state) if within else (state, within):
         try:
-            return script.machine.state(spelling).path
+            return program.machine.state(spelling).path
         except UsageError as error:
             failure = failure or error
     raise AltiverseError(str(failure))

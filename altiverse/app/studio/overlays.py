@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from altiverse.app.studio.paint import AMBER, FAINT, MARGIN, RED, SOFT, WHITE, Sheet
-from altiverse.app.studio.panels import View
-from altiverse.app.studio.session import Session
+from altiverse.app.studio.paint import AMBER, FAINT, MARGIN, RED, SOFT, WHITE, StudioSheet
+from altiverse.app.studio.panels import ViewState
+from altiverse.app.studio.session import StudioSession
 from hfusm import Problem
 
 SPEEDS = {"1×": 1.0, "½": 0.5, "¼": 0.25, "0.1": 0.1}
@@ -18,7 +18,7 @@ _MOST_PROBLEMS = 3
 _WHY_HEIGHT = 170.0  # at the least, so that it keeps still as lines come and go
 
 
-def paint_transport(sheet: Sheet, session: Session, view: View) -> Image.Image:
+def paint_transport(sheet: StudioSheet, session: StudioSession, view: ViewState) -> Image.Image:
     sheet.y, x = 8, 8.0
     x += sheet.button("pause", "Play" if view.paused else "Pause", x, view.toggle_pause, view.paused, 56) + 4
     x += sheet.button("restart", "Restart", x, session.restart, across=62) + 14
@@ -34,7 +34,7 @@ def paint_transport(sheet: Sheet, session: Session, view: View) -> Image.Image:
     return sheet.cut(*BAR_SIZE)
 
 
-def paint_problems(sheet: Sheet, session: Session) -> Image.Image | None:
+def paint_problems(sheet: StudioSheet, session: StudioSession) -> Image.Image | None:
     problems = session.errors or list(session.warnings)
     if not problems:
         return None
@@ -57,7 +57,7 @@ def paint_problems(sheet: Sheet, session: Session) -> Image.Image | None:
     return sheet.cut(sheet.width, sheet.y + 10)
 
 
-def _source(sheet: Sheet, problem: Problem, ink: tuple[int, int, int]) -> None:
+def _source(sheet: StudioSheet, problem: Problem, ink: tuple[int, int, int]) -> None:
     """The line, tinted from the column on."""
     source, column = problem.mark.source, problem.mark.column - 1
     if not source.strip():
@@ -69,8 +69,8 @@ def _source(sheet: Sheet, problem: Problem, ink: tuple[int, int, int]) -> None:
     sheet.y += 18
 
 
-def paint_why(sheet: Sheet, session: Session, view: View) -> Image.Image | None:
-    if view.selected is None or session.script is None or view.selected not in session.script.machine.paths:
+def paint_why(sheet: StudioSheet, session: StudioSession, view: ViewState) -> Image.Image | None:
+    if view.selected is None or session.program is None or view.selected not in session.program.machine.paths:
         return None
     sheet.y = 11
     sheet.paragraph(view.selected, 13, WHITE, 2, bold=True)
@@ -84,7 +84,7 @@ def paint_why(sheet: Sheet, session: Session, view: View) -> Image.Image | None:
     return sheet.cut(sheet.width, max(sheet.y + 10, _WHY_HEIGHT), radius=0)
 
 
-def status(session: Session, view: View, just_reloaded: bool) -> str:
+def status(session: StudioSession, view: ViewState, just_reloaded: bool) -> str:
     """One line over the transport bar."""
     now, subject = session.world.time, session.subject
     parts = [f"{now:.1f} s", "paused" * view.paused, "reloaded" * just_reloaded]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from altiverse.engine.lettering import plate, text_image
+from altiverse.engine.ui.lettering import plate, text_image
 from hfusm import Variable
 
 Colour = tuple[int, int, int]
@@ -18,7 +18,7 @@ PALETTE = (TEAL, (240, 140, 112), (170, 146, 240), AMBER, (122, 200, 128), (232,
 MARGIN = 16.0
 
 
-class Control(NamedTuple):
+class StudioControl(NamedTuple):
     """`act` is given where the mouse is along the control, from 0 to 1: on a click, and in a drag if it `slides`."""
 
     name: str
@@ -33,7 +33,7 @@ class Control(NamedTuple):
         self.act(min(max((x - self.box[0]) / (self.box[2] - self.box[0]), 0.0), 1.0))
 
 
-class Sheet:
+class StudioSheet:
     """Lengths are in points, of `scale` pixels each. `y` is where the next thing goes, from the picture's top."""
 
     def __init__(
@@ -50,7 +50,7 @@ class Sheet:
         self.width, self.height = size[0] / scale, size[1] / scale
         self.right = self.width - MARGIN
         self.y = MARGIN - scroll
-        self.controls: list[Control] = []
+        self.controls: list[StudioControl] = []
 
     def shows(self, down: float) -> bool:
         """Whether something this tall, put next, would be in sight."""
@@ -97,7 +97,7 @@ class Sheet:
         if top < bottom:
             left, right = (self.corner[0] + edge * self.scale for edge in (x, x + across))
             top, bottom = (self.corner[1] + edge * self.scale for edge in (top, bottom))
-            self.controls.append(Control(name, (left, top, right, bottom), act, slides))
+            self.controls.append(StudioControl(name, (left, top, right, bottom), act, slides))
         return name == self.hovered
 
     def button(

@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 import numpy as np
 
 from altiverse.app.machines import terms_in_use
-from altiverse.app.studio.paint import AMBER, FAINT, MARGIN, PALETTE, RAISED, SOFT, TEAL, WELL, WHITE, Sheet
-from altiverse.app.studio.session import Session
+from altiverse.app.studio.paint import AMBER, FAINT, MARGIN, PALETTE, RAISED, SOFT, TEAL, WELL, WHITE, StudioSheet
+from altiverse.app.studio.session import StudioSession
 from altiverse.app.studio.subjects import PERFORMED
 from hfusm import Machine, Run, State, Variable
 
@@ -18,7 +18,7 @@ _terms = lru_cache(maxsize=256)(terms_in_use)
 
 
 @dataclass
-class View:
+class ViewState:
     """How the designer is looking at the session."""
 
     paused: bool = False
@@ -37,7 +37,7 @@ class View:
         self.selected = None if path == self.selected else path
 
 
-def paint_subject(sheet: Sheet, session: Session, view: View) -> None:
+def paint_subject(sheet: StudioSheet, session: StudioSession, view: ViewState) -> None:
     subject, library = session.subject, session.library
     if subject is None:
         sheet.paragraph(session.path.name or str(session.path), 21, WHITE, 1, bold=True)
@@ -50,15 +50,15 @@ def paint_subject(sheet: Sheet, session: Session, view: View) -> None:
         sheet.paragraph(description)
     if len(session.subjects) > 1:
         _browser(sheet, session, view)
-    if session.script:
-        _states(sheet, session, view, session.script.machine)
+    if session.program:
+        _states(sheet, session, view, session.program.machine)
         return
     if subject.kind == "gestures":
         _timeline(sheet, session, subject.name)
     _muscles(sheet, session)
 
 
-def _browser(sheet: Sheet, session: Session, view: View) -> None:
+def _browser(sheet: StudioSheet, session: StudioSession, view: ViewState) -> None:
     sheet.y += 6
     label = f"{len(session.subjects)} files in this pack"
     sheet.buttons([("browse", label, partial(setattr, view, "browsing", not view.browsing), view.browsing)])
@@ -71,7 +71,7 @@ def _browser(sheet: Sheet, session: Session, view: View) -> None:
             )
 
 
-def _states(sheet: Sheet, session: Session, view: View, machine: Machine) -> None:
+def _states(sheet: StudioSheet, session: StudioSession, view: ViewState, machine: Machine) -> None:
     run, row = session.run, session.instance
     sheet.heading("States", "click one to see why" if run else "not running")
     if len(machine.states) == 1:
@@ -84,7 +84,9 @@ def _states(sheet: Sheet, session: Session, view: View, machine: Machine) -> Non
         sheet.y += _ROW
 
 
-def _state(sheet: Sheet, view: View, state: State, run: Run | None, row: int, colour: tuple[int, int, int]) -> None:
+def _state(
+    sheet: StudioSheet, view: ViewState, state: State, run: Run | None, row: int, colour: tuple[int, int, int]
+) -> None:
     y, depth, bar = sheet.y, state.path.count("/"), sheet.right - 118
     whole = (MARGIN - 6, y, sheet.width - 2 * MARGIN + 12, _ROW)
     if sheet.control(f"state {state.path}", whole, lambda _: view.select(state.path)) or state.path == view.selected:
@@ -104,8 +106,8 @@ def _state(sheet: Sheet, view: View, state: State, run: Run | None, row: int, co
     sheet.text(sheet.right, y + 3, f"{activation:.2f}", 11, SOFT if active else FAINT, width=40, anchor=1)
 
 
-def _timeline(sheet: Sheet, session: Session, name: str) -> None:
-    timing, across = session.library.repertoire.timing(name), sheet.right - MARGIN
+def _timeline(sheet: StudioSheet, session: StudioSession, name: str) -> None:
+    timing, across = session.library.baker.timing(name), sheet.right - MARGIN
     length = max(timing.duration, 1e-3)
     now = min(session.world.time - session.began, length)
     sheet.heading("Timeline", f"{now:.2f} of {length:.2f} s")
@@ -121,7 +123,7 @@ def _timeline(sheet: Sheet, session: Session, name: str) -> None:
         sheet.y += 18
 
 
-def _muscles(sheet: Sheet, session: Session) -> None:
+def _muscles(sheet: StudioSheet, session: StudioSession) -> None:
     sheet.heading("Muscles", "after the limiters")
     for name, weight in session.avatar.muscles.items():
         # The eyes move all the time, and would make the list jump.
@@ -132,14 +134,14 @@ def _muscles(sheet: Sheet, session: Session) -> None:
             sheet.y += _ROW
 
 
-def paint_drivers(sheet: Sheet, session: Session) -> None:
+def paint_drivers(sheet: StudioSheet, session: StudioSession) -> None:
     sheet.y -= 6
     is_mood = session.subject is not None and session.subject.kind == "moods"
     sheet.heading("Level" if is_mood else "Weight", f"{session.level:.2f}")
     _slider(sheet, "level", session.level, TEAL, 0, lambda share: session.set_level(round(share, 2)))
-    if session.script is None:
+    if session.program is None:
         return
-    machine, run, row = session.script.machine, session.run, session.instance
+    machine, run, row = session.program.machine, session.run, session.instance
     if machine.events:
         sheet.heading("Events")
         sheet.buttons((f"send {event}", event, partial(session.avatar.send, event), False) for event in machine.events)
@@ -166,7 +168,7 @@ def paint_drivers(sheet: Sheet, session: Session) -> None:
         sheet.y += sheet.text(MARGIN + 42, sheet.y, rule.text, 11, WHITE if strength else FAINT, lines=4)[1] + 5
 
 
-def _input(sheet: Sheet, session: Session, machine: Machine, variable: Variable, value: float) -> None:
+def _input(sheet: StudioSheet, session: StudioSession, machine: Machine, variable: Variable, value: float) -> None:
     name, (low, high), top = variable.name, variable.range, sheet.y
     held, digits = name in session.held, 2 - math.floor(math.log10(high - low))
     share = _variable(sheet, machine, variable, value, AMBER if held else WHITE, 22 * held)
@@ -183,7 +185,7 @@ def _input(sheet: Sheet, session: Session, machine: Machine, variable: Variable,
 
 
 def _variable(
-    sheet: Sheet, machine: Machine, variable: Variable, value: float, ink: tuple[int, int, int], inset: float = 0
+    sheet: StudioSheet, machine: Machine, variable: Variable, value: float, ink: tuple[int, int, int], inset: float = 0
 ) -> float:
     """Its name, its truest term, its value and its terms' curves. Returns where the value lies in the range."""
     (low, high), terms = variable.range, _terms(machine, variable)
@@ -205,7 +207,7 @@ def _variable(
 
 
 def _slider(
-    sheet: Sheet, name: str, share: float, ink: tuple[int, int, int], above: float, act: Callable[[float], object]
+    sheet: StudioSheet, name: str, share: float, ink: tuple[int, int, int], above: float, act: Callable[[float], object]
 ) -> None:
     across = sheet.right - MARGIN
     hovered = sheet.control(name, (MARGIN, sheet.y - above, across, 16 + above), act, slides=True)

@@ -12,9 +12,9 @@ from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.events import GesturePlayed
 from altiverse.figure.look import Look
+from altiverse.library.machines import Program
 from altiverse.library.packs import File
-from altiverse.library.score import Script
-from altiverse.mind.deeds import Performance
+from altiverse.mind.behaviour.entry_actions import MachineInstance
 from altiverse.playing import Playing
 from altiverse.world import World
 from hfusm import DefinitionError, Problem, Run
@@ -26,7 +26,7 @@ _PARTNER_LOOK = Look(frame=-0.7, skin="#a06b48", hair="short", hair_colour="#2e2
 _FAR_AHEAD = 2000.0  # metres
 
 
-class Session:
+class StudioSession:
     """`path` is the file or pack on show. While it is broken, the last good version plays, or else nothing."""
 
     def __init__(
@@ -60,7 +60,7 @@ class Session:
         self.reloads = 0
 
     @property
-    def script(self) -> Script | None:
+    def program(self) -> Program | None:
         """The subject's machine, if it is one."""
         catalogue, subject = self.library.catalogue, self.subject
         return subject and {"moods": catalogue.moods, "gestures": catalogue.compounds}.get(subject.kind, {}).get(
@@ -80,8 +80,8 @@ class Session:
         return performance.instance if performance else 0
 
     @property
-    def _performance(self) -> Performance | None:
-        return self.world.mind.agent.performance(self.avatar.row, self.script.prefix) if self.script else None
+    def _performance(self) -> MachineInstance | None:
+        return self.world.mind.agent.instance(self.avatar.row, self.program.prefix) if self.program else None
 
     @property
     def errors(self) -> list[Problem | str]:

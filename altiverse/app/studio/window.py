@@ -10,14 +10,14 @@ from ursina import Entity, application, camera, color, window
 
 from altiverse.app.lounge.game import open_app
 from altiverse.app.studio import overlays, panels
-from altiverse.app.studio.paint import PANEL, WELL, Control, Sheet
-from altiverse.app.studio.session import Session
-from altiverse.engine.captions import Card, pixel_layer
-from altiverse.engine.floor import BACKDROP, add_floor
-from altiverse.engine.framing import subject_of
-from altiverse.engine.lettering import on_plate, text_image
-from altiverse.engine.lighting import KeyLight, beside_camera
+from altiverse.app.studio.paint import PANEL, WELL, StudioControl, StudioSheet
+from altiverse.app.studio.session import StudioSession
+from altiverse.engine.capture.floor import BACKDROP, add_floor
+from altiverse.engine.capture.framing import subject_of
+from altiverse.engine.light.lighting import KeyLight, beside_camera
 from altiverse.engine.stage import Stage
+from altiverse.engine.ui.captions import Card, pixel_layer
+from altiverse.engine.ui.lettering import on_plate, text_image
 
 SIZE = (1280, 720)
 _LEFT, _RIGHT, _GAP = 330.0, 300.0, 12.0  # points
@@ -26,7 +26,7 @@ _FIELD_OF_VIEW = 22.0
 _FOLLOW = 0.15  # the camera's half-life, in seconds
 
 
-def open_studio(session: Session) -> Any:
+def open_studio(session: StudioSession) -> Any:
     """The Ursina app, ready to run."""
     app = open_app(SIZE)
     window.color = color.Color(*BACKDROP, 1)
@@ -35,10 +35,10 @@ def open_studio(session: Session) -> Any:
 
 
 class Studio(Entity):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: StudioSession) -> None:
         super().__init__(eternal=True, ignore_paused=True)
-        self.session, self.view = session, panels.View()
-        self.controls: dict[str, Control] = {}
+        self.session, self.view = session, panels.ViewState()
+        self.controls: dict[str, StudioControl] = {}
         self.pictures: dict[str, tuple[tuple[int, int], Image.Image]] = {}  # what is on screen, with its top left
         self._stage = Stage(session.world, detail=4.0)
         self._stage.after_step.append(self._aim)
@@ -47,7 +47,7 @@ class Studio(Entity):
         self._layer = pixel_layer(camera.ui, "studio")
         self._layer.set_bin("background", 1)
         self._cards: dict[str, Card] = {}
-        self._dragged: Control | None = None
+        self._dragged: StudioControl | None = None
         self._orbiting: float | None = None  # where the mouse last was
         self._painted = self._reloaded = -math.inf
         self._reloads, self._subject = 0, ""
@@ -112,21 +112,21 @@ class Studio(Entity):
             self.session.restart()
         self._painted = -math.inf
 
-    def _control_at(self, x: float, y: float) -> Control | None:
+    def _control_at(self, x: float, y: float) -> StudioControl | None:
         return next((control for control in self.controls.values() if control.holds(x, y)), None)
 
     def _paint(self) -> None:
         session, view, (width, height), scale = self.session, self.view, self._size, self._points
         left, right, gap = (round(points * scale) for points in (_LEFT, _RIGHT, _GAP))
         hovered = self._dragged or self._control_at(*self._pointer)
-        sheets: list[Sheet] = []
+        sheets: list[StudioSheet] = []
 
-        def sheet(x: int, y: int, across: int, down: int, panel: str = "", fill: Any = PANEL) -> Sheet:
+        def sheet(x: int, y: int, across: int, down: int, panel: str = "", fill: Any = PANEL) -> StudioSheet:
             name, scroll = hovered.name if hovered else "", view.scroll.get(panel, 0.0)
-            sheets.append(Sheet((x, y), (across, down), scale, name, scroll, fill))
+            sheets.append(StudioSheet((x, y), (across, down), scale, name, scroll, fill))
             return sheets[-1]
 
-        reason = overlays.paint_why(Sheet((0, 0), (left, height // 2), scale, fill=WELL), session, view)
+        reason = overlays.paint_why(StudioSheet((0, 0), (left, height // 2), scale, fill=WELL), session, view)
         above = height - (reason.height if reason else 0)
         self._show("why", (0, above), reason)
         panels.paint_subject(sheet(0, 0, left, above, "subject"), session, view)

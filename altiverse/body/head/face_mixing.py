@@ -1,0 +1,92 @@
+"""Adds up each face: moods, gestures, calls, speech, the eyes and a blink, under the limiters."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from altiverse_kernels.jit import helper, inlined, kernel
+
+from altiverse.body.head.clocks import LONG_AGO, Clocks
+from altiverse.state.tables import Posture
+from face.mixing.anatomy import Anatomy
+from face.mixing.coarticulation import ACTIVITY, BROW
+from face.mixing.eyes import SIDEWAYS_RANGE, VERTICAL_RANGE, look
+from face.mixing.limiters import limit, make_room
+from face.morphs.weights import DERIVED, FELT, SAID
+from face.muscles import MUSCLE, MUSCLE_COUNT
+from skeleton.core.humanoid import HEAD, JAW, LEFT_EYE, Doubles, Floats, Ints
+from skeleton.core.maths import X, Y, about, get_quat, multiply, set_quat
+
+COVER = MUSCLE_COUNT  # after the called muscles: how much of the mood's face they replace
+_JAW_OPEN, _MOUTH_CLOSE = MUSCLE["jawOpen"], MUSCLE["mouthClose"]
+_LOOK_UP, _LOOK_DOWN, _LOOK_IN, _LOOK_OUT = (MUSCLE[f"eyeLook{way}Left"] for way in ("Up", "Down", "In", "Out"))
+_JAW_DEGREES = 22.0
+
+
+class FaceRows(NamedTuple):
+    signals: Floats  # (rows, DERIVED) as face.morphs.weights lays them out; the first 52 are the finished muscles
+    called: Floats  # (rows, 2, 53) what calls asked for before the last one, and since
+    called_at: Doubles
+    haste: Doubles  # per second: how quickly the last call shows
+    turns_jaw: Floats  # 1 where the model speaks with its jaw bone
+    eye_range: Floats  # degrees; 0 where it has no eye bones
+
+    @classmethod
+    def blank(cls, rows: int) -> "FaceRows":
+        return cls(
+            signals=np.zeros((rows, DERIVED), np.float32),
+            called=np.zeros((rows, 2, MUSCLE_COUNT + 1), np.float32),
+            called_at=np.full(rows, LONG_AGO),
+            haste=np.ones(rows),
+            turns_jaw=np.zeros(rows, np.float32),
+            eye_range=np.zeros(rows, np.float32),
+        )
+
+
+@inlined
+def progress(age: float, haste: float) -> float:
+    """How far a critically damped spring has come from rest."""
+    phase = max(age, 0.0) * haste
+    return 1.0 - (1.0 + phase) * math.exp(-phase) if phase < 20.0 else 1.0
+
+
+@helper
+def _turn(pose: Floats, rotations: Floats, bone: int, left: float, up: float) -> None:
+    """Point one of the head's bones, in degrees from straight ahead."""
+    turn = multiply(about(Y, math.radians(left)), about(X, math.radians(-up)))
+    set_quat(pose, bone, turn)
+    placed = multiply(get_quat(rotations.T, HEAD), turn)
+    rotations[bone, 0], rotations[bone, 1], rotations[bone, 2], rotations[bone, 3] = placed
+
+
+@kernel
+def express(
+    rows: Ints, now: float, moods: Floats, faces: FaceRows, rhythms: Clocks, anatomy: Anatomy, posture: Posture
+) -> None:
+    """Finish each avatar's signals, whose utterance is already there. `moods` is Intent.face."""
+    for row in rows:
+        signals, called = faces.signals[row], faces.called[row]
+        muscles, felt, utterance = signals[:FELT], signals[FELT:SAID], signals[SAID:]
+        along = np.float32(progress(now - faces.called_at[row], faces.haste[row]))
+        uncovered = np.float32(1.0 - called[0, COVER] - (called[1, COVER] - called[0, COVER]) * along)
+        for muscle in range(MUSCLE_COUNT):
+            asked = called[0, muscle] + (called[1, muscle] - called[0, muscle]) * along
+            total = moods[row, muscle] * uncovered + posture.gesture_face[row, muscle] + asked
+            felt[muscle], muscles[muscle] = min(max(total, np.float32(0.0)), np.float32(1.0)), 0.0
+        if utterance[ACTIVITY] > 0.0 or utterance[BROW] > 0.0:
+            make_room(felt, utterance, anatomy, muscles)
+        left = posture.eye_angles[row, 0] + rhythms.eye_offset[row, 0]
+        up = posture.eye_angles[row, 1] + rhythms.eye_offset[row, 1]
+        look(muscles, left, up)
+        for muscle in range(MUSCLE_COUNT):
+            muscles[muscle] = min(muscles[muscle] + felt[muscle], np.float32(1.0))
+        limit(muscles, utterance, rhythms.blink[row] + 0.0, anatomy)
+
+        pose, rotations, reach = posture.pose[row], posture.rotations[row], faces.eye_range[row] + 0.0
+        if faces.turns_jaw[row]:
+            _turn(pose, rotations, JAW, 0.0, -_JAW_DEGREES * (muscles[_JAW_OPEN] - muscles[_MOUTH_CLOSE]))
+        if reach > 0.0:
+            left += (felt[_LOOK_OUT] - felt[_LOOK_IN]) * SIDEWAYS_RANGE
+            up += (felt[_LOOK_UP] - felt[_LOOK_DOWN]) * VERTICAL_RANGE
+            for eye in range(LEFT_EYE, LEFT_EYE + 2):
+                _turn(pose, rotations, eye, min(max(left, -reach), reach), min(max(up, -reach), reach))

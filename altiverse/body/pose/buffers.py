@@ -1,0 +1,82 @@
+"""What the two posing kernels share: their tables, and the way from the world into a body's own space."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from altiverse_kernels.jit import inlined
+
+from altiverse.state.tables import AT_POINT
+from skeleton.core.easing import GLIDE, VECTOR, Records
+from skeleton.core.humanoid import Doubles, Floats, Ints
+from skeleton.core.maths import Vec, scale, sub
+from skeleton.ik.look_at import GAZE
+from skeleton.ik.trunk_lean import LEAN
+
+BEARING = np.dtype(
+    [
+        ("gaze", GAZE),
+        ("lean", LEAN),
+        ("strain", "f8", (3, 3)),  # the spine's further turn for a hand's sake: glides, of a rotation vector
+        ("moving", *GLIDE),  # 1 while it is under way, when the gait needs the arms
+        ("accent", *VECTOR),  # how far gestures have turned the head, as a rotation vector
+        ("strained", "?"),
+        ("takes", "i4"),  # how many of its slots are in use
+    ],
+    align=True,
+)
+
+
+class Placement(NamedTuple):
+    """The part of `Places` that posing reads."""
+
+    model: Ints
+    scale: Floats
+    position: Doubles
+    velocity: Doubles
+    heading: Doubles
+    focus_height: Doubles
+
+
+class ModelRows(NamedTuple):
+    """A row for each model."""
+
+    physiques: Records
+    arms: Records  # (models, 2)
+    offsets: Floats  # (models, 55, 3)
+
+
+class PoseBuffers(NamedTuple):
+    """A row for each avatar or item."""
+
+    bearings: Records
+    hands: Records  # (rows, 2)
+    playbacks: Records  # (rows, slots) from the lowest layer to the highest
+
+
+Viewpoint = tuple[float, float, float, Vec]  # an avatar's heading's sine and cosine, its scale and its position
+
+
+@inlined
+def viewpoint(places: Placement, row: int) -> Viewpoint:
+    heading, at = math.radians(places.heading[row]), places.position
+    return math.sin(heading), math.cos(heading), places.scale[row] + 0.0, (at[row, 0], at[row, 1], at[row, 2])
+
+
+@inlined
+def direction_in_body(view: Viewpoint, v: Vec) -> Vec:
+    return v[2] * view[0] - v[0] * view[1], v[1], v[0] * view[0] + v[2] * view[1]
+
+
+@inlined
+def in_body(view: Viewpoint, point: Vec) -> Vec:
+    return scale(direction_in_body(view, sub(point, view[3])), 1.0 / view[2])
+
+
+@inlined
+def aimed_at(position: Doubles, focus_height: Doubles, view: Viewpoint, aim: Doubles) -> Vec:
+    """Where an aim, which must not be NO_AIM, is in body space."""
+    point, row = (aim[0], aim[1], aim[2]), int(aim[3])
+    if row != AT_POINT:
+        point = position[row, 0], position[row, 1] + focus_height[row], position[row, 2]
+    return in_body(view, point)

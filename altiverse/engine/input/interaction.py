@@ -1,0 +1,90 @@
+"""What a player could do, with one key, to whatever is near."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from altiverse.avatar import Avatar
+    from altiverse.engine.stage import Stage
+    from altiverse.items.item import Item
+
+REACH = 1.7  # metres within which an item or a person is offered
+_RIGHT_AHEAD = 0.85
+_PORTABLE_LEAD = 0.5  # what can be carried counts as this much nearer: the drink on the bar before the stool at it
+_IN_SEAT = 0.6  # someone who sits within this of a seat is taken to be on it
+
+
+class Interaction(NamedTuple):
+    label: str  # "Pick up the cup"
+    take: Callable[[], object]
+
+
+def best_interaction(stage: "Stage", avatar: "Avatar") -> Interaction | None:
+    """Using what is held; or else standing up; or else the nearest item, with those in front preferred.
+
+    A door, a seat or another fixture right ahead comes first, so that a drink in the hand keeps no one from it.
+    """
+    resting = avatar.stance in ("sit", "lie")
+    for item in avatar.holding:
+        if _is_usable(item):
+            ahead = [] if resting else _near(stage, avatar, avatars=False, reach=_RIGHT_AHEAD)
+            fixed = [thing for thing in ahead if not thing.definition.portable]
+            return _first_offer(stage, avatar, fixed) or Interaction(
+                f"Use the {_noun(item)}", partial(avatar.use, item)
+            )
+    if resting:
+        return Interaction("Stand up", partial(setattr, avatar, "stance", "stand"))
+    return _first_offer(stage, avatar, _near(stage, avatar, avatars=False))
+
+
+def _first_offer(stage: "Stage", avatar: "Avatar", items: list["Item"]) -> Interaction | None:
+    offers = (_offer(stage, avatar, item) for item in items)
+    return next((offer for offer in offers if offer is not None), None)
+
+
+def give_or_drop(stage: "Stage", avatar: "Avatar") -> Interaction | None:
+    """Giving what is held to whoever stands in front, or else putting it down."""
+    if not (held := avatar.holding):
+        return None
+    for other in _near(stage, avatar, avatars=True):
+        return Interaction(f"Give the {_noun(held[0])} to {other.name}", partial(avatar.give, held[0], other))
+    return Interaction(f"Put down the {_noun(held[0])}", partial(avatar.drop, held[0]))
+
+
+def _offer(stage: "Stage", avatar: "Avatar", item: "Item") -> Interaction | None:
+    kind = item.definition
+    if item.holder is not None:
+        return None
+    if kind.portable:
+        return Interaction(f"Pick up the {_noun(item)}", partial(avatar.pick_up, item))
+    if kind.handles.seat is not None:
+        sitters = (other for other in _near(stage, item, avatars=True, reach=_IN_SEAT) if other.stance == "sit")
+        return None if any(sitters) else Interaction(f"Sit on the {_noun(item)}", partial(avatar.sit, item))
+    if kind.swing:
+        return Interaction(f"{'Close' if item.open else 'Open'} the {_noun(item)}", partial(avatar.use, item))
+    return Interaction(f"Use the {_noun(item)}", partial(avatar.use, item)) if _is_usable(item) else None
+
+
+def _is_usable(item: "Item") -> bool:
+    return item.definition.use is not None or any(hook.on == "use" for hook in item.hooks())
+
+
+def _noun(item: "Item") -> str:
+    return item.kind.replace("_", " ")
+
+
+def _near(stage: "Stage", thing: "Avatar | Item", avatars: bool, reach: float = REACH) -> list[Any]:
+    """The avatars or the items within reach of `thing`, the best first: what lies behind it counts as further."""
+    store = stage.world.store
+    places = store.places.arrays
+    offsets = (places.position - places.position[thing.row])[:, [0, 2]]
+    turn = math.radians(thing.heading)
+    scores = np.linalg.norm(offsets, axis=1) * 1.4 - offsets @ (math.sin(turn), math.cos(turn)) * 0.4
+    rows = np.flatnonzero((scores < reach) & (places.is_avatar == avatars))
+    ids = (store.ids.get(row) for row in rows.tolist() if row != thing.row)
+    near: list[Any] = [stage.world.roster.handles[id] for id in ids if id is not None]
+    return sorted(near, key=lambda it: scores[it.row] - _PORTABLE_LEAD * (not avatars and it.definition.portable))

@@ -1,0 +1,94 @@
+"""Draws any number of avatars of one model, with one instanced draw for each primitive.
+
+All that differs between them lies in one float texture with a row for each: three texels a joint, the
+tints, every morph's weight, and the rosters. Row i of a part's roster names the i-th avatar who wears it.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from altiverse.engine.render import gpu
+from altiverse.engine.render.meshes import meshes_of
+from altiverse.models.model import Appearance, Model
+from skeleton.core.humanoid import Floats, Ints
+
+MORPH_SLOTS = 48  # the most morphs that one avatar shows at once
+MOST_DRAWN = 16_384  # the height of the tallest texture that desktop cards take
+
+
+class InstancedModel:
+    """Each frame: `begin`, fill in the palettes that it returns, then `show_morphs`."""
+
+    def __init__(self, model: Model, parent: Any, level: int = 0) -> None:
+        self.model = model
+        self.node = parent.attach_new_node("crowd")
+        self.count = 0
+        self._meshes = meshes_of(model, level)
+        self._pieces = [(roster, node.copy_to(self.node)) for roster, node in self._meshes.pieces]
+        sizes = (
+            model.joint_count * 3,
+            self._meshes.tint_count,
+            len(model.morph_names) // 4 + 1,  # with room for one more weight, where unused slots land
+            -(-len(self._meshes.parts) // 4),
+        )
+        self._tints, self._weights, self._rosters, self._width = map(int, np.cumsum(sizes))
+        self.node.set_shader_input("crowd_columns", (self._tints, self._weights, self._rosters))
+        self._outfit_tints = np.ones((0, self._meshes.tint_count, 4), np.float32)
+        self._outfit_parts = np.zeros((0, len(self._meshes.parts)), np.bool_)
+        self._drawn: Ints | None = None
+        self._resize(1)
+        self.begin(np.zeros(0, np.int32))
+
+    def dress(self, row: int, appearance: Appearance) -> None:
+        """Say how the avatar that `begin` will know as `row` looks."""
+        if (missing := row + 1 - len(self._outfit_parts)) > 0:
+            missing = max(missing, len(self._outfit_parts))
+            self._outfit_tints = np.pad(self._outfit_tints, ((0, missing), (0, 0), (0, 0)))
+            self._outfit_parts = np.pad(self._outfit_parts, ((0, missing), (0, 0)))
+        tints = appearance.tints[: self._meshes.tint_count]
+        self._outfit_tints[row] = 1
+        self._outfit_tints[row, : len(tints), :3] = np.reshape(tints, (-1, 3))
+        self._outfit_parts[row] = [part is None or part in appearance.parts for part in self._meshes.parts]
+        self._drawn = None
+
+    def begin(self, rows: Ints) -> Floats:
+        """Draw these dressed rows. Returns (rows, joints, 3, 4) to fill in."""
+        self.count = count = len(rows)
+        if count > self._texture.y_size or 0 < count * 4 < self._texture.y_size:
+            self._resize(1 << (count - 1).bit_length())
+        self._cells = gpu.cells(self._texture)
+        if self._drawn is None or not np.array_equal(rows, self._drawn):
+            self._call_roll(rows)
+        return self._cells[:count, : self._tints].reshape(count, self.model.joint_count, 3, 4)
+
+    def show_morphs(self, slots: Floats) -> None:
+        """`slots` is (rows, any, 2): pairs of a morph's index and its weight, ended by a weight of 0 if fewer."""
+        line, first = self._width * 4, self._weights * 4
+        values = self._cells.reshape(-1, line)
+        values[: self.count, first : self._rosters * 4] = 0
+        used = np.logical_and.accumulate(slots[..., 1] != 0, axis=1)
+        columns = first + np.where(used, slots[..., 0], len(self.model.morph_names)).astype(np.intp)
+        np.put_along_axis(values[: self.count], columns, slots[..., 1], axis=1)
+
+    def remove(self) -> None:
+        self.node.remove_node()
+
+    def _resize(self, capacity: int) -> None:
+        self._texture = gpu.table(capacity, self._width)
+        self.node.set_shader_inputs(crowd=self._texture, crowd_texel=(1 / self._width, 1 / capacity))
+        self._drawn = None
+
+    def _call_roll(self, rows: Ints) -> None:
+        self._drawn = rows.copy()
+        self._cells[: len(rows), self._tints : self._weights] = self._outfit_tints[rows]
+        rosters = self._cells[:, self._rosters :].reshape(len(self._cells), -1)
+        wearers = [np.flatnonzero(worn) for worn in self._outfit_parts[rows].T]
+        for roster, members in enumerate(wearers):
+            rosters[: len(members), roster] = members
+        for roster, node in self._pieces:
+            if count := len(wearers[roster]):
+                node.set_instance_count(count)
+                node.show()
+            else:
+                node.hide()

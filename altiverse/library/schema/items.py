@@ -1,0 +1,76 @@
+"""The `items/` kind: how a thing looks, where it is handled, and what it does to people."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Vector = tuple[float, float, float]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Seconds = Annotated[float, Meta(ge=0, le=1e6)]
+Metres = Annotated[float, Meta(ge=0, le=1000)]
+Occasion = Literal["enter", "leave", "use", "pick_up", "give", "look"]
+RADIUS = 3.0
+
+
+class Induce(Struct, forbid_unknown_fields=True):
+    """A mood to put on whoever set the trigger off."""
+
+    mood: Annotated[str, Meta(extra={"names": "moods"})]
+    level: Share = 1.0
+    hold: Annotated[Seconds, Meta(description="seconds at full level")] = 5.0
+    decay: Annotated[Seconds, Meta(description="the half-life after that")] = 2.0
+    target: Annotated[
+        Literal["item", "giver", "nearest", "none"],
+        Meta(description="what the mood is about; with no giver, `giver` is the nearest person"),
+    ] = "item"
+    set: Annotated[dict[str, float], Meta(description="variables that last as long as the mood")] = field(
+        default_factory=dict
+    )
+
+
+class Trigger(Struct, forbid_unknown_fields=True):
+    on: Occasion
+    radius: Annotated[Metres, Meta(description="how near, for enter and leave, and to look by facing it")] = RADIUS
+    induce: Induce | None = None
+    falloff: Annotated[Share, Meta(description="the share of the level that is lost at the radius")] = 0.0
+    cooldown: Annotated[Seconds, Meta(description="seconds before it affects the same avatar again")] = 0.0
+    repeat: Annotated[Seconds, Meta(description="seconds between firings while an avatar stays near or looks")] = 0.0
+    gesture: Annotated[str, Meta(extra={"names": "gestures"}, description="played by the avatar")] | None = None
+    send: Annotated[str, Meta(description="an event for the avatar's moods")] | None = None
+    consume: Annotated[bool, Meta(description="the item is used up")] = False
+
+
+class ItemPart(Struct, forbid_unknown_fields=True):
+    """One coloured shape, placed from the item's base, in metres, with +z its front."""
+
+    shape: Literal["box", "sphere", "cylinder", "cone", "torus", "capsule"]
+    size: Annotated[Vector, Meta(description="width, height and depth")] = (0.1, 0.1, 0.1)
+    at: Annotated[Vector, Meta(description="its centre")] = (0.0, 0.0, 0.0)
+    turn: Annotated[Vector, Meta(description="degrees about x, y and z")] = (0.0, 0.0, 0.0)
+    colour: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")] = "#cccccc"
+    glow: Share = 0.0
+    gloss: Share = 0.1
+    round: Annotated[Metres, Meta(description="the radius of a box's edges")] = 0.0
+    mirror: Annotated[bool, Meta(description="a second one stands at -x")] = False
+
+
+class Handles(Struct, forbid_unknown_fields=True):
+    """Where tasks aim, as points from the item's base."""
+
+    grip: Annotated[Vector, Meta(description="where a hand takes it")] | None = None
+    use: Annotated[Vector, Meta(description="what a hand touches to use it: a button, a knob")] | None = None
+    seat: Annotated[Vector, Meta(description="the middle of the seat; the sitter faces +z")] | None = None
+
+
+class ItemKind(Struct, forbid_unknown_fields=True):
+    """A kind of item."""
+
+    triggers: list[Trigger] = field(default_factory=list)
+    parts: list[ItemPart] = field(default_factory=list)
+    handles: Handles = field(default_factory=Handles)
+    size: Annotated[Vector, Meta(description="width, height and depth; people look at its middle")] = (0.2, 0.2, 0.2)
+    portable: Annotated[bool, Meta(description="whether it can be picked up")] = True
+    hands: Annotated[Literal[1, 2], Meta(description="how many hands carry it")] = 1
+    solid: Annotated[bool, Meta(description="whether walkers go round it")] = False
+    swing: Annotated[float, Meta(ge=-180, le=180, description="a door: degrees that it opens about its -x edge")] = 0.0
+    use: Annotated[str, Meta(extra={"names": "gestures"}, description="the task or gesture that uses it")] | None = None

@@ -1,0 +1,264 @@
+"""The mood agent: runs each felt mood's machine at its level, `idle` on the rest, and compound gestures."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from altiverse import checks
+from altiverse.errors import AltiverseError, unknown
+from altiverse.events import GestureEnded, GesturePlayed, MoodChanged, StateChanged
+from altiverse.library.machines import IDLE
+from altiverse.mind.behaviour.changes import UNCHANGED
+from altiverse.mind.behaviour.entry_actions import EntryActions, MachineInstance
+from altiverse.mind.behaviour.gestures import ActiveGesture
+from altiverse.mind.behaviour.runner import Runner
+from altiverse.mind.behaviour.senses import feed
+from altiverse.mind.mood.handovers import OWN, Cause
+from altiverse.state.store import Store
+from hfusm import UsageError
+from skeleton.core.humanoid import Doubles, Ints
+
+if TYPE_CHECKING:
+    from altiverse.mind.mind import Mind
+
+_ROUNDS = 4  # of moods that set moods at one instant; the rest wait for the next
+
+
+class _Fed(NamedTuple):
+    values: Doubles  # (rows, inputs) NaN where nothing is fed
+
+
+class Agent:
+    def __init__(self, store: Store, mind: "Mind") -> None:
+        self._store, self._mind = store, mind
+        self._entry_actions = EntryActions(store, mind)
+        self._runners: dict[str, Runner] = {}  # by prefix
+        self._instances: dict[int, dict[str, MachineInstance]] = {}  # by owned row, and prefix
+        self._given: defaultdict[int, dict[str, float]] = defaultdict(dict)
+        self._inputs = {name: column for column, name in enumerate(store.library.inputs)}
+        self._fed = store.table(lambda rows: _Fed(np.full((rows, len(self._inputs)), np.nan)))
+        self._chosen = np.zeros(0, np.int32)
+        self._nudged: dict[int, None] = {}  # rows whose calls must show without waiting for a tick
+        self._told: dict[MachineInstance, tuple[Cause, ...]] = {}  # those that have an event to hear, and who sent it
+        store.events.on(MoodChanged, lambda row, _: self.nudge(row))
+        store.events.on(GesturePlayed, self._gesture_changed)
+        store.events.on(GestureEnded, self._gesture_changed)
+
+    def adopt(self, row: int) -> None:
+        self._instances[row] = {}
+        for state in self._mind.body.states.goals(row):  # left by its last owner
+            self._store.events.issue(row, StateChanged(state, 0.0))
+        self.nudge(row)
+
+    def forget(self, row: int) -> None:
+        for instance in self._instances.pop(row, {}).values():
+            instance.runner.stop(row, quietly=True)
+            self._entry_actions.stop(instance)  # or its next step would be taken by whoever gets the row
+        self._given.pop(row, None)
+        self._nudged.pop(row, None)
+
+    def nudge(self, row: int) -> None:
+        if row in self._instances:
+            self._nudged[row] = None
+
+    def respond(self) -> None:
+        """Start and stop machines as moods and gestures have changed, and let them take their first steps."""
+        for _ in range(_ROUNDS):
+            if not self._nudged:
+                return
+            rows, self._nudged = list(self._nudged), {}
+            self._mind.move()
+            for row in rows:
+                self._match(row)
+            self.think(np.array(rows, np.int32), 0.0)
+
+    def think(self, rows: Ints, dt: float) -> None:
+        store, mind = self._store, self._mind
+        if len(self._chosen) < len(rows):
+            self._chosen = np.zeros(store.capacity, np.int32)
+        world = store.places.arrays, mind.body.head.speaking, mind.noticed.arrays, mind.body.states.easing.arrays
+        for runner in self._runners_for(rows):
+            run, seats, fed = runner.run, runner.seats.arrays.instance, self._fed.arrays.values
+            count = feed(
+                rows,
+                seats,
+                runner.index,
+                runner.wiring,
+                *world,
+                fed,
+                store.clock.now,
+                run.inputs,
+                run.level,
+                self._chosen,
+            )
+            if count:
+                self._tick(runner, self._chosen[:count], dt)
+
+    def _runners_for(self, rows: Ints) -> list[Runner]:
+        if len(rows) > 4:
+            runners = [runner for runner in self._runners.values() if runner.count]
+        else:
+            prefixes = {prefix for row in rows.tolist() for prefix in self._instances.get(row, ())}
+            runners = [self._runners[prefix] for prefix in prefixes]
+        return sorted(runners, key=lambda runner: runner.index)
+
+    def _tick(self, runner: Runner, instances: Ints, dt: float) -> None:
+        program, changes = runner.program, runner.step(instances, dt)
+        if self._told:
+            changes = list(changes)
+            self._note_prompts(runner, instances, changes)
+        # A root that chooses draws again as it finishes, and that draw is not to be acted on.
+        over = set() if program.is_mood else runner.finished(instances)
+        for row, column, value, entered in changes:
+            if (instance := self._instances[row].get(program.prefix)) is None:
+                continue  # an earlier state's action has ended the machine
+            if value != UNCHANGED and not (row in over and value):
+                self._store.events.issue(row, runner.event(column, value))
+            if column < runner.state_count and instance.is_current:
+                if value == 0 or entered:
+                    self._entry_actions.leave(instance, column)
+                if entered and column in instance.left:
+                    instance.prompts, instance.left = OWN, frozenset()
+                do = program.does[column]
+                if entered and do and do.acts_on_entry and (row not in over or self._entry_actions.is_instant(do)):
+                    self._entry_actions.enter(instance, column, do)
+        for row in sorted(over):
+            if instance := self._instances[row].get(program.prefix):
+                self._conclude(instance)
+
+    def _note_prompts(self, runner: Runner, instances: Ints, changes: list[tuple[int, int, int, int]]) -> None:
+        """Whoever sent an event that a machine acts on answers for what it goes on to do."""
+        for instance in list(self._told):
+            if instance.stopped:
+                del self._told[instance]
+            elif instance.runner is runner and instance.instance in instances:
+                causes = self._told.pop(instance)
+                own = [change for change in changes if change[0] == instance.row and change[1] < runner.state_count]
+                if any(entered for *_, entered in own):
+                    left = frozenset(column for _, column, value, entered in own if value == 0 and not entered)
+                    instance.prompts, instance.left = causes, left
+
+    def _conclude(self, instance: MachineInstance) -> None:
+        active = instance.active
+        if active and (active.event.loop or active.event.hold) and instance.is_current:
+            instance.runner.stop(instance.row)
+            instance.runner.start(instance.row)
+        elif active:
+            self._mind.gestures.end(instance.row, active)
+
+    def _gesture_changed(self, row: int, event: GesturePlayed | GestureEnded) -> None:
+        if event.gesture in self._store.library.compounds:
+            self.nudge(row)
+
+    def _match(self, row: int) -> None:
+        """Run exactly the machines that the avatar's moods and gestures call for."""
+        if (running := self._instances.get(row)) is None:
+            return
+        store, machines = self._store, self._store.library.machines
+        wanted: dict[str, ActiveGesture | None] = {}
+        if store.places.arrays.autonomous[row]:
+            levels = self._mind.body.states.easing.arrays.level[row, : machines.mood_count]
+            wanted = {machines.programs[index].prefix: None for index in levels.nonzero()[0]}
+        gestures = self._mind.gestures.under_way(row)
+        wanted |= {
+            f"{active.event.gesture}!": active for active in gestures if active.event.gesture in store.library.compounds
+        }
+        for prefix, instance in list(running.items()):
+            if prefix not in wanted or wanted[prefix] is not instance.active:
+                del running[prefix]
+                instance.runner.stop(row)
+                self._entry_actions.stop(instance)
+        for prefix, active in wanted.items():
+            if prefix not in running:
+                if prefix not in self._runners:
+                    self._runners[prefix] = Runner(store, machines.programs[machines.index[prefix]])
+                runner = self._runners[prefix]
+                runner.start(row)
+                runner.weigh(row, self._mind.personalities[row].weights)
+                running[prefix] = MachineInstance(row, runner, active)
+
+    def reload(self) -> None:
+        library = self._store.library
+        self._inputs = {name: column for column, name in enumerate(library.inputs)}
+        self._fed.restart(self._store.capacity)
+        for prefix, runner in self._runners.items():
+            if prefix in library.machines.index:
+                runner.reload(library.machines.programs[library.machines.index[prefix]])
+        for row, running in self._instances.items():
+            for instance in running.values():
+                self._entry_actions.reload(instance)
+            self.refresh(row)
+            self._match(row)
+
+    def feed(self, row: int, inputs: dict[str, float | None]) -> None:
+        given = dict(self._given[row])
+        for name, value in inputs.items():
+            if name not in self._inputs:
+                raise unknown("input", name, self._inputs)
+            given.pop(name, None)
+            if value is not None:
+                given[name] = checks.number(name, value)
+        if self._mind.inductions.overrule(row, inputs) or given != self._given[row]:
+            self._given[row] = given
+            self.refresh(row)
+
+    def refresh(self, row: int) -> None:
+        """Take in a change to the avatar's personality, fed inputs or variables."""
+        personality, values = self._mind.personalities[row], self._fed.arrays.values[row]
+        variables = {name: effect.variables[name] for name, effect in self._mind.inductions.setters(row).items()}
+        values[:] = np.nan
+        for name, value in (personality.traits | self._given.get(row, {}) | variables).items():
+            if name in self._inputs:
+                values[self._inputs[name]] = value
+        for instance in self._instances[row].values():
+            instance.runner.weigh(row, personality.weights)
+        self.nudge(row)
+
+    def send(self, row: int, event: str, but: Runner | None = None, causes: tuple[Cause, ...] = OWN) -> None:
+        if row in self._nudged and but is None:
+            self._match(row)  # a mood that was set a moment ago hears it too
+        for instance in self._instances[row].values():
+            if instance.runner is not but and event in instance.runner.program.machine.events:
+                instance.runner.run.send(event, [instance.instance])
+                if self._told.get(instance, OWN) == OWN:
+                    self._told[instance] = causes
+                self.nudge(row)
+
+    def outputs(self, row: int) -> dict[str, float]:
+        states, machines, found = self._mind.body.states, self._store.library.machines, {}
+        levels = states.easing.arrays.level[row, : machines.mood_count]
+        for index in sorted(
+            levels.nonzero()[0], key=lambda index: (machines.programs[index].name != IDLE, levels[index])
+        ):
+            program = machines.programs[index]
+            instance = self._instances.get(row, {}).get(program.prefix)
+            for column, (name, output) in enumerate(program.machine.outputs.items()):
+                low, high = output.range
+                if instance:
+                    value = float(instance.runner.run.outputs[instance.instance, column])
+                else:
+                    value = low + (high - low) * states.output(row, f"{program.prefix}/{name}")
+                found[name] = found[f"{program.name}/{name}"] = value
+        return found
+
+    def instance(self, row: int, mood: str) -> MachineInstance | None:
+        """The machine that is running for this mood, if one is."""
+        return self._instances.get(row, {}).get(mood)
+
+    def explain(self, row: int, path: str) -> str:
+        library = self._store.library
+        mood, _, state = path.partition("/")
+        if mood not in library.moods:
+            raise unknown("mood or state", path, [*library.moods, *library.state_names])
+        instance = self.instance(row, mood)
+        try:
+            library.moods[mood].state(state)
+            if instance:
+                return str(instance.runner.run.explain(state, instance.instance))
+        except UsageError as error:
+            raise AltiverseError(str(error)) from None
+        reason = (
+            "is at level 0" if self._store.places.arrays.autonomous[row] else "does not run, as autonomous is False"
+        )
+        return f'{path}: activation 0, because the mood "{mood}" {reason}'

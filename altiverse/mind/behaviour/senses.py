@@ -1,0 +1,212 @@
+"""Kernels for what avatars notice of each other. They read places and goals, never poses."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from altiverse_kernels.jit import helper, inlined, kernel
+from numpy.typing import NDArray
+
+from altiverse.body.mood.intent import Easing
+from altiverse.library.schema.senses import Sense
+from altiverse.state.coordinates import aim_point, focus
+from altiverse.state.tables import AT_POINT, NO_AIM, Nearby, Places, no_aims
+from skeleton.core.humanoid import Doubles, Flags, Ints
+from skeleton.core.maths import dot, length, smoothstep, sub, unit
+
+EARSHOT = 6.0  # metres; also the side of the grid's cells
+_MOST_PER_CELL = 96  # a crush costs no more than a crowd
+_CATCHING_LEVEL = 0.4  # weaker moods do not spread, so a caught one is never passed on
+_EXPOSURE = 1 - 0.5 ** (0.1 / 10)  # a tick's share of a half-life of 10 s
+# Plain numbers compile faster than enumerations.
+_LEVEL, _TIME_IN_MOOD, _HAS_TARGET, _DISTANCE, _LOOKING, _TARGET_SPEAKING, _MOOD, _FED = (
+    int(Sense[name])
+    for name in "LEVEL TIME_IN_MOOD HAS_TARGET DISTANCE TARGET_LOOKING TARGET_SPEAKING MOOD FED".split()  # noqa: SIM905
+)
+_SPEED, _SPEAKING, _LISTENING, _CROWDING, _WATCHED = map(
+    int, (Sense.SPEED, Sense.SPEAKING, Sense.LISTENING, Sense.CROWDING, Sense.WATCHED)
+)
+
+
+class Noticed(NamedTuple):
+    general: Doubles  # (rows, 5) the senses that are the same for every mood, by their Sense
+    gaze: Doubles  # (rows, 4) an aim: what it has been told to look at
+    strongest: Ints  # the program of its strongest mood if that is catching, or -1
+    catching: Ints  # the program of the mood that it is exposed to
+    exposure: Doubles  # from 0 to 1
+    stared_at: Doubles  # the last time at which someone had been told to look at it
+    cell: NDArray[np.int64]
+    next_in_cell: Ints
+
+    @classmethod
+    def blank(cls, rows: int) -> "Noticed":
+        return cls(
+            general=np.zeros((rows, 5)),
+            gaze=no_aims(rows),
+            strongest=np.full(rows, -1, np.int32),
+            catching=np.full(rows, -1, np.int32),
+            exposure=np.zeros(rows),
+            stared_at=np.full(rows, -1.0),
+            cell=np.zeros(rows, np.int64),
+            next_in_cell=np.zeros(rows, np.int32),
+        )
+
+
+class SenseWiring(NamedTuple):
+    """Where each of a machine's inputs comes from."""
+
+    sense: Ints
+    mood: Ints  # the program that `mood.NAME` and `target.mood.NAME` ask about
+    fed: Ints  # the column of the fed values, which overrule any sense
+    fallback: Doubles  # with nothing fed, and for a distance with no target
+
+
+@inlined
+def _cell(x: int, z: int) -> int:
+    return x * 1_000_003 + z * 7919
+
+
+@helper
+def _looking(places: Places, gaze: Doubles, watcher: int, watched: int) -> float:
+    """Whether it was told to look that way, or else how squarely and nearly it faces there."""
+    offset = sub(focus(places, watched), focus(places, watcher))
+    if gaze[watcher, 3] == AT_POINT:
+        sight = sub(aim_point(places, gaze[watcher]), focus(places, watcher))
+        return smoothstep(0.95, 0.985, dot(unit(sight), unit(offset)))
+    if gaze[watcher, 3] != NO_AIM:
+        return 1.0 if gaze[watcher, 3] == watched else 0.0
+    heading, distance = math.radians(places.heading[watcher]), max(length(offset), 1e-6)
+    facing = (math.sin(heading) * offset[0] + math.cos(heading) * offset[2]) / distance
+    return smoothstep(0.7, 0.95, facing) * smoothstep(EARSHOT, EARSHOT / 2, distance)
+
+
+@inlined
+def _sort_into_cells(everyone: Ints, places: Places, noticed: Noticed, heads: Ints, now: float) -> None:
+    for bucket in range(len(heads)):
+        heads[bucket] = -1
+    for row in everyone:
+        x, z = math.floor(places.position[row, 0] / EARSHOT), math.floor(places.position[row, 2] / EARSHOT)
+        noticed.cell[row] = _cell(x, z)
+        bucket = noticed.cell[row] & (len(heads) - 1)
+        noticed.next_in_cell[row], heads[bucket] = heads[bucket], row
+        if noticed.gaze[row, 3] >= 0:
+            noticed.stared_at[int(noticed.gaze[row, 3])] = now
+
+
+@kernel
+def notice(
+    rows: Ints,
+    everyone: Ints,
+    places: Places,
+    speaking: Flags,
+    levels: Doubles,
+    noticed: Noticed,
+    company: Nearby,
+    heads: Ints,
+    now: float,
+) -> None:
+    """Look round from each of `rows`. `heads` is scratch for the grid, and its length is a power of two."""
+    _sort_into_cells(everyone, places, noticed, heads, now)
+    for row in rows:
+        x, z = places.position[row, 0], places.position[row, 2]
+        nearest, nearest_distance, speaker, speaker_distance = -1, EARSHOT, -1, EARSHOT
+        crowding, watched, catching, pressure = 0.0, 1.0 * (noticed.stared_at[row] == now), -1, 0.0
+        for neighbourhood in range(9):
+            cell = _cell(
+                math.floor(x / EARSHOT) + neighbourhood // 3 - 1, math.floor(z / EARSHOT) + neighbourhood % 3 - 1
+            )
+            following = heads[cell & (len(heads) - 1)]
+            for _ in range(_MOST_PER_CELL):
+                if following < 0:
+                    break
+                other, following = following, noticed.next_in_cell[following]
+                across, along = places.position[other, 0] - x, places.position[other, 2] - z
+                squared = across * across + along * along + (places.position[other, 1] - places.position[row, 1]) ** 2
+                if squared >= EARSHOT * EARSHOT or other == row or noticed.cell[other] != cell:
+                    continue
+                distance = math.sqrt(squared)
+                # Rows differ from world to world, so a tie goes by the seed.
+                if distance < nearest_distance or (
+                    distance == nearest_distance and places.seed[other] < places.seed[nearest]
+                ):
+                    nearest, nearest_distance = other, distance
+                if speaking[other] and distance < speaker_distance:
+                    speaker, speaker_distance = other, distance
+                crowding += 0.25 * smoothstep(3.5, 1.0, distance)
+                if watched < 1.0:
+                    watched = max(watched, _looking(places, noticed.gaze, other, row))
+                mood = noticed.strongest[other]
+                if mood >= 0 and levels[other, mood] >= _CATCHING_LEVEL:
+                    push = levels[other, mood] * smoothstep(4.0, 1.5, distance)
+                    if push > pressure:
+                        catching, pressure = mood, push
+        company.nearest[row], company.speaker[row] = nearest, speaker
+        general = noticed.general
+        general[row, _SPEED] = math.hypot(places.velocity[row, 0], places.velocity[row, 2])
+        general[row, _SPEAKING], general[row, _LISTENING] = speaking[row], speaker >= 0 and not speaking[row]
+        general[row, _CROWDING], general[row, _WATCHED] = min(crowding, 1.0), watched
+        if noticed.exposure[row] < 0.1 and catching >= 0:
+            noticed.catching[row] = catching
+        goal = pressure if catching == noticed.catching[row] else 0.0
+        noticed.exposure[row] += (goal - noticed.exposure[row]) * _EXPOSURE * (1.0 if goal else 3.0)
+
+
+@inlined
+def _of_target(
+    sense: int, mood: int, row: int, aim: Doubles, places: Places, noticed: Noticed, easing: Easing, speaking: Flags
+) -> float:
+    target = int(aim[3])
+    if sense == _DISTANCE:
+        point = aim_point(places, aim)
+        return math.hypot(point[0] - places.position[row, 0], point[2] - places.position[row, 2])
+    if sense == _HAS_TARGET:
+        return 1.0
+    if target < 0 or not places.is_avatar[target]:
+        return 0.0
+    if sense == _LOOKING:
+        return _looking(places, noticed.gaze, target, row)
+    return 1.0 * speaking[target] if sense == _TARGET_SPEAKING else float(easing.level[target, mood])
+
+
+@kernel
+def feed(
+    rows: Ints,
+    instance_of: Ints,
+    program: int,
+    wiring: SenseWiring,
+    places: Places,
+    speaking: Flags,
+    noticed: Noticed,
+    easing: Easing,
+    fed: Doubles,
+    now: float,
+    inputs: Doubles,
+    levels: Doubles,
+    chosen: Ints,
+) -> int:
+    """Fill in `inputs` and `levels` for those of `rows` that run a machine. List their instances in `chosen`."""
+    count = 0
+    for row in rows:
+        instance = instance_of[row]
+        if instance < 0:
+            continue
+        chosen[count] = instance
+        count += 1
+        levels[instance] = easing.level[row, program]
+        for index in range(len(wiring.sense)):
+            sense, value = wiring.sense[index], wiring.fallback[index]
+            if not math.isnan(fed[row, wiring.fed[index]]):
+                value = fed[row, wiring.fed[index]]
+            elif sense <= _WATCHED:
+                value = noticed.general[row, sense]
+            elif sense == _LEVEL:
+                value = easing.level[row, program]
+            elif sense == _TIME_IN_MOOD:
+                value = now - easing.began[row, program]
+            elif sense == _MOOD:
+                value = easing.level[row, wiring.mood[index]]
+            elif sense != _FED and easing.target[row, program, 3] != NO_AIM:
+                aim = easing.target[row, program]
+                value = _of_target(sense, wiring.mood[index], row, aim, places, noticed, easing, speaking)
+            inputs[instance, index] = value
+    return count

@@ -1,0 +1,190 @@
+"""Tasks are compound gestures, written in YAML, whose steps are aimed by an item's handles."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from altiverse import checks
+from altiverse.errors import AltiverseError
+from altiverse.events import GesturePlayed, Point, StateChanged, Target
+from altiverse.items.item import Item
+from altiverse.library.schema.actions import Do, ReachCall
+from altiverse.mind.behaviour.entry_actions import MachineInstance
+from altiverse.mind.behaviour.gestures import ActiveGesture
+from altiverse.mind.behaviour.task_steps import FAR, GONE, Job, Steps, ended
+from altiverse.playing import Playing, chain
+from altiverse.state.store import Store
+
+if TYPE_CHECKING:
+    from altiverse.mind.mind import Mind
+
+_WITHDRAWING = 0.35  # seconds
+_PUT_DOWN_AHEAD = 0.45  # metres
+_STANDING = 0.3  # metres a second
+
+
+class Tasks:
+    def __init__(self, store: Store, mind: "Mind") -> None:
+        self._store, self._mind = store, mind
+        self._steps = Steps(store, mind)
+        self._jobs: dict[int, dict[ActiveGesture | MachineInstance, Job]] = {}  # by row; a mood has no take
+        self._handlers: dict[str, set[int]] = {}  # by an item's id: who has had a job of giving it or putting it down
+        self._answers: dict[str, tuple[int, str]] = {}
+        self.reload()
+        store.events.on(StateChanged, self._answer)
+
+    def reload(self) -> None:
+        self._answers = {
+            f"{program.prefix}/{state.path}": (index, do.answer)
+            for index, program in enumerate(self._store.library.machines.programs)
+            for state, do in zip(program.machine.states, program.does, strict=True)
+            if do and do.answer
+        }
+
+    # What an Avatar calls
+
+    def pick_up(self, row: int, item: Item, hand: str | None) -> Playing:
+        if not self._checked(item).definition.portable:
+            raise AltiverseError(f'the item "{item.kind}" cannot be picked up: its `portable` is false')
+        if item.holder is not None:
+            return ended("" if item.holder.row == row else f"{item.holder.name} has it")
+        return self._start(row, "pick_up", Job(item.id, "both" if item.definition.hands == 2 else hand))
+
+    def put_down(self, row: int, item: Item, at: Point | None) -> Playing:
+        self._held(row, item)
+        if at is None:
+            self._mind.move()
+            places = self._store.places.arrays
+            (x, y, z), heading = places.position[row].tolist(), math.radians(places.heading[row])
+            x, z = x + _PUT_DOWN_AHEAD * math.sin(heading), z + _PUT_DOWN_AHEAD * math.cos(heading)
+            floor = y if self._store.ground is None else self._store.ground(x, z)
+            at = x, y if math.isnan(floor) else floor, z
+        return self._start(row, "put_down", Job(checks.to_millimetres(at), item=item))
+
+    def give(self, row: int, item: Item, receiver: Any) -> Playing:
+        """Picks the item up first, if need be."""
+        job = Job(self._person(row, receiver), item=self._checked(item))
+        return chain("give", lambda: self.pick_up(row, item, None), lambda: self._start(row, "give", job))
+
+    def use(self, row: int, item: Item) -> Playing:
+        kind = self._checked(item).definition
+        if kind.use in self._store.library.gestures:
+            return chain("use", lambda: self._fetch(row, item), lambda: self._use_with(row, item, str(kind.use)))
+        if kind.handles.seat and not kind.use and not any(trigger.on == "use" for trigger in kind.triggers):
+            return self.sit(row, item)
+        return self._start(row, kind.use or ("open_door" if kind.swing else "use"), Job(item.id))
+
+    def sit(self, row: int, item: Item | None, height: float = 0.0) -> Playing:
+        if item is None:
+            return self._steps.take_stance(row, Job(None), "sit", height)
+        return self._start(row, "sit", Job(self._checked(item).id))
+
+    def shake_hands(self, row: int, other: Any) -> Playing:
+        return self._start(row, "shake_hands", Job(self._person(row, other), "right"))
+
+    # What running machines call
+
+    def perform(self, instance: MachineInstance, do: Do, target: Target) -> list[Playing]:
+        row, steps = instance.row, self._steps
+        jobs, active = self._jobs.setdefault(row, {}), instance.active
+        if active and active not in jobs and self._store.library.catalogue.lets_go(active.event.gesture):
+            jobs[active] = Job(target, item=next(iter(self._mind.placement.held_by(row)), None))
+        job = jobs.setdefault(active or instance, Job(target))
+        if instance.active is None:
+            job.target = target
+        doing = []
+        if do.grab:
+            doing.append(steps.grab(row, job))
+        if do.release:
+            doing.append(steps.release(row, job))
+        if do.use:
+            doing.append(steps.use(row, job))
+        if do.stance:
+            doing.append(steps.take_stance(row, job, do.stance))
+        if do.walk_to:
+            doing.append(steps.walk_to(row, job, do.walk_to))
+        if do.reach == "none":
+            steps.withdraw(row, job)
+            doing.append(steps.wait(_WITHDRAWING))
+        elif do.reach:
+            doing.append(steps.reach(row, job, do.reach if isinstance(do.reach, ReachCall) else ReachCall(do.reach)))
+        return doing
+
+    def stop(self, instance: MachineInstance) -> None:
+        if job := self._jobs.get(instance.row, {}).pop(instance.active or instance, None):
+            self._steps.withdraw(instance.row, job)
+
+    def forget(self, row: int) -> None:
+        self._jobs.pop(row, None)
+
+    def lose(self, gone: int, id: str) -> None:
+        """Something has left the world. A task that has still to deal with it fails."""
+        for row in sorted({*self._store.aiming_at(gone), *self._handlers.pop(id, ())}):
+            for key, job in list(self._jobs.get(row, {}).items()):
+                if isinstance(key, ActiveGesture) and id in (job.target, job.item and job.item.id) and not job.done:
+                    self._mind.gestures.end(row, key, "failed", GONE)
+
+    def _start(self, row: int, task: str, job: Job) -> Playing:
+        if row not in self._mind.personalities or (isinstance(job.target, str) and job.target not in self._store.rows):
+            return ended(GONE)
+        jobs = self._jobs.setdefault(row, {})
+        for key, earlier in list(jobs.items()):
+            if isinstance(key, ActiveGesture):
+                self._steps.withdraw(row, earlier)
+                del jobs[key]
+                key.playing.stop()
+        active = self._mind.gestures.play(row, GesturePlayed(task, target=job.target))
+        assert active is not None, "only a mood's gesture can be refused"
+        jobs[active] = job
+        if job.item:
+            self._handlers.setdefault(job.item.id, set()).add(row)
+        # At once, and not when its machine stops, which would undo a reach that was called for in between.
+        return active.playing.then(
+            lambda _: self._steps.withdraw(row, job) if active in self._jobs.get(row, ()) else None
+        )
+
+    def _fetch(self, row: int, item: Item) -> Playing:
+        """Have it in hand, or else stand at it."""
+        if item.definition.portable:
+            return self.pick_up(row, item, None)
+        return self._steps.walk_to(row, Job(item.id), "use")
+
+    def _use_with(self, row: int, item: Item, gesture: str) -> Playing:
+        """The item takes effect at the gesture's first marker, or else half-way through."""
+        timing = self._store.library.baker.timing(gesture)
+        active = self._mind.gestures.play(row, GesturePlayed(gesture, mirror=item.hand == "left"))
+        assert active is not None, "only a mood's gesture can be refused"
+        moment = min(timing.markers.values(), default=timing.duration / 2)
+
+        def take_effect() -> None:
+            if not active.playing.done and self._steps.use(row, Job(item.id)).reason == FAR:
+                self._mind.gestures.end(row, active, "failed", FAR)
+
+        self._store.clock.at(self._store.clock.now + moment, take_effect)
+        return active.playing
+
+    def _answer(self, row: int, event: StateChanged) -> None:
+        """A state's `answer` is played by its target's owner, which is why it is heard here, from the event."""
+        if not event.goal or (answer := self._answers.get(event.state)) is None:
+            return
+        store, mind = self._store, self._mind
+        other = int(mind.body.states.easing.arrays.target[row, answer[0], 3])
+        if other not in mind.personalities or not store.places.arrays.autonomous[other]:
+            return
+        busy = any(not active.event.spontaneous for active in mind.gestures.under_way(other))
+        if not busy and mind.noticed.arrays.general[other, 0] < _STANDING:
+            mind.gestures.play(other, GesturePlayed(answer[1], target=store.ids[row]))
+
+    def _checked(self, item: Any) -> Item:
+        if not isinstance(item, Item) or self._mind.handle_of(item.id) is not item:
+            raise AltiverseError(f"{item!r:.80} is not an item in this world")
+        return item
+
+    def _held(self, row: int, item: Any) -> None:
+        if self._checked(item) not in self._mind.placement.held_by(row):
+            raise AltiverseError(f'the avatar is not holding the item "{item.kind}"')
+
+    def _person(self, row: int, other: Any) -> str:
+        id = self._mind.tracker.resolve(other)
+        if not isinstance(id, str) or isinstance(other, Item) or self._store.rows[id] == row:
+            raise AltiverseError(f"{other!r:.80} is not another avatar")
+        return id

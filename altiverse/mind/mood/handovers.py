@@ -1,0 +1,89 @@
+"""A machine's `do: {mood: ...}` is the player's choice only if the player's choice led to it."""
+
+import weakref
+from typing import TYPE_CHECKING, TypeAlias
+
+from altiverse.events import Target
+from altiverse.items.item import Item
+from altiverse.library.machines import IDLE
+from altiverse.mind.behaviour.gestures import ActiveGesture
+from altiverse.mind.mood.empathy import Catch
+from altiverse.mind.mood.inductions import Effect
+from altiverse.mind.mood.levels import Envelope
+from altiverse.state.store import Store
+
+if TYPE_CHECKING:
+    from altiverse.mind.behaviour.entry_actions import MachineInstance
+    from altiverse.mind.mind import Mind
+
+Cause: TypeAlias = Effect | Catch | Item | None  # None: the avatar itself, or its game
+OWN: tuple[Cause, ...] = (None,)
+
+
+class HandOvers:
+    def __init__(self, store: Store, mind: "Mind") -> None:
+        self._store, self._mind = store, mind
+        self._of_takes: weakref.WeakKeyDictionary[ActiveGesture, tuple[Cause, ...]] = weakref.WeakKeyDictionary()
+
+    def attribute(self, take: ActiveGesture | None, causes: tuple[Cause, ...]) -> None:
+        """Note why a gesture plays, since a compound one can set a mood."""
+        if take and causes != OWN:
+            self._of_takes[take] = causes
+
+    def causes(self, performance: "MachineInstance") -> tuple[Cause, ...]:
+        """Why a machine does what it is doing."""
+        keepers = self._keepers(performance)
+        others = tuple(cause for cause in keepers if cause is not None)
+        return others + self._prompts(performance) if None in keepers else others
+
+    def hand_over(self, performance: "MachineInstance", mood: str | dict[str, float], target: Target) -> None:
+        row, mind, is_named = performance.row, self._mind, isinstance(mood, str)
+        keepers, moods = self._keepers(performance), {mood: 1.0} if isinstance(mood, str) else mood
+        for cause in dict.fromkeys(self.causes(performance)):
+            replacing = is_named and cause in keepers
+            if isinstance(cause, Effect):
+                mind.inductions.lead(cause, moods, replacing, target)
+            elif isinstance(cause, Catch):
+                mind.empathy.lead(row, cause, moods, replacing)
+            else:
+                for name, level in moods.items():
+                    level = self._own_level(performance, len(keepers) > 1) if is_named else level
+                    if cause is None or self._is_welcome(row, name, level, cause, cause in keepers):
+                        envelope = None if name == IDLE else Envelope(name, level, self._store.clock.now, target=target)
+                        mind.choose_mood(row, envelope, mix=not is_named)
+                    elif name != IDLE and level:
+                        mind.inductions.from_item(row, cause, name, level, target)
+
+    def _is_welcome(self, row: int, mood: str, level: float, item: Item, plays_it: bool) -> bool:
+        """The avatar's own mood may answer an item where the rules allow. What the item's gesture adds is induced."""
+        inductions = self._mind.inductions
+        rule = inductions.rule(row, mood, item, inductions.senders.stranger(item.id))
+        return rule in ("allow", "force") and (not plays_it or mood == IDLE or not level)
+
+    def _own_level(self, performance: "MachineInstance", is_also_induced: bool) -> float:
+        if performance.take:
+            return 1.0
+        chosen = self._mind.moods.chosen(performance.row).get(performance.runner.program.name)
+        if chosen and is_also_induced:
+            return chosen.at(self._store.clock.now)
+        return float(performance.runner.run.level[performance.instance])
+
+    def _keepers(self, performance: "MachineInstance") -> tuple[Cause, ...]:
+        """What has the machine running. A choice that an induction outweighs does not count."""
+        row, mind, mood = performance.row, self._mind, performance.runner.program.name
+        if performance.take:
+            return self._of_takes.get(performance.take, OWN)
+        if mood == IDLE:
+            return OWN
+        effects = [effect for effect in mind.inductions.effects(row) if effect.mood == mood and effect.level]
+        chosen, catch = mind.moods.chosen(row).get(mood), mind.empathy.catches.get(row)
+        is_own = chosen and all(chosen.at(self._store.clock.now) >= effect.level for effect in effects)
+        return (*effects, *([catch] if catch and mood in catch.moods else ()), *(OWN if is_own else ()))
+
+    def _prompts(self, performance: "MachineInstance") -> tuple[Cause, ...]:
+        """What has steered a machine of the avatar's own: an event, or a variable that it reads."""
+        if performance.prompts != OWN:
+            return performance.prompts
+        inputs = performance.runner.program.machine.inputs
+        setters = self._mind.inductions.setters(performance.row)
+        return tuple(effect for name, effect in setters.items() if name in inputs) or OWN

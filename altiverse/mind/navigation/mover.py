@@ -1,0 +1,435 @@
+"""The owner's side of getting about: it anchors the tracks of its avatars, and reports them to replicas."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from altiverse.body.locomotion.root_motion import Path
+from altiverse.body.locomotion.system import Locomotion
+from altiverse.checks import to_millimetres
+from altiverse.errors import AltiverseError, unknown
+from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
+from altiverse.mind.navigation.heights import Heights
+from altiverse.mind.navigation.jump_detection import JumpDetector
+from altiverse.mind.navigation.obstacles import Obstacles
+from altiverse.mind.navigation.pathfinding import Pathfinder
+from altiverse.mind.navigation.routes import slide
+from altiverse.mind.navigation.walking import (
+    ARRIVED,
+    CORNERS,
+    DRIVEN,
+    IDLE,
+    LOST,
+    REPORT,
+    WALKING,
+    WEDGED,
+    Plans,
+    steer_all,
+)
+from altiverse.playing import Playing, Status
+from altiverse.state.store import Store, Timer
+from skeleton.core.humanoid import Doubles, Ints
+from skeleton.gait.stances import MOBILE, STANCES
+from skeleton.gait.step_timing import JUMP_GRAVITY, WIND_UP
+from skeleton.gait.trajectory import EAST, HEADING, NORTH, Record, accelerate, join, read, shortest, swivel
+
+Goal = Any  # an event's target (a point, or the id of an avatar or item); for a turn, a heading too
+
+POLITE_DISTANCE = 1.0  # at which a walk to an avatar ends
+ARMS_LENGTH = 0.6  # and a walk to an item
+JUMP_HEIGHT = 0.55
+_STILL: Point = (0.0, 0.0, 0.0)
+_PATIENCE = 4  # how many times a walker backs out, getting no nearer, before it gives up
+_LEASH_SNAPS = 3.0  # metres in one frame: a bound Entity that goes further has been teleported
+_RIDE_LEG = 0.05  # seconds between the anchors of a ride
+
+
+@dataclass
+class _Errand:
+    """A walk, a turn or a ride under way."""
+
+    playing: Playing
+    target: Goal
+    timer: Timer | None = None  # a turn's end
+    setbacks: int = 0
+    nearest: float = math.inf
+    then_move: tuple[Point, float | None] | None = None  # a ride keeps the latest `move` for afterwards
+
+
+class Mover:
+    def __init__(self, store: Store, locomotion: Locomotion) -> None:
+        self.obstacles = Obstacles()
+        self._store = store
+        self._locomotion = locomotion
+        self._plans = store.table(Plans.blank)
+        self._ways = Pathfinder(store, locomotion, self.obstacles)
+        self._heights = Heights(store, locomotion)
+        self._errands: dict[int, _Errand] = {}
+        self._bound_for: dict[str, set[int]] = {}  # by the id of a target: who is on an errand to it
+        self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
+        self._jumps: dict[int, Timer] = {}
+        self._bound: dict[int, JumpDetector] = {}
+        store.events.on(Joined, self._join)
+        store.events.on(Left, self._leave)
+
+    def move(self, row: int, velocity: Point, face: float | None = None) -> None:
+        """Ease to a velocity and keep it, facing the way it goes unless `face` gives a heading to hold."""
+        if (errand := self._errands.get(row)) and errand.then_move:
+            errand.then_move = velocity, face
+            return
+        if self._driven.get(row, (_STILL, None) if row not in self._errands else None) == (velocity, face):
+            return
+        self._interrupt(row)
+        self._driven[row] = velocity, face
+        if velocity[0] or velocity[2]:
+            self._get_up(row, ("stand", "crouch", "climb"))
+        self._drive(row, velocity, face)
+
+    def stop(self, row: int) -> None:
+        """Come to a stand, ending any walk or turn."""
+        self._interrupt(row)
+        self._drive(row, _STILL, None)
+
+    def walk_to(
+        self,
+        row: int,
+        target: Goal,
+        speed: float | None = None,
+        within: float | None = None,
+        heading: float | None = None,
+    ) -> Playing:
+        """Walk round whatever is in the way until `within` metres of the target, then face `heading` if given."""
+        if speed is not None and not speed > 0:
+            raise AltiverseError(f"the speed of a walk must be above 0, not {speed}")
+        errand = self._begin(row, "walk_to", target)
+        if errand.playing.done:
+            return errand.playing
+        other = self._store.rows[target] if isinstance(target, str) else -1
+        if within is None:
+            within = (
+                0.0 if other < 0 else POLITE_DISTANCE if self._store.places.arrays.is_avatar[other] else ARMS_LENGTH
+            )
+        plan = self._plan(row)
+        plan["speed"], plan["target"], plan["within"] = speed or 0.0, other, within
+        plan["holds_facing"], plan["facing"] = heading is not None, heading or 0.0
+        self._get_up(row, ("stand", "crouch"))
+        self._find_way(row, errand)
+        return errand.playing
+
+    def turn_to(self, row: int, target: Goal) -> Playing:
+        """Stop, and turn on the spot to face a target or a heading."""
+        errand = self._begin(row, "turn_to", target)
+        if errand.playing.done:
+            return errand.playing
+        self._once_standing(row, errand, lambda: self._turn(row, errand))
+        return errand.playing
+
+    def step_to(self, row: int, point: Point, heading: float) -> Playing:
+        """Shuffle a short way in any direction, whatever is there, to end exactly on a place and a heading."""
+        errand = self._begin(row, "step_to", point)
+        self._once_standing(row, errand, lambda: self._shuffle(row, errand, heading))
+        return errand.playing
+
+    def ride(self, row: int, path: Path, seconds: float) -> Playing:
+        """Be carried along a path, as far as obstacles allow. `move` waits for its end; other orders end it."""
+        if row in self._bound:
+            return Playing("ride")  # the Entity decides where it is
+        earlier = self._errands.get(row)
+        then_move = (earlier and earlier.then_move) or self._driven.get(row, (_STILL, None))
+        errand = self._begin(row, "ride", _STILL)
+        self._get_up(row, MOBILE)
+        errand.then_move, self._plan(row)["mode"] = then_move, IDLE
+        facing, began = self._locomotion.track(row)[HEADING].copy(), self._store.clock.now
+        already = path(0.0, 0.0)[2]  # it may be taken up part of the way through
+
+        def course(age: float) -> Point:  # a turn that is under way goes on beneath it
+            x, z, turned = path(float(facing.line) - already, age)
+            return x, z, read(facing, began + age)[0] + turned - already
+
+        self._ride_on(row, errand, course, 0.0, seconds)
+        return errand.playing
+
+    def has_orders(self, row: int) -> bool:
+        return row in self._errands or any(self._driven.get(row, (_STILL, None))[0])
+
+    def jump(self, row: int, height: float | None = None, velocity: Point | None = None) -> None:
+        """Jump, carrying on as it was going, or at `velocity` until it lands. In the air it does nothing."""
+        store = self._store
+        if store.clock.now < self._locomotion.course.arrays.rhythms["touch_down"][row]:
+            return
+        if self._locomotion.stance(row) not in MOBILE or store.clock.now < self._plan(row)["not_before"]:
+            self._get_up(row, MOBILE)
+            return
+        self.set_stance(row, "stand")
+        speed = round(math.sqrt(2 * JUMP_GRAVITY * min(max(JUMP_HEIGHT if height is None else height, 0.02), 30)), 2)
+        if velocity is not None:
+            self._interrupt(row)
+            self._drive(row, velocity, float(self._locomotion.track(row)[HEADING].line))
+            self._jumps[row] = store.clock.at(
+                store.clock.now + WIND_UP + 2 * speed / JUMP_GRAVITY - 0.08, lambda: self.stop(row)
+            )
+        store.events.issue(row, Jumped(speed))
+
+    def teleport(self, row: int, point: Point, heading: float | None = None) -> None:
+        """Be somewhere else at once. A walk ends; a velocity given to `move` is kept."""
+        errand = self._errands.get(row)
+        driven = self._driven.get(row) or (errand and errand.then_move)
+        self._interrupt(row)
+        if self._locomotion.stance(row) != "climb":
+            point = self._heights.grounded(point)
+        self._put(row, point, heading)
+        if driven:
+            self.move(row, *driven)
+
+    def follow(self, row: int, point: Point, heading: float) -> None:
+        """Be at this place at the end of the next step, with the gait that getting there implies."""
+        leash = self._locomotion.course.arrays.leashes[row]
+        if not leash["bound"] or math.dist(point, leash["place"][:3]) > _LEASH_SNAPS:
+            self._interrupt(row)
+            self._put(row, point, heading)
+            leash = self._locomotion.course.arrays.leashes[row]  # a handler may have grown the table
+            leash["bound"], leash["last"], leash["place"] = True, (*point, heading), (*point, heading)
+            self._bound[row] = JumpDetector(self._store.clock.now, point[1])
+            self._locomotion.wake()
+        height, leash["place"] = float(leash["place"][1]), (*point, heading)
+        if row in self._bound:
+            self._show_jump(row, self._bound[row], height)
+
+    def set_stance(self, row: int, stance: str, height: float = 0.0) -> None:
+        """`height` is that of the seat above the floor; 0 sits on the floor."""
+        if stance not in STANCES:
+            raise unknown("stance", stance, STANCES)
+        if not 0 <= height <= 10:
+            raise AltiverseError(f"the height of a seat must be from 0 to 10 metres, not {height}")
+        old, height = self._locomotion.stance(row), round(height, 3) if stance == "sit" else 0.0
+        if (old, self._locomotion.seat_height(row)) == (stance, height):
+            return
+        if stance not in ("stand", "crouch") and not self._locomotion.course.arrays.leashes["bound"][row]:
+            self.stop(row)
+        self._plan(row)["climbing"] = stance == "climb"
+        if stance == "climb":
+            self._heights.take_hold(row)
+        elif old == "climb":
+            self._driven.pop(row, None)
+            self._heights.let_go(row)
+        self._store.events.issue(row, StanceChanged(stance, height))
+        if old not in MOBILE:
+            self._plan(row)["not_before"] = self._locomotion.settled_at(row) - 0.25
+
+    def set_pace(self, rows: Ints, speed: Doubles, stride: Doubles, haste: Doubles) -> None:
+        """Factors for each row: on a walk that was given no speed, on the length of a step, and on every speed."""
+        plans = self._plans.arrays.plans
+        plans["speed_factor"][rows], plans["haste"][rows] = speed, haste
+        self._locomotion.course.arrays.rhythms["stride"][rows] = stride
+
+    def forget(self, row: int) -> None:
+        """The avatar has left, or has another owner now."""
+        self.stop(row)
+        self._heights.forget(row)
+
+    def tick(self, rows: Ints) -> None:
+        self._heights.follow_ground(rows)
+        for row in self._heights.stop_at_floor(rows, self._plans.arrays.plans):
+            self._driven.pop(row, None)
+        self._steer(rows, ticking=True)
+
+    def update(self, now: float) -> None:
+        self._locomotion.place(now)
+
+    def warm_up(self) -> None:
+        """Compile now what the first walk would otherwise wait for."""
+        self._steer(np.zeros(0, np.int32), ticking=False)
+        self._ways.warm_up()
+
+    def _plan(self, row: int) -> Record:
+        return self._plans.arrays.plans[row]
+
+    def _steer(self, rows: Ints, ticking: bool) -> None:
+        store, news = self._store, np.empty((len(rows), 9), np.int64)
+        plans, tracks = self._plans.arrays.plans, self._locomotion.course.arrays.tracks
+        rows, places, shapes = np.ascontiguousarray(rows, np.int32), store.places.arrays, self.obstacles.shapes
+        walking = self._errands and (ticking or any(row in self._errands for row in rows.tolist()))
+        grid = self._ways.crowd() if walking else self._ways.grid  # only a walk looks at it
+        count = steer_all(rows, grid, plans, tracks, places, shapes, float(store.clock.now), ticking, news)
+        if count or self._errands or self._driven or not ticking:
+            self._locomotion.wake()
+        for row, found, x, y, z, vx, vy, vz, heading in news[:count].tolist():
+            if found & REPORT and row in store.ids:
+                store.events.issue(
+                    row, Moved((x / 1000, y / 1000, z / 1000), (vx / 100, vy / 100, vz / 100), heading / 10)
+                )
+            if errand := self._errands.get(row):
+                if found & ARRIVED:
+                    self._arrive(row, errand)
+                elif found & WEDGED:
+                    self._count_setback(row, errand)
+                elif found & LOST:
+                    self._find_way(row, errand)
+
+    def _drive(self, row: int, velocity: Point, face: float | None) -> None:
+        plan = self._plan(row)
+        plan["mode"], plan["holds_facing"], plan["facing"] = DRIVEN, face is not None, face or 0.0
+        plan["want_x"], plan["want_y"], plan["want_z"] = velocity
+        self._steer(np.array([row], np.int32), ticking=False)
+
+    def _put(self, row: int, point: Point, heading: float | None) -> None:
+        if heading is None:
+            heading = float(read(self._locomotion.track(row)[HEADING], self._store.clock.now)[0])
+        self._locomotion.put(row, point, heading)
+        self._ways.forget_crowd()
+        plan = self._plan(row)
+        plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
+        plan["sent_at"] = self._store.clock.now
+        self._store.events.issue(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
+
+    def _get_up(self, row: int, unless: tuple[str, ...]) -> None:
+        if self._locomotion.stance(row) not in unless:
+            self.set_stance(row, "stand")
+
+    def _interrupt(self, row: int) -> None:
+        """End whatever was moving it. What follows a stopped walk may start another, which ends too."""
+        for _ in range(8):
+            if row in self._errands:
+                self._errands[row].then_move = None
+                self._end(row, "stopped")
+        if leap := self._jumps.pop(row, None):
+            leap.cancel()
+        self._driven.pop(row, None)
+        self._bound.pop(row, None)
+        self._plan(row)["mode"] = IDLE
+        self._locomotion.course.arrays.leashes["bound"][row] = False
+
+    def _begin(self, row: int, name: str, target: Goal) -> _Errand:
+        self._interrupt(row)
+        self._locomotion.place(self._store.clock.now)
+        errand = self._errands[row] = _Errand(Playing(name, lambda: self._end(row, "stopped")), target)
+        if target is None or (isinstance(target, str) and target not in self._store.rows):
+            self._end(row, "failed", "the target is not here")
+        elif isinstance(target, str):
+            self._bound_for.setdefault(target, set()).add(row)
+        return errand
+
+    def _end(self, row: int, status: Status, reason: str = "") -> None:
+        errand = self._errands.pop(row)
+        if isinstance(errand.target, str):
+            self._bound_for.get(errand.target, set()).discard(row)
+        if errand.timer is not None:
+            errand.timer.cancel()
+        if errand.then_move:
+            self._driven[row] = errand.then_move
+        if (facing := self._locomotion.track(row)[HEADING]).rate:  # a ride's turn coasts to a halt, as its clip does
+            accelerate(facing, self._store.clock.now, *read(facing, self._store.clock.now), 0.0, 0.24)
+        self._drive(row, *(errand.then_move or (_STILL, None)))
+        if status == "finished" and errand.playing.name == "walk_to":
+            self._store.events.issue(row, Arrived(errand.target))
+        errand.playing.end(status, reason)
+
+    def _spot(self, target: Goal) -> tuple[float, float]:
+        x, _, z = self._store.places.arrays.position[self._store.rows[target]] if isinstance(target, str) else target
+        return float(x), float(z)
+
+    def _once_standing(self, row: int, errand: _Errand, start: Callable[[], None]) -> None:
+        self._get_up(row, MOBILE)
+        self._drive(row, _STILL, None)
+        if (ready := float(self._plan(row)["not_before"])) > self._store.clock.now:
+            errand.timer = self._store.clock.at(ready, start)
+        else:
+            start()
+
+    def _ride_on(self, row: int, errand: _Errand, path: Callable[[float], Point], age: float, seconds: float) -> None:
+        """Anchor the next leg of a ride, so that it ends on the path and at the path's velocity."""
+        now, track, span = self._store.clock.now, self._locomotion.track(row), min(_RIDE_LEG, seconds - age)
+        if span < 1e-4:
+            return
+        x, z = (read(track[axis], now)[0] for axis in (EAST, NORTH))
+        before, there, beyond = (np.array(path(age + legs * span)) for legs in range(3))
+        mean, last = (there - before) / span, (beyond - before) / (2 * span)
+        paces = (
+            slide(self.obstacles.shapes, x, z, vx, vz, 2 * span) for vx, vz in (mean[:2].tolist(), last[:2].tolist())
+        )
+        for axis, place, over, rate in zip((EAST, NORTH), (x, z), *paces, strict=True):
+            join(track[axis], now, place + (over - rate) * span, rate, span)
+        if mean[2] or track[HEADING].rate:
+            spin = last[2] if age + span < seconds - 1e-4 else 0.0
+            join(track[HEADING], now, there[2] - spin * span, spin, span)
+        self._locomotion.wake()
+        errand.timer = self._store.clock.at(now + span, lambda: self._ride_on(row, errand, path, age + span, seconds))
+
+    def _show_jump(self, row: int, jumps: JumpDetector, height: float) -> None:
+        """`height` is where the Entity was in the step that has just ended, whose length is known."""
+        was_airborne = jumps.airborne
+        jumps.see(self._store.clock.now, height)
+        if jumps.airborne and not was_airborne and self._locomotion.stance(row) in MOBILE:
+            speed = max(jumps.seconds_left, 0.3) * JUMP_GRAVITY / 2
+            self._store.events.issue(row, Jumped(round(speed, 2), carried=True))
+        elif was_airborne:
+            self._locomotion.land_in(row, max(jumps.seconds_left, 0.12) if jumps.airborne else 0.03)
+
+    def _shuffle(self, row: int, errand: _Errand, heading: float) -> None:
+        now, track, (x, z) = self._store.clock.now, self._locomotion.track(row), self._spot(errand.target)
+        span = 0.3 + 1.3 * math.hypot(x - read(track[EAST], now)[0], z - read(track[NORTH], now)[0])
+        span = max(span, _turning_time(track[HEADING], heading, now))
+        self._plan(row)["mode"] = IDLE
+        join(track[EAST], now, x, 0.0, span)
+        join(track[NORTH], now, z, 0.0, span)
+        self._face(row, errand, heading, span)
+
+    def _face(self, row: int, errand: _Errand, heading: float, span: float) -> None:
+        swivel(self._locomotion.track(row)[HEADING], self._store.clock.now, heading, span)
+        self._locomotion.wake()
+        errand.timer = self._store.clock.at(self._store.clock.now + span, lambda: self._end(row, "finished"))
+
+    def _turn(self, row: int, errand: _Errand) -> None:
+        now, track = self._store.clock.now, self._locomotion.track(row)
+        heading = errand.target
+        if not isinstance(heading, int | float):
+            x, z = self._spot(errand.target)
+            x, z = x - track[EAST].line, z - track[NORTH].line  # from where it will have stopped
+            heading = math.degrees(math.atan2(x, z)) if math.hypot(x, z) > 0.01 else track[HEADING].line
+        self._face(row, errand, heading, _turning_time(track[HEADING], heading, now))
+
+    def _find_way(self, row: int, errand: _Errand) -> None:
+        plan, goal = self._plan(row), self._spot(errand.target)
+        way = self._ways.find(row, goal, float(plan["within"]), int(plan["target"]), errand.setbacks)
+        if way is None:
+            self._end(row, "failed", "there is no way there")
+            return
+        way = way[:CORNERS]
+        plan["route"][: 2 * len(way)] = np.ravel(way)
+        plan["mode"], plan["corner"], plan["corners"], (plan["goal_x"], plan["goal_z"]) = WALKING, 0, len(way), goal
+        plan["nearest"], plan["nearest_at"] = 1e9, self._store.clock.now
+        self._steer(np.array([row], np.int32), ticking=False)
+
+    def _arrive(self, row: int, errand: _Errand) -> None:
+        gap = math.dist(self._spot(self._store.ids[row]), self._spot(errand.target))
+        if isinstance(errand.target, str) or gap <= self._plan(row)["within"] + 0.05:
+            self._end(row, "finished")
+        else:
+            self._end(row, "failed", f"something stands there: it came within {gap:.1f} m")
+
+    def _count_setback(self, row: int, errand: _Errand) -> None:
+        gap = math.dist(self._spot(self._store.ids[row]), self._spot(errand.target))
+        errand.setbacks = 1 if gap < errand.nearest - 0.5 else errand.setbacks + 1
+        errand.nearest = min(errand.nearest, gap)
+        if errand.setbacks >= _PATIENCE:
+            self._end(row, "failed", "the way is blocked")
+
+    def _join(self, row: int, event: Joined) -> None:
+        places, plan = self._store.places.arrays, self._plan(row)
+        plan["sent_position"], plan["sent_heading"] = places.position[row], places.heading[row]
+        if self._store.ground is not None and not places.remote[row]:
+            self._locomotion.put(row, self._heights.grounded(event.position), event.heading)
+
+    def _leave(self, row: int, event: Left) -> None:
+        gone = self._store.ids.get(row, "")
+        for walker in sorted(self._bound_for.pop(gone, ())):
+            if (errand := self._errands.get(walker)) and errand.target == gone:
+                self._end(walker, "failed", "the target has gone")
+        self.forget(row)
+
+
+def _turning_time(glide: Record, heading: float, now: float) -> float:
+    return 0.25 + abs(shortest(heading - read(glide, now)[0], 360.0)) / 240

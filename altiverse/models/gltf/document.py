@@ -1,0 +1,194 @@
+"""A glTF file's container, buffers and accessors. Nothing leaves here unchecked."""
+
+import base64
+import re
+import struct
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from altiverse.errors import AltiverseError
+from altiverse.models.files import Budget, read_bytes
+from altiverse.models.gltf import schema
+from altiverse.models.gltf.meshopt import decode_meshopt
+from hfusm.definition.text import decode
+from skeleton.core.humanoid import Floats
+
+T = TypeVar("T")
+_COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_AGAIN = "download or export it again"
+DRACO = (
+    "its meshes are compressed with Draco, which Altiverse does not read; export it again without compression, "
+    "or run `npx @gltf-transform/cli copy IN.glb OUT.glb`"
+)
+
+
+def pick(items: Sequence[T], index: int, kind: str) -> T:
+    if not 0 <= index < len(items):
+        raise AltiverseError(f"it refers to {kind} {index}, but has {len(items)}; {_AGAIN}")
+    return items[index]
+
+
+def convert(value: Any, shape: type[T], what: str) -> T:
+    """An extension's JSON as a checked Struct."""
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise AltiverseError(f"its {what} is malformed: {error}") from None
+
+
+class Document:
+    def __init__(self, path: Path, data: bytes) -> None:
+        self.path = path
+        self.budget = Budget()
+        self.digest = sha256(data)
+        self.notes: list[str] = []  # what was passed over, for `altiverse inspect`
+        text, self._binary = _split_glb(memoryview(data)) if data.startswith(b"glTF") else (data, None)
+        self.root = _parse(text)
+        self.draco = "KHR_draco_mesh_compression" in self.root.extensions_required
+        self._buffers: dict[int, memoryview] = {}
+        self._views: dict[int, memoryview] = {}
+        self._arrays: dict[int, NDArray[Any]] = {}
+
+    def fetch(self, uri: str) -> bytes:
+        """Embedded data, or a file within the model's own folder."""
+        if uri.startswith("data:"):
+            try:
+                return base64.b64decode(uri.partition(",")[2] + "==")
+            except ValueError:
+                raise AltiverseError(f"its embedded data is damaged; {_AGAIN}") from None
+        relative, folder = unquote(uri).replace("\\", "/"), self.path.parent.resolve()
+        try:
+            # Judged as text first, so that an absolute path or a network share is never even looked at.
+            inside = not re.match(r"/|[A-Za-z][\w+.-]*:", relative)
+            inside = inside and (folder / relative).resolve().is_relative_to(folder)
+        except (OSError, ValueError, RuntimeError):
+            inside = False
+        if not inside:
+            raise AltiverseError(f"it refers to {uri[:200]!r}, outside its own folder; its files must lie beside it")
+        try:
+            data = read_bytes(folder / relative)
+        except AltiverseError as error:
+            raise MissingFileError(f"it needs {relative[:200]!r} beside it, but {error}") from None
+        self.budget.spend(len(data))
+        self.digest.update(data)
+        return data
+
+    def view(self, index: int) -> memoryview:
+        if index not in self._views:
+            view = pick(self.root.buffer_views, index, "buffer view")
+            if packed := view.extensions.get("EXT_meshopt_compression", view.extensions.get("KHR_meshopt_compression")):
+                meshopt = convert(packed, schema.Meshopt, "meshopt data")
+                self.budget.spend(meshopt.count * meshopt.byte_stride)
+                self._views[index] = memoryview(decode_meshopt(meshopt, bytes(self._slice(meshopt))))
+            else:
+                self._views[index] = self._slice(view)
+        return self._views[index]
+
+    def floats(self, index: int, *widths: int) -> Floats:
+        """An accessor as (count, width), dequantised. It may hold NaN: see `finite`."""
+        values = self._array(index, widths)
+        if values.dtype.kind != "f" and self.root.accessors[index].normalized:
+            return np.asarray(np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1), np.float32)
+        return values.astype(np.float32, copy=False)
+
+    def finite(self, index: int, what: str, *widths: int) -> Floats:
+        values = self.floats(index, *widths)
+        if not (np.abs(values) < 1e12).all():
+            raise AltiverseError(f"its {what} hold numbers that are not finite, or absurdly large; {_AGAIN}")
+        return values
+
+    def integers(self, index: int, width: int) -> NDArray[np.int64]:
+        return np.asarray(np.nan_to_num(self._array(index, (width,)), nan=-1, posinf=-1, neginf=-1), np.int64)
+
+    def _slice(self, view: schema.BufferView) -> memoryview:
+        if view.buffer not in self._buffers:
+            uri = pick(self.root.buffers, view.buffer, "buffer").uri
+            data = memoryview(self.fetch(uri)) if uri else self._binary
+            if data is None:
+                raise AltiverseError(f"its buffer {view.buffer} has no data; {_AGAIN}")
+            self._buffers[view.buffer] = data
+        data = self._buffers[view.buffer]
+        if view.byte_offset + view.byte_length > len(data):
+            raise AltiverseError(f"its buffer {view.buffer} is truncated; {_AGAIN}")
+        return data[view.byte_offset : view.byte_offset + view.byte_length]
+
+    def _array(self, index: int, widths: tuple[int, ...]) -> NDArray[Any]:
+        accessor = pick(self.root.accessors, index, "accessor")
+        width = _WIDTHS.get(accessor.type, 0)
+        if width not in widths:
+            raise AltiverseError(f"its accessor {index} is a {accessor.type[:20]!r}, which does not suit its use")
+        if index in self._arrays:
+            return self._arrays[index]
+        self.budget.spend(accessor.count * width * 4)
+        kind = np.dtype(_COMPONENTS[accessor.component_type])
+        if accessor.buffer_view == schema.ABSENT:
+            values = np.zeros((accessor.count, width), kind)
+        else:
+            values = self._strided(accessor.buffer_view, accessor.byte_offset, (accessor.count, width), kind)
+        if (sparse := accessor.sparse) and sparse.count:
+            where, what = sparse.indices, sparse.values
+            row_kind = np.dtype(_COMPONENTS[where.component_type])
+            rows = self._strided(where.buffer_view, where.byte_offset, (sparse.count, 1), row_kind)[:, 0]
+            if rows.max() >= accessor.count:
+                raise AltiverseError(f"its sparse accessor {index} points past its own end; {_AGAIN}")
+            values = values.copy()
+            values[rows] = self._strided(what.buffer_view, what.byte_offset, (sparse.count, width), kind)
+        self._arrays[index] = values
+        return values
+
+    def _strided(self, view: int, offset: int, shape: tuple[int, int], kind: np.dtype[Any]) -> NDArray[Any]:
+        data, row = self.view(view), shape[1] * kind.itemsize
+        stride = self.root.buffer_views[view].byte_stride or row
+        if shape[0] == 0:
+            return np.zeros(shape, kind)
+        if stride < row or offset + stride * (shape[0] - 1) + row > len(data):
+            raise AltiverseError(f"an accessor runs past the end of its buffer view {view}; {_AGAIN}")
+        return np.ndarray(shape, kind, data, offset, (stride, kind.itemsize))
+
+
+class MissingFileError(AltiverseError):
+    """A file that the model names is not there. A model can do without a texture, but not without a buffer."""
+
+
+def _split_glb(data: memoryview) -> tuple[bytes, memoryview | None]:
+    if len(data) < 20:
+        raise AltiverseError(f"it is truncated, with only {len(data)} bytes; {_AGAIN}")
+    version, length = struct.unpack_from("<II", data, 4)
+    if version != 2:
+        raise AltiverseError(f"it is glTF version {version}; export it as glTF 2.0")
+    if length > len(data):
+        raise AltiverseError(f"it is truncated, with {len(data):,} of its {length:,} bytes; {_AGAIN}")
+    chunks: dict[bytes, memoryview] = {}
+    offset = 12
+    while offset + 8 <= length and len(chunks) < 2:
+        size, kind = struct.unpack_from("<I4s", data, offset)
+        if offset + 8 + size > length or kind in chunks:
+            raise AltiverseError(f"it is truncated or damaged at byte {offset:,}; {_AGAIN}")
+        chunks[kind] = data[offset + 8 : offset + 8 + size]
+        offset += 8 + size
+    if b"JSON" not in chunks:
+        raise AltiverseError(f"it is damaged: it has no JSON chunk; {_AGAIN}")
+    return bytes(chunks[b"JSON"]), chunks.get(b"BIN\0")
+
+
+def _parse(data: bytes) -> schema.GltfRoot:
+    text = decode(data, "replace").strip("\0 \t\r\n")
+    if not text.startswith("{"):
+        raise AltiverseError("it is not a glTF, GLB or VRM file; export it as glTF 2.0")
+    try:
+        root = msgspec.json.decode(text, type=schema.GltfRoot)
+    except msgspec.ValidationError as error:
+        raise AltiverseError(f"it is not valid glTF 2.0: {error}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise AltiverseError(f"it is truncated or damaged ({error}); {_AGAIN}") from None
+    if not root.asset.version.startswith("2"):
+        raise AltiverseError(f"it is glTF version {root.asset.version[:20]!r}; export it as glTF 2.0")
+    return root

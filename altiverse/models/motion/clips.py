@@ -1,0 +1,128 @@
+"""Clips from BVH, glTF and VRMA files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from altiverse.errors import AltiverseError
+from altiverse.models.gltf.document import Document, pick
+from altiverse.models.gltf.meshes import Piece, apply, read_pieces
+from altiverse.models.gltf.scene import Scene
+from altiverse.models.motion.animations import SampledAnimation, clip_names
+from altiverse.models.motion.bvh import read_bvh
+from altiverse.models.normalise.armature import Armature, find_armature, overridden
+from altiverse.models.normalise.surfaces import target_names
+from altiverse.models.sidecar import read_sidecar
+from face.muscles import MUSCLE_COUNT, MUSCLES, muscle_vector
+from skeleton.core.clip import Clip
+from skeleton.core.humanoid import BONE, BONES, FOOT, HIPS, TOES, Floats
+from skeleton.retarget import AuthoredChoices, Motion, retarget
+from skeleton.retarget.capture import capture_motion
+from skeleton.retarget.matrices import rotation_part, transposed
+
+# The muscles behind VRM's standard expressions, and behind morphs named as muscles are.
+_PRESETS: dict[str, dict[str, float]] = {
+    "happy": {"mouthSmile": 0.95, "cheekSquint": 0.5, "eyeSquint": 0.3},
+    "relaxed": {"mouthSmile": 0.4, "eyeSquint": 0.2},
+    "sad": {"browInnerUp": 0.9, "mouthFrown": 0.7},
+    "angry": {"browDown": 0.85, "noseSneer": 0.3, "mouthPress": 0.4},
+    "surprised": {"browInnerUp": 0.6, "browOuterUp": 0.8, "eyeWide": 0.9, "jawOpen": 0.3},
+    "aa": {"jawOpen": 0.7},
+    "ih": {"jawOpen": 0.2, "mouthStretch": 0.4},
+    "ou": {"jawOpen": 0.1, "mouthPucker": 0.9},
+    "ee": {"jawOpen": 0.3, "mouthStretch": 0.6},
+    "oh": {"jawOpen": 0.45, "mouthFunnel": 0.7},
+    "blink": {"eyeBlink": 1},
+    "blinkLeft": {"eyeBlinkLeft": 1},
+    "blinkRight": {"eyeBlinkRight": 1},
+    "lookUp": {"eyeLookUp": 1},
+    "lookDown": {"eyeLookDown": 1},
+    "lookLeft": {"eyeLookOutLeft": 1, "eyeLookInRight": 1},
+    "lookRight": {"eyeLookInLeft": 1, "eyeLookOutRight": 1},
+    **{muscle: {muscle: 1} for muscle in MUSCLES},
+}
+_FACES = {name.lower(): muscle_vector(muscles) for name, muscles in _PRESETS.items()}
+
+
+def bvh_clip(path: Path, data: bytes) -> Clip:
+    capture = read_bvh(data)
+    sidecar = read_sidecar(path, capture.names, [])
+    motion = capture_motion(capture, overridden(capture.names, sidecar), sidecar.overrides.forward)
+    return retarget(path.stem, motion)
+
+
+def gltf_clips(document: Document) -> dict[str, Clip]:
+    if not document.root.animations:
+        raise AltiverseError("it has no animations")
+    scene = Scene(document)
+    pieces = [] if document.draco else read_pieces(scene)
+    armature = find_armature(scene, pieces)
+    floor = _floor(armature, pieces)
+    takes = zip(clip_names(document), document.root.animations, strict=True)
+    return {name: _clip(name, SampledAnimation(scene, animation), armature, floor) for name, animation in takes}
+
+
+def _floor(armature: Armature, pieces: list[Piece]) -> float:
+    """How high the soles are in the pose that the T-pose was found from."""
+    posed, up = armature.t_pose.posed, armature.mapping.axes[1]
+    ankles = posed[list(FOOT), 1].min()
+    leg = posed[HIPS, 1] - ankles
+    if armature.declared.exported:
+        return 0.0
+    soles = [
+        (apply(piece.matrices(armature.world), piece.positions) @ up).min()
+        for piece in pieces
+        if piece.skinned and not set(piece.nodes.tolist()).isdisjoint(armature.nodes)
+    ]
+    for floor in (min(soles, default=np.inf), 0.0):
+        if ankles - 0.6 * leg <= floor <= ankles:
+            return float(floor)
+    return float(min(posed[list(TOES), 1].min(), ankles - 0.08 * leg))
+
+
+def _clip(name: str, take: SampledAnimation, armature: Armature, floor: float) -> Clip:
+    scene, axes, t_pose, bones = armature.scene, armature.mapping.axes, armature.t_pose, armature.bones
+    carrier = scene.parents[bones["hips"]]
+    nodes = [*(bones.get(bone, bones["hips"]) for bone in BONES), carrier if carrier >= 0 else bones["hips"]]
+    world = take.world(nodes)
+    reference = np.concatenate([armature.world[nodes[:-1]], scene.world[nodes[-1:]]])
+    turns = axes @ rotation_part(world[..., :3, :3]) @ transposed(rotation_part(reference[:, :3, :3])) @ axes.T
+    positions = world[..., :3, 3] @ axes.T
+
+    mapped, keyed = np.array([bone in bones for bone in BONES]), np.zeros(len(BONES), np.bool_)
+    others = set(bones.values())
+    for bone, node in bones.items():
+        while node >= 0 and not keyed[BONE[bone]]:  # a bone also moves with the unmapped joints just above it
+            keyed[BONE[bone]] = take.moves(node)
+            node = -1 if scene.parents[node] in others else scene.parents[node]
+    hip_height = t_pose.rest[HIPS, 1] - t_pose.rest[FOOT[0], 1] + t_pose.posed[list(FOOT), 1].min() - floor
+    if not hip_height > 1e-9:
+        raise AltiverseError("its hips are not above its feet; see whether its bones are named rightly")
+    motion = Motion(t_pose, turns[:, :-1], positions[:, :-1], mapped, keyed, hip_height, take.fps)
+
+    staged = AuthoredChoices(floor if armature.world is scene.world else 0.0, np.zeros((len(world), 3)), 0.0)
+    if carrier >= 0:
+        root = positions[:, -1] - axes @ reference[-1, :3, 3]
+        heading = float(np.arctan2(turns[0, -1, 0, 2], turns[0, -1, 2, 2]))
+        staged = AuthoredChoices(staged.floor, root, heading, exact=armature.declared.exported)
+    return replace(retarget(name, motion, staged), muscles=_muscles(take, armature))
+
+
+def _muscles(take: SampledAnimation, armature: Armature) -> Floats | None:
+    scene, declared = armature.scene, armature.declared
+    weights = {}
+    if declared.format == "VRMA":
+        for name, expression in declared.expressions.items():
+            if (track := take.sampled(expression.node, "translation")) is not None:
+                weights[name.lower()] = track[:, 0]
+    for node, path in take.tracks:
+        joints = scene.document.root.skins[scene.nodes[node].skin].joints if scene.is_skinned(node) else [node]
+        if path == "weights" and (not declared.exported or joints[0] in armature.nodes):
+            names = target_names(pick(scene.document.root.meshes, scene.nodes[node].mesh, "mesh"))
+            columns = take.tracks[node, path].at(take.times).T
+            weights |= {name.rpartition(".")[2].lower(): column for name, column in zip(names, columns, strict=False)}
+    muscles = np.zeros((len(take.times), MUSCLE_COUNT))
+    for name in weights.keys() & _FACES.keys():
+        muscles += np.clip(weights[name], 0, 1)[:, None] * _FACES[name]
+    return np.minimum(muscles, 1).astype(np.float32) if muscles.any() else None

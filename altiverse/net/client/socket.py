@@ -1,0 +1,254 @@
+"""A client's socket, kept in a thread of its own so that a game never waits for the network."""
+
+import asyncio
+import contextlib
+import itertools
+import random
+import secrets
+import ssl
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.server import broadcast
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+
+from altiverse.errors import AltiverseError, log
+from altiverse.net.protocol import messages as protocol
+from altiverse.net.protocol.messages import (
+    DOWNWARD,
+    Downward,
+    Hello,
+    Ping,
+    Pong,
+    Refusal,
+    Relays,
+    Welcome,
+    pack,
+    unpack,
+)
+from altiverse.net.protocol.wire import ProtocolError
+
+Status = Literal["connecting", "connected", "reconnecting", "failed", "closed"]
+_OPEN_TIMEOUT = 5.0
+_MOST_UNSENT = 4 * 1024 * 1024  # bytes
+_MOST_UNREAD = 16 * 1024 * 1024  # bytes, for a game that has stopped stepping
+_CLOCK_SAMPLES = 16
+_CHANCE = random.Random()  # the game may have seeded the shared one
+
+
+class Arrival(NamedTuple):
+    line: int  # counts connections
+    wall: float
+    messages: Sequence[Downward]  # none: the line has been cut
+    size: int
+
+
+class _Final(Exception):
+    """Trying again would not help."""
+
+
+def check_url(url: object) -> str:
+    """The address with its space's name escaped."""
+    example = f"ws://127.0.0.1:{protocol.DEFAULT_PORT}/lounge"
+    try:
+        parts = urlsplit(url.strip()) if isinstance(url, str) else None
+        if parts and parts.scheme in ("ws", "wss") and parts.hostname and parts.port != 0 and not parts.fragment:
+            parts.hostname.encode("idna")
+            if not parts.username and " " not in parts.netloc:
+                return parts._replace(path=quote(unquote(parts.path))).geturl()
+    except ValueError:
+        pass
+    raise AltiverseError(f"a relay's address looks like {example}, and {url!r:.200} does not")
+
+
+class Client:
+    """Connects, and reconnects, until it is closed or the relay refuses it for good."""
+
+    def __init__(self, url: str, token: str | None = None, packs: str = "") -> None:
+        self.url = check_url(url)
+        self.status: Status = "connecting"
+        self.error: str | None = None  # why it is not connected
+        self.latency: float | None = None  # seconds there and back
+        self.bytes_sent = self.bytes_received = 0  # with WebSocket framing
+        self._key = secrets.token_bytes(16)
+        self.name = protocol.client_of(self._key)
+        self._token, self._packs = token or "", packs
+        self._others: list[str] = []
+        self._inbox: deque[Arrival] = deque()
+        self._read = 0  # of `_queued` bytes; each has one thread that writes it
+        self._queued = 0
+        self._line = 0
+        self._socket: ClientConnection | None = None
+        self._samples: deque[tuple[float, float]] = deque(maxlen=_CLOCK_SAMPLES)  # round trip, and offset
+        self._clock_offset = 0.0
+        self._pings: deque[float] = deque()
+        self._loop = asyncio.new_event_loop()
+        self._task = self._loop.create_task(self._keep_connected())
+        self._thread = threading.Thread(target=self._run, name="altiverse client", daemon=True)
+        self._thread.start()
+
+    def relay_time(self, wall: float) -> float:
+        """What the relay's clock reads, in seconds, when `time.monotonic` reads `wall`."""
+        return wall + self._clock_offset
+
+    def arrivals(self) -> list[Arrival]:
+        arrivals = [self._inbox.popleft() for _ in range(len(self._inbox))]
+        self._read += sum(arrival.size for arrival in arrivals)
+        return arrivals
+
+    def send(self, line: int, frames: list[bytes]) -> None:
+        """Frames for a line that has been cut since are dropped: the next one begins with how things stand."""
+        if frames:
+            with contextlib.suppress(RuntimeError):  # the loop has ended
+                self._loop.call_soon_threadsafe(self._write, line, frames)
+
+    def close(self) -> None:
+        """Say goodbye, waiting a moment at most."""
+        with contextlib.suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._task.cancel)
+        self._thread.join(0.5)
+        if self.status != "failed":
+            self.status = "closed"
+
+    def _run(self) -> None:
+        try:
+            with contextlib.suppress(asyncio.CancelledError):
+                self._loop.run_until_complete(self._task)
+            self._loop.run_until_complete(self._loop.shutdown_asyncgens())
+        finally:
+            self._loop.close()
+
+    async def _keep_connected(self) -> None:
+        url, failures = self.url, 0
+        while True:
+            began = time.monotonic()
+            try:
+                await self._converse(url)
+            except _Final as refusal:
+                self._fail(f"{url}: {refusal}")
+                return
+            except (OSError, WebSocketException, ProtocolError, EOFError) as error:
+                if reason := _final_reason(error):
+                    self._fail(f"{url}: {reason}")
+                    return
+                lasted = self.status == "connected" and time.monotonic() - began > 0.5
+                failures = 0 if lasted else failures + 1
+                self._note(f"{url}: {_describe(error)}")
+            choices = [self.url, *(other for other in self._others if other != self.url)]
+            url = choices[(choices.index(url) + 1) % len(choices)] if failures and url in choices else url
+            # Soon enough that a short cut ends within the relay's grace, and at random so that crowds spread out.
+            pause = min(0.05 * 2 ** min(failures // len(choices), 8), 0.8 if failures < 40 else 5.0)
+            await asyncio.sleep(pause * _CHANCE.uniform(0.5, 1.0))
+            while self._queued - self._read > _MOST_UNREAD:
+                await asyncio.sleep(0.2)
+
+    async def _converse(self, url: str) -> None:
+        socket = await connect(
+            url,
+            proxy=None,  # or else https_proxy would capture loopback
+            compression=None,
+            open_timeout=_OPEN_TIMEOUT,
+            close_timeout=0.4,
+            ping_interval=None,
+            max_size=protocol.LARGEST_FRAME,
+            user_agent_header=None,
+        )
+        self._socket, returning = socket, self._line > 0
+        self._line += 1
+        self._pings = deque([time.monotonic()])
+        self._write(self._line, [pack(Hello(protocol.VERSION, self._key, self._token, self._packs, returning))])
+        pinging = asyncio.create_task(self._ping())
+        try:
+            while self._queued - self._read <= _MOST_UNREAD:
+                async with asyncio.timeout(protocol.SILENCE):
+                    frame = await socket.recv()
+                self._take(frame)
+            raise ProtocolError("the game has stopped stepping its world")
+        except asyncio.CancelledError:
+            await socket.close()
+            raise
+        finally:
+            pinging.cancel()
+            socket.transport.abort()
+            self._socket = None
+            if self.status == "connected":
+                self._inbox.append(Arrival(self._line, time.monotonic(), [], 0))
+            await asyncio.wait([pinging, asyncio.ensure_future(socket.wait_closed())], timeout=0.1)
+
+    async def _ping(self) -> None:
+        for count in itertools.count():
+            await asyncio.sleep(0.1 if count < 6 else protocol.PING_INTERVAL)  # the first trips are often slow ones
+            self._pings.append(time.monotonic())
+            self._write(self._line, [pack(Ping())])
+
+    def _take(self, frame: str | bytes) -> None:
+        wall = time.monotonic()
+        if isinstance(frame, str):
+            raise _Final("this is not an Altiverse relay")
+        self.bytes_received += len(frame) + (2 if len(frame) < 126 else 4)
+        messages = unpack(DOWNWARD, frame)
+        for message in messages:
+            if isinstance(message, Welcome):
+                self._samples.clear()
+                self.status, self.error = "connected", None
+            if isinstance(message, Welcome | Pong) and self._pings:
+                trip = wall - self._pings.popleft()
+                self._samples.append((trip, message.clock / 1000 + trip / 2 - wall))
+                self.latency, self._clock_offset = min(self._samples)  # the quickest trip is the least lopsided
+            elif isinstance(message, Relays):
+                self._learn(message.urls)
+        if news := [message for message in messages if not isinstance(message, Pong | Relays)]:
+            self._queued += len(frame)
+            self._inbox.append(Arrival(self._line, wall, news, len(frame)))
+
+    def _learn(self, urls: list[str]) -> None:
+        """Our token goes to these too, so never by a less private way than the one we were given."""
+        home, self._others = urlsplit(self.url), []
+        for url in urls:
+            with contextlib.suppress(AltiverseError):
+                other = urlsplit(check_url(url))
+                if other.scheme == "wss" or home.scheme == "ws":
+                    self._others.append(other._replace(path=home.path).geturl())
+
+    def _write(self, line: int, frames: list[bytes]) -> None:
+        if (socket := self._socket) is None or line != self._line:
+            return
+        for frame in frames:
+            self.bytes_sent += len(frame) + (6 if len(frame) < 126 else 8)
+            broadcast([socket], frame)  # the one way to write without waiting
+        if socket.transport.get_write_buffer_size() > _MOST_UNSENT:
+            socket.transport.abort()
+
+    def _note(self, error: str) -> None:
+        if self.error is None:
+            log.warning("%s; trying again", error)
+        self.error = error
+        if self.status == "connected":
+            self.status = "reconnecting"
+
+    def _fail(self, error: str) -> None:
+        log.error("%s", error)
+        self.error, self.status = error, "failed"
+
+
+def _final_reason(error: Exception) -> str | None:
+    if isinstance(error, ConnectionClosed) and error.rcvd and 4000 <= error.rcvd.code < Refusal.MALFORMED:
+        return error.rcvd.reason
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"the relay's certificate is not trusted ({error.verify_message}); SSL_CERT_FILE names one to trust"
+    if isinstance(error, InvalidStatus) and (code := error.response.status_code) < 500 and code not in (408, 429):
+        return f"this is not an Altiverse relay: it answered HTTP {code}"
+    return None
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, ConnectionClosed):
+        return error.rcvd.reason if error.rcvd and error.rcvd.reason else "the connection was lost"
+    if isinstance(error, ConnectionRefusedError):
+        return "no relay is listening there"
+    return "the relay does not answer" if isinstance(error, TimeoutError) else str(error) or type(error).__name__

@@ -1,0 +1,225 @@
+"""The messages between a client and a relay, and the limits on them. docs/protocol.md tells how they are used."""
+
+import enum
+import hashlib
+import re
+import time
+from collections.abc import Collection
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from altiverse.net.protocol.fields import LONGEST_ID
+from altiverse.net.protocol.wire import ProtocolError
+
+VERSION, JSON_VERSION = 2, 1  # between games and relays, and of the JSON interface
+DEFAULT_PORT = 7777
+LARGEST_MESSAGE = 64 * 1024  # bytes, from a client
+LARGEST_FRAME = 1024 * 1024  # from a relay
+EVENTS_A_SECOND, EVENT_BURST = 120, 900  # for each avatar or item; the burst covers a network that stalls and resumes
+CLIENT_EVENTS_A_SECOND = 4000
+MOST_OWNED = 1024  # avatars and items, for one client
+MOST_IN_SPACE = 4096
+PING_INTERVAL, SILENCE = 3.0, 10.0  # seconds: a peer that says nothing for the second is taken for dead
+GRACE = 5.0  # seconds for which a dropped client's avatars wait for it
+LONGEST_ROLL = 1024  # clients
+LOCAL = "#"  # in an id, follows the name of the client that made it up
+LONGEST_TIME = 2**50  # milliseconds
+
+Rules = dict[str, Literal["allow", "ask", "forbid", "force"]]
+Id = Annotated[str, Meta(min_length=1, max_length=LONGEST_ID)]
+Label = Annotated[str, Meta(max_length=64)]
+Count = Annotated[int, Meta(ge=0, le=2**50)]
+Milliseconds = Annotated[int, Meta(ge=-LONGEST_TIME, le=LONGEST_TIME)]
+Decoded = TypeVar("Decoded")
+_SPACE_NAME = re.compile(r"\w[\w ./-]{0,63}")
+_EPOCH = time.time() - time.monotonic()
+
+
+class Refusal(enum.IntEnum):
+    """WebSocket close codes. A client tries again after those from 4400 up."""
+
+    VERSION = 4001
+    TOKEN = 4002
+    SPACE = 4003
+    MALFORMED = 4400
+    SILENT = 4408
+    FLOOD = 4429
+    FULL = 4503
+
+
+class Entry(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    """One event of one avatar or item."""
+
+    sequence: Count
+    time: Milliseconds  # by its owner's world; the owner's `offset` turns that into the relay's clock
+    data: bytes
+
+
+class Story(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+    """An avatar or item as it stands, and what it has lately done."""
+
+    id: Id
+    life: Count  # drawn by each owner; sequence numbers compare only within one
+    sequence: Count
+    offset: Milliseconds
+    entries: Annotated[list[Entry], Meta(max_length=512)]  # in order; those that the receiver has may be left out
+    standing: Annotated[list[Count], Meta(max_length=512)]  # the sequence number of the latest event on each channel
+
+
+class Message(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+    pass
+
+
+class Hello(Message, tag=0):
+    version: int  # in every version, the item after the tag
+    key: Annotated[bytes, Meta(min_length=16, max_length=16)]  # a secret, which names the client to any relay
+    token: Annotated[str, Meta(max_length=1024)]
+    packs: Label  # a digest of its content
+    returning: bool
+
+
+class Offer(Message, tag=1):
+    """The client takes itself for the owner."""
+
+    story: Story
+
+
+class Want(Message, tag=2):
+    """The client has added this shared id too, and would take it over."""
+
+    id: Id
+
+
+class Ready(Message, tag=3):
+    """The client has offered all that it owns."""
+
+
+class Ping(Message, tag=4):
+    pass
+
+
+class Decline(Message, tag=5):
+    """What the client added under this shared id is another kind of thing. It is to be told of this one afresh."""
+
+    id: Id
+
+
+class Roll(Message, tag=6):
+    """Are these clients still in the space? A game asks for as long as their inductions act on its avatars."""
+
+    clients: Annotated[list[Label], Meta(max_length=LONGEST_ROLL)]
+    asker: Label = ""  # between relays
+
+
+class Welcome(Message, tag=16):
+    clock: Milliseconds
+    space: Label
+    rules: Rules | None
+
+
+class Pong(Message, tag=17):
+    clock: Milliseconds
+
+
+class Snapshot(Message, tag=18):
+    story: Story
+    packs: Label
+    live: bool  # every later event will follow as it happens
+    owner: Label = ""
+
+
+class Update(Message, tag=19):
+    id: Id
+    life: Count
+    offset: Milliseconds
+    entries: list[Entry]
+
+
+class Gone(Message, tag=20):
+    id: Id
+    life: Count
+    vacated: bool  # its owner left, as opposed to removing it
+
+
+class Granted(Message, tag=21):
+    """The client owns this shared id. Unless `life` is its own, it must offer it."""
+
+    id: Id
+    life: Count
+
+
+class Asked(Message, tag=22):
+    """An InductionAsked, on its way to the avatar's owner. Its ticket begins with its sender's name."""
+
+    id: Id
+    data: bytes
+    proxy: bool = False  # that client is a relay's own, and the ticket goes on to name the JSON client's avatar
+
+
+class Denied(Message, tag=23):
+    """The relay has refused an induction itself."""
+
+    id: Id
+    ticket: Label
+
+
+class Relays(Message, tag=24):
+    """Other relays that serve the same spaces."""
+
+    urls: Annotated[list[Annotated[str, Meta(max_length=512)]], Meta(max_length=16)]
+
+
+class Notice(Message, tag=25):
+    """Something was refused, and the player should know."""
+
+    text: Annotated[str, Meta(max_length=512)]
+
+
+class Presence(Message, tag=26):
+    """Those of a Roll who are here, or else a client that has induced and has now left."""
+
+    clients: Annotated[list[Label], Meta(max_length=LONGEST_ROLL)]
+    here: bool
+    asker: Label = ""  # between relays
+
+
+Upward = Offer | Want | Decline | Ready | Ping | Roll
+Downward = Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice | Presence
+
+pack = msgspec.msgpack.Encoder().encode
+HELLO = msgspec.msgpack.Decoder(Hello)
+UPWARD: msgspec.msgpack.Decoder[Upward] = msgspec.msgpack.Decoder(Upward)
+DOWNWARD = msgspec.msgpack.Decoder(list[Downward])
+
+
+def unpack(decoder: msgspec.msgpack.Decoder[Decoded], data: bytes) -> Decoded:
+    try:
+        return decoder.decode(data)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise ProtocolError(f"a message is malformed: {error!s:.80}") from None
+
+
+def frame_of(packed: Collection[bytes]) -> bytes:
+    """Messages that are packed already, as one MessagePack array."""
+    return b"\xdd" + len(packed).to_bytes(4) + b"".join(packed)
+
+
+def version_of(hello: bytes) -> int | None:
+    """Read from the first bytes alone, since the rest may differ from version to version."""
+    return hello[2] if len(hello) > 2 and hello[0] >> 4 == 9 and hello[1] == 0 and hello[2] < 0x80 else None
+
+
+def client_of(key: bytes) -> str:
+    """The public name that only the holder of `key` can speak under."""
+    return hashlib.blake2s(key, digest_size=8).hexdigest()
+
+
+def is_space_name(name: str) -> bool:
+    return _SPACE_NAME.fullmatch(name) is not None
+
+
+def relay_clock() -> int:
+    """Milliseconds of Unix time, so that relays agree with each other, but never stepping back."""
+    return round((_EPOCH + time.monotonic()) * 1000)

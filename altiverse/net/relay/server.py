@@ -1,0 +1,336 @@
+"""The relay: a WebSocket server that passes events between the games in each space."""
+
+import asyncio
+import contextlib
+import hmac
+import logging
+import secrets
+import socket as sockets
+import ssl
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from http import HTTPStatus
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+
+from altiverse.errors import AltiverseError
+from altiverse.net.protocol import messages
+from altiverse.net.protocol.messages import HELLO, Refusal, Relays, Rules, Welcome, relay_clock, unpack
+from altiverse.net.protocol.wire import ProtocolError
+from altiverse.net.rate_limit import Bucket
+from altiverse.net.relay.access import is_loopback, origin_of
+from altiverse.net.relay.brains import Brains, read_greeting
+from altiverse.net.relay.cluster import Cluster
+from altiverse.net.relay.interest import Viewer
+from altiverse.net.relay.metrics import Metrics
+from altiverse.net.relay.room import Flood, Room
+from altiverse.net.relay.session import Session, log, peer_of
+from altiverse.net.relay.sockets import RelaySocket
+
+_HOUSEKEEPING = 0.1  # seconds between ticks when nothing is said
+_SHORTEST_TICK, _LONGEST_TICK, _TICK_PER_CLIENT = 0.002, 0.045, 0.0001  # a write costs the same whatever it holds
+_EVERY_ADDRESS = ("", "0.0.0.0", "::")
+_QUIET = logging.getLogger("altiverse.relay.sockets")
+_QUIET.setLevel(logging.CRITICAL)  # websockets reports each failed handshake with a traceback
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    port: int = messages.DEFAULT_PORT
+    token: str | None = None  # beyond loopback, one is made if this is None
+    open: bool = False  # unless anyone is meant to join
+    origins: Sequence[str] = ()  # the sites whose pages may join
+    rules: Mapping[str, Rules] = field(default_factory=dict)  # by space
+    other_rules: Rules | None = None  # for the rest; None leaves it to each game
+    default_space: str = "lounge"  # for an address with no path
+    certificate: Path | None = None
+    key: Path | None = None
+    nats: str | None = None
+    advertise: str | None = None  # the address by which other relays' clients reach this one
+    most_clients: int = 2000
+    brain_command: Sequence[str] = ()  # starts the process that embodies JSON clients; empty refuses them
+
+
+class Refused(Exception):
+    def __init__(self, code: Refusal, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Relay:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings = _secured(settings)
+        self.url = ""
+        self.rooms: dict[str, Room] = {}
+        self.metrics = Metrics()
+        self._sessions: dict[Viewer, Session] = {}
+        self._sockets = 0
+        self._servers: list[Server] = []
+        self._cluster: Cluster | None = None
+        self._side_door: tuple[str, int] | None = None
+        self._brains = Brains(settings.brain_command, settings.token, self._open_side_door)
+        self._timer: asyncio.TimerHandle | None = None
+        self._hurried = self._stopping = False
+        self._log_limit = Bucket(5, 100)
+        self.metrics.clients.set_function(lambda: len(self._sessions))
+        self.metrics.brains.set_function(lambda: len(self._brains))
+        self.metrics.spaces.set_function(lambda: len(self.rooms))
+        self.metrics.residents.set_function(lambda: sum(len(room.residents) for room in self.rooms.values()))
+        self.metrics.peers.set_function(lambda: len(self._cluster.urls) if self._cluster else 0)
+
+    async def start(self) -> None:
+        settings, tls = self.settings, _tls(self.settings)
+        if settings.nats:
+            self._cluster = Cluster(settings.nats, self._wake, self._tell_of_relays)
+            await self._cluster.connect()
+        try:
+            port = await self._listen(settings.host, settings.port, tls)
+        except AltiverseError:
+            await self.stop()
+            raise
+        host = sockets.gethostname() if settings.host in _EVERY_ADDRESS else settings.host
+        self.url = f"{'wss' if tls else 'ws'}://{f'[{host}]' if ':' in host else host}:{port}"
+        if self._cluster:
+            self._cluster.begin(settings.advertise or self.url)
+        self._tick()
+
+    async def stop(self) -> None:
+        """Clients are told to come back, so that they try another relay, or this one when it has restarted."""
+        self._stopping = True
+        await self._brains.stop()
+        if self._servers:
+            self._tick()
+        if self._timer:
+            self._timer.cancel()
+        if self._cluster:
+            await self._cluster.close()
+        for server in self._servers:
+            server.close()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(2.0):
+                for server in self._servers:
+                    await server.wait_closed()
+
+    async def _listen(self, host: str, port: int, tls: ssl.SSLContext | None) -> int:
+        try:
+            server = await serve(
+                self._converse,
+                host,
+                port,
+                ssl=tls,
+                create_connection=RelaySocket,
+                process_request=self._answer_http,
+                compression=None,
+                ping_interval=None,
+                open_timeout=messages.SILENCE,
+                close_timeout=1.0,
+                max_size=messages.LARGEST_MESSAGE,
+                server_header=None,
+                logger=_QUIET,
+                backlog=1024,
+            )
+        except (OSError, OverflowError, UnicodeError) as error:
+            raise AltiverseError(f"cannot listen on {host}:{port}: {getattr(error, 'strerror', error)}") from None
+        self._servers.append(server)
+        return int(next(iter(server.sockets)).getsockname()[1])
+
+    async def _open_side_door(self) -> str:
+        """A plain address on loopback for our own brains' process, which a certificate's names would not cover."""
+        self._side_door = "127.0.0.1", await self._listen("127.0.0.1", 0, None)
+        return f"ws://127.0.0.1:{self._side_door[1]}"
+
+    def _answer_http(self, socket: ServerConnection, request: Request) -> Response | None:
+        if "Upgrade" in request.headers:
+            # A browser lets any page open a WebSocket to any address, loopback too, and only says which page it is.
+            for origin in request.headers.get_all("Origin"):
+                if origin.lower() not in self.settings.origins:
+                    self._report(
+                        socket, "origin", reason := f"--allow-origin does not list the web page {origin!a:.100}"
+                    )
+                    return socket.respond(HTTPStatus.FORBIDDEN, reason + "\n")
+            return None
+        path = request.path.partition("?")[0]
+        if path == "/metrics":
+            return socket.respond(HTTPStatus.OK, self.metrics.text())
+        if path not in ("/health", "/healthz"):
+            return socket.respond(HTTPStatus.NOT_FOUND, "This is an Altiverse relay. See /health and /metrics.\n")
+        if self._cluster and not self._cluster.connected:
+            return socket.respond(HTTPStatus.SERVICE_UNAVAILABLE, "NATS is out of reach\n")
+        return socket.respond(HTTPStatus.OK, "ok\n")
+
+    async def _converse(self, socket: ServerConnection) -> None:
+        self._sockets += 1
+        try:
+            await self._admit(socket)
+        except Refused as refusal:
+            await self._refuse(socket, refusal.code, str(refusal))
+        except ProtocolError as error:
+            await self._refuse(socket, Refusal.MALFORMED, str(error))
+        except Flood as flood:
+            await self._refuse(socket, Refusal.FLOOD, str(flood))
+        except ConnectionClosed as closed:
+            if closed.sent and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
+                self._report(socket, "oversize", f"a message is over the limit of {messages.LARGEST_MESSAGE >> 10} KB")
+        except Exception:
+            log.exception("the conversation with %s failed", peer_of(socket))
+        finally:
+            self._sockets -= 1
+
+    async def _admit(self, socket: ServerConnection) -> None:
+        path = socket.request.path.partition("?")[0] if socket.request else ""
+        space = unquote(path).strip("/") or self.settings.default_space
+        if not messages.is_space_name(space):
+            raise Refused(Refusal.SPACE, f"{space!a:.30} cannot name a space: use up to 64 letters, digits and _ - . /")
+        if self._sockets > self.settings.most_clients:
+            raise Refused(Refusal.FULL, f"the relay is at its limit of {self.settings.most_clients:,} clients")
+        try:
+            async with asyncio.timeout(messages.SILENCE):
+                first = await socket.recv()
+        except TimeoutError:
+            raise Refused(Refusal.SILENT, "it did not say hello") from None
+        if isinstance(first, str):
+            greeting = read_greeting(first)
+            self._check(greeting.version, greeting.token or "", messages.JSON_VERSION)
+            await self._brains.converse(socket, space, first)
+            return
+        if (version := messages.version_of(first)) is None:
+            raise ProtocolError("the first message must be a hello")
+        self._check(version, None)
+        hello = unpack(HELLO, first)
+        self._check(version, hello.token)
+        await self._host(socket, space, Viewer(messages.client_of(hello.key), hello.packs, hello.returning))
+
+    def _check(self, version: int, token: str | None, ours: int = messages.VERSION) -> None:
+        if version != ours:
+            older = "client" if version < ours else "relay"
+            said = f"the client speaks protocol version {version} and the relay version {ours}"
+            raise Refused(Refusal.VERSION, f"{said}: update the {older}")
+        wanted = self.settings.token
+        if wanted and token is not None and not hmac.compare_digest(token.encode(), wanted.encode(errors="replace")):
+            raise Refused(Refusal.TOKEN, "the token is wrong" if token else "this relay needs a token")
+
+    async def _host(self, socket: ServerConnection, space: str, viewer: Viewer) -> None:
+        assert isinstance(socket, RelaySocket)
+        viewer.is_proxy = tuple(socket.local_address or ()) == self._side_door
+        if (room := self.rooms.get(space)) is None:
+            room = self.rooms[space] = Room(space, self.settings.rules.get(space, self.settings.other_rules))
+            if self._cluster:
+                self._cluster.attach(room)
+        if earlier := room.viewers.get(viewer.name):  # its last connection is dead, though we had not noticed
+            self._sessions[earlier].socket.transport.abort()
+        session = self._sessions[viewer] = Session(socket, room, viewer, self.metrics, self._wake)
+        viewer.tell(Welcome(relay_clock(), space, room.rules))
+        if self._cluster:
+            viewer.tell(Relays(self._cluster.urls))
+        for_good = False
+        try:
+            session.flush()
+            room.enter(viewer)
+            log.info("%s has joined", session)
+            self._wake()
+            await session.listen()
+            for_good = socket.close_code == CloseCode.NORMAL_CLOSURE
+        finally:
+            del self._sessions[viewer]
+            room.leave(viewer, for_good)
+            log.info("%s has %s", session, "left" if for_good else "been cut off")
+            self._wake()
+
+    async def _refuse(self, socket: ServerConnection, code: Refusal, reason: str) -> None:
+        self._report(socket, code.name.lower(), reason)
+        closing = asyncio.ensure_future(socket.close(code, reason.encode()[:120].decode(errors="ignore")))
+        with contextlib.suppress(ConnectionClosed):
+            while True:  # its answer may lie behind messages that we have not read
+                await socket.recv()
+                await asyncio.sleep(0)
+        await closing
+
+    def _report(self, socket: ServerConnection, rule: str, reason: str) -> None:
+        self.metrics.refused.labels(rule).inc()
+        if self._log_limit.left(now := time.monotonic()) >= 1:
+            self._log_limit.spend(1, now)
+            log.warning("refused %s: %s", peer_of(socket), reason)
+
+    def _tell_of_relays(self, urls: list[str]) -> None:
+        for viewer in self._sessions:
+            viewer.tell(Relays(urls))
+
+    def _wake(self) -> None:
+        if not self._hurried:
+            self._schedule(min(max(len(self._sessions) * _TICK_PER_CLIENT, _SHORTEST_TICK), _LONGEST_TICK))
+            self._hurried = True
+
+    def _schedule(self, delay: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if not self._stopping:
+            self._timer = asyncio.get_running_loop().call_later(delay, self._tick)
+
+    def _tick(self) -> None:
+        now, sent = time.monotonic(), 0
+        self._hurried = False
+        self._schedule(_HOUSEKEEPING)
+        for room in list(self.rooms.values()):
+            room.tick(now)
+        if self._cluster:
+            self._cluster.tick(now)
+        for room in [room for room in self.rooms.values() if room.deserted(now)]:
+            del self.rooms[room.name]
+            if self._cluster:
+                self._cluster.detach(room)
+        for viewer, session in self._sessions.items():
+            try:
+                sent += session.flush() if viewer.backlog else 0
+                if now - session.heard > messages.SILENCE:
+                    self._cut(session, "silent", f"it has said nothing for {messages.SILENCE:g} seconds")
+            except Flood as stall:
+                self._cut(session, "stalled", str(stall))
+            if viewer.waiting:
+                self._wake()
+        self.metrics.sent.inc(sent)
+        self.metrics.ticks.observe(time.monotonic() - now)
+
+    def _cut(self, session: Session, rule: str, reason: str) -> None:
+        if not session.socket.transport.is_closing():
+            self._report(session.socket, rule, reason)
+            session.socket.transport.abort()
+        session.room.leave(session.viewer, for_good=False)
+        session.viewer.backlog.clear()
+
+
+def _secured(settings: Settings) -> Settings:
+    """With a token wherever other machines can reach the relay, unless it is meant to be open."""
+    settings = replace(settings, origins=[origin_of(origin) for origin in settings.origins])
+    if settings.token and settings.open:
+        raise AltiverseError("--open lets anyone in and a token (--token or ALTIVERSE_TOKEN) does not: choose one")
+    advertised = urlsplit(settings.advertise).hostname if settings.advertise else None
+    if settings.token or settings.open or (is_loopback(settings.host) and is_loopback(advertised or settings.host)):
+        return settings
+    if settings.nats:
+        raise AltiverseError(
+            "players move between relays on NATS, so one that other machines can reach cannot make its own token: "
+            "give all of them the same --token, or --open to let anyone in"
+        )
+    return replace(settings, token=secrets.token_hex(12))
+
+
+def _tls(settings: Settings) -> ssl.SSLContext | None:
+    if settings.certificate is None:
+        if settings.key is not None:
+            raise AltiverseError("a private key needs its certificate")
+        return None
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(settings.certificate, settings.key, password="")
+    except ssl.SSLError:
+        raise AltiverseError(f"{settings.certificate}: this is not a PEM certificate with its private key") from None
+    except OSError as error:
+        raise AltiverseError(f"cannot read {settings.certificate} or its key: {error.strerror}") from None
+    return context

@@ -1,0 +1,138 @@
+"""The kernel: one tick of many instances."""
+
+import math
+from typing import Any
+
+import numpy as np
+from altiverse_kernels.jit import helper, inlined, kernel
+
+from hfusm.runtime.inference import centroid, evaluate, fire_rules
+from hfusm.runtime.layout import BLEND, FLOW, NONE
+from hfusm.runtime.modes import blend, enter, flow, leave, mark_endings, remaining, take_turns
+
+_DRAW, _DURATION = 0, 1
+
+
+@kernel
+def tick(dt: float, rows: Any, tables: Any, memory: Any, public: Any) -> bool:
+    """Step each of `rows`. False, with nothing changed, if one of them does not exist. `Run` describes the arrays."""
+    variables, code, curves, conclusions, states, transitions, sends, states_code = tables
+    all_cells, dice, mail, values, truths, fired, outline, bends, events = memory
+    inputs, level, weights, outputs, strengths, goal, degree, active, entries, finished = public
+    for row in rows:
+        if row < 0 or row >= len(level):
+            return False
+
+    for row in rows:
+        cells = all_cells[row]
+        for slot in range(len(variables)):
+            variable = variables[slot]
+            value = inputs[row, variable.column] if slot < inputs.shape[1] else outputs[row, variable.column]
+            values[slot] = _clip(variable.default if math.isnan(value) else value, variable.low, variable.high)
+        for event in range(mail.shape[1]):
+            events[event] = mail[row, event]
+            mail[row, event] = False
+
+        for slot in range(inputs.shape[1], len(variables)):
+            output = variables[slot]
+            evaluate(code, output.code_start, output.code_end, curves, values, cells, truths)
+            count = fire_rules(output, conclusions, truths, strengths[row], fired)
+            value = centroid(output, fired[:count], curves, outline, bends)
+            outputs[row, output.column] = value
+            values[slot] = _clip(value, output.low, output.high)
+        evaluate(code, states_code, len(code), curves, values, cells, truths)
+
+        _pass_time(states, cells, truths, weights[row], dt)
+        mark_endings(states, cells, truths)
+        root = cells[0]
+        finished[row] |= root.active and not root.busy
+        root.goal = _clip(level[row] * root.factor, 0.0, 1.0)
+        if root.goal == 0.0:
+            leave(states[0], root)
+        elif not root.active:
+            enter(states[0], root)
+            finished[row] = False
+        _set_goals(states, cells, transitions, sends, truths, events, mail[row], dice[row], dt)
+        _ease(states, cells, dt)
+        dice[row].tick += np.uint64(1)
+
+        for index in range(len(states)):
+            cell = cells[index]
+            goal[row, index], degree[row, index] = cell.goal, cell.degree
+            active[row, index], entries[row, index] = cell.active, cell.entries
+    return True
+
+
+@inlined
+def _clip(value: float, low: float, high: float) -> float:
+    """NaN gives `low`."""
+    return min(value, high) if value > low else low
+
+
+@inlined
+def _pass_time(states: Any, cells: Any, truths: Any, weights: Any, dt: float) -> None:
+    for index in range(len(states)):
+        cell = cells[index]
+        cell.truth = truths[states[index].when]
+        cell.factor = _clip(weights[index], 0.0, 1e12)
+        cell.age += dt
+        cell.cooldown = max(0.0, cell.cooldown - dt)
+        cell.entered = cell.deaf = False
+
+
+@helper
+def _set_goals(
+    states: Any, cells: Any, transitions: Any, sends: Any, truths: Any, events: Any, mail: Any, dice: Any, dt: float
+) -> None:
+    """Parents first, so that an entry reaches the bottom of the tree in one tick."""
+    for index in range(len(states)):
+        state, cell = states[index], cells[index]
+        cell.live = cell.goal > 0.0 and (index == 0 or cells[state.parent].live)
+        if cell.entered:
+            cell.deaf |= index != 0 and cells[state.parent].deaf
+            cell.length = state.shortest
+            if state.longest > state.shortest:
+                cell.length += (state.longest - state.shortest) * _chance(dice, state.salt * 2 + _DURATION)
+            for send in range(state.send_start, state.send_end):
+                mail[sends[send]] = True
+        if state.first_child != NONE:
+            child = state.first_child if cell.restart or not cell.active else NONE
+            while child != NONE:
+                leave(states[child], cells[child])
+                child = states[child].next_sibling
+            if state.mode == BLEND:
+                blend(states, cells, index)
+            elif state.mode == FLOW:
+                flow(states, cells, index, transitions, truths, events, dt)
+            else:
+                take_turns(states, cells, index, _chance(dice, state.salt * 2 + _DRAW))
+        cell.restart = False
+
+
+@inlined
+def _ease(states: Any, cells: Any, dt: float) -> None:
+    fade, left = 0.0, 0.0
+    for index in range(len(states)):
+        state, cell = states[index], cells[index]
+        if state.fade != fade:  # most states inherit theirs, so this is seldom computed
+            fade = state.fade
+            left = remaining(dt / fade) if fade > 1e-9 else 0.0
+        gap = (cell.degree - cell.goal) * left
+        cell.degree = _clip(cell.goal + gap, 0.0, 1.0) if abs(gap) > 1e-12 else cell.goal
+        cell.activation = cell.degree * cells[state.parent].activation if index else cell.degree
+
+
+@inlined
+def _scramble(bits: Any) -> Any:
+    """SplitMix64."""
+    bits += np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@helper
+def _chance(dice: Any, purpose: int) -> Any:
+    """From 0 up to 1, and a function of the seed, the instance's key, its tick and `purpose` alone."""
+    bits = _scramble(_scramble(_scramble(_scramble(dice.seed) ^ dice.key) ^ dice.tick) ^ np.uint64(purpose))
+    return (bits >> np.uint64(11)) * 2.0**-53

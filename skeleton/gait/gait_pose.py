@@ -1,0 +1,437 @@
+"""One body's gait in one frame. `stride` poses it before the animation layers, and `plant` pins its feet after."""
+
+import math
+
+from altiverse_kernels.jit import helper, inlined
+
+from skeleton.core.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
+from skeleton.core.maths import (
+    Quat,
+    Vec,
+    approach,
+    clamp,
+    get_quat,
+    inverse,
+    lerp,
+    mix,
+    multiply,
+    nlerp,
+    set_quat,
+    smoothstep,
+    spring,
+)
+from skeleton.gait import stance_shape as stance
+from skeleton.gait.feet import (
+    WITHIN_REACH,
+    Pace,
+    advance,
+    aim,
+    attitude,
+    footprint,
+    is_stranded,
+    pick_up,
+    put_down,
+    reset,
+    rolled,
+    set_home,
+)
+from skeleton.gait.jumping import leap, take_off
+from skeleton.gait.proportions import ARM
+from skeleton.gait.step_timing import ADULT_LEG, BEAT, WIND_UP, phase_at, running
+from skeleton.gait.trajectory import Record, Records, Root, record, shortest, turned_to_body
+from skeleton.gait.upper_body import (
+    SHIFT_ACROSS,
+    SHIFT_TURN,
+    Moment,
+    Style,
+    begin_pose,
+    carry_arm,
+    carry_trunk,
+    hold,
+    rope_hold,
+)
+from skeleton.ik.two_bone_leg import DEGREE, drawn_in, euler, overreach, pose_leg, posed_foot, sine_cosine
+
+_DEEPEST_STRIDE = 0.17  # leg lengths below standing, to which a runner's hips come down for a foot
+
+GAIT_STATE = record(
+    "phase starts stride run going striding reach grade forward twist twist_rate "  # as in Pace and Moment, but eased
+    "weight shifted surge surge_rate bank bank_rate squash fling "
+    "styled unclipped "  # how far the mood's style shows, and how far a game's clips give way to a jump
+    "velocity_x velocity_z "  # a frame ago, in floor space
+    "sink sink_rate "  # how far the hips are held down so that the legs reach
+    "legs_mark "  # tells whether a layer has touched the legs since `stride`
+    "loose "  # how far the legs are the stance's own, and not pinned
+    "free "  # that, or how far a layer or a game's clips had them, a frame ago
+    "root_x root_y root_z yaw sine cosine",  # the body's place in this frame
+    "placed stepping flying",
+)
+
+
+@inlined
+def _news(rhythm: Record, now: float, dt: float) -> float:
+    """The share of this frame that has followed its beats, on average."""
+    since = now - rhythm.time
+    if since >= dt - 1e-6:
+        return 1.0
+    return float((since + 0.5 * BEAT * math.floor((dt - since - 1e-6) / BEAT)) / dt)
+
+
+@inlined
+def _is_at_rest(state: Record, root: Root) -> bool:
+    """Whether the body is still, and all that eases has arrived."""
+    moving = abs(root.velocity[0]) + abs(root.velocity[2]) + abs(state.velocity_x) + abs(state.velocity_z)
+    eased = state.run + state.going + state.reach + state.grade + state.striding + state.styled
+    return bool(moving + eased + abs(state.twist) + abs(state.forward) < 1e-5)
+
+
+@helper
+def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style, now: float, dt: float) -> Pace:
+    flying = rhythm.take_off < now and (now < rhythm.touch_down or rhythm.flying)
+    phase, rate = phase_at(rhythm, now), max(rhythm.rate, 0.1)
+    stepping = rhythm.stepping or state.phase < phase
+    before = min(rhythm.first_phase if state.starts != rhythm.starts else state.phase, phase)
+    if not (stepping or flying) and state.placed and _is_at_rest(state, root):  # as most of a crowd is
+        state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, False, False
+        landed, last = now - rhythm.touch_down, rhythm.last_phase
+        return Pace(
+            phase, phase, last, rate, 0.67, 0.33, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 1.0, landed, False
+        )
+    last_stride = state.stride
+    if not flying:
+        state.stride = math.sqrt(root.velocity[0] ** 2 + root.velocity[2] ** 2) / (root.size * rate * build.leg)
+    stride = state.stride
+
+    # What is eased follows the velocity in the middle of the frame, so that frame rates agree.
+    half = 0.5 if dt < 0.1 else 0.0
+    across, along = turned_to_body(
+        root, lerp(root.velocity[0], state.velocity_x, half), lerp(root.velocity[2], state.velocity_z, half)
+    )
+    if half > 0.0 and state.placed and root.yaw != state.yaw:
+        sine, cosine = sine_cosine(half * shortest(root.yaw - state.yaw, math.tau))
+        across, along = across * cosine + along * sine, along * cosine - across * sine
+    speed = math.sqrt(across * across + along * along)
+    run, going = running(speed * root.size, build.leg * root.size), smoothstep(0.0, 0.45, speed)
+    run = state.run = lerp(state.run, run, approach(0.025 if run > state.run else 0.09, dt))
+    going = state.going = lerp(state.going, going, approach(0.04, dt))
+
+    # Sideways at any speed, the hips turn toward the course, or away from it when backing, so that the legs can pass.
+    course = math.atan2(across, along) if abs(across) > 1e-4 or along < 0.0 else 0.0
+    backing = abs(course) > (1.75 if state.forward < 0.0 else 2.0)
+    commitment = smoothstep(0.55, 1.1, speed / math.sqrt(build.leg / ADULT_LEG))
+    twist = clamp(0.72 * (shortest(course + math.pi, math.tau) if backing else course), -1.2, 1.2) * commitment
+    if twist != 0.0 or state.twist != 0.0:
+        state.twist, state.twist_rate = spring(state.twist, state.twist_rate, twist, 0.07, dt)
+    sine, cosine = sine_cosine(state.twist)
+    quickly = approach(0.05, dt)
+    state.forward = lerp(state.forward, (across * sine + along * cosine) / max(speed, 0.05), quickly)
+    state.reach = lerp(state.reach, min(lerp(stride, last_stride, half) / 1.8, 1.12), quickly)
+    state.grade = lerp(state.grade, rhythm.grade * going, approach(0.1, dt))
+    state.striding = lerp(state.striding, 1.0 if stepping else 0.0, approach(0.06 if stepping else 0.1, dt))
+    state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, stepping, flying
+    across, along = turned_to_body(root, root.velocity[0], root.velocity[2])
+    sidestep = abs(across * cosine - along * sine) / rate * lerp(0.23, 0.03, commitment)
+    swept = lerp(0.68, 0.92, max(state.forward, 0.0) ** 2)  # leg lengths that a running foot covers on the floor
+    duty = lerp(0.67 - 0.08 * state.reach, clamp(swept / max(stride, 0.1), 0.1, 0.42), run)
+    downhill = clamp(-root.velocity[1] / root.size / max(speed, 0.5), 0.0, state.grade)
+    return Pace(
+        phase,
+        before if state.placed else phase - 1.0,
+        rhythm.last_phase,
+        rate,
+        duty,
+        duty * (0.5 - state.forward * lerp(0.095 * min(state.reach, 1.0), 0.14, run)) * (1.0 - 0.6 * downhill),
+        run,
+        going,
+        state.reach,
+        state.forward,
+        state.twist,
+        (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension - 0.02 * style.sway),
+        0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution,
+        state.grade,
+        min((now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off), 1.0) if flying else -1.0,
+        _news(rhythm, now, dt),
+        now - rhythm.touch_down,
+        stepping,
+    )
+
+
+@helper
+def _moment(state: Record, rhythm: Record, root: Root, pace: Pace, weight: float, now: float, dt: float) -> Moment:
+    cosine, sine = 1.0, 0.0
+    if state.striding > 1e-4:
+        cosine, sine = math.cos(math.tau * pace.phase), math.sin(math.tau * pace.phase)
+        if dt > 0.0:
+            across, along = turned_to_body(
+                root, root.velocity[0] - state.velocity_x, root.velocity[2] - state.velocity_z
+            )
+            surge, bank = clamp(0.022 * along / dt, -0.12, 0.22), clamp(0.02 * across / dt, -0.16, 0.16)
+            state.surge, state.surge_rate = spring(state.surge, state.surge_rate, surge, 0.09, dt)
+            state.bank, state.bank_rate = spring(state.bank, state.bank_rate, bank, 0.09, dt)
+    state.velocity_x, state.velocity_z = root.velocity[0], root.velocity[2]
+    state.weight = lerp(state.weight, weight, approach(0.12, dt))
+
+    squash = fling = 0.0
+    rising, landed = now - rhythm.take_off, now - rhythm.touch_down
+    if rising > -WIND_UP and landed < 0.8:
+        squash = smoothstep(-WIND_UP, -0.5 * WIND_UP, rising) * smoothstep(0.0, -0.4 * WIND_UP, rising)
+        fling = smoothstep(-0.05, 0.16, rising) * smoothstep(0.3, -0.25, landed) - 0.8 * squash
+        if landed > 0.0:
+            squash = 1.25 * landed / 0.09 * math.exp(1.0 - landed / 0.09) * smoothstep(0.8, 0.3, landed)
+        squash *= 1.0 - 0.55 * pace.run
+        fling *= 1.0 - 0.5 * pace.run
+    share = approach(0.02, dt)  # a second jump cuts the first one's landing short
+    state.squash, state.fling = lerp(state.squash, squash, share), lerp(state.fling, fling, share)
+    weight = state.weight * (1.0 - state.striding)
+    return Moment(cosine, sine, state.striding, weight, state.surge, state.bank, state.squash, state.fling)
+
+
+@inlined
+def set_hips(pose: Floats, build: Record, hips: Vec) -> None:
+    pose[0, SHIFT] = hips[0] / build.hip_height
+    pose[1, SHIFT] = hips[1] / build.hip_height - 1.0
+    pose[2, SHIFT] = (hips[2] - build.hip_depth) / build.hip_height
+
+
+@inlined
+def get_hips(pose: Floats, build: Record) -> Vec:
+    height = build.hip_height
+    return pose[0, SHIFT] * height, (pose[1, SHIFT] + 1.0) * height, pose[2, SHIFT] * height + build.hip_depth
+
+
+@helper
+def _squared(pose: Floats, build: Record, weight: float) -> tuple[Vec, Quat]:
+    """The hips without the shift of weight. Poses bend the legs from here, so that a shift never asks for a step."""
+    x, y, z = get_hips(pose, build)
+    shift = euler(0.0, -SHIFT_TURN * DEGREE * weight, SHIFT_TURN * DEGREE * weight)
+    return (x - SHIFT_ACROSS * build.leg * weight, y, z), multiply(get_quat(pose, HIPS), inverse(shift))
+
+
+@helper
+def legs_mark(pose: Floats) -> float:
+    mark = 0.0
+    for lane in range(UPPER_LEG[0], FOOT[1] + 1):
+        mark += (pose[0, lane] + 0.7 * pose[1, lane] + 0.4 * pose[2, lane]) * lane
+    return mark
+
+
+@helper
+def stride(
+    pose: Floats,
+    state: Record,
+    feet: Records,
+    rhythm: Record,
+    track: Records,
+    root: Root,
+    build: Record,
+    limbs: Records,
+    hands: Floats,
+    shape: Doubles,
+    style: Style,
+    weight: float,
+    now: float,
+    dt: float,
+) -> float:
+    """Move the feet on, and write the whole pose. Returns how far the legs are in use, from 0 to 1."""
+    if dt * max(rhythm.rate, 1.6) > 0.5 and phase_at(rhythm, now) != state.phase:
+        state.placed = False  # a hitch has swallowed a step
+    pace = _pace(state, rhythm, build, root, style, now, dt)
+    # Over legs that are not pinned, a shift of weight would swing the feet out from under the hips.
+    weight *= (1.0 - shape[stance.BUSY]) * max(1.0 - state.free, 0.0)
+    moment = _moment(state, rhythm, root, pace, weight, now, dt)
+    clench = max(smoothstep(0.1, 0.7, style.tension), 0.75 * pace.run, 0.55 * style.caution)
+    begin_pose(pose, hands, clamp(clench + shape[stance.GRIP], 0.0, 1.0))
+    hips, pelvis, chest = carry_trunk(pose, build, shape, pace, style, moment)
+    set_quat(pose, HIPS, pelvis)
+
+    climb, height, pull = shape[stance.CLIMB], root.position[1] / root.size, 0.75 * build.arm
+    for side in range(2):
+        foot = feet[side]
+        set_home(foot, side, build, shape, pace)
+        if not state.placed or is_stranded(foot, build, root):
+            reset(foot, side, root, pace)
+        if pace.flight >= 0.0 and not foot.leaping:
+            take_off(foot, root, state.root_y if state.placed else foot.y, now - rhythm.take_off, dt)
+        if foot.leaping:
+            leap(foot, side, build, root, pace, dt)
+        if not foot.leaping:
+            advance(foot, side, build, shape, track, root, pace, now, dt)
+        carry_arm(pose, side, build, shape, chest, pace, style, moment)
+        if shape[stance.HOLD] > 1e-3:
+            hold(pose, side, build, limbs[ARM], shape, hips, climb * pull * rope_hold(height, pull, side))
+    state.placed = True
+
+    # Under way the legs go to the feet. Standing, they go to where the feet belong, for layers to build upon.
+    underway = state.striding * (1.0 - shape[stance.LOOSE])
+    set_hips(pose, build, hips)
+    state.shifted = moment.weight
+    hips, pelvis = _squared(pose, build, state.shifted)
+    for side in range(0 if underway > 0.999 and state.free == 0.0 else 2):  # `plant` would overwrite them whole
+        foot = feet[side]
+        at, yaw = footprint(foot, build, root)
+        rest = shape[stance.DANGLE] + climb * min(pull, 0.5 * build.leg) * rope_hold(height, pull, 1 - side)
+        ankle, turn, toes = rolled(
+            build,
+            mix((foot.home_x, 0.0, foot.home_z), at, underway),
+            lerp(foot.home_yaw, yaw, underway),
+            0.0,
+            lerp(shape[stance.HEEL + side], foot.pitch, underway),
+            lerp(rest, foot.lift, underway),
+        )
+        pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes, 1.0)
+    state.legs_mark, state.loose = legs_mark(pose), shape[stance.LOOSE]
+    state.root_x, state.root_y, state.root_z = root.position
+    state.yaw, state.sine, state.cosine = root.yaw, root.sine, root.cosine
+    return float(min(max(state.striding, shape[stance.BUSY], 4.0 * moment.squash), 1.0))
+
+
+@helper
+def _astray(foot: Record, build: Record, x: float, z: float, yaw: float) -> float:
+    """How far a footprint in body space is from the foot's home: past 1 it is uncomfortable."""
+    distance = math.sqrt((x - foot.home_x) ** 2 + (z - foot.home_z) ** 2)
+    return float(max(distance / (0.075 * build.leg), abs(shortest(yaw - foot.home_yaw, math.tau)) / 0.42))
+
+
+@helper
+def _heed_pose(pose: Floats, side: int, foot: Record, build: Record, limb: Record, state: Record) -> None:
+    """Take from a layer's legs where the foot would like to stand, and how it is raised or rolled."""
+    hips, pelvis = _squared(pose, build, state.shifted)
+    ankle, turn = posed_foot(pose, side, limb, hips, pelvis)
+    share = 1.0 - state.striding
+    yaw, pitch = attitude(turn)
+    pitch *= smoothstep(0.04, 0.12, abs(pitch))  # blending leaves a flat foot a little off the level
+    roll = rolled(build, (0.0, 0.0, 0.0), yaw, 0.0, pitch, 0.0)[0]
+    x, z = ankle[0] - roll[0], ankle[2] - roll[2]
+    if _astray(foot, build, x, z, yaw) > 0.8:  # any nearer is the pose's rounding, not its wish
+        foot.home_x, foot.home_z, foot.home_yaw = x, z, yaw
+    foot.lift = max(foot.lift, share * (ankle[1] - roll[1] - 0.02 * build.leg))
+    if not foot.swinging:
+        foot.pitch = lerp(foot.pitch, pitch, share)
+
+
+@helper
+def _shuffle(feet: Records, build: Record, root: Root, patience: float, dt: float) -> None:
+    """Step, one foot at a time, to where the feet would like to stand.
+
+    A foot that is only a little out waits for `patience` seconds without change, and then settles exactly, so that
+    every copy of a body comes to the same rest.
+    """
+    worst, worst_side = 1.0, -1
+    for side in range(2):
+        foot = feet[side]
+        if foot.swinging:
+            aim(foot, root, foot.home_x, foot.home_z, foot.home_yaw, foot.swing, dt)
+            return
+        at, yaw = footprint(foot, build, root)
+        astray = _astray(foot, build, at[0], at[2], yaw)
+        if abs(astray - foot.astray) > 0.03:
+            foot.astray, foot.waited = astray, 0.0
+        foot.waited += dt
+        if foot.waited > patience and astray > 0.07:
+            astray += 1.0
+        if astray > worst:
+            worst, worst_side = astray, side
+    if worst_side >= 0:
+        pick_up(feet[worst_side], True)
+
+
+@helper
+def plant(
+    pose: Floats,
+    state: Record,
+    feet: Records,
+    build: Record,
+    limbs: Records,
+    size: float,
+    free: float,
+    sway: tuple[float, float],
+    dt: float,
+) -> None:
+    """Bend the legs so that the feet are where they were put, lowering the hips if need be.
+
+    `free` lets go. `sway` is the sum of the layers' sideways shifts of the hips, and the largest of them alone.
+    """
+    root = Root((state.root_x, state.root_y, state.root_z), (0.0, 0.0, 0.0), state.yaw, state.sine, state.cosine, size)
+    layered, free = free, max(free, state.loose)
+    state.free = max(free, feet[0].borrowed + feet[1].borrowed)
+    if not state.stepping:
+        touched = abs(legs_mark(pose) - state.legs_mark) > 1e-4
+        for side in range(2):
+            foot = feet[side]
+            if touched:
+                _heed_pose(pose, side, foot, build, limbs[side], state)
+            if free > 0.98 or (state.loose > 0.01 and not foot.swinging):  # the pins go along with the feet
+                (x, _, z), yaw = footprint(foot, build, root)
+                share = 1.0 if free > 0.98 else approach(0.04, dt)
+                x, z, yaw = mix((x, z, yaw), (foot.home_x, foot.home_z, foot.home_yaw), share)
+                put_down(foot, root, x, z, yaw)
+        if free < 0.5 and state.loose <= 0.01:
+            _shuffle(feet, build, root, 0.7 if touched else 0.08, dt)
+    if free >= 1.0:
+        state.sink = 0.0
+        return
+
+    hips, pelvis = get_hips(pose, build), get_quat(pose, HIPS)
+    left, right = _foot_goal(feet[0], build, root), _foot_goal(feet[1], build, root)
+    posed = hips
+    if abs(sway[0]) > sway[1] + 1e-5:  # a pose may lean on a wall, but shifts that merely add up stay over the feet
+        way = math.copysign(1.0, sway[0])
+        edge = max(way * left[0][0], way * right[0][0], sway[1] * build.hip_height)
+        beyond = max(abs(sway[0]) * build.hip_height - edge, 0.0) * (1.0 - state.striding) * (1.0 - free)
+        hips = hips[0] - way * beyond, hips[1], hips[2]
+    needed, reach = 0.0, WITHIN_REACH * build.leg
+    for side in range(2):
+        foot = feet[side]
+        if not state.flying:  # a foot in the air asks for nothing until it is about to land
+            slack = 0.4 * build.leg * (1.0 - foot.swing) if foot.swinging else 0.0
+            if foot.swinging and foot.rough:  # down a step, the hips set out before the foot
+                slack -= max(foot.y - foot.ground, 0.0) / size * smoothstep(0.4, 0.9, foot.swing)
+            ankle = (right if side else left)[0]
+            short = overreach(limbs[side], hips, pelvis, ankle) - slack
+            if short > 0.0 and not foot.rough:
+                if foot.swinging:  # it is for the foot to keep up with the hips
+                    near = overreach(limbs[side], hips, pelvis, drawn_in(limbs[side], hips, pelvis, ankle, reach))
+                    short = lerp(near - slack, short, smoothstep(0.9, 1.0, foot.swing))
+                # A runner's foot leaves the floor sooner than pull the hips into a stumble.
+                lowest = build.stand_height - _DEEPEST_STRIDE * build.leg + min(foot.y - state.root_y, 0.0) / size
+                short = lerp(
+                    short, min(short, max(hips[1] - lowest, 0.03 * build.leg)), smoothstep(0.2, 0.6, state.run)
+                )
+            needed = max(needed, short * (1.0 - foot.borrowed))
+    needed, before = min(needed, 0.5 * build.clearance), state.sink
+    state.sink, state.sink_rate = spring(before, state.sink_rate, 0.0, 0.055, dt)
+    if needed > state.sink:
+        state.sink, state.sink_rate = needed, clamp((needed - before) / max(dt, 1e-3), -0.2, 0.3)
+    hips = hips[0], hips[1] - state.sink * (1.0 - free), hips[2]
+    set_hips(pose, build, hips)
+    for side in range(2):
+        ankle, turn, toes = right if side else left
+        share = max(feet[side].borrowed, layered)
+        if share > 0.0:  # blend places, not angles, which would swing the foot through the floor
+            own, own_turn = posed_foot(pose, side, limbs[side], posed, pelvis)
+            lowest = lerp(own[1], ankle[1] - feet[side].lift, min(4.0 * layered, 1.0))
+            ankle, turn = mix(ankle, (own[0], max(own[1], lowest), own[2]), share), nlerp(turn, own_turn, share)
+        if (feet[side].swinging or feet[side].leaping) and not feet[side].rough:
+            x, y, z = drawn_in(limbs[side], hips, pelvis, ankle, reach)
+            across, along = turned_to_body(root, feet[side].grade_x, feet[side].grade_z)
+            y += max(across * (x - ankle[0]) + along * (z - ankle[2]), 0.0) * size  # drawn uphill, it must rise
+            ankle = mix(ankle, (x, y, z), smoothstep(0.01, 0.1, feet[side].lift / build.leg) * (1.0 - layered))
+        if feet[side].lift > 0.0 and ankle[1] + build.fold > hips[1] + limbs[side].root[1]:
+            ankle = _unfolded(ankle, limbs[side], hips, build.fold, 0.8 * feet[side].lift * (1.0 - share))
+        if share < 1.0 or state.sink > 1e-4 or hips[0] != posed[0]:
+            weight = (1.0 - state.loose) * smoothstep(1.0, 0.7, layered)
+            pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes * (1.0 - share), weight)
+
+
+@helper
+def _unfolded(ankle: Vec, limb: Record, hips: Vec, fold: float, most: float) -> Vec:
+    """Lowered by up to `most`, to pass under the hip: nearer than `fold`, the leg would whip round."""
+    away = math.hypot(ankle[0] - hips[0] - limb.root[0], ankle[2] - hips[2] - limb.root[2]) / fold
+    ceiling = hips[1] + limb.root[1] - fold * (1.0 - 0.25 * away * away)
+    return ankle[0], ankle[1] - clamp(ankle[1] - ceiling, 0.0, most), ankle[2]
+
+
+@helper
+def _foot_goal(foot: Record, build: Record, root: Root) -> tuple[Vec, Quat, float]:
+    at, yaw = footprint(foot, build, root)
+    return rolled(build, at, yaw, foot.slope, foot.pitch, foot.lift)

@@ -1,0 +1,179 @@
+"""Everything that the panel shows and changes. The pages are functions of it."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+from altiverse.avatar import Avatar
+from altiverse.engine.stage import Stage
+from altiverse.items.item import Item
+from altiverse.mind.mood.inductions import Effect
+from ui_mirror.buttons import Button
+from ui_mirror.model.chat_line import ChatLine
+from ui_mirror.model.gestures import Gestures
+from ui_mirror.model.mood_choice import MoodChoice
+from ui_mirror.model.mood_icons import MoodIcons
+from ui_mirror.model.preferences import Preferences
+from ui_mirror.model.profile import Corner, Profile
+from ui_mirror.picking import Pick, Question, shortlist
+
+CORNERS: tuple[Corner, ...] = get_args(Corner)
+KEYS = {"focus": "tab", "chat": "enter", "fold": "m", "shake_off": "x", "accept": "y", "decline": "n"}
+_MOST_NOTICES = 3
+_READING = 1.0  # seconds before a request can be allowed, if it has taken the place of one that was taken back
+
+
+@dataclass(eq=False)
+class NoticeCard:
+    title: str
+    text: str
+    seconds: float  # that it has left on show
+    icon: str = "warning"
+
+
+class PanelState:
+    def __init__(
+        self, stage: Stage, me: Avatar, profile: Profile, dock: Corner, keys: Mapping[str, str | None]
+    ) -> None:
+        self.stage, self.world, self.library, self.me = stage, stage.world, stage.world.library, me
+        self.profile, self.keys, self._usual_dock = profile, keys, dock
+        self.preferences = Preferences(self.world, me, profile)
+        self.moods = MoodChoice(self.library, me)
+        self.gestures = Gestures(self.world, me, profile, lambda: self.moods.target)
+        self.faces = MoodIcons(stage, me)
+        self.chat = ChatLine()
+        self.buttons: list[Button] = []
+        self.notices: list[NoticeCard] = []
+        self.question: Question | None = None  # what the next click in the scene answers
+        self.choices: list[Pick] = []  # answers to it that need no mouse
+        self.page = "express"
+        self.opened: str | None = None  # the mood whose behaviours are listed
+        self.mixing: tuple[str, tuple[float, float, float]] | None = None  # a look's field, and its colour as HLS
+        self.forced: tuple[str, ...] = ()  # by the space
+        self._request: Effect | None = None  # the last that was on show
+        self._readable_at = 0.0
+
+    @property
+    def dock(self) -> Corner:
+        return self.profile.dock or self._usual_dock
+
+    def next_dock(self) -> None:
+        self.profile.dock = CORNERS[(CORNERS.index(self.dock) + 1) % len(CORNERS)]
+
+    def fold(self) -> None:
+        self.profile.collapsed = not self.profile.collapsed
+
+    def switch_view(self) -> None:
+        self.profile.whole_body = not self.profile.whole_body
+
+    def turn_to(self, page: str) -> None:
+        self.page = page
+
+    def notify(self, title: str, text: str, seconds: float = 6, icon: str = "warning") -> None:
+        others = [notice for notice in self.notices if (notice.title, notice.text) != (title, text)]
+        self.notices = [*others, NoticeCard(title, text, seconds, icon)][-_MOST_NOTICES:]
+
+    def enter_space(self, name: str | None, forced: tuple[str, ...]) -> None:
+        self.forced = forced
+        self.notices = [notice for notice in self.notices if notice.icon != "lock"]
+        if forced:
+            self.notify(self.label("spaces", name) if name else "This space", self.forcing, 20, "lock")
+
+    @property
+    def forcing(self) -> str:
+        moods = "any mood" if "default" in self.forced else ", ".join(self.label("moods", m) for m in self.forced)
+        return f"This space can force a mood on you: {moods}. Leaving, or withdrawing consent, ends it."
+
+    def ask(self, question: Question | None) -> None:
+        earlier, self.question = self.question, None
+        if earlier and earlier.cancel:
+            earlier.cancel()
+        self.question = question
+        self.choices = shortlist(self.stage, self.me) if question else []
+
+    def answer(self, pick: Pick) -> None:
+        question, self.question = self.question, None
+        if pick.thing is not None and pick.thing.removed:
+            self.question = question
+        elif question:
+            question.answer(pick._replace(point=pick.thing.position) if pick.thing else pick)
+
+    @property
+    def aiming(self) -> bool:
+        return self.question is not None and self.question.answer == self._take_aim
+
+    def toggle_target(self) -> None:
+        if self.aiming:
+            self.ask(None)
+        elif self.moods.target is not None:
+            self.moods.aim(None)
+        else:
+            self.ask(Question("Click someone, something or a wall.", self._take_aim, None))
+
+    def _take_aim(self, pick: Pick) -> None:
+        self.moods.aim(None if pick.thing is self.me else pick.thing or pick.point)
+
+    def open_chat(self) -> None:
+        self.chat.active = True
+        self.stage.keyboard_owner = self.chat
+
+    def close_chat(self) -> None:
+        self.chat.active = False
+        if self.stage.keyboard_owner is self.chat:
+            self.stage.keyboard_owner = None
+
+    def send_chat(self) -> None:
+        self.close_chat()
+        if line := self.chat.take():
+            self.me.chat(line)
+
+    def label(self, kind: str, name: str) -> str:
+        """Names from the network, or from before a reload, need not be in our packs."""
+        return self.library.label(kind, name) if name in getattr(self.library, kind) else name.replace("_", " ")
+
+    def name_of(self, thing: object) -> str:
+        if isinstance(thing, Item):
+            return self.label("items", thing.kind)
+        if isinstance(thing, Avatar):
+            return thing.name
+        return self.label("items", thing) if isinstance(thing, str) and thing in self.library.items else str(thing)
+
+    @property
+    def effects(self) -> list[Effect]:
+        """Those that are felt or waiting."""
+        return [effect for effect in self.me.effects if not effect.superseded]
+
+    @property
+    def requests(self) -> list[Effect]:
+        """The oldest first."""
+        return [effect for effect in self.me.effects if effect.status == "pending"]
+
+    def show_request(self) -> None:
+        """A click that is on its way to one request must not allow another that the asker has slipped in."""
+        if self._request and self._request.status in ("cancelled", "ended"):
+            self._readable_at = time.monotonic() + _READING
+        self._request = next(iter(self.requests), None)
+
+    def accept(self, request: Effect) -> None:
+        self.show_request()
+        if time.monotonic() >= self._readable_at:
+            request.accept()
+
+    def cap(self, action: str) -> str:
+        """What is written on an action's key."""
+        return (self.keys[action] or "").capitalize()
+
+    def outside_state(self) -> object:
+        """What is shown but can change without the player's hand, rounded to what can be seen."""
+        me, effects = self.me, self.effects
+        return (
+            (self.library.revision, self.forced, self.moods.target, self.gestures.playing, self.question),
+            {mood: round(level * 40) for mood, level in me.moods.items()},
+            (me.caught_moods, me.consent.players, me.consent.withdrawn),
+            [(e, e.status, round(e.level * 40), math.ceil(min(e.remaining, 1e6))) for e in effects],
+            (me.chosen_moods, me.look, me.consent.rules, me.consent.blocked, list(self.notices)),
+            (me.personality.traits, me.personality.weights) if self.page == "character" else None,
+            [(button, button.label, button.tooltip, button.on) for button in self.buttons],
+        )

@@ -1,0 +1,317 @@
+"""Turns clicks and keys into presses of controls, and knows which control is hovered, pressed and focused."""
+
+import time
+import unicodedata
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ursina import TextField, application, mouse, scene, window
+
+from altiverse.engine.stage import is_gone
+from altiverse.errors import AltiverseError, log
+from ui_mirror.model.chat_line import read_clipboard
+from ui_mirror.model.gestures import SLOTS
+from ui_mirror.model.panel_state import PanelState
+from ui_mirror.picking import pick_at
+from ui_mirror.view import PanelView
+from ui_mirror.widgets.input_filter import input_filter, pointer
+from ui_mirror.widgets.layout import Action, Control, Rect
+from ui_mirror.widgets.pen import ControlState
+
+_ARROWS = {"left arrow": (-1, 0), "right arrow": (1, 0), "up arrow": (0, -1), "down arrow": (0, 1)}
+_TIP_DELAY = 0.5  # seconds
+
+
+class PanelInput:
+    def __init__(self, model: PanelState, view: PanelView, awake: Callable[[], bool]) -> None:
+        self.model, self._view, self._awake = model, view, awake
+        self.hovered: str | None = None
+        self.focused: str | None = None  # None while the arrows and Enter are the game's
+        self.acted = 0.0  # when the player last did something here
+        self._pressed: dict[str, tuple[str, Action | None]] = {}  # by key: the control, and what its release does
+        self._attended = 0.0  # since when one control has been hovered or focused
+        self._last_focus: str | None = None
+        self._freed = False  # whether we unlocked the mouse, and must lock it again
+
+    def state_of(self, control: Control) -> ControlState:
+        if not control.name or not (control.focusable or control.drag):
+            return ControlState()
+        pressed = any(name == control.name for name, _ in self._pressed.values())
+        return ControlState(control.name == self.hovered, pressed, control.name == self.focused)
+
+    @property
+    def states(self) -> object:
+        return self.hovered, self.focused, list(self._pressed)
+
+    @property
+    def explained(self) -> str | None:
+        """The control whose tooltip is due."""
+        due = not self._pressed and time.monotonic() - max(self._attended, self.acted) > _TIP_DELAY
+        return (self.focused or self.hovered) if due else None
+
+    def update(self) -> None:
+        if "left mouse down" in self._pressed:
+            self._drag(self._pressed["left mouse down"][0])
+            return
+        control = self._view.control_at(self._pointer())
+        if (name := control.name if control else None) != self.hovered:
+            self.hovered, self._attended = name, time.monotonic()
+
+    def let_go(self) -> None:
+        """Hand everything back to the game."""
+        for key in list(self._pressed):
+            self.key_up(key)
+        self.model.close_chat()
+        self._leave()
+
+    # What the gate calls
+
+    def key_down(self, key: str, repeated: bool) -> bool:
+        if not self._awake():
+            return False
+        self._view.lay_out(self.model)
+        if "mouse" in key or key.startswith("scroll"):
+            return not repeated and self._click(key)
+        if self.model.chat.active:
+            self._do(partial(self._type, key, repeated))
+            return not key.startswith("gamepad")
+        if self.model.stage.keyboard_owner is not None or _game_is_typing():
+            return False
+        return self._navigate(key, repeated) or (not repeated and (self._hot_key(key) or self._offer(key)))
+
+    def key_up(self, key: str) -> None:
+        if key in self._pressed:
+            name, release = self._pressed.pop(key)
+            if not self.model.me.removed:
+                if key == "left mouse down":
+                    self._drag(name)
+                self._do(release)
+
+    def shortcut(self, letter: str) -> None:
+        chat = self.model.chat
+        if chat.active:
+            self._do({"v": lambda: chat.insert(read_clipboard()), "a": chat.select_all}.get(letter))
+
+    def typed(self, character: str) -> bool:
+        if self.model.chat.active and unicodedata.category(character) != "Cc":
+            self._do(partial(self.model.chat.insert, character))
+        return self.model.chat.active or (character == " " and self.focused is not None)
+
+    # The mouse
+
+    def _pointer(self) -> tuple[float, float] | None:
+        return None if mouse.locked else pointer()
+
+    def _click(self, key: str) -> bool:
+        point = self._pointer()
+        sheet, control = self._view.sheet_at(point), self._view.control_at(point)
+        if key.startswith("scroll"):
+            if sheet and point and (scroller := sheet.scroller_at(point)):
+                self._do(partial(scroller.go_to, scroller.offset + scroller.notch * (-1 if key == "scroll up" else 1)))
+            return sheet is not None
+        self.model.close_chat()
+        self.focused, self._view.stale = None, True
+        if sheet is None:
+            return self._click_scene(key, point)
+        if control and key == "left mouse down":
+            self._press(key, control)
+            self._drag(control.name)
+        elif control and key == "right mouse down":
+            self._do(control.other)
+        return True
+
+    def _click_scene(self, key: str, point: tuple[float, float] | None) -> bool:
+        if self.model.question:
+            width, height = self._view.window
+            if key == "left mouse down":
+                self._do(lambda: self.model.answer(pick_at(self.model.stage, point or (width / 2, height / 2))))
+            else:
+                self._do(partial(self.model.ask, None))
+            return True
+        return self._leave() or self._offer(key)
+
+    def _press(self, key: str, control: Control) -> None:
+        self._pressed[key] = (control.name, control.release)
+        self._do(control.press)
+
+    def _drag(self, name: str) -> None:
+        control, point = self._view.find(name), self._pointer()
+        if control and control.drag and point:
+            left, top, right, bottom = self._view.rect_of(control)
+            self._do(partial(control.drag, (point[0] - left) / (right - left), (point[1] - top) / (bottom - top)))
+
+    # The keyboard
+
+    def _type(self, key: str, repeated: bool) -> None:
+        if key == "enter" and not repeated:
+            self.model.send_chat()
+        elif key in ("escape", "tab"):
+            self.model.close_chat()
+        else:
+            self.model.chat.edit(key, input_filter().shift, input_filter().control)
+
+    def _navigate(self, key: str, repeated: bool) -> bool:
+        model, control = self.model, self._view.find(self.focused)
+        if key == "escape":
+            asked = model.question is not None
+            if asked:
+                self._do(partial(model.ask, None))
+            return asked or self._leave()
+        if self.focused is None:
+            if key == model.keys["focus"] and not repeated:
+                self._enter()
+            return key == model.keys["focus"]
+        if key in ("tab", model.keys["focus"], "page up", "page down", "home", "end"):
+            self._focus(self._in_turn(control, key))
+        elif key in _ARROWS and control and control.step and _ARROWS[key][0]:
+            self._do(partial(control.step, _ARROWS[key][0]))
+        elif key in _ARROWS:
+            self._focus(self._towards(control, *_ARROWS[key]) if control else self._in_turn(None, "home"))
+        elif key in ("enter", "space"):
+            if control and not repeated:
+                self._press_by_key(key, control)
+        else:
+            return False
+        return True
+
+    def _press_by_key(self, key: str, control: Control) -> None:
+        """The focus goes to a question that this opens, and comes back when the control is gone."""
+        view, asked = self._view, self.model.question
+        self._press(key, control)
+        view.lay_out(self.model)
+        if self.model.question not in (None, asked):
+            self.focused = "choice:0"
+        elif view.find(control.name) is None:
+            self._focus(view.find(self._last_focus) or view.find(f"tab:{self.model.page}") or view.find("fold"))
+
+    def _enter(self) -> None:
+        if mouse.locked:
+            _lock_mouse(False)
+            self._freed = True
+        self.model.profile.collapsed, self._view.stale = False, True
+        self._view.lay_out(self.model)
+        places = (
+            "accept",
+            "choice:0",
+            self._last_focus,
+            f"mood:{self.model.moods.names[0]}" if self.model.moods.names else None,
+        )
+        self._focus(next(filter(None, map(self._view.find, places)), None) or self._view.find(f"tab:{self.model.page}"))
+
+    def _leave(self) -> bool:
+        had = self.focused is not None or self._freed
+        if self._freed:
+            _lock_mouse(True)
+        self.focused, self._freed = None, False
+        return had
+
+    def _focus(self, control: Control | None) -> None:
+        if control is not None:
+            self.focused = control.name
+            if not control.name.startswith("choice:"):
+                self._last_focus = control.name
+            self._attended = time.monotonic()
+            self._view.reveal(control)
+
+    def _in_turn(self, control: Control | None, key: str) -> Control:
+        """The next control, the first of the next group (such as the gestures), or the very first or last."""
+        order = [other for other in self._view.controls if other.focusable]
+        if control is None or key in ("home", "end"):
+            return order[-1 if key == "end" else 0]
+        here = next(index for index, other in enumerate(order) if other is control)
+        if not key.startswith("page"):
+            return order[(here + (-1 if input_filter().shift else 1)) % len(order)]
+        groups = [other.name.partition(":")[0] if ":" in other.name else "" for other in order]
+        starts = [index for index, group in enumerate(groups) if index == 0 or group != groups[index - 1]]
+        if key == "page down":
+            return order[next((start for start in starts if start > here), 0)]
+        return order[next((start for start in reversed(starts) if start < here), starts[-1])]
+
+    def _towards(self, control: Control, across: int, down: int) -> Control | None:
+        """The nearest control that way. Within a scrolling list its hidden rows come first."""
+        view = self._view
+        start = view.rect_of(control)
+        others = [other for other in view.controls if other.focusable and other is not control]
+        neighbours = [other for other in others if control.scroller and other.scroller is control.scroller]
+        for group in (neighbours, [other for other in others if other.shown]):
+            costs = ((_cost(start, view.rect_of(other), across, down), other) for other in group)
+            if ahead := [(cost, other) for cost, other in costs if cost is not None]:
+                return min(ahead, key=lambda entry: entry[0])[1]
+        return None
+
+    def _hot_key(self, key: str) -> bool:
+        model, keys = self.model, self.model.keys
+        asking = model.requests
+        actions: dict[str | None, Action] = {keys["chat"]: model.open_chat, keys["fold"]: self._fold}
+        if model.me.effects or model.me.caught_moods:
+            actions[keys["shake_off"]] = model.me.shake_off
+        if asking:
+            actions |= {keys["accept"]: partial(model.accept, asking[0]), keys["decline"]: asking[0].decline}
+        actions |= {button.key: button.click for button in model.buttons}
+        if key in actions:
+            self._do(actions[key])
+        return key in actions or self._number(key)
+
+    def _fold(self) -> None:
+        self._leave()
+        self.model.fold()
+
+    def _number(self, key: str) -> bool:
+        gestures = self.model.gestures
+        if key not in SLOTS:
+            return False
+        kind, _, name = (self.focused or self.hovered or "").partition(":")
+        if input_filter().control and kind == "gesture":
+            self._do(partial(gestures.pin, name, key))
+        elif self.model.library.can_play(name := gestures.favourites.get(key, "")):
+            self._pressed[key] = (f"gesture:{name}", partial(gestures.release, name))
+            self._do(partial(gestures.press, name))
+        else:
+            return False
+        return True
+
+    def _offer(self, key: str) -> bool:
+        """To the game's buttons that are switched on, and listen."""
+        listeners = [] if application.paused else [b.on_input for b in self.model.buttons if b.on and b.on_input]
+        return any(self._do(partial(listener, key)) for listener in listeners)
+
+    def _do(self, action: Action | None) -> Any:
+        """Nothing that a control does may stop the game."""
+        self.acted, self._view.stale = time.monotonic(), True
+        try:
+            return action() if action else None
+        except AltiverseError as error:
+            self.model.notify("That did not work", str(error))
+        except Exception:
+            log.exception("a control of the Mirror failed")
+        return None
+
+
+def _cost(start: Rect, end: Rect, across: int, down: int) -> float | None:
+    """How far `end` lies that way, or None if it does not. Sideways, it must be in the same row."""
+    gaps = {
+        (1, 0): end[0] - start[2],
+        (-1, 0): start[0] - end[2],
+        (0, 1): end[1] - start[3],
+        (0, -1): start[1] - end[3],
+    }
+    ahead = gaps[across, down]
+    aside = abs(end[0] + end[2] - start[0] - start[2]) / 2 if down else abs(end[1] + end[3] - start[1] - start[3]) / 2
+    if ahead < -2 or (across and aside > start[3] - start[1]):
+        return None
+    return ahead * 20 + aside if down else ahead + aside * 20
+
+
+def _lock_mouse(locked: bool) -> None:
+    # Ursina asks for all of the window's properties again, which would undo the player's moving or resizing it.
+    actual = application.base.win.get_properties()
+    window.set_origin(actual.get_origin())
+    window.set_size(actual.get_size())
+    # A first-person controller turns with the mouse whether it is locked or not, unless it is switched off too.
+    mouse.locked = mouse.enabled = locked
+
+
+def _game_is_typing() -> bool:
+    fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not is_gone(entity))
+    return any(field.active and field.enabled and not field.has_disabled_ancestor() for field in fields)
