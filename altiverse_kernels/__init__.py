@@ -1,0 +1,1 @@
+"""What the other packages compile and cache with. It imports none of them."""

@@ -9,8 +9,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper
 
+from altiverse_kernels.jit import helper
 from skeleton.core.easing import QUATERNION, VECTOR, Record, Records, put, quat, vec
 from skeleton.core.humanoid import BONE_COUNT, Flags, Floats, Ints
 from skeleton.core.kinematics import Placement, rotation_of

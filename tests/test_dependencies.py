@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from altiverse_kernels.jit import kernel
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from altiverse_kernels.jit import kernel
+
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-OURS = ("altiverse", "hfusm", "skeleton", "face", "ui_mirror", "content")
+OURS = ("altiverse", "altiverse_kernels", "hfusm", "skeleton", "face", "ui_mirror", "content")
 PYTHONS = ("3.11", "3.12", "3.13")
 
 

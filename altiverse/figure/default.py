@@ -1,27 +1,19 @@
 """The avatar that Altiverse generates itself."""
 
 import functools
-import hashlib
 from pathlib import Path
 
-from altiverse_kernels.cache import cache_folder
-
-import skeleton.core.humanoid
-import skeleton.core.rig
 from altiverse.figure import storage
 from altiverse.figure.look import Look, appearance
 from altiverse.models.model import Model
+from altiverse_kernels.cache import cache_folder, digest
+from altiverse_kernels.sources import fingerprint
 
 
 def cache_file() -> Path:
     """Named by a hash of all that the figure is made from."""
-    sources = [
-        *sorted(Path(__file__).parent.glob("*.py")),
-        Path(skeleton.core.humanoid.__file__),
-        Path(skeleton.core.rig.__file__),
-    ]
-    digest = hashlib.sha256(b"".join([repr(storage.MORPH_NAMES).encode(), *map(Path.read_bytes, sources)]))
-    return cache_folder() / "figure" / f"{digest.hexdigest()[:16]}.npz"
+    version = digest((fingerprint("altiverse.figure.assembly"), fingerprint(storage.__name__)))
+    return cache_folder() / "figure" / f"{version}.npz"
 
 
 @functools.cache

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from altiverse_kernels.jit import kernel
-
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
 _MARGIN = 0.05  # metres beyond the radius before someone has left, so that the edge does not flicker

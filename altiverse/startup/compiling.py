@@ -12,8 +12,9 @@ from typing import Any
 
 from numba.core import event
 
-from altiverse.startup.plan import Plan, kernels, store_of
+from altiverse.startup.plan import Plan, cache_of
 from altiverse.startup.progress import Progress
+from altiverse_kernels.jit import KERNELS
 
 _MOST_WORKERS = 4  # each takes about 400 MB, and more would only wait for the longest kernel
 _PATIENCE = 180.0  # seconds with no kernel finished, after which the workers are given up
@@ -40,7 +41,7 @@ def usable_cores() -> int:
 
 def _workers_can_help(plan: Plan) -> bool:
     """They hand their work over through the cache. In a frozen app, `sys.executable` would start the game again."""
-    if usable_cores() < 2 or getattr(sys, "frozen", False) or not sys.executable or not all(map(store_of, kernels())):
+    if usable_cores() < 2 or getattr(sys, "frozen", False) or not sys.executable or not all(map(cache_of, KERNELS)):
         return False
     try:
         plan.path.parent.mkdir(parents=True, exist_ok=True)
@@ -106,9 +107,9 @@ class _Watcher(event.Listener):  # type: ignore[misc]
         self._progress = progress
 
     def on_start(self, compiling: Any) -> None:
-        if compiling.data["dispatcher"] in (ours := kernels()):
+        if compiling.data["dispatcher"] in KERNELS:
             self._progress.begin()
-            self._progress.show(sum(bool(kernel.signatures) for kernel in ours), len(ours))
+            self._progress.show(sum(bool(kernel.signatures) for kernel in KERNELS), len(KERNELS))
 
     def on_end(self, compiling: Any) -> None:
         pass
@@ -117,6 +118,6 @@ class _Watcher(event.Listener):  # type: ignore[misc]
 def _compile_here(rehearsal: str, plan: Plan, progress: Progress) -> None:
     with event.install_listener("numba:compile", _Watcher(progress)):
         importlib.import_module(rehearsal).rehearse()
-    calls = [(kernel, signature) for kernel in kernels() for signature in kernel.signatures]
+    calls = [(kernel, signature) for kernel in KERNELS for signature in kernel.signatures]
     progress.show(len(calls), len(calls))
     plan.write(calls)

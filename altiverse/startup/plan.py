@@ -8,24 +8,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from altiverse_kernels.jit import Signature, cache_folder, digest, keep, recall
-
-import face.jit
-import hfusm.jit
-import hfusm.runtime.tick  # hfusm imports this late, and the name of a plan must not depend on when
-import skeleton.jit
+import hfusm.runtime.tick  # noqa: F401 (hfusm imports this late, and a plan's name must not depend on when)
+from altiverse_kernels.cache import cache_folder, digest, keep, recall
+from altiverse_kernels.jit import KERNELS, Signature
 
 Call = tuple[Any, Signature]  # a kernel, and the types of its arguments
 _UNUSED_FOR = 30 * 24 * 3600  # seconds: two installs may share the cache, so only age shows what is dead
 _OUR_SUFFIXES = (".nbc", ".plan", ".lock", ".part")
 
 
-def kernels() -> list[Any]:
-    """Those that have been imported so far."""
-    return [*hfusm.jit.KERNELS, *skeleton.jit.KERNELS, *face.jit.KERNELS]
-
-
-def store_of(kernel: Any) -> Any:
+def cache_of(kernel: Any) -> Any:
     """None for a kernel that cannot be cached."""
     return kernel._cache if hasattr(kernel._cache, "preload") else None
 
@@ -37,13 +29,13 @@ class Plan:
     @classmethod
     def of(cls, rehearsal: str) -> "Plan":
         """It lies beside the kernels, and is named by their versions."""
-        stores = list(filter(None, map(store_of, kernels())))
-        folder = stores[0].folder if stores else cache_folder().absolute() / "kernels"
-        return cls(folder / f"{rehearsal}-{digest(sorted(store.version for store in stores))}.plan")
+        caches = list(filter(None, map(cache_of, KERNELS)))
+        folder = caches[0].folder if caches else cache_folder().absolute() / "kernels"
+        return cls(folder / f"{rehearsal}-{digest(sorted(cache.version for cache in caches))}.plan")
 
     def write(self, calls: Iterable[Call]) -> None:
-        stored = [(kernel, store, signature) for kernel, signature in calls if (store := store_of(kernel))]
-        lines = [(kernel.__module__, store.name, store.path(signature).name) for kernel, store, signature in stored]
+        stored = [(kernel, cache, signature) for kernel, signature in calls if (cache := cache_of(kernel))]
+        lines = [(kernel.__module__, cache.name, cache.path(signature).name) for kernel, cache, signature in stored]
         if lines:
             keep(self.path, json.dumps(lines).encode())
 
@@ -53,8 +45,8 @@ class Plan:
         for module, name, file in json.loads(recall(self.path) or "[]"):
             with contextlib.suppress(ImportError):
                 importlib.import_module(module)
-            stores = [store for store in map(store_of, kernels()) if store and store.name == name]
-            ready[name, file] = bool(stores) and stores[-1].preload(file)
+            caches = [cache for cache in map(cache_of, KERNELS) if cache and cache.name == name]
+            ready[name, file] = bool(caches) and caches[-1].preload(file)
         return ready
 
     def prune(self) -> None:

@@ -16,12 +16,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from altiverse_kernels.jit import recall
 from filelock import FileLock, Timeout
 from numba.core.registry import CPUDispatcher
 
 from altiverse.startup import loading
-from altiverse.startup.plan import Call, Plan, store_of
+from altiverse.startup.plan import Call, Plan, cache_of
+from altiverse_kernels.cache import recall
 
 
 def dry_run(rehearsal: str) -> list[Call]:
@@ -60,7 +60,7 @@ def compile_share(calls: list[Call]) -> None:
     calls = sorted(calls, key=lambda call: -_size(call[0].py_func))
     for wait in (False, True):
         for kernel, signature in calls:
-            path = store_of(kernel).path(signature)
+            path = cache_of(kernel).path(signature)
             if recall(path) is None:
                 with contextlib.suppress(Timeout), FileLock(path.with_suffix(".lock")).acquire(blocking=wait):
                     if recall(path) is None:

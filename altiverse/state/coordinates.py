@@ -2,9 +2,8 @@
 
 import math
 
-from altiverse_kernels.jit import inlined
-
 from altiverse.state.tables import AT_POINT, Places
+from altiverse_kernels.jit import inlined
 from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import Vec
 

@@ -1,4 +1,4 @@
-"""The lip sync process: `python -m face.lipsync.worker` reads one JSON request, and answers with a line of JSON a step."""
+"""The lip sync process. It reads one JSON request, and answers with a line of JSON a step."""
 
 import contextlib
 import json

@@ -6,7 +6,6 @@ Neighbouring visemes overlap, and share the jaw and the lips by dominance, after
 import math
 
 from altiverse_kernels.jit import helper
-
 from face.lipsync.track import LOUDNESS, SHAPE, START, STRESS
 from face.lipsync.visemes import FF, PP, SIL, VISEME_COUNT
 from face.mixing.anatomy import JAW_HOLD, LEAD, LIP_HOLD, Anatomy

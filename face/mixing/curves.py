@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from altiverse_kernels.jit import helper, inlined
 
 

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 
+from altiverse_kernels.jit import helper, inlined
 from face.mixing.curves import chance, pulse
 from face.muscles import MUSCLE, Floats
 

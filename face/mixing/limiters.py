@@ -1,7 +1,6 @@
 """Superposition: expression plus speech plus a blink, under the limiters of limiters.yaml."""
 
 from altiverse_kernels.jit import helper, inlined
-
 from face.lipsync.visemes import VISEME_COUNT
 from face.mixing.anatomy import LEFT_LID, LIPS, OPPOSES, OVERRULES, SHARES, TEETH, Anatomy
 from face.mixing.coarticulation import ACTIVITY, BITE, BROW, JAW, SEAL

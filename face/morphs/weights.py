@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from altiverse_kernels.jit import inlined, kernel
-
 from face.lipsync.visemes import FF, VISEME_COUNT
 from face.mixing.coarticulation import ACTIVITY, BITE, SEAL, UTTERANCE_SIZE, VOLUME
 from face.muscles import MUSCLE, MUSCLE_COUNT, Floats, Ints

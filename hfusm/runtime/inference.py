@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 
+from altiverse_kernels.jit import helper, inlined
 from hfusm.runtime.layout import ABOVE, AND, AT_MOST, BELOW, CONSTANT, NOT, OR, SOMEWHAT, STATE, TERM, VALUE, VERY
 
 

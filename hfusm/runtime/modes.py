@@ -7,7 +7,6 @@ import math
 from typing import Any
 
 from altiverse_kernels.jit import helper, inlined
-
 from hfusm.runtime.layout import CHOOSE, ENTER, EXIT, FLOW, HALF, INSTANT, NONE, SEQUENCE
 
 _LN2 = math.log(2)

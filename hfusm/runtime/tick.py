@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined, kernel
 
+from altiverse_kernels.jit import helper, inlined, kernel
 from hfusm.runtime.inference import centroid, evaluate, fire_rules
 from hfusm.runtime.layout import BLEND, FLOW, NONE
 from hfusm.runtime.modes import blend, enter, flow, leave, mark_endings, remaining, take_turns

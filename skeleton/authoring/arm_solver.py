@@ -7,7 +7,6 @@ in the frame of the upper chest.
 import math
 
 from altiverse_kernels.jit import helper, inlined, kernel
-
 from skeleton.authoring.dials import ARMS, HUNCH, JOINT_DIALS, SHRUG, TIP, Placed, Search
 from skeleton.authoring.dials_to_bones import arm_rotations, flip_quat, flip_vec
 from skeleton.authoring.landmarks import SOLIDS

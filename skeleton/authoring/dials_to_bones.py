@@ -3,7 +3,6 @@
 import math
 
 from altiverse_kernels.jit import helper, kernel
-
 from skeleton.authoring.dials import (
     ARMS,
     CROUCH,

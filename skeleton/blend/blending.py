@@ -1,8 +1,8 @@
 """Laying one pose over another, eight bones at a time. Arrays of poses are (n, 4, LANES), and of weights (n, LANES)."""
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 
+from altiverse_kernels.jit import helper, inlined
 from skeleton.core.humanoid import HEAD, HIPS, LANES, LOWER_ARM, SHIFT, UPPER_ARM, Floats, Ints, mirrored, rest_pose
 from skeleton.core.maths import Vec, multiply
 from skeleton.core.simd import WIDTH, Wide, WideQuat, any_of, load, load_rows, root, store, store_rows, total, with_sign

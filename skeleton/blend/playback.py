@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from altiverse_kernels.jit import inlined
 
+from altiverse_kernels.jit import inlined
 from skeleton.core.easing import Record
 from skeleton.core.maths import smoothstep
 

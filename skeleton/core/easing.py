@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import Quat, Vec
 

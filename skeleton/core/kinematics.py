@@ -1,8 +1,8 @@
 """From a pose to where its bones are, and on to the matrices that skin a mesh."""
 
 import numpy as np
-from altiverse_kernels.jit import inlined
 
+from altiverse_kernels.jit import inlined
 from skeleton.core.easing import Record
 from skeleton.core.humanoid import BONE_COUNT, HAND, HIPS, PARENT, SHIFT, Floats
 from skeleton.core.maths import Quat, Vec, add, get_quat, get_vec, multiply, rotate, set_vec

@@ -3,7 +3,6 @@
 import math
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.humanoid import Floats
 
 Vec = tuple[float, float, float]

@@ -3,7 +3,6 @@
 import math
 
 from altiverse_kernels.jit import helper
-
 from skeleton.core.humanoid import BONE_COUNT, HIPS, SHIFT, TOES, Floats
 from skeleton.core.maths import approach, clamp, get_quat, lerp, multiply, nlerp, set_quat, smoothstep, spring
 from skeleton.gait.feet import attitude, ground_at, rolled

@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import Quat, Vec, X, Z, add, approach, clamp, lerp, rotate, smoothstep
 from skeleton.gait.stance_shape import AHEAD, HEEL, SPREAD, TOE_OUT

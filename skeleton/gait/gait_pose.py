@@ -3,7 +3,6 @@
 import math
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.core.maths import (
     Quat,

@@ -3,7 +3,6 @@
 import math
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.maths import clamp, lerp, smoothstep
 from skeleton.gait.feet import LANDING_PITCH, Pace, pick_up, put_down, swing_on
 from skeleton.gait.step_timing import NEVER

@@ -1,7 +1,6 @@
 """A stance as numbers that can be blended: changes to the standing pose, in metres and radians of body space."""
 
 from altiverse_kernels.jit import helper
-
 from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import smoothstep
 

@@ -7,7 +7,6 @@ revised only on a fixed grid of beats, from the track alone, so footfalls do not
 import math
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.maths import clamp, lerp, smoothstep
 from skeleton.gait.trajectory import (
     EAST,

@@ -11,9 +11,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 from numpy.typing import NDArray
 
+from altiverse_kernels.jit import helper, inlined
 from skeleton.core.maths import Vec
 
 Record = Any  # one element of a structured array, whose fields kernels read as attributes

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.humanoid import BONE_COUNT, CHEST, HEAD, LANES, NECK, SHOULDER, SPINE, UPPER_CHEST, Doubles, Floats
 from skeleton.core.maths import (
     Quat,

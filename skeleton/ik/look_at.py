@@ -7,8 +7,8 @@ has put them, and the eyes make up the difference at once, as a person's do.
 import math
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 
+from altiverse_kernels.jit import helper, inlined
 from skeleton.core.easing import GLIDE, VECTOR, Ease, Record, bearing, ease, glide, put, soft_limit, turn, vec
 from skeleton.core.humanoid import (
     CHEST,

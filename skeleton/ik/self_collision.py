@@ -3,7 +3,6 @@
 import math
 
 from altiverse_kernels.jit import inlined
-
 from skeleton.core.easing import Record, put, turn, vec
 from skeleton.core.humanoid import HAND, HEAD, HIPS, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, Floats
 from skeleton.core.kinematics import mirror, rotation_of

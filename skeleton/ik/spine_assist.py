@@ -5,7 +5,6 @@ worked out from where the chest really is, and follows it closely.
 """
 
 from altiverse_kernels.jit import helper, inlined
-
 from skeleton.core.easing import Ease, Record, Records, glide, turn, vec
 from skeleton.core.humanoid import CHEST, PARENT, SPINE, UPPER_CHEST, Doubles, Floats
 from skeleton.core.kinematics import mirror, rotation_of

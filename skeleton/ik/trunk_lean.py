@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 
+from altiverse_kernels.jit import helper, inlined
 from skeleton.core.easing import GLIDE, Ease, Record, bearing, glide, soft_limit, turn, vec
 from skeleton.core.humanoid import (
     CHEST,

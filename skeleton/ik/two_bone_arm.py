@@ -8,8 +8,8 @@ the way between two goals is an arc in front of the body.
 import math
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 
+from altiverse_kernels.jit import helper, inlined
 from skeleton.core.easing import GLIDE, VECTOR, Ease, Record, bearing, ease, glide, put, quat, soft_limit, turn, vec
 from skeleton.core.humanoid import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, Floats
 from skeleton.core.kinematics import mirror_turn

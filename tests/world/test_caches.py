@@ -16,9 +16,11 @@ from altiverse.startup.progress import NOTICE
 from altiverse.warmup import rehearse
 
 ROOT = Path(__file__).resolve().parents[2]
+PACKAGES = ("altiverse", "altiverse_kernels", "hfusm", "skeleton", "face")
 
 FILES = {
-    "skeleton/gains.py": "GAIN = 3\n",
+    "skeleton/gains/__init__.py": "from .values import GAIN as GAIN\n",
+    "skeleton/gains/values.py": "GAIN = 3\n",
     "skeleton/sums.py": """
 from skeleton import gains
 from altiverse_kernels.jit import helper
@@ -78,9 +80,9 @@ class Install:
         self.folder, self.code, self.cache = folder, folder / "code", folder / "cache"
         shutil.copytree(ROOT / "altiverse" / "startup", self.code / "altiverse" / "startup")
         files = {f"{package}/__init__.py": "" for package in ("altiverse", "skeleton", "hfusm", "face")}
-        files |= {f"{name}/jit.py": (ROOT / name / "jit.py").read_text() for name in ("skeleton", "hfusm", "face")}
+        shutil.copytree(ROOT / "altiverse_kernels", self.code / "altiverse_kernels")
         for name, text in (files | FILES | {"hfusm/runtime/tick.py": ""}).items():
-            (self.code / name).parent.mkdir(exist_ok=True)
+            (self.code / name).parent.mkdir(parents=True, exist_ok=True)
             (self.code / name).write_text(text)
 
     def launch(self, **settings):
@@ -161,14 +163,14 @@ def test_a_damaged_cache_is_mended(warm, damage, cores):
     assert warm.play(BEFORE="compiling.compile_kernels = None") == (RIGHT, "")
 
 
-def test_a_constant_two_files_away_makes_the_cache_stale_and_old_files_go(warm):
+def test_a_constant_behind_a_re_export_makes_the_cache_stale_and_old_files_go(warm):
     long_ago = time.time() - 40 * 24 * 3600
     old, recent = warm.stored("*.nbc")
     stranger = old.with_name("notes.txt")
     stranger.touch()
     for path in (old, stranger):
         os.utime(path, (long_ago, long_ago))
-    (warm.code / "skeleton" / "gains.py").write_text("GAIN = 4\n")
+    (warm.code / "skeleton" / "gains" / "values.py").write_text("GAIN = 4\n")
     assert warm.play(CORES=1)[0]["results"][0] == 20
     assert (old.exists(), recent.exists(), stranger.exists()) == (False, True, True)
 
@@ -213,7 +215,7 @@ from altiverse.startup.worker import dry_run
 for rehearsal in ("altiverse.warmup", "altiverse.actors.steering.warmup"):
     print(*(kernel.__name__ for kernel, _ in dry_run(rehearsal)))
 """
-    sources = [path for name in ("altiverse", "hfusm", "skeleton", "face") for path in (ROOT / name).rglob("*.py")]
+    sources = [path for name in PACKAGES for path in (ROOT / name).rglob("*.py")]
     defined = [name for path in sources for name in re.findall(r"(?m)^@kernel\ndef (\w+)", path.read_text("utf-8"))]
     assert sorted(fresh_python("-c", script).split()) == sorted(defined)
 

@@ -3,7 +3,6 @@ import logging
 import math
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import msgspec
@@ -160,11 +159,6 @@ def test_a_games_own_face_module_is_named_but_its_content_folder_is_harmless(tmp
     assert python("import altiverse", tmp_path).returncode == 0
     (tmp_path / "face.py").touch()
     assert 'face.py hides the package "face"' in python("import altiverse", tmp_path).stderr
-
-
-def test_the_three_copies_of_jit_are_the_same():
-    root = Path(altiverse.__file__).parent.parent
-    assert len({(root / package / "jit.py").read_bytes() for package in ("hfusm", "skeleton", "face")}) == 1
 
 
 def test_a_name_of_the_wrong_kind_is_pointed_to_its_call():

@@ -7,7 +7,6 @@ import math
 from typing import NamedTuple
 
 from altiverse_kernels.jit import helper, inlined, kernel
-
 from skeleton.core.humanoid import Doubles, Flags, Ints
 from skeleton.core.maths import ZERO, Vec, add, dot, length, scale, sub, unit
 

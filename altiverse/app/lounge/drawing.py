@@ -1,26 +1,24 @@
 """Shows the lounge on a Stage: its lights, its baked room and its looking glass."""
 
 import contextlib
-import hashlib
 import math
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-from altiverse_kernels.cache import cache_folder
 
-from altiverse.app.lounge import furniture, paint, plan, room
+from altiverse.app.lounge import plan, room
 from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HEIGHT
 from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.input.picking import entry_distances
 from altiverse.engine.light.lighting import KeyLight, Lamp, Lighting
-from altiverse.engine.scenery import light_baking, shapes
+from altiverse.engine.scenery import light_baking
 from altiverse.engine.scenery.baked_scenery import BakedScenery
 from altiverse.engine.scenery.light_baking import BakedSet
 from altiverse.engine.scenery.looking_glass import LookingGlass
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
+from altiverse_kernels.cache import cache_folder
+from altiverse_kernels.sources import fingerprint
 from skeleton.core.humanoid import Doubles
 
 TOWARD_KEY = np.array([-0.42, 0.78, -0.46]) / math.hypot(0.42, 0.78, 0.46)
@@ -67,9 +65,7 @@ def draw_lounge(stage: Stage) -> tuple[KeyLight, LookingGlass]:
 
 def _baked() -> BakedSet:
     """From the cache, where it lies under a hash of the code that makes it."""
-    modules = (plan, paint, furniture, room, light_baking, shapes, sys.modules[__name__])
-    version = hashlib.sha256(b"".join(Path(str(module.__file__)).read_bytes() for module in modules)).hexdigest()
-    path = cache_folder() / "lounge" / f"{version[:16]}.npz"
+    path = cache_folder() / "lounge" / f"{fingerprint(__name__)}.npz"
     if (baked := BakedSet.load(path)) is None:
         lighting = replace(LIGHTING, lamps=(*_LAMPS, *_BAKED_LAMPS), fill=(0.1, 0.08, 0.06))
         baked = light_baking.bake(room.surfaces(), list(room.solids()), lighting, TOWARD_KEY)

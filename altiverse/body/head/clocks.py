@@ -9,9 +9,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined
 
 from altiverse.library.schema.channels import CUES
+from altiverse_kernels.jit import helper, inlined
 from face.mixing.curves import about_one, chance
 from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
 

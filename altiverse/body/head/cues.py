@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from altiverse_kernels.jit import inlined, kernel
 
 from altiverse.body.head.clocks import (
     BLINK,
@@ -40,6 +39,7 @@ from altiverse.library.schema.channels import (
     SACCADES,
 )
 from altiverse.state.tables import Attention, Intent, Nearby, Places
+from altiverse_kernels.jit import inlined, kernel
 from face.mixing.anatomy import Anatomy
 from face.mixing.coarticulation import BEAT, BEFORE, BITE, SEAL, UTTERANCE_SIZE, articulate
 from face.mixing.curves import chance, pulse, ramp

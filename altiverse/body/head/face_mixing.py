@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined, kernel
 
 from altiverse.body.head.clocks import LONG_AGO, Clocks
 from altiverse.state.tables import Posture
+from altiverse_kernels.jit import helper, inlined, kernel
 from face.mixing.anatomy import Anatomy
 from face.mixing.coarticulation import ACTIVITY, BROW
 from face.mixing.eyes import SIDEWAYS_RANGE, VERTICAL_RANGE, look

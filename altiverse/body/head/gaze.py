@@ -2,8 +2,6 @@
 
 import math
 
-from altiverse_kernels.jit import helper, inlined
-
 from altiverse.body.head.clocks import GLANCE, SCAN, STRUCK, TURN, Clocks, alternate, key_of
 from altiverse.library.schema.channels import (
     GAZE_AHEAD,
@@ -17,6 +15,7 @@ from altiverse.library.schema.channels import (
     GAZE_UP,
 )
 from altiverse.state.tables import AT_POINT, NO_AIM, Attention, Intent, Places
+from altiverse_kernels.jit import helper, inlined
 from face.mixing.curves import chance
 from skeleton.core.maths import Vec, add, clamp, dot, lerp, scale, sub, unit
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import kernel
 
 from altiverse.body.locomotion.kernels import Course, Walk
+from altiverse_kernels.jit import kernel
 from skeleton.core.humanoid import LANES, Floats, Ints
 from skeleton.core.maths import approach, lerp
 from skeleton.gait.clip_overlay import GRIP, SLOT, SLOTS, overlay_clips

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper, kernel
 
 from altiverse.library.schema.channels import BOUNCE, CAUTION, ENERGY, SLUMP, STRIDE, SWAY, TENSION
 from altiverse.state.tables import Places
+from altiverse_kernels.jit import helper, kernel
 from skeleton.core.humanoid import Doubles, Floats, Ints
 from skeleton.core.maths import approach, lerp, smoothstep
 from skeleton.gait.feet import FOOT_STATE

@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import inlined, kernel
 
 from altiverse.library.machines import FIRST_CUE, FIRST_GAIT, FIRST_POSE, NO_PARENT, Columns
 from altiverse.library.schema.channels import CUES, GAIT, GAZE_NONE
 from altiverse.state.tables import NO_AIM, POSE_SLOTS, Intent, no_aims
+from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
 
 GAZE_HYSTERESIS = 0.1

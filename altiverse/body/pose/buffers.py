@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import inlined
 
 from altiverse.state.tables import AT_POINT
+from altiverse_kernels.jit import inlined
 from skeleton.core.easing import GLIDE, VECTOR, Records
 from skeleton.core.humanoid import Doubles, Floats, Ints
 from skeleton.core.maths import Vec, scale, sub

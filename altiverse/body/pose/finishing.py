@@ -2,8 +2,6 @@
 
 import math
 
-from altiverse_kernels.jit import inlined, kernel
-
 from altiverse.body.pose.buffers import (
     ModelRows,
     Placement,
@@ -15,6 +13,7 @@ from altiverse.body.pose.buffers import (
     viewpoint,
 )
 from altiverse.state.tables import NO_AIM, Attention, Posture
+from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.easing import Record, ease, vec
 from skeleton.core.humanoid import HAND, HEAD, HIPS, LEFT_EYE, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
 from skeleton.core.kinematics import mirror, place, place_fingers, rotation_of, skin

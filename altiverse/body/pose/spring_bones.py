@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from altiverse_kernels.jit import kernel
 
 from altiverse.body.pose.buffers import Placement
 from altiverse.models.model import Model, Springs
+from altiverse_kernels.jit import kernel
 from skeleton.core.easing import Records
 from skeleton.core.humanoid import BONE_COUNT, Doubles, Floats, Ints
 from skeleton.core.maths import Y, about

@@ -1,42 +1,21 @@
 """Baked poses and gestures on disk: one file for each rig, of plain arrays. Any damage only costs a new bake."""
 
-import functools
-import hashlib
 from pathlib import Path
 
 import numpy as np
-from altiverse_kernels.cache import cache_folder
 
-import skeleton
 from altiverse.archives import read_arrays, write_arrays
 from altiverse.library.bake.keyframes import Baked
+from altiverse_kernels.cache import cache_folder
+from altiverse_kernels.sources import fingerprint
 from face.muscles import MUSCLES
 from skeleton.core.humanoid import LANES
 from skeleton.core.rig import Rig
 
-_OWN_SOURCES = ("poses", "gestures", "posing", "baking", "bake_cache")
-_SKELETON_SOURCES = (
-    "assembly",
-    "build",
-    "comfort",
-    "curves",
-    "dials",
-    "hand_shapes",
-    "humanoid",
-    "inbetween",
-    "landmarks",
-    "maths",
-    "puppet",
-    "vocabulary",
-)
 
-
-@functools.cache
 def baker_version() -> bytes:
     """A hash of the code that bakes, so that a bake never outlives it."""
-    sources = [Path(__file__).with_name(f"{name}.py") for name in _OWN_SOURCES]
-    sources += [Path(skeleton.__file__).with_name(f"{name}.py") for name in _SKELETON_SOURCES]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
+    return fingerprint(__name__).encode()
 
 
 def path_for(rig: Rig) -> Path:

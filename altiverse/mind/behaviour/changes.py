@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import kernel
 from numpy.typing import NDArray
 
 from altiverse.events import LEVELS
+from altiverse_kernels.jit import kernel
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
 STEP = 1 / 16  # a drifting value is reported when it has moved this far,

@@ -4,13 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined, kernel
 from numpy.typing import NDArray
 
 from altiverse.body.mood.intent import Easing
 from altiverse.library.schema.senses import Sense
 from altiverse.state.coordinates import aim_point, focus
 from altiverse.state.tables import AT_POINT, NO_AIM, Nearby, Places, no_aims
+from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags, Ints
 from skeleton.core.maths import dot, length, smoothstep, sub, unit
 

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper, inlined, kernel
 from numpy.typing import NDArray
 
+from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.core.humanoid import Doubles, Ints
 
 _CELL = 3.0  # metres

@@ -6,7 +6,6 @@ Every obstacle is a box with rounded corners, so a circle is one with no sides. 
 import math
 
 from altiverse_kernels.jit import helper, inlined, kernel
-
 from skeleton.core.humanoid import Doubles, Ints
 from skeleton.core.maths import clamp
 

@@ -4,12 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from altiverse_kernels.jit import helper, kernel
 from numpy.typing import NDArray
 
 from altiverse.mind.navigation.neighbours import WalkerGrid, list_near
 from altiverse.mind.navigation.routes import BODY_RADIUS, in_sight, slide
 from altiverse.state.tables import Places
+from altiverse_kernels.jit import helper, kernel
 from skeleton.core.humanoid import Doubles, Ints
 from skeleton.core.maths import clamp, lerp, smoothstep
 from skeleton.gait.trajectory import (

@@ -1,23 +1,15 @@
-"""numba decorators, with a disk cache that cannot go stale and survives damage.
-
-`hfusm`, `skeleton` and `face` import nothing of each other, so each carries this file; a test keeps them equal.
-"""
+"""numba decorators, with a disk cache that cannot go stale and survives damage."""
 
 import contextlib
 import functools
-import hashlib
 import inspect
-import os
 import pickle
-import re
 import sys
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba import types
 from numba.core import compiler, serialize
 from numba.core.caching import NullCache
@@ -28,6 +20,9 @@ from numba.core.runtime import rtsys
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
+from altiverse_kernels.cache import cache_folder, digest, keep, recall
+from altiverse_kernels.sources import fingerprint
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Signature = tuple[Any, ...]
 
@@ -36,66 +31,9 @@ KERNELS: list[Any] = []  # each that has been defined so far
 # Fast maths without `nnan` and `ninf`, which would make isnan false. Without the runtime, arrays are not reference
 # counted, and nothing can allocate: kernels are handed their buffers.
 _OPTIONS = {"fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"}, "error_model": "numpy", "_nrt": False}
-_IMPORT = re.compile(r"\nfrom ((?:altiverse|hfusm|skeleton|face)\b[\w.]*) import (\([^)]*|.*)")
-_ROOT = Path(__file__).resolve().parent.parent
-_CHECKSUM_SIZE = 32
 
 
-def cache_folder() -> Path:
-    """Where everything that can be rebuilt is kept. `ALTIVERSE_CACHE` overrides it."""
-    return Path(os.environ.get("ALTIVERSE_CACHE") or platformdirs.user_cache_dir("altiverse", appauthor=False))
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
-
-
-def keep(path: Path, data: bytes) -> None:
-    """Put a file in the cache in one step, behind a checksum. With nowhere to write, do nothing."""
-    part = path.with_name(f"{uuid.uuid4().hex}.part")
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            part.write_bytes(hashlib.sha256(data).digest() + data)
-            part.replace(path)
-        finally:
-            part.unlink(missing_ok=True)
-
-
-def recall(path: Path) -> bytes | None:
-    """What `keep` was given, or None if the file is missing or damaged: damaged machine code would crash."""
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        return None
-    checksum, data = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
-    if hashlib.sha256(data).digest() != checksum:
-        return None
-    with contextlib.suppress(OSError):
-        os.utime(path)  # what has long gone unused is pruned
-    return data
-
-
-@functools.cache
-def _read(path: Path) -> tuple[bytes, list[Path]]:
-    """A source file's hash, and the files of ours that it imports from."""
-    source, imported = path.read_bytes(), []
-    for module, names in _IMPORT.findall("\n" + source.decode(errors="replace")):
-        place = _ROOT.joinpath(*module.split("."))
-        imported += [place / name for name in re.findall(r"\w+", names)] if place.is_dir() else [place]
-    return hashlib.sha256(source).digest(), [file for name in imported if (file := name.with_suffix(".py")).is_file()]
-
-
-@functools.cache
-def _fingerprint(path: Path) -> list[bytes]:
-    """The hashes of `path` and of every file of ours that it draws on: their helpers and constants are compiled in."""
-    sources = [path]
-    for source in sources:
-        sources += [imported for imported in dict.fromkeys(_read(source)[1]) if imported not in sources]
-    return [_read(source)[0] for source in sources]
-
-
-class Store(NullCache):  # type: ignore[misc]
+class KernelCache(NullCache):  # type: ignore[misc]
     """A kernel's machine code on disk. Each signature has a file and there is no index, so writers cannot clash."""
 
     def __init__(self, kernel: Any) -> None:
@@ -104,7 +42,7 @@ class Store(NullCache):  # type: ignore[misc]
         self.folder = cache_folder().absolute() / "kernels"
         machine = sys.implementation.cache_tag, numba.__version__, kernel.targetctx.codegen().magic_tuple()
         settings = bool(numba.config.BOUNDSCHECK), int(numba.config.OPT), function.__code__.co_firstlineno
-        self.version = f"{self.name}-{digest((machine, settings, _fingerprint(Path(function.__code__.co_filename))))}"
+        self.version = f"{self.name}-{digest((machine, settings, fingerprint(function.__module__)))}"
         self._held: set[str] = set()  # the files whose code the kernel has, or that it is about to compile
 
     def path(self, signature: Signature) -> Path:
@@ -148,12 +86,12 @@ def kernel(function: Function) -> Function:
     """Compile an entry point that Python calls. Its cache is keyed by every source file that it draws on."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     with contextlib.suppress(OSError):  # with no source to read, as in a frozen app, it compiles at every start
-        compiled._cache = Store(compiled)
+        compiled._cache = KernelCache(compiled)
     KERNELS.append(compiled)
     return cast(Function, compiled)
 
 
-class _Part(JITCodeLibrary):  # type: ignore[misc]
+class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
     """A helper's code, which is optimised and turned into machine code only once a kernel has linked it in."""
 
     def _optimize_final_module(self) -> None:
@@ -173,7 +111,7 @@ def _register(function: Function, forceinline: bool) -> Function:
         cpu_target.options.parse_as_flags(flags, {"nopython": True, "forceinline": forceinline, **_OPTIONS})
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         contexts = cpu_target.typing_context, cpu_target.target_context
-        part = _Part(contexts[1].codegen(), function.__qualname__)
+        part = _HelperLibrary(contexts[1].codegen(), function.__qualname__)
         return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library=part)
 
     class Call(AbstractTemplate):  # type: ignore[misc]
