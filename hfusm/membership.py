@@ -1,11 +1,6 @@
 """scikit-fuzzy's membership functions, by name, with their parameters checked."""
 
-import functools
-import importlib
-import importlib.util
 from collections.abc import Sequence
-from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -39,19 +34,6 @@ FUNCTIONS = {
 }
 
 
-@functools.cache
-def _generators() -> ModuleType:
-    """Importing `skfuzzy` takes a second, for SciPy's sake. This one file of it needs only numpy."""
-    package = importlib.util.find_spec("skfuzzy")
-    path = Path(package.origin).parent / "membership" / "generatemf.py" if package and package.origin else None
-    spec = importlib.util.spec_from_file_location("_skfuzzy_generatemf", path) if path and path.is_file() else None
-    if spec is None or spec.loader is None:
-        return importlib.import_module("skfuzzy.membership")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 def fault(function: str, values: Sequence[float]) -> str | None:
     """Why `values` are not parameters of `function`, if they are not."""
     if function == "points":
@@ -81,6 +63,8 @@ def sample(function: str, values: Sequence[float], universe: Floats) -> Floats:
     """The truth at each point of `universe`, from 0 to 1."""
     if function == "points":
         return np.asarray(np.nan_to_num(np.interp(universe, values[::2], values[1::2])).clip(0, 1), np.float64)
+    from skfuzzy import membership  # it brings SciPy, which a relay has no use for
+
     numbers = np.array(values, np.float64)  # numpy overflows to infinity where Python would raise
     arguments = list(numbers)
     if function in ("trimf", "trapmf", "piecemf", "ipiecemf"):
@@ -88,7 +72,7 @@ def sample(function: str, values: Sequence[float], universe: Floats) -> Floats:
     elif function == "gpiecemf":
         arguments = [numbers[:3], numbers[3:]]
     with np.errstate(all="ignore"):
-        curve: Floats = getattr(_generators(), function)(universe, *arguments)
+        curve: Floats = getattr(membership, function)(universe, *arguments)
     # A vertical edge divides 0 by 0 where a point falls on it.
     curve = np.nan_to_num(curve, nan=1.0).clip(0, 1)
     if FUNCTIONS[function].ascending:

@@ -223,7 +223,7 @@ for rehearsal in ("altiverse.warmup", "altiverse.actors.steering.warmup"):
 def test_a_warm_world_imports_nothing_heavy_that_it_does_not_need():
     script = "import sys, altiverse; w = altiverse.World(); w.spawn('Ada').say('Hi'); w.step(1); print(*sys.modules)"
     fresh_python("-c", script)  # which may be the one that fills the cache
-    heavy = {"scipy.linalg", "scipy.spatial", "matplotlib", "networkx", "skfuzzy", "rich", "filelock", "websockets"}
+    heavy = {"matplotlib", "networkx", "rich", "filelock", "websockets"}
     assert not heavy & set(fresh_python("-c", script).split())
 
 

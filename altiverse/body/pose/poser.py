@@ -68,11 +68,6 @@ class Poser:
         sides = slice(None) if hand == "both" else SIDES.index(hand)
         self.playbacks.table.arrays.hands["closed"][row, sides] = min(max(float(closed), 0.0), 1.0)
 
-    def reset_springs(self, row: int) -> None:
-        """Put hair and cloth back as they were modelled, as after a seek."""
-        if springs := self._springs.get(self._store.model_of(row)):
-            springs.reset(row)
-
     def nudges(self, row: int) -> Doubles:
         """(2, 3) how far each wrist is being moved to keep it out of the body, in body space."""
         return np.array(self.playbacks.table.arrays.hands["push"][row])

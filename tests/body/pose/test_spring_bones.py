@@ -102,11 +102,9 @@ def test_a_collider_holds_it_up(library):
     assert gap(False) < 0 and gap(True) > 0.01
 
 
-def test_it_starts_afresh_after_a_reset_and_for_the_next_wearer(library):
+def test_it_starts_afresh_for_the_next_wearer(library):
     wearer = Wearer(library, ponytail())
     assert wearer.settle()[2, 1] < 1.5
-    wearer.poser.reset_springs(wearer.row)
-    assert wearer.draw(3.0) == pytest.approx(POINTS[1:], abs=1e-5)
     wearer.draw(3.2)
     wearer.store.events.perform(wearer.row, Left())
     wearer.store.remove(wearer.row)
