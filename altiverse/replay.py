@@ -18,7 +18,7 @@ from altiverse.net.recording import Record, RecordedEvent, Recording
 from altiverse.replication.connection import digest_of
 from altiverse.replication.replica import perform_safely
 from altiverse.roster import LOCAL_PREFIX
-from altiverse.state.store import Timer
+from altiverse.state.clock import Timer
 from altiverse.world import World
 
 _EASING = 3.0  # seconds of events before a seek's goal, so that whatever eases has the value that it had

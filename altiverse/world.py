@@ -16,7 +16,6 @@ from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event, ItemAdded, Joined, SpaceEntered
 from altiverse.figure.look import Look, random_look
 from altiverse.handles.guarded import Guarded
-from altiverse.handles.repeating import Repeating
 from altiverse.items.item import Item
 from altiverse.library.library import Library
 from altiverse.library.schema.kinds import Space
@@ -26,6 +25,7 @@ from altiverse.models.loading import load_model
 from altiverse.models.model import Model
 from altiverse.playing import Playing
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
+from altiverse.state.repeating import Repeating
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles
 

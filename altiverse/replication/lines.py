@@ -3,7 +3,8 @@
 from collections import deque
 
 from altiverse.events import Event, SpeechContinued, SpeechEnded, Spoke
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 
 _LATE = 0.5  # seconds
 _SHORTEST, _HURRIED, _LONGEST = 1.0, 3.0, 20.0  # seconds for which one shows; `_HURRIED` at most, if others wait

@@ -15,7 +15,7 @@ from altiverse.net.protocol.messages import Story
 from altiverse.net.protocol.subject import MOST_CHANNELS
 from altiverse.replication.lines import LateLines
 from altiverse.roster import Roster
-from altiverse.state.store import Timer
+from altiverse.state.clock import Timer
 
 _UNKNOWN = -1  # a sequence number that no owner gives
 _LONGEST_HOLD = 10.0  # seconds

@@ -1,17 +1,17 @@
-"""Everyone and everything in a world, as rows, and what the parts of a body share."""
+"""Every avatar and item of a world, as a row in each of its tables."""
 
 import contextlib
 import heapq
-import itertools
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from altiverse.errors import log
-from altiverse.events import Event, Target
+from altiverse.events import Target
 from altiverse.models.model import Appearance, Model
+from altiverse.state.clock import Clock
+from altiverse.state.dispatcher import Dispatcher
 from altiverse.state.tables import AT_POINT, NO_AIM, Attention, Intent, Nearby, Places, Posture
 from skeleton.core.humanoid import Doubles, Ints
 
@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from altiverse.library.library import Library
 
 Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
-AnyEvent = TypeVar("AnyEvent", bound=Event)
-_FEWEST_SWEPT = 1024  # timers, or pairs of an avatar and its target
+_FEWEST_SWEPT = 1024  # pairs of an avatar and its target
 
 
 def roomier(capacity: int) -> int:
@@ -53,23 +52,12 @@ class Table(Generic[Arrays]):
             array[row] = blank[0]
 
 
-class Timer:
-    """Something due at a world time. `World.step` stops there exactly, so the frame rate does not matter."""
-
-    __slots__ = ("action",)
-
-    def __init__(self, action: Callable[[], None]) -> None:
-        self.action: Callable[[], None] | None = action
-
-    def cancel(self) -> None:
-        self.action = None
-
-
 class Store:
     def __init__(self, library: "Library", seed: int) -> None:
         self.library = library
         self.seed = seed
-        self.now = 0.0  # rounded to 1 µs; while a tick or a timer runs, its time
+        self.clock = Clock()
+        self.events = Dispatcher(self.clock, self._note_target)
         self.ground: Callable[[float, float], float] | None = None  # None is level, at 0
         self.capacity = 8
         self.rows: dict[str, int] = {}  # by id
@@ -77,21 +65,15 @@ class Store:
         self.models: list[Model] = []
         self.appearances: dict[int, Appearance] = {}
         self.revision = 0  # counts changes to who is here and how they look
-        self.observers: list[Callable[[int, Event], None]] = []  # told of every event, once it has been performed
-        self.senders: list[Callable[[int, Event], None]] = []  # told of those that are issued here
         self._free = list(range(self.capacity))
         self._tables: list[Table[Any]] = []
         self._aims: list[Callable[[], Doubles]] = []
         self._aimers: dict[int, set[int]] = {}  # by a target's row: all who aim at it, and some who once did
         self._aims_noted, self._recount_at = 0, _FEWEST_SWEPT
-        self._performers: defaultdict[type[Event], list[Callable[[int, Any], None]]] = defaultdict(list)
-        self._timers: list[tuple[float, int, Timer]] = []
-        self._sweep_at = _FEWEST_SWEPT
-        self._order = itertools.count()
         self._avatar_rows: Ints | None = None
         self._warned: set[str] = set()
         self.places = self.table(Places.blank)
-        self.company = self.table(Nearby.blank)
+        self.nearby = self.table(Nearby.blank)
         self.intent = self.table(Intent.blank)
         self.attention = self.table(Attention.blank)
         self.posture = self.table(Posture.blank)
@@ -155,7 +137,7 @@ class Store:
                 codes = aims()[aimers, ..., 3]
                 aims()[aimers, ..., 3] = np.where(codes == row, NO_AIM, codes)
         self._aimers.pop(row, None)
-        for neighbours in self.company.arrays:
+        for neighbours in self.nearby.arrays:
             neighbours[neighbours == row] = -1
         heapq.heappush(self._free, row)
         self._avatar_rows = None
@@ -189,53 +171,6 @@ class Store:
     def watch_aims(self, aims: Callable[[], Doubles]) -> None:
         """Have an array of aims (..., 4) forget whatever leaves."""
         self._aims.append(aims)
-
-    def on(self, kind: type[AnyEvent], perform: Callable[[int, AnyEvent], None]) -> None:
-        """Perform each event of this kind. One from the network or a recording may lie in the past: enter part-way."""
-        self._performers[kind].append(perform)
-
-    def issue(self, row: int, event: Event) -> None:
-        """What an owner does: stamp the event with the present, perform it, and have it sent."""
-        event.time = self.now
-        if event.replicated:
-            for send in self.senders:
-                send(row, event)
-        self.perform(row, event)
-
-    def perform(self, row: int, event: Event) -> None:
-        self._note_target(row, event)
-        for perform in self._performers[type(event)]:
-            perform(row, event)
-        for observe in self.observers:
-            observe(row, event)
-
-    def recall(self, row: int, event: Event) -> None:
-        """Perform what is over already, for the sake of what eases from it. Nobody is told."""
-        self._note_target(row, event)
-        for perform in self._performers[type(event)]:
-            perform(row, event)
-
-    def at(self, time: float, action: Callable[[], None]) -> Timer:
-        timer = Timer(action)
-        if time < np.inf:
-            heapq.heappush(self._timers, (max(round(time, 6), self.now), next(self._order), timer))
-        if len(self._timers) > self._sweep_at:  # cancelled ones that are due far ahead would pile up
-            self._timers = sorted(entry for entry in self._timers if entry[2].action is not None)
-            self._sweep_at = max(2 * len(self._timers), _FEWEST_SWEPT)
-        return timer
-
-    @property
-    def next_timer(self) -> float:
-        while self._timers and self._timers[0][2].action is None:
-            heapq.heappop(self._timers)
-        return self._timers[0][0] if self._timers else np.inf
-
-    def run_timers(self) -> None:
-        """Run those that are due now."""
-        while self.next_timer <= self.now:
-            action = heapq.heappop(self._timers)[2].action
-            assert action is not None
-            action()
 
     def warn_once(self, message: str) -> None:
         if message not in self._warned and len(self._warned) < 1000:

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
-from face.cache import mark_used, trim
 from altiverse_kernels.cache import cache_folder
+from face.cache import mark_used, trim
 from face.lipsync.track import Track, duration_of, pack, splice, unpack
 from face.muscles import FaceError
 

@@ -23,7 +23,8 @@ from altiverse.events import (
     Point,
     StanceChanged,
 )
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 from skeleton.core.humanoid import SIDES
 from skeleton.gait.proportions import Proportions
 from skeleton.gait.stance_shape import KEYS, blend_keys

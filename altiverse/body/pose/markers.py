@@ -3,7 +3,8 @@
 import math
 
 from altiverse.events import GestureEnded, GesturePlayed, Left, Marker
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 
 
 class Markers:

@@ -6,7 +6,8 @@ import msgspec
 
 from altiverse.events import Expressed, GestureEnded, GesturePlayed
 from altiverse.playing import Playing, Status
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 
 MOST_GESTURES = 16  # at once on one avatar; the oldest gives way
 _FLASH = 0.2  # seconds: an expression held for no time at all is still seen

@@ -20,7 +20,8 @@ from altiverse.mind.mood.consent import Consent, label_of
 from altiverse.mind.mood.levels import Envelope
 from altiverse.mind.mood.moods import Moods
 from altiverse.mind.mood.senders import Sender, Senders, is_within, restrain
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 
 Status = Literal["pending", "active", "refused", "ended", "cancelled", "shaken_off"]
 PATIENCE = 30.0  # seconds before an unanswered request counts as refused

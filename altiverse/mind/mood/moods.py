@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from altiverse.events import MoodChanged, Target, quantise
 from altiverse.mind.behaviour.changes import INTERVAL, STEP
 from altiverse.mind.mood.levels import Envelope, combine
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 
 
 @dataclass

@@ -30,7 +30,8 @@ from altiverse.mind.navigation.walking import (
     steer_all,
 )
 from altiverse.playing import Playing, Status
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
 from skeleton.gait.stances import MOBILE, STANCES
 from skeleton.gait.step_timing import JUMP_GRAVITY, WIND_UP

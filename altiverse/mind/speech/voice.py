@@ -10,7 +10,8 @@ from altiverse.errors import AltiverseError
 from altiverse.events import SpeechContinued, SpeechEnded, Spoke
 from altiverse.mind.speech.live import LiveSpeech
 from altiverse.playing import Playing, Status
-from altiverse.state.store import Store, Timer
+from altiverse.state.clock import Timer
+from altiverse.state.store import Store
 from face.lipsync.analysis import Analysis
 from face.lipsync.cue_files import Cues, read_cues
 from face.lipsync.prosody import decibels, track_of_loudness, with_loudness
