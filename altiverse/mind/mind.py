@@ -13,7 +13,7 @@ from altiverse.library.schema.senses import USUAL_TRAIT
 from altiverse.mind.behaviour.agent import Agent
 from altiverse.mind.behaviour.following import Following
 from altiverse.mind.behaviour.gestures import GestureControl
-from altiverse.mind.behaviour.senses import Noticed, notice
+from altiverse.mind.behaviour.senses import Noticed, grid_for, notice
 from altiverse.mind.behaviour.targets import TargetTracker
 from altiverse.mind.behaviour.tasks import Tasks
 from altiverse.mind.items.placement import ItemPlacement
@@ -31,6 +31,7 @@ from altiverse.mind.speech.voice import Voice
 from altiverse.playing import Playing
 from altiverse.state.bus import Bus
 from altiverse.state.store import Store
+from altiverse_kernels.grid import fill
 from skeleton.core.humanoid import Doubles, Ints
 
 
@@ -64,7 +65,7 @@ class Mind:
         self.handovers = HandOvers(store, self)
         self._pace = store.table(lambda rows: _Pace(np.ones(rows)))
         self._moved_at = -1.0
-        self._heads = np.zeros(0, np.int32)
+        self._grid = grid_for(0)
         self._cues: dict[int, dict[str, float]] = {}
         self._compounds = set(store.library.compounds)  # a reload may make a plain gesture of one, or the reverse
         body.find_company = self._sense
@@ -169,8 +170,9 @@ class Mind:
 
     def _sense(self, rows: Ints) -> None:
         store = self.store
-        if len(self._heads) < store.capacity:
-            self._heads = np.zeros(1 << store.capacity.bit_length(), np.int32)
+        if len(self._grid.owner) < store.capacity:
+            self._grid = grid_for(store.capacity)
+        fill(self._grid, store.places.arrays.position, store.avatar_rows)
         levels, tables = self.body.states.easing.arrays.level, (self.noticed.arrays, store.nearby.arrays)
         notice(
             rows,
@@ -179,7 +181,7 @@ class Mind:
             self.body.head.speaking,
             levels,
             *tables,
-            self._heads,
+            self._grid,
             store.clock.now,
         )
 

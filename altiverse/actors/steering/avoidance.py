@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from altiverse import checks
 from altiverse.actors.steering import arrays, forces
 from altiverse.actors.steering.behaviour import Behaviour, Sum
-from altiverse.actors.steering.cells import Grid
-from altiverse.actors.steering.grid import grid_of
 from altiverse.actors.steering.swarm import Swarm
 from altiverse.errors import AltiverseError
 from altiverse.mind.navigation.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
+from altiverse_kernels.grid import Grid, grid_of
 from skeleton.core.humanoid import Doubles
 
 _CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])

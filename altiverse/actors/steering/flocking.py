@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from altiverse import checks
-from altiverse.actors.steering import arrays, cells
+from altiverse.actors.steering import arrays, neighbours
 from altiverse.actors.steering.behaviour import Behaviour
-from altiverse.actors.steering.grid import grid_of
 from altiverse.actors.steering.swarm import Swarm
+from altiverse_kernels.grid import grid_of
 from skeleton.core.humanoid import Doubles
 
 
@@ -30,7 +30,7 @@ class _Flocking(Behaviour):
             places, among = np.concatenate([places, others]), np.concatenate([among, np.ones(len(others), np.bool_)])
         widest = math.cos(math.radians(checks.number("view", self.view, 0, 360) / 2))
         grid = grid_of(places, among, float(radii.sum()) / max(int(np.count_nonzero(radii)), 1))
-        cells.flock(rule, grid, swarm.velocities, swarm.positions, swarm.forward, radii, widest, out)
+        neighbours.flock(rule, grid, swarm.velocities, swarm.positions, swarm.forward, radii, widest, out)
         return out
 
 
@@ -42,7 +42,7 @@ class Separation(_Flocking):
     others: ArrayLike = ()
 
     def force(self, swarm: Swarm) -> Doubles:
-        return self._survey(swarm, cells.SEPARATION, self.others) * swarm.max_force[:, None]
+        return self._survey(swarm, neighbours.SEPARATION, self.others) * swarm.max_force[:, None]
 
 
 @dataclass(eq=False)
@@ -50,7 +50,7 @@ class Alignment(_Flocking):
     """Match the neighbours' mean velocity."""
 
     def force(self, swarm: Swarm) -> Doubles:
-        return swarm.force_for(swarm.velocities + self._survey(swarm, cells.ALIGNMENT))
+        return swarm.force_for(swarm.velocities + self._survey(swarm, neighbours.ALIGNMENT))
 
 
 @dataclass(eq=False)
@@ -58,7 +58,7 @@ class Cohesion(_Flocking):
     """Make for the neighbours' centre, the harder the further off it is."""
 
     def force(self, swarm: Swarm) -> Doubles:
-        return self._survey(swarm, cells.COHESION) * swarm.max_force[:, None]
+        return self._survey(swarm, neighbours.COHESION) * swarm.max_force[:, None]
 
 
 @dataclass(eq=False)
@@ -84,7 +84,7 @@ class AvoidCollisions(Behaviour):
         )
         among = np.concatenate([swarm.present, np.ones(len(others), np.bool_)])
         grid = grid_of(np.concatenate([swarm.positions, others]), among, radius)
-        cells.sidestep(
+        neighbours.sidestep(
             grid, motions, swarm.positions, np.where(self.weights(swarm) > 0, radius, 0.0), gap, seconds, out
         )
         return out * swarm.max_force[:, None]

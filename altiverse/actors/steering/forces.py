@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from altiverse.actors.steering.cells import Grid, gather, put, row
+from altiverse.actors.steering.neighbours import put, row
+from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags
 from skeleton.core.maths import ZERO, Vec, add, clamp, dot, length, scale, sub, unit

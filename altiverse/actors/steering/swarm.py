@@ -6,12 +6,13 @@ from numpy.typing import ArrayLike
 from altiverse import checks
 from altiverse.actors.steering import arrays
 from altiverse.actors.steering.behaviour import Behaviour, Sum
-from altiverse.actors.steering.cells import find_strongest
 from altiverse.actors.steering.forces import Agents
-from altiverse.actors.steering.grid import grid_of
 from altiverse.handles.guarded import Guarded
 from altiverse.startup.loading import load_kernels
 from skeleton.core.humanoid import Doubles, Ints
+from altiverse.actors.steering.neighbours import find_strongest
+from altiverse.startup.loading import load_kernels
+from altiverse_kernels.grid import grid_of
 
 LONGEST_STEP = 10.0  # seconds
 

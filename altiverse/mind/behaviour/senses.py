@@ -4,12 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from altiverse.body.mood.intent import Easing
 from altiverse.library.schema.senses import Sense
 from altiverse.state.coordinates import aim_point, focus
 from altiverse.state.tables import AT_POINT, NO_AIM, Nearby, Places, no_aims
+from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags, Ints
 from skeleton.core.maths import dot, length, smoothstep, sub, unit
@@ -35,8 +35,6 @@ class Noticed(NamedTuple):
     catching: Ints  # the program of the mood that it is exposed to
     exposure: Doubles  # from 0 to 1
     stared_at: Doubles  # the last time at which someone had been told to look at it
-    cell: NDArray[np.int64]
-    next_in_cell: Ints
 
     @classmethod
     def blank(cls, rows: int) -> "Noticed":
@@ -47,8 +45,6 @@ class Noticed(NamedTuple):
             catching=np.full(rows, -1, np.int32),
             exposure=np.zeros(rows),
             stared_at=np.full(rows, -1.0),
-            cell=np.zeros(rows, np.int64),
-            next_in_cell=np.zeros(rows, np.int32),
         )
 
 
@@ -59,11 +55,6 @@ class SenseWiring(NamedTuple):
     mood: Ints  # the program that `mood.NAME` and `target.mood.NAME` ask about
     fed: Ints  # the column of the fed values, which overrule any sense
     fallback: Doubles  # with nothing fed, and for a distance with no target
-
-
-@inlined
-def _cell(x: int, z: int) -> int:
-    return x * 1_000_003 + z * 7919
 
 
 @helper
@@ -80,17 +71,8 @@ def _looking(places: Places, gaze: Doubles, watcher: int, watched: int) -> float
     return smoothstep(0.7, 0.95, facing) * smoothstep(EARSHOT, EARSHOT / 2, distance)
 
 
-@inlined
-def _sort_into_cells(everyone: Ints, places: Places, noticed: Noticed, heads: Ints, now: float) -> None:
-    for bucket in range(len(heads)):
-        heads[bucket] = -1
-    for row in everyone:
-        x, z = math.floor(places.position[row, 0] / EARSHOT), math.floor(places.position[row, 2] / EARSHOT)
-        noticed.cell[row] = _cell(x, z)
-        bucket = noticed.cell[row] & (len(heads) - 1)
-        noticed.next_in_cell[row], heads[bucket] = heads[bucket], row
-        if noticed.gaze[row, 3] >= 0:
-            noticed.stared_at[int(noticed.gaze[row, 3])] = now
+def grid_for(rows: int) -> Grid:
+    return Grid.blank(rows, EARSHOT, most=_MOST_PER_CELL)
 
 
 @kernel
@@ -101,46 +83,41 @@ def notice(
     speaking: Flags,
     levels: Doubles,
     noticed: Noticed,
-    company: Nearby,
-    heads: Ints,
+    nearby: Nearby,
+    grid: Grid,
     now: float,
 ) -> None:
-    """Look round from each of `rows`. `heads` is scratch for the grid, and its length is a power of two."""
-    _sort_into_cells(everyone, places, noticed, heads, now)
+    """Look round from each of `rows`. `grid` holds `everyone`."""
+    for row in everyone:
+        if noticed.gaze[row, 3] >= 0:
+            noticed.stared_at[int(noticed.gaze[row, 3])] = now
     for row in rows:
-        x, z = places.position[row, 0], places.position[row, 2]
+        x, y, z = places.position[row, 0], places.position[row, 1], places.position[row, 2]
         nearest, nearest_distance, speaker, speaker_distance = -1, EARSHOT, -1, EARSHOT
         crowding, watched, catching, pressure = 0.0, 1.0 * (noticed.stared_at[row] == now), -1, 0.0
-        for neighbourhood in range(9):
-            cell = _cell(
-                math.floor(x / EARSHOT) + neighbourhood // 3 - 1, math.floor(z / EARSHOT) + neighbourhood % 3 - 1
-            )
-            following = heads[cell & (len(heads) - 1)]
-            for _ in range(_MOST_PER_CELL):
-                if following < 0:
-                    break
-                other, following = following, noticed.next_in_cell[following]
-                across, along = places.position[other, 0] - x, places.position[other, 2] - z
-                squared = across * across + along * along + (places.position[other, 1] - places.position[row, 1]) ** 2
-                if squared >= EARSHOT * EARSHOT or other == row or noticed.cell[other] != cell:
-                    continue
-                distance = math.sqrt(squared)
-                # Rows differ from world to world, so a tie goes by the seed.
-                if distance < nearest_distance or (
-                    distance == nearest_distance and places.seed[other] < places.seed[nearest]
-                ):
-                    nearest, nearest_distance = other, distance
-                if speaking[other] and distance < speaker_distance:
-                    speaker, speaker_distance = other, distance
-                crowding += 0.25 * smoothstep(3.5, 1.0, distance)
-                if watched < 1.0:
-                    watched = max(watched, _looking(places, noticed.gaze, other, row))
-                mood = noticed.strongest[other]
-                if mood >= 0 and levels[other, mood] >= _CATCHING_LEVEL:
-                    push = levels[other, mood] * smoothstep(4.0, 1.5, distance)
-                    if push > pressure:
-                        catching, pressure = mood, push
-        company.nearest[row], company.speaker[row] = nearest, speaker
+        for hit in range(gather(grid, (x, y, z), (EARSHOT, 0.0, EARSHOT))):
+            slot = grid.found[hit]
+            other, point = grid.owner[slot], grid.points[slot]
+            squared = (point[0] - x) ** 2 + (point[1] - y) ** 2 + (point[2] - z) ** 2
+            if squared >= EARSHOT * EARSHOT or other == row:
+                continue
+            distance = math.sqrt(squared)
+            # Rows differ from world to world, so a tie goes by the seed.
+            if distance < nearest_distance or (
+                distance == nearest_distance and places.seed[other] < places.seed[nearest]
+            ):
+                nearest, nearest_distance = other, distance
+            if speaking[other] and distance < speaker_distance:
+                speaker, speaker_distance = other, distance
+            crowding += 0.25 * smoothstep(3.5, 1.0, distance)
+            if watched < 1.0:
+                watched = max(watched, _looking(places, noticed.gaze, other, row))
+            mood = noticed.strongest[other]
+            if mood >= 0 and levels[other, mood] >= _CATCHING_LEVEL:
+                push = levels[other, mood] * smoothstep(4.0, 1.5, distance)
+                if push > pressure:
+                    catching, pressure = mood, push
+        nearby.nearest[row], nearby.speaker[row] = nearest, speaker
         general = noticed.general
         general[row, _SPEED] = math.hypot(places.velocity[row, 0], places.velocity[row, 2])
         general[row, _SPEAKING], general[row, _LISTENING] = speaking[row], speaker >= 0 and not speaking[row]

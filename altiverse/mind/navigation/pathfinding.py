@@ -5,32 +5,33 @@ import math
 import numpy as np
 
 from altiverse.body.locomotion.system import Locomotion
-from altiverse.mind.navigation.neighbours import WalkerGrid, fill, find_near
 from altiverse.mind.navigation.obstacles import Obstacles, Spot
 from altiverse.state.store import Store
+from altiverse_kernels.grid import Grid, fill, find_near
 from skeleton.core.humanoid import Ints
 
+_CELL = 3.0  # metres
 _FORESIGHT = 12.0  # metres within which a route is planned round people who stand; the rest are met as they come
 _LEEWAY = 0.1  # by which a walk may end nearer than it was asked to
 
 
 class Pathfinder:
     def __init__(self, store: Store, locomotion: Locomotion, obstacles: Obstacles) -> None:
-        self.grid = WalkerGrid.blank(0)  # as `crowd` last filled it
+        self.grid = Grid.blank(0, _CELL)  # as `crowd` last filled it
         self._grid_at: tuple[float, int] | None = None  # the time, and the revision of the store
         self._store = store
         self._locomotion = locomotion
         self._obstacles = obstacles
 
-    def crowd(self) -> WalkerGrid:
+    def crowd(self) -> Grid:
         """Where everyone is now."""
         store = self._store
-        if len(self.grid.cell) != store.capacity:
-            self.grid, self._grid_at = WalkerGrid.blank(store.capacity), None
+        if len(self.grid.owner) != store.capacity:
+            self.grid, self._grid_at = Grid.blank(store.capacity, _CELL), None
         if self._grid_at != (store.clock.now, store.revision):
             self._grid_at = store.clock.now, store.revision
             self._locomotion.place(store.clock.now)
-            fill(self.grid, store.avatar_rows, store.places.arrays.position)
+            fill(self.grid, store.places.arrays.position, store.avatar_rows)
         return self.grid
 
     def forget_crowd(self) -> None:
@@ -61,7 +62,7 @@ class Pathfinder:
 
     def _near(self, spot: Spot, radius: float) -> Ints:
         grid = self.crowd()
-        return np.sort(grid.found[: find_near(grid, *spot, radius)])
+        return np.sort(grid.owner[grid.found[: find_near(grid, spot[0], 0.0, spot[1], radius)]])
 
 
 def _ends_too_near(start: Spot, way: list[Spot], goal: Spot, within: float) -> bool:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from altiverse.mind.navigation.neighbours import WalkerGrid, list_near
 from altiverse.mind.navigation.routes import BODY_RADIUS, in_sight, slide
 from altiverse.state.tables import Places
+from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, kernel
 from skeleton.core.humanoid import Doubles, Ints
 from skeleton.core.maths import clamp, lerp, smoothstep
@@ -100,14 +100,14 @@ def _drive(plan: Record, track: Records, shapes: Doubles, now: float) -> None:
 
 @helper
 def _give_way(
-    plan: Record, row: int, grid: WalkerGrid, places: Places, shapes: Doubles, vx: float, vz: float, horizon: float
+    plan: Record, row: int, grid: Grid, places: Places, shapes: Doubles, vx: float, vz: float, horizon: float
 ) -> tuple[float, float]:
     """Bend a velocity so as to miss the people whom it would meet within `horizon` seconds."""
     x, y, z = places.position[row, 0], places.position[row, 1], places.position[row, 2]
     speed = math.hypot(vx, vz)
     sight, aside, slowed, nearest, toward_x, toward_z = min(1.5 + 2.0 * speed, 20.0), 0.0, 1.0, 1e9, 0.0, 0.0
-    for index in range(list_near(grid, x, z, sight)):
-        other = grid.found[index]
+    for index in range(gather(grid, (x, y, z), (sight, 0.0, sight))):
+        other = grid.owner[grid.found[index]]
         dx, dz = places.position[other, 0] - x, places.position[other, 2] - z
         if dx * dx + dz * dz > sight * sight or other == row or abs(places.position[other, 1] - y) > 1.5:
             continue
@@ -138,7 +138,7 @@ def _give_way(
 
 
 @helper
-def _walk(plan: Record, track: Records, row: int, grid: WalkerGrid, places: Places, shapes: Doubles, now: float) -> int:
+def _walk(plan: Record, track: Records, row: int, grid: Grid, places: Places, shapes: Doubles, now: float) -> int:
     (x, vx), (z, vz) = read(track[EAST], now), read(track[NORTH], now)
     last, target = int(plan.corners) - 1, int(plan.target)
     fleeing = 0.0
@@ -225,7 +225,7 @@ def _strays(plan: Record, track: Records, now: float) -> bool:
 @kernel
 def steer_all(
     rows: Ints,
-    grid: WalkerGrid,
+    grid: Grid,
     plans: Records,
     tracks: Records,
     places: Places,

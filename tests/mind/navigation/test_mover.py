@@ -8,7 +8,7 @@ import pytest
 
 from altiverse import AltiverseError, World
 from altiverse.events import Arrived, Footstep, Joined, Jumped, Moved, StanceChanged
-from altiverse.mind.navigation.neighbours import WalkerGrid, fill, find_near
+from altiverse_kernels.grid import Grid, fill, find_near
 
 
 @pytest.fixture
@@ -289,11 +289,11 @@ def test_the_grid_finds_everyone_near_a_spot_once():
     positions, everyone, grid = (
         random.uniform(-40, 40, (2000, 3)),
         np.arange(2000, dtype=np.int32),
-        WalkerGrid.blank(2000),
+        Grid.blank(2000, 3.0),
     )
-    fill(grid, everyone, positions)
+    fill(grid, positions, everyone)
     for x, z, radius in random.uniform((-40, -40, 0), (40, 40, 8), (50, 3)).tolist():
-        found = grid.found[: find_near(grid, x, z, radius)].tolist()
+        found = grid.owner[grid.found[: find_near(grid, x, 0.0, z, radius)]].tolist()
         near = np.flatnonzero(np.hypot(positions[:, 0] - x, positions[:, 2] - z) <= radius).tolist()
         assert set(near) <= set(found) and len(set(found)) == len(found) < 250
 

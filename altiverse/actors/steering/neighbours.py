@@ -1,25 +1,13 @@
-"""The kernels of the spatial grid: sorting points into cells, and finding those near a place.
-
-The grid wraps round in every direction, so it covers all of space with about as many cells as there are points.
-"""
+"""The kernels that look at an agent's neighbours."""
 
 import math
-from typing import NamedTuple
 
-from altiverse_kernels.jit import helper, inlined, kernel
-from skeleton.core.humanoid import Doubles, Flags, Ints
+from altiverse_kernels.grid import Grid, gather
+from altiverse_kernels.jit import inlined, kernel
+from skeleton.core.humanoid import Doubles, Ints
 from skeleton.core.maths import ZERO, Vec, add, dot, length, scale, sub, unit
 
 SEPARATION, ALIGNMENT, COHESION = range(3)
-
-
-class Grid(NamedTuple):
-    cell: float  # metres
-    shape: Ints  # cells along x, y and z
-    first: Ints  # (cells + 1,) where each cell's slots begin
-    owner: Ints  # (slots,) which point is in each slot
-    points: Doubles  # (slots, 3) in the order of the cells, so that neighbours lie together in memory
-    found: Ints  # (slots,) what `gather` found
 
 
 @inlined
@@ -30,52 +18,6 @@ def row(points: Doubles, index: int) -> Vec:
 @inlined
 def put(points: Doubles, index: int, v: Vec) -> None:
     points[index, 0], points[index, 1], points[index, 2] = v
-
-
-@helper
-def _span(low: float, high: float, cell: float, count: int) -> tuple[int, int]:
-    """The first cell that an interval touches on one axis, and how many, never the same one twice."""
-    first = math.floor(low / cell)
-    return first % count, min(math.floor(high / cell) - first + 1, count)
-
-
-@kernel
-def sort_into(grid: Grid, points: Doubles, among: Flags, cells: Ints) -> None:
-    """A counting sort of the points that `among` marks. `first` starts as zeros, and `cells` is scratch."""
-    for index in range(len(points)):
-        if among[index]:
-            cell = 0
-            for axis in (1, 2, 0):
-                cell = cell * grid.shape[axis] + math.floor(points[index, axis] / grid.cell) % grid.shape[axis]
-            cells[index] = cell
-            grid.first[cell] += 1
-    for cell in range(1, len(grid.first)):
-        grid.first[cell] += grid.first[cell - 1]
-    for index in range(len(points) - 1, -1, -1):
-        if among[index]:
-            grid.first[cells[index]] -= 1
-            slot = grid.first[cells[index]]
-            grid.owner[slot] = index
-            put(grid.points, slot, row(points, index))
-
-
-@helper
-def gather(grid: Grid, centre: Vec, half: Vec) -> int:
-    """Fill `grid.found` with the slots in every cell that a box touches, and return how many. Some lie outside it."""
-    wide, tall, deep = grid.shape[0], grid.shape[1], grid.shape[2]
-    x, across = _span(centre[0] - half[0], centre[0] + half[0], grid.cell, wide)
-    y, up = _span(centre[1] - half[1], centre[1] + half[1], grid.cell, tall)
-    z, along = _span(centre[2] - half[2], centre[2] + half[2], grid.cell, deep)
-    count = 0
-    for layer in range(y, y + up):
-        for line in range(z, z + along):
-            start = ((layer - tall * (layer >= tall)) * deep + line - deep * (line >= deep)) * wide
-            for column in range(x, x + across):
-                cell = start + column - wide * (column >= wide)
-                for slot in range(grid.first[cell], grid.first[cell + 1]):
-                    grid.found[count] = slot
-                    count += 1
-    return count
 
 
 @kernel
