@@ -21,7 +21,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from altiverse_kernels.cache import cache_folder, digest, keep, recall
-from altiverse_kernels.sources import fingerprint
+from altiverse_kernels.sources import code_fingerprint, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Signature = tuple[Any, ...]
@@ -33,6 +33,13 @@ KERNELS: list[Any] = []  # each that has been defined so far
 _OPTIONS = {"fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"}, "error_model": "numpy", "_nrt": False}
 
 
+def _layout(kind: Any) -> Any:
+    """A type's name leaves out the names of a tuple's fields, whose order the machine code depends on."""
+    if isinstance(kind, types.BaseNamedTuple):
+        return kind.instance_class.__module__, str(kind), kind.fields, list(map(_layout, kind.types))
+    return str(kind)
+
+
 class KernelCache(NullCache):  # type: ignore[misc]
     """A kernel's machine code on disk. Each signature has a file and there is no index, so writers cannot clash."""
 
@@ -40,13 +47,18 @@ class KernelCache(NullCache):  # type: ignore[misc]
         function, self._kernel = kernel.py_func, kernel
         self.name = f"{function.__module__}.{function.__name__}"
         self.folder = cache_folder().absolute() / "kernels"
-        machine = sys.implementation.cache_tag, numba.__version__, kernel.targetctx.codegen().magic_tuple()
-        settings = bool(numba.config.BOUNDSCHECK), int(numba.config.OPT), function.__code__.co_firstlineno
-        self.version = f"{self.name}-{digest((machine, settings, fingerprint(function.__module__)))}"
+        self.sources = fingerprint(function.__module__)
         self._held: set[str] = set()  # the files whose code the kernel has, or that it is about to compile
 
+    @functools.cached_property
+    def version(self) -> str:
+        """Worked out late, since a kernel may name what is defined below it."""
+        machine = sys.implementation.cache_tag, numba.__version__, self._kernel.targetctx.codegen().magic_tuple()
+        settings = bool(numba.config.BOUNDSCHECK), int(numba.config.OPT), fingerprint(__name__)
+        return f"{self.name}-{digest((machine, settings, code_fingerprint(self._kernel.py_func)))}"
+
     def path(self, signature: Signature) -> Path:
-        return self.folder / f"{self.version}-{digest(signature)}.nbc"
+        return self.folder / f"{self.version}-{digest(list(map(_layout, signature)))}.nbc"
 
     def preload(self, file: str) -> bool:
         """Load one of this kernel's files ahead of the call that needs it. False if it cannot be had."""
@@ -83,7 +95,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 
 def kernel(function: Function) -> Function:
-    """Compile an entry point that Python calls. Its cache is keyed by every source file that it draws on."""
+    """Compile an entry point that Python calls. Its cache is keyed by all the code and constants that it draws on."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     with contextlib.suppress(OSError):  # with no source to read, as in a frozen app, it compiles at every start
         compiled._cache = KernelCache(compiled)

@@ -4,7 +4,12 @@ import ast
 import functools
 import hashlib
 import importlib.util
+import inspect
 from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import numpy as np
 
 _ROOT = Path(__file__).resolve().parent.parent
 _PACKAGES = ("altiverse", "altiverse_kernels", "hfusm", "skeleton", "face")
@@ -22,6 +27,45 @@ def fingerprint(module: str) -> str:
     for name in modules:
         modules += [imported for imported in _read(name)[1] if imported not in modules]
     return hashlib.sha256(b"".join(_read(name)[0] for name in modules)).hexdigest()[:16]
+
+
+def code_fingerprint(function: Any) -> str:
+    """Of a function's bytecode, and of the helpers and constants that it names, which numba compiles in with it."""
+    reached = [function]
+    for caller in reached:
+        reached += [callee for callee in _inspect(caller)[1] if callee not in reached]
+    return hashlib.sha256(b"".join(_inspect(caller)[0] for caller in reached)).hexdigest()[:16]
+
+
+@functools.cache
+def _inspect(function: Any) -> tuple[bytes, list[Any]]:
+    """The hash of a function and its constants, and the functions of ours that it names."""
+    callees: dict[Any, None] = {}
+
+    def describe(value: Any, names: tuple[str, ...]) -> Any:
+        """`names` are all the attributes that the code which refers to `value` can take of it."""
+        value = getattr(value, "py_func", value)
+        if isinstance(value, CodeType):
+            constants = [constant for constant in value.co_consts if constant != function.__doc__]
+            named = [function.__globals__.get(name) for name in value.co_names]
+            return value.co_code, value.co_names, describe((constants, named), value.co_names)
+        if isinstance(value, tuple | list):
+            return getattr(value, "_fields", ()), [describe(part, names) for part in value]
+        if isinstance(value, np.ndarray):
+            return str(value.dtype), value.shape, value.tobytes()
+        home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None) or ""
+        if home.partition(".")[0] not in _PACKAGES and home != function.__module__:
+            return getattr(value, "__name__", None) or repr(sorted(value) if isinstance(value, frozenset) else value)
+        if inspect.ismodule(value):
+            return [describe(vars(value).get(name), ()) for name in names]
+        if inspect.isfunction(value):
+            callees[value] = None
+            return home, value.__name__
+        # A named tuple's class is its fields. Anything else, such as an intrinsic, depends on all of its file.
+        return (home, value.__name__, value._fields) if hasattr(value, "_fields") else fingerprint(home)
+
+    parts = function.__code__, function.__defaults__, [cell.cell_contents for cell in function.__closure__ or ()]
+    return hashlib.sha256(repr(describe(parts, ())).encode()).digest(), list(callees)
 
 
 @functools.cache

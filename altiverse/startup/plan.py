@@ -28,10 +28,10 @@ class Plan:
 
     @classmethod
     def of(cls, rehearsal: str) -> "Plan":
-        """It lies beside the kernels, and is named by their versions."""
+        """It lies beside the kernels, and is named by their versions and by the sources that define their arguments."""
         caches = list(filter(None, map(cache_of, KERNELS)))
         folder = caches[0].folder if caches else cache_folder().absolute() / "kernels"
-        return cls(folder / f"{rehearsal}-{digest(sorted(cache.version for cache in caches))}.plan")
+        return cls(folder / f"{rehearsal}-{digest(sorted(cache.version + cache.sources for cache in caches))}.plan")
 
     def write(self, calls: Iterable[Call]) -> None:
         stored = [(kernel, cache, signature) for kernel, signature in calls if (cache := cache_of(kernel))]

@@ -175,6 +175,28 @@ def test_a_constant_behind_a_re_export_makes_the_cache_stale_and_old_files_go(wa
     assert (old.exists(), recent.exists(), stranger.exists()) == (False, True, True)
 
 
+def test_a_change_that_no_kernel_draws_on_compiles_nothing(warm):
+    with (warm.code / "skeleton" / "gains" / "values.py").open("a") as file:
+        file.write("UNUSED = 1\n")
+    assert warm.play(CORES=1)[0] == RIGHT
+    assert warm.compiles() == []
+
+
+def test_reordering_the_fields_of_an_argument_makes_the_cache_stale(cold):
+    source = """
+from collections import namedtuple
+from altiverse_kernels.jit import kernel
+Pair = namedtuple("Pair", "{}")
+@kernel
+def gap(pair):
+    return pair.high - pair.low
+"""
+    for fields in ("low high", "high low"):
+        (cold.code / "skeleton" / "pairs.py").write_text(source.format(fields))
+        call = "from skeleton.pairs import *; print(gap(Pair(low=1, high=3))); sys.exit()"
+        assert cold.play(BEFORE=call)[0] == 2
+
+
 def test_nothing_is_written_to_the_install_and_no_cache_is_needed(cold):
     cold.cache.write_text("a file, under which even root can make nothing")
     before = sorted(cold.code.rglob("*"))
