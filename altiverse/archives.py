@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from face.cache import mark_used, trim
+from altiverse_kernels.cache import mark_used, trim
 
 FOLDER_LIMIT = 64_000_000  # bytes
 

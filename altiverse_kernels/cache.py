@@ -3,12 +3,15 @@
 import contextlib
 import hashlib
 import os
+import shutil
+import time
 import uuid
 from pathlib import Path
 
 import platformdirs
 
 _CHECKSUM_SIZE = 32
+_ABANDONED = 3600.0  # seconds after which a draft's writer is taken to have been killed
 
 
 def cache_folder() -> Path:
@@ -41,6 +44,29 @@ def recall(path: Path) -> bytes | None:
     checksum, data = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
     if hashlib.sha256(data).digest() != checksum:
         return None
-    with contextlib.suppress(OSError):
-        os.utime(path)  # what has long gone unused is pruned
+    mark_used(path)
     return data
+
+
+def mark_used(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(path)
+
+
+def trim(folder: Path, limit: int) -> None:
+    """Remove the files that have gone longest unused until `limit` bytes are left, but never the latest."""
+    files = []
+    with contextlib.suppress(OSError):
+        for path in list(folder.iterdir()):
+            with contextlib.suppress(OSError):  # another process may be trimming too
+                status = path.stat()
+                if not path.name.startswith("tmp"):
+                    files.append((status.st_mtime_ns, status.st_size, path))
+                elif time.time() - status.st_mtime > _ABANDONED:
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+    total = sum(size for _, size, _ in files)
+    for _, size, path in sorted(files)[:-1]:
+        if total > limit:
+            with contextlib.suppress(OSError):
+                path.unlink(missing_ok=True)
+                total -= size

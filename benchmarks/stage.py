@@ -60,9 +60,7 @@ def main() -> None:
     step = milliseconds(lambda: stage.world.step(1 / 60), 120)
     own = milliseconds(lambda: stage._draw(1 / 60), 120)
     in_turns = milliseconds(lambda: stage._frame(None), 120) - own
-    print(
-        f"{len(stage.renderer.drawn)} in view: World.step {step:.1f} ms, Stage {own:.1f} ms ({own / step:.2f} of a step)"
-    )
+    print(f"{len(stage.renderer.drawn)} in view: World.step {step:.1f} ms, Stage {own:.1f} ms ({own / step:.2f} of it)")
     print(f"World.step while those under 45 pixels take turns to be posed: {in_turns:.1f} ms")
     stage.close()
 

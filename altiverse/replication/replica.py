@@ -134,7 +134,7 @@ class Replica:
                 continue
             self._timed[channel] = time
             if isinstance(told.event, events.GesturePlayed):
-                self._roster.body.poser.takes.retime(self._row, told.event.take, time - told.event.age)
+                self._roster.body.poser.playbacks.retime(self._row, told.event.take, time - told.event.age)
             else:
                 event = msgspec.structs.replace(told.event, time=time)
                 if isinstance(event, events.Moved):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from altiverse.errors import log
-from altiverse.events import Target
+from altiverse.events import Event, Target
 from altiverse.models.model import Appearance, Model
 from altiverse.state.clock import Clock
 from altiverse.state.dispatcher import Dispatcher

@@ -15,8 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from altiverse_kernels.cache import cache_folder
-from face.cache import mark_used, trim
+from altiverse_kernels.cache import cache_folder, mark_used, trim
 from face.lipsync.track import Track, duration_of, pack, splice, unpack
 from face.muscles import FaceError
 
@@ -102,7 +101,7 @@ class Analysis:
         if self._cancelled or getattr(sys, "frozen", False):
             raise OSError("it was cancelled" if self._cancelled else "a frozen program has no Python to run it")
         # -P keeps the game's folder, where a face.py may lie, off the path.
-        search = [str(Path(__file__).resolve().parent.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+        search = [str(Path(__file__).resolve().parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(search), "OPENBLAS_NUM_THREADS": "1"}
         request = {"audio": str(self.path), "text": self.text, "wav": wav and str(wav)}
         with subprocess.Popen(

@@ -121,7 +121,7 @@ def test_a_save_that_is_caught_half_way_does_not_lose_the_state(tmp_path):
         assert any('"dead" is unreachable' in warning.message for warning in session.warnings)
         path.write_text("")
         look_again(session, 2)
-        assert len(session.script.machine.states) == 1, "a file that stays empty is meant"
+        assert len(session.program.machine.states) == 1, "a file that stays empty is meant"
 
 
 def test_a_pack_offers_each_kind_and_a_pose_may_be_removed_while_it_is_held(tmp_path):
@@ -161,7 +161,7 @@ def test_every_built_in_subject_can_be_painted_with_its_controls():
             panels.paint_drivers(right, session)
             names = {control.name for control in left.controls + right.controls}
             wanted = {"level", f"show {subject.kind}/{subject.name}"}
-            if script := session.script:
+            if script := session.program:
                 wanted |= {f"input {name}" for name in script.machine.inputs.keys() - {"level"}}
                 wanted |= {f"state {path}" for path in script.machine.paths if path}
                 wanted |= {f"send {event}" for event in script.machine.events}

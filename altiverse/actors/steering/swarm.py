@@ -7,12 +7,11 @@ from altiverse import checks
 from altiverse.actors.steering import arrays
 from altiverse.actors.steering.behaviour import Behaviour, Sum
 from altiverse.actors.steering.forces import Agents
+from altiverse.actors.steering.neighbours import find_strongest
 from altiverse.handles.guarded import Guarded
 from altiverse.startup.loading import load_kernels
-from skeleton.core.humanoid import Doubles, Ints
-from altiverse.actors.steering.neighbours import find_strongest
-from altiverse.startup.loading import load_kernels
 from altiverse_kernels.grid import grid_of
+from skeleton.core.humanoid import Doubles, Ints
 
 LONGEST_STEP = 10.0  # seconds
 

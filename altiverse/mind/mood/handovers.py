@@ -30,16 +30,16 @@ class HandOvers:
         if take and causes != OWN:
             self._of_takes[take] = causes
 
-    def causes(self, performance: "MachineInstance") -> tuple[Cause, ...]:
+    def causes(self, instance: "MachineInstance") -> tuple[Cause, ...]:
         """Why a machine does what it is doing."""
-        keepers = self._keepers(performance)
+        keepers = self._keepers(instance)
         others = tuple(cause for cause in keepers if cause is not None)
-        return others + self._prompts(performance) if None in keepers else others
+        return others + self._prompts(instance) if None in keepers else others
 
-    def hand_over(self, performance: "MachineInstance", mood: str | dict[str, float], target: Target) -> None:
-        row, mind, is_named = performance.row, self._mind, isinstance(mood, str)
-        keepers, moods = self._keepers(performance), {mood: 1.0} if isinstance(mood, str) else mood
-        for cause in dict.fromkeys(self.causes(performance)):
+    def hand_over(self, instance: "MachineInstance", mood: str | dict[str, float], target: Target) -> None:
+        row, mind, is_named = instance.row, self._mind, isinstance(mood, str)
+        keepers, moods = self._keepers(instance), {mood: 1.0} if isinstance(mood, str) else mood
+        for cause in dict.fromkeys(self.causes(instance)):
             replacing = is_named and cause in keepers
             if isinstance(cause, Effect):
                 mind.inductions.lead(cause, moods, replacing, target)
@@ -47,7 +47,7 @@ class HandOvers:
                 mind.empathy.lead(row, cause, moods, replacing)
             else:
                 for name, level in moods.items():
-                    level = self._own_level(performance, len(keepers) > 1) if is_named else level
+                    level = self._own_level(instance, len(keepers) > 1) if is_named else level
                     if cause is None or self._is_welcome(row, name, level, cause, cause in keepers):
                         envelope = None if name == IDLE else Envelope(name, level, self._store.clock.now, target=target)
                         mind.choose_mood(row, envelope, mix=not is_named)
@@ -60,19 +60,19 @@ class HandOvers:
         rule = inductions.rule(row, mood, item, inductions.senders.stranger(item.id))
         return rule in ("allow", "force") and (not plays_it or mood == IDLE or not level)
 
-    def _own_level(self, performance: "MachineInstance", is_also_induced: bool) -> float:
-        if performance.take:
+    def _own_level(self, instance: "MachineInstance", is_also_induced: bool) -> float:
+        if instance.active:
             return 1.0
-        chosen = self._mind.moods.chosen(performance.row).get(performance.runner.program.name)
+        chosen = self._mind.moods.chosen(instance.row).get(instance.runner.program.name)
         if chosen and is_also_induced:
             return chosen.at(self._store.clock.now)
-        return float(performance.runner.run.level[performance.instance])
+        return float(instance.runner.run.level[instance.instance])
 
-    def _keepers(self, performance: "MachineInstance") -> tuple[Cause, ...]:
+    def _keepers(self, instance: "MachineInstance") -> tuple[Cause, ...]:
         """What has the machine running. A choice that an induction outweighs does not count."""
-        row, mind, mood = performance.row, self._mind, performance.runner.program.name
-        if performance.take:
-            return self._of_takes.get(performance.take, OWN)
+        row, mind, mood = instance.row, self._mind, instance.runner.program.name
+        if instance.active:
+            return self._of_takes.get(instance.active, OWN)
         if mood == IDLE:
             return OWN
         effects = [effect for effect in mind.inductions.effects(row) if effect.mood == mood and effect.level]
@@ -80,10 +80,10 @@ class HandOvers:
         is_own = chosen and all(chosen.at(self._store.clock.now) >= effect.level for effect in effects)
         return (*effects, *([catch] if catch and mood in catch.moods else ()), *(OWN if is_own else ()))
 
-    def _prompts(self, performance: "MachineInstance") -> tuple[Cause, ...]:
+    def _prompts(self, instance: "MachineInstance") -> tuple[Cause, ...]:
         """What has steered a machine of the avatar's own: an event, or a variable that it reads."""
-        if performance.prompts != OWN:
-            return performance.prompts
-        inputs = performance.runner.program.machine.inputs
-        setters = self._mind.inductions.setters(performance.row)
+        if instance.prompts != OWN:
+            return instance.prompts
+        inputs = instance.runner.program.machine.inputs
+        setters = self._mind.inductions.setters(instance.row)
         return tuple(effect for name, effect in setters.items() if name in inputs) or OWN
