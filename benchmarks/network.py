@@ -212,19 +212,27 @@ def measure_phase(joiners=10, seeks=60):
             owner.find("dancing").play("dance", loop=True)
             circling, pairs = owner.spawn("circling", autonomous=False), []
 
-            def watch(late=None):
-                circling.move((math.cos(owner.time), 0, math.sin(owner.time)))
-                if late:
-                    pairs.append((bones_of(early), bones_of(late)))
+            def run(seconds, *late, watched=False):
+                """Each frame is as long as it took, as in a game."""
+                end = owner.time + seconds
+                while owner.time < end:
+                    circling.move((math.cos(owner.time), 0, math.sin(owner.time)))
+                    dt = time.monotonic() - began - owner.time
+                    for world in (owner, early, *late):
+                        world.step(dt)
+                    if watched:
+                        pairs.append((bones_of(early), bones_of(*late)))
+                    time.sleep(1 / 60)
 
-            for late in [World() for _ in range(joiners)]:
+            latecomers, began = [World() for _ in range(joiners)], time.monotonic()
+            for late in latecomers:
                 with late:
-                    play([owner, early], 0.7, watch)
+                    run(0.7)
                     late.connect(relay.url)
                     while len(late.avatars) < 4:
-                        play([owner, early, late], 1 / 30, watch)
-                    play([owner, early, late], 1, watch)
-                    play([owner, early, late], 1, partial(watch, late))
+                        run(0.01, late)
+                    run(1, late)
+                    run(1, late, watched=True)
         print_gaps("a late joiner, in its second second", pairs)
         with Replay(path) as replay:
             played, pairs = [], []

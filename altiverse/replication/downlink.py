@@ -1,5 +1,6 @@
 """Takes a relay's messages into a world: who comes and goes, who owns what, and what they do."""
 
+import functools
 import math
 import time
 from collections.abc import Callable
@@ -152,6 +153,7 @@ class Downlink:
             )
         told = [self._told(entry, story.offset) for entry in story.entries]
         replica, heard = self._replicas.get(id), 0
+        is_new = replica is None
         if replica is None or replica.life != story.life:
             standing = {each.event.channel: each.event for each in told if each.sequence in story.standing}
             presence = standing.get(PRESENCE)
@@ -171,6 +173,8 @@ class Downlink:
         replica.halt_at = math.inf if snapshot.live else self._wall + _BLIND_WALK
         replica.reconcile(story, told, self._wall, heard)
         replica.keep_time(story.offset / 1000, self.shift)
+        if is_new:  # before its feet are first put down
+            self._store.at(self._store.now, functools.partial(replica.keep_step, self.shift + DELAY))
 
     def _differs(self, id: str, presence: events.Joined | events.ItemAdded) -> bool:
         handle = self._roster.handles.get(id)

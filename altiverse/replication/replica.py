@@ -20,6 +20,8 @@ from altiverse.state.clock import Timer
 _UNKNOWN = -1  # a sequence number that no owner gives
 _LONGEST_HOLD = 10.0  # seconds
 _AGE_ERROR = 0.02  # seconds by which an avatar's age may be out before it is corrected
+_JITTER, _CORRECTION = 0.1, 0.4  # an error of under so many seconds is corrected by this share at a time
+_NEW = 1.0  # seconds after we meet it in which any error is corrected whole, as our clock may be new too
 _STEP_ERROR = 0.001  # seconds by which a walk or a loop may be out likewise
 _PLACE_WAIT, _RUNNING = 0.5, 6.0  # seconds, and metres a second
 _HANDLING = (events.Grabbed, events.Released, events.Used)
@@ -70,6 +72,7 @@ class Replica:
         self._endings: dict[str, tuple[Event, Timer]] = {}
         self._last_due = -math.inf
         self._lines = LateLines(self._store, self._row, since)
+        self._met = self._store.now
         self._offset = 0.0  # from its owner's time to the relay's clock
         self._timed: dict[str, float] = {}  # by channel, for walks and loops: the time that the body takes each to have
 
@@ -130,16 +133,15 @@ class Replica:
                 del self._timed[channel]
                 continue
             time = round(max(told.owner_time + self._offset + shift, now - _OLDEST), 6)
-            if channel in waiting or time > now or abs(time - taken) <= _STEP_ERROR:
+            if channel in waiting or abs(time - taken) <= _STEP_ERROR:
                 continue
+            if now > self._met + _NEW and abs(time - taken) < _JITTER:
+                time = round(taken + _CORRECTION * (time - taken), 6)
             self._timed[channel] = time
             if isinstance(told.event, events.GesturePlayed):
                 self._roster.body.poser.playbacks.retime(self._row, told.event.take, time - told.event.age)
             else:
-                event = msgspec.structs.replace(told.event, time=time)
-                if isinstance(event, events.Moved):
-                    event.teleported = False
-                perform_safely(self._roster, self._row, event, over=True)
+                perform_safely(self._roster, self._row, _extrapolated(told.event, now - time, now), over=True)
 
     def halt(self) -> None:
         """Stop where it is, rather than walk on for ever along its last course."""
@@ -294,6 +296,15 @@ def _runs_on(event: Event) -> bool:
     if isinstance(event, events.Moved):
         return any(event.velocity)
     return isinstance(event, events.Paced) and not event.closes
+
+
+def _extrapolated(event: Event, seconds: float, now: float) -> Event:
+    """A course or a pace as it is after these seconds, which may be below 0."""
+    if isinstance(event, events.Paced):
+        return events.Paced((event.phase + event.rate * seconds) % 1.0, event.rate, time=now)
+    assert isinstance(event, events.Moved)
+    x, y, z = (at + rate * seconds for at, rate in zip(event.position, event.velocity, strict=True))
+    return events.Moved((x, y, z), event.velocity, event.heading, time=now)
 
 
 def _carries_on(had: Event, event: Event) -> bool:
