@@ -27,7 +27,7 @@ from skeleton.core.humanoid import BONE
 
 FASTEST = 100.0  # metres a second
 _ADVICE = {
-    "id model autonomous": "it is chosen in `World.spawn`",
+    "name id model autonomous": "it is chosen in `World.spawn`",
     "removed": "call `world.remove`",
     "velocity": "call `move`",
     "moods chosen_moods": "call `set_mood`",
@@ -40,7 +40,7 @@ _ADVICE = {
 }
 
 
-class Avatar(Placed, fixed="id removed", advice=_ADVICE):
+class Avatar(Placed, fixed="id name removed", advice=_ADVICE):
     """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
 
     Calls that would change a remote avatar raise, except `induce`.

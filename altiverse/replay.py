@@ -46,6 +46,7 @@ class Replay(
         self._timers: deque[Timer] = deque()
         self._origin = 0.0  # the world's time at which the recording begins
         self._next = 0
+        self._driving = False
         if self.recording.about.packs != digest_of(self.world.library):
             self._store.warn_once(f"{path} was recorded with other content packs: what we lack is skipped")
         self.world.links.append(self)
@@ -73,7 +74,7 @@ class Replay(
         """Play on for `dt` seconds of the viewer's time. It stops at the end."""
         span = checks.number("dt", dt, 0) * (0.0 if self.paused else self._speed)
         if 0 <= span <= _LONGEST_RUN:
-            self.world.step(min(span, self.duration - self.time))
+            self._step_world(min(span, self.duration - self.time))
         elif span > 0 or self.time > 0:
             self.seek(min(max(self.time + span, 0.0), self.duration))
 
@@ -85,6 +86,11 @@ class Replay(
         self._run_to(time)
 
     def receive(self, until: float) -> None:
+        if not self._driving and until > self._store.now + 1e-6 and (self.paused or self._speed != 1):
+            self._store.warn_once(
+                "a replay's `paused` and `speed` apply to `replay.step`, but its world is being stepped directly; "
+                "under a Stage, set `application.paused` or `application.time_scale`"
+            )
         records = self.recording.records
         while self._timers and self._timers[0].action is None:
             self._timers.popleft()
@@ -112,13 +118,20 @@ class Replay(
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _step_world(self, dt: float) -> None:
+        self._driving = True
+        try:
+            self.world.step(dt)
+        finally:
+            self._driving = False
+
     def _run_to(self, time: float) -> None:
         while (coarse := time - _PRE_ROLL - self.time) > 1e-5:
-            self.world.step(min(coarse, 600.0))
+            self._step_world(min(coarse, 600.0))
         left = max(time - self.time, 0.0)
         steps = max(math.ceil(left / _PRE_ROLL_STEP), 1)
         for _ in range(steps):
-            self.world.step(left / steps)
+            self._step_world(left / steps)
 
     def _clear(self) -> None:
         while self._timers:

@@ -53,7 +53,7 @@ class Link(Protocol):
     def close(self) -> None: ...
 
 
-class World(Guarded, fixed="library cast roster body mind voice links", advice=_ADVICE):
+class World(Guarded, fixed="library store roster body mind voice links", advice=_ADVICE):
     """Later packs in `content` override earlier ones, and all override the built-in one.
 
     With `reload=True`, saved changes to the packs take effect while the world runs.
@@ -151,7 +151,7 @@ class World(Guarded, fixed="library cast roster body mind voice links", advice=_
         """Add an avatar. With an `id` that is here already, that avatar is returned: clients share it."""
         event = Joined(
             checks.text("an avatar's name", name, 100),
-            self._next_seed(name, id),
+            self._next_seed(name, None if id is None else checks.text("an id", id, 64)),
             DEFAULT_MODEL if model is None else self.load_model(model).key,
             checks.flag("autonomous", autonomous),
             checks.to_millimetres(checks.point("position", position)),

@@ -11,6 +11,7 @@ import msgspec
 
 from altiverse import checks, events
 from altiverse.events import Event
+from altiverse.handles.guarded import Guarded
 from altiverse.library.library import Library
 from altiverse.library.packs import find_files
 from altiverse.library.schema.kinds import Space
@@ -39,7 +40,7 @@ def digest_of(library: Library) -> str:
     return digest.hexdigest()
 
 
-class Connection:
+class Connection(Guarded, fixed="url client", advice={"url token space": "call `world.connect` again"}):
     """Made by `World.connect`. It comes back by itself after a cut, until it is closed or refused for good."""
 
     def __init__(self, world: "World", url: str, token: str | None) -> None:
