@@ -7,7 +7,9 @@ import numpy as np
 from altiverse.body.head.system import HeadSystem
 from altiverse.body.locomotion.system import Locomotion
 from altiverse.body.mood.states import States
+from altiverse.body.pose import finishing, layering
 from altiverse.body.pose.markers import Markers
+from altiverse.body.pose.pipeline import Pipeline, PoseStage
 from altiverse.body.pose.poser import Poser
 from altiverse.body.update_lod import UpdateLod
 from altiverse.events import Joined, Left
@@ -24,6 +26,18 @@ class BodySystem:
         self.poser = Poser(store)
         self.head = HeadSystem(store)
         self.update_lod = UpdateLod(store)
+        self.pipeline = Pipeline(  # as the table in docs/layers.md
+            PoseStage("gait", lambda _, dt: self.locomotion.stride(store.clock.now, dt)),  # its track has no past
+            PoseStage("mood_poses", self.poser.blend, layering.MOOD_POSES),
+            PoseStage("gestures", self.poser.blend, layering.GESTURES),
+            PoseStage("lean", self.poser.blend, layering.LEAN),
+            PoseStage("feet", self.locomotion.plant),
+            PoseStage("breath", self.poser.finish, finishing.BREATH),
+            PoseStage("gaze", self.poser.finish, finishing.GAZE),
+            PoseStage("reach", self.poser.finish, finishing.REACH),
+            PoseStage("self_avoidance", self.poser.finish, finishing.SELF_AVOIDANCE),
+            PoseStage("face", self.head.express),
+        )
         self._store, self._markers = store, Markers(store)
         self.find_company: Callable[[Ints], None] = lambda rows: None  # for those who have had no tick yet
         self._met: set[int] = set()  # the rows of those who were about before they came here, and are not yet posed
@@ -34,7 +48,7 @@ class BodySystem:
         self.locomotion.move(now, dt)
         self.poser.playbacks.catch_up(dt)
         if self._met:
-            self._pre_roll(now - dt, now)
+            self._pre_roll(now - dt)
         for rows, elapsed in self.update_lod.batches(dt):
             with self._store.narrowed_to(rows):
                 self._pose(now, elapsed)
@@ -43,7 +57,7 @@ class BodySystem:
         if event.time < self._store.clock.now - _PRE_ROLL / 2:
             self._met.add(row)
 
-    def _pre_roll(self, until: float, now: float) -> None:
+    def _pre_roll(self, until: float) -> None:
         """Go through their last second unseen, so that a head is already turned and a hand is already there."""
         rows, self._met, dt = np.array(sorted(self._met), np.int32), set(), _PRE_ROLL / _PRE_ROLL_STEPS
         self.find_company(rows)
@@ -52,16 +66,9 @@ class BodySystem:
                 then = until - left * dt
                 self.states.update(then)
                 self.head.attend(then, dt)
-                self.locomotion.stride(now, dt)  # its track has no past
-                self.poser.blend(then, dt)
-                self.locomotion.plant(now, dt)
-                self.poser.finish(then, dt)
+                self.pipeline.run(then, dt, built_in_only=True)
 
     def _pose(self, now: float, dt: float) -> None:
         self.states.update(now)
         self.head.attend(now, dt)
-        self.locomotion.stride(now, dt)
-        self.poser.blend(now, dt)
-        self.locomotion.plant(now, dt)
-        self.poser.finish(now, dt)
-        self.head.express(now, dt)
+        self.pipeline.run(now, dt)

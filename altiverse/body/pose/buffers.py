@@ -20,6 +20,7 @@ BEARING = np.dtype(
         ("strain", "f8", (3, 3)),  # the spine's further turn for a hand's sake: glides, of a rotation vector
         ("moving", *GLIDE),  # 1 while it is under way, when the gait needs the arms
         ("accent", *VECTOR),  # how far gestures have turned the head, as a rotation vector
+        ("steer", "f8"),  # radians that the chest is to turn toward its gestures' targets
         ("strained", "?"),
         ("takes", "i4"),  # how many of its slots are in use
     ],

@@ -23,6 +23,8 @@ from skeleton.ik.self_collision import keep_clear, volumes
 from skeleton.ik.spine_assist import ASSIST_HALF_LIFE, assist_reach, assist_toward, firmness, near_limits
 from skeleton.ik.two_bone_arm import HALF_LIFE, reach
 
+BREATH, GAZE, REACH, SELF_AVOIDANCE = 1, 2, 4, 8  # the parts of `finish_poses`
+
 
 @inlined
 def _target(places: Placement, view: Viewpoint, hand: Record) -> Vec:
@@ -38,27 +40,29 @@ def finish_poses(
     attention: Attention,
     posture: Posture,
     dt: float,
+    parts: int,
 ) -> None:
-    """Breathe, look, reach, keep the arms out of the body, and place every bone."""
+    """Breathe, look, reach and keep the arms out of the body, as far as `parts` says. Then place every bone."""
     looking, reaching, assisting = gaze_pace(dt), ease(HALF_LIFE, dt), ease(ASSIST_HALF_LIFE, dt)
     for row in rows:
         model, state, view = places.model[row], buffers.bearings[row], viewpoint(places, row)
         body, offsets = bodies.physiques[model], bodies.offsets[model]
         pose, rotations, positions = posture.pose[row], posture.rotations[row], posture.positions[row]
-        if attention.breath[row] != 0.0:
+        if parts & BREATH and attention.breath[row] != 0.0:
             breathe(pose, attention.breath[row] + 0.0)
 
         place(pose, offsets, body, rotations, positions, HIPS, LEFT_EYE)
-        point = attention.gaze_point[row, 0], attention.gaze_point[row, 1], attention.gaze_point[row, 2]
-        # From level with the eyes, but above the neck: that stays put as the head turns.
-        eyes = add(get_vec(positions, HEAD), rotate(rotation_of(rotations, HEAD), (0.0, body["eye_level"], 0.0)))
-        ask = attention.gaze_weight[row] + 0.0, attention.head_share[row] + 0.0, body["eye_share"]
-        nod, shake, tilt = scale(get_vec(attention.head_motion, row), math.pi / 180.0)
-        sight, chest = sub(in_body(view, point), eyes), rotation_of(rotations, UPPER_CHEST)
-        turn_head(state["gaze"], pose, chest, sight, ask, vec(state["accent"]), (nod, shake, -tilt), looking)
-        place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
+        if parts & GAZE:
+            point = attention.gaze_point[row, 0], attention.gaze_point[row, 1], attention.gaze_point[row, 2]
+            # From level with the eyes, but above the neck: that stays put as the head turns.
+            eyes = add(get_vec(positions, HEAD), rotate(rotation_of(rotations, HEAD), (0.0, body["eye_level"], 0.0)))
+            ask = attention.gaze_weight[row] + 0.0, attention.head_share[row] + 0.0, body["eye_share"]
+            nod, shake, tilt = scale(get_vec(attention.head_motion, row), math.pi / 180.0)
+            sight, chest = sub(in_body(view, point), eyes), rotation_of(rotations, UPPER_CHEST)
+            turn_head(state["gaze"], pose, chest, sight, ask, vec(state["accent"]), (nod, shake, -tilt), looking)
+            place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
         hands = buffers.hands[row]
-        if state["strained"] or near_limits(hands[0]) or near_limits(hands[1]):
+        if parts & REACH and (state["strained"] or near_limits(hands[0]) or near_limits(hands[1])):
             targets = _target(places, view, hands[0]), _target(places, view, hands[1])
             firm = firmness(hands[0], hands[0]["aim"][3] != NO_AIM), firmness(hands[1], hands[1]["aim"][3] != NO_AIM)
             twisted = state["lean"]["twist"][0] + state["gaze"]["spine_yaw"][0]
@@ -66,14 +70,15 @@ def finish_poses(
             state["strained"] = assist_reach(state["strain"], pose, rotations, goal, assisting)
             if state["strained"]:
                 place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
-        yaw, pitch = turn_eyes(state["gaze"], pose, rotation_of(rotations, HEAD), body["eye_range"])
-        posture.eye_angles[row, 0], posture.eye_angles[row, 1] = math.degrees(yaw), math.degrees(pitch)
+        if parts & (GAZE | REACH):  # either may have moved the head
+            yaw, pitch = turn_eyes(state["gaze"], pose, rotation_of(rotations, HEAD), body["eye_range"])
+            posture.eye_angles[row, 0], posture.eye_angles[row, 1] = math.degrees(yaw), math.degrees(pitch)
 
         unturn = inverse(rotation_of(rotations, UPPER_CHEST))
         for side in range(2):
             hand = hands[side]
             on = hand["aim"][3] != NO_AIM
-            if on or hand["weight"][0] != 0.0:
+            if parts & REACH and (on or hand["weight"][0] != 0.0):
                 spot = _target(places, view, hand)
                 target = mirror(rotate(unturn, sub(spot, get_vec(positions, UPPER_CHEST))), side)
                 palm = mirror(rotate(unturn, direction_in_body(view, vec(hand["palm"]))), side)
@@ -82,7 +87,7 @@ def finish_poses(
         place(pose, offsets, body, rotations, positions, LEFT_EYE, HAND[1] + 1)
         shapes = volumes(body, rotations, positions)
         for side in range(2):
-            if keep_clear(hands[side], body, shapes, pose, rotations, positions, side, dt):
+            if parts & SELF_AVOIDANCE and keep_clear(hands[side], body, shapes, pose, rotations, positions, side, dt):
                 place(pose, offsets, body, rotations, positions, UPPER_ARM[side], HAND[side] + 1)
         place_fingers(pose, body, rotations, positions)
 

@@ -34,6 +34,7 @@ from skeleton.ik.look_at import angles, bend, facing_share
 from skeleton.ik.trunk_lean import Lean, lean, lean_toward
 from skeleton.ik.two_bone_arm import AIM, TOUCH
 
+MOOD_POSES, GESTURES, LEAN = 1, 2, 4  # the parts of `blend_layers`
 _GRIP = 3  # after the shapes for the three manners of reaching
 _LIMBS = np.zeros((3, LANES), np.float32)  # the legs, the left arm and the right arm
 _LIMBS[0, UPPER_LEG[0] : TOES[1] + 1] = _LIMBS[0, SHIFT] = 1
@@ -232,6 +233,7 @@ def blend_layers(
     moods: tuple[Ints, Floats],
     now: float,
     dt: float,
+    parts: int,
 ) -> None:
     """Lay mood poses, gestures and hand shapes over the gait, and lean the trunk toward what the hands want."""
     poses, weights, masks = posture.pose, bank_arrays.weights, bank_arrays.masks
@@ -239,54 +241,68 @@ def blend_layers(
     for row in rows:
         model, state, hands = places.model[row], buffers.bearings[row], buffers.hands[row]
         body, travel, view = bodies.physiques[model], posture.travel[row] + 0.0, viewpoint(places, row)
-        speed = math.sqrt(places.velocity[row, 0] ** 2 + places.velocity[row, 2] ** 2)
-        moving = glide(state["moving"], smoothstep(0.1, 0.8, speed), 3.0, gentle)
-        held, sway = 0.0, poses[row, 0, SHIFT] + 0.0
-        if moods[0][row, 0] >= 0:
-            held = _lay_moods(bank_arrays, buffers, poses, row, model, moods, (travel, moving), now, quick)
-        widest, sway = max(abs(sway), abs(poses[row, 0, SHIFT] - sway)), poses[row, 0, SHIFT] + 0.0
+        pose, held = poses[row], state["gaze"]["held"]
+        if parts & MOOD_POSES:
+            speed = math.sqrt(places.velocity[row, 0] ** 2 + places.velocity[row, 2] ** 2)
+            moving = glide(state["moving"], smoothstep(0.1, 0.8, speed), 3.0, gentle)
+            held, sway = 0.0, poses[row, 0, SHIFT] + 0.0
+            if moods[0][row, 0] >= 0:
+                held = _lay_moods(bank_arrays, buffers, poses, row, model, moods, (travel, moving), now, quick)
+            posture.sway[row, 1] = max(abs(sway), abs(poses[row, 0, SHIFT] - sway))
 
-        for muscle in range(MUSCLE_COUNT):
-            posture.gesture_face[row, muscle] = 0.0
-        accent, free_legs, steering = ZERO, 0.0, (0.0, 0.0, 0.0, 0.0, 0.0)
-        left = right = 0.0  # how far each arm, the spine and the head come from one imported clip
-        for slot in range(state["takes"]):
-            playback = buffers.playbacks[row, slot]
-            weight, added = playback_weight(playback, now), playback["added"]
-            if weight <= 0.0:
-                continue
-            before, after, share, face = playhead(playback, now)
-            _weigh(weights, masks, playback["mask"], weight, (travel if playback["keyed"] else 0.0, 0.0, 0.0))
-            turned = lay(poses, row, bank_arrays.frames, (before, after, share), weights, masks, added)
-            widest, sway = max(widest, abs(poses[row, 0, SHIFT] - sway)), poses[row, 0, SHIFT] + 0.0
-            widest = max(widest, abs(sway) * weights[SHIFT] * (1.0 - masks[added, SHIFT]))  # a clip's is no sum
-            head = weights[HEAD] * (1.0 - masks[added, HEAD])
-            accent, held = add(scale(accent, 1.0 - head), turned), lerp(held, 1.0 if playback["keyed"] else 0.0, head)
-            legs = max(weights[UPPER_LEG[0]] + 0.0, weights[UPPER_LEG[1]] + 0.0) * (1.0 - masks[added, UPPER_LEG[0]])
-            free_legs = lerp(free_legs, 1.0 if playback["lifts_feet"] else 0.0, legs)
-            whole = weights[SPINE] + 0.0 if added == NO_LANES else 0.0
-            left = lerp(left, whole, max(weights[LOWER_ARM[0]] + 0.0, weights[HEAD] + 0.0))
-            right = lerp(right, whole, max(weights[LOWER_ARM[1]] + 0.0, weights[HEAD] + 0.0))
-            if face >= 0:
-                _show_face(posture.gesture_face, row, bank_arrays.muscles, face, face + after - before, share, weight)
-            if playback["aim"][3] != NO_AIM:
-                target = aimed_at(places.position, places.focus_height, view, playback["aim"])
-                steering = _steer(
-                    steering, sub(target, (0.0, body["shoulder_height"], 0.0)), weight, playback["aiming"]
+        if parts & GESTURES:
+            widest, sway = posture.sway[row, 1] + 0.0, poses[row, 0, SHIFT] + 0.0
+            for muscle in range(MUSCLE_COUNT):
+                posture.gesture_face[row, muscle] = 0.0
+            accent, free_legs, steering = ZERO, 0.0, (0.0, 0.0, 0.0, 0.0, 0.0)
+            left = right = 0.0  # how far each arm, the spine and the head come from one imported clip
+            for slot in range(state["takes"]):
+                playback = buffers.playbacks[row, slot]
+                weight, added = playback_weight(playback, now), playback["added"]
+                if weight <= 0.0:
+                    continue
+                before, after, share, face = playhead(playback, now)
+                _weigh(weights, masks, playback["mask"], weight, (travel if playback["keyed"] else 0.0, 0.0, 0.0))
+                turned = lay(poses, row, bank_arrays.frames, (before, after, share), weights, masks, added)
+                widest, sway = max(widest, abs(poses[row, 0, SHIFT] - sway)), poses[row, 0, SHIFT] + 0.0
+                widest = max(widest, abs(sway) * weights[SHIFT] * (1.0 - masks[added, SHIFT]))  # a clip's is no sum
+                head = weights[HEAD] * (1.0 - masks[added, HEAD])
+                accent, held = (
+                    add(scale(accent, 1.0 - head), turned),
+                    lerp(held, 1.0 if playback["keyed"] else 0.0, head),
                 )
-        put(state["accent"], accent)
-        posture.free_legs[row], posture.sway[row, 0], posture.sway[row, 1] = free_legs, sway, widest
+                legs = max(weights[UPPER_LEG[0]] + 0.0, weights[UPPER_LEG[1]] + 0.0) * (
+                    1.0 - masks[added, UPPER_LEG[0]]
+                )
+                free_legs = lerp(free_legs, 1.0 if playback["lifts_feet"] else 0.0, legs)
+                whole = weights[SPINE] + 0.0 if added == NO_LANES else 0.0
+                left = lerp(left, whole, max(weights[LOWER_ARM[0]] + 0.0, weights[HEAD] + 0.0))
+                right = lerp(right, whole, max(weights[LOWER_ARM[1]] + 0.0, weights[HEAD] + 0.0))
+                if face >= 0:
+                    _show_face(
+                        posture.gesture_face, row, bank_arrays.muscles, face, face + after - before, share, weight
+                    )
+                if playback["aim"][3] != NO_AIM:
+                    target = aimed_at(places.position, places.focus_height, view, playback["aim"])
+                    steering = _steer(
+                        steering, sub(target, (0.0, body["shoulder_height"], 0.0)), weight, playback["aiming"]
+                    )
+            put(state["accent"], accent)
+            posture.free_legs[row], posture.sway[row, 0], posture.sway[row, 1] = free_legs, sway, widest
 
-        pose = poses[row]
-        for side in range(2):
-            hands[side]["faithful"] = smoothstep(0.7, 0.98, right if side else left)
-            _steer_arm(hands[side], pose, side, steering[1 + 2 * side], steering[2 + 2 * side], quick)
-            _shape_fingers(bank_arrays, poses, row, model, hands[side], side, quick)
-        forward = sideways = twist = drop = 0.0
-        legs = (1.0 - travel) * (1.0 - free_legs)
-        if hands[0]["aim"][3] != NO_AIM or hands[1]["aim"][3] != NO_AIM:
-            bones = posture.rotations[row], posture.positions[row]
-            place(pose, bodies.offsets[model], body, bones[0], bones[1], HIPS, NECK)
-            forward, sideways, twist, drop = _help_hands(places, view, body, bodies.arms[model], hands, bones, legs)
-        goal = forward, sideways, soft_limit(twist + steering[0], 1.2), drop
-        state["gaze"]["held"] = lean(state["lean"], body, pose, goal, legs, held, gentle)
+            state["steer"] = steering[0]
+            for side in range(2):
+                hands[side]["faithful"] = smoothstep(0.7, 0.98, right if side else left)
+                _steer_arm(hands[side], pose, side, steering[1 + 2 * side], steering[2 + 2 * side], quick)
+                _shape_fingers(bank_arrays, poses, row, model, hands[side], side, quick)
+
+        if parts & LEAN:
+            forward = sideways = twist = drop = 0.0
+            legs = (1.0 - travel) * (1.0 - posture.free_legs[row])
+            if hands[0]["aim"][3] != NO_AIM or hands[1]["aim"][3] != NO_AIM:
+                bones = posture.rotations[row], posture.positions[row]
+                place(pose, bodies.offsets[model], body, bones[0], bones[1], HIPS, NECK)
+                forward, sideways, twist, drop = _help_hands(places, view, body, bodies.arms[model], hands, bones, legs)
+            goal = forward, sideways, soft_limit(twist + state["steer"], 1.2), drop
+            held = lean(state["lean"], body, pose, goal, legs, held, gentle)
+        state["gaze"]["held"] = held

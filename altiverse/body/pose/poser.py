@@ -23,6 +23,7 @@ from skeleton.ik.two_bone_arm import AIM, POINT, TOUCH
 
 _MANNERS = {"touch": TOUCH, "point": POINT, "aim": AIM}
 _A_FRAME, _DRIFT = 0.06, 8.0  # the most seconds, and metres a second
+_ALL = -1  # of a kernel's parts
 _NOBODY = np.zeros(0, np.int32)
 
 
@@ -52,16 +53,20 @@ class Poser:
         store.events.on(GestureEnded, self.playbacks.end)
         store.events.on(Reached, self._reach)
 
-    def blend(self, now: float, dt: float) -> None:
+    def blend(self, now: float, dt: float, parts: int = _ALL) -> None:
         """Lay mood poses and gestures over the gait's pose. It runs before the feet are planted."""
         store, bank_arrays = self._store, self.playbacks.bank_arrays
         moods = store.intent.arrays.poses, store.intent.arrays.pose_weights
         common = store.avatar_rows, self._placement(), self._measured(), self.playbacks.table.arrays
-        blend_layers(*common, bank_arrays, store.posture.arrays, moods, float(now), float(dt))
+        blend_layers(*common, bank_arrays, store.posture.arrays, moods, float(now), float(dt), parts)
 
-    def finish(self, now: float, dt: float) -> None:
+    def finish(self, now: float, dt: float, parts: int = _ALL) -> None:
         """Breathe, look and reach, and place every bone."""
-        self._finish(self._store.avatar_rows, float(dt))
+        self._finish(self._store.avatar_rows, float(dt), parts)
+
+    def place(self, rows: Ints) -> None:
+        """Bring the bones' places up to date with the pose as it stands."""
+        self._finish(rows, 0.0, 0)
 
     def grip(self, row: int, hand: str, closed: float) -> None:
         """Curl the fingers round something held. `hand` is left, right or both, and `closed` runs from 0 to 1."""
@@ -112,10 +117,10 @@ class Poser:
         if springs := self._springs.get(model):
             springs.write(rows, places, posture.rotations, posture.positions, float(self._store.clock.now), out, stride)
 
-    def _finish(self, rows: Ints, dt: float) -> None:
+    def _finish(self, rows: Ints, dt: float, parts: int = _ALL) -> None:
         store = self._store
         common = rows, self._placement(), self._measured(), self.playbacks.table.arrays
-        finish_poses(*common, store.attention.arrays, store.posture.arrays, dt)
+        finish_poses(*common, store.attention.arrays, store.posture.arrays, dt, parts)
 
     def _placement(self) -> Placement:
         at = self._store.places.arrays
