@@ -10,7 +10,7 @@ from altiverse.checks import XYZ
 from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, quantise
 from altiverse.figure.look import Look
-from altiverse.handles.placed import Placed
+from altiverse.handles.shown import Shown
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
 from altiverse.mind.mind import Mind
@@ -21,6 +21,7 @@ from altiverse.mind.mood.levels import Envelope
 from altiverse.mind.mood.personality import Personality
 from altiverse.mind.speech.live import LiveSpeech
 from altiverse.playing import Playing
+from altiverse.state.display import Display
 from altiverse.state.tables import Places
 from face.muscles import MUSCLES
 from skeleton.core.humanoid import BONE
@@ -35,12 +36,14 @@ _ADVICE = {
     "speech": "call `say`",
     "holding": "call `pick_up` or `drop`",
     "personality": "call `personality.apply` or `personality.set`",
-    "scale scale_x scale_y scale_z color": "assign a `look`, which has a height and colours",
+    "scale scale_x scale_y scale_z": "assign a `look`, which has a height",
+    "color": "assign `tint`, or a `look`",
+    "enabled": "assign `visible`, or call `world.remove`",
     "parent world_parent": "call `stage.bind`",
 }
 
 
-class Avatar(Placed, fixed="id name removed", advice=_ADVICE):
+class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
     """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
 
     Calls that would change a remote avatar raise, except `induce`.
@@ -78,6 +81,10 @@ class Avatar(Placed, fixed="id name removed", advice=_ADVICE):
     def _places(self) -> Places:
         self._mind.move()  # inside a handler, the world stands between two frames
         return self._mind.store.places.arrays
+
+    @property
+    def _display(self) -> Display:
+        return self._mind.store.display.arrays
 
     # What it is like now
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from ursina import Entity, application, camera
+from ursina import application, camera
 
 from altiverse import AltiverseError, Avatar, SpaceEntered, checks
 from altiverse.engine import Stage
 from altiverse.engine.anchored import Anchored
 from altiverse.engine.capture.offscreen import CannotDrawNow
+from altiverse.engine.lifetime import Persistent
 from altiverse.errors import log, unknown
 from ui_mirror.buttons import Button
 from ui_mirror.extras import add_attack_mode, add_teleporter
@@ -38,8 +39,8 @@ _RETRY = 1.0  # seconds between tries at a save that fails
 
 class Mirror(
     Anchored,
-    Entity,
-    fixed="stage avatar closed",
+    Persistent,
+    fixed="stage avatar",
     advice={"closed": "call `close()`", "target": "call `pick`", "keys extras profile": "it is given to `Mirror()`"},
 ):
     """A panel for the player whose avatar this is.
@@ -64,9 +65,8 @@ class Mirror(
         if not isinstance(profile, bool | None):
             profile = checks.path("a profile", profile)
         extras = checks.flag("extras", extras)
-        super().__init__(parent=camera.ui, name="mirror", eternal=True, ignore_paused=True)
+        super().__init__(parent=camera.ui, name="mirror", ignore_paused=True)
         self.stage, self.avatar = stage, avatar
-        self.closed = False
         self._file = ProfileFile(default_path() if profile is True else Path(profile)) if profile else None
         self._saved = self._file.load() if self._file else Profile(format=FORMAT)
         self._model = model = PanelState(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys))
@@ -90,6 +90,7 @@ class Mirror(
         stage.world.on(SpaceEntered, self._enter_space)
         input_filter().listeners.insert(0, self._input)
         atexit.register(self.save)
+        stage.on_close.append(self.close)
         if extras:
             add_attack_mode(self)
             add_teleporter(self)
@@ -223,11 +224,8 @@ class Mirror(
                 self._retry_at = time.monotonic() + _RETRY
             self._report()
 
-    def close(self) -> None:
-        """Save, and take the panel away for good. This happens by itself when the avatar is removed."""
-        if self.closed:
-            return
-        self._update(closed=True)
+    def _close(self) -> None:
+        """Save, and take the panel away. This happens by itself when the avatar is removed or the Stage ends."""
         self._input.let_go()
         self._model.gestures.stop()
         self.save()
@@ -236,12 +234,10 @@ class Mirror(
         input_filter().listeners.remove(self._input)
         self.stage.world.off(SpaceEntered, self._enter_space)
         self._view.close()
-        self.eternal = False
-
-    on_destroy = close
+        self.stage.on_close[:] = [call for call in self.stage.on_close if call != self.close]
 
     def on_disable(self) -> None:
-        if hasattr(self, "_hands") and not self.closed:
+        if hasattr(self, "_input") and not self.closed:
             self._input.let_go()
             self._view.close_portrait()
 

@@ -61,7 +61,7 @@ class PanelView:
         self.window, self.stale, self._tip = window_size(), True, None
         self.scale = theme.scale_for(self.window)
         if application.window_type != "onscreen":  # Ursina shapes this lens only when a real window tells it to
-            camera.ui_lens.set_film_size(camera.ui_size / 2 * self.window[0] / self.window[1], camera.ui_size / 2)
+            camera.ui_lens.set_film_size(camera.ui.scale_y * self.window[0] / self.window[1], camera.ui.scale_y)
 
     def _beside(self, size: tuple[int, int], top: int) -> tuple[int, int]:
         """A corner for something on the panel's inner side, kept within the window."""

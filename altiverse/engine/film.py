@@ -66,7 +66,7 @@ class Film:
         radius = span * 0.7 * max(aspect, 1)
         self._key.aim(beside_camera(canvas.camera, canvas.scene), centre, radius, 0.004 + span * 0.006)
         self._lay_floor(centre)
-        self._renderer.draw()
+        self._renderer.draw(eye=np.array(canvas.camera.get_pos()))
         self._item_renderer.draw()
         return canvas.snap(OVERSAMPLING)
 

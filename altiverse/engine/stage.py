@@ -1,5 +1,7 @@
 """The one Entity that a game adds: it steps a World and draws it."""
 
+import functools
+import gc
 import math
 import time
 from collections.abc import Callable
@@ -7,21 +9,23 @@ from typing import Any
 
 import numpy as np
 from direct.task import Task
-from panda3d.core import Mat4, Point3
+from panda3d.core import Point3, RenderState
 from PIL import Image
 from ursina import Entity, application, camera, mouse, scene
 
 from altiverse import checks
 from altiverse.avatar import Avatar
+from altiverse.engine.attachments import Attachments
 from altiverse.engine.capture.icons import Face, Icons
 from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.capture.portrait import BACKGROUND, Portrait
+from altiverse.engine.hitboxes import BodyCollider
 from altiverse.engine.input.picking import first_hit
+from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.light.contact_shadows import ContactShade
 from altiverse.engine.light.game_lights import GameLights
-from altiverse.engine.light.lighting import Lighting
+from altiverse.engine.light.lighting import OTHER_CAMERAS, Lighting
 from altiverse.engine.render.avatars import AvatarRenderer
-from altiverse.engine.render.bone_frames import bone_frame
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.items import ItemRenderer
 from altiverse.engine.sound import Sound
@@ -37,21 +41,25 @@ _LOADING_FRAMES = 3  # these take long to draw, in which time a greeting would b
 _LONGEST_STEP = 2.0  # seconds: what is longer was loading or a sleeping computer, and not play
 
 
-def is_gone(entity: Any) -> bool:
-    """Whether an Entity has been destroyed, or its parent has: Ursina 8 leaves the children adrift."""
-    return bool(entity.is_empty() or entity.get_top() not in (scene.get_top(), camera.ui.get_top()))
-
-
 def mouse_is_on_ui() -> bool:
     hovered = mouse.hovered_entity
     return hovered is not None and not hovered.is_empty() and bool(camera.ui.is_ancestor_of(hovered))
 
 
-class Stage(Entity):
+class _NoCollider(functools.partial[BodyCollider]):
+    """Ursina asks of every Entity whether it has a `collider`, and must be told that a Stage has none."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+class Stage(Persistent):
     """Steps `world` in each frame, after the game's own entities, and draws its avatars and items.
 
     `detail` scales the distances at which avatars turn coarse. It is 1, or 0.38 on a software renderer.
     """
+
+    _left_garbage = False  # whether one has been closed since the last collection
 
     def __init__(
         self,
@@ -66,46 +74,61 @@ class Stage(Entity):
             raise AltiverseError("make the app before the Stage: app = Ursina()")
         if world is not None and not isinstance(world, World):
             raise AltiverseError(f"a Stage takes a World, not {world!r:.80}")
+        _check_lighting(lighting)
         software = application.base.win is not None and is_software()
         detail = checks.number("detail", detail, 0.01, 1000) if detail is not None else 0.38 if software else 1.0
-        super().__init__(eternal=True, ignore_paused=True)
+        super().__init__(ignore_paused=True)
         self.detail = detail
         self.world = World() if world is None else world
-        self.lighting = lighting or Lighting(shadow_samples=1 if software else 4)
+        self._usual_lighting = Lighting(shadow_samples=1 if software else 4)
+        self._lighting = lighting
         self.speech_bubbles, self.name_tags = speech_bubbles, name_tags
         self.unnamed: set[Avatar] = set()  # those who show no name tag
         self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
         self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
+        self.on_close: list[Callable[[], None]] = []  # for whatever must end with the Stage
         # Each is told what the camera sees, draws a view of its own, and returns the rows that are prominent in it.
         self.other_views: list[Callable[[CameraView], Ints]] = []
         self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
         self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
-        self._daylight = GameLights(self.lit)
-        self.renderer = AvatarRenderer(self.world, self.lit, self.detail)
-        self._item_renderer = ItemRenderer(self.world, self.lit, vertex_lit=self.detail < 0.5)
+        self._lights = GameLights(self.lit)
+        self.renderer = AvatarRenderer(self.world, self.lit, self.detail, players_view=True)
+        self.item_renderer = ItemRenderer(self.world, self.lit, vertex_lit=self.detail < 0.5)
         self._contact = ContactShade(self.renderer)
         self.captions = Captions(self.world, self.renderer, camera.ui)
         self._bound: dict[Avatar, tuple[Any, Point]] = {}
-        self._sockets: dict[tuple[Avatar, int], Any] = {}
+        self._attachments = Attachments(self.world, self.item_renderer)
         self._portraits: list[Portrait] = []
         self._hovered: tuple[Avatar | Item | None] | None = None  # worked out at most once a frame
         self._frames = 0
         self._sound = Sound(self.world)
         self._icons = Icons(self.world)
-        self._daylight.follow(self.lighting, camera)
+        self._lights.follow(self.lighting, lighting is not None, camera)
         self._task = application.base.taskMgr.add(self._frame, "altiverse stage", sort=_TASK_ORDER)
+
+    @property
+    def lighting(self) -> Lighting:
+        """Assign one to overrule the game's lights, all but its sun. None hands the light back to them."""
+        return self._lighting or self._usual_lighting
+
+    @lighting.setter
+    def lighting(self, lighting: Lighting | None) -> None:
+        _check_lighting(lighting)
+        self._lighting = lighting
 
     def bind(self, avatar: Avatar, entity: Any, offset: Point = (0, 0, 0)) -> None:
         """Have `avatar` stand where `entity` is and face its way. `offset` is in metres, and turns with it."""
-        self._check(avatar)
+        self.check(avatar)
         if not isinstance(entity, Entity) or entity.is_empty():
             raise AltiverseError("an avatar can be bound only to an Entity that has not been destroyed")
         offset = checks.point("offset", offset)
         avatar.follow(*_standing(entity, offset))
         self._bound[avatar] = (entity, offset)
+        self._attachments.spare(avatar, entity)
 
     def unbind(self, avatar: Avatar) -> None:
         """The avatar stops where it is. This happens by itself when its Entity is destroyed."""
+        self._attachments.spare(avatar, None)
         if self._bound.pop(avatar, None) and self._has(avatar) and not avatar.remote:
             self.world.mind.mover.stop(avatar.row)
 
@@ -113,16 +136,44 @@ class Stage(Entity):
         """The Entity that an avatar is bound to, or None."""
         return self._bound.get(avatar, (None,))[0] if isinstance(avatar, Avatar) else None
 
-    def socket(self, avatar: Avatar, bone: str) -> Any:
-        """An Entity that follows a bone, to parent things to. In the T-pose, its axes are the avatar's."""
-        self._check(avatar)
+    @property
+    def not_scenery(self) -> list[Any]:
+        """The Entities that are part of an avatar. No collider on or under one is a wall or a floor."""
+        entities = (*(entity for entity, _ in self._bound.values()), *self._attachments.carried)
+        return [entity for entity in entities if not entity.is_empty()]
+
+    def socket(self, avatar: Avatar | Item, bone: str | None = None) -> Any:
+        """An Entity to parent things to, which follows an avatar's bone or, given an item, that item's base.
+
+        In the T-pose, a bone's axes are the avatar's.
+        """
+        if isinstance(avatar, Item):
+            if bone is not None:
+                raise AltiverseError("an item has no bones: its socket is stage.socket(item)")
+            self.check(avatar, Item)
+            return self._attachments.socket((avatar, None))
+        self.check(avatar)
+        if bone is None:
+            raise AltiverseError('name the bone that the socket is to follow: stage.socket(avatar, "rightHand")')
         if not isinstance(bone, str) or bone not in BONE:
             raise unknown("bone", bone, BONE)
-        key = (avatar, BONE[bone])
-        if key not in self._sockets or self._sockets[key].is_empty():
-            self._sockets[key] = Entity(name=bone, eternal=True, add_to_scene_entities=False)
-            self._move_sockets()
-        return self._sockets[key]
+        return self._attachments.socket((avatar, BONE[bone]))
+
+    @property
+    def collider(self) -> Callable[[Avatar], BodyCollider]:
+        """`stage.collider(avatar)` is an Entity by which Ursina's rays, colliders and mouse meet the posed body."""
+        return _NoCollider(self._body_collider)
+
+    @collider.setter
+    def collider(self, collider: None) -> None:
+        if collider is not None:
+            raise AltiverseError("a Stage has no collider of its own; stage.collider(avatar) gives an avatar one")
+
+    def _body_collider(self, avatar: Avatar) -> BodyCollider:
+        self.check(avatar)
+        body = self._attachments.collider(avatar)
+        body.spare(self.entity_of(avatar))
+        return body
 
     def portrait(
         self,
@@ -133,9 +184,9 @@ class Stage(Entity):
         background: tuple[float, ...] = BACKGROUND,
     ) -> Portrait:
         """A live, well-lit texture of this avatar alone. `framing` is face, upper or body."""
-        self._check(avatar)
+        self.check(avatar)
         portrait = Portrait(self.world, avatar, _pixels(size), framing, mirrored, background)
-        portrait.draw(0.0)
+        portrait.draw(0.0, self._attachments.held_by(avatar))
         self._portraits.append(portrait)
         return portrait
 
@@ -149,7 +200,7 @@ class Stage(Entity):
         zoom: float = 1.0,
     ) -> Image.Image:
         """A picture of the avatar's double making a `face`: an expression's name, or weights by name."""
-        self._check(avatar)
+        self.check(avatar)
         return self._icons.draw(avatar, face, _pixels(size), framing, background, zoom)
 
     @property
@@ -167,32 +218,36 @@ class Stage(Entity):
         if application.window_type != "onscreen" or mouse.is_outside or mouse_is_on_ui():
             return None
         start, direction = self._sight().ray(mouse.x * 2 / camera.aspect_ratio, mouse.y * 2)
-        distance, thing = first_hit(self.renderer, self._item_renderer, start, direction)
-        blocker, stand_in = mouse.hovered_entity, self.entity_of(thing)
-        if blocker is not None and blocker is not stand_in and (point := mouse.world_point) is not None:
+        distance, thing = first_hit(self.renderer, self.item_renderer, start, direction)
+        blocker = None if isinstance(mouse.hovered_entity, BodyCollider) else mouse.hovered_entity
+        if blocker is not None and blocker is not self.entity_of(thing) and (point := mouse.world_point) is not None:
             return thing if distance <= math.dist(point, start) else None
         return thing
 
     def pick(self, x: float, y: float) -> Avatar | Item | None:
         """The avatar or item at a point of the window, given as `mouse.position` gives it."""
-        return first_hit(self.renderer, self._item_renderer, *self._sight().ray(x * 2 / camera.aspect_ratio, y * 2))[1]
+        return first_hit(self.renderer, self.item_renderer, *self._sight().ray(x * 2 / camera.aspect_ratio, y * 2))[1]
 
-    def close(self) -> None:
-        """Stop stepping and drawing for good. The World stays open."""
+    def _close(self) -> None:
+        """Its controllers, Mirrors, sockets and portraits end too. The World stays open."""
         self._task.remove()
+        del self._task  # it holds the Stage, in a cycle that Python cannot see
+        while self.on_close:
+            self.on_close.pop()()
+        for avatar in list(self._bound):
+            self.unbind(avatar)
         self._sound.close()
+        self._attachments.close()
         for portrait in self._portraits:
             portrait.close()
         for node in (self.lit, self.captions.node):
             node.detach_node()
-        for socket in self._sockets.values():
-            _retire(socket)
-        self._sockets.clear()
-        self.eternal = False
-
-    on_destroy = close
+        Stage._left_garbage = True
 
     def _frame(self, _task: Any) -> int:
+        if self.is_empty():  # destroyed, with an `on_destroy` of the game's own
+            self.close()
+            return int(Task.done)
         self.captions.node.show() if self.enabled else self.captions.node.hide()
         if not self.enabled or self.ignore:
             return int(Task.cont)
@@ -200,38 +255,45 @@ class Stage(Entity):
         # A paused world still takes steps of no length, which keep its connection alive.
         dt = 0.0 if application.paused else min(max(float(clock.dt), 0.0), _LONGEST_STEP)
         self._frames += 1
+        if Stage._left_garbage and self._frames == _LOADING_FRAMES and gc.isenabled():
+            Stage._left_garbage = False
+            gc.collect()  # a World is large and full of cycles, and Python would let a dozen pile up
+            RenderState.clear_cache()  # which has cycles of its own, and textures in them
         if self._frames <= _LOADING_FRAMES and application.calculate_dt:
             dt = min(dt, 1 / 30)
         self._hovered = None
         self._follow_entities()
         self.world.step(dt)
+        if self.closed:  # by one of the game's handlers
+            return int(Task.done)
         self._sound.update(paused=application.paused)
-        self._move_sockets()
-        for follower in self.after_step:
+        self.item_renderer.draw()
+        self._attachments.update()
+        for follower in list(self.after_step):
             follower(dt)
-        if application.base.win is not None:
+        if application.base.win is not None and not self.closed:
             self._draw(min(float(clock.dt_unscaled or clock.dt), _LONGEST_STEP))
         return int(Task.cont)
 
     def _draw(self, dt: float) -> None:
         window = tuple(max(1, pixels) for pixels in application.base.win.size)
         sight = self._sight()
-        shadow = self._daylight.follow(self.lighting, camera)
+        application.base.cam.node().camera_mask &= ~OTHER_CAMERAS
+        shadow = self._lights.follow(self.lighting, self._lighting is not None, camera)
         others = [
             CameraView(other, window[1]) for other in self.cameras if not other.is_empty() and other.node().active
         ]
         self.renderer.draw(sights=[sight, *others], shadow=shadow)
         self._contact.draw()
-        self._item_renderer.draw()
         prominent = [self.renderer.prominent, *(view(sight) for view in self.other_views)]
         self.captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
         for portrait in self._portraits:
             if not self._has(portrait.avatar):
                 portrait.close()
             elif portrait.active:
-                portrait.draw(dt)
+                portrait.draw(dt, self._attachments.held_by(portrait.avatar))
         self._portraits = [portrait for portrait in self._portraits if not portrait.closed]
-        watched = {*self._bound, *(avatar for avatar, _ in self._sockets), *(shown.avatar for shown in self._portraits)}
+        watched = {*self._bound, *self._attachments.avatars, *(shown.avatar for shown in self._portraits)}
         prominent.append(np.array([avatar.row for avatar in watched if not avatar.removed], np.int32))
         self.world.body.update_lod.favour(np.unique(np.concatenate(prominent)))
 
@@ -242,22 +304,23 @@ class Stage(Entity):
             elif not application.paused:
                 avatar.follow(*_standing(entity, offset))
 
-    def _move_sockets(self) -> None:
-        for (avatar, bone), socket in list(self._sockets.items()):
-            if socket.is_empty() or not self._has(avatar):
-                _retire(self._sockets.pop((avatar, bone)))
-            else:
-                socket.set_mat(scene, Mat4(*bone_frame(self.world, avatar.row, bone).ravel()))
-
     def _sight(self) -> CameraView:
         return CameraView(application.base.cam, application.base.win.size[1])
 
     def _has(self, avatar: Avatar) -> bool:
         return isinstance(avatar, Avatar) and self.world.roster.handles.get(avatar.id) is avatar
 
-    def _check(self, avatar: Avatar) -> None:
-        if not self._has(avatar):
-            raise AltiverseError(f"{avatar!r:.80} is not an avatar in this Stage's world")
+    def check(self, thing: Any, kind: type[Avatar | Item] = Avatar) -> None:
+        """Refuse what is not in this Stage's world."""
+        if self.closed:
+            raise AltiverseError("this Stage has been closed or destroyed")
+        if not isinstance(thing, kind) or self.world.roster.handles.get(thing.id) is not thing:
+            raise AltiverseError(f"{thing!r:.80} is not an {kind.__name__.lower()} in this Stage's world")
+
+
+def _check_lighting(lighting: object) -> None:
+    if not isinstance(lighting, Lighting | None):
+        raise AltiverseError(f"lighting must be a Lighting or None, not {lighting!r:.80}")
 
 
 def _standing(entity: Any, offset: Point) -> tuple[Point, float]:
@@ -269,13 +332,6 @@ def _standing(entity: Any, offset: Point) -> tuple[Point, float]:
         offset[2] * math.cos(turn) - offset[0] * math.sin(turn),
     )
     return (x, y, z), math.degrees(turn)
-
-
-def _retire(socket: Any) -> None:
-    """Hide it and what it carries, but leave it readable, since the game may still hold it."""
-    if not socket.is_empty():
-        socket.enabled = False
-        socket.eternal = False
 
 
 def _pixels(size: Any) -> tuple[int, int]:

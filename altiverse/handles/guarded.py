@@ -36,6 +36,7 @@ class Guarded:
         cls._watched |= {*cls._fixed, *cls._checked, *cls._advice, *(name for name in members if name[0] != "_")}
         settable = {name for name, member in vars(cls).items() if isinstance(member, property) and member.fset}
         cls._watched -= settable - cls._checked.keys()  # this class gives them a meaning
+        cls._advice = {name: text for name, text in cls._advice.items() if name not in settable}
 
     if not TYPE_CHECKING:  # or a type checker would accept any misspelt attribute
 

@@ -12,6 +12,7 @@ import numpy as np
 from altiverse.errors import AltiverseError
 from altiverse.figure.look import Look
 from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, without_gestures
+from altiverse.library.item_models import load_item_models
 from altiverse.library.machines import MachineSet, Program
 from altiverse.library.packs import BUILT_IN, File, Source, packs_for, read_sources
 from altiverse.library.schema.actions import AWAITED, Do
@@ -52,6 +53,7 @@ class Catalogue:
         self.poses = self._convert_all("poses", Pose)
         self.layers = self._convert_all("layers", Layer)
         self.items = self._convert_all("items", ItemKind)
+        self.item_models = load_item_models(self.items, self.sources["items"], self._find_clip, self.problems)
         self.personalities = self._convert_all("personalities", PersonalityKind)
         self.looks = self._convert_all("looks", Look)
         self.spaces = self._convert_all("spaces", Space)

@@ -23,7 +23,7 @@ _DEEPEST_EXTENDS = 48
 _TELLTALES = {
     "expressions": {"muscles"},
     "gestures": {"keys", "clip", "oscillate"},
-    "items": {"triggers", "parts", "handles"},
+    "items": {"triggers", "parts", "handles", "model"},
     "spaces": {"induce"},
     "personalities": {"traits", "weights"},
     "layers": {"bones"},

@@ -12,11 +12,12 @@ import numpy as np
 from altiverse.errors import AltiverseError
 from altiverse.models.files import read_bytes, refuse_other_formats
 from altiverse.models.gltf.document import Document
-from altiverse.models.model import Model
+from altiverse.models.model import Model, Primitive
 from altiverse.models.motion.clips import bvh_clip, gltf_clips
 from altiverse.models.normalise.building import build_model
 from altiverse.models.report import Report
 from altiverse.models.sidecar import SidecarError, sidecar_path
+from altiverse.models.static import build_static
 from skeleton.core.clip import Clip
 from skeleton.retarget.matrices import RetargetError
 
@@ -37,6 +38,11 @@ def load_clips(path: str | os.PathLike[str]) -> dict[str, Clip]:
     """The motion in a BVH, glTF, GLB or VRMA file, by name, ready for any rig."""
     file = _as_path(path)
     return dict(_recent_clips(file, _stamp(file)))
+
+
+def load_static(path: Path) -> tuple[Primitive, ...]:
+    """The meshes of any glTF or GLB file, for an item."""
+    return _recent_static(path, _stamp(path))
 
 
 def model_report(path: str | os.PathLike[str]) -> Report:
@@ -61,6 +67,14 @@ def _recent_clips(file: Path, stamp: Stamp) -> dict[str, Clip]:
         data = read_bytes(file)
         refuse_other_formats(file, data)
         return {file.stem: bvh_clip(file, data)} if _is_bvh(file, data) else gltf_clips(Document(file, data))
+
+
+@lru_cache(maxsize=64)
+def _recent_static(file: Path, stamp: Stamp) -> tuple[Primitive, ...]:
+    with _blaming(file):
+        data = read_bytes(file)
+        refuse_other_formats(file, data)
+        return build_static(Document(file, data))
 
 
 def _is_bvh(file: Path, data: bytes) -> bool:

@@ -12,6 +12,7 @@ from altiverse.events import Event, Target
 from altiverse.models.model import Appearance, Model
 from altiverse.state.clock import Clock
 from altiverse.state.dispatcher import Dispatcher
+from altiverse.state.display import Display
 from altiverse.state.tables import AT_POINT, NO_AIM, Attention, Intent, Nearby, Places, Posture
 from skeleton.core.humanoid import Doubles, Ints
 
@@ -77,6 +78,7 @@ class Store:
         self.intent = self.table(Intent.blank)
         self.attention = self.table(Attention.blank)
         self.posture = self.table(Posture.blank)
+        self.display = self.table(Display.blank)
 
     def table(self, blank: Callable[[int], Arrays]) -> Table[Arrays]:
         """A table that grows with the store, and whose rows are blank again when they are reused."""

@@ -114,6 +114,21 @@ def test_the_camera_never_leaves_the_room(lounge):
     assert room(np.array([0, 1.5, 0]), np.array([0, 0, -1]), 3.0) == 3.0
 
 
+def test_the_camera_keeps_clear_of_the_plants_and_fixtures(lounge):
+    from scipy.spatial import KDTree
+
+    from altiverse.app.lounge.drawing import CameraRoom
+    from altiverse.app.lounge.room import solids
+
+    room, points = CameraRoom(lounge[1]["door"]), KDTree(np.vstack([solid.positions for solid in solids()]))
+    for place in plan.PLACES.values():
+        start = np.add(place.position, (0, 1.4, 0))
+        for turn in np.radians(range(0, 360, 10)):
+            for rise in (-0.3, 0.2, 0.6):
+                direction = np.array([np.sin(turn), rise, np.cos(turn)]) / np.hypot(1, rise)
+                assert points.query(start + direction * room(start, direction, 3.3))[0] > 0.12, (place, direction)
+
+
 def test_with_no_display_it_draws_a_tour(tmp_path):
     environment = {key: value for key, value in os.environ.items() if key != "DISPLAY"}
     command = [sys.executable, "-m", "altiverse"]

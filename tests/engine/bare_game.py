@@ -350,4 +350,5 @@ def check_a_looking_glass_shows_what_is_behind_the_camera(stage, world):
         assert math.dist(where(picture, colour, 90)[1] + 0.5, on_screen((x, y, -6 - z))[1]) < 1.5, bone
 
 
-app.run()
+if __name__ == "__main__":
+    app.run()

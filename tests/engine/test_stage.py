@@ -1,5 +1,7 @@
-"""Runs each check of bare_game.py in one game. They look at pixels, since a shader's errors are only logged."""
+"""Runs the checks of each script in one game. They look at pixels, since a shader's errors are only logged."""
 
+import contextlib
+import functools
 import re
 from pathlib import Path
 
@@ -7,17 +9,20 @@ import pytest
 
 from tests.windows import Game
 
-SCRIPT = Path(__file__).with_name("bare_game.py")
-CHECKS = re.findall(r"^def (check_\w+)", SCRIPT.read_text("utf-8"), re.MULTILINE)
+SCRIPTS = [Path(__file__).with_name(name) for name in ("bare_game.py", "own_game.py")]
+CHECKS = {
+    check: script for script in SCRIPTS for check in re.findall(r"^def (check_\w+)", script.read_text("utf-8"), re.M)
+}
 
 
 @pytest.fixture(scope="module")
-def game():
-    with Game([SCRIPT]) as game:
-        yield game
-        assert "glgsg(error)" not in game.output, game.output
+def game_of():
+    with contextlib.ExitStack() as games:
+        yield functools.cache(lambda script: games.enter_context(Game([script])))
 
 
 @pytest.mark.parametrize("check", CHECKS)
-def test_stage(game, check):
+def test_stage(game_of, check):
+    game = game_of(CHECKS[check])
     game.ask(f"run({check!r})")
+    assert "glgsg(error)" not in game.output, game.output

@@ -166,7 +166,7 @@ def test_an_entitys_names_act_or_are_refused(here, which):
     thing.x += 1
     here.step()
     assert (*thing.position, thing.heading) == (thing.x, thing.y, thing.z, thing.rotation_y) == (4, 1, -2, 90)
-    for name in ("rotation", "rotation_x", "world_position", "scale", "color", "enabled", "visible", "parent", "id"):
+    for name in ("rotation", "rotation_x", "world_position", "scale", "color", "enabled", "parent", "id"):
         with pytest.raises(AltiverseError, match=f"{type(thing).__name__}.{name} cannot be assigned: "):
             setattr(thing, name, 1)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ursina import TextField, application, mouse, scene, window
 
-from altiverse.engine.stage import is_gone
+from altiverse.engine.lifetime import is_gone
 from altiverse.errors import AltiverseError, log
 from ui_mirror.model.chat_line import read_clipboard
 from ui_mirror.model.gestures import SLOTS

@@ -9,7 +9,7 @@ import numpy as np
 from altiverse.app.lounge import plan, room
 from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HEIGHT
 from altiverse.engine.capture.offscreen import is_software
-from altiverse.engine.input.picking import entry_distances
+from altiverse.engine.input.camera_collision import clear_of_boxes, clear_of_items
 from altiverse.engine.light.lighting import KeyLight, Lamp, Lighting
 from altiverse.engine.scenery import light_baking
 from altiverse.engine.scenery.baked_scenery import BakedScenery
@@ -23,7 +23,7 @@ from skeleton.core.humanoid import Doubles
 
 TOWARD_KEY = np.array([-0.42, 0.78, -0.46]) / math.hypot(0.42, 0.78, 0.46)
 _WARM = (1.0, 0.68, 0.36)
-_CAMERA_BERTH = 0.17  # metres, a little more than from the camera to the corners of its near plane
+_CUBE = 0.4  # metres
 
 # These four also light the avatars.
 _LAMPS = (
@@ -55,6 +55,7 @@ def draw_lounge(stage: Stage) -> tuple[KeyLight, LookingGlass]:
     software = is_software()
     stage.lighting = replace(LIGHTING, shadow_samples=1 if software else 6)
     key = KeyLight(stage, stage.lighting, 1024 if software else 2048)
+    stage.on_close.append(key.remove)
     key.aim(TOWARD_KEY, (-0.4, 0.8, 0), 6.9)
     scenery = BakedScenery(stage.lit, _baked())
     for position in _GLOBES:
@@ -77,10 +78,10 @@ def _baked() -> BakedSet:
 
 
 class CameraRoom:
-    """Keeps a PlayerController's camera out of the walls, floor and ceiling, and on its own side of a shut door."""
+    """Keeps a PlayerController's camera out of the walls and the furniture, and on its own side of a shut door."""
 
-    def __init__(self, door: Item) -> None:
-        self._door = door
+    def __init__(self, door: Item, stage: Stage | None = None) -> None:
+        self._door, self._stage = door, stage
         boxes = [
             *plan.walls(),
             ((-20, -1, -20), (20, 0.1, 20)),
@@ -90,14 +91,22 @@ class CameraRoom:
             ((-X, 0, Z - 0.3), (-2.2, 2.35, Z)),  # the shelves of the bar
             ((X - 0.34, 0, -2.15), (X, 2.26, -0.45)),  # and of the books
             ((plan.HALL_X, plan.DOOR_HEIGHT, -Z), (-X, HEIGHT, Z)),
+            *_fixture_boxes(_baked()),
             ((plan.HALL_X, 0, -Z), (-X, HEIGHT, Z)),  # the door, which must come last
         ]
         self._low, self._high = np.array(boxes, np.float64).swapaxes(0, 1)
 
     def __call__(self, start: Doubles, direction: Doubles, distance: float) -> float:
         count = len(self._low) - bool(self._door.open)
-        low, high = self._low[:count], self._high[:count]
-        # Someone pressed against a wall leaves less than the usual berth, and the camera makes do with that.
-        gaps = np.maximum(low - start, start - high).max(axis=1, keepdims=True)
-        berth = np.minimum(_CAMERA_BERTH, gaps - 0.01)
-        return min(distance, float(entry_distances(start, direction, low - berth, high + berth).min()))
+        distance = clear_of_boxes(start, direction, distance, self._low[:count], self._high[:count])
+        return distance if self._stage is None else clear_of_items(self._stage, start, direction, distance)
+
+
+def _fixture_boxes(baked: BakedSet) -> Doubles:
+    """(boxes, 2, 3): the low and high corners of the triangles in each small cube of the room."""
+    corners = baked.positions[baked.triangles]
+    _, cubes = np.unique(np.floor(corners.mean(axis=1) / _CUBE) @ (1, 1e3, 1e6), return_inverse=True)
+    boxes = np.full((cubes.max() + 1, 2, 3), np.inf) * [[1], [-1]]
+    np.minimum.at(boxes[:, 0], cubes, corners.min(axis=1))
+    np.maximum.at(boxes[:, 1], cubes, corners.max(axis=1))
+    return boxes

@@ -82,7 +82,7 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
     key, glass = draw_lounge(stage)
     adaptive_quality = AdaptiveQuality(stage, key, glass) if is_software() else None
     window.color = _BEHIND_PANELS
-    controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door")))
+    controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door"), stage))
     plugins = _start_plugins(stage, me)
     hints = KeyHints(controller, _MIRROR_KEYS if "mirror" in plugins else ())
 

@@ -10,10 +10,9 @@ from panda3d.core import NodePath
 
 from altiverse.app.task_sets import set_up
 from altiverse.avatar import Avatar
-from altiverse.engine.render.items import ItemRenderer, parts_of
+from altiverse.engine.render.items import ItemRenderer, plain_mesh
 from altiverse.engine.scenery import shapes
 from altiverse.errors import AltiverseError, unknown
-from altiverse.library.schema.items import ItemKind
 from altiverse.models.export import Performer, Prop, write_performers
 from altiverse.models.model import Appearance, Model
 from altiverse.playing import Playing
@@ -45,7 +44,7 @@ class _Sampler:
 @dataclass
 class _ItemReel:
     name: str
-    kind: ItemKind
+    mesh: shapes.ShapeMesh | None  # None where the game draws it
     moves: dict[int, Doubles] = field(default_factory=dict)  # by frame, when it is elsewhere than in the one before
     last: Doubles | None = None
 
@@ -53,8 +52,8 @@ class _ItemReel:
         if self.last is None or (frame != self.last).any():
             self.moves[index] = self.last = frame
 
-    def prop(self, count: int) -> Prop:
-        mesh, moves = shapes.build(parts_of(self.kind)), {0: _GONE} | self.moves
+    def prop(self, mesh: shapes.ShapeMesh, count: int) -> Prop:
+        moves = {0: _GONE} | self.moves
         frames = np.array(list(moves.values()))
         if len(frames) > 1:
             frames = np.repeat(frames, np.diff([*moves, count]), axis=0)
@@ -77,7 +76,9 @@ def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool
         frames = {(item.id, item.kind): (item, frame) for item, frame in props.frames()}
         for key, (item, _) in frames.items():
             if key not in items:
-                items[key] = _ItemReel(item.kind, item.definition)
+                items[key] = _ItemReel(
+                    item.kind, plain_mesh(item.definition, world.library.item_models.get(item.kind, ()))
+                )
         for key, item_sampler in items.items():
             item_sampler.note(count, frames[key][1] if key in frames else _GONE)
         count += 1
@@ -90,7 +91,9 @@ def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool
         for _ in range(substeps):
             more = advance(1 / fps / substeps)
     performers = [sampler.performer(count) for sampler in samplers.values()]
-    write_performers(output, performers, fps, name, [each.prop(count) for each in items.values()])
+    write_performers(
+        output, performers, fps, name, [each.prop(each.mesh, count) for each in items.values() if each.mesh]
+    )
 
 
 def act(world: World, avatar: Avatar, name: str, level: float, seconds: float | None) -> Callable[[float], bool]:

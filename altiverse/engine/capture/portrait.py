@@ -1,7 +1,8 @@
 """A live picture of one avatar, as a texture."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from panda3d.core import CullFaceAttrib, RenderState
@@ -12,6 +13,7 @@ from altiverse.engine.capture.offscreen import OVERSAMPLING, Canvas, is_software
 from altiverse.engine.light.lighting import KeyLight, Lighting, beside_camera
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.bone_frames import bone_frame
+from altiverse.engine.render.items import ItemRenderer
 from skeleton.core.humanoid import HEAD, Doubles
 
 if TYPE_CHECKING:
@@ -45,7 +47,9 @@ class Portrait(Texture):
         fine = 1.5 if is_software() else OVERSAMPLING
         self._canvas = Canvas((round(size[0] * fine), round(size[1] * fine)), background)
         self._key = KeyLight(self._canvas.scene, Lighting(shadow_samples=8), 0 if is_software() else 1024)
-        self._renderer = AvatarRenderer(world, self._canvas.scene)
+        self._renderer = AvatarRenderer(world, self._canvas.scene, opaque=True)
+        self._item_renderer = ItemRenderer(world, self._canvas.scene, holder=avatar)
+        self._sockets = self._canvas.scene.attach_new_node("sockets")
         self._shot: Doubles | None = (
             None  # the middle of the picture from the avatar's feet, its span, a turn and a tilt
         )
@@ -82,11 +86,12 @@ class Portrait(Texture):
     def close(self) -> None:
         if not self.closed:
             self.closed = True
+            self._sockets.node().remove_all_children()
             self._key.remove()
             self._canvas.remove()
 
-    def draw(self, dt: float) -> None:
-        """For the Stage to call in each frame, while the avatar is in the world."""
+    def draw(self, dt: float, sockets: Sequence[Any] = ()) -> None:
+        """For the Stage to call in each frame, while the avatar is in the world. `sockets` carry what it holds."""
         avatar, camera = self.avatar, self._canvas.camera
         turn = math.radians(avatar.heading)
         to_world = np.array([[math.cos(turn), 0, -math.sin(turn)], [0, 1, 0], [math.sin(turn), 0, math.cos(turn)]])
@@ -110,3 +115,8 @@ class Portrait(Texture):
         self._key.aim(beside_camera(camera, self._canvas.scene), centre, shot[3] * 0.75, 0.004 + shot[3] * 0.006)
         self._canvas.paint(self.background)
         self._renderer.draw(np.array([avatar.row], np.int32))
+        self._item_renderer.draw()
+        if list(self._sockets.node().children) != (wanted := [socket.node() for socket in sockets if socket.enabled]):
+            self._sockets.node().remove_all_children()
+            for node in wanted:
+                self._sockets.node().add_child(node)

@@ -1,13 +1,16 @@
-// A soft dark patch under each avatar. Row i of `patches` holds its middle and its radius.
+// A soft dark patch under each avatar. Row i of `patches` holds its middle and its radius, and then its strength.
 uniform mat4 p3d_ModelViewProjectionMatrix;
 uniform sampler2D patches;
 uniform float patch_rows;
 
 attribute vec4 p3d_Vertex;
 varying vec2 across;
+varying float strength;
 
 void main() {
-    vec4 spot = texture2DLod(patches, vec2(0.5, (float(gl_InstanceIDARB) + 0.5) / patch_rows), 0.0).bgra;
+    float row = (float(gl_InstanceIDARB) + 0.5) / patch_rows;
+    vec4 spot = texture2DLod(patches, vec2(0.25, row), 0.0).bgra;
+    strength = texture2DLod(patches, vec2(0.75, row), 0.0).b * (1.0 - fog_at(spot.xyz));
     across = p3d_Vertex.xz;
     gl_Position = p3d_ModelViewProjectionMatrix * vec4(spot.xyz + p3d_Vertex.xyz * spot.w, 1.0);
 }

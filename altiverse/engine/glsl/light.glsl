@@ -8,13 +8,23 @@ uniform vec3 rim_colour;
 uniform vec3 finish;  // gloss, warmth and the alpha cutoff
 uniform vec3 toon_shade;
 
-vec3 shade(vec3 colour, float gloss, vec3 normal, vec3 eye, float sun, vec3 lamplight) {
+// The game's own lights add up as they do on an Entity: in the screen's colours.
+uniform vec3 ambient_colour;
+uniform vec3 sun_colour;
+
+vec3 game_light(vec3 normal, float toward_eye, float key, vec3 from_sources) {
+    // Ambient light is given a little shape, or a face in it would be a flat patch.
+    return ambient_colour * (0.8 + 0.1 * normal.y + 0.25 * toward_eye) + sun_colour * key + from_sources;
+}
+
+vec3 shade(vec3 colour, float gloss, vec3 normal, vec3 eye, float sun, vec3 lamplight, vec3 from_sources) {
     float toward_key = dot(normal, key_direction), toward_eye = clamp(dot(normal, eye), 0.0, 1.0);
     float edge = 1.0 - toward_eye;
 #if defined(UNLIT)
     return colour;
 #elif defined(TOON)
     vec3 exposure = sqrt(min(key_colour * 0.6 + sky_colour + fill_colour + lamplight * 0.5, 1.0));
+    exposure = min(exposure + game_light(normal, toward_eye, 0.4 + 0.4 * sun, from_sources), 1.0);
     float bright = smoothstep(-0.1, 0.1, toward_key) * (0.4 + 0.6 * sun);
     return colour * (mix(toon_shade, vec3(1.0), bright) * exposure + rim_colour * 0.14 * smoothstep(0.55, 0.95, edge));
 #else
@@ -24,6 +34,8 @@ vec3 shade(vec3 colour, float gloss, vec3 normal, vec3 eye, float sun, vec3 lamp
     // Light that has passed through skin comes out red: in its shadows, and most where they begin.
     around *= mix(vec3(1.0), vec3(1.22, 0.90, 0.78), warmth * (1.0 - key));
     vec3 light = around + key_colour * (key + warmth * key * (1.0 - key) * vec3(0.3, 0.0, -0.08));
+    light = sqrt(light) + game_light(normal, toward_eye, key, from_sources);
+    light *= light;
     vec3 rim = rim_colour * edge * edge * edge * (0.55 + 0.45 * normal.y) * (1.0 - 0.6 * key);
 
     // Wet surfaces also catch a light beside the eye, so that eyes sparkle wherever the key is.
@@ -32,7 +44,7 @@ vec3 shade(vec3 colour, float gloss, vec3 normal, vec3 eye, float sun, vec3 lamp
     float glint = pow(max(dot(normal, normalize(source + eye)), 0.0), sharpness);
     glint *= mix(0.006 + gloss * (0.06 + 0.15 * gloss), 1.1 * gloss, wet) * max(key, wet);
 
-    vec3 linear = colour * colour * (light + rim) + rim * 0.06 + glint;
+    vec3 linear = colour * colour * (light + rim) + rim * 0.06 + glint * min(3.0 * light, 1.0);
     vec3 excess = max(linear - 0.75, 0.0);
     return sqrt(linear - excess + excess / (1.0 + 3.2 * excess));
 #endif

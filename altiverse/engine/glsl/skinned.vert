@@ -84,9 +84,10 @@ void main() {
     uv = p3d_MultiTexCoord0;
 #endif
 #ifndef CASTER
-    vec4 colour = p3d_Color * base_colour;
+    vec4 shown = fetch(crowd_columns.x - 1.0, row);  // the avatar's own tint and opacity
+    vec4 colour = p3d_Color * base_colour * vec4(shown.rgb, 1.0);
     if (extras.x >= 0.0) colour.rgb *= fetch(crowd_columns.x + extras.x, row).rgb;
     normal = normalize(vec3(dot(x.xyz, normal), dot(y.xyz, normal), dot(z.xyz, normal)));
-    pass_surface(position.xyz, normal, colour, finish.x, 0.0);
+    pass_surface(position.xyz, normal, colour, finish.x, 0.0, shown.a);
 #endif
 }

@@ -1,13 +1,16 @@
 // What every lit vertex hands to surface.frag, in world space. What is drawn small is lit here instead.
-uniform mat4 p3d_ViewMatrix;
 uniform mat4 p3d_ViewMatrixInverse;
 uniform vec4 lamp_places[LAMPS];  // and how far each reaches
 uniform vec4 lamp_colours[LAMPS];
+uniform float source_count;
+uniform vec4 sources[4 * LIGHTS];  // the place; the colour and a spot's exponent; the falloff; a cone's axis and cosine
 
 varying vec4 albedo;
+varying vec2 veil;
 #ifndef VERTEX_LIT
 varying vec4 surface_normal;
 varying vec4 to_eye;
+varying vec3 from_sources;
 varying vec3 in_shadow_map;
 varying vec3 lamplight;
 #ifdef TWO_SIDED
@@ -26,18 +29,36 @@ vec3 lamps_on(vec3 position, vec3 normal) {
     return light;
 }
 
-void pass_surface(vec3 position, vec3 normal, vec4 colour, float gloss, float glow) {
+// The game's point lights and spots, by OpenGL's own rules.
+vec3 sources_on(vec3 position, vec3 normal) {
+    vec3 light = vec3(0.0);
+    // A loop of fixed length would be unrolled, and a software renderer would pay for every turn of it.
+    for (int source = 0; source < int(source_count); source++) {
+        vec4 place = sources[4 * source], colour = sources[4 * source + 1], cone = sources[4 * source + 3];
+        vec3 away = place.xyz - position * place.w;
+        float far = length(away) + 1e-6, on_axis = -dot(away, cone.xyz) / far;
+        float beam = cone.w < -1.0 ? 1.0 : step(cone.w, on_axis) * pow(max(on_axis, 1e-6), colour.w);
+        float facing = max(dot(normal, away) / far * 0.92 + 0.08, 0.0);
+        light += colour.rgb * beam * facing / max(dot(sources[4 * source + 2].xyz, vec3(1.0, far, far * far)), 1e-4);
+    }
+    return clamp(light, 0.0, 4.0);
+}
+
+void pass_surface(vec3 position, vec3 normal, vec4 colour, float gloss, float glow, float opacity) {
+    veil = vec2(fog_at(position), opacity);
     vec3 eye = p3d_ViewMatrixInverse[3].xyz - position;
     vec3 lifted = position + (normal + key_direction) * shadow_filter.z;
     vec3 place = (p3d_LightSource[0].shadowViewMatrix * (p3d_ViewMatrix * vec4(lifted, 1.0))).xyz;
 #ifdef VERTEX_LIT
     float sun = in_sun_map(place) ? shadow2DLod(p3d_LightSource[0].shadowMap, place, 0.0).r : 1.0;
-    vec3 lit = shade(colour.rgb, min(gloss, 0.5), normal, normalize(eye), sun, lamps_on(position, normal));
+    vec3 lamps = lamps_on(position, normal);
+    vec3 lit = shade(colour.rgb, min(gloss, 0.5), normal, normalize(eye), sun, lamps, sources_on(position, normal));
     albedo = vec4(mix(lit, colour.rgb, glow), colour.a);
 #else
     albedo = colour;
     surface_normal = vec4(normal, gloss);
     to_eye = vec4(eye, glow);
+    from_sources = sources_on(position, normal);
     in_shadow_map = place;
     lamplight = lamps_on(position, normal);
 #ifdef TWO_SIDED

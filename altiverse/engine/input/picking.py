@@ -39,7 +39,8 @@ def first_hit(
 def _avatar_hit(world: "World", renderer: AvatarRenderer, start: Doubles, direction: Doubles) -> tuple[float, Any]:
     """Takes the ray into each bone's T-pose, where its flesh is a box."""
     store = world.store
-    rows = store.avatar_rows
+    rows, display = store.avatar_rows, store.display.arrays
+    rows = rows[(display.colour[rows, 3] > 0) & (display.veil[rows] < 1) & ~display.first_person[rows]]
     heights = renderer.heights(rows)
     offsets = store.places.arrays.position[rows] + heights[:, None] * (0, 0.5, 0) - start
     along = offsets @ direction

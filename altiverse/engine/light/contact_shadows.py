@@ -23,7 +23,7 @@ class ContactShade:
         holder.set_bounds(OmniBoundingVolume())
         holder.set_final(True)
         self._node = renderer.node.attach_new_node(holder)
-        self._node.set_shader(shaders.program(("contact.vert",), ("contact.frag",)))
+        self._node.set_shader(shaders.program(("fog.glsl", "contact.vert"), ("contact.frag",)))
         self._node.set_transparency(TransparencyAttrib.M_alpha)
         self._node.set_bin("fixed", -20_000)
         self._node.set_depth_write(False)
@@ -38,9 +38,10 @@ class ContactShade:
             self._node.hide()
             return
         if self._patches is None or len(rows) > self._patches.y_size:
-            self._patches = gpu.table(1 << (len(rows) - 1).bit_length(), 1)
+            self._patches = gpu.table(1 << (len(rows) - 1).bit_length(), 2)
             self._node.set_shader_inputs(patches=self._patches, patch_rows=float(self._patches.y_size))
-        places, patches = store.places.arrays, gpu.cells(self._patches)[: len(rows), 0]
+        places, (patches, strengths) = store.places.arrays, gpu.cells(self._patches)[: len(rows)].swapaxes(0, 1)
+        strengths[:, 0] = store.display.arrays.colour[rows, 3]
         ankle = np.minimum(*(store.posture.arrays.positions[rows, foot, 1] for foot in FOOT))
         aloft = np.maximum((ankle - 0.25) * 4, np.abs(places.velocity[rows, 1]) - 1)
         patches[:, :3] = places.position[rows]

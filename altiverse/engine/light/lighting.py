@@ -14,8 +14,11 @@ from altiverse.events import Point
 from altiverse.models.model import Colour
 
 CASTER_TAG = "altiverse caster"
-RIGID_CASTER = "rigid"
+RIGID_CASTER, RIGID_CUT_OUT_CASTER = "rigid", "rigid cut-out"
 SHADOW_CAMERAS = BitMask32.bit(0)  # Ursina's choice: `node.hide(SHADOW_CAMERAS)` casts no shadow
+REFLECTIONS = BitMask32.bit(7)  # the camera bit of what is seen in a glass
+OTHER_CAMERAS = SHADOW_CAMERAS | REFLECTIONS  # the bits that a Stage takes from the player's camera
+NO_FOG: dict[str, tuple[float, ...]] = {"fog_colour": (0, 0, 0, 0), "fog_ramp": (0, 0, 0), "fog_density": (0, 0)}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Lighting:
     shadow_samples: int = 6
 
     def apply(self, node: Any) -> None:
-        """Light all that is under `node`. It also needs `aim_key`."""
+        """Light all that is under `node`, in clear air and with no other light. It also needs `aim_key`."""
         lamps = [*self.lamps, *[Lamp((0, 0, 0), (0, 0, 0))] * shaders.LAMPS][: shaders.LAMPS]
         node.set_shader_inputs(
             key_colour=self.key,
@@ -48,6 +51,11 @@ class Lighting:
             rim_colour=self.rim,
             lamp_places=[Vec4(*lamp.position, lamp.reach) for lamp in lamps],
             lamp_colours=[Vec4(*lamp.colour, 0) for lamp in lamps],
+            ambient_colour=(0, 0, 0),
+            sun_colour=(0, 0, 0),
+            source_count=0.0,
+            sources=[Vec4(0)] * (4 * shaders.LIGHTS),
+            **NO_FOG,
         )
 
 
@@ -66,8 +74,9 @@ def adopt_key(node: Any, light: Any | None, detailed: bool = False) -> None:
     camera = light.node()
     if camera.tag_state_key in ("", CASTER_TAG):
         camera.tag_state_key = CASTER_TAG
-        plain = ShaderAttrib.make(shaders.program(("baked.vert",), ("caster.frag",)), 10)
-        camera.set_tag_state(RIGID_CASTER, RenderState.make(plain))
+        for tag, features in ((RIGID_CASTER, ()), (RIGID_CUT_OUT_CASTER, ("TEXTURED",))):
+            rigid = shaders.program(("baked.vert",), ("caster.frag",), frozenset(features))
+            camera.set_tag_state(tag, RenderState.make(ShaderAttrib.make(rigid, 10)))
         for cut_out, morphed in itertools.product((False, True), repeat=2):
             tag = caster_tag(cut_out, morphed)
             camera.set_tag_state(tag, RenderState.make(ShaderAttrib.make(shaders.caster(frozenset(tag.split())), 10)))

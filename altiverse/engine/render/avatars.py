@@ -2,31 +2,62 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from panda3d.core import BitMask32
 
-from altiverse.engine.light.lighting import SHADOW_CAMERAS
+from altiverse.engine.light.lighting import OTHER_CAMERAS, SHADOW_CAMERAS
 from altiverse.engine.render.bone_frames import Drawable
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.instancing import MORPH_SLOTS, MOST_DRAWN, InstancedModel
 from altiverse.engine.render.meshes import LEVELS
-from altiverse.models.model import Appearance
-from skeleton.core.humanoid import HEAD, Doubles, Flags, Ints
+from altiverse.models.model import Appearance, Model
+from skeleton.core.humanoid import BONE_COUNT, HEAD, JAW, NECK, Doubles, Flags, Floats, Ints
 
 LEVEL_PIXELS = np.array([130.0, 32.0])  # avatars drawn less tall than these go down to each coarser level
 PROMINENT_PIXELS = 45.0
+_LAYERS = 8  # of translucent avatars. Where two of one layer overlap, only the nearer shows
+_EVERYONE, _PLAYER, _OTHERS = range(3)  # the cameras that a crowd is drawn for
+_HIDDEN_FROM = (BitMask32.all_off(), OTHER_CAMERAS, ~OTHER_CAMERAS)
+
+
+class _Key(NamedTuple):
+    model: int
+    level: int
+    audience: int = _EVERYONE
+    layer: int = 0
+
+
+def _shrink_head(model: Model, palette: Floats) -> None:
+    """To a point at the root of the neck, with its hair, which leaves no hole in the collar."""
+    joints = list(range(NECK, JAW + 1))
+    for joint, parent in enumerate(model.springs.parents.tolist() if model.springs else (), BONE_COUNT):
+        if parent in joints:
+            joints.append(joint)
+    root = palette[NECK] @ np.append(model.rig.rest[NECK], 1)
+    palette[joints] = np.column_stack([palette[NECK, :, :3] * 1e-4, root])  # at 0 its normals would be lost
 
 
 class AvatarRenderer:
-    """With a `detail`, avatars are drawn coarsely when small: 2 keeps the finer meshes to twice the distance."""
+    """With a `detail`, avatars are drawn coarsely when small: 2 keeps the finer meshes to twice the distance.
 
-    def __init__(self, world: Drawable, parent: Any, detail: float | None = None) -> None:
-        self.world, self.detail = world, detail
+    In the `players_view`, first-person heads are hidden and whoever is in the way fades. `opaque` shows the unseen.
+    """
+
+    def __init__(
+        self,
+        world: Drawable,
+        parent: Any,
+        detail: float | None = None,
+        players_view: bool = False,
+        opaque: bool = False,
+    ) -> None:
+        self.world, self.detail, self.players_view, self.opaque = world, detail, players_view, opaque
         self.node = parent.attach_new_node("avatars")
         self.drawn: Ints = np.zeros(0, np.int32)  # the rows of the last `draw`
         self.prominent = self.drawn  # those of them who are large enough for a skipped pose to show
-        self._crowds: dict[tuple[int, int], InstancedModel] = {}  # by model and level
+        self._crowds: dict[_Key, InstancedModel] = {}
         self._statures = np.zeros(0)  # by model
         self._dressed: dict[int, tuple[int, Appearance]] = {}
         self._revision = -1
@@ -39,36 +70,92 @@ class AvatarRenderer:
         heights: Doubles = self._statures[places.model[rows]] * places.scale[rows]
         return heights
 
-    def draw(self, rows: Ints | None = None, sights: Sequence[CameraView] = (), shadow: Doubles | None = None) -> None:
+    def draw(
+        self,
+        rows: Ints | None = None,
+        sights: Sequence[CameraView] = (),
+        shadow: Doubles | None = None,
+        eye: Doubles | None = None,
+    ) -> None:
         """Pose `rows` (None is everyone) on the card. With `sights`, only those whom one of them sees.
 
         `shadow` is the direction in which shadows fall, so that someone just out of sight still casts one.
+        Translucent avatars are put in order as seen from `eye`, or else from the first of the sights.
         """
         self._follow_store()
-        store, body = self.world.store, self.world.body
+        store = self.world.store
         rows = store.avatar_rows if rows is None else rows
+        if not self.opaque:
+            rows = rows[store.display.arrays.colour[rows, 3] > 0]
         levels, self.prominent = np.zeros(len(rows), np.intp), rows
         if sights:
             seen, pixels = self._cull(rows, sights, None if self.node.is_hidden(SHADOW_CAMERAS) else shadow)
             rows, self.prominent = rows[seen], rows[pixels > PROMINENT_PIXELS]
             levels = np.digitize(pixels[seen] * self.detail, LEVEL_PIXELS) if self.detail else levels[seen]
         self.drawn = rows
-        if len(self._slots) < len(rows):
-            self._slots = np.zeros((2 * len(rows), MORPH_SLOTS, 2), np.float32)
-        models = store.places.arrays.model[rows]
-        for (index, level), crowd in self._crowds.items():
-            wearers = rows[(models == index) & (levels == level)][:MOST_DRAWN]
-            if not len(wearers) and not crowd.count:
-                continue
-            palettes, slots = crowd.begin(wearers), self._slots[: len(wearers)]
-            if len(wearers):
-                body.poser.write_palettes(wearers, crowd.model, palettes)
-            if len(wearers) and crowd.model.morph_names:
-                body.head.write_morphs(wearers, crowd.model, slots)
-                crowd.show_morphs(slots)
+
+        copies, audiences, colours = self._copies(rows)
+        rows = rows[copies]
+        layers = self._layers(rows, colours[:, 3], sights[0].eye if eye is None and sights else eye)
+        shape = (max(len(store.models), 1), LEVELS, len(_HIDDEN_FROM), _LAYERS + 1)
+        codes = np.ravel_multi_index((store.places.arrays.model[rows], levels[copies], audiences, layers), shape)
+        idle = {key for key, crowd in self._crowds.items() if crowd.count}
+        for code in np.flatnonzero(np.bincount(codes)):
+            key, members = _Key(*map(int, np.unravel_index(code, shape))), np.flatnonzero(codes == code)[:MOST_DRAWN]
+            idle.discard(key)
+            self._pose(key, rows[members], colours[members])
+        for key in idle:
+            self._crowds[key].begin(rows[:0])
 
     def remove(self) -> None:
         self.node.remove_node()
+
+    def _copies(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
+        """Whoever looks different to the player's camera is drawn twice. Returns indices, audiences and colours."""
+        display = self.world.store.display.arrays
+        copies, audiences = np.arange(len(rows), dtype=np.int32), np.full(len(rows), _EVERYONE, np.int32)
+        colours = display.colour[rows]
+        if self.opaque:
+            colours[:, 3] = 1
+        veils = display.veil[rows]
+        if not self.players_view or not (special := display.first_person[rows] | (veils > 0)).any():
+            return copies, audiences, colours
+        audiences[special] = _OTHERS
+        twice = copies[special & (veils < 1)]
+        veiled = colours[twice]
+        veiled[:, 3] *= 1 - veils[twice]
+        return (
+            np.append(copies, twice),
+            np.append(audiences, np.full_like(twice, _PLAYER)),
+            np.vstack([colours, veiled]),
+        )
+
+    def _layers(self, rows: Ints, opacities: Floats, eye: Doubles | None) -> Ints:
+        """0 for the solid. The others are dealt into layers, from the furthest to the nearest."""
+        layers, faded = np.zeros(len(rows), np.int32), np.flatnonzero(opacities < 1)
+        if len(faded):
+            offsets = self.world.store.places.arrays.position[rows[faded]] - (0 if eye is None else eye)
+            ranks = np.arange(len(faded)) * min(_LAYERS, len(faded)) // len(faded)
+            layers[faded[np.argsort(-np.linalg.norm(offsets, axis=1))]] = 1 + ranks
+        return layers
+
+    def _pose(self, key: _Key, rows: Ints, colours: Floats) -> None:
+        body = self.world.body
+        if key not in self._crowds:
+            usual = self._crowds[_Key(key.model, key.level)]
+            self._crowds[key] = InstancedModel(usual.model, self.node, key.level, key.layer, usual.outfits)
+            self._crowds[key].node.hide(_HIDDEN_FROM[key.audience])
+        crowd = self._crowds[key]
+        palettes = crowd.begin(rows, colours)
+        body.poser.write_palettes(rows, crowd.model, palettes)
+        if key.audience == _PLAYER:
+            for index in np.flatnonzero(self.world.store.display.arrays.first_person[rows]):
+                _shrink_head(crowd.model, palettes[index])
+        if crowd.model.morph_names:
+            if len(self._slots) < len(rows):
+                self._slots = np.zeros((2 * len(rows), MORPH_SLOTS, 2), np.float32)
+            body.head.write_morphs(rows, crowd.model, slots := self._slots[: len(rows)])
+            crowd.show_morphs(slots)
 
     def _cull(self, rows: Ints, sights: Sequence[CameraView], shadow: Doubles | None) -> tuple[Flags, Doubles]:
         """Who must be drawn, and how tall each is in the picture where it is largest."""
@@ -93,14 +180,14 @@ class AvatarRenderer:
         self._statures = np.array([model.rig.bulk[HEAD, 1, 1] for model in store.models], np.float64)
         models = store.places.arrays.model[store.avatar_rows].tolist()
         levels = range(LEVELS if self.detail else 1)
-        wanted = set(itertools.product(set(models), levels))
-        for key in self._crowds.keys() - wanted:
+        wanted = set(itertools.starmap(_Key, itertools.product(set(models), levels)))
+        for key in [key for key in self._crowds if _Key(key.model, key.level) not in wanted]:
             self._crowds.pop(key).remove()
-        for index, level in sorted(wanted - self._crowds.keys()):
-            self._crowds[index, level] = InstancedModel(store.models[index], self.node, level)
+        for key in sorted(wanted - self._crowds.keys()):
+            self._crowds[key] = InstancedModel(store.models[key.model], self.node, key.level)
         for row, index in zip(store.avatar_rows.tolist(), models, strict=True):
             if self._dressed.get(row) != (outfit := (index, store.appearances[row])):
                 self._dressed[row] = outfit
                 for level in levels:
-                    self._crowds[index, level].dress(row, outfit[1])
+                    self._crowds[_Key(index, level)].dress(row, outfit[1])
         self._dressed = {row: outfit for row, outfit in self._dressed.items() if row in store.appearances}

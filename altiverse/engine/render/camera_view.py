@@ -13,6 +13,7 @@ class CameraView:
     def __init__(self, camera: Any, height: float) -> None:
         projection = camera.node().get_lens().get_projection_mat()
         self._to_clip = np.array(camera.get_top().get_mat(camera) * projection, np.float64)
+        self.eye = np.array(camera.get_pos(camera.get_top()), np.float64)
         x, y, z, w = self._to_clip.T
         planes = np.array([w + x, w - x, w + y, w - y, w + z, w - z]).T
         self._planes = planes / np.maximum(np.linalg.norm(planes[:3], axis=0), 1e-12)

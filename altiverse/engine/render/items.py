@@ -1,19 +1,23 @@
 """Draws a World's items. One that is held follows the hand, and a door swings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from panda3d.core import GeomNode, Mat4, NodePath, Point3, Quat, TransformState
+from panda3d.core import GeomNode, Mat4, NodePath, Point3, Quat, TransformState, TransparencyAttrib
 
-from altiverse.engine.light.lighting import CASTER_TAG, RIGID_CASTER
+from altiverse.engine.light.lighting import CASTER_TAG, RIGID_CASTER, RIGID_CUT_OUT_CASTER
 from altiverse.engine.render import gpu, shaders
 from altiverse.engine.render.bone_frames import palm_frame
+from altiverse.engine.render.meshes import Textures, apply_material
 from altiverse.engine.scenery import shapes
-from altiverse.library.schema.items import ItemKind, ItemPart
+from altiverse.library.schema.items import ItemKind
+from altiverse.models.model import Primitive
 from skeleton.core.humanoid import Doubles
 
 if TYPE_CHECKING:
+    from altiverse.avatar import Avatar
     from altiverse.items.item import Item
     from altiverse.world import World
 
@@ -29,15 +33,46 @@ def solid(mesh: shapes.ShapeMesh, vertex_lit: bool = False) -> Any:
         gpu.mesh(mesh.triangles, vertex=mesh.positions, normal=mesh.normals, color=mesh.colours, polish=mesh.finishes)
     )
     node = NodePath(holder)
-    node.set_shader(shaders.rigid(vertex_lit))
+    node.set_shader(shaders.rigid(frozenset(["VERTEX_LIT"] * vertex_lit)))
     node.set_shader_inputs(finish=(0.0, 0.0, 0.0), emission=(0.0, 0.0, 0.0))
     node.set_tag(CASTER_TAG, RIGID_CASTER)
     return node
 
 
-def parts_of(kind: ItemKind) -> list[ItemPart]:
-    """An item that says nothing of its looks is a plain box, so that its author can see it."""
-    return kind.parts or [ItemPart("box", kind.size, (0, kind.size[1] / 2, 0), round=0.01)]
+def _modelled(primitives: Sequence[Primitive], scale: float) -> Any:
+    """A node that draws a model. Its x is turned over, as an avatar's is, to bring it into Ursina's space."""
+    root, textures = NodePath("model"), Textures()
+    for primitive in primitives:
+        count, material = len(primitive.positions), primitive.material
+        holder = GeomNode(material.name)
+        geom = gpu.mesh(
+            primitive.triangles,
+            vertex=primitive.positions * (-scale, scale, scale),
+            normal=primitive.normals * (-1, 1, 1),
+            color=(np.ones((count, 4)) if primitive.colours is None else primitive.colours) * material.colour,
+            texcoord=np.zeros((count, 2)) if primitive.uvs is None else primitive.uvs,
+            polish=np.tile((material.gloss, 0), (count, 1)),
+        )
+        holder.add_geom(geom)
+        node = root.attach_new_node(holder)
+        cut_out = {"TEXTURED", "MASK"} <= apply_material(node, primitive, shaders.rigid, False, textures)
+        node.set_tag(CASTER_TAG, RIGID_CUT_OUT_CASTER if cut_out else RIGID_CASTER)
+    return root
+
+
+def plain_mesh(kind: ItemKind, primitives: Sequence[Primitive]) -> shapes.ShapeMesh | None:
+    """All that an item shows, with a model's textures read at its vertices. None if the game draws it."""
+    meshes = [mesh for part in kind.parts for mesh in shapes.solids(part)]
+    for primitive in primitives:
+        count, material = len(primitive.positions), primitive.material
+        colours = (np.ones((count, 4)) if primitive.colours is None else primitive.colours) * material.colour
+        if material.texture is not None and primitive.uvs is not None:
+            across, down = (primitive.uvs % 1 * (np.array(material.texture.shape[1::-1]) - 1)).astype(int).T
+            colours = colours * material.texture[down, across] / 255
+        positions, normals = primitive.positions * (-1.0, 1, 1) * kind.model_scale, primitive.normals * (-1.0, 1, 1)
+        columns = (np.asarray(each, np.float64) for each in (positions, normals, colours[:, :3], np.zeros((count, 2))))
+        meshes.append(shapes.ShapeMesh._make((*columns, primitive.triangles)))
+    return shapes.join(meshes) if meshes else None
 
 
 @dataclass
@@ -51,31 +86,35 @@ class _Prop:
     slip: Any = None  # from where it should be to where it was when it changed hands
     slip_began: float = 0.0
     angle: float = 0.0
+    opacity: float = 1.0
 
 
 class ItemRenderer:
-    def __init__(self, world: "World", parent: Any, vertex_lit: bool = False) -> None:
-        self.world, self._vertex_lit = world, vertex_lit
+    """With a `holder`, it draws only what that avatar holds, and does so even while the avatar is unseen."""
+
+    def __init__(self, world: "World", parent: Any, vertex_lit: bool = False, holder: "Avatar | None" = None) -> None:
+        self.world, self._vertex_lit, self._holder = world, vertex_lit, holder
         self.node = parent.attach_new_node("items")
         self._props: dict[int, _Prop] = {}  # by row
         self._astir: set[int] = set()  # the rows to place in each frame: doors, and what is held or has just moved
+        self.moved: set[int] = set()  # the rows that the last `draw` placed
         self._rows, self._radii, self._placings = np.zeros(0, np.intp), np.zeros(0), np.zeros((0, 4))
         self._solids: dict[str, tuple[ItemKind, Any]] = {}
-        self._revisions = (-1, -1)
+        self._revisions: object = None
         self._time = world.time
 
     def draw(self) -> None:
-        if self._revisions != (revisions := (self.world.store.revision, self.world.library.revision)):
-            self._revisions = revisions
-            self._follow_world()
+        self._follow_world()
         dt, self._time = abs(self.world.time - self._time), self.world.time
         places = self.world.store.places.arrays
         placings = np.column_stack([places.position[self._rows], places.heading[self._rows]])
         self._astir.update(self._rows[(placings != self._placings).any(axis=1)].tolist())
         self._placings = placings
-        for row in list(self._astir):
+        self.moved = set(self._astir)
+        for row in self.moved:
             prop = self._props[row]
             self._place(prop, dt)
+            self._fade(prop)
             if prop.kind.swing:
                 goal = prop.kind.swing * prop.item.open
                 prop.angle = goal + (prop.angle - goal) * 0.5 ** (dt / _SWING)
@@ -87,32 +126,64 @@ class ItemRenderer:
         """Where each item's mesh was last drawn: rows of x, y and z axes, then the origin."""
         return [(prop.item, np.array(prop.hinge.get_child(0).get_mat(self.node))) for prop in self._props.values()]
 
+    def frame_of(self, item: "Item") -> Doubles:
+        """As in `frames`, for one item, which may have come or moved since."""
+        self._follow_world()
+        if (prop := self._props[item.row]).slip is None:
+            self._place(prop, 0.0)
+        return np.array(prop.hinge.get_child(0).get_mat(self.node))
+
     def boxes(self, start: Doubles, direction: Doubles) -> list[tuple["Item", Any, Doubles, Doubles]]:
         """Each item that a ray passes near, the node of its mesh, and that mesh's low and high corners."""
         misses = np.linalg.norm(np.cross(self._placings[:, :3] - start, direction), axis=1)
         near = (self._props[row] for row in self._rows[misses < self._radii].tolist())
-        return [(prop.item, prop.hinge.get_child(0), *prop.corners) for prop in near if not prop.item.removed]
+        return [
+            (prop.item, prop.hinge.get_child(0), *prop.corners)
+            for prop in near
+            if prop.opacity and not prop.item.removed
+        ]
 
     def _follow_world(self) -> None:
-        items = {item.row: item for item in self.world.items}
+        held = None if self._holder is None else self._holder.holding
+        if self._revisions == (revisions := (self.world.store.revision, self.world.library.revision, held)):
+            return
+        self._revisions = revisions
+        items = {item.row: item for item in (self.world.items if held is None else held)}
         for row, prop in list(self._props.items()):
             if items.get(row) is not prop.item or prop.item.definition is not prop.kind:
                 self._props.pop(row).node.remove_node()
         for row in items.keys() - self._props.keys():
             item, kind = items[row], items[row].definition
             if self._solids.get(item.kind, (None,))[0] is not kind:
-                self._solids[item.kind] = (kind, solid(shapes.build(parts_of(kind)), self._vertex_lit))
-            low, high = self._solids[item.kind][1].get_tight_bounds()
+                self._solids[item.kind] = (kind, self._shape(item))
+            half = np.array(kind.size) / 2  # what the game draws itself is taken to fill its size
+            low, high = self._solids[item.kind][1].get_tight_bounds() or (half * (-1, 0, -1), half * (1, 2, 1))
             node = self.node.attach_new_node(item.kind)
             hinge = node.attach_new_node("hinge")
             hinge.set_x(-kind.size[0] / 2)
             self._solids[item.kind][1].copy_to(hinge).set_x(kind.size[0] / 2)
-            self._props[row] = _Prop(
-                item, kind, node, hinge, (np.array(low), np.array(high)), angle=kind.swing * item.open
-            )
+            hinge.set_h(-(angle := kind.swing * item.open))
+            self._props[row] = _Prop(item, kind, node, hinge, (np.array(low), np.array(high)), angle=angle)
         self._rows, self._astir = np.array(list(self._props), np.intp), set(self._props)
         self._placings = np.zeros((len(self._rows), 4))
         self._radii = np.array([2 * np.abs(prop.corners).max() + _ARM for prop in self._props.values()])
+
+    def _shape(self, item: "Item") -> Any:
+        kind = item.definition
+        node = _modelled(self.world.library.item_models.get(item.kind, ()), kind.model_scale)
+        if kind.parts:
+            solid(shapes.build(kind.parts), self._vertex_lit).reparent_to(node)
+        return node
+
+    def _fade(self, prop: _Prop) -> None:
+        """What is held is as faint as its holder."""
+        holder, display = prop.item.holder, self.world.store.display.arrays
+        opacity = 1.0 if holder is None or self._holder else float(display.colour[holder.row, 3])
+        if opacity != prop.opacity:
+            prop.opacity = opacity
+            prop.node.set_alpha_scale(opacity)
+            prop.node.set_transparency(TransparencyAttrib.M_alpha if opacity < 1 else TransparencyAttrib.M_none)
+            prop.node.show() if opacity else prop.node.hide()
 
     def _place(self, prop: _Prop, dt: float) -> None:
         item = prop.item

@@ -1,5 +1,6 @@
 """A Model's meshes, morphs and materials on the graphics card, shared by all who wear it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -26,8 +27,10 @@ class Meshes:
     tint_count: int
 
 
+Textures = dict[tuple[object, ...], Any]
+
 _uploaded: WeakKeyDictionary[Model, dict[int, Meshes]] = WeakKeyDictionary()
-_textures: WeakKeyDictionary[Model, dict[tuple[object, ...], Any]] = WeakKeyDictionary()
+_textures: WeakKeyDictionary[Model, Textures] = WeakKeyDictionary()
 
 
 def meshes_of(model: Model, level: int = 0) -> Meshes:
@@ -137,13 +140,25 @@ def _morph_table(primitive: Primitive, facial: Flags) -> tuple[Floats, Any]:
     return np.column_stack([starts, np.minimum(body_counts, counts), counts]).astype(np.float32), texture
 
 
-def _dress(node: Any, primitive: Primitive, order: int, small: bool, textures: dict[tuple[object, ...], Any]) -> None:
+def _dress(node: Any, primitive: Primitive, order: int, small: bool, textures: Textures) -> None:
+    features = apply_material(node, primitive, shaders.skinned, small, textures)
+    node.set_tag(CASTER_TAG, caster_tag(cut_out={"TEXTURED", "MASK"} <= features, morphed="MORPHED" in features))
+    if "BLEND" in features:
+        # Instances cannot be sorted by depth, so these are drawn after all that is solid, in the model's own order.
+        node.set_bin("fixed", order - 10_000)
+    else:
+        node.set_transparency(TransparencyAttrib.M_none)
+
+
+def apply_material(
+    node: Any, primitive: Primitive, shader: Callable[[frozenset[str]], Any], small: bool, textures: Textures
+) -> frozenset[str]:
+    """Returns the features that its shader was given. `textures` holds those already uploaded for its model."""
     material = primitive.material
     textured = material.texture is not None and primitive.uvs is not None
-    morphed = node.get_shader_input("morphs").get_value_type() != 0
     wanted = {
         "TEXTURED": textured,
-        "MORPHED": morphed,
+        "MORPHED": node.get_shader_input("morphs").get_value_type() != 0,
         "MASK": material.alpha != "opaque",
         "BLEND": material.alpha == "blend",
         "TWO_SIDED": material.double_sided,
@@ -151,8 +166,8 @@ def _dress(node: Any, primitive: Primitive, order: int, small: bool, textures: d
         "TOON": material.shading == "toon",
         "UNLIT": material.shading == "unlit",
     }
-    node.set_shader(shaders.skinned(frozenset(name for name, present in wanted.items() if present)))
-    node.set_tag(CASTER_TAG, caster_tag(cut_out=textured and material.alpha != "opaque", morphed=morphed))
+    features = frozenset(name for name, present in wanted.items() if present)
+    node.set_shader(shader(features))
     node.set_shader_inputs(
         base_colour=tuple(map(float, material.colour)),
         finish=(material.gloss, material.warmth, material.cutoff if material.alpha == "mask" else 0.02),
@@ -167,11 +182,8 @@ def _dress(node: Any, primitive: Primitive, order: int, small: bool, textures: d
     if material.double_sided:
         node.set_attrib(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
     if material.alpha == "blend":
-        # Instances cannot be sorted by depth, so these are drawn after all that is solid, in the model's own order.
         node.set_transparency(TransparencyAttrib.M_alpha)
-        node.set_bin("fixed", order - 10_000)
-    else:
-        node.set_transparency(TransparencyAttrib.M_none)
+    return features
 
 
 def _texture(material: Material) -> Any:

@@ -7,9 +7,10 @@ from typing import Any
 from panda3d.core import Shader
 
 LAMPS = 4
+LIGHTS = 8  # of the game's, besides its sun and ambient light: as many as OpenGL gives an Entity
 MORPH_ENTRIES_A_LINE = 2048  # so that no morph texture is wider than 4,096
 
-_HEADER = f"#define LAMPS {LAMPS}\n#define MORPH_ENTRIES_A_LINE {MORPH_ENTRIES_A_LINE}.0\n"
+_HEADER = f"#define LAMPS {LAMPS}\n#define LIGHTS {LIGHTS}\n#define MORPH_ENTRIES_A_LINE {MORPH_ENTRIES_A_LINE}.0\n"
 _INSTANCING = "#extension GL_ARB_draw_instanced : require\n"
 
 
@@ -25,7 +26,7 @@ def program(vertex: tuple[str, ...], fragment: tuple[str, ...], features: frozen
     return Shader.make(Shader.SL_GLSL, source(vertex), source(fragment))
 
 
-_LIT_VERTEX = ("sun.glsl", "light.glsl", "surface.vert")
+_LIT_VERTEX = ("sun.glsl", "light.glsl", "fog.glsl", "surface.vert")
 _LIT = ("sun.glsl", "shadow.glsl", "light.glsl", "surface.frag")
 
 
@@ -38,8 +39,8 @@ def caster(features: frozenset[str]) -> Any:
     return program(("skinned.vert",), ("caster.frag",), features | {"CASTER"})
 
 
-def rigid(vertex_lit: bool) -> Any:
-    return program((*_LIT_VERTEX, "rigid.vert"), _LIT, frozenset(["VERTEX_LIT"] * vertex_lit))
+def rigid(features: frozenset[str]) -> Any:
+    return program((*_LIT_VERTEX, "rigid.vert"), _LIT, features)
 
 
 def baked(textured: bool, shadowed: bool = False, soft: bool = True) -> Any:

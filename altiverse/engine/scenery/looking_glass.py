@@ -4,19 +4,17 @@ import math
 from typing import Any
 
 import numpy as np
-from panda3d.core import BitMask32, GeomNode, Point3
+from panda3d.core import GeomNode, Point3
 from ursina import application
 
 from altiverse.engine.capture.offscreen import Canvas, is_software
-from altiverse.engine.light.lighting import SHADOW_CAMERAS
+from altiverse.engine.light.lighting import REFLECTIONS, SHADOW_CAMERAS
 from altiverse.engine.render import gpu, shaders
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.stage import Stage
 from altiverse.events import Point
 from skeleton.core.humanoid import Ints
-
-REFLECTIONS = BitMask32.bit(7)  # the camera bit of what is seen in a glass
 
 
 class LookingGlass:
@@ -49,8 +47,8 @@ class LookingGlass:
         self._renderer = AvatarRenderer(stage.world, stage.lit, stage.detail * 1.5)
         self._renderer.node.hide(~REFLECTIONS)
         stage.renderer.node.hide(REFLECTIONS)
-        application.base.cam.node().camera_mask &= ~REFLECTIONS
         stage.other_views.append(self._reflect)
+        stage.on_close.append(self._canvas.remove)
 
     def _reflect(self, sight: CameraView) -> Ints:
         eye = application.base.cam.get_pos(self.node)
