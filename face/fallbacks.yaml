@@ -1,30 +1,46 @@
 # How faces without the 52 ARKit morphs show what they can. Names are matched without prefix, case or separators.
 
-# Other names for single muscles: Autodesk Character Generator's (as in the VALID library), Daz's and Mixamo's.
-# "{s}" is l or r, and "{side}" left or right.
+# Other names for single muscles: Autodesk Character Generator's (as in the VALID library), Mixamo's, Character
+# Creator's and Daz's. "{s}" is l or r, and "{side}" left or right.
 muscles:
   jawOpen: [mouthopen, openmouth]
-  jawForward: [jawfront, jawforeward]
+  jawForward: [jawfront, jawforeward, jawoutin]
   jawLeft: [ljaw]
   jawRight: [rjaw]
-  mouthPucker: [kiss]
+  mouthPucker: [kiss, lipspucker, mouthpuckerupl, mouthpuckerupr, mouthpuckerdownl, mouthpuckerdownr]
+  mouthFunnel: [mouthfunnelupl, mouthfunnelupr, mouthfunneldownl, mouthfunneldownr]
+  mouthRollUpper: [mouthrollinupper, mouthrollinupperl, mouthrollinupperr]
+  mouthRollLower: [mouthrollinlower, mouthrollinlowerl, mouthrollinlowerr]
   mouthShrugLower: [chin]
   mouthPress: [jawcompress]
-  mouthSmile: ["{s}smileclose", "smile{side}"]
+  mouthSmile: ["{s}smileclose", "smile{side}", "mouthsmilesimple{s}"]
   mouthFrown: ["{s}mouthsad", "frown{side}"]
-  mouthStretch: ["{s}lipside"]
-  mouthUpperUp: ["{s}lipup", "upperlipup{side}"]
-  mouthLowerDown: ["{s}lipdown", "lowerlipdown{side}"]
-  cheekPuff: [lblow, rblow]
-  noseSneer: ["{s}disgust", "nosescrunch{side}"]
+  mouthStretch: ["{s}lipside", "mouthcornerback{s}"]
+  mouthUpperUp: ["{s}lipup", "upperlipup{side}", "mouthupupper{s}", "mouthsnarlupper{s}", "liptopupdown{s}"]
+  mouthLowerDown: ["{s}lipdown", "lowerlipdown{side}", "mouthdownlower{s}", "mouthsnarllower{s}"]
+  cheekPuff: [lblow, rblow, cheekblowl, cheekblowr, cheeksballoon]
+  noseSneer: ["{s}disgust", "nosescrunch{side}", "noseflankraise{s}"]
   eyeBlink: ["{s}eyeclose", "eyeclosed{side}", "eyesclosed{s}"]
   eyeWide: ["{s}eyeopen", "eyeswide{side}"]
-  eyeSquint: ["{s}squint", "squint{side}"]
-  cheekSquint: ["{s}lowlid"]
-  browInnerUp: [lsad, rsad]
-  browOuterUp: ["{s}{s}browup", "browsup{side}"]
-  browDown: ["{s}browdown", "browsdown{side}"]
+  eyeSquint: ["{s}squint", "squint{side}", "eyessquint{s}"]
+  cheekSquint: ["{s}lowlid", "cheekraise{s}", "cheekeyeflex{s}"]
+  browInnerUp:
+    [lsad, rsad, browraiseinnerl, browraiseinnerr, browraiseinnerleft, browraiseinnerright, browinnerupdownl,
+     browinnerupdownr]
+  browOuterUp: ["{s}{s}browup", "browsup{side}", "browraiseouter{s}", "browraiseouter{side}", "browouterupdown{s}"]
+  browDown: ["{s}browdown", "browsdown{side}", "browdrop{s}", "browdrop{side}", "browsqueeze{s}"]
   tongueOut: [outmiddletg]
+
+# For a face with none of those: coarser morphs, most of which move both sides.
+second_best:
+  mouthSmile: [mouthsmilesimple]
+  mouthUpperUp: [liptopupdown]
+  noseSneer: [nosewrinkle, nosescrunch]
+  eyeSquint: [eyessquint]
+  cheekSquint: [cheekeyeflex]
+  browInnerUp: [browinnerupdown]
+  browOuterUp: [browouterupdown, "browraise{s}", "browraise{side}"]
+  browDown: [browsqueeze]
 
 # Morphs of those names that are made stronger or weaker than ARKit's.
 gains: {smileclose: 1.3, lowlid: 0.35, squint: 0.5, disgust: 0.55, lipup: 0.6, aeaa: 0.65, aoa: 0.6}
@@ -46,6 +62,17 @@ visemes:
   ih: {letters: [ih, i, い], names: [], instead: {E: 0.6}}
   oh: {letters: [oh, o, お], names: [aoa], instead: {aa: 0.7}}
   ou: {letters: [ou, u, uu, oo, う], names: [uwu], instead: {oh: 0.5}}
+
+# Makers' own sets of visemes, whose morphs share a prefix. With `lips_only`, the jaw bone must open the mouth too.
+viseme_sets:
+  - lips_only: true  # Character Creator's V_Open and the rest
+    names: {PP: explosive, FF: dentallip, CH: affricate, aa: open, E: wide, ih: lipopen, oh: tighto, ou: tight}
+  - lips_only: true  # its direct visemes
+    names: {PP: bmp, FF: fv, TH: th, DD: tldn, kk: kghng, CH: chj, SS: sz, RR: r, aa: ah, E: ae, ih: ih, oh: oh, ou: woo}
+  - lips_only: false  # Daz's eCTRLvAA and the rest
+    names:
+      {PP: vm, FF: vf, TH: vth, DD: vt, kk: vk, CH: vsh, SS: vs, nn: vl, RR: ver, aa: vaa, E: veh, ih: vih, oh: vow,
+       ou: vuw}
 
 # Whole expressions, read from the muscles (a pair counts as its mean), for a face that lacks the muscle in `unless`.
 emotions:

@@ -11,14 +11,12 @@ MAX_SECONDS = 1800
 
 _CONVERT = "open it in Blender and use File > Export > glTF 2.0 to save a .glb"
 _BY_START = {
-    b"Kaydara FBX": f"it is an FBX file, which Altiverse does not read; {_CONVERT}",
-    b"; FBX": f"it is an FBX file, which Altiverse does not read; {_CONVERT}",
     b"BLENDER": f"it is a Blender project; {_CONVERT}",
     b"PK\x03\x04": "it is a zip archive; unpack it and name the model inside",
     b"version https://git-lfs": "it is a Git LFS pointer, not the file itself; run `git lfs pull`",
     b"<!DOCTYPE": "it is a web page, not a model; download the file itself",
 }
-_FOREIGN = {".fbx", ".obj", ".dae", ".blend", ".3ds", ".max", ".pmx", ".pmd", ".stl", ".usd", ".usdz", ".egg", ".bam"}
+_FOREIGN = {".obj", ".dae", ".blend", ".3ds", ".max", ".pmx", ".pmd", ".stl", ".usd", ".usdz", ".egg", ".bam"}
 
 
 class Budget:

@@ -10,11 +10,13 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 
 from altiverse.errors import AltiverseError
+from altiverse.models.fbx.convert import read_fbx
+from altiverse.models.fbx.records import is_fbx
 from altiverse.models.files import read_bytes, refuse_other_formats
 from altiverse.models.gltf.document import Document
 from altiverse.models.model import Model, Primitive
 from altiverse.models.motion.clips import bvh_clip, gltf_clips
-from altiverse.models.normalise.building import build_model
+from altiverse.models.normalise.building import MotionOnlyError, build_model
 from altiverse.models.report import Report
 from altiverse.models.sidecar import SidecarError, sidecar_path
 from altiverse.models.static import build_static
@@ -28,14 +30,14 @@ _reports: WeakKeyDictionary[Model, Report] = WeakKeyDictionary()
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """A glTF, GLB or VRM humanoid. Until the file or its YAML changes, it is the same object every time."""
+    """A glTF, GLB, VRM or FBX humanoid. Until the file or its YAML changes, it is the same object every time."""
     file = _as_path(path)
     stamp = _stamp(file)
     return _in_use.get(stamp) or _recent_model(file, stamp)
 
 
 def load_clips(path: str | os.PathLike[str]) -> dict[str, Clip]:
-    """The motion in a BVH, glTF, GLB or VRMA file, by name, ready for any rig."""
+    """The motion in a BVH, FBX, glTF, GLB or VRMA file, by name, ready for any rig."""
     file = _as_path(path)
     return dict(_recent_clips(file, _stamp(file)))
 
@@ -55,8 +57,8 @@ def _recent_model(file: Path, stamp: Stamp) -> Model:
         data = read_bytes(file)
         refuse_other_formats(file, data)
         if _is_bvh(file, data):
-            raise AltiverseError("it has no mesh; it is motion, for load_clips")
-        model, report = build_model(Document(file, data))
+            raise MotionOnlyError("it has no mesh; it is motion, for load_clips")
+        model, report = build_model(_document(file, data, motion=False))
     _in_use[stamp], _reports[model] = model, report
     return model
 
@@ -66,7 +68,15 @@ def _recent_clips(file: Path, stamp: Stamp) -> dict[str, Clip]:
     with _blaming(file):
         data = read_bytes(file)
         refuse_other_formats(file, data)
-        return {file.stem: bvh_clip(file, data)} if _is_bvh(file, data) else gltf_clips(Document(file, data))
+        if _is_bvh(file, data):
+            return {file.stem: bvh_clip(file, data)}
+        return gltf_clips(_document(file, data, motion=True))
+
+
+def _document(file: Path, data: bytes, motion: bool) -> Document:
+    if data.startswith(b"glTF") or not is_fbx(data):
+        return Document(file, data)
+    return read_fbx(file, data, motion)
 
 
 @lru_cache(maxsize=64)
@@ -104,5 +114,7 @@ def _blaming(file: Path) -> Iterator[None]:
         raise AltiverseError(str(error)) from None
     except RetargetError as error:
         raise AltiverseError(f"{file}: it is not a humanoid: {error}") from None
+    except MotionOnlyError as error:
+        raise MotionOnlyError(f"{file}: {error}") from None
     except AltiverseError as error:
         raise AltiverseError(f"{file}: {error}") from None

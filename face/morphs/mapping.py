@@ -11,6 +11,7 @@ import numpy as np
 from face.lipsync.visemes import VISEME
 from face.mixing.anatomy import read_data
 from face.morphs import weights as morphs
+from face.morphs.inbetweens import find_inbetweens
 from face.morphs.weights import (
     ALWAYS,
     BLINK_GROUP,
@@ -60,8 +61,9 @@ class _Control:
     terms: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
 
     def __post_init__(self) -> None:
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\.\d+$|_h$", "", self.name))
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\.\d+$|_h$|_HD$|e?CTRL(?=[A-Zv])", " ", self.name))
         self.words: list[str] = re.findall(r"[^\W_]+", re.sub("viseme", " viseme ", spaced.lower()))
+        self.joined = "".join(self.words)
         self.endings = {"".join(self.words[start:]) for start in range(len(self.words))}
 
 
@@ -111,7 +113,7 @@ class _Mapper:
     def find(self, *names: str) -> list[_Control]:
         """The preset with the first of these names that any has, or else the morphs that end in one."""
         for name in names:
-            if found := [preset for preset in self.presets if "".join(preset.words) == name.lower()]:
+            if found := [preset for preset in self.presets if preset.joined == name.lower()]:
                 return found[:1]
         return next(filter(None, (self.morphs_ending(name.lower()) for name in names)), [])
 
@@ -120,8 +122,7 @@ class _Mapper:
         return [
             morph
             for morph in self.morphs
-            if morph not in self.claimed
-            and (name in morph.endings or (len(name) >= 7 and "".join(morph.words).endswith(name)))
+            if morph.joined.endswith(name) and morph not in self.claimed and (len(name) >= 7 or name in morph.endings)
         ]
 
     def adjusted(self, controls: list[_Control]) -> list[_Control]:
@@ -148,17 +149,41 @@ class _Mapper:
             if controls := self.find(muscle, short) or halves:
                 found[muscle] = controls
                 self.claimed.update(controls)
+        # A face may have two sets, as "AK_25_JawOpen" beside "SR_21_Jaw_Open". Both would pull twice as far.
+        numbered: defaultdict[str, dict[_Control, str]] = defaultdict(dict)
+        for control in (control for controls in found.values() for control in controls):
+            if match := re.search(r"(?<![a-zA-Z])([A-Z]{1,3})_?(\d\d)_[\w]+$", control.name):
+                numbered[match[1]][control] = match[2]
+        fullest = max(numbered.values(), key=lambda members: len(set(members.values())), default={})
+        if len(set(fullest.values())) >= 10:
+            found = {muscle: [c for c in controls if c in fullest] or controls for muscle, controls in found.items()}
         return found
 
     def find_own_names(self, arkit: Mapping[str, Any]) -> dict[str, list[_Control]]:
         found: dict[str, list[_Control]] = {}
-        for name, aliases in (*self.data["muscles"].items(), *((pair, [pair]) for pair in PAIRS)):
+        pairs = ((pair, [pair]) for pair in PAIRS)
+        for name, aliases in (*self.data["muscles"].items(), *pairs, *self.data["second_best"].items()):
             for index, side in zip(muscle_indices(name), ("left", "right"), strict=False):
                 spelt = [alias.format(s=side[0], side=side).lower() for alias in aliases]
                 controls = [morph for morph in self.morphs if morph.endings.intersection(spelt)]
                 if controls and MUSCLES[index] not in arkit:
                     found.setdefault(MUSCLES[index], self.adjusted(controls))
         return found
+
+    def find_viseme_set(self) -> tuple[dict[str, list[_Control]], bool]:
+        """The visemes of one maker's convention, and whether that leaves the jaw to its bone."""
+        spelt = [(morph.joined, morph) for morph in self.morphs]
+        for entry in self.data["viseme_sets"]:
+            names = entry["names"]
+            prefixes = {word.removesuffix(names["PP"]) for word, morph in spelt if names["PP"] in morph.endings}
+            found = {
+                viseme: controls
+                for viseme, name in names.items()
+                if (controls := [m for word, m in spelt if word.endswith(name) and word.removesuffix(name) in prefixes])
+            }
+            if "aa" in found and len(found) >= 4:
+                return found, entry["lips_only"]
+        return {}, False
 
     def find_visemes(self) -> dict[str, list[_Control]]:
         letters = {letter: name for name, entry in self.data["visemes"].items() for letter in entry["letters"]}
@@ -248,7 +273,7 @@ class _Mapper:
             elif muscle.startswith("eye"):
                 control.gate = morphs.WHILE_EYES_OPEN
 
-    def wiring(self, morph_count: int) -> MorphWiring:
+    def wiring(self, morph_names: Sequence[str]) -> MorphWiring:
         every = (*self.presets, *self.morphs, *(c for controls in self.sculpted.values() for c in controls))
         controls = sorted((c for c in every if c.terms), key=lambda c: not any(c.overrides))
         by_group = {group: {m for c in controls if c.group == group for m in c.morphs} for group in range(NO_GROUP)}
@@ -269,7 +294,8 @@ class _Mapper:
             target_morphs=np.array([target[0] for target in targets], np.int32),
             target_gains=np.array([target[1] for target in targets], np.float32),
             target_gates=np.array([target[2] for target in targets], np.int32),
-            weights=np.zeros(morph_count, np.float32),
+            inbetweens=find_inbetweens(morph_names),
+            weights=np.zeros(len(morph_names), np.float32),
             signals=np.zeros(morphs.SIGNAL_COUNT, np.float32),
         )
 
@@ -304,6 +330,14 @@ def _missing(shown: Iterable[str], by_arkit: bool, turns_jaw: bool, eye_bones: b
     return tuple(need for need, sources in needs.items() if not sources & has)
 
 
+def morphs_by_muscle(morph_names: Sequence[str]) -> dict[str, list[int]]:
+    """Which of these morphs stand for single muscles, under ARKit's names or others."""
+    mapper = _Mapper(morph_names, {})
+    arkit = mapper.find_arkit()
+    found = arkit | mapper.find_own_names(arkit)
+    return {muscle: [index for control in controls for index in control.morphs] for muscle, controls in found.items()}
+
+
 def map_face(
     morph_names: Sequence[str],
     presets: Mapping[str, FacePreset] | None = None,
@@ -316,7 +350,11 @@ def map_face(
     arkit = mapper.find_arkit()
     own = mapper.find_own_names(arkit)
     speaks = "jawOpen" in arkit and ("mouthFunnel" in arkit or "mouthPucker" in arkit)
-    visemes = {} if speaks else mapper.find_visemes()
+    visemes, lips_only = mapper.find_viseme_set()
+    if speaks and not lips_only:
+        visemes = {}
+    elif not visemes:
+        visemes = mapper.find_visemes()
     if eyes:  # eyeLook morphs would turn them twice
         arkit = {muscle: controls for muscle, controls in arkit.items() if "Look" not in muscle}
     mapper.wire_muscles(arkit, "ARKit morphs", bool(visemes))
@@ -329,9 +367,9 @@ def map_face(
     if not eyes and "eyeLookInLeft" not in mapper.shown_by:
         for name, formula in mapper.data["looks"].items():
             mapper.connect(name, mapper.find(name), _terms(formula, 0), "named morphs", LOOK_GROUP)
-    turns_jaw = jaw and not visemes and "jawOpen" not in mapper.shown_by
+    turns_jaw = jaw and (lips_only or (not visemes and "jawOpen" not in mapper.shown_by))
     kinds = (*mapper.kinds, *["jaw bone"] * turns_jaw, *["eye bones"] * eyes)
     missing = _missing(mapper.shown_by, speaks, turns_jaw, eyes)
     mapper.wire_sculpted(bool(visemes))
     kinds += (_SCULPTED_KIND,) * bool(mapper.sculpted)
-    return FaceMap(mapper.wiring(len(morph_names)), mapper.shown_by, kinds, missing, turns_jaw)
+    return FaceMap(mapper.wiring(morph_names), mapper.shown_by, kinds, missing, turns_jaw)

@@ -34,6 +34,9 @@ class MorphWiring(NamedTuple):
     target_morphs: Ints
     target_gains: Floats
     target_gates: Ints  # a signal that multiplies each
+    inbetweens: (
+        Floats  # (n, 5) a morph, the morph that it corrects, and that one's weights where it starts, peaks and ends
+    )
     weights: Floats  # (morphs,) scratch
     signals: Floats  # (SIGNAL_COUNT,) scratch
 
@@ -82,6 +85,16 @@ def _drive(wiring: MorphWiring) -> None:
         terms, targets = controls[control, TERMS_END], controls[control, TARGETS_END]
 
 
+@inlined
+def _add_inbetweens(inbetweens: Floats, weights: Floats) -> None:
+    for row in range(len(inbetweens)):
+        weight = weights[int(inbetweens[row, 1])]
+        start, peak, end = inbetweens[row, 2], inbetweens[row, 3], inbetweens[row, 4]
+        weights[int(inbetweens[row, 0])] = max(
+            min((weight - start) / (peak - start), (end - weight) / (end - peak)), 0.0
+        )
+
+
 @kernel
 def write_morphs(rows: Ints, signals: Floats, shapes: Floats, wiring: MorphWiring, out: Floats) -> None:
     """Fill `out` (len(rows), slots, 2) with the strongest (morph, weight) pairs; a weight of 0 ends a shorter list.
@@ -102,6 +115,7 @@ def write_morphs(rows: Ints, signals: Floats, shapes: Floats, wiring: MorphWirin
             if shapes[row, shape, 1] == 0.0:
                 break
             weights[int(shapes[row, shape, 0])] += shapes[row, shape, 1]
+        _add_inbetweens(wiring.inbetweens, weights)
         used = 0
         for morph in range(len(weights)):
             if abs(weights[morph]) <= _FAINT or slots == 0:

@@ -79,6 +79,8 @@ def _above(tree: Tree, joint: int) -> int | None:
 def _limb_by_name(tree: Tree, parts: tuple[str, ...], side: int) -> list[int | None]:
     kind, tip = ("leg", "foot") if parts is LEG else ("arm", "hand")
     upper, lower, vague = (_named(tree, (role,), side) for role in ("upper" + kind, "lower" + kind, kind))
+    if lower is None and upper is None and vague is not None and tree.long_tip(vague) is not None:
+        return [vague, tree.long_tip(vague), None]
     if lower is None and vague is not None:
         if upper is None and tree.meanings[tree.parents[vague]].role != "hips":
             return []
@@ -107,7 +109,7 @@ def _limbs(tree: Tree, found: Mapping) -> None:
             if _reversed(tree, found, first, second):
                 first, second = second, first
             for side, chain in zip(SIDES, (first, second), strict=True):
-                for part, joint in zip(parts, chain, strict=False):
+                for part, joint in zip(parts, chain[: 2 if _has_no_wrist(tree, chain[1]) else 3], strict=False):
                     found.put(side + part, joint, "shape")
     if missing := [side + part for part in LEG[:2] + ARM[:2] for side in SIDES if side + part not in found.joints]:
         raise RetargetError(f"it has no joints that look like two arms and two legs (no {', '.join(missing[:4])})")
@@ -136,9 +138,22 @@ def _reversed(tree: Tree, found: Mapping, left: Sequence[int | None], right: Seq
     return sum((tree.positions[j] - middle) @ line * (1 if bone.startswith("left") else -1) for bone, j in sided) < 0
 
 
+def _has_no_wrist(tree: Tree, forearm: int) -> bool:
+    """Whether the fingers hang straight from it."""
+    below = [child for child in tree.children[forearm] if not (tree.meanings[child].extra or tree.meanings[child].end)]
+    roles = [tree.meanings[child].role for child in below]
+    if roles and all(role in FINGERS or role.startswith("finger") for role in roles):
+        return True
+    return not any(roles) and sum(bool(tree.children[child]) for child in below) >= 3
+
+
 def _limb_end(tree: Tree, upper: int, lower: int) -> int | None:
+    if _has_no_wrist(tree, lower):
+        return None
     for joint in tree.chain(lower)[1:]:
         meaning = tree.meanings[joint]
+        if meaning.role in FINGERS and tree.meanings[tree.parents[joint]].extra:  # beyond a twist bone
+            return None
         if tree.gap(lower, joint) > 0.6 * tree.gap(upper, lower) and not (meaning.extra or meaning.end):
             return joint
     return None
@@ -243,8 +258,8 @@ def _extremities(tree: Tree, found: Mapping, side: str) -> None:
 
 
 def _fingers(tree: Tree, found: Mapping, side: str) -> None:
-    hand = found.joints.get(side + "Hand")
-    if hand is None:
+    hand = found.joints.get(side + "Hand", found.joints[side + "LowerArm"])
+    if side + "Hand" in found.how and side + "Hand" not in found.joints:  # left out on purpose
         return
     real = [j for j in tree.descendants(hand) if not (tree.meanings[j].end or tree.meanings[j].extra)]
     real = [joint for joint in real if tree.burden[joint] > 0 or tree.burden[hand] == 0]
@@ -317,7 +332,8 @@ def _facing(tree: Tree, found: Mapping, ahead: Doubles) -> float:
     thigh = tree.gap(found.joints["leftUpperLeg"], found.joints["leftLowerLeg"])
     evidence = np.zeros(3)
     for foot in found.both("Foot"):
-        tip = tree.chain(foot)[-1]
+        on_shin = not set(found.both("LowerLeg")).isdisjoint(tree.ancestors(foot))
+        tip = tree.chain(foot)[-1] if on_shin else foot  # an IK handle points wherever it is easy to grab
         evidence += 2 * (tree.centres[foot] - at[foot]) + (at[tip] - at[foot])
     if "head" in found.joints:
         evidence += sum(at[eye] - at[found.joints["head"]] for eye in found.both("Eye"))

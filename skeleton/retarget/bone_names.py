@@ -1,6 +1,7 @@
 """What a joint's name says about it, in the habits of the common tools."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -28,9 +29,29 @@ _WORDS = {
     "Ring": "ring",
     "Little": "little pinky pinkie",
 }
-_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+# French, Spanish and German, without their accents.
+_FOREIGN_WORDS = {
+    "hips": "bassin cadera becken",
+    "spine": "torse colonne columna pecho brust",
+    "neck": "cou cuello hals",
+    "head": "tete cabeza kopf",
+    "shoulder": "epaule hombro schulter",
+    "upperarm": "oberarm",
+    "arm": "bras brazo",
+    "lowerarm": "avantbras coude antebrazo codo unterarm",
+    "hand": "main mano",
+    "upperleg": "cuisse muslo oberschenkel",
+    "leg": "jambe pierna bein",
+    "lowerleg": "genou mollet rodilla unterschenkel knie",
+    "foot": "pied pie fuss",
+}
+_ROLES = {word: role for table in (_FOREIGN_WORDS, _WORDS) for role, words in table.items() for word in words.split()}
 _FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
-_SIDES = {"l": 0, "left": 0, "lf": 0, "lft": 0, "r": 1, "right": 1, "rt": 1, "rgt": 1}
+_SIDE_WORDS = (
+    "l left lf lft gauche izquierdo izquierda izq links",
+    "r right rt rgt droit droite derecho derecha der rechts",
+)
+_SIDES = {word: side for side, words in enumerate(_SIDE_WORDS) for word in words.split()}
 _CONTROL = re.compile(r"ik|fk|mch|vis|wgt|pole|tweak|ctl|.*(control|ctrl|target|orient|tracker)")
 _EXTRA = re.compile(r"roll|share|helper|dummy|weapon|prop|attach|hair|skirt|sleeve|.*(twist|slot|socket)\w*")
 _END = {"end", "nub", "leaf", "tip", "site", "top"}
@@ -51,6 +72,8 @@ class Meaning:
 
 def read_name(name: str) -> Meaning:
     bare = re.split(r"[:|]", name[-200:])[-1]
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", bare))
+    bare = re.sub("(?i)(?<=neck)_?twist", "", bare)  # Character Creator has no other neck
     words = [part for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", bare) for part in _unglued(word.lower())]
     side = next((_SIDES[word] for word in words if word in _SIDES), None)
     words = [word for word in words if word not in _SIDES]
@@ -76,7 +99,8 @@ def _unglued(word: str) -> tuple[str, ...]:
 
 
 def _role(words: list[str]) -> tuple[str, tuple[str, ...]]:
-
+    if "jaw" in words and "upper" in words:
+        return "", ()
     if "toe" not in words:
         for word in words:
             if _ROLES.get(word) in _FINGERS:
@@ -90,4 +114,6 @@ def _role(words: list[str]) -> tuple[str, tuple[str, ...]]:
         return "toes", ("toe",)
     if "finger" in words or "fingers" in words:
         return "finger", ("finger", "fingers")
-    return next(((_ROLES[word], (word,)) for word in reversed(words) if word in _ROLES), ("", ()))
+    known = [word for word in words if word in _ROLES]
+    known = [word for word in known if word != "main"] or known  # which is English too, as in "Spine_Main"
+    return (_ROLES[known[-1]], (known[-1],)) if known else ("", ())

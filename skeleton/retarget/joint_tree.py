@@ -91,6 +91,13 @@ class Tree:
             chain.append(max(below, key=lambda child: self.reach[child] + self.gap(chain[-1], child)))
         return chain
 
+    def long_tip(self, limb: int) -> int | None:
+        """A "foot" or "hand" straight below a limb's top, and as long as that: it is really the shin or forearm."""
+        chain = self.chain(limb)
+        if len(chain) > 2 and self.meanings[chain[1]].role in ("foot", "hand"):
+            return chain[1] if self.gap(chain[1], chain[2]) > 0.8 * self.gap(limb, chain[1]) else None
+        return None
+
 
 def limbs_by_shape(tree: Tree) -> tuple[Pair, Pair] | None:
     """The legs and the arms, each as its upper, lower and (if it has one) end joint, in no order of sides."""

@@ -120,10 +120,12 @@ class _Solver:
 
     def straighten_arm(self, side: str, sign: float) -> None:
         along = X * sign
+        knuckles = [self.at[bone] for finger in FINGERS[1:] if (bone := side + finger + "Proximal") in self.at]
+        if knuckles:  # with no wrist, the palm is about a quarter of the way from them to the elbow
+            self.at.setdefault(side + "Hand", 0.75 * np.mean(knuckles, axis=0) + 0.25 * self.at[side + "LowerArm"])
         self._straighten(side, ARM, along, -Y * sign)
         forearm = self.turns[side + "LowerArm"]
         wrist = self.at[side + "Hand"]
-        knuckles = [self.at[bone] for finger in FINGERS[1:] if (bone := side + finger + "Proximal") in self.at]
         # Knuckles never lie quite in line with the arm, nor level: small angles are the hand's shape, not its pose.
         turn = forearm
         if knuckles and degrees_between(reach := np.mean(knuckles, axis=0) - wrist, forearm @ along) > 20:

@@ -9,20 +9,46 @@ from typing import Annotated, Any
 
 import typer
 
+from altiverse.errors import AltiverseError
+
 
 def inspect(
-    model: Annotated[Path, typer.Argument(help="A glTF, GLB or VRM humanoid; or a BVH or VRMA file of motion.")],
+    model: Annotated[Path, typer.Argument(help="A glTF, GLB, VRM or FBX humanoid; or a file of motion.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the same facts as JSON.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Also draw it walking, waving and making faces, in this PNG.")
+    ] = None,
 ) -> None:
     """Show how a model's bones and face were mapped, and what is missing."""
-    motion = model.suffix.lower() in (".bvh", ".vrma")
-    facts = _motion_facts(model) if motion else _model_facts(model)
+    from altiverse.models.normalise.building import MotionOnlyError
+
+    if output and output.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise AltiverseError(f"{output}: a sheet's name must end in .png or .jpg")
+    if output and not output.absolute().parent.is_dir():
+        raise AltiverseError(f"cannot write {output}: there is no folder {output.parent}")
+    try:
+        motion = model.suffix.lower() in (".bvh", ".vrma")
+        facts = _motion_facts(model) if motion else _model_facts(model)
+    except MotionOnlyError:
+        motion, facts = True, _motion_facts(model)
     if as_json:
         print(json.dumps(facts, indent=2))
     else:
         for line in _motion_lines(facts) if motion else _model_lines(facts):
             # Names come from the file, and must not steer the terminal.
             print("".join(letter if letter.isprintable() else "?" for letter in line))
+    if output:
+        _draw(model, output, motion)
+
+
+def _draw(path: Path, output: Path, motion: bool) -> None:
+    from altiverse.app.model_sheet import write_model_sheet
+    from altiverse.app.previews import Request, write_preview
+
+    if motion:
+        write_preview(Request(str(path)), output)
+    else:
+        write_model_sheet(path, output)
 
 
 def _model_facts(path: Path) -> dict[str, Any]:

@@ -13,9 +13,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from altiverse.errors import AltiverseError
+from altiverse.errors import AltiverseError, log
 from altiverse.models.files import Budget, read_bytes
-from altiverse.models.gltf import schema
+from altiverse.models.gltf import draco, schema
+from altiverse.models.gltf.glb_writer import GlbWriter
 from altiverse.models.gltf.meshopt import decode_meshopt
 from hfusm.definition.text import decode
 from skeleton.core.humanoid import Floats
@@ -23,10 +24,13 @@ from skeleton.core.humanoid import Floats
 T = TypeVar("T")
 _COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_MOST_UNKEPT = 2**20
 _AGAIN = "download or export it again"
-DRACO = (
-    "its meshes are compressed with Draco, which Altiverse does not read; export it again without compression, "
-    "or run `npx @gltf-transform/cli copy IN.glb OUT.glb`"
+# A model may require these and still be drawn as meant, or else says what it lacks where it is used.
+_UNDERSTOOD = re.compile(
+    r"KHR_(draco_mesh_compression|mesh_quantization|texture_(transform|basisu)|node_visibility|lights_punctual)"
+    r"|KHR_materials_(unlit|pbrSpecularGlossiness|emissive_strength)|(EXT|KHR)_meshopt_compression|EXT_texture_webp"
+    r"|VRM|VRMC_(vrm|vrm_animation|springBone\w*|materials_\w+|node_constraint)"
 )
 
 
@@ -39,20 +43,47 @@ def pick(items: Sequence[T], index: int, kind: str) -> T:
 def convert(value: Any, shape: type[T], what: str) -> T:
     """An extension's JSON as a checked Struct."""
     try:
-        return msgspec.convert(value, shape)
+        return _checked(msgspec.json.encode(value), shape)
     except msgspec.ValidationError as error:
         raise AltiverseError(f"its {what} is malformed: {error}") from None
 
 
+def _checked(text: str | bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except msgspec.ValidationError as error:
+        if "got `float`" not in str(error):
+            raise
+    # To JSON, 4.0 is the integer 4, and some exporters write every number so.
+    whole = msgspec.json.Decoder(float_hook=lambda word: int(n) if (n := float(word)).is_integer() else n)
+    return msgspec.json.decode(msgspec.json.encode(whole.decode(text)), type=shape)
+
+
 class Document:
-    def __init__(self, path: Path, data: bytes) -> None:
+    """`converted` is the glTF that `data`, of another format, has been turned into."""
+
+    def __init__(self, path: Path, data: bytes, converted: GlbWriter | None = None) -> None:
         self.path = path
         self.budget = Budget()
         self.digest = sha256(data)
         self.notes: list[str] = []  # what was passed over, for `altiverse inspect`
-        text, self._binary = _split_glb(memoryview(data)) if data.startswith(b"glTF") else (data, None)
-        self.root = _parse(text)
-        self.draco = "KHR_draco_mesh_compression" in self.root.extensions_required
+        self.format = "glTF"
+        self._binary: memoryview | None
+        if converted:
+            self.root, self._binary = (
+                convert(converted.document(), schema.GltfRoot, "content"),
+                memoryview(converted.binary),
+            )
+        else:
+            text, self._binary = _split_glb(memoryview(data)) if data.startswith(b"glTF") else (data, None)
+            self.root = _parse(text)
+        if unknown := [name[:80] for name in self.root.extensions_required if not _UNDERSTOOD.fullmatch(name)]:
+            self.notes.append(
+                f"it requires {', '.join(unknown[:8])}, which Altiverse does not read, so it may look wrong"
+            )
+            log.warning("%s: %s", path, self.notes[-1])
+        self.draco = self._draco_accessors()
+        self._draco_meshes: dict[int, dict[int, NDArray[Any]]] = {}
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
         self._arrays: dict[int, NDArray[Any]] = {}
@@ -108,6 +139,27 @@ class Document:
     def integers(self, index: int, width: int) -> NDArray[np.int64]:
         return np.asarray(np.nan_to_num(self._array(index, (width,)), nan=-1, posinf=-1, neginf=-1), np.int64)
 
+    def _draco_accessors(self) -> dict[int, tuple[int, int]]:
+        """For each accessor whose data is only in a Draco mesh: that mesh's buffer view, and its number in it."""
+        found = {}
+        for surface in (surface for mesh in self.root.meshes for surface in mesh.primitives):
+            if (extension := surface.extensions.get(draco.EXTENSION)) is not None:
+                packed = convert(extension, schema.Draco, "Draco data")
+                numbers = {surface.attributes.get(name, -1): number for name, number in packed.attributes.items()}
+                for index, number in (numbers | {surface.indices: draco.FACES}).items():
+                    if index >= 0 and pick(self.root.accessors, index, "accessor").buffer_view == schema.ABSENT:
+                        found[index] = packed.buffer_view, number
+        return found
+
+    def _from_draco(self, view: int, number: int, width: int) -> NDArray[Any]:
+        if view not in self._draco_meshes:
+            self._draco_meshes[view] = draco.decode_draco(bytes(self.view(view)))
+            self.budget.spend(sum(values.nbytes for values in self._draco_meshes[view].values()))
+        values = self._draco_meshes[view].get(number)
+        if values is None or values.shape[1:] != (width,):
+            raise AltiverseError(f"its Draco data lacks the attribute {number} that it promises; {_AGAIN}")
+        return values
+
     def _slice(self, view: schema.BufferView) -> memoryview:
         if view.buffer not in self._buffers:
             uri = pick(self.root.buffers, view.buffer, "buffer").uri
@@ -127,9 +179,13 @@ class Document:
             raise AltiverseError(f"its accessor {index} is a {accessor.type[:20]!r}, which does not suit its use")
         if index in self._arrays:
             return self._arrays[index]
-        self.budget.spend(accessor.count * width * 4)
+        # A face has hundreds of sparse morphs, each read once: kept whole, they would fill the budget with zeros.
+        kept = not accessor.sparse or accessor.buffer_view != schema.ABSENT or accessor.count > _MOST_UNKEPT
+        self.budget.spend(accessor.count * (width * 4 if kept else 1))
         kind = np.dtype(_COMPONENTS[accessor.component_type])
-        if accessor.buffer_view == schema.ABSENT:
+        if index in self.draco:
+            values = self._from_draco(*self.draco[index], width).astype(kind, copy=False)
+        elif accessor.buffer_view == schema.ABSENT:
             values = np.zeros((accessor.count, width), kind)
         else:
             values = self._strided(accessor.buffer_view, accessor.byte_offset, (accessor.count, width), kind)
@@ -137,11 +193,12 @@ class Document:
             where, what = sparse.indices, sparse.values
             row_kind = np.dtype(_COMPONENTS[where.component_type])
             rows = self._strided(where.buffer_view, where.byte_offset, (sparse.count, 1), row_kind)[:, 0]
-            if rows.max() >= accessor.count:
+            if rows.max() >= len(values):
                 raise AltiverseError(f"its sparse accessor {index} points past its own end; {_AGAIN}")
             values = values.copy()
             values[rows] = self._strided(what.buffer_view, what.byte_offset, (sparse.count, width), kind)
-        self._arrays[index] = values
+        if kept:
+            self._arrays[index] = values
         return values
 
     def _strided(self, view: int, offset: int, shape: tuple[int, int], kind: np.dtype[Any]) -> NDArray[Any]:
@@ -182,9 +239,9 @@ def _split_glb(data: memoryview) -> tuple[bytes, memoryview | None]:
 def _parse(data: bytes) -> schema.GltfRoot:
     text = decode(data, "replace").strip("\0 \t\r\n")
     if not text.startswith("{"):
-        raise AltiverseError("it is not a glTF, GLB or VRM file; export it as glTF 2.0")
+        raise AltiverseError("it is not a glTF, GLB, VRM or FBX file; export it as glTF 2.0")
     try:
-        root = msgspec.json.decode(text, type=schema.GltfRoot)
+        root = _checked(text, schema.GltfRoot)
     except msgspec.ValidationError as error:
         raise AltiverseError(f"it is not valid glTF 2.0: {error}") from None
     except (msgspec.DecodeError, RecursionError) as error:

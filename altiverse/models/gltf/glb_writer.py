@@ -44,12 +44,18 @@ class GlbWriter:
         full = np.zeros((count, values.shape[1]), np.float32)
         np.add.at(full, rows, values)
         rows = np.union1d(np.flatnonzero(full.any(axis=1)), [0]).astype("<u4")  # there must be at least one
-        sparse = {
-            "count": len(rows),
-            "indices": {"bufferView": self.view(rows.tobytes()), "componentType": 5125},
-            "values": {"bufferView": self.view(full[rows].tobytes())},
+        return self.add("accessors", _describe(full, bounded=True) | self._sparse(rows, full[rows]))
+
+    def sparse_unbounded(self, count: int, rows: NDArray[Any], values: NDArray[Any]) -> int:
+        """Far quicker, for `rows` that rise. It states no bounds, so it is for our own readers."""
+        values = _stored(values)
+        return self.add("accessors", _describe(values, bounded=False) | {"count": count} | self._sparse(rows, values))
+
+    def _sparse(self, rows: NDArray[Any], values: NDArray[Any]) -> Json:
+        indices = {"bufferView": self.view(rows.astype("<u4").tobytes()), "componentType": 5125}
+        return {
+            "sparse": {"count": len(rows), "indices": indices, "values": {"bufferView": self.view(values.tobytes())}}
         }
-        return self.add("accessors", _describe(full, bounded=True) | {"sparse": sparse})
 
     def document(self) -> Json:
         buffers = {"buffers": [{"byteLength": len(self.binary)}]} if self.binary else {}

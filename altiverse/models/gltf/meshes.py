@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from altiverse.errors import AltiverseError
 from altiverse.models.gltf import schema
-from altiverse.models.gltf.document import DRACO, Document, pick
+from altiverse.models.gltf.document import Document, pick
 from altiverse.models.gltf.scene import Scene
 from skeleton.core.humanoid import Doubles, Floats
 
@@ -37,10 +37,16 @@ class Piece:
 
     def attribute(self, document: Document, index: Any, *widths: int) -> Floats | None:
         """Another accessor's rows for the same vertices, with zero for whatever is not a number."""
-        if not isinstance(index, int) or index < 0:
+        if (index := accessor_number(index)) < 0:
             return None
         values = _rows(document.floats(index, *widths), self.count, self.used)
         return np.where(np.abs(values) < 1e12, values, np.float32(0))
+
+
+def accessor_number(value: Any) -> int:
+    """From a part of the JSON that no schema has checked."""
+    whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer())
+    return int(value) if whole else schema.ABSENT
 
 
 def blend(matrices: Doubles, slots: Indices, weights: Doubles) -> Doubles:
@@ -69,10 +75,6 @@ def _read_piece(scene: Scene, node: int, surface: schema.GltfPrimitive) -> Piece
     document = scene.document
     if surface.mode not in (4, 5, 6) or "POSITION" not in surface.attributes:
         return None  # points and lines
-    if "KHR_draco_mesh_compression" in surface.extensions:
-        accessor = pick(document.root.accessors, surface.attributes["POSITION"], "accessor")
-        if accessor.buffer_view == schema.ABSENT:
-            raise AltiverseError(DRACO)
     positions = document.finite(surface.attributes["POSITION"], "vertices", 3)
     count = len(positions)
     corners = np.arange(count) if surface.indices < 0 else document.integers(surface.indices, 1)[:, 0]

@@ -35,6 +35,11 @@ class Meshopt(BufferView, kw_only=True):
     filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"] = "NONE"
 
 
+class Draco(GltfProperty):
+    buffer_view: int
+    attributes: dict[str, Count] = {}
+
+
 class SparsePart(GltfProperty):
     buffer_view: int
     byte_offset: Count = 0

@@ -83,9 +83,9 @@ class SampledAnimation:
     def moves(self, node: int) -> bool:
         return (node, "rotation") in self.tracks or (node, "translation") in self.tracks
 
-    def world(self, nodes: list[int]) -> Doubles:
-        """Matrices (frames, nodes, 4, 4)."""
-        scene, times = self.scene, self.times
+    def world(self, nodes: list[int], most: int | None = None) -> Doubles:
+        """Matrices (frames, nodes, 4, 4), of every frame or of the `most` that are wanted."""
+        scene, times = self.scene, self.times[:: 1 + len(self.times) // most if most else 1]
         needed = set(nodes)
         for node in reversed(scene.order):
             if node in needed:

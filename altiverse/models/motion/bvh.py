@@ -42,6 +42,8 @@ def read_bvh(data: bytes) -> Capture:
     if timing is None:
         raise AltiverseError(f'line {line}: MOTION must be followed by "Frames:" and "Frame Time:"')
     promised, step = _number(timing[1], line + 1), _number(timing[2], line + 2)
+    if step == 0 and promised <= 1:  # a single pose
+        step = 1 / 30
     if not 1e-4 <= step <= 10:
         raise AltiverseError(f"line {line + 2}: the frame time is {step:g}; it should be in seconds, such as 0.0333")
     width = sum(len(joint.channels) for joint in joints)
@@ -83,7 +85,7 @@ def _hierarchy(text: str) -> list[_Joint]:
 
     while words:
         word, line = words.pop()
-        keyword = word.lower()
+        keyword = re.sub("^end_?site$", "end", word.lower())
         if keyword == "root" or (keyword in ("joint", "end") and open_joints):
             parts = []
             while words and words[-1][1] == line and words[-1][0].lower() not in _KEYWORDS:

@@ -1,4 +1,4 @@
-"""Clips from BVH, glTF and VRMA files."""
+"""Clips from BVH files and glTF documents."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,16 +7,18 @@ import numpy as np
 
 from altiverse.errors import AltiverseError
 from altiverse.models.gltf.document import Document, pick
+from altiverse.models.gltf.draco import can_decode_draco
 from altiverse.models.gltf.meshes import Piece, apply, read_pieces
 from altiverse.models.gltf.scene import Scene
 from altiverse.models.motion.animations import SampledAnimation, clip_names
 from altiverse.models.motion.bvh import read_bvh
-from altiverse.models.normalise.armature import Armature, find_armature, overridden
+from altiverse.models.normalise.armature import Armature, at_its_straightest, find_armature, overridden
 from altiverse.models.normalise.surfaces import target_names
 from altiverse.models.sidecar import read_sidecar
+from face.morphs.mapping import morphs_by_muscle
 from face.muscles import MUSCLE_COUNT, MUSCLES, muscle_vector
 from skeleton.core.clip import Clip
-from skeleton.core.humanoid import BONE, BONES, FOOT, HIPS, TOES, Floats
+from skeleton.core.humanoid import BONE, BONES, FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, Doubles, Floats
 from skeleton.retarget import AuthoredChoices, Motion, retarget
 from skeleton.retarget.capture import capture_motion
 from skeleton.retarget.matrices import rotation_part, transposed
@@ -56,11 +58,13 @@ def gltf_clips(document: Document) -> dict[str, Clip]:
     if not document.root.animations:
         raise AltiverseError("it has no animations")
     scene = Scene(document)
-    pieces = [] if document.draco else read_pieces(scene)
+    pieces = [] if document.draco and not can_decode_draco() else read_pieces(scene)
     armature = find_armature(scene, pieces)
+    takes = [SampledAnimation(armature.scene, animation) for animation in document.root.animations]
+    if document.format != "glTF" and not pieces:
+        armature = at_its_straightest(armature, takes[0].world(armature.nodes, most=200))
     floor = _floor(armature, pieces)
-    takes = zip(clip_names(document), document.root.animations, strict=True)
-    return {name: _clip(name, SampledAnimation(scene, animation), armature, floor) for name, animation in takes}
+    return {name: _clip(name, take, armature, floor) for name, take in zip(clip_names(document), takes, strict=True)}
 
 
 def _floor(armature: Armature, pieces: list[Piece]) -> float:
@@ -88,7 +92,7 @@ def _clip(name: str, take: SampledAnimation, armature: Armature, floor: float) -
     world = take.world(nodes)
     reference = np.concatenate([armature.world[nodes[:-1]], scene.world[nodes[-1:]]])
     turns = axes @ rotation_part(world[..., :3, :3]) @ transposed(rotation_part(reference[:, :3, :3])) @ axes.T
-    positions = world[..., :3, 3] @ axes.T
+    positions = _at_rest_size(world[..., :3, 3], reference[:, :3, 3], take, armature) @ axes.T
 
     mapped, keyed = np.array([bone in bones for bone in BONES]), np.zeros(len(BONES), np.bool_)
     others = set(bones.values())
@@ -109,6 +113,23 @@ def _clip(name: str, take: SampledAnimation, armature: Armature, floor: float) -
     return replace(retarget(name, motion, staged), muscles=_muscles(take, armature))
 
 
+def _at_rest_size(positions: Doubles, rest: Doubles, take: SampledAnimation, armature: Armature) -> Doubles:
+    """Some exporters key an armature's scale in other units than it rests in, so the clip is of a giant or a speck."""
+    scene, node, scaled = armature.scene, armature.bones["hips"], None
+    while node >= 0:
+        node, scaled = scene.parents[node], node if (node, "scale") in take.tracks else scaled
+    thighs = np.linalg.norm(positions[:, list(LOWER_LEG)] - positions[:, list(UPPER_LEG)], axis=-1)
+    ratio = np.median(thighs) / np.linalg.norm(rest[list(LOWER_LEG)] - rest[list(UPPER_LEG)], axis=-1).mean()
+    if scaled is None or not ratio > 1e-9 or 0.8 < ratio < 1.25:
+        return positions
+    # The hips' own place is not touched by their scale, so it stays in whatever units their parent has.
+    centre = take.world([scaled])[:, :, :3, 3]
+    resized = centre + (positions - centre) / ratio
+    if scaled == armature.bones["hips"]:
+        resized[:, -1] = positions[:, -1]
+    return np.asarray(resized)
+
+
 def _muscles(take: SampledAnimation, armature: Armature) -> Floats | None:
     scene, declared = armature.scene, armature.declared
     weights = {}
@@ -119,9 +140,11 @@ def _muscles(take: SampledAnimation, armature: Armature) -> Floats | None:
     for node, path in take.tracks:
         joints = scene.document.root.skins[scene.nodes[node].skin].joints if scene.is_skinned(node) else [node]
         if path == "weights" and (not declared.exported or joints[0] in armature.nodes):
-            names = target_names(pick(scene.document.root.meshes, scene.nodes[node].mesh, "mesh"))
+            names = target_names(scene.document, pick(scene.document.root.meshes, scene.nodes[node].mesh, "mesh"))
             columns = take.tracks[node, path].at(take.times).T
             weights |= {name.rpartition(".")[2].lower(): column for name, column in zip(names, columns, strict=False)}
+            for muscle, numbers in morphs_by_muscle(names[: len(columns)]).items():
+                weights[muscle.lower()] = columns[numbers].max(axis=0)
     muscles = np.zeros((len(take.times), MUSCLE_COUNT))
     for name in weights.keys() & _FACES.keys():
         muscles += np.clip(weights[name], 0, 1)[:, None] * _FACES[name]

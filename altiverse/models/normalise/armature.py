@@ -1,5 +1,6 @@
 """Finding the humanoid among a glTF's nodes. Models and clips share this, so a file's clips suit its own mesh."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +10,15 @@ from altiverse.models.files import MAX_JOINTS
 from altiverse.models.gltf.meshes import Piece, apply
 from altiverse.models.gltf.scene import Scene, too_many_joints
 from altiverse.models.gltf.vrm import Declared, read_declared
+from altiverse.models.normalise.stiff_limbs import with_limb_joints
 from altiverse.models.sidecar import Sidecar, read_sidecar
-from skeleton.core.humanoid import BONES, Doubles
+from skeleton.core.humanoid import BONES, SIDES, Doubles
 from skeleton.retarget.bone_mapping import Mapping, map_bones
 from skeleton.retarget.joint_tree import Tree
-from skeleton.retarget.matrices import RetargetError, nearest_rotation, squared_up
+from skeleton.retarget.matrices import RetargetError, Y, nearest_rotation, squared_up, unit
 from skeleton.retarget.tpose import TPose, already_t_posed, find_t_pose
+
+_MOST_IN_A_STIFF_FIGURE = 64  # joints
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,13 @@ def find_armature(scene: Scene, pieces: list[Piece]) -> Armature:
     meshes = [name for name, node in zip(scene.names, scene.nodes, strict=True) if node.mesh >= 0]
     sidecar = read_sidecar(scene.document.path, scene.names, meshes)
     skin = _main_skin(scene, pieces)
+    body = scene.order if skin is None else _skeleton_nodes(scene, skin, declared)
+    if (
+        not declared.bones
+        and "leftLowerLeg" not in sidecar.overrides.bones
+        and 0 < len(body) <= _MOST_IN_A_STIFF_FIGURE
+    ):
+        scene = with_limb_joints(scene, _tree(scene, scene.world, body, pieces), body)
     # A skin may be only the cape of a figure made of rigid parts.
     choices = [_skeleton_nodes(scene, skin, declared)] if skin is not None else []
     failure = None
@@ -88,8 +99,14 @@ def _bind_pose(scene: Scene, skin: int) -> Doubles | None:
     scale = float(np.cbrt(np.median(np.abs(np.linalg.det(linear)))))
     if np.abs(linear - linear[0]).max() <= 0.02 * scale or (np.abs(np.linalg.det(binds)) < 1e-24).any():
         return None
+    # The bind pose is turned to stand as the trunk does: as the lowest joint that carries most of the others.
+    below = np.isin(np.arange(len(scene.nodes) + 1), joints).astype(np.int64)
+    for node in reversed(scene.order):
+        below[scene.parents[node]] += below[node]
+    counts = below[joints]
+    trunk = np.argmin(np.where(counts >= 0.7 * counts.max(), counts, len(below)))
     frame = np.eye(4)
-    frame[:3, :3] = squared_up(nearest_rotation(linear[min(1, len(linear) - 1)]), 45) * scale
+    frame[:3, :3] = squared_up(nearest_rotation(linear[trunk]), 45) * scale
     return scene.placed(dict(zip(joints, frame @ np.linalg.inv(binds), strict=True)))
 
 
@@ -100,6 +117,29 @@ def _plainer(posed: Armature, bind: Doubles, pieces: list[Piece]) -> Armature:
     except RetargetError:
         return posed
     return bound if _crookedness(bound) < _crookedness(posed) - 0.02 else posed
+
+
+def at_its_straightest(armature: Armature, frames: Doubles) -> Armature:
+    """A skeleton with no mesh may be saved in any pose. It takes the plainest of these, (frames, its nodes, 4, 4)."""
+    scene, joints = armature.scene, armature.mapping.joints
+    at = {bone: frames[:, joint, :3, 3] - frames[:, joints["hips"], :3, 3] for bone, joint in joints.items()}
+    left = unit((at["leftUpperLeg"] - at["rightUpperLeg"]) * (1, 0, 1))
+    faults = np.zeros(len(frames))
+    trunk = unit(at["leftUpperArm"] + at["rightUpperArm"] - at["leftUpperLeg"] - at["rightUpperLeg"])
+    faults += 3 * np.linalg.norm(trunk - Y, axis=1)
+    faults += np.linalg.norm(unit(at["leftUpperArm"] - at["rightUpperArm"]) - left, axis=1)
+    for side in SIDES:
+        faults += np.linalg.norm(unit(at[side + "LowerLeg"] - at[side + "UpperLeg"]) + Y, axis=1)
+    world = scene.world.copy()
+    world[armature.nodes] = frames[np.argmin(faults)]
+    with suppress(RetargetError):
+        other = _armature(scene, armature.declared, armature.sidecar, world, armature.nodes, [])
+        if (
+            other.mapping.axes[1, 1] > 0.99 > armature.mapping.axes[1, 1]
+            or _crookedness(other) < _crookedness(armature) - 0.1
+        ):
+            return other
+    return armature
 
 
 def _crookedness(armature: Armature) -> float:

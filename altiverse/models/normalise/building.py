@@ -1,12 +1,13 @@
 """From a glTF to a Model: find the humanoid, re-pose its mesh, then stand it on the floor at a human size."""
 
+import re
 from collections import Counter
 
 import numpy as np
 
 from altiverse.errors import AltiverseError
 from altiverse.models.files import MAX_JOINTS
-from altiverse.models.gltf.document import DRACO, Document
+from altiverse.models.gltf.document import Document
 from altiverse.models.gltf.meshes import read_pieces
 from altiverse.models.gltf.scene import Scene, too_many_joints
 from altiverse.models.model import Appearance, Model, Springs
@@ -27,6 +28,7 @@ from skeleton.core.humanoid import (
     LOWER_LEG,
     TOES,
     UPPER_ARM,
+    UPPER_LEG,
     Doubles,
     Ints,
 )
@@ -40,13 +42,17 @@ _UNITS = (1.0, 0.01, 0.001)
 _MAX_COLLIDERS = 256
 
 
+class MotionOnlyError(AltiverseError):
+    """A file that was asked for a model holds only clips."""
+
+
 def build_model(document: Document) -> tuple[Model, Report]:
-    if document.draco:
-        raise AltiverseError(DRACO)
     scene = Scene(document)
     pieces = read_pieces(scene)
+    if not pieces and document.root.animations:
+        raise MotionOnlyError("it has no mesh; it is motion, for load_clips")
     if not pieces:
-        raise AltiverseError("it has no mesh" + ("; it is motion, for load_clips" if document.root.animations else ""))
+        raise AltiverseError("it has no mesh")
     armature = find_armature(scene, pieces)
     reposer = Reposer(armature, pieces)
     if BONE_COUNT + len(reposer.swinging) > MAX_JOINTS:
@@ -99,13 +105,25 @@ def _is_held(armature: Armature, flesh: Flesh) -> bool:
 
 
 def _hidden(armature: Armature, attached: list[Flesh]) -> set[str]:
-    """Several things in one socket of a hand are a choice of equipment, not meant to be seen at once."""
+    """Several things in one socket of a hand are a choice of equipment, not meant to be seen at once.
+
+    Nor are coarser levels of detail, nor what the file marks as invisible, unless that is everything.
+    """
     scene, overrides = armature.scene, armature.sidecar.overrides
     held = {flesh.piece.node for flesh in attached if _is_held(armature, flesh)}
     sockets = Counter(scene.parents[node] for node in held if scene.parents[node] not in armature.bones.values())
     spare = {
         scene.names[node] for node in held if sockets[scene.parents[node]] > 1 and scene.parents[node] in scene.joints
     }
+    meshes = {flesh.piece.node for flesh in attached}
+    names = {scene.names[node] for node in meshes}
+    spare |= {
+        name for name in names if (finest := re.sub(r"(?i)(?<=_lod)[1-9]$", "0", name)) != name and finest in names
+    }
+    invisible = {
+        node for node in meshes if scene.nodes[node].extensions.get("KHR_node_visibility") == {"visible": False}
+    }
+    spare |= names - {scene.names[node] for node in meshes - invisible or meshes}
     return (spare - set(overrides.show)) | set(overrides.hide)
 
 
@@ -114,7 +132,7 @@ def _extent(armature: Armature, points: Doubles, owners: Ints) -> tuple[Doubles,
     rest = armature.t_pose.rest
     lowest = rest[[*FOOT, *TOES], 1].min()
     span = rest[HEAD, 1] - lowest
-    soles = points[np.isin(owners, [*LOWER_LEG, *FOOT, *TOES]), 1]
+    soles = points[np.isin(owners, [*UPPER_LEG, *LOWER_LEG, *FOOT, *TOES]), 1]
     ankles = rest[list(FOOT), 1].min()
     shod = len(soles) > 0 and soles.min() < ankles + 0.03 * span
     floor = min(soles.min(), ankles) if shod else lowest - 0.015 * span
@@ -192,7 +210,7 @@ def _report(armature: Armature, height: float, scale: float, hidden: list[str]) 
         notes.append("it was saved in mid-action, so its bind pose was used")
     bones = [bone for bone, present in zip(BONES, pose.present, strict=True) if present]
     return Report(
-        armature.declared.format,
+        armature.declared.format if document.format == "glTF" else document.format,
         {bone: FoundBone(armature.tree.names[mapping.joints[bone]], mapping.how[bone]) for bone in bones},
         [bone for bone in BONES if bone not in bones],
         round(height * scale, 3),

@@ -6,7 +6,20 @@ import numpy as np
 
 from altiverse.models.gltf.meshes import Indices, Piece, apply, blend
 from altiverse.models.normalise.armature import Armature
-from skeleton.core.humanoid import BONE, BONE_COUNT, CHEST, HEAD, HIPS, NECK, PARENT, SPINE, UPPER_CHEST, Doubles
+from skeleton.core.humanoid import (
+    BONE,
+    BONE_COUNT,
+    CHEST,
+    HAND,
+    HEAD,
+    HIPS,
+    LOWER_ARM,
+    NECK,
+    PARENT,
+    SPINE,
+    UPPER_CHEST,
+    Doubles,
+)
 from skeleton.retarget.matrices import transposed, turned, unit
 
 DROPPED = -1
@@ -108,17 +121,34 @@ class Reposer:
     def _shared_with_absent_bones(
         self, joints: Indices, weights: Doubles, posed: Doubles, skinned: bool
     ) -> tuple[Indices, Doubles]:
-        """Give the upper part of a short spine's flesh to the bones that it lacks, which carry the arms and head."""
+        """Give the upper part of a short spine's flesh to the bones that it lacks, which carry the arms and head.
+
+        Likewise a forearm's palm goes to the absent wrist, which carries the fingers.
+        """
         pose = self.armature.t_pose
         for bone in (SPINE, CHEST, UPPER_CHEST):
             if not pose.present[bone] and not self.armature.declared.exported:
                 below, above = pose.posed[[bone - 1, min(bone + 1, NECK)], 1]
                 height = posed[:, 1:2] if skinned else posed[:, 1].max()
                 share = np.clip((height - below) / max(0.7 * (above - below), 1e-12), 0, 1)
-                taken = np.where(joints == bone - 1, weights * share, 0)
-                joints = np.hstack([joints, np.full((len(joints), 1), bone)])
-                weights = np.hstack([weights - taken, taken.sum(1, keepdims=True)])
+                joints, weights = _handed_on(joints, weights, bone - 1, bone, share)
+        for hand, forearm in zip(HAND, LOWER_ARM, strict=True):
+            if (
+                not pose.present[hand]
+                and pose.present[np.equal(PARENT, hand)].any()
+                and not self.armature.declared.exported
+            ):
+                arm = pose.posed[hand] - pose.posed[forearm]
+                share = np.clip(((posed - pose.posed[forearm]) @ arm / (arm @ arm) - 0.9) / 0.2, 0, 1)[:, None]
+                joints, weights = _handed_on(joints, weights, forearm, hand, share)
         return joints, weights
+
+
+def _handed_on(joints: Indices, weights: Doubles, giver: int, taker: int, share: Doubles) -> tuple[Indices, Doubles]:
+    taken = np.where(joints == giver, weights * share, 0)
+    return np.hstack([joints, np.full((len(joints), 1), taker)]), np.hstack(
+        [weights - taken, taken.sum(1, keepdims=True)]
+    )
 
 
 def strongest(joints: Indices, weights: Doubles) -> tuple[Indices, Doubles]:

@@ -1,12 +1,13 @@
 """Re-posed pieces as the model's primitives: normals, colours and morphs, merged by material."""
 
+import re
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from altiverse.models.gltf.document import Document
 from altiverse.models.gltf.materials import Materials, to_srgb
-from altiverse.models.gltf.meshes import Indices
+from altiverse.models.gltf.meshes import Indices, accessor_number
 from altiverse.models.gltf.schema import GltfMesh
 from altiverse.models.model import Material, Morph, Primitive
 from altiverse.models.normalise.reposing import Flesh
@@ -56,7 +57,7 @@ class Surfaces:
         piece, document = flesh.piece, self.document
         node = document.root.nodes[piece.node]
         mesh = document.root.meshes[node.mesh]
-        names = target_names(mesh)
+        names = target_names(document, mesh)
         defaults = mesh.weights if node.weights is None else node.weights
         morphs: dict[int, Morph] = {}
         taken: set[str] = set()
@@ -90,12 +91,16 @@ class Surfaces:
         return morphs
 
 
-def target_names(mesh: GltfMesh) -> list[str]:
+def target_names(document: Document, mesh: GltfMesh) -> list[str]:
     for holder in (mesh, *mesh.primitives[:1]):
         names = holder.extras.get("targetNames") if isinstance(holder.extras, dict) else None
         if isinstance(names, list) and all(isinstance(name, str) for name in names):
             return names
-    return []
+    # FBX2glTF and others name only the accessors.
+    accessors = document.root.accessors
+    numbers = [accessor_number(target.get("POSITION")) for first in mesh.primitives[:1] for target in first.targets]
+    names = [accessors[number].name or "" if 0 <= number < len(accessors) else "" for number in numbers]
+    return names if all(name and not re.search("accessor|position", name, re.IGNORECASE) for name in names) else []
 
 
 def _smooth_normals(positions: Doubles, triangles: Indices) -> Doubles:

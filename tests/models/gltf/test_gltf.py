@@ -144,8 +144,8 @@ def test_sparse_accessors(data):
 @pytest.mark.parametrize(
     ("name", "content", "advice"),
     [
-        ("hero.fbx", b"Kaydara FBX Binary  \0", "FBX.*Blender"),
-        ("renamed.glb", b"; FBX 7.4.0 project file", "FBX.*Blender"),
+        ("hero.fbx", b"Kaydara FBX Binary  \0", "truncated"),
+        ("renamed.glb", b"; FBX 6.1.0 project file", "FBX 6.1.*FBX Converter"),
         ("hero.obj", b"v 0 0 0", "OBJ.*Blender"),
         ("hero.glb", b"", "empty"),
         ("hero.glb", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
@@ -153,7 +153,6 @@ def test_sparse_accessors(data):
         ("hero.gltf", b'{"asset": {"version": "2.0"}, "nodes": [', "truncated"),
         ("hero.gltf", b'{"asset": {"version": "2.0"}, "extras": ' + b"[" * 100_000, "damaged"),
         ("hero.gltf", b'{"asset": {"version": "2.0"}, "nodes": [{"children": [0]}]}', "loop"),
-        ("hero.gltf", b'{"asset": {"version": "2.0"}, "extensionsRequired": ["KHR_draco_mesh_compression"]}', "Draco"),
         ("walk.bvh", b"HIERARCHY", "motion"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
