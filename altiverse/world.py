@@ -204,7 +204,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
         self.roster.remove(thing)
 
     def load_model(self, model: PathLike | Model) -> Model:
-        """Load a glTF or VRM humanoid, so that remote avatars who use the same file are shown with it."""
+        """Load a glTF, VRM or FBX humanoid, so that remote avatars who use the same file are shown with it."""
         loaded = model if isinstance(model, Model) else load_model(Path(checks.path("model", model)))
         loaded = self.roster.models.setdefault(loaded.key, loaded)
         self.roster.warm_up()
@@ -212,7 +212,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
         return loaded
 
     def load_clips(self, path: PathLike) -> list[str]:
-        """Load the motion in a .bvh, .glb, .gltf or .vrma file. Any avatar can `play` the names returned."""
+        """Load the motion in a .bvh, .fbx, .glb, .gltf or .vrma file. Any avatar can `play` the names returned."""
         return self.library.load_clips(Path(checks.path("a clip's file", path)))
 
     def on(self, kind: type[AnyEvent], handler: Callable[[AnyEvent], object]) -> None:

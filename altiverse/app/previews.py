@@ -13,13 +13,13 @@ from altiverse.avatar import Avatar
 from altiverse.engine.film import Film, save
 from altiverse.engine.stills import sheet
 from altiverse.errors import AltiverseError, unknown
+from altiverse.library.clip_files import MOTION_FILES
 from altiverse.library.library import Library
 from altiverse.library.packs import SUFFIXES, kind_of, packs_for
 from altiverse.world import World
 from hfusm.definition.reader import normalised
 
 KINDS = ("moods", "gestures", "expressions", "poses")  # in the order in which a bare name is looked for
-MOTION_FILES = (".bvh", ".glb", ".gltf", ".vrma")
 STILL_FILES, MOVING_FILES = (".png", ".jpg", ".jpeg"), (".gif", ".webp")
 _FPS = 12.5
 _MOMENTS = 6

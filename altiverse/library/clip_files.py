@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hfusm.definition.reader import Node
 
-MOTION_FILES = (".bvh", ".glb", ".gltf", ".vrma", ".vrm")
+MOTION_FILES = (".bvh", ".fbx", ".glb", ".gltf", ".vrma", ".vrm")
 _MOST_HASHES = 16
 _GESTURE_KEYS = ("gesture", "answer", "use")
 

@@ -141,6 +141,24 @@ def test_morph_names_on_accessors_and_an_unknown_required_extension(tmp_path, ca
     assert "requires ACME_holograms, which" in caplog.text and "ACME_holograms" in model_report(path).notes[0]
 
 
+def test_an_expression_moves_only_the_mesh_that_it_binds(tmp_path):
+    puppet = vrm1_character()
+    meshes, nodes = puppet.glb.lists["meshes"], puppet.glb.lists["nodes"]
+    alone = load_model(puppet.save(tmp_path / "a.vrm"))
+    face = next(node for node in nodes if "mesh" in node and meshes[node["mesh"]]["primitives"][0].get("targets"))
+    twin = puppet.glb.add("nodes", face | {"name": "twin", "mesh": puppet.glb.add("meshes", meshes[face["mesh"]])})
+    for scene in puppet.glb.lists.get("scenes", ()):
+        scene["nodes"].append(twin)
+    both = load_model(puppet.save(tmp_path / "b.vrm"))
+
+    def moved(model, morphs):
+        return sum(len(p.morphs[morph].vertices) for p in model.primitives for morph in morphs if morph in p.morphs)
+
+    assert moved(both, both.presets["happy"].morphs) == moved(alone, alone.presets["happy"].morphs) > 0
+    unbound = [alone.morph_names.index("jawOpen")]
+    assert moved(both, unbound) == 2 * moved(alone, unbound) > 0
+
+
 @pytest.mark.filterwarnings("ignore:Gimbal lock")
 def test_a_bvh_of_one_pose_with_no_frame_time(tmp_path):
     text = bvh_text(marching(1))
@@ -193,6 +211,6 @@ def test_draco_gives_the_same_mesh(data, tmp_path):
 def test_draco_without_its_package_says_what_to_install_and_still_gives_clips(data, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "DracoPy", None)
     (path := tmp_path / "a.glb").write_bytes((data / "fbx" / "kenney_draco_by_fbx2gltf.glb").read_bytes())
-    with pytest.raises(AltiverseError, match="pip install DracoPy"):
+    with pytest.raises(AltiverseError, match=r"altiverse\[draco\]"):
         load_model(path)
     assert list(load_clips(path)) == ["Take 001"]

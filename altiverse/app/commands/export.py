@@ -9,8 +9,6 @@ import typer
 from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
-_MOTION_FILES = (".bvh", ".glb", ".gltf", ".vrma")
-
 
 def export(
     what: Annotated[str, typer.Argument(help="A recording, a file of motion, or a mood, gesture or expression.")],
@@ -33,12 +31,13 @@ def export(
     if not output.absolute().parent.is_dir():
         raise AltiverseError(f"cannot write {output}: there is no folder {output.parent}")
     from altiverse.app.replays import baking, open_replay, prepare
+    from altiverse.library.clip_files import MOTION_FILES
     from altiverse.library.packs import SUFFIXES, packs_for
     from altiverse.world import World
     from hfusm.definition.reader import normalised
 
     path = Path(what)
-    is_definition, is_motion = path.suffix.lower() in SUFFIXES, path.suffix.lower() in _MOTION_FILES
+    is_definition, is_motion = path.suffix.lower() in SUFFIXES, path.suffix.lower() in MOTION_FILES
     with World(seed, [*(content or ()), *(packs_for(path) if is_definition else ())]) as world:
         is_named = what in world.library.moods or world.library.can_play(what)
         if not (is_definition or is_motion or is_named) and (path.suffix or path.is_file()):

@@ -43,10 +43,10 @@ def inspect(
 
 def _draw(path: Path, output: Path, motion: bool) -> None:
     from altiverse.app.model_sheet import write_model_sheet
-    from altiverse.app.previews import Request, write_preview
+    from altiverse.app.previews import PreviewRequest, write_preview
 
     if motion:
-        write_preview(Request(str(path)), output)
+        write_preview(PreviewRequest(str(path)), output)
     else:
         write_model_sheet(path, output)
 

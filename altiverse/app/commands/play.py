@@ -18,7 +18,7 @@ TOUR = Path("altiverse-tour.gif")
 
 
 def play(
-    model: Annotated[Path | None, typer.Option(help="A glTF or VRM humanoid to be.")] = None,
+    model: Annotated[Path | None, typer.Option(help="A glTF, VRM or FBX humanoid to be.")] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
     connect: Annotated[str | None, typer.Option(help="A relay's address, such as ws://127.0.0.1:7777/lounge.")] = None,
     token: Annotated[str | None, typer.Option(help="The relay's token.")] = None,

@@ -16,7 +16,7 @@ def preview(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .png of several moments, or a moving .gif.")
     ] = None,
-    model: Annotated[Path | None, typer.Option(help="A glTF or VRM humanoid.")] = None,
+    model: Annotated[Path | None, typer.Option(help="A glTF, VRM or FBX humanoid.")] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
     look: Annotated[str | None, typer.Option(help="A look from the packs, for the built-in avatar.")] = None,
     level: Annotated[float, typer.Option(min=0, max=1, help="How strongly it is shown.")] = 1.0,

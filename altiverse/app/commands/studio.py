@@ -11,7 +11,7 @@ from altiverse.errors import AltiverseError
 def studio(
     path: Annotated[Path, typer.Argument(help="The file of a mood, gesture, pose or expression, or a pack.")],
     content: Annotated[list[Path] | None, typer.Option(help="A pack that it builds on; may be repeated.")] = None,
-    model: Annotated[Path | None, typer.Option(help="A glTF or VRM humanoid.")] = None,
+    model: Annotated[Path | None, typer.Option(help="A glTF, VRM or FBX humanoid.")] = None,
     look: Annotated[str | None, typer.Option(help="A look from the packs, for the built-in avatar.")] = None,
     seed: Annotated[int, typer.Option(help="Moods differ from seed to seed.")] = 1,
 ) -> None:

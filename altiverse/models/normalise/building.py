@@ -79,7 +79,7 @@ def build_model(document: Document) -> tuple[Model, Report]:
     if np.abs(rest).max() > 100 * height * scale:
         raise AltiverseError("some of its bones lie far outside its body; apply all transforms and export it again")
 
-    surfaces = Surfaces(document, armature.declared.morphs)
+    surfaces = Surfaces(document, armature.declared)
     primitives = merged([surfaces.primitive(flesh, origin, scale) for flesh in drawn])
     eyes_turn = bool(present[LEFT_EYE]) and any((primitive.joints == LEFT_EYE).any() for primitive in primitives)
     document.digest.update(repr(armature.sidecar.overrides).encode())

@@ -1,6 +1,7 @@
 """Re-posed pieces as the model's primitives: normals, colours and morphs, merged by material."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -9,19 +10,27 @@ from altiverse.models.gltf.document import Document
 from altiverse.models.gltf.materials import Materials, to_srgb
 from altiverse.models.gltf.meshes import Indices, accessor_number
 from altiverse.models.gltf.schema import GltfMesh
+from altiverse.models.gltf.vrm import Declared
 from altiverse.models.model import Material, Morph, Primitive
 from altiverse.models.normalise.reposing import Flesh
 from skeleton.core.humanoid import Doubles, Floats
 from skeleton.retarget.matrices import turned, unit
 
+Binds = dict[str, float]  # how far each expression moves a morph target
+
 _STILL = 2e-5  # metres: a morph that moves a vertex less does not move it
 
 
 class Surfaces:
-    def __init__(self, document: Document, morph_names: list[str]) -> None:
+    def __init__(self, document: Document, declared: Declared) -> None:
         self.document = document
         self.materials = Materials(document)
-        self.morph_names = {name: index for index, name in enumerate(morph_names)}
+        self.morph_names = {name: index for index, name in enumerate(declared.morphs)}
+        self._binds: defaultdict[tuple[int, int], Binds] = defaultdict(dict)  # by the file's (mesh, target)
+        for name, expression in declared.expressions.items():
+            for bind in expression.morph_target_binds:
+                self._binds[bind.mesh, bind.index][name] = bind.weight
+        self._bound_as: dict[str, Binds] = {}  # by morph
         self.morphs: dict[tuple[int, int], int] = {}  # by the file's (mesh, target)
         self.shapes: dict[int, float] = {}  # morphs that the file leaves on
 
@@ -66,9 +75,7 @@ class Surfaces:
             name = names[number] if number < len(names) else f"{mesh.name or node.mesh}.{number}"
             name = f"{name}.{number}" if name in taken else name
             taken.add(name)
-            index = self.morphs.setdefault(
-                (node.mesh, number), self.morph_names.setdefault(name, len(self.morph_names))
-            )
+            index = self._morph_index(name, node.mesh, number)
             if number < len(defaults) and defaults[number]:
                 self.shapes[index] = float(np.clip(defaults[number], -2, 2))
             offsets = piece.attribute(document, target.get("POSITION"), 3)
@@ -89,6 +96,15 @@ class Surfaces:
                     vertices.astype(np.int32), np.clip(moved[keep], -100, 100).astype(np.float32), bends
                 )
         return morphs
+
+    def _morph_index(self, name: str, mesh: int, number: int) -> int:
+        """Targets of one name are one morph, unless the file's expressions move them differently."""
+        if (mesh, number) not in self.morphs:
+            binds = self._binds[mesh, number]
+            while self._bound_as.setdefault(name, binds) != binds:
+                name = f"{name}.{mesh}"
+            self.morphs[mesh, number] = self.morph_names.setdefault(name, len(self.morph_names))
+        return self.morphs[mesh, number]
 
 
 def target_names(document: Document, mesh: GltfMesh) -> list[str]:

@@ -20,7 +20,7 @@ from altiverse.models.gltf.glb_writer import GlbWriter
 from altiverse.models.gltf.meshes import apply, read_pieces
 from altiverse.models.gltf.scene import Scene
 from altiverse.models.loading import load_clips, load_model, model_report
-from altiverse.models.motion.animations import Take
+from altiverse.models.motion.animations import SampledAnimation
 from altiverse.world import World
 from face.morphs.mapping import map_face
 from face.morphs.weights import DERIVED, write_morphs
@@ -55,7 +55,7 @@ def drawn_points(path, frame=None):
     scene = scene_of(path, frame is not None)
     world = scene.world
     if frame is not None:
-        world = Take(scene, scene.document.root.animations[0]).world(list(range(len(world))))[frame]
+        world = SampledAnimation(scene, scene.document.root.animations[0]).world(list(range(len(world))))[frame]
     return np.concatenate([apply(piece.matrices(world), piece.positions) for piece in read_pieces(scene)])
 
 
@@ -187,7 +187,7 @@ def test_scale_inheritance(tmp_path, kind, tip):
 
 def sampled(fbx, path, form=7400):
     scene = scene_of(fbx.save(path, form), motion=True)
-    return Take(scene, scene.document.root.animations[0]).world([0])[:, 0]
+    return SampledAnimation(scene, scene.document.root.animations[0]).world([0])[:, 0]
 
 
 def weights(first, second):
