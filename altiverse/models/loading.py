@@ -43,7 +43,7 @@ def load_clips(path: str | os.PathLike[str]) -> dict[str, Clip]:
 
 
 def load_static(path: Path) -> tuple[Primitive, ...]:
-    """The meshes of any glTF or GLB file, for an item."""
+    """The meshes of any glTF, GLB or FBX file, for an item."""
     return _recent_static(path, _stamp(path))
 
 
@@ -84,7 +84,7 @@ def _recent_static(file: Path, stamp: Stamp) -> tuple[Primitive, ...]:
     with _blaming(file):
         data = read_bytes(file)
         refuse_other_formats(file, data)
-        return build_static(Document(file, data))
+        return build_static(_document(file, data, motion=False))
 
 
 def _is_bvh(file: Path, data: bytes) -> bool:

@@ -67,7 +67,7 @@ class ItemKind(Struct, forbid_unknown_fields=True):
 
     triggers: list[Trigger] = field(default_factory=list)
     parts: list[ItemPart] = field(default_factory=list)
-    model: Annotated[str, Meta(min_length=1, description="a .glb or .gltf file in its pack")] | None = None
+    model: Annotated[str, Meta(min_length=1, description="a .glb, .gltf or .fbx file in its pack")] | None = None
     model_scale: Annotated[float, Meta(ge=1e-6, le=1000, description="metres in one of the model's units")] = 1.0
     handles: Handles = field(default_factory=Handles)
     size: Annotated[Vector, Meta(description="width, height and depth; people look at its middle")] = (0.2, 0.2, 0.2)
