@@ -6,8 +6,9 @@ from hfusm.definition.compiler import compile_machine
 from hfusm.definition.loading import load, loads
 from hfusm.definition.schema import json_schema
 from hfusm.explain import Explanation
-from hfusm.machine import Host, Machine, State
+from hfusm.machine import Machine
 from hfusm.problems import DefinitionError, Mark, Problem, Problems, UsageError
+from hfusm.statechart import Host, State
 from hfusm.variables import Variable
 
 if TYPE_CHECKING:

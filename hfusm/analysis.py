@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from hfusm.conditions import COMPARISONS, HEDGES, Condition, Rule
-from hfusm.machine import Machine, State
+from hfusm.machine import Machine
 from hfusm.membership import Floats
 from hfusm.problems import Problem, Problems, quoted
 from hfusm.runtime.layout import ENTER, EXIT, HALF
 from hfusm.runtime.tables import turn_length
+from hfusm.statechart import State
 from hfusm.variables import Variable
 
 _NOTHING = 1e-12

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from hfusm.conditions import Condition
-from hfusm.machine import Machine, State, Transition
 from hfusm.membership import Floats
 from hfusm.problems import quoted
 from hfusm.runtime.layout import ENTER, EXIT, HALF, INSTANT, NONE
 from hfusm.runtime.tables import Records
+from hfusm.statechart import State, Statechart, Transition
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Explanation:
         return "\n  ".join(lines)
 
 
-def explain(machine: Machine, state: State, cells: Records, values: list[float], weights: Floats) -> Explanation:
+def explain(machine: Statechart, state: State, cells: Records, values: list[float], weights: Floats) -> Explanation:
     """`cells`, `values` (inputs, then outputs) and `weights` are one instance's."""
     named = {
         name: variable.initial if math.isnan(value) else value
@@ -142,7 +142,7 @@ def describe(move: Transition) -> str:
     return ", ".join(filter(None, parts)) or "at once"
 
 
-def _reason(machine: Machine, state: State, cells: Records, truth: float, multiplier: float) -> str:
+def _reason(machine: Statechart, state: State, cells: Records, truth: float, multiplier: float) -> str:
     cell, parent = cells[state.index], machine.states[state.parent]
     if cell["active"]:
         return f"entered {cell['age']:.1f} s ago" + (", and waiting for its action to end" if cell["waiting"] else "")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from hfusm.explain import describe
-from hfusm.machine import Machine, State
+from hfusm.machine import Machine
+from hfusm.statechart import State
 
 
 def diagram(machine: Machine) -> str:

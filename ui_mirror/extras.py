@@ -2,17 +2,17 @@
 
 import itertools
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import numpy as np
 from ursina import Vec3, camera
 
+from altiverse import Avatar
+from altiverse.engine import Stage
 from altiverse.events import Point
 from ui_mirror.buttons import Button
 from ui_mirror.picking import Pick
-
-if TYPE_CHECKING:
-    from ui_mirror.mirror import Mirror
 
 _STRIDE = 0.2  # metres by which a landing backs away from an obstacle
 _MOST_TRIES = 60
@@ -20,7 +20,21 @@ _NOBODY = np.zeros((0, 2))
 _BESIDE = 0.9  # how far it keeps from whoever or whatever was clicked
 
 
-def add_attack_mode(mirror: "Mirror") -> Button:
+class MirrorCalls(Protocol):
+    """The part of a Mirror that these use."""
+
+    stage: Stage
+    avatar: Avatar
+
+    @property
+    def target(self) -> Any: ...
+    def add_button(self, *args: Any, **options: Any) -> Button: ...
+    def pick(self, prompt: str, answer: Callable[[Pick], object], cancel: Callable[[], object]) -> None: ...
+    def cancel_pick(self) -> None: ...
+    def notify(self, title: str) -> None: ...
+
+
+def add_attack_mode(mirror: MirrorCalls) -> Button:
     punches, kicks = itertools.cycle(("punch_right", "punch_left")), itertools.cycle(("kick_right", "kick_left"))
     blows = {"left mouse down": punches, "j": punches, "right mouse down": kicks, "k": kicks}
 
@@ -34,7 +48,7 @@ def add_attack_mode(mirror: "Mirror") -> Button:
     return mirror.add_button("Attack", icon="burst", key="f", tooltip=tooltip, toggle=True, on_input=strike)
 
 
-def add_teleporter(mirror: "Mirror") -> Button:
+def add_teleporter(mirror: MirrorCalls) -> Button:
     def switch_off() -> None:
         button.on = False
 
@@ -52,7 +66,7 @@ def add_teleporter(mirror: "Mirror") -> Button:
     return button
 
 
-def _land(mirror: "Mirror", pick: Pick) -> bool:
+def _land(mirror: MirrorCalls, pick: Pick) -> bool:
     """On the first spot, on the way back from the click to the camera, that is free and not walled off."""
     world, me, (x, _, z) = mirror.stage.world, mirror.avatar, pick.point
     here, across, along = (me.position[0], me.position[2]), camera.world_x - x, camera.world_z - z
@@ -67,7 +81,7 @@ def _land(mirror: "Mirror", pick: Pick) -> bool:
     return False
 
 
-def _move(mirror: "Mirror", point: Point) -> None:
+def _move(mirror: MirrorCalls, point: Point) -> None:
     """An avatar that follows one of the game's entities would be pulled straight back, so that goes too."""
     if (entity := mirror.stage.entity_of(mirror.avatar)) is not None:
         entity.world_position += Vec3(*point) - Vec3(*mirror.avatar.position)

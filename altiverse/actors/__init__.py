@@ -12,12 +12,11 @@ if TYPE_CHECKING:
     from altiverse.actors.roles import Actor as Actor, Company as Company, Part as Part, Role as Role, role as role
     from altiverse.actors.routine import Routine as Routine, Steps as Steps
     from altiverse.actors.scenery import Landmark as Landmark, Scenery as Scenery
-    from altiverse.actors.scripts.lines import Script as Script, ScriptError as ScriptError
+    from altiverse.actors.scripts.lines import Cue as Cue, Script as Script, ScriptError as ScriptError
     from altiverse.actors.scripts.performance import Beat as Beat, Performance as Performance
     from altiverse.actors.scripts.reading.reader import load_script as load_script, read_script as read_script
-    from altiverse.actors.scripts.vocabulary import Cue as Cue, verb as verb
+    from altiverse.actors.scripts.vocabulary import verb as verb
     from altiverse.actors.steering.avoidance import AvoidObstacles as AvoidObstacles, AvoidWalls as AvoidWalls
-    from altiverse.actors.steering.behaviour import Behaviour as Behaviour, Priority as Priority, Sum as Sum
     from altiverse.actors.steering.contagion import Contagion as Contagion
     from altiverse.actors.steering.crowd import Crowd as Crowd
     from altiverse.actors.steering.flocking import (
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
         Cohesion as Cohesion,
         Separation as Separation,
     )
-    from altiverse.actors.steering.swarm import Swarm as Swarm
+    from altiverse.actors.steering.swarm import Behaviour as Behaviour, Priority as Priority, Sum as Sum, Swarm as Swarm
     from altiverse.actors.steering.travel import (
         Arrive as Arrive,
         Brake as Brake,
@@ -47,8 +46,7 @@ if TYPE_CHECKING:
 
 # Each module, and the public names in it.
 _MODULES = {
-    "steering.behaviour": "Behaviour Priority Sum",
-    "steering.swarm": "Swarm",
+    "steering.swarm": "Behaviour Priority Sum Swarm",
     "steering.travel": "Arrive Brake Evade Flee FollowPath Pursue Seek Wander",
     "steering.avoidance": "AvoidObstacles AvoidWalls",
     "steering.flocking": "Alignment AvoidCollisions Cohesion Separation",
@@ -61,10 +59,10 @@ _MODULES = {
     "scenery": "Landmark Scenery",
     "perception": "Sight",
     "roles": "Actor Company Part Role role",
-    "scripts.lines": "Script ScriptError",
+    "scripts.lines": "Cue Script ScriptError",
     "scripts.reading.reader": "load_script read_script",
     "scripts.performance": "Beat Performance",
-    "scripts.vocabulary": "Cue verb",
+    "scripts.vocabulary": "verb",
     "talking.servant": "Servant",
     "talking.conversation": "Conversation Conversationalist",
     "talking.rules": "ChatRules load_chat_rules",

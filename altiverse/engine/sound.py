@@ -18,7 +18,7 @@ _LATE = 0.25  # a recording that has run for longer than this is entered part-wa
 _BLOCK, _AHEAD = 0.5, 3.0  # seconds decoded at a time, and kept ready against a long frame
 
 
-class _Playback:
+class _PlayingSound:
     """One recording, decoded as it plays. Panda3D reads fewer formats than we accept, so it is handed samples."""
 
     def __init__(self, manager: Any, path: Path, start: float) -> None:
@@ -72,7 +72,7 @@ class Sound:
         self.world = world
         self.volume = 1.0
         self._manager = manager  # opened with the first recording
-        self._sounds: dict[Utterance, _Playback] = {}
+        self._sounds: dict[Utterance, _PlayingSound] = {}
         self._paused = False
 
     def update(self, *, paused: bool = False) -> None:
@@ -89,7 +89,7 @@ class Sound:
             elapsed = self.world.time - utterance.began
             if utterance not in self._sounds:
                 start = elapsed if self._paused or elapsed > _LATE else 0.0
-                self._sounds[utterance] = _Playback(self._manager, utterance.sound, start)
+                self._sounds[utterance] = _PlayingSound(self._manager, utterance.sound, start)
             sound = self._sounds[utterance]
             sound.feed(elapsed)
             sound.set_volume(self.volume)

@@ -25,7 +25,7 @@ class _Coordinate(property):
         super().__init__(lambda thing: getattr(thing.position, axis), move)
 
 
-class Placed(Guarded, advice=_NO_ENTITY):
+class Positioned(Guarded, advice=_NO_ENTITY):
     """Has a `position` and a `heading`, whose parts also answer to Ursina's names."""
 
     heading: float

@@ -7,13 +7,13 @@ from PIL import ImageColor
 
 from altiverse import checks
 from altiverse.errors import AltiverseError
-from altiverse.handles.placed import Placed
+from altiverse.handles.placed import Positioned
 from altiverse.state.display import Display
 
 _WHITE = (1.0, 1.0, 1.0)
 
 
-class Shown(Placed, ABC):
+class Shown(Positioned, ABC):
     """These change only our own picture, and so may be set on a remote avatar too."""
 
     _visible, _alpha = True, 1.0

@@ -7,7 +7,7 @@ from typing import Any, Protocol, get_args
 from altiverse import checks
 from altiverse.errors import AltiverseError, escaped
 from altiverse.events import Point, Triggered
-from altiverse.handles.placed import Placed
+from altiverse.handles.placed import Positioned
 from altiverse.library.schema.items import RADIUS, ItemKind, Occasion, Trigger
 
 TriggerHandler = Callable[[Triggered], object]
@@ -40,7 +40,7 @@ class Keeper(Protocol):
     def rewire(self) -> None: ...
 
 
-class Item(Placed, fixed="id kind definition holder hand giver removed", advice=_ADVICE):
+class Item(Positioned, fixed="id kind definition holder hand giver removed", advice=_ADVICE):
     """Made by `World.add_item`."""
 
     def __init__(self, keeper: Keeper, id: str, row: int, kind: str, definition: ItemKind) -> None:

@@ -8,8 +8,9 @@ from hfusm.definition.parser import parse_conclusions, parse_condition, parse_ru
 from hfusm.definition.reader import MAX_BYTES, Node, normalised
 from hfusm.definition.schema import MachineShape, RuleShape, StateShape, TransitionShape
 from hfusm.definition.scope import MachineScope
-from hfusm.machine import Host, Machine, State, Transition
+from hfusm.machine import Machine
 from hfusm.problems import Problems, quoted
+from hfusm.statechart import Host, State, Transition
 
 MAX_STATES = 4096
 MAX_TRANSITIONS = 65_536

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from hfusm.definition.compiler import compile_machine
 from hfusm.definition.reader import MAX_DEPTH, Node, merge, normalised, read_file, read_text
-from hfusm.machine import Host, Machine
+from hfusm.machine import Machine
 from hfusm.problems import Problems, failure, quoted, suggest
+from hfusm.statechart import Host
 
 _SUFFIXES = (".yaml", ".yml")
 

@@ -7,9 +7,9 @@ from hfusm.definition.conversion import comma_hint
 from hfusm.definition.parser import match
 from hfusm.definition.reader import Node
 from hfusm.definition.schema import MachineShape, TermShape, VariableShape
-from hfusm.machine import Host
 from hfusm.membership import FUNCTIONS, fault
 from hfusm.problems import Problems, quoted, suggest
+from hfusm.statechart import Host
 from hfusm.variables import RESOLUTION, Term, Variable, range_fault
 
 MAX_SAMPLES = 20_000_000

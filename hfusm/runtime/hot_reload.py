@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from hfusm.machine import Machine
 from hfusm.runtime.layout import NONE
-from hfusm.runtime.tables import Records
+from hfusm.runtime.tables import Records, tables_of
+from hfusm.statechart import Statechart
 
 
-def adopt_cells(new: Machine, old: Machine, cells: Records) -> None:
+def adopt_cells(new: Statechart, old: Statechart, cells: Records) -> None:
     """Repair `cells`, (count, states), copied by path from a run of `old`.
 
     A state's children start afresh if its mode changed, or if the child that was running is gone.
     """
-    table = new.tables.states
+    table = tables_of(new).states
     renumbered = np.array([*(new.paths.get(state.path, NONE) for state in old.states), NONE])
     was_running = cells["current"] != NONE
     cells["current"] = renumbered[cells["current"]]

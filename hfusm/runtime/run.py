@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from hfusm.definition.reader import normalised
 from hfusm.explain import Explanation, explain
-from hfusm.machine import Machine
 from hfusm.membership import Floats
 from hfusm.problems import UsageError, quoted, suggest
 from hfusm.runtime import layout
 from hfusm.runtime.hot_reload import adopt_cells
-from hfusm.runtime.tables import Records, fresh_cells
+from hfusm.runtime.tables import Records, fresh_cells, tables_of
 from hfusm.runtime.tick import tick
+from hfusm.statechart import Statechart
 
 _64_BITS = (1 << 64) - 1
 _PUBLIC = ("inputs", "level", "weights", "outputs", "strengths", "goal", "degree", "active", "entries", "finished")
@@ -48,9 +48,9 @@ class Run:
     _dice: Records
     _mail: NDArray[np.bool_]
 
-    def __init__(self, machine: Machine, count: int = 1, seed: int = 0) -> None:
+    def __init__(self, machine: Statechart, count: int = 1, seed: int = 0) -> None:
         self.machine, self.seed, self.count = machine, _whole(seed, "seed"), 0
-        self._tables = tuple(machine.tables)
+        self._tables = tuple(tables_of(machine))
         self._inputs = {name: column for column, name in enumerate(machine.inputs)}
         self._outputs = {name: column for column, name in enumerate(machine.outputs)}
         self._events = {name: column for column, name in enumerate(machine.events)}
@@ -73,8 +73,8 @@ class Run:
         points = max((output.resolution for output in machine.outputs.values()), default=0)
         self._scratch = (
             np.zeros(len(machine.variables)),  # values
-            np.zeros(len(machine.tables.code)),  # truths
-            np.zeros(len(machine.tables.conclusions), layout.FIRED),
+            np.zeros(len(tables_of(machine).code)),  # truths
+            np.zeros(len(tables_of(machine).conclusions), layout.FIRED),
             np.zeros(points),  # outline
             np.zeros(points, np.bool_),  # bends
             np.zeros(len(machine.events), np.bool_),

@@ -1,17 +1,18 @@
-"""A Machine flattened into the arrays that the kernels read."""
+"""A Statechart flattened into the arrays that the kernels read."""
 
 import math
 import zlib
 from typing import Any, NamedTuple, get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hfusm.conditions import HEDGES, Condition, Operator
 from hfusm.definition.schema import Mode
-from hfusm.machine import Machine, State
 from hfusm.membership import Floats
 from hfusm.runtime import layout
+from hfusm.statechart import State, Statechart
 
 Records = NDArray[Any]
 _OPERATIONS = {operator: code for code, operator in enumerate(get_args(Operator))}
@@ -32,11 +33,16 @@ class Tables(NamedTuple):
     states_code: int
 
 
-def build_tables(machine: Machine) -> Tables:
-    return _TableBuilder(machine).build()
+_built: WeakKeyDictionary[Statechart, Tables] = WeakKeyDictionary()
 
 
-def fresh_cells(machine: Machine) -> Records:
+def tables_of(machine: Statechart) -> Tables:
+    if machine not in _built:
+        _built[machine] = _TableBuilder(machine).build()
+    return _built[machine]
+
+
+def fresh_cells(machine: Statechart) -> Records:
     """An instance that has not been stepped."""
     cells = np.zeros(len(machine.states), layout.CELL)
     cells["current"] = layout.NONE
@@ -44,7 +50,7 @@ def fresh_cells(machine: Machine) -> Records:
     return cells
 
 
-def turn_length(machine: Machine, state: State) -> tuple[float, float]:
+def turn_length(machine: Statechart, state: State) -> tuple[float, float]:
     """The shortest and longest turn under `choose` or `sequence`; infinite when something else ends it."""
     if state.duration:
         return state.duration
@@ -52,7 +58,7 @@ def turn_length(machine: Machine, state: State) -> tuple[float, float]:
     return (math.inf, math.inf) if is_open else (1.0, 1.0)
 
 
-def _ends_itself(machine: Machine, state: State) -> bool:
+def _ends_itself(machine: Statechart, state: State) -> bool:
     if state.awaits or (state.mode == "sequence" and bool(state.children) and not state.loop):
         return True
     return state.mode == "blend" and any(_ends_itself(machine, machine.states[child]) for child in state.children)
@@ -63,7 +69,7 @@ def _records(dtype: np.dtype[np.void], rows: list[dict[str, Any]]) -> Records:
 
 
 class _TableBuilder:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Statechart) -> None:
         self.machine = machine
         self.outputs = self.outputs_in_order()
         self.slots = {name: slot for slot, name in enumerate([*machine.inputs, *self.outputs])}

@@ -7,7 +7,7 @@ import pytest
 
 from altiverse import MoodChanged, Replay, World
 from altiverse.net.client.uplink import Uplink
-from altiverse.net.protocol.stream import Clock, StreamReader, is_stream
+from altiverse.net.protocol.stream import ClockOffset, StreamReader, is_stream
 from skeleton.core.humanoid import BONES
 from tests.worlds import heard, run, write_pack
 
@@ -100,7 +100,7 @@ def test_a_silent_owner_tells_of_a_pause_once_it_is_over():
         wall = tenth / 10
         frames = uplink.flush(min(wall, 2) + max(wall - 5, 0), wall, wall, set())
         told += [(wall > 5, record) for frame in filter(is_stream, frames) for record in reader.read(frame)]
-    assert told == [(True, Clock(3000))]
+    assert told == [(True, ClockOffset(3000))]
 
 
 @pytest.mark.parametrize("connected_before", [True, False])

@@ -34,7 +34,7 @@ ROW = 26
 RADIUS = 7
 PANEL_RADIUS = 14
 
-SMALL, BODY, TITLE = 11, 12, 14
+SMALL, BODY = 11, 12
 
 
 def faded(colour: Colour, alpha: int) -> Colour:

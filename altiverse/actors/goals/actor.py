@@ -1,5 +1,6 @@
 """An avatar that works toward its goals."""
 
+import functools
 import math
 import os
 from collections import deque
@@ -8,10 +9,11 @@ from typing import Any, NamedTuple
 
 from altiverse import checks
 from altiverse.actors.goals.binding import check_binding
-from altiverse.actors.goals.doing import Action, perform
+from altiverse.actors.goals.doing import perform
 from altiverse.actors.goals.network import Network, load_network
-from altiverse.actors.goals.perception import SENSES, Facts, Perception, Sense, Signal
+from altiverse.actors.goals.perception import SENSES, Facts, Perception, Signal
 from altiverse.actors.goals.prudence import worthwhile
+from altiverse.actors.goals.schema import Receptor
 from altiverse.actors.goals.selection import Selector
 from altiverse.actors.scenery import check_avatar
 from altiverse.avatar import Avatar
@@ -20,6 +22,8 @@ from altiverse.handles.guarded import Guarded
 from altiverse.playing import Playing, Status
 from altiverse.world import World
 
+Sense = Callable[["GoalActor", Receptor], Any]
+Action = Callable[["GoalActor"], object]
 _FIRST_REST, _LONGEST_REST = 1.0, 30.0  # seconds before a skill that failed is tried again, doubling each time
 _ONE_SETBACK = 1.5  # seconds: setbacks that follow each other this closely count as one
 _REMEMBERED = 200
@@ -58,7 +62,8 @@ class GoalActor(
         self.world: World = world
         self.avatar: Avatar = check_avatar(world, avatar)
         self.network = network if isinstance(network, Network) else load_network(network)
-        self.things, self._actions = _named("things", things), _named("actions", actions, functions=True)
+        self.things, actions = _named("things", things), _named("actions", actions, functions=True)
+        self._actions = {name: functools.partial(action, self) for name, action in actions.items()}
         own_senses = _named("senses", senses, functions=True)
         check_binding(self.network, world, self.things, own_senses, self._actions)
         self.goals: dict[str, str] = dict(self.network.goals)  # "once" or "lasting"; a once-only goal goes when met
@@ -73,10 +78,10 @@ class GoalActor(
         self._clocks: list[Playing] = []
         self._perception = Perception(self.network, self._noticed)
         self.facts = Facts(self.network, self._perception)
-        self._samplers = self._perception.receptors(self, {name: s[0] for name, s in SENSES.items()} | own_senses)
+        self._senses = {name: sense for name, (sense, _) in SENSES.items()} | own_senses
         self._look_round()
         for name, receptor in self.network.definition.receptors.items():
-            self._every(receptor.every, self._samplers[name])
+            self._every(receptor.every, functools.partial(self._sample, name, receptor))
         self._every(self.network.definition.think, self._think)
 
     @property
@@ -139,8 +144,11 @@ class GoalActor(
         self._clocks.append(self.world.every(seconds, tick))
 
     def _look_round(self) -> None:
-        for sample in self._samplers.values():
-            sample()
+        for name, receptor in self.network.definition.receptors.items():
+            self._sample(name, receptor)
+
+    def _sample(self, name: str, receptor: Receptor) -> None:
+        self._perception.report(name, self._senses[receptor.sense](self, receptor), receptor.epsilon)
 
     def _think(self) -> None:
         true, skills = self._perception.true, self.network.skills

@@ -2,22 +2,26 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from altiverse.actors.goals.perception import Facts, Perceiver
 from altiverse.actors.goals.schema import Step
 from altiverse.errors import AltiverseError, log
 from altiverse.items.item import Item
 from altiverse.playing import Playing, chain
+from altiverse.world import World
 
-if TYPE_CHECKING:
-    from altiverse.actors.goals.actor import GoalActor
-
-Action = Callable[["GoalActor"], object]
+Actions = Mapping[str, Callable[[], object]]
 THING_KEYS = ("walk_to", "turn_to", "pick_up", "drop", "give", "use", "sit", "look_at", "at", "to", "tool")
 _SHORTEST_WAIT = 0.001
 
 
-def perform(actor: "GoalActor", name: str, steps: list[Step], actions: Mapping[str, Action]) -> Playing:
+class Performer(Perceiver, Protocol):
+    world: World
+    facts: Facts
+
+
+def perform(actor: Performer, name: str, steps: list[Step], actions: Actions) -> Playing:
     """The steps in turn. One that is refused or that raises fails the skill, and the actor goes on."""
 
     def attempt(step: Step) -> Playing:
@@ -35,7 +39,7 @@ def perform(actor: "GoalActor", name: str, steps: list[Step], actions: Mapping[s
     return chain(name, *(functools.partial(attempt, step) for step in steps)) if steps else _over()
 
 
-def _start(actor: "GoalActor", step: Step, actions: Mapping[str, Action]) -> object:
+def _start(actor: Performer, step: Step, actions: Actions) -> object:
     avatar, verb = actor.avatar, step.verb
     things = {key: actor.thing(getattr(step, key)) for key in THING_KEYS}
     for key, named in things.items():
@@ -65,7 +69,7 @@ def _start(actor: "GoalActor", step: Step, actions: Mapping[str, Action]) -> obj
         case "remember":
             actor.facts.update(step.remember or {})
         case "call":
-            return actions[str(step.call)](actor)
+            return actions[str(step.call)]()
         case _:
             return getattr(avatar, verb)(thing)
     return None

@@ -1,21 +1,25 @@
 """Receptors sample signals, each at its own rate. Sensors turn what they report into true and false."""
 
-import functools
 import math
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, MutableMapping
+from typing import Any, Protocol
 
 from altiverse import checks
 from altiverse.actors.goals.network import Network
 from altiverse.actors.goals.schema import Receptor
+from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
 
-if TYPE_CHECKING:
-    from altiverse.actors.goals.actor import GoalActor
-
 Signal = float | Point | None
-Sense = Callable[["GoalActor", Receptor], Any]
+
+
+class Perceiver(Protocol):
+    """What the standard senses need of an actor."""
+
+    avatar: Avatar
+
+    def thing(self, name: str | None) -> Any: ...
 
 
 def _position(thing: Any) -> Point | None:
@@ -24,14 +28,14 @@ def _position(thing: Any) -> Point | None:
     return checks.point("a thing's place", getattr(thing, "world_position", None) or getattr(thing, "position", thing))
 
 
-def _distance(actor: "GoalActor", receptor: Receptor) -> float | None:
+def _distance(actor: Perceiver, receptor: Receptor) -> float | None:
     """Along the floor. What is carried is where its holder is."""
     ends = actor.thing(receptor.of), actor.avatar if receptor.to is None else actor.thing(receptor.to)
     here, there = (_position(getattr(end, "holder", None) or end) for end in ends)
     return None if here is None or there is None else math.dist(here[::2], there[::2])
 
 
-def _place(actor: "GoalActor", receptor: Receptor) -> Point | None:
+def _place(actor: Perceiver, receptor: Receptor) -> Point | None:
     """None while the actor has it, so that only what others do to it is a change from one place to another."""
     thing = actor.thing(receptor.of)
     holder = getattr(thing, "holder", None)
@@ -39,7 +43,7 @@ def _place(actor: "GoalActor", receptor: Receptor) -> Point | None:
 
 
 # Each standard sense, and what its `of` names.
-SENSES: dict[str, tuple[Sense, str | None]] = {
+SENSES: dict[str, tuple[Callable[[Perceiver, Receptor], Any], str | None]] = {
     "holding": (lambda actor, r: actor.thing(r.of) in actor.avatar.holding, "thing"),
     "free_hands": (lambda actor, r: 2 - sum(1 + (item.hand == "both") for item in actor.avatar.holding), None),
     "loose": (lambda actor, r: getattr(actor.thing(r.of), "holder", actor) is None, "thing"),
@@ -76,14 +80,6 @@ class Perception:
         for name, sensor in network.sensors.items():
             for check in sensor.checks:
                 self._listeners.setdefault(check.source, []).append(name)
-
-    def receptors(self, actor: "GoalActor", senses: Mapping[str, Sense]) -> dict[str, Callable[[], None]]:
-        """For each receptor, a function that takes one sample."""
-
-        def sample(name: str, receptor: Receptor) -> None:
-            self.report(name, senses[receptor.sense](actor, receptor), receptor.epsilon)
-
-        return {name: functools.partial(sample, name, r) for name, r in self._network.definition.receptors.items()}
 
     def report(self, name: str, value: Any, epsilon: float = 0.0) -> None:
         """A value is compared with the last one reported, so that a slow drift is noticed in the end."""

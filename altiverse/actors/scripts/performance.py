@@ -9,10 +9,9 @@ from altiverse import checks
 from altiverse.actors.roles import ROLES, Company
 from altiverse.actors.routine import TICK, Routine, Steps
 from altiverse.actors.scenery import Thing, is_gone, name_of
-from altiverse.actors.scripts.lines import Line, Phrase, Script
+from altiverse.actors.scripts.lines import Cue, Line, Phrase, Script
 from altiverse.actors.scripts.referents import Finder, Suits
 from altiverse.actors.scripts.verbs import manners, travel
-from altiverse.actors.scripts.vocabulary import Cue
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, call_safely, log
 from altiverse.items.item import Item

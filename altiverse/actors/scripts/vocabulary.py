@@ -1,73 +1,11 @@
-"""Verbs: how one is added, and what it is handed when its line comes."""
+"""The verbs that scripts can use, and how one is added."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from altiverse import checks
-from altiverse.actors.roles import Actor
-from altiverse.actors.routine import Steps
-from altiverse.actors.scenery import Scenery, Thing, name_of
-from altiverse.actors.scripts.lines import Line
-from altiverse.avatar import Avatar
-from altiverse.errors import AltiverseError
-from altiverse.items.item import Item
-
-
-@dataclass
-class Cue:
-    """A line, for one actor, with its referents found."""
-
-    line: Line
-    actor: Actor
-    object: Thing | None = None
-    second: Thing | None = None
-    endless: bool = False  # it goes on until the script stops it
-
-    @property
-    def me(self) -> Avatar:
-        return self.actor.avatar
-
-    @property
-    def scenery(self) -> Scenery:
-        return self.actor.company.scenery
-
-    @property
-    def item(self) -> Item:
-        """The object, which must be an item."""
-        if not isinstance(self.object, Item):
-            raise AltiverseError(f"{_called(self.object)} is not something to handle")
-        return self.object
-
-    @property
-    def person(self) -> Avatar:
-        """The second object or else the first, which must be someone else."""
-        other = self.second or self.object
-        if not isinstance(other, Avatar) or other is self.me:
-            raise AltiverseError(f"{_called(other)} is not another person")
-        return other
-
-    def duration(self, usual: float) -> float:
-        """How long to keep it up: as the line says, for ever after "starts", or else `usual`."""
-        self.endless = self.line.seconds is None and self.line.aspect == "start"
-        return math.inf if self.endless else usual if self.line.seconds is None else self.line.seconds
-
-
-Perform = Callable[[Cue], Steps]
-
-
-class Verb(NamedTuple):
-    perform: Perform
-    object: Literal["none", "optional", "required"] = "optional"
-    suits: Callable[[Thing], bool] | None = None
-    second: tuple[str, ...] = ()
-    uses: Literal["nothing", "attention", "body"] = "attention"
-    meets: bool = False
-    speech: bool = False
-    makes: bool = False
-    undo: Perform | None = None
-
+from altiverse.actors.scenery import Thing
+from altiverse.actors.scripts.lines import Perform, Verb
 
 VERBS: dict[str, Verb] = {}  # by plain form: "pick up"
 
@@ -101,7 +39,3 @@ def verb(
         return perform
 
     return register
-
-
-def _called(thing: Thing | None) -> str:
-    return "that" if thing is None else thing.name if isinstance(thing, Avatar) else f"the {name_of(thing)}"

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays, forces
-from altiverse.actors.steering.behaviour import Behaviour, Sum
-from altiverse.actors.steering.swarm import Swarm
+from altiverse.actors.steering.swarm import Behaviour, Sum, Swarm
 from altiverse.errors import AltiverseError
 from altiverse.mind.navigation.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
 from altiverse_kernels.grid import Grid, grid_of

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from altiverse import checks
 from altiverse.actors.steering import arrays
 from altiverse.actors.steering.avoidance import avoid_furniture
-from altiverse.actors.steering.behaviour import Behaviour, Priority, Sum
 from altiverse.actors.steering.detours import Detours
 from altiverse.actors.steering.flocking import Alignment, AvoidCollisions, Separation
 from altiverse.actors.steering.members import Members
+from altiverse.actors.steering.swarm import Behaviour, Priority, Sum
 from altiverse.actors.steering.travel import Brake, Flee
 from altiverse.avatar import Avatar
 from altiverse.events import MoodChanged

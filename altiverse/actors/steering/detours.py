@@ -3,8 +3,7 @@
 import numpy as np
 
 from altiverse.actors.steering import arrays
-from altiverse.actors.steering.behaviour import Behaviour, Sum
-from altiverse.actors.steering.swarm import Swarm
+from altiverse.actors.steering.swarm import Behaviour, Sum, Swarm
 from skeleton.core.humanoid import Doubles
 
 _CRAWL = 0.35  # of full speed

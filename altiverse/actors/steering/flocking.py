@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays, neighbours
-from altiverse.actors.steering.behaviour import Behaviour
-from altiverse.actors.steering.swarm import Swarm
+from altiverse.actors.steering.swarm import Behaviour, Swarm
 from altiverse_kernels.grid import grid_of
 from skeleton.core.humanoid import Doubles
 

@@ -1,17 +1,20 @@
-"""Point masses with limited force and speed, as arrays."""
+"""Point masses with limited force and speed, as arrays, and the behaviours that steer them."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays
-from altiverse.actors.steering.behaviour import Behaviour, Sum
 from altiverse.actors.steering.forces import Agents
 from altiverse.actors.steering.neighbours import find_strongest
+from altiverse.errors import AltiverseError
 from altiverse.handles.guarded import Guarded
 from altiverse.startup.loading import load_kernels
 from altiverse_kernels.grid import grid_of
-from skeleton.core.humanoid import Doubles, Ints
+from skeleton.core.humanoid import Doubles, Flags, Ints
 
 LONGEST_STEP = 10.0  # seconds
 
@@ -76,7 +79,7 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
         acceleration, response = self.max_force / self.mass, float(max(self.response, self.dt))
         return Agents(self.positions, self.velocities, self.max_speed, acceleration, self.radius, self.flying, response)
 
-    def step(self, dt: float, *behaviours: Behaviour) -> None:
+    def step(self, dt: float, *behaviours: "Behaviour") -> None:
         """Move by `dt` seconds under the weighted sum of the behaviours. Equal steps repeat exactly."""
         self._update(dt=checks.number("dt", dt, 0, LONGEST_STEP))
         arrays.numbers("positions", self.positions)  # they may have been edited in place
@@ -104,3 +107,67 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
     def _face(self) -> None:
         speeds = self.speeds[:, None]
         np.divide(self.velocities, speeds, out=self.forward, where=speeds > 1e-3)
+
+
+@dataclass(eq=False)
+class Behaviour(ABC):
+    """`weight` is one number, or one for each agent: 0 leaves that agent alone."""
+
+    weight: ArrayLike = field(default=1.0, kw_only=True)
+
+    @abstractmethod
+    def force(self, swarm: Swarm) -> Doubles:
+        """What it asks of each agent, before its weight: (agents, 3)."""
+
+    def leads(self, swarm: Swarm) -> Flags:
+        """The agents whose pace it sets. Those that nothing leads would coast, and a `Crowd` brakes them."""
+        return np.zeros(len(swarm), np.bool_)
+
+    def weights(self, swarm: Swarm) -> Doubles:
+        return arrays.each(f"the weight of {type(self).__name__}", self.weight, len(swarm))
+
+    def weighted(self, swarm: Swarm) -> Doubles:
+        """Its force, cut to what each agent can exert, times its weight."""
+        weights = self.weights(swarm)
+        if not weights.any():
+            return np.zeros((len(swarm), 3))
+        force = arrays.vectors(f"the force of {type(self).__name__}", self.force(swarm), len(swarm), most=1e30)
+        force[:, 1] *= swarm.flying
+        return arrays.limited(force, swarm.max_force) * weights[:, None]
+
+
+class _Combination(Behaviour):
+    def __init__(self, *behaviours: Behaviour, weight: ArrayLike = 1.0) -> None:
+        for behaviour in behaviours:
+            if not isinstance(behaviour, Behaviour):
+                raise AltiverseError(f"expected a steering behaviour, such as Seek(target), not {behaviour!r:.80}")
+        super().__init__(weight=weight)
+        self.behaviours = list(behaviours)
+
+    def leads(self, swarm: Swarm) -> Flags:
+        led = np.zeros(len(swarm), np.bool_)
+        for behaviour in self.behaviours:
+            led |= behaviour.leads(swarm) & (behaviour.weights(swarm) > 0)
+        return led
+
+
+class Sum(_Combination):
+    """All at once, by their weights."""
+
+    def force(self, swarm: Swarm) -> Doubles:
+        total = np.zeros((len(swarm), 3))
+        for behaviour in self.behaviours:
+            total += behaviour.weighted(swarm)
+        return total
+
+
+class Priority(_Combination):
+    """Each in turn takes what it asks for out of an agent's force, until none is left."""
+
+    def force(self, swarm: Swarm) -> Doubles:
+        total, left = np.zeros((len(swarm), 3)), swarm.max_force
+        for behaviour in self.behaviours:
+            granted = arrays.limited(behaviour.weighted(swarm), left)
+            total += granted
+            left = np.maximum(left - arrays.lengths(granted), 0.0)
+        return total

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays, forces
-from altiverse.actors.steering.behaviour import Behaviour
-from altiverse.actors.steering.swarm import Swarm
+from altiverse.actors.steering.swarm import Behaviour, Swarm
 from altiverse.errors import AltiverseError
 from skeleton.core.humanoid import Doubles, Flags
 

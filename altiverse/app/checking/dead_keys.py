@@ -14,8 +14,8 @@ from altiverse.library.schema.poses import Body
 from altiverse.library.schema.senses import SENSES, TRAITS, ready_made
 from altiverse.state.tables import POSE_SLOTS
 from hfusm.definition.reader import Node
-from hfusm.machine import State
 from hfusm.problems import Problem, Problems, quoted, suggest
+from hfusm.statechart import State
 from skeleton.core.humanoid import BONES, OPPOSITE
 
 KeyPath = tuple[str | int, ...]

@@ -24,7 +24,7 @@ _BITS = [[bit for bit in range(7) if mask >> bit & 1] for mask in range(128)]
 Course = tuple[int, ...]  # millimetres, centimetres a second, tenths of a degree, and the time
 
 
-class Clock(NamedTuple):
+class ClockOffset(NamedTuple):
     offset: int
 
 
@@ -127,7 +127,7 @@ class StreamReader(_Memory):
         super().__init__()
         self._names: list[str] = []
 
-    def read(self, frame: bytes) -> Iterator[Clock | Spoken]:
+    def read(self, frame: bytes) -> Iterator[ClockOffset | Spoken]:
         if (number := int.from_bytes(frame[:2])) != self._number:
             raise ProtocolError(f"sequence number {number} is replayed or out of order: {self._number} comes next")
         self._number = (number + 1) % _NUMBERS
@@ -139,7 +139,7 @@ class StreamReader(_Memory):
                 self._subject = ID.read(data)
             elif code == _CLOCK:
                 self._offset = _time(self._offset + data.signed())
-                yield Clock(self._offset)
+                yield ClockOffset(self._offset)
             elif code == _STRIDE:
                 self._time = _time(self._time + data.signed() + _TICK)
                 yield self._stride(data)

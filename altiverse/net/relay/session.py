@@ -23,7 +23,7 @@ from altiverse.net.protocol.messages import (
     relay_clock,
     unpack,
 )
-from altiverse.net.protocol.stream import Clock, StreamReader, is_stream
+from altiverse.net.protocol.stream import ClockOffset, StreamReader, is_stream
 from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.rate_limit import Bucket
 from altiverse.net.relay.interest import Viewer
@@ -110,7 +110,7 @@ class Session:
     def _events(self, frame: bytes, now: float) -> int:
         count = 0
         for record in self._stream.read(frame):
-            if isinstance(record, Clock):
+            if isinstance(record, ClockOffset):
                 self.room.set_clock(self.viewer, record.offset)
                 count += len(self.viewer.offered) // 64
                 continue

@@ -156,6 +156,6 @@ def test_explain_gives_each_clause_the_parent_and_the_cooldown():
 
 
 def test_loading_a_machine_imports_neither_numba_nor_scipy_nor_the_rest_of_the_product():
-    program = f"import hfusm, sys; hfusm.loads({TEXT!r}).tables; print(*sys.modules)"
+    program = f"import hfusm, sys; hfusm.loads({TEXT!r}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert {"numba", "scipy", "altiverse"}.isdisjoint(loaded.split())

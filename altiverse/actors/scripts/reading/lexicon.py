@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from altiverse.actors.scripts.lines import Verb
 from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, MOOD_WORDS, PARTICLES, POSSESSIVES, stems
 from altiverse.actors.scripts.reading.tokens import Cursor
 from altiverse.actors.scripts.verbs import manners
-from altiverse.actors.scripts.vocabulary import VERBS, Verb
+from altiverse.actors.scripts.vocabulary import VERBS
 from altiverse.library.library import Library
 
 _FILLERS = {*POSSESSIVES, "a", "an", "the", "own"}  # "shakes her head", "takes a bow"

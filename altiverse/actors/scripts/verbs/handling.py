@@ -14,7 +14,8 @@ from altiverse.actors.scenery import (
     size_of,
     target_of,
 )
-from altiverse.actors.scripts.vocabulary import Cue, Verb, verb
+from altiverse.actors.scripts.lines import Cue, Verb
+from altiverse.actors.scripts.vocabulary import verb
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.items.item import Item

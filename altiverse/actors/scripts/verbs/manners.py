@@ -6,8 +6,9 @@ from altiverse.actors import moves
 from altiverse.actors.roles import ROLES, bar
 from altiverse.actors.routine import Steps, until
 from altiverse.actors.scenery import beside, distance, name_of, target_of
+from altiverse.actors.scripts.lines import Cue, Verb
 from altiverse.actors.scripts.reading.english import DEGREES
-from altiverse.actors.scripts.vocabulary import Cue, Verb, verb
+from altiverse.actors.scripts.vocabulary import verb
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 

@@ -17,8 +17,9 @@ from altiverse.actors.scenery import (
     offset,
     target_of,
 )
+from altiverse.actors.scripts.lines import Cue
 from altiverse.actors.scripts.reading import english
-from altiverse.actors.scripts.vocabulary import Cue, verb
+from altiverse.actors.scripts.vocabulary import verb
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.items.item import Item
