@@ -71,6 +71,15 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
         return bool(self._mind.store.places.arrays.remote[self.row])
 
     @property
+    def autonomous(self) -> bool:
+        return bool(self._mind.store.places.arrays.autonomous[self.row])
+
+    @property
+    def model(self) -> str:
+        """The key of the model that it is shown with: "default" for the generated avatar."""
+        return self._mind.store.model_of(self.row).key
+
+    @property
     def _own_row(self) -> int:
         if self.remote:
             name = escaped(self.name)

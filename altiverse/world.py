@@ -87,6 +87,14 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
         return self.store.clock.now
 
     @property
+    def seed(self) -> int:
+        return self.store.seed
+
+    def __contains__(self, thing: object) -> bool:
+        """Whether it is one of this world's avatars or items, and has not been removed."""
+        return isinstance(thing, Avatar | Item) and self.roster.handles.get(thing.id) is thing
+
+    @property
     def avatars(self) -> list[Avatar]:
         return self.roster.avatars
 
@@ -197,7 +205,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
         """Take out an avatar or item. Goals that had it as their target end. Removing it again does nothing."""
         if isinstance(thing, Avatar | Item) and thing.removed:
             return
-        if not isinstance(thing, Avatar | Item) or self.roster.handles.get(thing.id) is not thing:
+        if thing not in self:
             raise AltiverseError(f"{thing!r:.80} is not an avatar or item of this world")
         if thing.remote:
             raise AltiverseError(f"{thing!r} belongs to another client, who alone can remove it")
@@ -245,7 +253,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
     def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
         rows = []
         for thing in checks.several("avatars", avatars, object):
-            if not isinstance(thing, Avatar | Item) or self.roster.handles.get(thing.id) is not thing:
+            if thing not in self:
                 raise AltiverseError(f"{thing!r:.80} is not an avatar of this world, or has been removed from it")
             rows.append(thing.row)
         return rows

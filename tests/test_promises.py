@@ -13,6 +13,8 @@ import typer
 
 from altiverse import Event, Marker, Replay, Spoke, World
 from altiverse.app.cli import build
+from hfusm import Machine
+from hfusm.statechart import Statechart
 from tests.worlds import heard, run
 
 HERE = Path(__file__).parent
@@ -34,7 +36,8 @@ def members(path, thing):
         yield path
     elif not (inspect.isclass(thing) and issubclass(thing, Exception)):
         yield path + signature(thing.__init__ if "__init__" in vars(thing) else thing)
-    for name, member in vars(thing).items() if inspect.isclass(thing) else ():
+    inherited = vars(Statechart) if thing is Machine else {}
+    for name, member in (inherited | vars(thing)).items() if inspect.isclass(thing) else ():
         if not name.startswith("_") and inspect.isfunction(member):
             yield f"{path}.{name}{signature(member)}"
         elif not name.startswith("_") and isinstance(member, property | cached_property):

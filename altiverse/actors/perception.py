@@ -1,15 +1,11 @@
 """What an actor sees: whatever lies in its field of view, with nothing tall in between."""
 
-import numpy as np
-
 from altiverse import checks
 from altiverse.actors.scenery import Scenery, Thing, bearing, check_thing, distance, size_of
 from altiverse.avatar import Avatar
 from altiverse.events import Point
 from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
-from altiverse.mind.navigation.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
-from skeleton.core.humanoid import Doubles
 
 _SEEN_OVER = 1.3  # metres: furniture lower than this hides nothing
 _SAME_PLACE = 0.05
@@ -45,27 +41,13 @@ class Sight(Guarded, fixed="scenery avatar", checked={"field_of_view": checks.sp
 
 
 def is_screened(scenery: Scenery, eye: Point, thing: Thing) -> bool:
-    shapes = scenery.world.obstacles.shapes
     start, end = complex(*eye[::2]), complex(*thing.position[::2])
     if abs(end - start) <= _MARGIN:
         return False
     end -= (end - start) / abs(end - start) * _MARGIN
-    in_the_way = shapes[_crossed(shapes, start, end)]
-    if not len(in_the_way):
+    in_the_way = scenery.world.obstacles.between((start.real, start.imag), (end.real, end.imag))
+    if not in_the_way:
         return False
     clear = [other for other in scenery.things if other is thing or 0 < size_of(other)[1] < _SEEN_OVER]
     places = [other.position for other in clear]
-    return any(all(distance((x, 0, z), at) > _SAME_PLACE for at in places) for x, z in in_the_way[:, :2].tolist())
-
-
-def _crossed(shapes: Doubles, start: complex, end: complex) -> "np.ndarray[tuple[int, ...], np.dtype[np.bool_]]":
-    """Which shapes a line passes through. Points are written x + iz, and a circle counts as the square round it."""
-    turn, centres = shapes[:, COSINE] + 1j * shapes[:, SINE], shapes[:, 0] + 1j * shapes[:, 1]
-    middle, half = ((start + end) / 2 - centres) * turn, (end - start) / 2 * turn
-    wide, deep = shapes[:, HALF_X] + shapes[:, ROUNDING], shapes[:, HALF_Z] + shapes[:, ROUNDING]
-    # No separating axis: neither of the box's, nor the line's normal.
-    return np.asarray(
-        (abs(middle.real) < wide + abs(half.real))
-        & (abs(middle.imag) < deep + abs(half.imag))
-        & (abs((middle * half.conj()).imag) < wide * abs(half.imag) + deep * abs(half.real))
-    )
+    return any(all(distance((x, 0, z), at) > _SAME_PLACE for at in places) for x, z in in_the_way)

@@ -62,8 +62,7 @@ Thing = Avatar | Item | Landmark
 
 
 def check_avatar(world: World, avatar: Avatar) -> Avatar:
-    handles = checks.instance("world", world, World).roster.handles
-    if not isinstance(avatar, Avatar) or handles.get(avatar.id) is not avatar:
+    if avatar not in checks.instance("world", world, World) or not isinstance(avatar, Avatar):
         raise AltiverseError(f"{avatar!r:.80} is not an avatar in this world")
     return avatar
 

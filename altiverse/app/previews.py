@@ -40,8 +40,7 @@ class PreviewRequest(NamedTuple):
     seed: int = 1
 
 
-def write_preview(request: PreviewRequest, output: Path | None) -> Path:
-    output = output or Path(f"{Path(request.name).stem}.png")
+def write_preview(request: PreviewRequest, output: Path) -> Path:
     if output.suffix.lower() not in STILL_FILES + MOVING_FILES:
         raise AltiverseError(f"{output}: a preview's name must end in one of {', '.join(STILL_FILES + MOVING_FILES)}")
     if not output.absolute().parent.is_dir():

@@ -35,7 +35,7 @@ def set_up(world: World, avatar: Avatar, name: str, weight: float = 1.0) -> Task
         return TaskSet(lambda: avatar.play(name, weight=weight, hold=held), held=held)
     if "between" in spots or any(do.answer for do in does):
         partner = _partner(world, avatar, ahead)
-        if world.store.places.arrays.autonomous[avatar.row] and (asker := asker_of(catalogue, name)):
+        if avatar.autonomous and (asker := asker_of(catalogue, name)):
             _fill_hand(world, partner, asker)
             return TaskSet(lambda: partner.play(asker, target=avatar), middle)
         _fill_hand(world, avatar, name)

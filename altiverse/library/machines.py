@@ -13,6 +13,7 @@ from hfusm import Machine
 from skeleton.core.humanoid import Floats, Ints
 
 IDLE = "idle"
+FAINT = 0.02  # a decaying mood is over at this level
 # Effects are numbered: the muscles, the gait's dials, the cues, and then the poses.
 FIRST_GAIT = len(MUSCLES)
 FIRST_CUE = FIRST_GAIT + len(GAIT)

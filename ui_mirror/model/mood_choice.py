@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from altiverse.avatar import Avatar
 from altiverse.library.library import Library
-from altiverse.library.machines import IDLE
-from altiverse.mind.mood.levels import FAINT
+from altiverse.library.machines import FAINT, IDLE
 
 Duration = Literal["stay", "timed", "fade", "held"]
 SECONDS = (2, 5, 10, 30, 60)

@@ -43,7 +43,7 @@ class MoodIcons:
                 continue
             face = face_of(library, mood)
             muscles = tuple((library.muscles(name).tobytes(), weight) for name, weight in face.items())
-            key = (world.store.model_of(self._me.row).key, look, muscles, pixels)
+            key = (self._me.model, look, muscles, pixels)
             known, changed = _drawn.pop(key, None), True
             _drawn[key] = known or self._draw(face, pixels)
             self._icons[mood] = (stamp, _drawn[key])

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
+from altiverse import Effect
 from altiverse.avatar import Avatar
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
-from altiverse.mind.mood.inductions import Effect
 from ui_mirror.buttons import Button
 from ui_mirror.model.chat_line import ChatLine
 from ui_mirror.model.gestures import Gestures

@@ -17,7 +17,7 @@ class Preferences:
 
     def __init__(self, world: World, me: Avatar, profile: Profile) -> None:
         self._library, self._me, self._profile = world.library, me, profile
-        self.has_look = world.store.model_of(me.row).key == default_model().key  # a model from a file has its own
+        self.has_look = me.model == default_model().key  # a model from a file has its own
         if profile.look is not None and self.has_look:
             me.look = profile.look
         self._dormant = self._unknown()

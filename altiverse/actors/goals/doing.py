@@ -16,12 +16,12 @@ THING_KEYS = ("walk_to", "turn_to", "pick_up", "drop", "give", "use", "sit", "lo
 _SHORTEST_WAIT = 0.001
 
 
-class Performer(Perceiver, Protocol):
+class SkillUser(Perceiver, Protocol):
     world: World
     facts: Facts
 
 
-def perform(actor: Performer, name: str, steps: list[Step], actions: Actions) -> Playing:
+def perform(actor: SkillUser, name: str, steps: list[Step], actions: Actions) -> Playing:
     """The steps in turn. One that is refused or that raises fails the skill, and the actor goes on."""
 
     def attempt(step: Step) -> Playing:
@@ -39,7 +39,7 @@ def perform(actor: Performer, name: str, steps: list[Step], actions: Actions) ->
     return chain(name, *(functools.partial(attempt, step) for step in steps)) if steps else _over()
 
 
-def _start(actor: Performer, step: Step, actions: Actions) -> object:
+def _start(actor: SkillUser, step: Step, actions: Actions) -> object:
     avatar, verb = actor.avatar, step.verb
     things = {key: actor.thing(getattr(step, key)) for key in THING_KEYS}
     for key, named in things.items():

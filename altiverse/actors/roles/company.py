@@ -83,7 +83,7 @@ class Actor:
     def __init__(self, company: "Company", avatar: Avatar) -> None:
         self.company, self.avatar = company, avatar
         self.sight = Sight(company.scenery, avatar)
-        self.chance = random.Random(f"{company.world.store.seed} {avatar.name}")
+        self.chance = random.Random(f"{company.world.seed} {avatar.name}")
         self.parts: list[Part] = []
         self.wants: set[str] = set()  # shown to whoever sees the actor, which is how roles find each other
         self.held = False  # by a script, so that it does not improvise

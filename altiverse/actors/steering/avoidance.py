@@ -9,13 +9,10 @@ from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays, forces
-from altiverse.actors.steering.swarm import Behaviour, Sum, Swarm
+from altiverse.actors.steering.swarm import Behaviour, Swarm
 from altiverse.errors import AltiverseError
-from altiverse.mind.navigation.routes import COSINE, HALF_X, HALF_Z, ROUNDING, SINE
 from altiverse_kernels.grid import Grid, grid_of
 from skeleton.core.humanoid import Doubles
-
-_CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 
 
 def _lookout(swarm: Swarm, seconds: float) -> tuple[Grid, float, float]:
@@ -67,13 +64,3 @@ class AvoidWalls(Behaviour):
         grid, seconds, sight = _lookout(swarm, self.seconds)
         forces.avoid_walls(swarm.agents, grid, walls, seconds, sight, out)
         return out * swarm.max_force[:, None]
-
-
-def avoid_furniture(shapes: Doubles) -> Behaviour:
-    """Keep out of `world.obstacles.shapes`: a circle is an obstacle, and a box is four walls."""
-    circles, boxes = shapes[shapes[:, ROUNDING] > 0], shapes[shapes[:, ROUNDING] == 0]
-    local = _CORNERS.real * boxes[:, HALF_X, None] + 1j * _CORNERS.imag * boxes[:, HALF_Z, None]
-    spots = local * (boxes[:, COSINE] - 1j * boxes[:, SINE])[:, None] + (boxes[:, 0] + 1j * boxes[:, 1])[:, None]
-    corners = np.stack([spots.real, 0 * spots.real, spots.imag], axis=-1)
-    walls = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 3)
-    return Sum(AvoidWalls(walls), AvoidObstacles(np.insert(circles[:, :2], 1, 0.0, axis=1), circles[:, ROUNDING]))

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays
-from altiverse.actors.steering.avoidance import avoid_furniture
+from altiverse.actors.steering.avoidance import AvoidObstacles, AvoidWalls
 from altiverse.actors.steering.detours import Detours
 from altiverse.actors.steering.flocking import Alignment, AvoidCollisions, Separation
 from altiverse.actors.steering.members import Members
@@ -149,7 +149,7 @@ class Crowd(Guarded, fixed="world avatars swarm", checked=_SETTINGS):
         passing.weight = resting < 1  # those who stand are walked round
         detours = self._detours
         detours.drive = Sum(room, flight, Alignment(weight=nameless), errands, Brake(weight=resting))
-        detours.furniture = avoid_furniture(self.world.obstacles.shapes)
+        detours.furniture = Sum(AvoidWalls(self.world.obstacles.walls), AvoidObstacles(*self.world.obstacles.circles))
         # A body slides along furniture by itself, and so people count for more.
         elbows = Separation(min(self.space, _ELBOWS), others=others, weight=2)
         return Priority(Sum(Sum(detours.furniture, weight=0.6), elbows, passing), detours)

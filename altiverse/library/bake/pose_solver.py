@@ -206,7 +206,7 @@ def _set_trunk_and_legs(control_rig: ControlRig, words: Words, row: Doubles) -> 
         row[first + dial.TOE_OUT :][:3] = angles(foot, "turn", "heel", "knee") + np.radians((_TOE_OUT, 0, knees))
 
 
-def _reach(control_rig: ControlRig, words: Words, side: int, placed: dial.Positioned) -> Reach:
+def _reach(control_rig: ControlRig, words: Words, side: int, placed: dial.Placed) -> Reach:
     name = SIDES[side]
     landmark = control_rig.landmarks[words[f"{name}.at"]]
     turn, joint = bone_frame(placed, landmark.bone, side)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from altiverse.events import Target
+from altiverse.library.machines import FAINT
 
 DEFAULT_DECAY = 2.0
-FAINT = 0.02  # a decaying mood is over at this level
 
 
 @dataclass

@@ -31,6 +31,7 @@ _OCTANTS = (np.arange(8) + 0.5) * math.pi / 4
 _OUTWARD = np.stack([np.cos(_OCTANTS), np.sin(_OCTANTS)], axis=1) / math.cos(math.pi / 8)
 _RING = np.exp(1j * np.arange(24) * math.tau / 24)
 _RINGS = np.arange(1, 61)[:, None] * 0.05 * _RING
+_CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 _ELBOW_ROOM = 0.5  # between a place to stand and anyone else
 _TRIES = 6  # places on a ring to which a route is sought
 
@@ -65,6 +66,32 @@ class Obstacles(Guarded):
         if self._shapes is None:
             self._shapes = np.array(list(self._by_key.values()), np.float64).reshape(-1, SHAPE)
         return self._shapes
+
+    @property
+    def circles(self) -> tuple[Doubles, Doubles]:
+        """The round ones' centres (count, 3) and radii (count,)."""
+        circles = self.shapes[self.shapes[:, ROUNDING] > 0]
+        return np.insert(circles[:, :2], 1, 0.0, axis=1), circles[:, ROUNDING]
+
+    @property
+    def walls(self) -> Doubles:
+        """Both ends of each side of each box: (count, 2, 3)."""
+        boxes = self.shapes[self.shapes[:, ROUNDING] == 0]
+        local = _CORNERS.real * boxes[:, HALF_X, None] + 1j * _CORNERS.imag * boxes[:, HALF_Z, None]
+        spots = local * (boxes[:, COSINE] - 1j * boxes[:, SINE])[:, None] + (boxes[:, 0] + 1j * boxes[:, 1])[:, None]
+        corners = np.stack([spots.real, 0 * spots.real, spots.imag], axis=-1)
+        return np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 3)
+
+    def between(self, start: Sequence[float], end: Sequence[float]) -> list[Spot]:
+        """The centres of those that a line passes through. A circle counts as the square round it."""
+        shapes, here, there = self.shapes, complex(*_spot(start, "start")), complex(*_spot(end, "end"))
+        turn, centres = shapes[:, COSINE] + 1j * shapes[:, SINE], shapes[:, 0] + 1j * shapes[:, 1]
+        middle, half = ((here + there) / 2 - centres) * turn, (there - here) / 2 * turn
+        wide, deep = shapes[:, HALF_X] + shapes[:, ROUNDING], shapes[:, HALF_Z] + shapes[:, ROUNDING]
+        # No separating axis: neither of the box's, nor the line's normal.
+        crossed = (abs(middle.real) < wide + abs(half.real)) & (abs(middle.imag) < deep + abs(half.imag))
+        crossed &= abs((middle * half.conj()).imag) < wide * abs(half.imag) + deep * abs(half.real)
+        return [(x, z) for x, z in shapes[crossed, :2].tolist()]
 
     def is_free(self, spot: Spot, berth: float = BODY_RADIUS) -> bool:
         return all(clearance(shape, *spot)[0] >= berth for shape in self.shapes)
@@ -145,7 +172,7 @@ def _spot(values: Sequence[float], name: str) -> Spot:
     except (TypeError, AltiverseError):
         numbers = []
     if len(numbers) not in (2, 3):
-        wanted = "two or three finite numbers" if name in ("centre", "size") else "a finite number"
+        wanted = "a finite number" if name in ("heading", "radius") else "two or three finite numbers"
         raise AltiverseError(f"an obstacle's {name} must be {wanted}")
     return numbers[0], numbers[-1]
 
