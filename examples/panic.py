@@ -13,7 +13,7 @@ import numpy as np
 from altiverse import Avatar, World
 from altiverse.actors import Arrive, Contagion, Crowd, Wander
 from altiverse.engine.render.items import solid
-from altiverse.engine.scenery.shapes import build
+from altiverse.engine.render.shapes import build
 from altiverse.library.schema.items import ItemPart
 
 PLANTERS = [(-0.5, 0, 0.4), (0.5, 0, 0.4), (-0.5, 0, -0.4), (0.5, 0, -0.4)]  # in shares of the way to the edge

@@ -24,7 +24,7 @@ from altiverse.actors import (
     Swarm,
 )
 from altiverse.engine.render.items import solid
-from altiverse.engine.scenery.shapes import ShapeMesh, build, join
+from altiverse.engine.render.shapes import ShapeMesh, build, join
 from altiverse.library.schema.items import ItemPart
 
 FEEDING, FLYING, LANDING = range(3)

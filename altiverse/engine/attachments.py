@@ -8,9 +8,9 @@ from ursina import Entity, scene
 from altiverse.avatar import Avatar
 from altiverse.engine.hitboxes import BodyCollider
 from altiverse.engine.lifetime import release
-from altiverse.engine.light.lighting import OTHER_CAMERAS
 from altiverse.engine.render.bone_frames import bone_frame
 from altiverse.engine.render.items import ItemRenderer
+from altiverse.engine.render.passes import OTHER_CAMERAS
 from altiverse.items.item import Item
 from altiverse.world import World
 from skeleton.core.humanoid import BONES, HAND, JAW, NECK

@@ -10,8 +10,9 @@ from PIL import Image
 
 from altiverse.engine.capture.floor import BACKDROP, add_floor
 from altiverse.engine.capture.framing import point_camera, subject_of, yaw_of
+from altiverse.engine.capture.key_light import KeyLight
 from altiverse.engine.capture.offscreen import OVERSAMPLING, Canvas
-from altiverse.engine.light.lighting import KeyLight, Lighting, beside_camera
+from altiverse.engine.light.lighting import Lighting, beside_camera
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.items import ItemRenderer
 from altiverse.engine.stills import sheet

@@ -16,20 +16,21 @@ from ursina import Entity, application, camera, mouse, scene
 from altiverse import checks
 from altiverse.avatar import Avatar
 from altiverse.engine.attachments import Attachments
-from altiverse.engine.capture.icons import Face, Icons
 from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.capture.portrait import BACKGROUND, Portrait
 from altiverse.engine.hitboxes import BodyCollider
-from altiverse.engine.input.picking import first_hit
 from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.light.contact_shadows import ContactShade
 from altiverse.engine.light.game_lights import GameLights
-from altiverse.engine.light.lighting import OTHER_CAMERAS, Lighting
+from altiverse.engine.light.lighting import Lighting
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.items import ItemRenderer
+from altiverse.engine.render.passes import OTHER_CAMERAS
+from altiverse.engine.render.picking import first_hit
 from altiverse.engine.sound import Sound
 from altiverse.engine.ui.captions import Captions
+from altiverse.engine.ui.icons import Face, Icons
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
 from altiverse.items.item import Item

@@ -10,8 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 from altiverse import checks
 from altiverse.engine.capture.floor import BACKDROP, add_floor
 from altiverse.engine.capture.framing import frame_of, point_camera, yaw_of
+from altiverse.engine.capture.key_light import KeyLight
 from altiverse.engine.capture.offscreen import OVERSAMPLING, Canvas, host
-from altiverse.engine.light.lighting import KeyLight, Lighting, beside_camera
+from altiverse.engine.light.lighting import Lighting, beside_camera
 from altiverse.engine.render.instancing import InstancedModel
 from altiverse.errors import AltiverseError, unknown
 from altiverse.models.model import Appearance, Model

@@ -14,7 +14,7 @@ from ursina import DirectionalLight, Entity, Ursina, Vec3, application, camera, 
 
 from altiverse import AltiverseError, World  # noqa: E402
 from altiverse.engine import PlainText, Stage  # noqa: E402
-from altiverse.engine.scenery.looking_glass import LookingGlass  # noqa: E402
+from altiverse.engine.looking_glass import LookingGlass  # noqa: E402
 from altiverse.events import Grabbed  # noqa: E402
 from altiverse.figure.look import Look  # noqa: E402
 from tests.engine.dummy import ball, model, where  # noqa: E402
@@ -160,7 +160,7 @@ def check_those_out_of_sight_take_turns_to_be_posed(stage, world):
         avatar.play("wave")
     for _ in range(16):
         frames(1)
-        hands.append([avatar.bone_position("rightHand") for avatar in (seen, carried, unseen[0])])
+        hands.append([world.body.poser.bone_position(each.row, "rightHand") for each in (seen, carried, unseen[0])])
     assert [len(set(track)) for track in zip(*hands[4:], strict=True)] in ([12, 12, 3], [12, 12, 4])
 
 

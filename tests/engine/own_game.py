@@ -40,7 +40,7 @@ from ursina import (
 
 from altiverse import AltiverseError, World
 from altiverse.engine import Lighting, PlayerController, Stage
-from altiverse.engine.scenery.looking_glass import LookingGlass
+from altiverse.engine.looking_glass import LookingGlass
 from altiverse.events import Grabbed
 from tests.engine.dummy import ball, model, where
 from tests.models.props import write_flag

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from altiverse.engine.scenery import shapes
+from altiverse.engine.render import shapes
 from altiverse.errors import AltiverseError
 from altiverse.figure.default import default_model
 from altiverse.figure.look import appearance, random_look

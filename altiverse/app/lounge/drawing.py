@@ -8,13 +8,14 @@ import numpy as np
 
 from altiverse.app.lounge import plan, room
 from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HEIGHT
+from altiverse.engine.capture.key_light import KeyLight
 from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.input.camera_collision import clear_of_boxes, clear_of_items
-from altiverse.engine.light.lighting import KeyLight, Lamp, Lighting
+from altiverse.engine.light.lighting import Lamp, Lighting
+from altiverse.engine.looking_glass import LookingGlass
 from altiverse.engine.scenery import light_baking
 from altiverse.engine.scenery.baked_scenery import BakedScenery
 from altiverse.engine.scenery.light_baking import BakedSet
-from altiverse.engine.scenery.looking_glass import LookingGlass
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
 from altiverse_kernels.cache import cache_folder

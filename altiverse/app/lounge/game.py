@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from panda3d.core import AntialiasAttrib, loadPrcFileData
 from ursina import Ursina, application, camera, color, scene, window
 
+from altiverse.app.lounge.adaptive_quality import AdaptiveQuality
 from altiverse.app.lounge.drawing import CameraRoom, draw_lounge
 from altiverse.app.lounge.hints import KeyHints
 from altiverse.avatar import Avatar
 from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.input.controller import PlayerController
-from altiverse.engine.render.adaptive_quality import AdaptiveQuality
 from altiverse.engine.stage import Stage
 from altiverse.errors import AltiverseError, log
 from altiverse.world import World

@@ -22,7 +22,7 @@ from altiverse.app.lounge.furniture import (
     sconce,
 )
 from altiverse.app.lounge.plan import HALF_DEPTH as Z, HALF_WIDTH as X, HALL_X, HEIGHT, STAGE_TOP
-from altiverse.engine.scenery import shapes
+from altiverse.engine.render import shapes
 from altiverse.engine.scenery.light_baking import Surface
 from altiverse.events import Point
 from altiverse.library.schema.items import ItemPart

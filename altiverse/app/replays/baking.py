@@ -10,8 +10,8 @@ from panda3d.core import NodePath
 
 from altiverse.app.task_sets import set_up
 from altiverse.avatar import Avatar
+from altiverse.engine.render import shapes
 from altiverse.engine.render.items import ItemRenderer, plain_mesh
-from altiverse.engine.scenery import shapes
 from altiverse.errors import AltiverseError, unknown
 from altiverse.models.export import Performer, Prop, write_performers
 from altiverse.models.model import Appearance, Model

@@ -14,7 +14,8 @@ from altiverse.app.studio.paint import PANEL, WELL, StudioControl, StudioSheet
 from altiverse.app.studio.session import StudioSession
 from altiverse.engine.capture.floor import BACKDROP, add_floor
 from altiverse.engine.capture.framing import subject_of
-from altiverse.engine.light.lighting import KeyLight, beside_camera
+from altiverse.engine.capture.key_light import KeyLight
+from altiverse.engine.light.lighting import beside_camera
 from altiverse.engine.stage import Stage
 from altiverse.engine.ui.captions import Card, pixel_layer
 from altiverse.engine.ui.lettering import on_plate, text_image

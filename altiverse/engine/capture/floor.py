@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from panda3d.core import GeomNode
 
-from altiverse.engine.light.lighting import SHADOW_CAMERAS
 from altiverse.engine.render import gpu, shaders
+from altiverse.engine.render.passes import SHADOW_CAMERAS
 
 BACKDROP = (0.82, 0.87, 0.92)
 

@@ -9,8 +9,9 @@ from panda3d.core import CullFaceAttrib, RenderState
 from ursina import Texture
 
 from altiverse.engine.capture.framing import frame_of, point_camera, subject_of
+from altiverse.engine.capture.key_light import KeyLight
 from altiverse.engine.capture.offscreen import OVERSAMPLING, Canvas, is_software
-from altiverse.engine.light.lighting import KeyLight, Lighting, beside_camera
+from altiverse.engine.light.lighting import Lighting, beside_camera
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.bone_frames import bone_frame
 from altiverse.engine.render.items import ItemRenderer

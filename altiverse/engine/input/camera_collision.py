@@ -7,7 +7,7 @@ from panda3d.core import BitMask32, CollisionHandlerQueue, CollisionNode, Collis
 from ursina import scene
 
 from altiverse.avatar import Avatar
-from altiverse.engine.input.picking import entry_distances
+from altiverse.engine.render.picking import entry_distances
 from altiverse.engine.stage import Stage
 from skeleton.core.humanoid import HEAD, HIPS, Doubles
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from panda3d.core import GeomNode, OmniBoundingVolume, TransparencyAttrib
 
-from altiverse.engine.light.lighting import SHADOW_CAMERAS
 from altiverse.engine.render import gpu, shaders
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.instancing import MOST_DRAWN
+from altiverse.engine.render.passes import SHADOW_CAMERAS
 from skeleton.core.humanoid import FOOT
 
 _RADIUS = 0.27  # of an avatar's height

@@ -6,18 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from panda3d.core import BitMask32, DirectionalLight, RenderState, ShaderAttrib, Vec3, Vec4
+from panda3d.core import RenderState, ShaderAttrib, Vec3, Vec4
 
-from altiverse.engine.capture.offscreen import host
 from altiverse.engine.render import shaders
+from altiverse.engine.render.passes import CASTER_TAG, RIGID_CASTER, RIGID_CUT_OUT_CASTER, caster_tag
 from altiverse.events import Point
 from altiverse.models.model import Colour
 
-CASTER_TAG = "altiverse caster"
-RIGID_CASTER, RIGID_CUT_OUT_CASTER = "rigid", "rigid cut-out"
-SHADOW_CAMERAS = BitMask32.bit(0)  # Ursina's choice: `node.hide(SHADOW_CAMERAS)` casts no shadow
-REFLECTIONS = BitMask32.bit(7)  # the camera bit of what is seen in a glass
-OTHER_CAMERAS = SHADOW_CAMERAS | REFLECTIONS  # the bits that a Stage takes from the player's camera
 NO_FOG: dict[str, tuple[float, ...]] = {"fog_colour": (0, 0, 0, 0), "fog_ramp": (0, 0, 0), "fog_density": (0, 0)}
 
 
@@ -59,10 +54,6 @@ class Lighting:
         )
 
 
-def caster_tag(cut_out: bool, morphed: bool) -> str:
-    return " ".join(["CASTER", *["TEXTURED"] * cut_out, *["MORPHED"] * morphed])
-
-
 def adopt_key(node: Any, light: Any | None, detailed: bool = False) -> None:
     """Make a DirectionalLight's node the only light of `node`, and have its shadow map use the cheap shaders."""
     node.clear_light()
@@ -100,45 +91,3 @@ def beside_camera(camera: Any, scene: Any) -> Any:
     if not level.normalize():
         level = Vec3(0, 0, 1)
     return (level * -0.72 + Vec3(-level.z, 0, level.x) * 0.48 + Vec3(0, 0.56, 0)).normalized()
-
-
-class KeyLight:
-    """A shadow-casting key light of our own, for scenes apart from the game's. A `resolution` of 0 casts none."""
-
-    def __init__(self, scene: Any, lighting: Lighting, resolution: int, detailed: bool = True) -> None:
-        self._scene, self._samples = scene, lighting.shadow_samples
-        light = DirectionalLight("key")
-        light.camera_mask = SHADOW_CAMERAS
-        if resolution:
-            light.set_shadow_caster(True, resolution, resolution, -2000)
-        self._resolution = resolution
-        self.node = scene.attach_new_node(light)
-        lighting.apply(scene)
-        adopt_key(scene, self.node, detailed)
-
-    @property
-    def active(self) -> bool:
-        """Whether its shadow map is being drawn."""
-        return bool(self.node.node().active)
-
-    @active.setter
-    def active(self, active: bool) -> None:
-        light = self.node.node()
-        light.active = active and self._resolution > 0
-        # Left on, the map's buffer would still be cleared in every frame.
-        if (buffer := light.get_shadow_buffer(host().gsg)) is not None:
-            buffer.active = light.active
-
-    def aim(self, toward_light: ArrayLike, centre: ArrayLike, radius: float, softness: float = 0.0) -> None:
-        """Shine on the ball at `centre`, from `toward_light`."""
-        middle, direction = Vec3(*np.asarray(centre)), Vec3(*np.asarray(toward_light)).normalized()
-        self.node.set_pos(middle + direction * (radius + 2))
-        self.node.look_at(*middle)
-        lens = self.node.node().get_lens()
-        lens.set_film_size(2 * radius, 2 * radius)
-        lens.set_near_far(0, 4 * radius + 4)
-        aim_key(self._scene, direction, self.node, self._samples, softness)
-
-    def remove(self) -> None:
-        self.node.node().set_shadow_caster(False)
-        self.node.remove_node()

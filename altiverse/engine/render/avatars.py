@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from panda3d.core import BitMask32
 
-from altiverse.engine.light.lighting import OTHER_CAMERAS, SHADOW_CAMERAS
 from altiverse.engine.render.bone_frames import Drawable
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.instancing import MORPH_SLOTS, MOST_DRAWN, InstancedModel
 from altiverse.engine.render.meshes import LEVELS
+from altiverse.engine.render.passes import OTHER_CAMERAS, SHADOW_CAMERAS
 from altiverse.models.model import Appearance, Model
 from skeleton.core.humanoid import BONE_COUNT, HEAD, JAW, NECK, Doubles, Flags, Floats, Ints
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from panda3d.core import ColorWriteAttrib, DepthTestAttrib, TransparencyAttrib
 
-from altiverse.engine.light.lighting import SHADOW_CAMERAS
 from altiverse.engine.render import gpu
 from altiverse.engine.render.meshes import Meshes, meshes_of
+from altiverse.engine.render.passes import SHADOW_CAMERAS
 from altiverse.models.model import Appearance, Model
 from skeleton.core.humanoid import Floats, Ints
 

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from panda3d.core import GeomNode, Mat4, NodePath, Point3, Quat, TransformState, TransparencyAttrib
 
-from altiverse.engine.light.lighting import CASTER_TAG, RIGID_CASTER, RIGID_CUT_OUT_CASTER
-from altiverse.engine.render import gpu, shaders
+from altiverse.engine.render import gpu, shaders, shapes
 from altiverse.engine.render.bone_frames import palm_frame
 from altiverse.engine.render.meshes import Textures, apply_material
-from altiverse.engine.scenery import shapes
+from altiverse.engine.render.passes import CASTER_TAG, RIGID_CASTER, RIGID_CUT_OUT_CASTER
 from altiverse.library.schema.items import ItemKind
 from altiverse.models.model import Primitive
 from skeleton.core.humanoid import Doubles

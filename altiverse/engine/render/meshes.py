@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from panda3d.core import CullFaceAttrib, GeomNode, NodePath, OmniBoundingVolume, SamplerState, TransparencyAttrib
 
-from altiverse.engine.light.lighting import CASTER_TAG, caster_tag
 from altiverse.engine.render import gpu, shaders
+from altiverse.engine.render.passes import CASTER_TAG, caster_tag
 from altiverse.engine.render.simplify import simplified
 from altiverse.models.model import Material, Model, Primitive
 from skeleton.core.humanoid import HEAD, NECK, Flags, Floats

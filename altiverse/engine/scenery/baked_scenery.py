@@ -6,8 +6,8 @@ import numpy as np
 from panda3d.core import CardMaker, ColorBlendAttrib, CullBinManager, GeomNode, SamplerState, TransparencyAttrib
 
 from altiverse.engine.capture.offscreen import is_software
-from altiverse.engine.light.lighting import SHADOW_CAMERAS
 from altiverse.engine.render import gpu, shaders
+from altiverse.engine.render.passes import SHADOW_CAMERAS
 from altiverse.engine.scenery.light_baking import BakedSet
 from altiverse.events import Point
 from altiverse.models.model import Colour

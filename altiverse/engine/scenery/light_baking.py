@@ -12,7 +12,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from altiverse.archives import read_arrays, write_arrays
 from altiverse.engine.light.lighting import Lighting
-from altiverse.engine.scenery.shapes import ShapeMesh, join
+from altiverse.engine.render.shapes import ShapeMesh, join
 from altiverse.events import Point
 from skeleton.core.humanoid import Doubles, Ints
 

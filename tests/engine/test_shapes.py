@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from altiverse.engine.scenery import shapes
+from altiverse.engine.render import shapes
 from altiverse.library.schema.items import ItemPart
 
 SIZE = (0.6, 0.8, 0.6)

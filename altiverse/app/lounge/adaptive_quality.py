@@ -5,8 +5,9 @@ import os
 from panda3d.core import RenderState, ScissorAttrib
 from ursina import application
 
-from altiverse.engine.light.lighting import SHADOW_CAMERAS, KeyLight
-from altiverse.engine.scenery.looking_glass import LookingGlass
+from altiverse.engine.capture.key_light import KeyLight
+from altiverse.engine.looking_glass import LookingGlass
+from altiverse.engine.render.passes import SHADOW_CAMERAS
 from altiverse.engine.stage import Stage
 
 _PIXELS_A_CORE = 200_000  # about what one core paints 20 times a second, with all else that a frame takes

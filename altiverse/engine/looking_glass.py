@@ -8,10 +8,10 @@ from panda3d.core import GeomNode, Point3
 from ursina import application
 
 from altiverse.engine.capture.offscreen import Canvas, is_software
-from altiverse.engine.light.lighting import REFLECTIONS, SHADOW_CAMERAS
 from altiverse.engine.render import gpu, shaders
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.camera_view import CameraView
+from altiverse.engine.render.passes import REFLECTIONS, SHADOW_CAMERAS
 from altiverse.engine.stage import Stage
 from altiverse.events import Point
 from skeleton.core.humanoid import Ints
