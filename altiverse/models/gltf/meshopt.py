@@ -11,7 +11,7 @@ def decode_meshopt(view: Meshopt, packed: bytes) -> bytes:
         import meshoptimizer
     except ImportError:
         raise AltiverseError(
-            'it is compressed with meshopt; run `pip install "altiverse[meshopt]"`, or export it without compression'
+            "it is compressed with meshopt; run `pip install --pre meshoptimizer`, or export it without compression"
         ) from None
     count, stride = view.count, view.byte_stride
     if not _is_legal(view):  # the C library would abort the process

@@ -112,7 +112,7 @@ class Cluster:
         try:
             import nats.aio.client
         except ImportError:
-            raise AltiverseError('--nats needs the package nats-py: install "altiverse[nats]"') from None
+            raise AltiverseError("--nats needs another package: run `pip install nats-py`") from None
 
         async def failed(error: Exception) -> None:
             if self._nats and isinstance(error, nats.errors.Error):  # NATS itself has said why

@@ -180,7 +180,7 @@ def test_what_is_no_path_at_all(path):
 def test_meshopt_names_its_extra_when_it_is_absent(data, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "meshoptimizer", None)
     (tmp_path / "packed.glb").write_bytes((data / "avatars" / "valid_black_m_2_busi_meshopt.glb").read_bytes())
-    with pytest.raises(AltiverseError, match=r"altiverse\[meshopt\]"):
+    with pytest.raises(AltiverseError, match="pip install --pre meshoptimizer"):
         load_model(tmp_path / "packed.glb")
 
 
