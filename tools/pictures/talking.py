@@ -18,7 +18,7 @@ from altiverse.app.lounge.tour import screenshot
 from altiverse.engine import Stage
 from altiverse.engine.stills import sheet
 
-DOCS = Path(__file__).parent
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 app, world = open_app((900, 700), onscreen=False), World()
 furnish(world)
 draw_lounge(Stage(world, name_tags=True))

@@ -1,6 +1,6 @@
 """Takes the README's picture of the lounge, in a real window under Xvfb. Needs Xvfb and xdotool.
 
-python -m docs.make_lounge_picture
+python -m tools.pictures.lounge
 """
 
 import tempfile
@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.windows import Display, Game
 
-PICTURE = Path(__file__).parent / "pictures" / "lounge.jpg"
+PICTURE = Path(__file__).resolve().parents[2] / "docs" / "pictures" / "lounge.jpg"
 
 
 def photograph(game: Game) -> Image.Image:

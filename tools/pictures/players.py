@@ -1,6 +1,6 @@
 """Makes the pictures in players.md, by playing the lounge under Xvfb. Needs Xvfb and xdotool.
 
-python -m docs.make_player_pictures
+python -m tools.pictures.players
 """
 
 import tempfile
@@ -10,7 +10,7 @@ from PIL import Image
 
 from tests.windows import Display, Game
 
-PICTURES = Path(__file__).parent / "pictures"
+PICTURES = Path(__file__).resolve().parents[2] / "docs" / "pictures"
 
 
 def save(name: str, image: Image.Image) -> None:

@@ -8,7 +8,7 @@ from altiverse import GesturePlayed, World
 from altiverse.engine.film import Film
 from altiverse.engine.stills import sheet
 
-PICTURES = Path(__file__).parent / "pictures"
+PICTURES = Path(__file__).resolve().parents[2] / "docs" / "pictures"
 MOODS = ["happy", "sad", "angry", "fear", "surprised", "disgusted", "bored", "tired", "flirty", "confident", "shy"]
 MOODS += ["curious"]
 
