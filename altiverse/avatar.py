@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from altiverse import checks
+from altiverse.body.body import BodySystem
 from altiverse.checks import XYZ
 from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, quantise
@@ -49,11 +50,12 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
     Calls that would change a remote avatar raise, except `induce`.
     """
 
-    def __init__(self, mind: Mind, id: str, row: int, name: str) -> None:
+    def __init__(self, mind: Mind, body: BodySystem, id: str, row: int, name: str) -> None:
         self.id = id
         self.name = name
         self.removed = False
         self._mind, self._row = mind, row
+        self._body = body
         self._hand_out = mind.bus.hand_out
         self._look = Look()
 
@@ -123,7 +125,7 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
     @property
     def moods(self) -> dict[str, float]:
         if self.remote:
-            return {mood: level for mood, (level, _) in self._mind.body.states.felt(self._row).items()}
+            return {mood: level for mood, (level, _) in self._mind.states.felt(self._row).items()}
         return self._mind.moods.levels(self._row)
 
     @property
@@ -148,13 +150,13 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
 
     def mood_target(self, mood: str) -> Any:
         """What a mood that it feels is about: an avatar, an item, a point, or None."""
-        target = self._mind.body.states.felt(self.row).get(self._mood(mood), (0, None))[1]
+        target = self._mind.states.felt(self.row).get(self._mood(mood), (0, None))[1]
         return self._mind.handle_of(target) if isinstance(target, str) else target
 
     @property
     def states(self) -> dict[str, float]:
         """Activations above zero, by path."""
-        return self._mind.body.states.activations(self.row)
+        return self._mind.states.activations(self.row)
 
     @property
     def outputs(self) -> dict[str, float]:
@@ -163,12 +165,12 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
 
     @property
     def muscles(self) -> dict[str, float]:
-        return dict(zip(MUSCLES, self._mind.body.head.muscles(self.row).tolist(), strict=True))
+        return dict(zip(MUSCLES, self._body.head.muscles(self.row).tolist(), strict=True))
 
     @property
     def speech(self) -> str | None:
         """What it is saying."""
-        return self._mind.lines.get(self.row)
+        return self._mind.perception.lines.get(self.row)
 
     @property
     def holding(self) -> list[Item]:
@@ -178,8 +180,8 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
         """Where one of the 55 VRM bones is, in the world."""
         if checks.text("a bone's name", bone) not in BONE:
             raise unknown("bone", bone, BONE)
-        self._mind.body.update_lod.watch(self.row)
-        return XYZ(*map(float, self._mind.body.poser.bone_position(self.row, BONE[bone])))
+        self._body.update_lod.watch(self.row)
+        return XYZ(*map(float, self._body.poser.bone_position(self.row, BONE[bone])))
 
     @property
     def look(self) -> Look:
@@ -213,9 +215,9 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
             (checks.seconds("hold", hold), checks.seconds("decay", decay)),
         )
         if mood is None or self._mood(mood) == IDLE:
-            mind.choose_mood(row, None, mix)
+            mind.choices.choose(row, None, mix)
         else:
-            mind.choose_mood(
+            mind.choices.choose(
                 row, Envelope(mood, level, mind.store.clock.now, *times, mind.tracker.resolve(target)), mix, target
             )
 
@@ -258,7 +260,7 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
     @property
     def variables(self) -> dict[str, float]:
         """What the active inductions have `set`."""
-        return dict(self._mind.variables.get(self.row, {}))
+        return dict(self._mind.characters.variables.get(self.row, {}))
 
     @property
     def consent(self) -> Consent:
@@ -422,7 +424,7 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
     @property
     def stance(self) -> str:
         """stand, crouch, kneel, bend, sit, lie or climb."""
-        return self._mind.body.locomotion.stance(self.row)
+        return self._mind.motion.stance(self.row)
 
     @stance.setter
     def stance(self, stance: str) -> None:

@@ -20,6 +20,7 @@ else:
     Target = Point | str | None
 
 LEVELS = 200  # values from 0 to 1 are multiples of 1 / LEVELS
+LONGEST_CHAT = 1000  # characters
 
 
 def quantise(value: float) -> float:

@@ -86,7 +86,7 @@ class Replay(
         self._run_to(time)
 
     def receive(self, until: float) -> None:
-        if not self._driving and until > self._store.now + 1e-6 and (self.paused or self._speed != 1):
+        if not self._driving and until > self._store.clock.now + 1e-6 and (self.paused or self._speed != 1):
             self._store.warn_once(
                 "a replay's `paused` and `speed` apply to `replay.step`, but its world is being stepped directly; "
                 "under a Stage, set `application.paused` or `application.time_scale`"

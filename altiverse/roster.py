@@ -3,7 +3,7 @@
 import gc
 import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
@@ -20,11 +20,21 @@ from altiverse.models.model import Model
 from altiverse.net.protocol.ledger import PRESENCE, Ledger
 from altiverse.startup.loading import load_kernels
 from altiverse.state.bus import Bus
+from altiverse.state.moods.states import MoodStates
+from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 
 DEFAULT_MODEL = "default"
 LOCAL_PREFIX = "#"  # begins the ids that a world makes up, which mean nothing to another
 _CROWD = 200  # avatars: the frame in which so many arrive is a long one in any case
+
+
+class Link(Protocol):
+    """A connection, a recorder or a replay: whatever carries events in or out around each step."""
+
+    def receive(self, until: float) -> None: ...
+    def send(self) -> None: ...
+    def close(self) -> None: ...
 
 
 class Roster:
@@ -36,12 +46,15 @@ class Roster:
         self.dormant: dict[str, PersonalityKind] = {}  # by id: how a remote avatar will behave if it becomes ours
         # While connected: frees an id that another client has on another kind of thing, for an item's kind or None.
         self.make_room: Callable[[str, str | None], None] | None = None
+        self.links: list[Link] = []
         self.ledger = Ledger()
         for kind in Event.__subclasses__():
             store.events.on(kind, self.ledger.note)  # first, since a performer may issue a later event
         self.bus = Bus(self.handles.get)
-        self.body = BodySystem(store)
-        self.mind = Mind(store, self.body, self.bus, self.handles.get, self.remove)
+        self.states, self.motion = MoodStates(store), Motion(store)
+        self.body = BodySystem(store, self.states, self.motion)
+        self.mind = Mind(store, self.states, self.motion, self.bus, self.handles.get, self.remove)
+        self.body.find_company = self.mind.perception.sense
         self._arrivals = 0  # since the last step
         self._serials = itertools.count(1)
         self._avatars: dict[int, Avatar] = {}  # by row
@@ -79,7 +92,7 @@ class Roster:
         places = self.store.places.arrays
         places.remote[row], places.autonomous[row], places.seed[row] = remote, event.autonomous, event.seed % 2**64
         places.position[row], places.heading[row] = event.position, event.heading
-        avatar = self.handles[id] = self._avatars[row] = Avatar(self.mind, id, row, event.name)
+        avatar = self.handles[id] = self._avatars[row] = Avatar(self.mind, self.body, id, row, event.name)
         self._arrivals += 1
         self.mind.schedule.seat(row)
         self._announce(row, event)

@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -30,7 +30,8 @@ from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles
 
 if TYPE_CHECKING:
-    from altiverse.replication import Connection, Recorder
+    from altiverse.replication.connection import Connection
+    from altiverse.replication.recorder import Recorder
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 Handle = TypeVar("Handle", Avatar, Item)
@@ -43,14 +44,6 @@ _ADVICE = {
     "time paused time_scale": "time passes by `step`, which a Stage calls as Ursina's `application` says",
     "avatars items": "call `spawn`, `add_item` or `remove`",
 }
-
-
-class Link(Protocol):
-    """A connection, a recorder or a replay: whatever carries events in or out around each step."""
-
-    def receive(self, until: float) -> None: ...
-    def send(self) -> None: ...
-    def close(self) -> None: ...
 
 
 class World(Guarded, fixed="library store roster body mind voice links", advice=_ADVICE):
@@ -71,7 +64,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
         self.roster = Roster(self.store)
         self.body, self.mind = self.roster.body, self.roster.mind
         self.voice = self.mind.voice
-        self.links: list[Link] = []
+        self.links = self.roster.links
         self._time = 0.0
         self._spawned = 0
         self._stepping = False
@@ -248,7 +241,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
         """One mood's level in many avatars at once, as last reported: (count,)."""
         if checks.text("a mood's name", mood) not in self.library.moods:
             raise unknown("mood", mood, self.library.moods)
-        return self.body.states.easing.arrays.level[self._rows(avatars), self.library.machines.index[mood]]
+        return self.roster.states.easing.arrays.level[self._rows(avatars), self.library.machines.index[mood]]
 
     def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
         rows = []
@@ -303,7 +296,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
         """Read the packs again and carry on. If they are broken, raise and keep the last good ones."""
         old_rules = self.library.spaces.get(self._space or "")
         self.library.reload()
-        self.body.states.reload()
+        self.roster.states.reload()
         self.mind.reload()
         # A relay's rules are its own, and never the very object that our packs hold.
         if old_rules is self._rules and (rules := self.library.spaces.get(self._space or "")):
@@ -320,16 +313,17 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
             log.error("%s", error)
 
     def connect(self, url: str, token: str | None = None) -> "Connection":
-        """Join a space on a relay, such as "ws://127.0.0.1:7777/lounge". Returns at once."""
-        from altiverse.replication import connect
+        """Join a space on a relay, such as "ws://127.0.0.1:7777/lounge". Returns at once, and leaves any other."""
+        from altiverse.replication.connection import Connection
 
-        return connect(self, url, token)
+        token = None if token is None else checks.text("a token", token, 1024)
+        return Connection(self.roster, url, token, self.enter_space)
 
     def record(self, path: PathLike) -> "Recorder":
         """Write all that happens from now on to a file, for `Replay` and `altiverse replay`."""
-        from altiverse.replication import Recorder
+        from altiverse.replication.recorder import Recorder
 
-        return Recorder(self, Path(checks.path("a recording", path)))
+        return Recorder(self.roster, Path(checks.path("a recording", path)))
 
     def close(self) -> None:
         """Leave the relay, finish any recording, and stop analysing speech."""

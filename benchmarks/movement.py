@@ -45,8 +45,8 @@ def movement_microseconds(count: int = 1000, frames: int = 120) -> dict[str, flo
     for stage, owner, method in (
         ("steering and Moved", mover, "tick"),
         ("tracks", mover, "update"),
-        ("tracks", locomotion, "move"),
-        ("rhythm and Footstep", world.store, "run_timers"),
+        ("tracks", world.roster.motion, "move"),
+        ("rhythm and Footstep", world.store.clock, "run_timers"),
         ("stride", locomotion, "stride"),
         ("plant", locomotion, "plant"),
     ):

@@ -6,13 +6,14 @@ import numpy as np
 
 from altiverse.body.head.system import HeadSystem
 from altiverse.body.locomotion.system import Locomotion
-from altiverse.body.mood.states import States
 from altiverse.body.pose import finishing, layering
 from altiverse.body.pose.markers import Markers
 from altiverse.body.pose.pipeline import Pipeline, PoseStage
 from altiverse.body.pose.poser import Poser
 from altiverse.body.update_lod import UpdateLod
 from altiverse.events import Joined, Left
+from altiverse.state.moods.states import MoodStates
+from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Ints
 
@@ -20,9 +21,9 @@ _PRE_ROLL, _PRE_ROLL_STEPS = 1.0, 15  # seconds
 
 
 class BodySystem:
-    def __init__(self, store: Store) -> None:
-        self.states = States(store)
-        self.locomotion = Locomotion(store)
+    def __init__(self, store: Store, states: MoodStates, motion: Motion) -> None:
+        self.states, self._motion = states, motion
+        self.locomotion = Locomotion(store, motion)
         self.poser = Poser(store)
         self.head = HeadSystem(store)
         self.update_lod = UpdateLod(store)
@@ -45,7 +46,7 @@ class BodySystem:
         store.events.on(Left, lambda row, _: self._met.discard(row))
 
     def update(self, now: float, dt: float) -> None:
-        self.locomotion.move(now, dt)
+        self._motion.move(now, dt)
         self.poser.playbacks.catch_up(dt)
         if self._met:
             self._pre_roll(now - dt)

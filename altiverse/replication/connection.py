@@ -5,7 +5,7 @@ import contextlib
 import hashlib
 import time
 from collections import deque
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import msgspec
 
@@ -21,9 +21,7 @@ from altiverse.net.protocol.codec import with_ids
 from altiverse.net.protocol.messages import Notice, Pong, Relays, Welcome
 from altiverse.replication.downlink import Downlink
 from altiverse.replication.names import Names
-
-if TYPE_CHECKING:
-    from altiverse.world import World
+from altiverse.roster import Roster
 
 _UNEVEN = 0.03  # seconds by which a frame may come late
 _WINDOW, _DRIFT = 0.25, 0.002  # seconds of frames from which our clock is read, and the least change in it
@@ -43,20 +41,20 @@ def digest_of(library: Library) -> str:
 class Connection(Guarded, fixed="url client", advice={"url token space": "call `world.connect` again"}):
     """Made by `World.connect`. It comes back by itself after a cut, until it is closed or refused for good."""
 
-    def __init__(self, world: "World", url: str, token: str | None) -> None:
+    def __init__(self, roster: Roster, url: str, token: str | None, enter_space: Callable[[str, Space], None]) -> None:
         self.url = check_url(url)
-        for earlier in [link for link in world.links if isinstance(link, Connection)]:
+        for earlier in [link for link in roster.links if isinstance(link, Connection)]:
             earlier.close()
-        packs = digest_of(world.library)
+        packs = digest_of(roster.store.library)
         self.client = Client(self.url, token, packs)
-        self._world, self._store, self._roster = world, world.store, world.roster
+        self._store, self._roster, self._enter_space = roster.store, roster, enter_space
         self._names, self._uplink = Names(self.client.name), Uplink()
-        self._downlink = Downlink(world.roster, self._uplink, self._names, packs, self._own)
+        self._downlink = Downlink(roster, self._uplink, self._names, packs, self._own)
         self._line = 0
         self._shift = 0.0  # our world's time less the wall clock's
         self._readings: deque[tuple[float, float]] = deque()  # of that, falling, each with its time by the wall clock
         self._entered: Welcome | None = None
-        self._advanced = world.time, time.monotonic()
+        self._advanced = roster.store.clock.now, time.monotonic()
         self._halted: list[str] = []
         self._closed = False
         for id, handle in self._roster.handles.items():
@@ -64,7 +62,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
                 self._own(id)
         self._store.events.senders.append(self._issued)
         self._roster.make_room = self._downlink.make_room
-        world.links.append(self)
+        roster.links.append(self)
         atexit.register(self.client.close)  # so that others need not wait to see whether we come back
 
     @property
@@ -118,8 +116,8 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         atexit.unregister(self.client.close)
         self._store.events.senders.remove(self._issued)
         self._roster.make_room = None
-        if self in self._world.links:
-            self._world.links.remove(self)
+        if self in self._roster.links:
+            self._roster.links.remove(self)
         self._downlink.close()
 
     def _read_clock(self, until: float, wall: float) -> None:
@@ -151,9 +149,9 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
     def _enter(self, welcome: Welcome) -> None:
         """A relay with no rules for a space leaves it to our packs, and failing that to the rules that we had."""
         last, self._entered = self._entered, welcome
-        rules = self._world.library.spaces.get(welcome.space) if welcome.rules is None else Space(welcome.rules)
+        rules = self._store.library.spaces.get(welcome.space) if welcome.rules is None else Space(welcome.rules)
         if rules is not None and (last is None or (last.space, last.rules) != (welcome.space, welcome.rules)):
-            self._world.enter_space(welcome.space, rules)
+            self._enter_space(welcome.space, rules)
 
     def _own(self, id: str) -> None:
         standing = self._roster.ledger.snapshot(self._store.rows[id], self._store.clock.now)

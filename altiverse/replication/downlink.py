@@ -174,7 +174,7 @@ class Downlink:
         replica.reconcile(story, told, self._wall, heard)
         replica.keep_time(story.offset / 1000, self.shift)
         if is_new:  # before its feet are first put down
-            self._store.at(self._store.now, functools.partial(replica.keep_step, self.shift + DELAY))
+            self._store.clock.at(self._store.clock.now, functools.partial(replica.keep_step, self.shift + DELAY))
 
     def _differs(self, id: str, presence: events.Joined | events.ItemAdded) -> bool:
         handle = self._roster.handles.get(id)

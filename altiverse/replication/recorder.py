@@ -2,7 +2,7 @@
 
 import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from altiverse.errors import log
 from altiverse.events import Event, InductionAsked
@@ -10,9 +10,7 @@ from altiverse.handles.guarded import Guarded
 from altiverse.net.protocol.codec import encode
 from altiverse.net.recording import EVENTS, SNAPSHOT, About, RecordedEvent, RecordingWriter, microseconds
 from altiverse.replication.connection import digest_of
-
-if TYPE_CHECKING:
-    from altiverse.world import World
+from altiverse.roster import Roster
 
 SNAPSHOT_INTERVAL = 5.0  # seconds
 _PULSE = 0.25  # seconds: a record this often, even with no event, tells how long a killed recording had run
@@ -21,17 +19,17 @@ _PULSE = 0.25  # seconds: a record this often, even with no event, tells how lon
 class Recorder(Guarded, fixed="path error"):
     """Made by `World.record`. It ends with `close`, or with its world."""
 
-    def __init__(self, world: "World", path: Path) -> None:
+    def __init__(self, roster: Roster, path: Path) -> None:
         self.path = path
         self.error: str | None = None  # why it has stopped by itself
         began = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
-        self._writer: RecordingWriter | None = RecordingWriter(path, About(began, digest_of(world.library)))
-        self._world, self._store, self._ledger = world, world.store, world.roster.ledger
-        self._origin = world.time
+        self._writer: RecordingWriter | None = RecordingWriter(path, About(began, digest_of(roster.store.library)))
+        self._roster, self._store, self._ledger = roster, roster.store, roster.ledger
+        self._origin = roster.store.clock.now
         self._lines: list[RecordedEvent] = []
         self._written = self._next_snapshot = 0.0
         self._ledger.watchers.append(self._note)
-        world.links.append(self)
+        roster.links.append(self)
         self.send()
 
     @property
@@ -76,8 +74,8 @@ class Recorder(Guarded, fixed="path error"):
             self._writer.close()
             self._writer = None
             self._ledger.watchers.remove(self._note)
-            if self in self._world.links:
-                self._world.links.remove(self)
+            if self in self._roster.links:
+                self._roster.links.remove(self)
 
     def _note(self, row: int, event: Event) -> None:
         if event.replicated and not isinstance(event, InductionAsked):

@@ -72,7 +72,7 @@ class Replica:
         self._endings: dict[str, tuple[Event, Timer]] = {}
         self._last_due = -math.inf
         self._lines = LateLines(self._store, self._row, since)
-        self._met = self._store.now
+        self._met = self._store.clock.now
         self._offset = 0.0  # from its owner's time to the relay's clock
         self._timed: dict[str, float] = {}  # by channel, for walks and loops: the time that the body takes each to have
 

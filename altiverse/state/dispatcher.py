@@ -2,12 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from altiverse.events import Event
 from altiverse.state.clock import Clock
 
-AnyEvent = TypeVar("AnyEvent", bound=Event)
+
+class HandsChanged(NamedTuple):
+    """Who holds an item follows from everyone's grabs, so each machine works this out and nobody sends it."""
+
+    hand: str  # left, right or both
+    holding: bool
+
+
+AnyEvent = TypeVar("AnyEvent", bound=Event | HandsChanged)
 
 
 class Dispatcher:
@@ -16,7 +24,7 @@ class Dispatcher:
         self.observers: list[Callable[[int, Event], None]] = []  # told of every event, once it has been performed
         self.senders: list[Callable[[int, Event], None]] = []  # told of those that are issued here
         self._clock, self._before = clock, before
-        self._performers: defaultdict[type[Event], list[Callable[[int, Any], None]]] = defaultdict(list)
+        self._performers: defaultdict[type, list[Callable[[int, Any], None]]] = defaultdict(list)
 
     def on(self, kind: type[AnyEvent], perform: Callable[[int, AnyEvent], None]) -> None:
         """Perform each event of this kind. One from the network or a recording may lie in the past: enter part-way."""
@@ -40,3 +48,7 @@ class Dispatcher:
         self._before(row, event)
         for perform in self._performers[type(event)]:
             perform(row, event)
+
+    def notify(self, row: int, change: HandsChanged) -> None:
+        for perform in self._performers[type(change)]:
+            perform(row, change)

@@ -3,21 +3,19 @@
 import contextlib
 import heapq
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from altiverse.errors import log
 from altiverse.events import Event, Target
+from altiverse.library.library import Library
 from altiverse.models.model import Appearance, Model
 from altiverse.state.clock import Clock
 from altiverse.state.dispatcher import Dispatcher
 from altiverse.state.display import Display
-from altiverse.state.tables import AT_POINT, NO_AIM, Attention, Intent, Nearby, Places, Posture
+from altiverse.state.tables import AT_POINT, NO_AIM, Attention, Intent, Nearby, Places, Posture, Voices
 from skeleton.core.humanoid import Doubles, Ints
-
-if TYPE_CHECKING:
-    from altiverse.library.library import Library
 
 Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 _FEWEST_SWEPT = 1024  # pairs of an avatar and its target
@@ -54,7 +52,7 @@ class Table(Generic[Arrays]):
 
 
 class Store:
-    def __init__(self, library: "Library", seed: int) -> None:
+    def __init__(self, library: Library, seed: int) -> None:
         self.library = library
         self.seed = seed
         self.clock = Clock()
@@ -75,6 +73,7 @@ class Store:
         self._warned: set[str] = set()
         self.places = self.table(Places.blank)
         self.nearby = self.table(Nearby.blank)
+        self.voices = self.table(Voices.blank)
         self.intent = self.table(Intent.blank)
         self.attention = self.table(Attention.blank)
         self.posture = self.table(Posture.blank)

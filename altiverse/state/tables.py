@@ -1,4 +1,4 @@
-"""The arrays through which the parts of a body talk to each other: a row for each avatar or item.
+"""The arrays that minds and the parts of a body share: a row for each avatar or item.
 
 Unless it says otherwise, a point is in Ursina's space. Each table has one writer.
 """
@@ -64,6 +64,14 @@ class Nearby(NamedTuple):
     @classmethod
     def blank(cls, rows: int) -> "Nearby":
         return cls(np.full(rows, -1, np.int32), np.full(rows, -1, np.int32))
+
+
+class Voices(NamedTuple):
+    speaking: Flags
+
+    @classmethod
+    def blank(cls, rows: int) -> "Voices":
+        return cls(np.zeros(rows, np.bool_))
 
 
 class Intent(NamedTuple):

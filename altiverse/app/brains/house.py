@@ -14,7 +14,7 @@ from altiverse.app.lounge import plan
 from altiverse.errors import AltiverseError
 from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.net.relay.brains import Note
-from altiverse.replication import Connection
+from altiverse.replication.connection import Connection
 from altiverse.startup.loading import load_kernels
 from altiverse.world import World
 

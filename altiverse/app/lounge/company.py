@@ -151,7 +151,7 @@ def _admit(world: World, regular: Regular) -> Avatar:
     if isinstance(regular.place, str) and not avatar.remote:
         # Already seated, where `sit` would have them walk up to the seat first.
         _, height, ahead = world.find(_id(regular.place)).definition.handles.seat or (0, 0, 0)
-        ahead += world.body.locomotion.seat_depth(avatar.row, height)
+        ahead += world.roster.motion.seat_depth(avatar.row, height)
         (x, y, z), turn = place.position, math.radians(place.heading)
         avatar.teleport((x + ahead * math.sin(turn), y, z + ahead * math.cos(turn)))
         world.mind.mover.set_stance(avatar.row, "sit", height)

@@ -14,7 +14,7 @@ from altiverse.events import GesturePlayed
 from altiverse.figure.look import Look
 from altiverse.library.machines import Program
 from altiverse.library.packs import File
-from altiverse.mind.behaviour.entry_actions import MachineInstance
+from altiverse.mind.behaviour.instance import MachineInstance
 from altiverse.playing import Playing
 from altiverse.world import World
 from hfusm import DefinitionError, Problem, Run
@@ -77,7 +77,7 @@ class StudioSession:
     def instance(self) -> int:
         """The avatar's row in `run`."""
         performance = self._performance
-        return performance.instance if performance else 0
+        return performance.index if performance else 0
 
     @property
     def _performance(self) -> MachineInstance | None:

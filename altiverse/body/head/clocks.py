@@ -49,7 +49,6 @@ class SpeechWindow(NamedTuple):
     origin: Doubles  # the world time at which the track's clock reads 0
     since: Doubles  # when the speech began
     until: Doubles  # when it ended; inf while it lasts
-    speaking: Flags
     duration: Doubles  # as announced; 0 for live speech
     refill_at: Doubles  # the world time at which the window must move on
 
@@ -61,7 +60,6 @@ class SpeechWindow(NamedTuple):
             origin=np.zeros(rows),
             since=np.full(rows, LONG_AGO),
             until=np.full(rows, LONG_AGO),
-            speaking=np.zeros(rows, np.bool_),
             duration=np.zeros(rows),
             refill_at=np.full(rows, np.inf),
         )

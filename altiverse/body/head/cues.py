@@ -172,7 +172,7 @@ def attend(
     for row in rows:
         seed, clocks, dials, weights = places.seed[row], rhythms.clocks[row], intent.cues[row], rhythms.weights[row]
         age, course = age_of(row, now, dt, seed, rhythms)
-        speaking, speaker = spoken.speaking[row], company.speaker[row]
+        speaking, speaker = spoken.until[row] == math.inf, company.speaker[row]
         restlessness = dials[SACCADES] * weights[SACCADES] + 0.0
         fixed, shifted = choose_gaze(
             row,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from altiverse.body.head.clocks import WINDOW, SpeechWindow
-from altiverse.events import Left, SpeechContinued, SpeechEnded, Spoke
+from altiverse.events import LONGEST_CHAT, Left, SpeechContinued, SpeechEnded, Spoke
 from altiverse.state.store import Store
 from face.lipsync import track as tracks
 from face.lipsync.text import track_of_text
@@ -13,7 +13,6 @@ from face.lipsync.track import START, Track
 from face.mixing.coarticulation import AFTER, BEFORE
 from face.muscles import FaceError
 
-LONGEST_CHAT = 1000  # characters
 _ABANDONED = 3.0  # seconds past its end after which speech stops, though its owner never said so
 _NOTHING = np.zeros((0, 4))
 
@@ -38,7 +37,7 @@ class Speech:
 
     def follow_clock(self, row: int, seconds: float) -> None:
         """The speech's sound has now played for this long."""
-        if self.spoken.arrays.speaking[row]:
+        if self._store.voices.arrays.speaking[row]:
             self.spoken.arrays.origin[row] = self._store.clock.now - seconds
             self._refill(row, self._store.clock.now)
 
@@ -53,20 +52,20 @@ class Speech:
         earlier = self._tracks.get(row, _NOTHING) - (event.time - spoken.origin[row], 0, 0, 0)
         if event.time > spoken.until[row] + BEFORE:
             earlier, spoken.since[row] = _NOTHING, event.time
-        spoken.origin[row], spoken.until[row], spoken.speaking[row] = event.time, np.inf, True
+        spoken.origin[row], spoken.until[row], self._store.voices.arrays.speaking[row] = event.time, np.inf, True
         spoken.duration[row] = event.duration if 0 < event.duration <= tracks.LONGEST else 0
         self._tracks[row] = tracks.splice(earlier, 0.0, track)
         self._refill(row, self._store.clock.now)
 
     def _continue(self, row: int, event: SpeechContinued) -> None:
-        if self.spoken.arrays.speaking[row] and 0 <= event.start < math.inf:
+        if self._store.voices.arrays.speaking[row] and 0 <= event.start < math.inf:
             self._tracks[row] = tracks.splice(self._tracks[row], event.start, self._unpack(event.visemes))
             self._refill(row, self._store.clock.now)
 
     def _end(self, row: int, event: SpeechEnded) -> None:
         spoken = self.spoken.arrays
-        if spoken.speaking[row]:
-            spoken.until[row], spoken.speaking[row] = event.time, False
+        if self._store.voices.arrays.speaking[row]:
+            spoken.until[row], self._store.voices.arrays.speaking[row] = event.time, False
             # A little later than the event, so that an interrupted mouth closes without a jump.
             self._tracks[row] = tracks.splice(self._tracks[row], event.time - spoken.origin[row] + 0.05, _NOTHING)
             self._refill(row, self._store.clock.now)
@@ -89,10 +88,12 @@ class Speech:
         window = track[first : first + WINDOW]
         spoken.cues[row, : len(window)], spoken.length[row] = window, len(window)
         abandoned = max(spoken.duration[row], tracks.duration_of(track)) + _ABANDONED
-        if spoken.speaking[row] and time >= abandoned:
-            spoken.until[row], spoken.speaking[row] = spoken.origin[row] + abandoned, False
+        if self._store.voices.arrays.speaking[row] and time >= abandoned:
+            spoken.until[row], self._store.voices.arrays.speaking[row] = spoken.origin[row] + abandoned, False
         if first + WINDOW < len(track):
             spoken.refill_at[row] = spoken.origin[row] + window[-1, START] - AFTER
         else:
-            spoken.refill_at[row] = spoken.origin[row] + abandoned if spoken.speaking[row] else np.inf
+            spoken.refill_at[row] = (
+                spoken.origin[row] + abandoned if self._store.voices.arrays.speaking[row] else np.inf
+            )
         self._next_refill = min(self._next_refill, spoken.refill_at[row])

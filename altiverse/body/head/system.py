@@ -45,7 +45,7 @@ class HeadSystem:
     @property
     def speaking(self) -> Flags:
         """By row."""
-        return self.speech.spoken.arrays.speaking
+        return self._store.voices.arrays.speaking
 
     def muscles(self, row: int) -> Floats:
         """All 52, after the limiters."""

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.body.locomotion.kernels import Course, Walk
+from altiverse.body.locomotion.kernels import Walk
+from altiverse.state.motion.course import Course
 from altiverse_kernels.jit import kernel
 from skeleton.core.humanoid import LANES, Floats, Ints
 from skeleton.core.maths import approach, lerp

@@ -3,8 +3,9 @@
 import numpy as np
 
 from altiverse.body.locomotion.gait_clip_kernel import GaitClipRows, overlay_all
-from altiverse.body.locomotion.kernels import Course, Walk
+from altiverse.body.locomotion.kernels import Walk
 from altiverse.events import GaitChanged, Left
+from altiverse.state.motion.course import Course
 from altiverse.state.store import Store, Table
 from skeleton.core.clip import Clip
 from skeleton.core.humanoid import rest_pose

@@ -14,6 +14,7 @@ from altiverse.errors import AltiverseError, unknown
 from altiverse.events import GestureEnded, GesturePlayed, Joined, Left, Point, Reached
 from altiverse.models.model import Model
 from altiverse.state.coordinates import direction_to_world
+from altiverse.state.dispatcher import HandsChanged
 from altiverse.state.store import Store
 from altiverse.state.tables import AT_POINT
 from skeleton.core.humanoid import BONE, BONE_COUNT, LOWER_ARM, SIDES, UPPER_ARM, Doubles, Floats, Ints, rest_pose
@@ -52,6 +53,7 @@ class Poser:
         store.events.on(GesturePlayed, self.playbacks.play)
         store.events.on(GestureEnded, self.playbacks.end)
         store.events.on(Reached, self._reach)
+        store.events.on(HandsChanged, lambda row, change: self.grip(row, change.hand, change.holding))
 
     def blend(self, now: float, dt: float, parts: int = _ALL) -> None:
         """Lay mood poses and gestures over the gait's pose. It runs before the feet are planted."""

@@ -12,6 +12,8 @@ from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.stills import still_scene
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Expressed, Joined
+from altiverse.state.moods.states import MoodStates
+from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ class FaceCopy:
         self.model = world.store.model_of(avatar.row)
         self.store = Store(world.library, 0)
         self.store.warn_once = world.store.warn_once  # type: ignore[method-assign]
-        self.body = BodySystem(self.store)
+        self.body = BodySystem(self.store, MoodStates(self.store), Motion(self.store))
         self.row = self.store.add("double", self.model)
         self.store.events.perform(self.row, Joined("double", autonomous=False))
         self._shown: Mapping[str, float] = {}

@@ -1,7 +1,7 @@
 """The mood agent: runs each felt mood's machine at its level, `idle` on the rest, and compound gestures."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +10,19 @@ from altiverse.errors import AltiverseError, unknown
 from altiverse.events import GestureEnded, GesturePlayed, MoodChanged, StateChanged
 from altiverse.library.machines import IDLE
 from altiverse.mind.behaviour.changes import UNCHANGED
-from altiverse.mind.behaviour.entry_actions import EntryActions, MachineInstance
-from altiverse.mind.behaviour.gestures import ActiveGesture
+from altiverse.mind.behaviour.entry_actions import EntryActions
+from altiverse.mind.behaviour.gestures import ActiveGesture, GestureControl
+from altiverse.mind.behaviour.instance import OWN, Cause, MachineInstance
 from altiverse.mind.behaviour.runner import Runner
 from altiverse.mind.behaviour.senses import feed
-from altiverse.mind.mood.handovers import OWN, Cause
+from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.mood.characters import Characters
+from altiverse.mind.mood.inductions import Inductions
+from altiverse.mind.perception import Perception
+from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 from hfusm import UsageError
 from skeleton.core.humanoid import Doubles, Ints
-
-if TYPE_CHECKING:
-    from altiverse.mind.mind import Mind
 
 _ROUNDS = 4  # of moods that set moods at one instant; the rest wait for the next
 
@@ -30,9 +32,26 @@ class _Fed(NamedTuple):
 
 
 class Agent:
-    def __init__(self, store: Store, mind: "Mind") -> None:
-        self._store, self._mind = store, mind
-        self._entry_actions = EntryActions(store, mind)
+    def __init__(
+        self,
+        store: Store,
+        entry_actions: EntryActions,
+        states: MoodStates,
+        characters: Characters,
+        perception: Perception,
+        inductions: Inductions,
+        gestures: GestureControl,
+        placement: ItemPlacement,
+    ) -> None:
+        self._store, self._entry_actions, self._states, self._characters, self._perception = (
+            store,
+            entry_actions,
+            states,
+            characters,
+            perception,
+        )
+        self._inductions, self._gestures, self._placement = inductions, gestures, placement
+        entry_actions.send, entry_actions.nudge, characters.changed = self.send, self.nudge, self.refresh
         self._runners: dict[str, Runner] = {}  # by prefix
         self._instances: dict[int, dict[str, MachineInstance]] = {}  # by owned row, and prefix
         self._given: defaultdict[int, dict[str, float]] = defaultdict(dict)
@@ -47,7 +66,7 @@ class Agent:
 
     def adopt(self, row: int) -> None:
         self._instances[row] = {}
-        for state in self._mind.body.states.goals(row):  # left by its last owner
+        for state in self._states.goals(row):  # left by its last owner
             self._store.events.issue(row, StateChanged(state, 0.0))
         self.nudge(row)
 
@@ -68,16 +87,21 @@ class Agent:
             if not self._nudged:
                 return
             rows, self._nudged = list(self._nudged), {}
-            self._mind.move()
+            self._placement.catch_up()
             for row in rows:
                 self._match(row)
             self.think(np.array(rows, np.int32), 0.0)
 
     def think(self, rows: Ints, dt: float) -> None:
-        store, mind = self._store, self._mind
+        store = self._store
         if len(self._chosen) < len(rows):
             self._chosen = np.zeros(store.capacity, np.int32)
-        world = store.places.arrays, mind.body.head.speaking, mind.noticed.arrays, mind.body.states.easing.arrays
+        world = (
+            store.places.arrays,
+            store.voices.arrays.speaking,
+            self._perception.noticed.arrays,
+            self._states.easing.arrays,
+        )
         for runner in self._runners_for(rows):
             run, seats, fed = runner.run, runner.seats.arrays.instance, self._fed.arrays.values
             count = feed(
@@ -132,7 +156,7 @@ class Agent:
         for instance in list(self._told):
             if instance.stopped:
                 del self._told[instance]
-            elif instance.runner is runner and instance.instance in instances:
+            elif instance.runner is runner and instance.index in instances:
                 causes = self._told.pop(instance)
                 own = [change for change in changes if change[0] == instance.row and change[1] < runner.state_count]
                 if any(entered for *_, entered in own):
@@ -145,7 +169,7 @@ class Agent:
             instance.runner.stop(instance.row)
             instance.runner.start(instance.row)
         elif active:
-            self._mind.gestures.end(instance.row, active)
+            self._gestures.end(instance.row, active)
 
     def _gesture_changed(self, row: int, event: GesturePlayed | GestureEnded) -> None:
         if event.gesture in self._store.library.compounds:
@@ -158,9 +182,9 @@ class Agent:
         store, machines = self._store, self._store.library.machines
         wanted: dict[str, ActiveGesture | None] = {}
         if store.places.arrays.autonomous[row]:
-            levels = self._mind.body.states.easing.arrays.level[row, : machines.mood_count]
+            levels = self._states.easing.arrays.level[row, : machines.mood_count]
             wanted = {machines.programs[index].prefix: None for index in levels.nonzero()[0]}
-        gestures = self._mind.gestures.under_way(row)
+        gestures = self._gestures.under_way(row)
         wanted |= {
             f"{active.event.gesture}!": active for active in gestures if active.event.gesture in store.library.compounds
         }
@@ -175,7 +199,7 @@ class Agent:
                     self._runners[prefix] = Runner(store, machines.programs[machines.index[prefix]])
                 runner = self._runners[prefix]
                 runner.start(row)
-                runner.weigh(row, self._mind.personalities[row].weights)
+                runner.weigh(row, self._characters.personalities[row].weights)
                 running[prefix] = MachineInstance(row, runner, active)
 
     def reload(self) -> None:
@@ -199,14 +223,14 @@ class Agent:
             given.pop(name, None)
             if value is not None:
                 given[name] = checks.number(name, value)
-        if self._mind.inductions.overrule(row, inputs) or given != self._given[row]:
+        if self._inductions.overrule(row, inputs) or given != self._given[row]:
             self._given[row] = given
             self.refresh(row)
 
     def refresh(self, row: int) -> None:
         """Take in a change to the avatar's personality, fed inputs or variables."""
-        personality, values = self._mind.personalities[row], self._fed.arrays.values[row]
-        variables = {name: effect.variables[name] for name, effect in self._mind.inductions.setters(row).items()}
+        personality, values = self._characters.personalities[row], self._fed.arrays.values[row]
+        variables = {name: effect.variables[name] for name, effect in self._inductions.setters(row).items()}
         values[:] = np.nan
         for name, value in (personality.traits | self._given.get(row, {}) | variables).items():
             if name in self._inputs:
@@ -220,13 +244,13 @@ class Agent:
             self._match(row)  # a mood that was set a moment ago hears it too
         for instance in self._instances[row].values():
             if instance.runner is not but and event in instance.runner.program.machine.events:
-                instance.runner.run.send(event, [instance.instance])
+                instance.runner.run.send(event, [instance.index])
                 if self._told.get(instance, OWN) == OWN:
                     self._told[instance] = causes
                 self.nudge(row)
 
     def outputs(self, row: int) -> dict[str, float]:
-        states, machines, found = self._mind.body.states, self._store.library.machines, {}
+        states, machines, found = self._states, self._store.library.machines, {}
         levels = states.easing.arrays.level[row, : machines.mood_count]
         for index in sorted(
             levels.nonzero()[0], key=lambda index: (machines.programs[index].name != IDLE, levels[index])
@@ -236,7 +260,7 @@ class Agent:
             for column, (name, output) in enumerate(program.machine.outputs.items()):
                 low, high = output.range
                 if instance:
-                    value = float(instance.runner.run.outputs[instance.instance, column])
+                    value = float(instance.runner.run.outputs[instance.index, column])
                 else:
                     value = low + (high - low) * states.output(row, f"{program.prefix}/{name}")
                 found[name] = found[f"{program.name}/{name}"] = value
@@ -255,7 +279,7 @@ class Agent:
         try:
             library.moods[mood].state(state)
             if instance:
-                return str(instance.runner.run.explain(state, instance.instance))
+                return str(instance.runner.run.explain(state, instance.index))
         except UsageError as error:
             raise AltiverseError(str(error)) from None
         reason = (

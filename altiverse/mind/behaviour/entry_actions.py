@@ -1,75 +1,74 @@
 """What a state does once, as it is entered."""
 
 import functools
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from altiverse.events import GesturePlayed, Target, quantise
 from altiverse.library.machines import IDLE
 from altiverse.library.schema.actions import Do, GestureCall, as_list
-from altiverse.mind.behaviour.gestures import ActiveGesture
+from altiverse.mind.behaviour.gestures import GestureControl
+from altiverse.mind.behaviour.instance import STEP, Cause, MachineInstance
 from altiverse.mind.behaviour.runner import Runner, chance
-from altiverse.mind.mood.handovers import OWN, Cause
+from altiverse.mind.behaviour.tasks import Tasks
+from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.mood.handovers import HandOvers
+from altiverse.mind.perception import Perception
+from altiverse.mind.speech.voice import Voice
 from altiverse.playing import Playing
+from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 from hfusm import Run
 
-if TYPE_CHECKING:
-    from altiverse.mind.mind import Mind
-
-STEP = "step"  # the name of a task's step, whose failure is the whole task's
 _HANDS_FULL = "head"  # the layer of a mood's gestures while something is carried: nobody claps with a cup
 _PAUSE = 1.0  # how long a state waits in place of something that it may not do just now
 _FAINTEST = 0.1  # a weaker mood makes no gestures, nor does one under half as strong as another
 
 
-@dataclass(eq=False)
-class MachineInstance:
-    """One avatar's run of one mood, or with `active` of one compound gesture."""
-
-    row: int
-    runner: Runner
-    active: ActiveGesture | None
-    doing: dict[int, list[Playing]] = field(default_factory=dict)  # by state
-    loops: dict[int, Playing] = field(default_factory=dict)  # gestures that last as long as their state
-    stopped: bool = False
-    prompts: tuple[Cause, ...] = OWN  # who sent the event that turned it aside, until it is back in a state of `left`
-    left: frozenset[int] = frozenset()
-
-    @property
-    def instance(self) -> int:
-        return self.runner.instance(self.row)
-
-    @property
-    def is_current(self) -> bool:
-        return not self.stopped and not (self.active and self.active.playing.done)
-
-
 class EntryActions:
-    def __init__(self, store: Store, mind: "Mind") -> None:
-        self._store, self._mind = store, mind
+    def __init__(
+        self,
+        store: Store,
+        states: MoodStates,
+        perception: Perception,
+        gestures: GestureControl,
+        voice: Voice,
+        placement: ItemPlacement,
+        tasks: Tasks,
+        handovers: HandOvers,
+    ) -> None:
+        self._store, self._states, self._perception, self._gestures, self._voice = (
+            store,
+            states,
+            perception,
+            gestures,
+            voice,
+        )
+        self._placement, self._tasks, self._handovers = placement, tasks, handovers
+        # The agent's, which it sets:
+        self.send: Callable[[int, str, Runner, tuple[Cause, ...]], None]
+        self.nudge: Callable[[int], None]
 
     @staticmethod
     def is_instant(do: Do) -> bool:
         return not (do.gesture or do.say or do.walk_to or do.reach or do.stance)
 
     def enter(self, instance: MachineInstance, state: int, do: Do) -> None:
-        row, mind = instance.row, self._mind
+        row = instance.row
         dice = chance(
             int(self._store.places.arrays.seed[row]), instance.runner.program.prefix, state, self._store.clock.now
         )
         doing = []
         for event in as_list(do.send):
-            mind.agent.send(row, event, instance.runner, mind.handovers.causes(instance))  # it has told itself
+            self.send(row, event, instance.runner, self._handovers.causes(instance))  # it has told itself
         if do.mood:
-            mind.handovers.hand_over(instance, do.mood, self._target(instance))
+            self._handovers.hand_over(instance, do.mood, self._target(instance))
         if do.gesture:
             doing.append(self._gesture(instance, state, do, dice) or self._pause())
         if lines := as_list(do.say):
-            busy = row in mind.lines and instance.active is None
-            doing.append(self._pause() if busy else mind.voice.say(row, lines[(dice >> 32) % len(lines)]))
+            busy = row in self._perception.lines and instance.active is None
+            doing.append(self._pause() if busy else self._voice.say(row, lines[(dice >> 32) % len(lines)]))
         if do.has_steps:
-            doing += mind.tasks.perform(instance, do, self._target(instance))
+            doing += self._tasks.perform(instance, do, self._target(instance))
         self._await(instance, state, doing)
 
     def leave(self, instance: MachineInstance, state: int) -> None:
@@ -83,7 +82,7 @@ class EntryActions:
             for doing in instance.doing.values():
                 for playing in doing:
                     playing.stop()
-        self._mind.tasks.stop(instance)
+        self._tasks.stop(instance)
 
     def reload(self, instance: MachineInstance) -> None:
         """States have new numbers, so none can be left waiting under an old one."""
@@ -92,13 +91,13 @@ class EntryActions:
             self.leave(instance, state)
         doing = [playing for group in instance.doing.values() for playing in group if not playing.done]
         instance.doing = {}
-        for state in run.active[instance.instance].nonzero()[0].tolist():
+        for state in run.active[instance.index].nonzero()[0].tolist():
             self._await(instance, state, doing)
 
     def _await(self, instance: MachineInstance, state: int, doing: list[Playing]) -> None:
         run = instance.runner.run
         instance.doing[state] = doing
-        entry = int(run.entries[instance.instance, state])
+        entry = int(run.entries[instance.index, state])
         check = functools.partial(self._check, instance, run, state, entry, doing)
         for playing in doing:
             playing.then(check)
@@ -112,13 +111,13 @@ class EntryActions:
         if not instance.is_current or instance.runner.run is not run:
             return
         if ended and instance.active and ended.status in ("failed", "stopped") and ended.name == STEP:
-            self._mind.gestures.end(instance.row, instance.active, ended.status, ended.reason)
+            self._gestures.end(instance.row, instance.active, ended.status, ended.reason)
         elif all(playing.done for playing in doing):
-            run.finish(instance.instance, state, entry)
+            run.finish(instance.index, state, entry)
             if instance.doing.get(state) is doing:
                 del instance.doing[state]
             if instance.active:
-                self._mind.agent.nudge(instance.row)  # the next part follows without a gap
+                self.nudge(instance.row)  # the next part follows without a gap
 
     def _pause(self) -> Playing:
         pause = Playing("pause")
@@ -128,7 +127,7 @@ class EntryActions:
     def _target(self, instance: MachineInstance) -> Target:
         if instance.active:
             return instance.active.event.target
-        return self._mind.body.states.felt(instance.row).get(instance.runner.program.name, (0, None))[1]
+        return self._states.felt(instance.row).get(instance.runner.program.name, (0, None))[1]
 
     def _gesture(self, instance: MachineInstance, state: int, do: Do, dice: int) -> Playing | None:
         row, whole = instance.row, instance.active and instance.active.event
@@ -147,20 +146,20 @@ class EntryActions:
             weight=quantise(min(max(self._amount(instance, call.weight), 0), 1) * (whole.weight if whole else 1)),
             loop=call.loop,
             target=self._target(instance),
-            layer=_HANDS_FULL if spontaneous and self._mind.placement.held_by(row) else layer,
+            layer=_HANDS_FULL if spontaneous and self._placement.held_by(row) else layer,
             additive=bool(whole and whole.additive),
             mirror=mirror != bool(whole and whole.mirror),
             spontaneous=spontaneous,
         )
-        active = self._mind.gestures.play(row, event, instance.active)
+        active = self._gestures.play(row, event, instance.active)
         if call.name in self._store.library.compounds:
-            self._mind.handovers.attribute(active, self._mind.handovers.causes(instance))
+            self._handovers.attribute(active, self._handovers.causes(instance))
         if active and call.loop:
             instance.loops[state] = active.playing
         return active.playing if active else None
 
     def _may_gesture(self, instance: MachineInstance) -> bool:
-        levels = {mood: level for mood, (level, _) in self._mind.body.states.felt(instance.row).items()}
+        levels = {mood: level for mood, (level, _) in self._states.felt(instance.row).items()}
         name = instance.runner.program.name
         level = 1 - sum(levels.values()) if name == IDLE else levels.get(name, 0.0)
         return level >= max(_FAINTEST, max(levels.values(), default=0.0) / 2)
@@ -170,4 +169,4 @@ class EntryActions:
         if not isinstance(amount, str):
             return amount
         runner = instance.runner
-        return float(runner.run.outputs[instance.instance, list(runner.program.machine.outputs).index(amount)])
+        return float(runner.run.outputs[instance.index, list(runner.program.machine.outputs).index(amount)])

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.body.mood.intent import Easing
 from altiverse.library.schema.senses import Sense
 from altiverse.state.coordinates import aim_point, focus
+from altiverse.state.moods.intent import Easing
 from altiverse.state.tables import AT_POINT, NO_AIM, Nearby, Places, no_aims
 from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, inlined, kernel

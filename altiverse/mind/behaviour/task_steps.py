@@ -2,19 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from altiverse import checks
 from altiverse.events import Point, Reached, Released, Target, Used
 from altiverse.items.item import Item
 from altiverse.library.schema.actions import ReachCall
-from altiverse.mind.behaviour.entry_actions import STEP
+from altiverse.mind.behaviour.instance import STEP
+from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.navigation.mover import Mover
 from altiverse.playing import Playing, chain
+from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 from skeleton.core.humanoid import HAND, UPPER_ARM
-
-if TYPE_CHECKING:
-    from altiverse.mind.mind import Mind
 
 GONE, FAR = "the target has gone", "it is out of reach"
 _TRIES = 8  # at a target that keeps moving
@@ -35,11 +34,12 @@ class Job:
 
 
 class Steps:
-    def __init__(self, store: Store, mind: "Mind") -> None:
-        self._store, self._mind = store, mind
+    def __init__(self, store: Store, motion: Motion, mover: Mover, placement: ItemPlacement) -> None:
+        self._store, self._motion, self._mover = store, motion, mover
+        self._placement = placement
 
     def walk_to(self, row: int, job: Job, spot: str) -> Playing:
-        mover, item = self._mind.mover, self._item(job)
+        mover, item = self._mover, self._item(job)
         place = self._spot(row, job, "target" if spot in ("away", "between") else spot)
         if place is None:
             return ended(GONE)
@@ -50,7 +50,7 @@ class Steps:
             x, z = _direction(place, here)
             return chain(STEP, lambda: mover.walk_to(row, (here[0] + x * _RETREAT, here[1], here[2] + z * _RETREAT)))
         if spot == "seat" and item:
-            depth = self._mind.body.locomotion.seat_depth(row, place[1] - item.position[1])
+            depth = self._motion.seat_depth(row, place[1] - item.position[1])
             feet, front = (self._ahead(item, place, gap) for gap in (depth, depth + 0.3))
             return chain(
                 STEP, lambda: mover.walk_to(row, front, within=0.35), lambda: mover.step_to(row, feet, item.heading)
@@ -83,7 +83,7 @@ class Steps:
         here, arm = self._position(row), self._arm(row)
 
         def go_after() -> Playing:
-            gifts = (held for held in self._mind.placement.held_by(row) if held.giver and held.giver.id == job.target)
+            gifts = (held for held in self._placement.held_by(row) if held.giver and held.giver.id == job.target)
             if job.item is None and any(gifts):
                 return ended()  # it has been handed over, and the taker may already be on their way
             if not tries:
@@ -117,13 +117,13 @@ class Steps:
             return ended("" if item.holder.row == row else f"{item.holder.name} has it")
         if not self._touches(row, job, item, "grip"):
             return ended(FAR)
-        self._mind.placement.take(row, item, job.hand or self._choose_hand(row, job, item.position))
+        self._placement.take(row, item, job.hand or self._choose_hand(row, job, item.position))
         job.done = True
         return ended()
 
     def release(self, row: int, job: Job) -> Playing:
         """Hand the item to the target if that is a person, or else set it down there."""
-        held = self._mind.placement.held_by(row)
+        held = self._placement.held_by(row)
         item = job.item or (held[0] if held else None)
         if item is None or item not in held:
             return ended("it is not holding that")
@@ -156,8 +156,8 @@ class Steps:
             self._spot(row, job, "seat") if item and stance == "sit" and self._touches(row, job, item, "seat") else None
         )
         height = min(max(seat[1] - self._position(row)[1], 0.0), 10.0) if seat else height
-        self._mind.mover.set_stance(row, stance, height)
-        return self.wait(self._mind.body.locomotion.settled_at(row) - self._store.clock.now)
+        self._mover.set_stance(row, stance, height)
+        return self.wait(self._motion.settled_at(row) - self._store.clock.now)
 
     def wait(self, seconds: float) -> Playing:
         pause = Playing(STEP)
@@ -202,7 +202,7 @@ class Steps:
             return job.item.hand
         here, heading = self._position(row), math.radians(self._store.places.arrays.heading[row])
         rightward = (place[0] - here[0]) * math.cos(heading) - (place[2] - here[2]) * math.sin(heading)
-        return self._mind.placement.free_hand(row, self._item(job), "left" if rightward < -0.15 else "right") or "right"
+        return self._placement.free_hand(row, self._item(job), "left" if rightward < -0.15 else "right") or "right"
 
     def _spot(self, row: int, job: Job, spot: str) -> Point | None:
         if not isinstance(job.target, str):
@@ -213,10 +213,10 @@ class Steps:
         if item := self._item(job):
             handles, size = item.definition.handles, item.definition.size
             offsets = {"use": handles.use, "seat": handles.seat or (0.0, size[1], 0.0), "base": (0.0, size[1], 0.0)}
-            self._mind.move()
+            self._placement.catch_up()
             x, y, z = offsets.get(spot) or _grip(item)
             faces = (z, -z) if spot == "use" and item.definition.swing else (z,)  # a door has a handle on each
-            places = (self._mind.placement.point_on(item, (x, y, face)) for face in faces)
+            places = (self._placement.point_on(item, (x, y, face)) for face in faces)
             return min(places, key=lambda place: math.dist(place, self._position(row)))
         there, eyes = self._position(other), self._store.places.arrays.focus_height
         if spot != "between":
@@ -226,10 +226,10 @@ class Steps:
 
     def _item(self, job: Job) -> Item | None:
         row = self._store.rows.get(job.target, -1) if isinstance(job.target, str) else -1
-        return self._mind.placement.items.get(row)
+        return self._placement.items.get(row)
 
     def _position(self, row: int) -> Point:
-        self._mind.move()
+        self._placement.catch_up()
         x, y, z = self._store.places.arrays.position[row].tolist()
         return x, y, z
 

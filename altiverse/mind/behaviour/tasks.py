@@ -1,21 +1,23 @@
 """Tasks are compound gestures, written in YAML, whose steps are aimed by an item's handles."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.events import GesturePlayed, Point, StateChanged, Target
 from altiverse.items.item import Item
 from altiverse.library.schema.actions import Do, ReachCall
-from altiverse.mind.behaviour.entry_actions import MachineInstance
-from altiverse.mind.behaviour.gestures import ActiveGesture
+from altiverse.mind.behaviour.gestures import ActiveGesture, GestureControl
+from altiverse.mind.behaviour.instance import MachineInstance
+from altiverse.mind.behaviour.targets import TargetTracker
 from altiverse.mind.behaviour.task_steps import FAR, GONE, Job, Steps, ended
+from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.mood.characters import Characters
+from altiverse.mind.perception import Perception
 from altiverse.playing import Playing, chain
+from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
-
-if TYPE_CHECKING:
-    from altiverse.mind.mind import Mind
 
 _WITHDRAWING = 0.35  # seconds
 _PUT_DOWN_AHEAD = 0.45  # metres
@@ -23,9 +25,25 @@ _STANDING = 0.3  # metres a second
 
 
 class Tasks:
-    def __init__(self, store: Store, mind: "Mind") -> None:
-        self._store, self._mind = store, mind
-        self._steps = Steps(store, mind)
+    def __init__(
+        self,
+        store: Store,
+        steps: Steps,
+        states: MoodStates,
+        characters: Characters,
+        perception: Perception,
+        gestures: GestureControl,
+        placement: ItemPlacement,
+        tracker: TargetTracker,
+    ) -> None:
+        self._store, self._steps, self._states, self._characters, self._perception = (
+            store,
+            steps,
+            states,
+            characters,
+            perception,
+        )
+        self._gestures, self._placement, self._tracker = gestures, placement, tracker
         self._jobs: dict[int, dict[ActiveGesture | MachineInstance, Job]] = {}  # by row; a mood has no take
         self._handlers: dict[str, set[int]] = {}  # by an item's id: who has had a job of giving it or putting it down
         self._answers: dict[str, tuple[int, str]] = {}
@@ -52,7 +70,7 @@ class Tasks:
     def put_down(self, row: int, item: Item, at: Point | None) -> Playing:
         self._held(row, item)
         if at is None:
-            self._mind.move()
+            self._placement.catch_up()
             places = self._store.places.arrays
             (x, y, z), heading = places.position[row].tolist(), math.radians(places.heading[row])
             x, z = x + _PUT_DOWN_AHEAD * math.sin(heading), z + _PUT_DOWN_AHEAD * math.cos(heading)
@@ -87,7 +105,7 @@ class Tasks:
         row, steps = instance.row, self._steps
         jobs, active = self._jobs.setdefault(row, {}), instance.active
         if active and active not in jobs and self._store.library.catalogue.lets_go(active.event.gesture):
-            jobs[active] = Job(target, item=next(iter(self._mind.placement.held_by(row)), None))
+            jobs[active] = Job(target, item=next(iter(self._placement.held_by(row)), None))
         job = jobs.setdefault(active or instance, Job(target))
         if instance.active is None:
             job.target = target
@@ -121,10 +139,12 @@ class Tasks:
         for row in sorted({*self._store.aiming_at(gone), *self._handlers.pop(id, ())}):
             for key, job in list(self._jobs.get(row, {}).items()):
                 if isinstance(key, ActiveGesture) and id in (job.target, job.item and job.item.id) and not job.done:
-                    self._mind.gestures.end(row, key, "failed", GONE)
+                    self._gestures.end(row, key, "failed", GONE)
 
     def _start(self, row: int, task: str, job: Job) -> Playing:
-        if row not in self._mind.personalities or (isinstance(job.target, str) and job.target not in self._store.rows):
+        if row not in self._characters.personalities or (
+            isinstance(job.target, str) and job.target not in self._store.rows
+        ):
             return ended(GONE)
         jobs = self._jobs.setdefault(row, {})
         for key, earlier in list(jobs.items()):
@@ -132,7 +152,7 @@ class Tasks:
                 self._steps.withdraw(row, earlier)
                 del jobs[key]
                 key.playing.stop()
-        active = self._mind.gestures.play(row, GesturePlayed(task, target=job.target))
+        active = self._gestures.play(row, GesturePlayed(task, target=job.target))
         assert active is not None, "only a mood's gesture can be refused"
         jobs[active] = job
         if job.item:
@@ -151,13 +171,13 @@ class Tasks:
     def _use_with(self, row: int, item: Item, gesture: str) -> Playing:
         """The item takes effect at the gesture's first marker, or else half-way through."""
         timing = self._store.library.baker.timing(gesture)
-        active = self._mind.gestures.play(row, GesturePlayed(gesture, mirror=item.hand == "left"))
+        active = self._gestures.play(row, GesturePlayed(gesture, mirror=item.hand == "left"))
         assert active is not None, "only a mood's gesture can be refused"
         moment = min(timing.markers.values(), default=timing.duration / 2)
 
         def take_effect() -> None:
             if not active.playing.done and self._steps.use(row, Job(item.id)).reason == FAR:
-                self._mind.gestures.end(row, active, "failed", FAR)
+                self._gestures.end(row, active, "failed", FAR)
 
         self._store.clock.at(self._store.clock.now + moment, take_effect)
         return active.playing
@@ -166,25 +186,25 @@ class Tasks:
         """A state's `answer` is played by its target's owner, which is why it is heard here, from the event."""
         if not event.goal or (answer := self._answers.get(event.state)) is None:
             return
-        store, mind = self._store, self._mind
-        other = int(mind.body.states.easing.arrays.target[row, answer[0], 3])
-        if other not in mind.personalities or not store.places.arrays.autonomous[other]:
+        store = self._store
+        other = int(self._states.easing.arrays.target[row, answer[0], 3])
+        if other not in self._characters.personalities or not store.places.arrays.autonomous[other]:
             return
-        busy = any(not active.event.spontaneous for active in mind.gestures.under_way(other))
-        if not busy and mind.noticed.arrays.general[other, 0] < _STANDING:
-            mind.gestures.play(other, GesturePlayed(answer[1], target=store.ids[row]))
+        busy = any(not active.event.spontaneous for active in self._gestures.under_way(other))
+        if not busy and self._perception.noticed.arrays.general[other, 0] < _STANDING:
+            self._gestures.play(other, GesturePlayed(answer[1], target=store.ids[row]))
 
     def _checked(self, item: Any) -> Item:
-        if not isinstance(item, Item) or self._mind.handle_of(item.id) is not item:
+        if not isinstance(item, Item) or self._placement.items.get(self._store.rows.get(item.id, -1)) is not item:
             raise AltiverseError(f"{item!r:.80} is not an item in this world")
         return item
 
     def _held(self, row: int, item: Any) -> None:
-        if self._checked(item) not in self._mind.placement.held_by(row):
+        if self._checked(item) not in self._placement.held_by(row):
             raise AltiverseError(f'the avatar is not holding the item "{item.kind}"')
 
     def _person(self, row: int, other: Any) -> str:
-        id = self._mind.tracker.resolve(other)
+        id = self._tracker.resolve(other)
         if not isinstance(id, str) or isinstance(other, Item) or self._store.rows[id] == row:
             raise AltiverseError(f"{other!r:.80} is not another avatar")
         return id

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from altiverse import checks
-from altiverse.body.body import BodySystem
 from altiverse.events import Event, Grabbed, ItemAdded, Left, Opened, Point, Released, Used
 from altiverse.items.item import Item
 from altiverse.library.schema.items import ItemKind, Vector
 from altiverse.mind.navigation.mover import Mover
+from altiverse.state.dispatcher import HandsChanged
 from altiverse.state.store import Store
 
 CARRYING_HEIGHT = 1.0  # where senses find a held item, since they never read poses
@@ -19,10 +19,11 @@ _NEAR = 8.0  # metres from an item, past which no lag explains how another clien
 
 
 class ItemPlacement:
-    def __init__(self, store: Store, body: BodySystem, mover: Mover, handle_of: Callable[[str], Any]) -> None:
-        self._store, self._body, self._mover, self._handle_of = store, body, mover, handle_of
+    def __init__(self, store: Store, mover: Mover, handle_of: Callable[[str], Any]) -> None:
+        self._store, self._mover, self._handle_of = store, mover, handle_of
         self.items: dict[int, Item] = {}
         self.revision = 0  # counts changes to which items there are, and to their handlers
+        self._caught_up_at = -1.0
         self._carried: dict[int, int] = {}  # an item's row, and its holder's
         self._held: dict[int, list[Item]] = {}  # by the holder's row
         self._grips: dict[int, dict[str, Grabbed]] = {}  # by row and hand: those that stand, won or not
@@ -77,12 +78,20 @@ class ItemPlacement:
     def held_by(self, row: int) -> list[Item]:
         return list(self._held.get(row, ()))
 
-    def carry(self) -> None:
-        """Move held items along with their holders."""
+    def catch_up(self) -> None:
+        """Bring avatars, and the items that they hold, up to the present."""
+        if self._caught_up_at == self._store.clock.now:
+            return
+        self._caught_up_at = self._store.clock.now
+        self._mover.update(self._store.clock.now)
         if self._carried:
             position, items = self._store.places.arrays.position, list(self._carried)
             position[items] = position[list(self._carried.values())]
             position[items, 1] += CARRYING_HEIGHT
+
+    def expire(self) -> None:
+        """Calls between two steps may have moved someone, though no time has passed."""
+        self._caught_up_at = -1.0
 
     def point_on(self, item: Item, offset: Vector) -> Point:
         """A point given from the item's base, in the world."""
@@ -178,8 +187,7 @@ class ItemPlacement:
             self._held[self._carried[item._row]].remove(item)
         for holder, hands, closed in ((self._carried.pop(item._row, None), item.hand, False), (row, hand, True)):
             if holder is not None and hands is not None:
-                self._body.poser.grip(holder, hands, float(closed))
-                self._body.states.carry(holder, hands, closed)
+                self._store.events.notify(holder, HandsChanged(hands, closed))
         item._update(holder=None if row is None else self._handle_of(self._store.ids[row]), hand=hand)
         if row is not None:
             self._carried[item.row] = row

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,12 +11,15 @@ from altiverse.events import GesturePlayed, Grabbed, InductionAsked, Left, Relea
 from altiverse.items.item import Hook, Item
 from altiverse.items.zones import Zones, find_crossings
 from altiverse.library.schema.items import Induce, Trigger
-from altiverse.mind.mood.inductions import Effect
+from altiverse.mind.behaviour.agent import Agent
+from altiverse.mind.behaviour.gestures import GestureControl
+from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.mood.characters import Characters
+from altiverse.mind.mood.handovers import HandOvers
+from altiverse.mind.mood.inductions import Effect, Inductions
+from altiverse.state.bus import Bus
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Flags, Ints
-
-if TYPE_CHECKING:
-    from altiverse.mind.mind import Mind
 
 _BY_PLACE = ("enter", "leave", "look")
 _BY_HAND = ("pick_up", "give")
@@ -42,8 +45,22 @@ class _Influence:
 
 
 class Triggers:
-    def __init__(self, store: Store, mind: "Mind", remove: Callable[[Any], None]) -> None:
-        self._store, self._mind, self._remove = store, mind, remove
+    def __init__(
+        self,
+        store: Store,
+        placement: ItemPlacement,
+        characters: Characters,
+        inductions: Inductions,
+        gestures: GestureControl,
+        handovers: HandOvers,
+        agent: Agent,
+        bus: Bus,
+        handle_of: Callable[[str], Any],
+        remove: Callable[[Any], None],
+    ) -> None:
+        self._store, self._placement, self._characters, self._inductions = store, placement, characters, inductions
+        self._gestures, self._handovers, self._agent = gestures, handovers, agent
+        self._bus, self._handle_of, self._remove = bus, handle_of, remove
         self._revision = -1
         self._hooks: list[Hook] = []  # those that have a zone
         self._graded: list[int] = []  # the zones within which a level depends on the distance
@@ -62,7 +79,7 @@ class Triggers:
         store.events.on(Left, self._left)
 
     def tick(self, rows: Ints, gaze: Doubles) -> None:
-        if self._revision != self._mind.placement.revision:
+        if self._revision != self._placement.revision:
             self._rewire()
         if not self._hooks:
             return
@@ -93,9 +110,9 @@ class Triggers:
 
     def _rewire(self) -> None:
         """Lay the zones out again, remembering who is inside which."""
-        self._revision = self._mind.placement.revision
+        self._revision = self._placement.revision
         before = {(hook.item, hook.on, hook.radius): zone for zone, hook in enumerate(self._hooks)}
-        items = self._mind.placement.items.values()
+        items = self._placement.items.values()
         self._hooks = [hook for item in items for hook in item.hooks() if hook.on in _BY_PLACE]
         self._graded = [
             zone
@@ -114,7 +131,7 @@ class Triggers:
         self._stays = {}
         for row, zone in np.argwhere(self._inside.arrays.zones).tolist():
             self._begin_stay(self._hooks[zone], row)
-        for item in self._mind.placement.items.values():
+        for item in self._placement.items.values():
             for hook in item.hooks() if item.holder else ():
                 if hook.on == self._held.get(item.id):
                     self._begin_stay(hook, item.holder.row)
@@ -163,7 +180,7 @@ class Triggers:
         self._keys.setdefault(avatar, set()).add((key, item))
 
     def _happened(self, row: int, id: str | None, occasion: str) -> None:
-        item = self._mind.placement.items.get(self._store.rows.get(id or "", -1))
+        item = self._placement.items.get(self._store.rows.get(id or "", -1))
         for hook in item.hooks() if item and self._store.places.arrays.is_avatar[row] else ():
             if hook.on == occasion:
                 self._fire(hook, row)
@@ -175,10 +192,10 @@ class Triggers:
         if not item.remote and (hook.handlers or any(applied)):
             giver = item.giver.id if item.giver else None
             event = Triggered(item.id, hook.on, giver, time=self._store.clock.now)
-            self._mind.bus.post(self._mind.handle_of(self._store.ids[row]), event, tuple(hook.handlers))
+            self._bus.post(self._handle_of(self._store.ids[row]), event, tuple(hook.handlers))
 
     def _apply(self, item: Item, trigger: Trigger, row: int, again: bool = False) -> bool:
-        store, mind = self._store, self._mind
+        store = self._store
         key = item.id, id(trigger), store.ids[row]
         if key in self._cooling:
             return False
@@ -186,7 +203,7 @@ class Triggers:
             self._cooling.add(key)
             store.clock.at(store.clock.now + trigger.cooldown, lambda: self._cooling.discard(key))
         if (induce := trigger.induce) and not item.remote:
-            mind.move()  # a repeat falls between ticks
+            self._placement.catch_up()  # a repeat falls between ticks
             level, standing = self._level(item, trigger, row), self._influences.get((item.id, key[2], induce.mood))
             # A repeat leaves alone what another of the item's triggers has done more strongly.
             if not (again and standing and standing.trigger != trigger and standing.effect.level > level):
@@ -195,13 +212,17 @@ class Triggers:
                 self._influences[item.id, key[2], induce.mood] = _Influence(trigger, effect, target, level, level)
                 self._note((item.id, key[2], induce.mood), item.id, key[2])
         # The item's owner cannot play a gesture on another's avatar.
-        if (trigger.gesture or trigger.send) and row in mind.personalities and mind.inductions.heeds(row, item):
+        if (
+            (trigger.gesture or trigger.send)
+            and row in self._characters.personalities
+            and self._inductions.heeds(row, item)
+        ):
             if trigger.gesture and store.library.can_play(trigger.gesture):  # an item outlives its file
-                mind.handovers.attribute(
-                    mind.gestures.play(row, GesturePlayed(trigger.gesture, target=item.id)), (item,)
+                self._handovers.attribute(
+                    self._gestures.play(row, GesturePlayed(trigger.gesture, target=item.id)), (item,)
                 )
             if trigger.send:
-                mind.agent.send(row, trigger.send, causes=(item,))
+                self._agent.send(row, trigger.send, causes=(item,))
         if trigger.consume and not item.remote:
             store.clock.at(store.clock.now, lambda: None if item.removed else self._remove(item))
         return True
@@ -214,7 +235,7 @@ class Triggers:
 
     def _induce(self, item: Item, induce: Induce, row: int, level: float, hold: float, target: Target) -> Effect:
         asked = InductionAsked(induce.mood, level, hold, induce.decay, item.id, target, dict(induce.set))
-        return self._mind.inductions.induce(row, asked)
+        return self._inductions.induce(row, asked)
 
     def _follow(self, item: Item, trigger: Trigger, row: int) -> None:
         """Keep a level in step with the distance. What the player has refused or shaken off stays off."""

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from altiverse.body.body import BodySystem
 from altiverse.library.machines import IDLE
 from altiverse.mind.behaviour.changes import STEP
 from altiverse.mind.behaviour.senses import Noticed
 from altiverse.mind.mood.inductions import Inductions
 from altiverse.mind.mood.moods import Moods
+from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
 
@@ -44,9 +44,9 @@ class Catch:
 
 class Empathy:
     def __init__(
-        self, store: Store, body: BodySystem, moods: Moods, inductions: Inductions, handle_of: Callable[[str], Any]
+        self, store: Store, states: MoodStates, moods: Moods, inductions: Inductions, handle_of: Callable[[str], Any]
     ) -> None:
-        self._store, self._body, self._moods, self._inductions = store, body, moods, inductions
+        self._store, self._states, self._moods, self._inductions = store, states, moods, inductions
         self._handle_of = handle_of
         self._hearts = store.table(lambda rows: _Hearts(np.zeros(rows), np.zeros(rows), np.zeros(rows)))
         self.catches: dict[int, Catch] = {}
@@ -104,7 +104,7 @@ class Empathy:
         """Whoever presses this mood on it hardest."""
         rows, position = self._store.avatar_rows, self._store.places.arrays.position
         rows = rows[(noticed.strongest[rows] == program) & (rows != row)]
-        levels = self._body.states.easing.arrays.level[rows, program]
+        levels = self._states.easing.arrays.level[rows, program]
         near = np.clip((_FAR - np.linalg.norm(position[rows] - position[row], axis=1)) / (_FAR - _NEAR), 0, 1)
         push = levels * (levels >= _CATCHING) * near * near * (3 - 2 * near)
         return self._handle_of(self._store.ids[int(rows[push.argmax()])]) if push.any() else None

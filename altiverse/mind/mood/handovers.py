@@ -1,89 +1,87 @@
 """A machine's `do: {mood: ...}` is the player's choice only if the player's choice led to it."""
 
 import weakref
-from typing import TYPE_CHECKING, TypeAlias
 
 from altiverse.events import Target
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
 from altiverse.mind.behaviour.gestures import ActiveGesture
-from altiverse.mind.mood.empathy import Catch
-from altiverse.mind.mood.inductions import Effect
+from altiverse.mind.behaviour.instance import OWN, Cause, MachineInstance
+from altiverse.mind.mood.choices import MoodChoices
+from altiverse.mind.mood.empathy import Catch, Empathy
+from altiverse.mind.mood.inductions import Effect, Inductions
 from altiverse.mind.mood.levels import Envelope
+from altiverse.mind.mood.moods import Moods
 from altiverse.state.store import Store
-
-if TYPE_CHECKING:
-    from altiverse.mind.behaviour.entry_actions import MachineInstance
-    from altiverse.mind.mind import Mind
-
-Cause: TypeAlias = Effect | Catch | Item | None  # None: the avatar itself, or its game
-OWN: tuple[Cause, ...] = (None,)
 
 
 class HandOvers:
-    def __init__(self, store: Store, mind: "Mind") -> None:
-        self._store, self._mind = store, mind
-        self._of_takes: weakref.WeakKeyDictionary[ActiveGesture, tuple[Cause, ...]] = weakref.WeakKeyDictionary()
+    def __init__(
+        self, store: Store, moods: Moods, inductions: Inductions, empathy: Empathy, choices: MoodChoices
+    ) -> None:
+        self._store, self._moods, self._inductions = store, moods, inductions
+        self._empathy, self._choices = empathy, choices
+        self._by_gesture: weakref.WeakKeyDictionary[ActiveGesture, tuple[Cause, ...]] = weakref.WeakKeyDictionary()
 
-    def attribute(self, take: ActiveGesture | None, causes: tuple[Cause, ...]) -> None:
+    def attribute(self, gesture: ActiveGesture | None, causes: tuple[Cause, ...]) -> None:
         """Note why a gesture plays, since a compound one can set a mood."""
-        if take and causes != OWN:
-            self._of_takes[take] = causes
+        if gesture and causes != OWN:
+            self._by_gesture[gesture] = causes
 
-    def causes(self, instance: "MachineInstance") -> tuple[Cause, ...]:
+    def causes(self, instance: MachineInstance) -> tuple[Cause, ...]:
         """Why a machine does what it is doing."""
         keepers = self._keepers(instance)
         others = tuple(cause for cause in keepers if cause is not None)
         return others + self._prompts(instance) if None in keepers else others
 
-    def hand_over(self, instance: "MachineInstance", mood: str | dict[str, float], target: Target) -> None:
-        row, mind, is_named = instance.row, self._mind, isinstance(mood, str)
+    def hand_over(self, instance: MachineInstance, mood: str | dict[str, float], target: Target) -> None:
+        row, is_named = instance.row, isinstance(mood, str)
         keepers, moods = self._keepers(instance), {mood: 1.0} if isinstance(mood, str) else mood
         for cause in dict.fromkeys(self.causes(instance)):
             replacing = is_named and cause in keepers
             if isinstance(cause, Effect):
-                mind.inductions.lead(cause, moods, replacing, target)
+                self._inductions.lead(cause, moods, replacing, target)
             elif isinstance(cause, Catch):
-                mind.empathy.lead(row, cause, moods, replacing)
+                self._empathy.lead(row, cause, moods, replacing)
             else:
                 for name, level in moods.items():
                     level = self._own_level(instance, len(keepers) > 1) if is_named else level
                     if cause is None or self._is_welcome(row, name, level, cause, cause in keepers):
                         envelope = None if name == IDLE else Envelope(name, level, self._store.clock.now, target=target)
-                        mind.choose_mood(row, envelope, mix=not is_named)
+                        self._choices.choose(row, envelope, mix=not is_named)
                     elif name != IDLE and level:
-                        mind.inductions.from_item(row, cause, name, level, target)
+                        self._inductions.from_item(row, cause, name, level, target)
 
     def _is_welcome(self, row: int, mood: str, level: float, item: Item, plays_it: bool) -> bool:
         """The avatar's own mood may answer an item where the rules allow. What the item's gesture adds is induced."""
-        inductions = self._mind.inductions
+        inductions = self._inductions
         rule = inductions.rule(row, mood, item, inductions.senders.stranger(item.id))
         return rule in ("allow", "force") and (not plays_it or mood == IDLE or not level)
 
-    def _own_level(self, instance: "MachineInstance", is_also_induced: bool) -> float:
+    def _own_level(self, instance: MachineInstance, is_also_induced: bool) -> float:
         if instance.active:
             return 1.0
-        chosen = self._mind.moods.chosen(instance.row).get(instance.runner.program.name)
+        chosen = self._moods.chosen(instance.row).get(instance.runner.program.name)
         if chosen and is_also_induced:
             return chosen.at(self._store.clock.now)
-        return float(instance.runner.run.level[instance.instance])
+        return float(instance.runner.run.level[instance.index])
 
-    def _keepers(self, instance: "MachineInstance") -> tuple[Cause, ...]:
+    def _keepers(self, instance: MachineInstance) -> tuple[Cause, ...]:
         """What has the machine running. A choice that an induction outweighs does not count."""
-        row, mind, mood = instance.row, self._mind, instance.runner.program.name
+        row, mood = instance.row, instance.runner.program.name
         if instance.active:
-            return self._of_takes.get(instance.active, OWN)
+            return self._by_gesture.get(instance.active, OWN)
         if mood == IDLE:
             return OWN
-        effects = [effect for effect in mind.inductions.effects(row) if effect.mood == mood and effect.level]
-        chosen, catch = mind.moods.chosen(row).get(mood), mind.empathy.catches.get(row)
+        effects = [effect for effect in self._inductions.effects(row) if effect.mood == mood and effect.level]
+        chosen, catch = self._moods.chosen(row).get(mood), self._empathy.catches.get(row)
         is_own = chosen and all(chosen.at(self._store.clock.now) >= effect.level for effect in effects)
         return (*effects, *([catch] if catch and mood in catch.moods else ()), *(OWN if is_own else ()))
 
-    def _prompts(self, instance: "MachineInstance") -> tuple[Cause, ...]:
+    def _prompts(self, instance: MachineInstance) -> tuple[Cause, ...]:
         """What has steered a machine of the avatar's own: an event, or a variable that it reads."""
         if instance.prompts != OWN:
             return instance.prompts
         inputs = instance.runner.program.machine.inputs
-        setters = self._mind.inductions.setters(instance.row)
+        setters = self._inductions.setters(instance.row)
         return tuple(effect for name, effect in setters.items() if name in inputs) or OWN

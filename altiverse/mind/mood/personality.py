@@ -1,24 +1,21 @@
 """What makes one avatar's moods unlike another's."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from altiverse import checks
 from altiverse.errors import unknown
 from altiverse.handles.guarded import Guarded
 from altiverse.library.catalogue import CUE_PREFIX
+from altiverse.library.library import Library
 from altiverse.library.schema.channels import CUES
 from altiverse.library.schema.kinds import PersonalityKind
 from altiverse.library.schema.senses import TRAITS, USUAL_TRAIT
-
-if TYPE_CHECKING:
-    from altiverse.library.library import Library
 
 
 class Personality(Guarded, advice={" ".join(("traits", "weights", *TRAITS)): "call `set(name, value)`"}):
     """Traits from 0 to 1, which moods can read, and weights that multiply states and hidden cues."""
 
-    def __init__(self, library: "Library", changed: "Callable[[Personality], None]") -> None:
+    def __init__(self, library: Library, changed: "Callable[[Personality], None]") -> None:
         self._library, self._changed = library, changed
         self._traits: dict[str, float] = {}
         self._weights: dict[str, float] = {}

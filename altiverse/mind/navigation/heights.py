@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from altiverse.body.locomotion.system import Locomotion
 from altiverse.events import Point
 from altiverse.mind.navigation.walking import settle_all
+from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Ints
 from skeleton.gait.step_timing import JUMP_GRAVITY
@@ -17,9 +17,9 @@ _LOOK_AHEAD = 0.23  # seconds: the lag of that easing, renewed at every tick, so
 
 
 class Heights:
-    def __init__(self, store: Store, locomotion: Locomotion) -> None:
+    def __init__(self, store: Store, motion: Motion) -> None:
         self._store = store
-        self._locomotion = locomotion
+        self._motion = motion
         self._floors: dict[int, float] = {}  # where each climber left the floor
 
     def grounded(self, point: Point) -> Point:
@@ -29,11 +29,11 @@ class Heights:
         return (x, height, z) if math.isfinite(height) else point
 
     def take_hold(self, row: int) -> None:
-        self._floors[row] = float(self._locomotion.track(row)[UP].line)
+        self._floors[row] = float(self._motion.track(row)[UP].line)
 
     def let_go(self, row: int) -> None:
         """Drop from a rope to the floor."""
-        up, now = self._locomotion.track(row)[UP], self._store.clock.now
+        up, now = self._motion.track(row)[UP], self._store.clock.now
         above, floor = read(up, now)[0], self._floor(row)
         join(up, now, floor, 0.0, 0.2 + math.sqrt(2 * abs(above - floor) / JUMP_GRAVITY))
 
@@ -43,7 +43,7 @@ class Heights:
     def follow_ground(self, rows: Ints) -> None:
         if (ground := self._store.ground) is None:
             return
-        places, course, now = self._store.places.arrays, self._locomotion.course.arrays, self._store.clock.now
+        places, course, now = self._store.places.arrays, self._motion.course.arrays, self._store.clock.now
         rows = rows[~course.leashes["bound"][rows]]
         if self._floors:
             rows = rows[~np.isin(rows, list(self._floors))]
@@ -55,7 +55,7 @@ class Heights:
         """Halt those who have climbed down to the floor, and return them."""
         halted, now = [], self._store.clock.now
         for row in self._floors.keys() & rows.tolist() if self._floors else ():
-            plan, up = plans[row], self._locomotion.track(row)[UP]
+            plan, up = plans[row], self._motion.track(row)[UP]
             if not plan["climbing"]:
                 if now >= up.start + up.span:
                     del self._floors[row]

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from altiverse.body.locomotion.root_motion import Path
-from altiverse.body.locomotion.system import Locomotion
 from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
@@ -31,6 +29,8 @@ from altiverse.mind.navigation.walking import (
 )
 from altiverse.playing import Playing, Status
 from altiverse.state.clock import Timer
+from altiverse.state.motion.motion import Motion
+from altiverse.state.motion.root_motion import Path
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
 from skeleton.gait.stances import MOBILE, STANCES
@@ -61,13 +61,13 @@ class _Errand:
 
 
 class Mover:
-    def __init__(self, store: Store, locomotion: Locomotion) -> None:
+    def __init__(self, store: Store, motion: Motion) -> None:
         self.obstacles = Obstacles()
         self._store = store
-        self._locomotion = locomotion
+        self._motion = motion
         self._plans = store.table(Plans.blank)
-        self._ways = Pathfinder(store, locomotion, self.obstacles)
-        self._heights = Heights(store, locomotion)
+        self._ways = Pathfinder(store, motion, self.obstacles)
+        self._heights = Heights(store, motion)
         self._errands: dict[int, _Errand] = {}
         self._bound_for: dict[str, set[int]] = {}  # by the id of a target: who is on an errand to it
         self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
@@ -143,7 +143,7 @@ class Mover:
         errand = self._begin(row, "ride", _STILL)
         self._get_up(row, MOBILE)
         errand.then_move, self._plan(row)["mode"] = then_move, IDLE
-        facing, began = self._locomotion.track(row)[HEADING].copy(), self._store.clock.now
+        facing, began = self._motion.track(row)[HEADING].copy(), self._store.clock.now
         already = path(0.0, 0.0)[2]  # it may be taken up part of the way through
 
         def course(age: float) -> Point:  # a turn that is under way goes on beneath it
@@ -159,16 +159,16 @@ class Mover:
     def jump(self, row: int, height: float | None = None, velocity: Point | None = None) -> None:
         """Jump, carrying on as it was going, or at `velocity` until it lands. In the air it does nothing."""
         store = self._store
-        if store.clock.now < self._locomotion.course.arrays.rhythms["touch_down"][row]:
+        if store.clock.now < self._motion.course.arrays.rhythms["touch_down"][row]:
             return
-        if self._locomotion.stance(row) not in MOBILE or store.clock.now < self._plan(row)["not_before"]:
+        if self._motion.stance(row) not in MOBILE or store.clock.now < self._plan(row)["not_before"]:
             self._get_up(row, MOBILE)
             return
         self.set_stance(row, "stand")
         speed = round(math.sqrt(2 * JUMP_GRAVITY * min(max(JUMP_HEIGHT if height is None else height, 0.02), 30)), 2)
         if velocity is not None:
             self._interrupt(row)
-            self._drive(row, velocity, float(self._locomotion.track(row)[HEADING].line))
+            self._drive(row, velocity, float(self._motion.track(row)[HEADING].line))
             self._jumps[row] = store.clock.at(
                 store.clock.now + WIND_UP + 2 * speed / JUMP_GRAVITY - 0.08, lambda: self.stop(row)
             )
@@ -179,7 +179,7 @@ class Mover:
         errand = self._errands.get(row)
         driven = self._driven.get(row) or (errand and errand.then_move)
         self._interrupt(row)
-        if self._locomotion.stance(row) != "climb":
+        if self._motion.stance(row) != "climb":
             point = self._heights.grounded(point)
         self._put(row, point, heading)
         if driven:
@@ -187,14 +187,14 @@ class Mover:
 
     def follow(self, row: int, point: Point, heading: float) -> None:
         """Be at this place at the end of the next step, with the gait that getting there implies."""
-        leash = self._locomotion.course.arrays.leashes[row]
+        leash = self._motion.course.arrays.leashes[row]
         if not leash["bound"] or math.dist(point, leash["place"][:3]) > _LEASH_SNAPS:
             self._interrupt(row)
             self._put(row, point, heading)
-            leash = self._locomotion.course.arrays.leashes[row]  # a handler may have grown the table
+            leash = self._motion.course.arrays.leashes[row]  # a handler may have grown the table
             leash["bound"], leash["last"], leash["place"] = True, (*point, heading), (*point, heading)
             self._bound[row] = JumpDetector(self._store.clock.now, point[1])
-            self._locomotion.wake()
+            self._motion.wake()
         height, leash["place"] = float(leash["place"][1]), (*point, heading)
         if row in self._bound:
             self._show_jump(row, self._bound[row], height)
@@ -205,10 +205,10 @@ class Mover:
             raise unknown("stance", stance, STANCES)
         if not 0 <= height <= 10:
             raise AltiverseError(f"the height of a seat must be from 0 to 10 metres, not {height}")
-        old, height = self._locomotion.stance(row), round(height, 3) if stance == "sit" else 0.0
-        if (old, self._locomotion.seat_height(row)) == (stance, height):
+        old, height = self._motion.stance(row), round(height, 3) if stance == "sit" else 0.0
+        if (old, self._motion.seat_height(row)) == (stance, height):
             return
-        if stance not in ("stand", "crouch") and not self._locomotion.course.arrays.leashes["bound"][row]:
+        if stance not in ("stand", "crouch") and not self._motion.course.arrays.leashes["bound"][row]:
             self.stop(row)
         self._plan(row)["climbing"] = stance == "climb"
         if stance == "climb":
@@ -218,13 +218,13 @@ class Mover:
             self._heights.let_go(row)
         self._store.events.issue(row, StanceChanged(stance, height))
         if old not in MOBILE:
-            self._plan(row)["not_before"] = self._locomotion.settled_at(row) - 0.25
+            self._plan(row)["not_before"] = self._motion.settled_at(row) - 0.25
 
     def set_pace(self, rows: Ints, speed: Doubles, stride: Doubles, haste: Doubles) -> None:
         """Factors for each row: on a walk that was given no speed, on the length of a step, and on every speed."""
         plans = self._plans.arrays.plans
         plans["speed_factor"][rows], plans["haste"][rows] = speed, haste
-        self._locomotion.course.arrays.rhythms["stride"][rows] = stride
+        self._motion.course.arrays.rhythms["stride"][rows] = stride
 
     def forget(self, row: int) -> None:
         """The avatar has left, or has another owner now."""
@@ -238,7 +238,7 @@ class Mover:
         self._steer(rows, ticking=True)
 
     def update(self, now: float) -> None:
-        self._locomotion.place(now)
+        self._motion.place(now)
 
     def warm_up(self) -> None:
         """Compile now what the first walk would otherwise wait for."""
@@ -250,13 +250,13 @@ class Mover:
 
     def _steer(self, rows: Ints, ticking: bool) -> None:
         store, news = self._store, np.empty((len(rows), 9), np.int64)
-        plans, tracks = self._plans.arrays.plans, self._locomotion.course.arrays.tracks
+        plans, tracks = self._plans.arrays.plans, self._motion.course.arrays.tracks
         rows, places, shapes = np.ascontiguousarray(rows, np.int32), store.places.arrays, self.obstacles.shapes
         walking = self._errands and (ticking or any(row in self._errands for row in rows.tolist()))
         grid = self._ways.crowd() if walking else self._ways.grid  # only a walk looks at it
         count = steer_all(rows, grid, plans, tracks, places, shapes, float(store.clock.now), ticking, news)
         if count or self._errands or self._driven or not ticking:
-            self._locomotion.wake()
+            self._motion.wake()
         for row, found, x, y, z, vx, vy, vz, heading in news[:count].tolist():
             if found & REPORT and row in store.ids:
                 store.events.issue(
@@ -278,8 +278,8 @@ class Mover:
 
     def _put(self, row: int, point: Point, heading: float | None) -> None:
         if heading is None:
-            heading = float(read(self._locomotion.track(row)[HEADING], self._store.clock.now)[0])
-        self._locomotion.put(row, point, heading)
+            heading = float(read(self._motion.track(row)[HEADING], self._store.clock.now)[0])
+        self._motion.put(row, point, heading)
         self._ways.forget_crowd()
         plan = self._plan(row)
         plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
@@ -287,7 +287,7 @@ class Mover:
         self._store.events.issue(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
 
     def _get_up(self, row: int, unless: tuple[str, ...]) -> None:
-        if self._locomotion.stance(row) not in unless:
+        if self._motion.stance(row) not in unless:
             self.set_stance(row, "stand")
 
     def _interrupt(self, row: int) -> None:
@@ -301,11 +301,11 @@ class Mover:
         self._driven.pop(row, None)
         self._bound.pop(row, None)
         self._plan(row)["mode"] = IDLE
-        self._locomotion.course.arrays.leashes["bound"][row] = False
+        self._motion.course.arrays.leashes["bound"][row] = False
 
     def _begin(self, row: int, name: str, target: Goal) -> _Errand:
         self._interrupt(row)
-        self._locomotion.place(self._store.clock.now)
+        self._motion.place(self._store.clock.now)
         errand = self._errands[row] = _Errand(Playing(name, lambda: self._end(row, "stopped")), target)
         if target is None or (isinstance(target, str) and target not in self._store.rows):
             self._end(row, "failed", "the target is not here")
@@ -321,7 +321,7 @@ class Mover:
             errand.timer.cancel()
         if errand.then_move:
             self._driven[row] = errand.then_move
-        if (facing := self._locomotion.track(row)[HEADING]).rate:  # a ride's turn coasts to a halt, as its clip does
+        if (facing := self._motion.track(row)[HEADING]).rate:  # a ride's turn coasts to a halt, as its clip does
             accelerate(facing, self._store.clock.now, *read(facing, self._store.clock.now), 0.0, 0.24)
         self._drive(row, *(errand.then_move or (_STILL, None)))
         if status == "finished" and errand.playing.name == "walk_to":
@@ -342,7 +342,7 @@ class Mover:
 
     def _ride_on(self, row: int, errand: _Errand, path: Callable[[float], Point], age: float, seconds: float) -> None:
         """Anchor the next leg of a ride, so that it ends on the path and at the path's velocity."""
-        now, track, span = self._store.clock.now, self._locomotion.track(row), min(_RIDE_LEG, seconds - age)
+        now, track, span = self._store.clock.now, self._motion.track(row), min(_RIDE_LEG, seconds - age)
         if span < 1e-4:
             return
         x, z = (read(track[axis], now)[0] for axis in (EAST, NORTH))
@@ -356,21 +356,21 @@ class Mover:
         if mean[2] or track[HEADING].rate:
             spin = last[2] if age + span < seconds - 1e-4 else 0.0
             join(track[HEADING], now, there[2] - spin * span, spin, span)
-        self._locomotion.wake()
+        self._motion.wake()
         errand.timer = self._store.clock.at(now + span, lambda: self._ride_on(row, errand, path, age + span, seconds))
 
     def _show_jump(self, row: int, jumps: JumpDetector, height: float) -> None:
         """`height` is where the Entity was in the step that has just ended, whose length is known."""
         was_airborne = jumps.airborne
         jumps.see(self._store.clock.now, height)
-        if jumps.airborne and not was_airborne and self._locomotion.stance(row) in MOBILE:
+        if jumps.airborne and not was_airborne and self._motion.stance(row) in MOBILE:
             speed = max(jumps.seconds_left, 0.3) * JUMP_GRAVITY / 2
             self._store.events.issue(row, Jumped(round(speed, 2), carried=True))
         elif was_airborne:
-            self._locomotion.land_in(row, max(jumps.seconds_left, 0.12) if jumps.airborne else 0.03)
+            self._motion.land_in(row, max(jumps.seconds_left, 0.12) if jumps.airborne else 0.03)
 
     def _shuffle(self, row: int, errand: _Errand, heading: float) -> None:
-        now, track, (x, z) = self._store.clock.now, self._locomotion.track(row), self._spot(errand.target)
+        now, track, (x, z) = self._store.clock.now, self._motion.track(row), self._spot(errand.target)
         span = 0.3 + 1.3 * math.hypot(x - read(track[EAST], now)[0], z - read(track[NORTH], now)[0])
         span = max(span, _turning_time(track[HEADING], heading, now))
         self._plan(row)["mode"] = IDLE
@@ -379,12 +379,12 @@ class Mover:
         self._face(row, errand, heading, span)
 
     def _face(self, row: int, errand: _Errand, heading: float, span: float) -> None:
-        swivel(self._locomotion.track(row)[HEADING], self._store.clock.now, heading, span)
-        self._locomotion.wake()
+        swivel(self._motion.track(row)[HEADING], self._store.clock.now, heading, span)
+        self._motion.wake()
         errand.timer = self._store.clock.at(self._store.clock.now + span, lambda: self._end(row, "finished"))
 
     def _turn(self, row: int, errand: _Errand) -> None:
-        now, track = self._store.clock.now, self._locomotion.track(row)
+        now, track = self._store.clock.now, self._motion.track(row)
         heading = errand.target
         if not isinstance(heading, int | float):
             x, z = self._spot(errand.target)
@@ -422,7 +422,7 @@ class Mover:
         places, plan = self._store.places.arrays, self._plan(row)
         plan["sent_position"], plan["sent_heading"] = places.position[row], places.heading[row]
         if self._store.ground is not None and not places.remote[row]:
-            self._locomotion.put(row, self._heights.grounded(event.position), event.heading)
+            self._motion.put(row, self._heights.grounded(event.position), event.heading)
 
     def _leave(self, row: int, event: Left) -> None:
         gone = self._store.ids.get(row, "")

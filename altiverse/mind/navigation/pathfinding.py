@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from altiverse.body.locomotion.system import Locomotion
 from altiverse.mind.navigation.obstacles import Obstacles, Spot
+from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 from altiverse_kernels.grid import Grid, fill, find_near
 from skeleton.core.humanoid import Ints
@@ -16,11 +16,11 @@ _LEEWAY = 0.1  # by which a walk may end nearer than it was asked to
 
 
 class Pathfinder:
-    def __init__(self, store: Store, locomotion: Locomotion, obstacles: Obstacles) -> None:
+    def __init__(self, store: Store, motion: Motion, obstacles: Obstacles) -> None:
         self.grid = Grid.blank(0, _CELL)  # as `crowd` last filled it
         self._grid_at: tuple[float, int] | None = None  # the time, and the revision of the store
         self._store = store
-        self._locomotion = locomotion
+        self._motion = motion
         self._obstacles = obstacles
 
     def crowd(self) -> Grid:
@@ -30,7 +30,7 @@ class Pathfinder:
             self.grid, self._grid_at = Grid.blank(store.capacity, _CELL), None
         if self._grid_at != (store.clock.now, store.revision):
             self._grid_at = store.clock.now, store.revision
-            self._locomotion.place(store.clock.now)
+            self._motion.place(store.clock.now)
             fill(self.grid, store.places.arrays.position, store.avatar_rows)
         return self.grid
 

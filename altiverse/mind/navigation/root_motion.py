@@ -2,10 +2,10 @@
 
 import math
 
-from altiverse.body.locomotion.root_motion import path_of
 from altiverse.events import GestureEnded, GesturePlayed, Left
 from altiverse.mind.navigation.mover import Mover
 from altiverse.playing import Playing
+from altiverse.state.motion.root_motion import path_of
 from altiverse.state.store import Store
 
 

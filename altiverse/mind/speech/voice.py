@@ -5,9 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from altiverse import checks
-from altiverse.body.head.speech import LONGEST_CHAT
 from altiverse.errors import AltiverseError
-from altiverse.events import SpeechContinued, SpeechEnded, Spoke
+from altiverse.events import LONGEST_CHAT, SpeechContinued, SpeechEnded, Spoke
 from altiverse.mind.speech.live import LiveSpeech
 from altiverse.playing import Playing, Status
 from altiverse.state.clock import Timer

@@ -96,7 +96,7 @@ def test_feet_agree_at_any_frame_rate(speed):
 @pytest.mark.parametrize("way", [1, -1])
 @pytest.mark.parametrize("ada", [None, "vrm0_godette.vrm"], indirect=True)
 def test_soles_clear_the_edges_of_stairs(world, ada, way, face):
-    build = world.body.locomotion._builds.body[world.store.places.arrays.model[ada.row]]
+    build = world.roster.motion.proportions().body[world.store.places.arrays.model[ada.row]]
     heel, tip = (
         (0, -build["ankle_height"], -build["heel_behind"], 1),
         (0, -build["ball_height"], build["toe_length"], 1),

@@ -172,7 +172,7 @@ def test_hips_come_down_on_a_seat_of_any_height(world, ada, height):
     film(world, ada, 2)
     _, y, z = ada.bone_position("leftUpperLeg")
     assert 0.05 < y - height < 0.12
-    assert -z == pytest.approx(world.body.locomotion.seat_depth(ada.row, height), abs=0.03)
+    assert -z == pytest.approx(world.roster.motion.seat_depth(ada.row, height), abs=0.03)
 
 
 def test_an_unknown_stance_names_the_nearest(ada):

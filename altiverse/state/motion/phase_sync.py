@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.body.locomotion.kernels import Course
 from altiverse.events import Paced
+from altiverse.state.motion.course import Course
 from altiverse.state.store import Store, Table
 from skeleton.core.humanoid import Doubles
 from skeleton.gait.step_timing import NEVER

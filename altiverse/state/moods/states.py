@@ -1,8 +1,7 @@
-"""Performs moods, states and outputs: events set their goals, and they ease."""
+"""Moods, states and outputs: events set their goals, and they ease. Minds and bodies both read them."""
 
 import numpy as np
 
-from altiverse.body.mood.intent import Easing, add_up, eased, scratch_for
 from altiverse.events import (
     LEVELS,
     GestureEnded,
@@ -16,11 +15,13 @@ from altiverse.events import (
     quantise,
 )
 from altiverse.library.machines import IDLE, NO_PARENT
+from altiverse.state.dispatcher import HandsChanged
+from altiverse.state.moods.intent import Easing, add_up, eased, scratch_for
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Ints
 
 
-class States:
+class MoodStates:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._machines = store.library.machines
@@ -35,16 +36,17 @@ class States:
         store.events.on(OutputChanged, self._output_changed)
         store.events.on(GesturePlayed, self._gesture_played)
         store.events.on(GestureEnded, self._gesture_ended)
+        store.events.on(HandsChanged, self._carry)
 
     def update(self, now: float, rows: Ints | None = None) -> None:
         store, machines = self._store, self._machines
         rows = store.avatar_rows if rows is None else rows
         add_up(rows, self.easing.arrays, machines.columns, machines.mood_count, store.intent.arrays, now, self._scratch)
 
-    def carry(self, row: int, hand: str, holding: bool) -> None:
+    def _carry(self, row: int, change: HandsChanged) -> None:
         """Take up or drop the posture for an item in the left hand, the right, or both."""
-        if (prefix := f"carry_{hand}!") in self._machines.index:
-            self._set_level(row, prefix, float(holding), None, self._store.clock.now, True)
+        if (prefix := f"carry_{change.hand}!") in self._machines.index:
+            self._set_level(row, prefix, float(change.holding), None, self._store.clock.now, True)
 
     def felt(self, row: int) -> dict[str, tuple[float, Target]]:
         """Each mood's level and target, as last reported."""

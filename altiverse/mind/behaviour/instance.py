@@ -1,0 +1,38 @@
+"""A machine that is running for one avatar."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from altiverse.items.item import Item
+from altiverse.mind.behaviour.gestures import ActiveGesture
+from altiverse.mind.behaviour.runner import Runner
+from altiverse.mind.mood.empathy import Catch
+from altiverse.mind.mood.inductions import Effect
+from altiverse.playing import Playing
+
+STEP = "step"  # the name of a task's step, whose failure is the whole task's
+Cause: TypeAlias = Effect | Catch | Item | None  # None: the avatar itself, or its game
+OWN: tuple[Cause, ...] = (None,)
+
+
+@dataclass(eq=False)
+class MachineInstance:
+    """One avatar's run of one mood, or with `active` of one compound gesture."""
+
+    row: int
+    runner: Runner
+    active: ActiveGesture | None
+    doing: dict[int, list[Playing]] = field(default_factory=dict)  # by state
+    loops: dict[int, Playing] = field(default_factory=dict)  # gestures that last as long as their state
+    stopped: bool = False
+    prompts: tuple[Cause, ...] = OWN  # who sent the event that turned it aside, until it is back in a state of `left`
+    left: frozenset[int] = frozenset()
+
+    @property
+    def index(self) -> int:
+        """Its place in the runner's batch."""
+        return self.runner.instance(self.row)
+
+    @property
+    def is_current(self) -> bool:
+        return not self.stopped and not (self.active and self.active.playing.done)

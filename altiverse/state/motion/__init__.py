@@ -1,0 +1,1 @@
+"""Where avatars are and when their feet fall."""
