@@ -7,6 +7,8 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import grimp
+import networkx
 import numpy as np
 import pytest
 from packaging.requirements import Requirement
@@ -67,3 +69,10 @@ def _count_oddities(values, divisor):
 def test_kernels_see_nan_and_divide_by_zero_without_raising():
     assert _count_oddities(np.array([math.nan, 1.0]), 0.0) == 2
     assert _count_oddities(np.array([1.0, 1.0]), 2.0) == 0
+
+
+def test_no_modules_import_each_other_even_for_types():
+    graph = grimp.build_graph(*OURS, cache_dir=None)
+    imports = networkx.DiGraph((a, b) for a in graph.modules for b in graph.find_modules_directly_imported_by(a))
+    assert len(imports) > 100
+    assert [modules for modules in networkx.strongly_connected_components(imports) if len(modules) > 1] == []
