@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ipaddress
 import itertools
 import random
 import secrets
@@ -15,7 +16,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import broadcast
-from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidProxyStatus, InvalidStatus, WebSocketException
 
 from altiverse.errors import AltiverseError, log
 from altiverse.net.protocol import messages as protocol
@@ -132,7 +133,7 @@ class Client:
             except _Final as refusal:
                 self._fail(f"{url}: {refusal}")
                 return
-            except (OSError, WebSocketException, ProtocolError, EOFError) as error:
+            except (OSError, WebSocketException, ProtocolError, EOFError, ImportError) as error:
                 if reason := _final_reason(error):
                     self._fail(f"{url}: {reason}")
                     return
@@ -150,7 +151,7 @@ class Client:
     async def _converse(self, url: str) -> None:
         socket = await connect(
             url,
-            proxy=None,  # or else https_proxy would capture loopback
+            proxy=None if _is_this_machine(url) else True,  # https_proxy would capture loopback too
             compression=None,
             open_timeout=_OPEN_TIMEOUT,
             close_timeout=0.4,
@@ -236,7 +237,23 @@ class Client:
         self.error, self.status = error, "failed"
 
 
+def _is_this_machine(url: str) -> bool:
+    host = (urlsplit(url).hostname or "").rstrip(".")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
 def _final_reason(error: Exception) -> str | None:
+    if isinstance(error, ImportError):
+        return f"{error}: pip install 'python-socks[asyncio]', or name the relay in no_proxy"
+    if isinstance(error, InvalidProxy):  # its own message quotes the address, password and all
+        return f"the proxy that the environment names cannot be used: {error.msg}"
+    if isinstance(error, InvalidProxyStatus) and (code := error.response.status_code) in (403, 407):
+        return f"the proxy refused it with HTTP {code}; https_proxy takes a name and password, and no_proxy exceptions"
     if isinstance(error, ConnectionClosed) and error.rcvd and 4000 <= error.rcvd.code < Refusal.MALFORMED:
         return error.rcvd.reason
     if isinstance(error, ssl.SSLCertVerificationError):
