@@ -10,6 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
+SHIPPED = "shipped"  # beside this file, in a game that PyInstaller has built
 _CHECKSUM_SIZE = 32
 _ABANDONED = 3600.0  # seconds after which a draft's writer is taken to have been killed
 
@@ -17,6 +18,19 @@ _ABANDONED = 3600.0  # seconds after which a draft's writer is taken to have bee
 def cache_folder() -> Path:
     """Where everything that can be rebuilt is kept. `ALTIVERSE_CACHE` overrides it."""
     return Path(os.environ.get("ALTIVERSE_CACHE") or platformdirs.user_cache_dir("altiverse", appauthor=False))
+
+
+def shipped_folder() -> Path | None:
+    """The part of the cache that a built game carries with it. It is only ever read."""
+    folder = Path(__file__).with_name(SHIPPED)
+    return folder if folder.is_dir() else None
+
+
+def copies(path: Path) -> list[Path]:
+    """Where to look for a file in one of the cache's folders: first in what was shipped."""
+    shipped = shipped_folder()
+    twin = shipped / path.parent.name / path.name if shipped else None
+    return [twin, path] if twin and twin.is_file() else [path]
 
 
 def digest(value: object) -> str:
@@ -37,15 +51,14 @@ def keep(path: Path, data: bytes) -> None:
 
 def recall(path: Path) -> bytes | None:
     """What `keep` was given, or None if the file is missing or damaged: damaged machine code would crash."""
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        return None
-    checksum, data = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
-    if hashlib.sha256(data).digest() != checksum:
-        return None
-    mark_used(path)
-    return data
+    for copy in copies(path):
+        with contextlib.suppress(OSError):
+            stored = copy.read_bytes()
+            checksum, data = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
+            if hashlib.sha256(data).digest() == checksum:
+                mark_used(path)
+                return data
+    return None
 
 
 def mark_used(path: Path) -> None:

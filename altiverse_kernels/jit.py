@@ -4,6 +4,7 @@ import contextlib
 import functools
 import inspect
 import pickle
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -53,7 +54,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
     @functools.cached_property
     def version(self) -> str:
         """Worked out late, since a kernel may name what is defined below it."""
-        machine = sys.implementation.cache_tag, numba.__version__, self._kernel.targetctx.codegen().magic_tuple()
+        triple, *processor = self._kernel.targetctx.codegen().magic_tuple()
+        system = re.sub(r"(?<=darwin)[\d.]+", "", triple)  # a shipped game meets other releases of macOS
+        machine = sys.implementation.cache_tag, numba.__version__, system, processor
         settings = bool(numba.config.BOUNDSCHECK), int(numba.config.OPT), fingerprint(__name__)
         return f"{self.name}-{digest((machine, settings, code_fingerprint(self._kernel.py_func)))}"
 
@@ -97,7 +100,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
 def kernel(function: Function) -> Function:
     """Compile an entry point that Python calls. Its cache is keyed by all the code and constants that it draws on."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
-    with contextlib.suppress(OSError):  # with no source to read, as in a frozen app, it compiles at every start
+    with contextlib.suppress(OSError):  # with no source to read, it compiles at every start
         compiled._cache = KernelCache(compiled)
     KERNELS.append(compiled)
     return cast(Function, compiled)

@@ -19,7 +19,7 @@ from altiverse_kernels.jit import kernel
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 OURS = ("altiverse", "altiverse_kernels", "hfusm", "skeleton", "face", "ui_mirror", "content")
-PYTHONS = ("3.11", "3.12", "3.13")
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 
 
 def required_on(python):
@@ -50,8 +50,8 @@ def test_all_that_we_import_is_declared():
 def test_each_python_gets_what_installs_and_imports_on_it(python):
     required = required_on(python)
     assert {"scipy", "networkx", "packaging"} <= required.keys()  # scikit-fuzzy needs them, and does not say so
-    assert ("audioop-lts" in required) == (python == "3.13")  # pydub needs what 3.13 dropped
-    assert ("5.1.1" in required["pocketsphinx"]) == (python != "3.12")  # it has no wheel there
+    assert ("audioop-lts" in required) == (python >= "3.13")  # pydub needs what 3.13 dropped
+    assert ("5.1.1" in required.get("pocketsphinx", ())) == (python in ("3.11", "3.13"))  # it has no other wheels
     assert ("8.3.0" if python != "3.11" else "7.0.0") in required["ursina"]
     assert not {"espeakng-loader", "piper-tts", "meshoptimizer"} & required.keys()  # GPL, or with no wheels
 

@@ -1,7 +1,6 @@
 """What `altiverse serve` and `altiverse play --host` share."""
 
 import difflib
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -11,6 +10,7 @@ from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, read_sources
 from altiverse.library.schema.kinds import Space
 from altiverse.net.protocol.messages import Rules, is_space_name
 from altiverse.net.relay.server import Relay, Settings
+from altiverse_kernels.processes import module_command
 from hfusm.definition.conversion import convert
 from hfusm.definition.reader import normalised
 from hfusm.problems import DefinitionError, Problems
@@ -29,7 +29,7 @@ def settings_for(spaces: Sequence[str] = (), content: Sequence[Path] = (), model
     for model in models:
         if not model.is_file():
             raise AltiverseError(f"{model}: there is no such file")
-    brains = [sys.executable, "-P", "-m", "altiverse.app.brains"]
+    brains = module_command("altiverse.app.brains")
     brains += [f"--content={path}" for path in content] + [f"--model={path}" for path in models]
     if not names:
         return Settings(rules=rules, brain_command=brains)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import hfusm.runtime.tick  # noqa: F401 (hfusm imports this late, and a plan's name must not depend on when)
-from altiverse_kernels.cache import cache_folder, digest, keep, recall
+from altiverse_kernels.cache import cache_folder, digest, keep, recall, shipped_folder
 from altiverse_kernels.jit import KERNELS, Signature
 
 Call = tuple[Any, Signature]  # a kernel, and the types of its arguments
@@ -31,6 +31,9 @@ class Plan:
         """It lies beside the kernels, and is named by their versions and by the sources that define their arguments."""
         caches = list(filter(None, map(cache_of, KERNELS)))
         folder = caches[0].folder if caches else cache_folder().absolute() / "kernels"
+        # A shipped game has one version of everything, so its plan holds whichever modules have been imported.
+        if (shipped := shipped_folder()) and (plan := next(shipped.glob(f"kernels/{rehearsal}-*.plan"), None)):
+            return cls(folder / plan.name)
         return cls(folder / f"{rehearsal}-{digest(sorted(cache.version + cache.sources for cache in caches))}.plan")
 
     def write(self, calls: Iterable[Call]) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from face.lipsync.pronounce import model_folder
+from face.lipsync.pronounce import NO_MODEL, model_folder
 from face.muscles import FaceError, Floats
 
 RATE, HOP, WINDOW = 16_000, 160, 410
@@ -70,6 +70,8 @@ def _mel_filters() -> Floats:
 
 @functools.cache
 def acoustics() -> Acoustics:
+    if not model_folder().is_dir():
+        raise FaceError(f"live speech cannot be followed: {NO_MODEL}")
     try:
         means, variances, mixtures = _read_gaussians("means"), _read_gaussians("variances"), _read_mixtures()
     except (OSError, ValueError, struct.error) as error:

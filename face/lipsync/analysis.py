@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import threading
 from pathlib import Path
@@ -16,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from altiverse_kernels.cache import cache_folder, mark_used, trim
+from altiverse_kernels.processes import module_command
 from face.lipsync.track import Track, duration_of, pack, splice, unpack
 from face.muscles import FaceError
 
@@ -98,14 +98,13 @@ class Analysis:
             self.finished.set()
 
     def _listen(self, wav: Path | None) -> None:
-        if self._cancelled or getattr(sys, "frozen", False):
-            raise OSError("it was cancelled" if self._cancelled else "a frozen program has no Python to run it")
-        # -P keeps the game's folder, where a face.py may lie, off the path.
+        if self._cancelled:
+            raise OSError("it was cancelled")
         search = [str(Path(__file__).resolve().parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(search), "OPENBLAS_NUM_THREADS": "1"}
         request = {"audio": str(self.path), "text": self.text, "wav": wav and str(wav)}
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", "face.lipsync.worker"],
+            module_command("face.lipsync.worker"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

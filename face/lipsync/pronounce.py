@@ -8,6 +8,7 @@ from pathlib import Path
 
 Phones = tuple[str, ...]
 VOWELS = frozenset(("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW"))
+NO_MODEL = "pocketsphinx is not installed (it has no wheel for Python 3.14, nor for 3.12 on Linux arm64; 3.13 has one)"
 
 _SPELLINGS = """
     tion=SH,AH,N sion=ZH,AH,N ough=OW eigh=EY igh=AY tch=CH sch=SH ch=CH sh=SH th=TH ph=F wh=W ck=K ng=NG qu=K,W gh=G

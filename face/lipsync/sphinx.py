@@ -1,5 +1,6 @@
 """pocketsphinx, asked only in the ways that it survives. It holds the GIL: never import this in a game's process."""
 
+import contextlib
 import difflib
 import itertools
 import math
@@ -14,14 +15,16 @@ import numpy as np
 from pocketsphinx import Decoder
 
 from face.lipsync.audio import RATE
-from face.lipsync.pronounce import look_up, pronounce
+from face.lipsync.pronounce import look_up, model_folder, pronounce
 from face.lipsync.visemes import SIL, viseme_of
 from face.muscles import Floats
 
 # Without dither it hears words in digital silence, and without wide beams it gives up on synthetic voices.
 _QUIET = {"loglevel": "FATAL", "dither": True, "seed": 1}
 _ALIGNING = {**_QUIET, "lm": None, "dict": None, "bestpath": False, "beam": 1e-100, "wbeam": 1e-80, "pbeam": 1e-100}
-_FOLLOWING = {**_QUIET, "fwdflat": False, "ds": 3}  # with so few words to choose from, every third frame will do
+_RECOGNISING = {**_QUIET, "lm": "en-us.lm.bin", "dict": "cmudict-en-us.dict"}
+# With so few words to choose from, every third frame will do.
+_FOLLOWING = {**_QUIET, "lm": None, "dict": None, "fwdflat": False, "ds": 3}
 _HALF_A_FRAME = RATE // 200
 _BACK_OFF = 0.1  # the chance that a reader leaves the transcript's order after a word
 
@@ -30,6 +33,12 @@ class PhoneAlignment(NamedTuple):
     phones: list[str]
     starts: list[float]  # seconds
     misfit: float  # the acoustic cost a frame of speech: about 10 to 30 for the right words, and over 60 for others
+
+
+def _decoder(**settings: object) -> Any:
+    """On Windows it cannot open a path that is not ASCII, so every file is named from inside its folder."""
+    with contextlib.chdir(model_folder()):
+        return Decoder(hmm="en-us", **settings)
 
 
 def _pronunciations(word: str) -> Iterable[tuple[str, str]]:
@@ -96,15 +105,15 @@ class Sphinx:
 
     @cached_property
     def _aligner(self) -> Any:
-        return Decoder(**_ALIGNING)
+        return _decoder(**_ALIGNING)
 
     @cached_property
     def _second_aligner(self) -> Any:
-        return Decoder(**_ALIGNING, warp_params="1.08")  # hears a longer vocal tract
+        return _decoder(**_ALIGNING, warp_params="1.08")  # hears a longer vocal tract
 
     @cached_property
     def _recogniser(self) -> Any:
-        return Decoder(**_QUIET)
+        return _decoder(**_RECOGNISING)
 
     def recognise(self, samples: Floats) -> list[str]:
         return _words_heard(self._recogniser, samples)
@@ -112,12 +121,12 @@ class Sphinx:
     def follow(self, samples: Floats, transcript: Sequence[str]) -> list[str]:
         """The words of a long transcript that are spoken in this part of its recording."""
         if transcript is not self._expected:
-            with tempfile.TemporaryDirectory() as folder:
-                model, dictionary = Path(folder, "transcript.lm"), Path(folder, "transcript.dict")
-                model.write_text(_bigrams([*transcript, *transcript[:1]]))
-                entries = (entry for word in sorted(set(transcript)) for entry in _pronunciations(word))
-                dictionary.write_text("".join(f"{name} {phones}\n" for name, phones in entries))
-                self._follower = Decoder(**_FOLLOWING, lm=str(model), dict=str(dictionary))
+            self._follower = _decoder(**_FOLLOWING)
+            _teach(self._follower, sorted(set(transcript)))
+            with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+                Path("transcript.lm").write_text(_bigrams([*transcript, *transcript[:1]]))
+                self._follower.add_lm_file("transcript", "transcript.lm")
+            self._follower.activate_search("transcript")
             self._expected = transcript
         return _words_heard(self._follower, samples)
 

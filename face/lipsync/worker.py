@@ -1,12 +1,14 @@
 """The lip sync process. It reads one JSON request, and answers with a line of JSON a step."""
 
 import contextlib
+import importlib.util
 import json
 import os
 import sys
 from pathlib import Path
 
 from face.lipsync.audio import convert, read_speech
+from face.lipsync.pronounce import NO_MODEL
 from face.lipsync.track import START, pack
 from face.muscles import FaceError
 
@@ -27,6 +29,8 @@ def main() -> None:
             convert(path, partial)
             path = partial.replace(wav)
             _tell(converted=True)
+        if importlib.util.find_spec("pocketsphinx") is None:
+            raise FaceError(f"{request['audio']} cannot be analysed: {NO_MODEL}")
         from face.lipsync.recorded import analyse  # only now, so that the sound can play even if pocketsphinx is broken
 
         for track in analyse(read_speech(path), request["text"], lambda warning: _tell(warning=warning)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from altiverse.archives import read_arrays, write_arrays
 from altiverse.library.bake.keyframes import Baked
-from altiverse_kernels.cache import cache_folder
+from altiverse_kernels.cache import cache_folder, copies
 from altiverse_kernels.sources import fingerprint
 from face.muscles import MUSCLES
 from skeleton.core.humanoid import LANES
@@ -24,8 +24,12 @@ def path_for(rig: Rig) -> Path:
 
 def load(rig: Rig) -> dict[str, Baked]:
     """The bakes stored for a rig, by digest."""
+    return {digest: baked for path in copies(path_for(rig)) for digest, baked in _read(path).items()}
+
+
+def _read(path: Path) -> dict[str, Baked]:
     try:
-        stored = read_arrays(path_for(rig))
+        stored = read_arrays(path)
         digests, counts, flags = (stored[name].tolist() for name in ("digests", "counts", "flags"))
         frames, muscles, lanes = (stored[name] for name in ("frames", "muscles", "lanes"))
         total = sum(counts)
