@@ -22,6 +22,7 @@ from numba.core.registry import CPUDispatcher
 from altiverse.startup import loading
 from altiverse.startup.plan import Call, Plan, cache_of
 from altiverse_kernels.cache import recall
+from altiverse_kernels.processes import take_standard_input
 
 
 def dry_run(rehearsal: str) -> list[Call]:
@@ -67,14 +68,14 @@ def compile_share(calls: list[Call]) -> None:
                         kernel.compile(signature)
 
 
-def _stop_with_game() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _stop_with_game(game: typing.BinaryIO) -> None:
+    os.read(game.fileno(), 1)
     os._exit(1)
 
 
 def main() -> None:
     rehearsal, plan = sys.argv[1:]
-    threading.Thread(target=_stop_with_game, daemon=True).start()
+    threading.Thread(target=_stop_with_game, args=[take_standard_input()], daemon=True).start()
     gc.disable()  # the compiler keeps nearly all that it makes, so collecting is time lost
     calls = dry_run(rehearsal)
     Plan(Path(plan)).write(calls)

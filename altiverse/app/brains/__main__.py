@@ -15,6 +15,7 @@ import msgspec
 from altiverse.app.brains.house import House
 from altiverse.errors import AltiverseError
 from altiverse.net.relay.brains import Note
+from altiverse_kernels.processes import take_standard_input
 
 _FRAME = 1 / 30  # seconds
 
@@ -29,9 +30,10 @@ def main() -> None:
     out = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing that is printed can be taken for a note
     notes: queue.Queue[bytes] = queue.Queue(256)
+    relay = take_standard_input()
 
     def listen() -> None:
-        for line in sys.stdin.buffer:
+        for line in relay:
             notes.put(line)
         notes.put(b"")
 

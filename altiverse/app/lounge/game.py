@@ -42,9 +42,9 @@ def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
         "notify-level-device fatal",
         "print-pipe-types 0",
     ]
-    if not onscreen:
+    if not onscreen and sys.platform == "linux":  # elsewhere there is no such module, and pandagl needs no window
         settings += ["load-display p3headlessgl", "notify-level-egldisplay fatal"]
-    elif not is_software():
+    elif onscreen and not is_software():
         settings += ["framebuffer-multisample 1", "multisamples 4"]
     if not onscreen or not _has_sound_card():
         settings.append("audio-library-name null")
