@@ -211,6 +211,6 @@ def test_draco_gives_the_same_mesh(data, tmp_path):
 def test_draco_without_its_package_says_what_to_install_and_still_gives_clips(data, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "DracoPy", None)
     (path := tmp_path / "a.glb").write_bytes((data / "fbx" / "kenney_draco_by_fbx2gltf.glb").read_bytes())
-    with pytest.raises(AltiverseError, match=r"altiverse\[draco\]"):
+    with pytest.raises(AltiverseError, match=r"pip install DracoPy"):
         load_model(path)
     assert list(load_clips(path)) == ["Take 001"]

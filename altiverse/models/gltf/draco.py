@@ -22,7 +22,7 @@ def decode_draco(packed: bytes) -> dict[int, NDArray[Any]]:
         import DracoPy
     except ImportError:
         raise AltiverseError(
-            'its meshes are compressed with Draco; run `pip install "altiverse[draco]"`, or export it uncompressed'
+            "its meshes are compressed with Draco; run `pip install DracoPy`, or export it uncompressed"
         ) from None
     try:
         mesh = DracoPy.decode(packed)
