@@ -28,6 +28,7 @@ from hfusm.analysis import find_warnings
 from hfusm.definition.conversion import convert
 from hfusm.definition.reader import read_text
 from tests.commands import altiverse
+from tests.models.props import write_flag
 from tests.models.puppets import Puppet
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -50,7 +51,7 @@ def examples(page):
 
 
 def write(pack, place, text):
-    """With a stand-in for any clip that it names."""
+    """With a stand-in for any clip or item's model that it names."""
     path = pack / place
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-8")
@@ -58,6 +59,8 @@ def write(pack, place, text):
         puppet = Puppet()
         puppet.animate([{}, {}], np.array([0.0, 1.5]), animation)
         puppet.save(path.parent / file)
+    for file in re.findall(r"^model: (\w+\.glb)", text, re.MULTILINE) if place.startswith("items/") else ():
+        write_flag(path.parent / file)
 
 
 def assert_clean(pack):
