@@ -13,8 +13,9 @@ from face.muscles import MUSCLES
 from skeleton.authoring.control_rig import ControlRig
 from skeleton.authoring.dials import DIALS
 from skeleton.core.clip import Clip
-from skeleton.core.humanoid import HEAD, LANES, rest_pose
+from skeleton.core.humanoid import HEAD, LANES, LOWER_ARM, rest_pose
 from skeleton.core.rig import Rig, standard_rig
+from skeleton.twist_bones import Twists
 
 _STILL = Clip("still", rest_pose(2), np.ones(LANES, np.float32))
 
@@ -33,12 +34,12 @@ class _Unbaked(ClipBaker):
 
 
 def _dummy() -> Model:
-    """No mesh, a whole face and one strand of hair."""
+    """No mesh, a whole face, a twist joint and one strand of hair."""
     rig, ones = standard_rig(), np.ones(1, np.float32)
     root, down = rig.rest[[HEAD]], np.array([[0, -0.1, 0]], np.float32)
     no_colliders = np.zeros(0, np.int32), np.zeros((0, 7), np.float32), np.zeros((1, 0), np.bool_)
     hair = Springs(np.array([HEAD], np.int32), root, root + down, ones, ones, down, ones, *no_colliders)
-    return Model("dummy", "dummy", rig, (), tuple(MUSCLES), springs=hair)
+    return Model("dummy", "dummy", rig, (), tuple(MUSCLES), springs=hair, twists=Twists.along([(LOWER_ARM[0], 0.5)]))
 
 
 def rehearse() -> None:

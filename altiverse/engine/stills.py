@@ -16,7 +16,7 @@ from altiverse.engine.light.lighting import Lighting, beside_camera
 from altiverse.engine.render.instancing import InstancedModel
 from altiverse.errors import AltiverseError, unknown
 from altiverse.models.model import Appearance, Model
-from skeleton.core.humanoid import BONE_COUNT, Doubles, Floats
+from skeleton.core.humanoid import Doubles, Floats
 
 
 class StillScene:
@@ -109,10 +109,9 @@ def _palette(model: Model, skinning: Floats | None) -> Floats:
             palette[: len(skinning)] = skinning
         except (TypeError, ValueError):
             raise AltiverseError(f"skinning must be an array of up to {model.joint_count} 3 × 4 matrices") from None
-        # Hair and cloth that were not posed go stiffly with what they hang from.
-        for joint in range(len(skinning), model.joint_count):
-            assert model.springs is not None
-            palette[joint] = palette[model.springs.parents[joint - BONE_COUNT]]
+        # Joints that were not posed, such as hair's, go stiffly with what they hang from.
+        for joint, parent in list(enumerate(model.joint_parents))[max(len(skinning), 1) :]:
+            palette[joint] = palette[parent]
     return palette
 
 

@@ -16,8 +16,9 @@ from altiverse.models.gltf.glb_writer import INDICES, VERTICES, GlbWriter, Json
 from altiverse.models.gltf.materials import WRAPS, to_linear
 from altiverse.models.model import Appearance, Material, Model, Primitive, Springs
 from altiverse.models.normalise.reposing import strongest
-from skeleton.core.humanoid import BONE_COUNT, BONES, HIPS, LANES, PARENT, SHIFT, Doubles, Ints, rest_pose
+from skeleton.core.humanoid import BONE_COUNT, BONES, HIPS, LANES, SHIFT, Doubles, Ints, rest_pose
 from skeleton.retarget.matrices import Y, continuous, to_quaternions, transposed, unit
+from skeleton.twist_bones import twist_turn
 
 _WRAP_CODES = {name: code for code, name in WRAPS.items()}
 
@@ -152,10 +153,11 @@ class _Export:
 
     def _skeleton(self, model: Model, scale: float, root: int, prefix: str) -> tuple[list[int], int]:
         places = _pivots(model) * scale
-        parents = [*PARENT, *(model.springs.parents if model.springs else ())]
         joints: list[int] = []
-        for joint, parent in enumerate(parents):
+        for joint, parent in enumerate(model.joint_parents):
             name = BONES[joint] if joint < BONE_COUNT else f"spring{joint - BONE_COUNT}"
+            if joint >= model.first_twist:
+                name = f"{BONES[parent]}Twist{joint - model.first_twist}"
             offset = places[joint] - (places[parent] if parent >= 0 else 0)
             joints.append(self._child(joints[parent] if parent >= 0 else root, prefix + name, offset))
         binds = np.tile(np.eye(4), (len(joints), 1, 1))
@@ -247,7 +249,7 @@ class _Export:
             shape = {"offset": start, "tail": end, "radius": float(capsule[6] * scale)}
             colliders.append({"node": joints[joint], "shape": {"capsule": shape}})
         strands = []
-        for row, node in enumerate(joints[BONE_COUNT:]):
+        for row, node in enumerate(joints[BONE_COUNT : model.first_twist]):
             tail = self._child(node, f"spring{row} end", (springs.tails[row] - places[BONE_COUNT + row]) * scale)
             settings = {
                 "node": node,
@@ -270,6 +272,12 @@ class _Export:
         turns = np.where(poses.any(axis=1, keepdims=True), poses, rest_pose())
         for bone in range(BONE_COUNT):
             self._key(joints[bone], "rotation", continuous(unit(turns[:, :, bone])))
+        if twists := model.twists:
+            for row, node in enumerate(joints[model.first_twist :]):
+                own, next_one = (unit(turns[:, :, bones[row]]).tolist() for bones in (twists.bones, twists.ends))
+                pairs = zip(map(tuple, own), map(tuple, next_one), strict=True)
+                rolls = [twist_turn(twists, row, model.rig.rest, *pair) for pair in pairs]
+                self._key(node, "rotation", continuous(np.array(rolls)))
         self._key(
             joints[HIPS], "translation", (model.rig.rest[HIPS] + poses[:, :3, SHIFT] * model.rig.hip_height) * scale
         )
@@ -303,7 +311,8 @@ def _checked(what: str, values: ArrayLike | None, *shape: int) -> Doubles:
 
 
 def _pivots(model: Model) -> Doubles:
-    return np.vstack([model.rig.rest, *([model.springs.heads] if model.springs else [])]).astype(np.float64)
+    heads = [model.springs.heads] if model.springs else []
+    return np.vstack([model.rig.rest, *heads, model.rig.rest[model.joint_parents[model.first_twist :]]], dtype=float)
 
 
 def _colours(primitive: Primitive, look: Appearance) -> Doubles | None:
@@ -319,6 +328,7 @@ def _colours(primitive: Primitive, look: Appearance) -> Doubles | None:
 def _describe(model: Model, joints: list[int], meshes: dict[int, Primitive]) -> Json:
     """What glTF cannot say about a humanoid, in VRM 1.0's words. The file claims no VRM licence, so it is no VRM."""
     targets = [(node, *entry) for node, primitive in meshes.items() for entry in enumerate(primitive.morphs)]
+    shares = (model.twists.gains[:, 0] + 1).tolist() if model.twists else []
     expressions = {
         name: {
             "morphTargetBinds": [
@@ -337,6 +347,9 @@ def _describe(model: Model, joints: list[int], meshes: dict[int, Primitive]) -> 
         "humanoid": {"humanBones": {bone: {"node": node} for bone, node in zip(BONES, joints, strict=False)}},
         "absent": [bone for bone, present in zip(BONES, model.rig.present, strict=True) if not present],
         "morphs": list(model.morph_names),
+        "twists": [
+            {"node": node, "share": share} for node, share in zip(joints[model.first_twist :], shares, strict=True)
+        ],
         "expressions": {"custom": expressions},
         "lookAt": {"rangeMapHorizontalOuter": {"outputScale": float(model.eye_range)}},
     }

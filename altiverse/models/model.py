@@ -1,7 +1,8 @@
 """A humanoid as the rest of Altiverse sees it, whether loaded from a file or generated.
 
 The mesh stands in the T-pose, in body space (see `skeleton.core.humanoid`). Joints 0 to 54 are the humanoid bones, and
-any further ones are spring joints. Colours are sRGB, from 0 to 1.
+any further ones are spring joints, then twist joints.
+Colours are sRGB, from 0 to 1.
 """
 
 from dataclasses import dataclass, field
@@ -10,8 +11,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from skeleton.core.humanoid import BONE_COUNT, Floats, Ints
+from skeleton.core.humanoid import BONE_COUNT, PARENT, Floats, Ints
 from skeleton.core.rig import Rig
+from skeleton.twist_bones import Twists
 
 Colour = tuple[float, float, float]
 
@@ -106,7 +108,18 @@ class Model:
     springs: Springs | None = None
     eye_range: float = 0.0  # degrees that its eye bones may turn; 0 where morphs move the eyes, or nothing does
     appearance: Appearance = Appearance()  # used unless an avatar has its own
+    twists: Twists | None = None
 
     @property
     def joint_count(self) -> int:
+        return self.first_twist + (len(self.twists.bones) if self.twists else 0)
+
+    @property
+    def first_twist(self) -> int:
         return BONE_COUNT + (len(self.springs.parents) if self.springs else 0)
+
+    @property
+    def joint_parents(self) -> list[int]:
+        """-1 for the hips."""
+        further = (*(self.springs.parents if self.springs else ()), *(self.twists.bones if self.twists else ()))
+        return [int(parent) for parent in (*PARENT, *further)]

@@ -27,6 +27,7 @@ from face.morphs.weights import (
 from face.muscles import MUSCLE, MUSCLES, PAIRS, muscle_indices
 
 SCULPTED = "sculpted."  # before a muscle's name: a morph that was made for the model, and is not its own
+FROM_BONES = "bones."  # likewise: one that moves the flesh of its face bones
 
 _SCULPTED_KIND = "sculpted morphs"
 _OVERRIDES = {"block": morphs.BLOCK, "blend": morphs.BLEND}
@@ -137,7 +138,8 @@ class _Mapper:
             control.group = group
             for signal, gain in terms.items():
                 control.terms[signal] += gain
-            self.kinds["VRM expressions" if control.is_preset else kind] = None
+            own_kind = "face bones" if control.name.startswith(FROM_BONES) else kind
+            self.kinds["VRM expressions" if control.is_preset else own_kind] = None
         if controls and what:
             self.shown_by[what] = tuple(control.name for control in controls)
 

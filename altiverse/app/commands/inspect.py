@@ -63,7 +63,8 @@ def _model_facts(path: Path) -> dict[str, Any]:
         **asdict(report),
         "triangles": sum(len(primitive.triangles) for primitive in model.primitives),
         "draw_calls": len(model.primitives),
-        "spring_joints": model.joint_count - BONE_COUNT,
+        "spring_joints": model.first_twist - BONE_COUNT,
+        "twist_joints": model.joint_count - model.first_twist,
         "morphs": list(model.morph_names),
         "expressions": list(model.presets),
         "face": face.describe(),
@@ -100,6 +101,7 @@ def _model_lines(facts: dict[str, Any]) -> Iterator[str]:
     yield f"In the file: up {facts['up']}, facing {facts['facing']}, arms {facts['arm_angle']:.0f} degrees from level"
     yield f"Triangles: {facts['triangles']:,} in {facts['draw_calls']} draw calls"
     yield f"Spring joints: {facts['spring_joints']}"
+    yield f"Twist joints: {facts['twist_joints']}"
     yield ""
     yield f"{'Bone':<26}{'Joint in the file':<36}Found by"
     for bone, found in facts["bones"].items():

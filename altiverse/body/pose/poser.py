@@ -21,6 +21,7 @@ from skeleton.core.humanoid import BONE, BONE_COUNT, LOWER_ARM, SIDES, UPPER_ARM
 from skeleton.core.maths import ZERO, Y, Z, about, rotate, unit
 from skeleton.core.measurements import ARM, MEASUREMENTS, measure_arm, measure_rig, offsets
 from skeleton.ik.two_bone_arm import AIM, POINT, TOUCH
+from skeleton.twist_bones import skin_twists
 
 _MANNERS = {"touch": TOUCH, "point": POINT, "aim": AIM}
 _A_FRAME, _DRIFT = 0.06, 8.0  # the most seconds, and metres a second
@@ -116,6 +117,8 @@ class Poser:
         places, posture = self._placement(), self._store.posture.arrays
         rest = np.require(model.rig.rest, np.float32, ["C", "W"])
         skin_bones(rows, places, posture.rotations, posture.positions, rest, out, stride)
+        if model.twists:
+            skin_twists(rows, posture.rotations, rest, model.twists, model.first_twist, out, stride)
         if springs := self._springs.get(model):
             springs.write(rows, places, posture.rotations, posture.positions, float(self._store.clock.now), out, stride)
 
@@ -150,6 +153,8 @@ class Poser:
                 self._springs[model] = SpringRunner(model, model.springs)
                 self._skin(_NOBODY, model, np.zeros(0, np.float32), 0)  # compile now, not when it is first drawn
             self._springs[model].add(row)
+        elif model.twists:
+            self._skin(_NOBODY, model, np.zeros(0, np.float32), 0)
         self._store.posture.arrays.pose[row] = _STANDING
         self._finish(np.array([row], np.int32), 0.0)
 

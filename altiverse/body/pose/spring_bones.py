@@ -54,7 +54,7 @@ class SpringRunner:
             collides=np.array(springs.collides, np.bool_, order="C"),
             placed=np.zeros((len(springs.collider_joints), 2, 3)),
         )
-        self._joints = at_rest(0, model.joint_count)
+        self._joints = at_rest(0, model.first_twist)
         self._times = np.zeros(0)  # when each was last drawn
         self._slots = np.zeros(0, np.int32)  # by row
         self._free: list[int] = []

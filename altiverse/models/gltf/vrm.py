@@ -100,11 +100,16 @@ class Vrm(Json):
     look_at: LookAt = default(default_factory=LookAt)
 
 
+class TwistShare(NodeRef):
+    share: float = 1
+
+
 class Exported(Vrm):
     """How `write_glb` describes each avatar, in the file's extras."""
 
     absent: list[str] = []
     morphs: list[str] = []
+    twists: list[TwistShare] = []
     spring_bones: SpringBones = default(default_factory=SpringBones)
 
 
@@ -189,6 +194,7 @@ class Declared:
     exported: bool = False  # already normalised, with nodes even for its `absent` bones
     absent: frozenset[str] = frozenset()
     morphs: list[str] = field(default_factory=list)  # the order in which to number them
+    twists: dict[int, float] = field(default_factory=dict)  # by node: its share of its limb's roll
 
     def presets(self, morphs: dict[tuple[int, int], int]) -> dict[str, Preset]:
         """Given the model's morph for each (mesh, target)."""
@@ -219,6 +225,7 @@ def read_declared(scene: Scene) -> Declared:
         declared = _modern(scene, "Altiverse export", avatars[0], avatars[0].spring_bones)
         declared.exported, declared.absent = len(declared.bones) == len(BONE), frozenset(avatars[0].absent)
         declared.morphs = list(dict.fromkeys(avatars[0].morphs))
+        declared.twists = {twist.node: twist.share for twist in avatars[0].twists if 0 <= twist.node < len(scene.nodes)}
     elif name := next((name for name in ("VRMC_vrm", "VRMC_vrm_animation") if name in root.extensions), None):
         springs = convert(root.extensions.get("VRMC_springBone", {}), SpringBones, "spring data")
         vrm = convert(root.extensions[name], Vrm, "VRM data")

@@ -13,10 +13,12 @@ from altiverse.models.gltf.scene import Scene, too_many_joints
 from altiverse.models.model import Appearance, Model, Springs
 from altiverse.models.motion.animations import clip_names
 from altiverse.models.normalise.armature import Armature, find_armature
+from altiverse.models.normalise.face_bones import BoneFace
 from altiverse.models.normalise.reposing import DROPPED, Flesh, Reposer
 from altiverse.models.normalise.sculpting import sculpted
 from altiverse.models.normalise.surfaces import Surfaces, merged
 from altiverse.models.report import FoundBone, Report
+from face.morphs.mapping import map_face
 from skeleton.core.humanoid import (
     BONE_COUNT,
     BONES,
@@ -35,6 +37,7 @@ from skeleton.core.humanoid import (
 from skeleton.core.rig import Rig
 from skeleton.retarget.matrices import X, degrees_between, size, unit
 from skeleton.retarget.tpose import fit_to_flesh
+from skeleton.twist_bones import Twists
 
 HUMAN_HEIGHTS = (1.0, 2.2)
 USUAL_HEIGHT = 1.7
@@ -55,8 +58,8 @@ def build_model(document: Document) -> tuple[Model, Report]:
         raise AltiverseError("it has no mesh")
     armature = find_armature(scene, pieces)
     reposer = Reposer(armature, pieces)
-    if BONE_COUNT + len(reposer.swinging) > MAX_JOINTS:
-        raise too_many_joints(BONE_COUNT + len(reposer.swinging))
+    if (joint_count := BONE_COUNT + len(reposer.swinging) + len(reposer.twists)) > MAX_JOINTS:
+        raise too_many_joints(joint_count)
     attached = [flesh for piece in pieces if (flesh := reposer.repose(piece))]
     hidden = _hidden(armature, attached)
     drawn = [flesh for flesh in attached if scene.names[flesh.piece.node] not in hidden]
@@ -67,7 +70,7 @@ def build_model(document: Document) -> tuple[Model, Report]:
 
     body = [flesh for flesh in drawn if not _is_held(armature, flesh)] or drawn
     points = np.concatenate([flesh.positions for flesh in body])
-    owners = np.concatenate([flesh.joints[:, 0] for flesh in body]).astype(np.int32)
+    owners = np.concatenate([reposer.owners(flesh) for flesh in body]).astype(np.int32)
     origin, height = _extent(armature, points, owners)
     scale = _scale(armature, height)
     present = armature.t_pose.present
@@ -80,7 +83,12 @@ def build_model(document: Document) -> tuple[Model, Report]:
         raise AltiverseError("some of its bones lie far outside its body; apply all transforms and export it again")
 
     surfaces = Surfaces(document, armature.declared)
-    primitives = merged([surfaces.primitive(flesh, origin, scale) for flesh in drawn])
+    separate = [surfaces.primitive(flesh, origin, scale) for flesh in drawn]
+    presets = armature.declared.presets(surfaces.morphs)
+    adds_morphs = armature.sidecar.overrides.sculpt and not armature.declared.exported
+    if adds_morphs and (face := BoneFace(reposer, drawn, separate, rest)).parts:
+        face.add_morphs(surfaces.morph_names, map_face(list(surfaces.morph_names), presets).shown_by)
+    primitives = merged(separate)
     eyes_turn = bool(present[LEFT_EYE]) and any((primitive.joints == LEFT_EYE).any() for primitive in primitives)
     document.digest.update(repr(armature.sidecar.overrides).encode())
     model = Model(
@@ -89,12 +97,13 @@ def build_model(document: Document) -> tuple[Model, Report]:
         Rig.measure(rest.astype(np.float32), present, points.astype(np.float32), owners),
         primitives,
         tuple(surfaces.morph_names),
-        armature.declared.presets(surfaces.morphs),
+        presets,
         _springs(reposer, origin, scale),
         float(np.clip(armature.declared.eye_range, 0, 45)) if eyes_turn else 0.0,
         Appearance(shapes=tuple(surfaces.shapes.items())),
+        twists=Twists.along(reposer.twists) if reposer.twists else None,
     )
-    if armature.sidecar.overrides.sculpt and not armature.declared.exported:
+    if adds_morphs:
         model = sculpted(model)
     return model, _report(armature, height, scale, sorted(hidden))
 

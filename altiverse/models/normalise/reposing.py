@@ -6,6 +6,7 @@ import numpy as np
 
 from altiverse.models.gltf.meshes import Indices, Piece, apply, blend
 from altiverse.models.normalise.armature import Armature
+from altiverse.models.normalise.twist_joints import TwistJoint, find_twists
 from skeleton.core.humanoid import (
     BONE,
     BONE_COUNT,
@@ -21,6 +22,7 @@ from skeleton.core.humanoid import (
     Doubles,
 )
 from skeleton.retarget.matrices import transposed, turned, unit
+from skeleton.twist_bones import UPPER_LIMBS
 
 DROPPED = -1
 
@@ -42,11 +44,25 @@ class Reposer:
         self.carriers = np.full(len(armature.scene.nodes), DROPPED)  # the model's joint for each node
         self.swinging: list[int] = []  # the node of each spring joint
         self._bones = list(range(BONE_COUNT))  # the humanoid bone from which each of the model's joints hangs
+        self._twisting = find_twists(armature)
         self._assign({node for piece in pieces for node in piece.nodes[piece.slots[piece.weights > 0]].tolist()})
+        self.twists: list[TwistJoint] = []  # they follow the spring joints
+        self._skinners = self.carriers.copy()  # the joint that takes each node's flesh
+        for node, twist in self._twisting.items():
+            if twist.bone not in UPPER_LIMBS or twist.share < 1:
+                if twist not in self.twists:
+                    self.twists.append(twist)
+                    self._bones.append(twist.bone)
+                self._skinners[node] = BONE_COUNT + len(self.swinging) + self.twists.index(twist)
         pose = armature.t_pose
         turns, rest, posed = pose.turns[self._bones], pose.rest[self._bones], pose.posed[self._bones]
         self._to_posed = np.concatenate([turns, (posed - turned(turns, rest))[..., None]], axis=-1)
         self._to_t = np.concatenate([transposed(turns), (rest - turned(transposed(turns), posed))[..., None]], axis=-1)
+
+    def owners(self, flesh: Flesh) -> Indices:
+        """The joint that moves each vertex most. A twist joint counts as its bone."""
+        joints = flesh.joints[:, 0]
+        return np.where(joints >= BONE_COUNT + len(self.swinging), np.take(self._bones, joints), joints)
 
     def place(self, node: int, local: Doubles) -> Doubles:
         """Where a point of a node's own space lies in the T-pose."""
@@ -55,7 +71,7 @@ class Reposer:
 
     def repose(self, piece: Piece) -> Flesh | None:
         """None for scenery, and for other characters."""
-        joints = self.carriers[piece.nodes][piece.slots]
+        joints = self._skinners[piece.nodes][piece.slots]
         weights = np.where(joints == DROPPED, 0, piece.weights)
         if weights.sum() < 0.5 * len(weights):
             return None
@@ -90,6 +106,8 @@ class Reposer:
             inherited = self.carriers[parent] if parent >= 0 else DROPPED
             if node in bones:
                 self.carriers[node] = bones[node]
+            elif node in self._twisting:
+                self.carriers[node] = self._twisting[node].bone
             elif inherited != DROPPED and not (loose[parent] and node in scene.joints):
                 self.carriers[node] = inherited
                 if node in armature.declared.swings and node in above_flesh and node not in above_bones:
@@ -106,6 +124,8 @@ class Reposer:
             if np.linalg.norm(scene.world[node, :3, 3] - scene.world[twin, :3, 3]) < 0.02 * height:
                 self.carriers[node] = self.carriers[twin]
                 armature.world[node] = armature.world[twin]
+                if twin in self._twisting:
+                    self._twisting[node] = self._twisting[twin]
 
     def _nearest_bone(self, point: Doubles) -> int:
         pose, point = self.armature.t_pose, self.armature.mapping.axes @ point

@@ -45,7 +45,7 @@ class Surfaces:
         normals = np.zeros_like(positions) if given is None else turned(cofactors, given.astype(np.float64))
         lengths = np.linalg.norm(normals, axis=1, keepdims=True)
         if (lost := lengths[:, 0] < 1e-30).any():
-            normals[lost], lengths[lost] = _smooth_normals(positions, triangles)[lost], 1
+            normals[lost], lengths[lost] = smooth_normals(positions, triangles)[lost], 1
         colours = piece.attribute(self.document, named.get("COLOR_0"), 3, 4)
         if colours is not None:
             alpha = np.clip(colours[:, 3:], 0, 1) if colours.shape[1] == 4 else np.ones((len(colours), 1))
@@ -119,7 +119,7 @@ def target_names(document: Document, mesh: GltfMesh) -> list[str]:
     return names if all(name and not re.search("accessor|position", name, re.IGNORECASE) for name in names) else []
 
 
-def _smooth_normals(positions: Doubles, triangles: Indices) -> Doubles:
+def smooth_normals(positions: Doubles, triangles: Indices) -> Doubles:
     a, b, c = (positions[triangles[:, corner]] for corner in range(3))
     normals = np.zeros_like(positions)
     np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
