@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from altiverse import checks
+from altiverse.engine.widgets.pen import Picture
 from altiverse.handles.guarded import Check, Guarded
-from ui_mirror.widgets.pen import Picture
 
 _SETTINGS: dict[str, Check] = {"label": checks.of_type(str), "tooltip": checks.of_type(str)}
 _SETTINGS |= {"key": checks.optional(checks.text), "toggle": checks.flag, "on": checks.flag}

@@ -17,20 +17,20 @@ from altiverse.engine import Stage
 from altiverse.engine.anchored import Anchored
 from altiverse.engine.capture.offscreen import CannotDrawNow
 from altiverse.engine.lifetime import Persistent
+from altiverse.engine.widgets.glyphs import GLYPHS
+from altiverse.engine.widgets.layout import Control
+from altiverse.engine.widgets.pen import Picture
 from altiverse.errors import log, unknown
 from ui_mirror.buttons import Button
 from ui_mirror.extras import add_attack_mode, add_teleporter
+from ui_mirror.input import PanelInput
+from ui_mirror.input_filter import input_filter
 from ui_mirror.model.panel_state import CORNERS, KEYS, PanelState
 from ui_mirror.model.profile import FORMAT, PATIENCE, Corner, Profile, ProfileFile, default_path
 from ui_mirror.pages.express import ICON
 from ui_mirror.pages.panel import PAGES
 from ui_mirror.picking import Pick, Question
 from ui_mirror.view import PanelView
-from ui_mirror.widgets.glyphs import GLYPHS
-from ui_mirror.widgets.input import PanelInput
-from ui_mirror.widgets.input_filter import input_filter
-from ui_mirror.widgets.layout import Control
-from ui_mirror.widgets.pen import Picture
 
 _GLANCE = 0.08  # seconds between looks at what the world has changed
 _QUIET = 0.3  # after the player's last act, before anything slow is done: an icon, or saving

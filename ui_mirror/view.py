@@ -5,17 +5,12 @@ from typing import Any
 from ursina import application, camera
 
 from altiverse.engine.capture.portrait import Portrait
+from altiverse.engine.widgets import theme
+from altiverse.engine.widgets.layout import Control, Form, Rect, Scroller
+from altiverse.engine.widgets.sheet import Sheet, place, quad, window_size
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.cards import lay_cards, lay_tooltip
 from ui_mirror.pages.panel import lay_panel
-from ui_mirror.widgets import theme
-from ui_mirror.widgets.layout import Control, Form, Rect, Scroller
-from ui_mirror.widgets.sheet import Sheet, place, quad
-
-
-def window_size() -> tuple[int, int]:
-    width, height = application.base.win.size
-    return max(width, 1), max(height, 1)
 
 
 class PanelView:

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from altiverse.app.studio import overlays, panels
-from altiverse.app.studio.paint import StudioSheet
 from altiverse.app.studio.session import StudioSession
 from altiverse.app.studio.subjects import packs_to_watch
+from altiverse.engine.widgets.layout import Box, Column, Form
+from altiverse.engine.widgets.pen import ControlState, Pen
 from altiverse.library.packs import BUILT_IN
 from tests.commands import altiverse
 from tests.windows import Display, Game
@@ -53,14 +54,14 @@ def test_clicks_and_saves_in_a_real_window(tmp_path, program):
         game.place(0, 0, (960, 540))
 
         def spot(name, share=0.5):
-            left, top, right, bottom = game.wait_until(f"{name!r} in studio.controls and studio.controls[{name!r}].box")
+            left, top, right, bottom = game.wait_until(f"{name!r} in studio.controls and studio.controls[{name!r}][1]")
             return left + (right - left) * share, (top + bottom) / 2
 
         def red_pixels():
             banner = np.asarray(game.screenshot())[:60, 270:720]
-            return int((banner == overlays.ALARM).all(axis=-1).sum())
+            return int((banner == overlays.ALARM[:3]).all(axis=-1).sum())
 
-        game.wait_until("studio.pictures['drivers'][0][0] < 960")
+        game.wait_until("0 < studio.sheets['drivers'].corner[0] < 960")
         game.drag(spot("input heat", 0.1), spot("input heat", 0.8))
         game.click(*spot("send bang"))
         game.click(*spot("state hot"))
@@ -73,7 +74,7 @@ def test_clicks_and_saves_in_a_real_window(tmp_path, program):
         assert red_pixels() == 0
 
         path.write_text(MOOD.replace("is high", "is hihg"))
-        game.wait_until("'problems' in studio.pictures")
+        game.wait_until("bool(studio.sheets['problems'].form.controls)")
         assert red_pixels() > 5000
         assert game.ask("ada.muscles['cheekPuff']") > 0.7
 
@@ -156,10 +157,12 @@ def test_every_built_in_subject_can_be_painted_with_its_controls():
         for subject in [file for file in subjects if file.kind == "moods"] + subjects[15::20]:
             session.show(subject)
             play(session, 0.2)
-            left, right = StudioSheet((0, 0), (330, 4000), 1), StudioSheet((0, 0), (300, 2000), 1)
-            panels.paint_subject(left, session, view)
-            panels.paint_drivers(right, session)
-            names = {control.name for control in left.controls + right.controls}
+            form = Form(1, {})
+            for lay in (panels.lay_subject, panels.lay_drivers):
+                lay(form, Column(Box(0, 0, 300, 0)), session, view)
+            for control in form.controls:
+                control.paint(Pen((300, 20), 1, ControlState()), *control.args)
+            names = {control.name for control in form.controls}
             wanted = {"level", f"show {subject.kind}/{subject.name}"}
             if script := session.program:
                 wanted |= {f"input {name}" for name in script.machine.inputs.keys() - {"level"}}

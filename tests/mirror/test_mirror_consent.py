@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ui_mirror.widgets import theme
+from altiverse.engine.widgets import theme
 
 
 @pytest.mark.parametrize(("dock", "collapsed"), [("top_right", False), ("bottom_left", False), ("bottom_right", True)])

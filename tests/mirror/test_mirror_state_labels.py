@@ -1,9 +1,9 @@
 from unittest import mock
 
+from altiverse.engine.widgets.layout import Box, Column
 from altiverse.library.library import Library
 from tests.worlds import write_pack
 from ui_mirror.pages.character import _behaviours
-from ui_mirror.widgets.layout import Box, Column
 
 
 def test_a_states_label_and_description_are_what_players_read(tmp_path):

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from altiverse.avatar import Avatar
 from altiverse.engine.stage import Stage
+from altiverse.engine.widgets.pen import Picture
 from altiverse.library.library import Library
 from altiverse.library.schema.actions import as_weights
-from ui_mirror.widgets.pen import Picture
 
 _ZOOM = 1.4
 _CROWN = 0.25  # this much more is drawn above the icon and cut off, to put the features in its middle

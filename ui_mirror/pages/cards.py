@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Column, Form
+from altiverse.engine.widgets.pen import lines_of
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.effects import effect_summary, source_of, through
 from ui_mirror.pages.panel import lay_chat
-from ui_mirror.widgets import painters, theme
-from ui_mirror.widgets.layout import Box, Column, Form
-from ui_mirror.widgets.pen import lines_of
 
 if TYPE_CHECKING:
     from altiverse import Effect

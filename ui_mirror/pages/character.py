@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.library.catalogue import CUE_PREFIX
 from altiverse.library.schema.channels import CUES
 from ui_mirror.model.panel_state import PanelState
-from ui_mirror.widgets import painters, theme
-from ui_mirror.widgets.layout import Box, Column, Form
 
 _ROW = 24
 _INDENT = 10

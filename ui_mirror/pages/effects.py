@@ -4,11 +4,11 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.library.machines import IDLE
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.model.profile import Answer
-from ui_mirror.widgets import painters, theme
-from ui_mirror.widgets.layout import Box, Column, Form
 
 if TYPE_CHECKING:
     from altiverse import Effect

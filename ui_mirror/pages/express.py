@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Column, Form
+from altiverse.engine.widgets.theme import GAP
 from altiverse.library.machines import IDLE
 from ui_mirror.model.mood_choice import Duration
 from ui_mirror.model.panel_state import PanelState
-from ui_mirror.widgets import painters, theme
-from ui_mirror.widgets.layout import Box, Column, Form
-from ui_mirror.widgets.theme import GAP
 
 ICON = 41  # points across a mood's face
 _TILE, _CHIP, _BAR = ICON + 18, 24, 24

@@ -7,11 +7,11 @@ from functools import cache, partial
 import msgspec
 from msgspec import inspect
 
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.figure.look import SWATCHES, Look, random_look
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.character import words
-from ui_mirror.widgets import painters, theme
-from ui_mirror.widgets.layout import Box, Column, Form
 
 _HEADINGS = {"frame": "Body", "jaw": "Face", "hair": "Hair and glasses", "outfit": "Clothes"}  # by their first field
 _LABELS = {"tshirt": "T-shirt", "eye_colour": "Eye colour", "lipstick_colour": "Shade", "hair": "Style"}

@@ -3,15 +3,15 @@
 from functools import partial
 from typing import NamedTuple
 
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Column, Form, Rect
+from altiverse.engine.widgets.theme import GAP, PAD, ROW, WIDTH
 from ui_mirror.model.chat_line import LONGEST
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.character import character_page
 from ui_mirror.pages.effects import effects_page
 from ui_mirror.pages.express import express_page
 from ui_mirror.pages.look import look_page
-from ui_mirror.widgets import painters, theme
-from ui_mirror.widgets.layout import Box, Column, Form, Rect
-from ui_mirror.widgets.theme import GAP, PAD, ROW, WIDTH
 
 PAGES = {
     "express": ("Express", express_page, "Moods and gestures."),

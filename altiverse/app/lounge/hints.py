@@ -1,17 +1,18 @@
 """The keys along the bottom of the window, and what they would do here and now."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from PIL import Image
-from ursina import Entity, application, camera
+from ursina import Entity, camera
 
 from altiverse.engine.input.controller import KEYS, PlayerController
-from altiverse.engine.ui.captions import Card, pixel_layer
-from altiverse.engine.ui.lettering import on_plate, plate, text_image
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Form
+from altiverse.engine.widgets.pen import Pen
+from altiverse.engine.widgets.sheet import Sheet, window_size
 
 Pairs = Sequence[tuple[str, str]]
-_MARGIN = 12
+_MARGIN = 12  # pixels
+_PAD, _CAP = 6, 18  # points
 
 
 class KeyHints(Entity):
@@ -21,45 +22,37 @@ class KeyHints(Entity):
         super().__init__(eternal=True)
         self.span = (0.0, 1.0)
         self._controller, self._keys = controller, (*KEYS, *more_keys)
-        self._layer = pixel_layer(camera.ui, "hints")
-        self._layer.set_bin("background", 1)
-        self._cards: dict[str, tuple[object, Card | None]] = {}
+        self._sheets = Sheet(camera.ui, -1), Sheet(camera.ui, -1)
+        self._shown: object = None
 
     def update(self) -> None:
-        window = (max(application.base.win.size[0], 1), max(application.base.win.size[1], 1))
-        size = max(11, round(window[1] / 60))
-        self._layer.set_scale(1 / window[1])
-        self._show("keys", self._keys, size, window, _MARGIN)
         offers = [(key.upper(), offer.label) for key, offer in self._controller.offers.items()]
-        self._show("offers", offers, round(size * 1.35), window, max(window[1] / 6, 90))
+        if self._shown != (shown := (offers, window := window_size(), self.span)):
+            self._shown, scale = shown, max(11, round(window[1] / 60)) / theme.BODY
+            self._show(self._sheets[0], self._keys, scale, _MARGIN)
+            self._show(self._sheets[1], offers, scale * 1.35, max(window[1] // 6, 90))
 
-    def _show(self, name: str, pairs: Pairs, size: int, window: tuple[int, int], above: float) -> None:
-        before, card = self._cards.get(name, (None, None))
-        if before == (pairs, window, self.span):
-            return
-        if card is not None:
-            card.node.remove_node()
-        free = window[0] * (self.span[1] - self.span[0])
-        card = Card(self._layer, _strip(pairs, size, free - 2 * _MARGIN)) if pairs else None
-        if card is not None:
-            card.place((window[0] * (sum(self.span) - 1) - card.size[0]) / 2, above - window[1] / 2, window)
-        self._cards[name] = ((pairs, window, self.span), card)
+    def _show(self, sheet: Sheet, pairs: Pairs, scale: float, above: int) -> None:
+        """Key caps, each with its meaning, in as many rows as it takes."""
+        form, window = Form(scale, {}), window_size()
+        widest = max((window[0] * (self.span[1] - self.span[0]) - 2 * _MARGIN) / scale - _PAD, 100)
+        box, width = Box(_PAD, _PAD, 0, _CAP), 0.0
+        for key, meaning in pairs:
+            across = min(form.measure(key, theme.SMALL) + form.measure(meaning) + 4.5 * _PAD, widest - _PAD)
+            fits = box.right + across <= widest
+            box = Box(box.right, box.y, across, _CAP) if fits else Box(_PAD, box.bottom + _PAD, across, _CAP)
+            form.draw(box, _paint_hint, key, meaning)
+            width = max(width, box.right)
+        if pairs:
+            form.ground(Box(0, 0, width, box.bottom + _PAD), painters.plate, (24, 18, 22, 175))
+            form.solid.clear()  # clicks go through to the room
+        size = form.pixels(Box(0, 0, width, box.bottom + _PAD))[2:]
+        sheet.lay(form, size, (round((window[0] * sum(self.span) - size[0]) / 2), window[1] - above - size[1]), window)
+        sheet.paint()
 
 
-def _strip(pairs: Pairs, size: int, widest: float) -> Image.Image:
-    """Key caps, each with its meaning, in as many rows as it takes."""
-    pad, x, row = size // 2, 0, 0
-    placed: list[tuple[Any, int, int]] = []
-    for key, meaning in pairs:
-        cap = on_plate(text_image(key, size - 1, (40, 32, 30), bold=True), (250, 240, 220), (pad, 1), size / 3)
-        words = text_image(meaning, size, (255, 247, 232), width=max(widest - cap.width - 3 * pad, size), max_lines=1)
-        if x and x + cap.width + words.width + 3 * pad > widest:
-            x, row = 0, row + 1
-        placed += [(cap, x, row), (words, x + cap.width + pad // 2 + 1, row)]
-        x += cap.width + words.width + pad // 2 + size
-    pitch = max(image.height for image, _, _ in placed) + pad
-    width = max(left + image.width for image, left, _ in placed) + 3 * pad
-    strip = plate((width, pitch * (row + 1) + pad), (24, 18, 22, 175), size * 0.7)
-    for image, left, line in placed:
-        strip.alpha_composite(image, (pad + left, (pad + pitch - image.height) // 2 + line * pitch))
-    return strip
+def _paint_hint(pen: Pen, key: str, meaning: str) -> None:
+    cap = pen.measure(key, theme.SMALL) + 2 * _PAD
+    pen.fill((250, 240, 220, 255), (0, 0, cap, pen.h), 4)
+    pen.text(key, cap / 2, pen.h / 2, theme.ON_ACCENT, theme.SMALL, 0.5, bold=True)
+    pen.text(meaning, cap + _PAD, pen.h / 2, width=pen.w - cap - _PAD)

@@ -5,20 +5,20 @@ import time
 from typing import Any
 
 import numpy as np
-from PIL import Image
 from ursina import Entity, application, camera, color, window
 
 from altiverse.app.lounge.game import open_app
 from altiverse.app.studio import overlays, panels
-from altiverse.app.studio.paint import PANEL, WELL, StudioControl, StudioSheet
 from altiverse.app.studio.session import StudioSession
 from altiverse.engine.capture.floor import BACKDROP, add_floor
 from altiverse.engine.capture.framing import subject_of
 from altiverse.engine.capture.key_light import KeyLight
 from altiverse.engine.light.lighting import beside_camera
 from altiverse.engine.stage import Stage
-from altiverse.engine.ui.captions import Card, pixel_layer
-from altiverse.engine.ui.lettering import on_plate, text_image
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.layout import Box, Control, Form, Rect, Scroller
+from altiverse.engine.widgets.pen import ControlState
+from altiverse.engine.widgets.sheet import Sheet, window_size
 
 SIZE = (1280, 720)
 _LEFT, _RIGHT, _GAP = 330.0, 300.0, 12.0  # points
@@ -39,30 +39,24 @@ class Studio(Entity):
     def __init__(self, session: StudioSession) -> None:
         super().__init__(eternal=True, ignore_paused=True)
         self.session, self.view = session, panels.ViewState()
-        self.controls: dict[str, StudioControl] = {}
-        self.pictures: dict[str, tuple[tuple[int, int], Image.Image]] = {}  # what is on screen, with its top left
+        self.sheets = {name: Sheet(camera.ui, 1) for name in ("subject", "why", "drivers", "transport", "problems")}
+        self.controls: dict[str, tuple[Control, Rect]] = {}  # by name, each with its place in the window
         self._stage = Stage(session.world, detail=4.0)
         self._stage.after_step.append(self._aim)
         self._key = KeyLight(self._stage, self._stage.lighting, 1024)
         self._floor = add_floor(self._stage.lit, marks=True)
-        self._layer = pixel_layer(camera.ui, "studio")
-        self._layer.set_bin("background", 1)
-        self._cards: dict[str, Card] = {}
-        self._dragged: StudioControl | None = None
+        self._scrollers: dict[str, Scroller] = {}
+        self._dragged = ""  # a control's name
         self._orbiting: float | None = None  # where the mouse last was
         self._painted = self._reloaded = -math.inf
         self._reloads, self._subject = 0, ""
         self._shot: Any = None  # the camera's offset from the avatar's feet, and the height that it spans
 
     @property
-    def _size(self) -> tuple[int, int]:
-        width, height = application.base.win.size
-        return max(width, 1), max(height, 1)
-
-    @property
     def _points(self) -> float:
         """Pixels in a point."""
-        return max(min(self._size[0] / SIZE[0], self._size[1] / SIZE[1]), 0.5)
+        width, height = window_size()
+        return max(min(width / SIZE[0], height / SIZE[1]), 0.5)
 
     @property
     def _pointer(self) -> tuple[float, float]:
@@ -74,7 +68,7 @@ class Studio(Entity):
         session.update()
         application.paused, application.time_scale = view.paused, view.speed
         if self._dragged:
-            self._dragged.press(self._pointer[0])
+            self._drag()
         elif self._orbiting is not None:
             view.bearing += (self._pointer[0] - self._orbiting) * 0.4 / self._points
             self._orbiting = self._pointer[0]
@@ -88,23 +82,23 @@ class Studio(Entity):
             self._paint()
 
     def input(self, key: str) -> None:
-        x, y = self._pointer
-        under = next((name for name, picture in self.pictures.items() if _covers(*picture, x, y)), None)
+        sheet = self._sheet_under_pointer
         if key == "left mouse down":
             self._paint()  # the files may have been reloaded since the controls were laid out
-            if control := self._control_at(x, y):
-                control.press(x)
-                self._dragged = control if control.slides else None
-            elif under is None:
-                self._orbiting = x
+            control = sheet and sheet.control_at(self._pointer)
+            self._dragged = control.name if control and control.drag else ""
+            self._orbiting = None if sheet else self._pointer[0]
+            self._drag()
+            if control and control.press:
+                control.press()
         elif key == "left mouse up":
-            if self._dragged:
-                self._dragged.press(x)
-            self._dragged = self._orbiting = None
+            self._drag()
+            self._dragged, self._orbiting = "", None
         elif key in ("scroll up", "scroll down"):
             turn = 1 if key == "scroll down" else -1
-            if under in ("subject", "drivers"):
-                self.view.scroll[under] = max(self.view.scroll.get(under, 0.0) + 60 * turn, 0.0)
+            if sheet and sheet.form.scrollers:
+                scroller = sheet.form.scrollers[0]
+                scroller.go_to(scroller.offset + turn * scroller.notch)
             else:
                 self.view.zoom = min(max(self.view.zoom * 0.9**turn, 0.4), 3.0)
         elif key == "space":
@@ -113,58 +107,52 @@ class Studio(Entity):
             self.session.restart()
         self._painted = -math.inf
 
-    def _control_at(self, x: float, y: float) -> StudioControl | None:
-        return next((control for control in self.controls.values() if control.holds(x, y)), None)
+    @property
+    def _sheet_under_pointer(self) -> Sheet | None:
+        return next((sheet for sheet in self.sheets.values() if sheet.covers(self._pointer)), None)
+
+    def _drag(self) -> None:
+        if self._dragged in self.controls:
+            (control, (left, top, right, bottom)), (x, y) = self.controls[self._dragged], self._pointer
+            if control.drag:
+                control.drag((x - left) / (right - left), (y - top) / (bottom - top))
+
+    def _lay_out(self) -> None:
+        session, view, scale = self.session, self.view, self._points
+        width, height = (pixels / scale for pixels in window_size())
+        forms = {name: Form(scale, self._scrollers) for name in self.sheets}
+        why = overlays.lay_why(forms["why"], _LEFT, height / 2, session, view)
+        free = Box(_LEFT, 0, max(width - _LEFT - _RIGHT, 100), height).inset(_GAP, _GAP)
+        bar = overlays.TRANSPORT
+        boxes = {
+            "subject": Box(0, 0, _LEFT, height - why),
+            "why": Box(0, height - why, _LEFT, why),
+            "drivers": Box(width - _RIGHT, 0, _RIGHT, height),
+            "transport": bar._replace(x=free.x + (free.w - bar.w) / 2, y=free.bottom - bar.h),
+            "problems": free._replace(h=overlays.lay_problems(forms["problems"], free.w, session)),
+        }
+        overlays.lay_transport(forms["transport"], session, view, time.monotonic() - self._reloaded < 1.5)
+        for name, lay in (("subject", panels.lay_subject), ("drivers", panels.lay_drivers)):
+            forms[name].ground(whole := boxes[name]._replace(x=0), painters.plate, theme.PANEL, 0)
+            with forms[name].scroll(name, whole.inset(16, _GAP)) as column:
+                lay(forms[name], column, session, view)
+        for name, sheet in self.sheets.items():
+            left, top, right, bottom = forms[name].pixels(boxes[name])
+            sheet.lay(forms[name], (right - left, bottom - top), (left, top), window_size())
+        self.controls = {
+            c.name: (c, s.in_window(c.rect)) for s in self.sheets.values() for c in s.form.controls if c.name
+        }
 
     def _paint(self) -> None:
-        session, view, (width, height), scale = self.session, self.view, self._size, self._points
-        left, right, gap = (round(points * scale) for points in (_LEFT, _RIGHT, _GAP))
-        hovered = self._dragged or self._control_at(*self._pointer)
-        sheets: list[StudioSheet] = []
-
-        def sheet(x: int, y: int, across: int, down: int, panel: str = "", fill: Any = PANEL) -> StudioSheet:
-            name, scroll = hovered.name if hovered else "", view.scroll.get(panel, 0.0)
-            sheets.append(StudioSheet((x, y), (across, down), scale, name, scroll, fill))
-            return sheets[-1]
-
-        reason = overlays.paint_why(StudioSheet((0, 0), (left, height // 2), scale, fill=WELL), session, view)
-        above = height - (reason.height if reason else 0)
-        self._show("why", (0, above), reason)
-        panels.paint_subject(sheet(0, 0, left, above, "subject"), session, view)
-        panels.paint_drivers(sheet(width - right, 0, right, height, "drivers"), session)
-        for name, panel in zip(("subject", "drivers"), sheets, strict=True):
-            view.scroll[name] = min(view.scroll.get(name, 0.0), panel.finish())
-            self._show(name, panel.corner, panel.image)
-
-        free, middle = width - left - right - 2 * gap, (left + width - right) // 2
-        across, down = (round(points * scale) for points in overlays.BAR_SIZE)
-        bar = sheet(middle - across // 2, height - down - gap, across, down)
-        self._show("transport", bar.corner, overlays.paint_transport(bar, session, view))
-        banner = sheet(left + gap, gap, free, height // 2, fill=overlays.ALARM if session.errors else PANEL)
-        self._show("problems", banner.corner, overlays.paint_problems(banner, session))
-        line = overlays.status(session, view, time.monotonic() - self._reloaded < 1.5)
-        words = on_plate(text_image(line, round(12 * scale), WELL, across, 1), (255, 255, 255, 150), (gap, 2), gap)
-        self._show("status", (bar.corner[0], bar.corner[1] - words.height - gap // 2), words)
-        self.controls = {control.name: control for painted in sheets for control in painted.controls}
-        self._layer.set_scale(1 / height)
-
-    def _show(self, name: str, corner: tuple[int, int], image: Image.Image | None) -> None:
-        before = self.pictures.pop(name, (None, None))[1]
-        if before is not None and before != image:
-            self._cards.pop(name).node.remove_node()
-        if image is None:
-            return
-        if name not in self._cards:
-            self._cards[name] = Card(self._layer, image.convert("RGBA"))
-        width, height = self._size
-        self._cards[name].place(
-            corner[0] - width / 2 - width % 2 / 2, height // 2 - corner[1] - image.height, self._size
-        )
-        self.pictures[name] = corner, image
+        self._lay_out()
+        under = self._sheet_under_pointer
+        hovered = under.control_at(self._pointer) if under and not self._dragged else None
+        for sheet in self.sheets.values():
+            sheet.paint(lambda control: ControlState(control is hovered, "" != control.name == self._dragged))
 
     def _aim(self, _: float) -> None:
         """The camera keeps up with a walk exactly, and eases to everything else, paused or not."""
-        session, view, (width, height) = self.session, self.view, self._size
+        session, view, (width, height) = self.session, self.view, window_size()
         feet = np.array(session.avatar.position)
         centre, span = subject_of(session.world, session.avatar.row, view.framing)
         if view.framing == "body" and session.partner and math.dist(session.partner.position, feet) < 3:
@@ -187,7 +175,3 @@ class Studio(Entity):
         lens.set_near_far(distance / 5, distance + 60)
         self._key.aim(beside_camera(camera, self._stage), centre, max(span, 1.0) * 0.75)
         self._floor.set_pos(round(feet[0]), 0, round(feet[2]))
-
-
-def _covers(corner: tuple[int, int], image: Image.Image, x: float, y: float) -> bool:
-    return 0 <= x - corner[0] < image.width and 0 <= y - corner[1] < image.height

@@ -1,4 +1,4 @@
-"""The Mirror's colours and measures. Lengths are in points: a pixel each in a window 720 high."""
+"""The widgets' colours and measures. Lengths are in points: a pixel each in a window 720 high."""
 
 import colorsys
 import zlib

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageDraw
 
 from altiverse.engine.ui.lettering import text_image, text_width, wrap
-from ui_mirror.widgets import theme
-from ui_mirror.widgets.glyphs import glyph_mask
-from ui_mirror.widgets.theme import Colour
+from altiverse.engine.widgets import theme
+from altiverse.engine.widgets.glyphs import glyph_mask
+from altiverse.engine.widgets.theme import Colour
 
 Area = tuple[float, float, float, float]  # left, top, width, height
 _FINE = 4
@@ -53,6 +53,7 @@ def measure(text: str, size: float, scale: float) -> float:
     return text_width(text, letter_size(size, scale)) / scale
 
 
+@lru_cache(maxsize=1024)
 def lines_of(text: str, size: float, scale: float, width: float, most: int) -> tuple[str, ...]:
     return tuple(wrap(text, letter_size(size, scale), width * scale, most))
 

@@ -2,15 +2,15 @@
 
 from PIL import ImageColor
 
-from ui_mirror.widgets import theme
-from ui_mirror.widgets.pen import Pen, Picture
-from ui_mirror.widgets.theme import ACCENT, BODY, DIM, FAINT, ON_ACCENT, RADIUS, SMALL, TEXT, Colour, faded
+from altiverse.engine.widgets import theme
+from altiverse.engine.widgets.pen import Pen, Picture
+from altiverse.engine.widgets.theme import ACCENT, BODY, DIM, FAINT, ON_ACCENT, RADIUS, SMALL, TEXT, Colour, faded
 
 KNOB = 7  # a slider's value runs between points this far in from its ends
 LINE = 17
 
 
-def _wash(pen: Pen, resting: Colour | None = theme.RESTING, radius: float = RADIUS) -> None:
+def wash(pen: Pen, resting: Colour | None = theme.RESTING, radius: float = RADIUS) -> None:
     if colour := theme.PRESSED if pen.state.pressed else theme.HOVERED if pen.state.hovered else resting:
         pen.fill(colour, radius=radius)
 
@@ -37,20 +37,22 @@ def card(pen: Pen, edge: Colour = theme.EDGE) -> None:
     pen.outline(edge, radius=10)
 
 
-def plate(pen: Pen, colour: Colour = theme.RESTING) -> None:
-    pen.fill(colour)
+def plate(pen: Pen, colour: Colour = theme.RESTING, radius: float = RADIUS) -> None:
+    pen.fill(colour, radius=radius)
 
 
 def label(pen: Pen, text: str, colour: Colour = TEXT, size: float = BODY, align: float = 0, bold: bool = False) -> None:
     pen.text(text, 1 + (pen.w - 2) * align, pen.h / 2, colour, size, align, bold=bold)
 
 
-def paragraph(pen: Pen, lines: tuple[str, ...], colour: Colour = DIM) -> None:
+def paragraph(pen: Pen, lines: tuple[str, ...], colour: Colour = DIM, bold: bool = False) -> None:
     for index, line in enumerate(lines):
-        pen.text(line, 1, LINE * (index + 0.5), colour, width=pen.w + 2)
+        pen.text(line, 1, LINE * (index + 0.5), colour, width=pen.w + 2, bold=bold)
 
 
-def heading(pen: Pen, text: str) -> None:
+def heading(pen: Pen, text: str, note: str = "") -> None:
+    if note:
+        pen.text(note, pen.w - 1, pen.h / 2, FAINT, SMALL, 1)
     pen.text(text.upper(), 1, pen.h / 2, DIM, SMALL - 1, bold=True)
 
 
@@ -72,7 +74,7 @@ def _caption(pen: Pen, text: str, icon: str | Picture | None, colour: Colour, si
 
 
 def button(pen: Pen, text: str, on: bool = False, icon: str | Picture | None = None, key: str = "") -> None:
-    _wash(pen)
+    wash(pen)
     if on:
         _chosen(pen)
     colour = ACCENT if on else TEXT
@@ -87,7 +89,7 @@ def button(pen: Pen, text: str, on: bool = False, icon: str | Picture | None = N
 
 
 def gesture(pen: Pen, text: str, playing: bool, key: str) -> None:
-    _wash(pen)
+    wash(pen)
     if playing:
         _chosen(pen)
     pen.text(text, 7, pen.h / 2, ACCENT if playing else TEXT, SMALL, width=pen.w - (25 if key else 10))
@@ -99,20 +101,20 @@ def gesture(pen: Pen, text: str, playing: bool, key: str) -> None:
 
 def glass_button(pen: Pen, icon: str) -> None:
     pen.fill(theme.GLASS)
-    _wash(pen, None)
+    wash(pen, None)
     pen.glyph(icon, TEXT, pen.w / 2, pen.h / 2, 16)
     _ring(pen)
 
 
 def bare_button(pen: Pen, icon: str | None) -> None:
-    _wash(pen, None, 9)
+    wash(pen, None, 9)
     if icon:
         pen.glyph(icon, TEXT if pen.state.hovered else DIM, pen.w / 2, pen.h / 2, 14)
     _ring(pen, 9)
 
 
 def tab(pen: Pen, text: str, on: bool, dot: bool) -> None:
-    _wash(pen, None)
+    wash(pen, None)
     pen.text(text, pen.w / 2, pen.h / 2 - 1, TEXT if on or pen.state.hovered else DIM, align=0.5, bold=on)
     if on:
         pen.fill(ACCENT, (8, pen.h - 2, pen.w - 16, 2), 1)
@@ -122,13 +124,13 @@ def tab(pen: Pen, text: str, on: bool, dot: bool) -> None:
 
 
 def segment(pen: Pen, text: str, on: bool) -> None:
-    _wash(pen, (255, 255, 255, 34) if on else None, RADIUS - 1)
+    wash(pen, (255, 255, 255, 34) if on else None, RADIUS - 1)
     pen.text(text, pen.w / 2, pen.h / 2, ACCENT if on else TEXT if pen.state.hovered else DIM, SMALL, 0.5)
     _ring(pen, RADIUS - 1)
 
 
 def mood(pen: Pen, text: str, face: Picture | None, tint: Colour, on: bool) -> None:
-    _wash(pen, None, 9)
+    wash(pen, None, 9)
     if on:
         _chosen(pen, 9)
     side = pen.h - 18
@@ -172,7 +174,7 @@ def swatch(pen: Pen, colour: str, on: bool) -> None:
 
 
 def drawer(pen: Pen, text: str, note: str, opened: bool) -> None:
-    _wash(pen)
+    wash(pen)
     pen.glyph("down" if opened else "right", DIM, 13, pen.h / 2, 13)
     pen.text(text, 25, pen.h / 2, width=pen.w - 110, bold=opened)
     pen.text(note, pen.w - 9, pen.h / 2, ACCENT, SMALL, 1)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from panda3d.core import CardMaker, SamplerState, TransparencyAttrib
 from PIL import Image
-from ursina import Entity, destroy
+from ursina import Entity, application, destroy
 
 from altiverse.engine.render import gpu
-from ui_mirror.widgets.layout import Control, Form, Painter, Rect, Scroller, holds, overlap
-from ui_mirror.widgets.pen import ControlState, Pen
+from altiverse.engine.widgets.layout import Control, Form, Painter, Rect, Scroller, holds, overlap
+from altiverse.engine.widgets.pen import ControlState, Pen
 
 _MOST_PATCHES = 12  # more changes than this are painted as one
 _LARGEST_KEPT = 40_000  # pixels
@@ -36,9 +36,14 @@ def _paint(paint: Painter, args: tuple[Hashable, ...], state: ControlState, size
 _small, _large = lru_cache(maxsize=768)(_paint), lru_cache(maxsize=12)(_paint)
 
 
+def window_size() -> tuple[int, int]:
+    width, height = application.base.win.size
+    return max(width, 1), max(height, 1)
+
+
 def quad(parent: Any, order: int) -> Any:
     """A unit square that is drawn over the game's own interface, but under its cursor."""
-    maker = CardMaker("mirror")
+    maker = CardMaker("widgets")
     maker.set_frame(0, 1, 0, 1)
     node = parent.attach_new_node(maker.generate())
     node.set_bin("fixed", order - 10)
@@ -93,7 +98,7 @@ class Sheet:
     def _shield(self, window: tuple[int, int]) -> None:
         """Colliders, so that Ursina's mouse hovers over nothing behind the sheet."""
         while len(self._shields) < len(self.form.solid):
-            self._shields.append(Entity(parent=self._parent, name="mirror", eternal=True, collider="box"))
+            self._shields.append(Entity(parent=self._parent, name="widgets", eternal=True, collider="box"))
         for index, shield in enumerate(self._shields):
             if shield.enabled != (index < len(self.form.solid)):
                 shield.enabled = not shield.enabled

@@ -1,13 +1,13 @@
 """A Form is a list of controls, made afresh whenever something changes. They are plain records, and cost no Entity."""
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from ui_mirror.widgets import painters, theme
-from ui_mirror.widgets.pen import lines_of, measure
+from altiverse.engine.widgets import painters, theme
+from altiverse.engine.widgets.pen import lines_of, measure
 
 Action = Callable[[], object]
 Painter = Callable[..., None]
@@ -147,13 +147,31 @@ class Form:
         self.controls.append(Control(name, self.pixels(box), paint, args, tip, press))
         return self.controls[-1]
 
-    def heading(self, column: Column, text: str) -> None:
+    def heading(self, column: Column, text: str, note: str = "") -> None:
         column.y += 6 * (column.y > column.box.y)
-        self.draw(column.row(20, 2), painters.heading, text)
+        self.draw(column.row(20, 2), painters.heading, text, note)
 
-    def paragraph(self, column: Column, text: str, colour: theme.Colour = theme.DIM, most: int = 6) -> None:
+    def paragraph(
+        self, column: Column, text: str, colour: theme.Colour = theme.DIM, most: int = 6, bold: bool = False
+    ) -> None:
         lines = lines_of(text, theme.BODY, self.scale, column.box.w - 2, most)
-        self.draw(column.row(len(lines) * painters.LINE), painters.paragraph, lines, colour)
+        self.draw(column.row(len(lines) * painters.LINE), painters.paragraph, lines, colour, bold)
+
+    def buttons(self, column: Column, entries: Iterable[tuple[str, str, Action, bool]]) -> None:
+        """In as many rows as they take. An entry is a name, a label, an action, and whether it is on."""
+        row = column.row()
+        for name, text, press, on in entries:
+            width = min(self.measure(text) + 18, column.box.w)
+            box, row = (row if width <= row.w else column.row()).split(width, None)
+            self.add(name, box, painters.button, text, on, press=press)
+
+    def track(
+        self, name: str, box: Box, share: float, move: Callable[[float], object], live: bool = True, origin: float = 0
+    ) -> Control:
+        """A slider that deals in shares of its length, from 0 to 1."""
+        control, dead = self.add(name, box, painters.slider, min(max(share, 0), 1), origin, live), painters.KNOB / box.w
+        control.drag = lambda across, _: move(min(max((across - dead) / (1 - 2 * dead), 0), 1))
+        return control
 
     def slider(
         self,
@@ -172,10 +190,9 @@ class Form:
             if (wanted := round(min(max(round(wanted / notch) * notch, low), high), 4)) != value:
                 change(wanted)
 
-        share = min(max((value - low) / (high - low), 0), 1)
-        control = self.add(name, box, painters.slider, share, 0.5 * (low == -high), live, tip=tip)
-        dead = painters.KNOB / box.w
-        control.drag = lambda across, _: settle(low + (high - low) * (across - dead) / (1 - 2 * dead))
+        share, origin = (value - low) / (high - low), 0.5 * (low == -high)
+        control = self.track(name, box, share, lambda to: settle(low + (high - low) * to), live, origin)
+        control.tip = tip
         control.step = lambda way: settle(value + way * notch * max(round((high - low) / notch / 20), 1))
 
     def segments(

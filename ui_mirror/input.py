@@ -9,15 +9,15 @@ from typing import Any
 from ursina import TextField, application, mouse, scene, window
 
 from altiverse.engine.lifetime import is_gone
+from altiverse.engine.widgets.layout import Action, Control, Rect
+from altiverse.engine.widgets.pen import ControlState
 from altiverse.errors import AltiverseError, log
+from ui_mirror.input_filter import input_filter, pointer
 from ui_mirror.model.chat_line import read_clipboard
 from ui_mirror.model.gestures import SLOTS
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.picking import pick_at
 from ui_mirror.view import PanelView
-from ui_mirror.widgets.input_filter import input_filter, pointer
-from ui_mirror.widgets.layout import Action, Control, Rect
-from ui_mirror.widgets.pen import ControlState
 
 _ARROWS = {"left arrow": (-1, 0), "right arrow": (1, 0), "up arrow": (0, -1), "down arrow": (0, 1)}
 _TIP_DELAY = 0.5  # seconds
