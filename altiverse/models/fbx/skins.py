@@ -83,6 +83,14 @@ class Skins:
         return self.glb.add("skins", {"joints": sorted(binds), "inverseBindMatrices": matrices})
 
 
+def _nearest(points: Doubles, among: Doubles) -> Indices:
+    """Not SciPy's KDTree, which would add 100 MB to every shipped game. A huge search is thinned, to stay quick."""
+    stride = 1 + len(points) * len(among) // 200_000_000
+    among = among[::stride]
+    halves, blocks = (among * among).sum(axis=1) / 2, np.array_split(points, 1 + len(points) * len(among) // 2_000_000)
+    return np.concatenate([(halves - block @ among.T).argmin(axis=1) for block in blocks]) * stride
+
+
 def _influences(points: Doubles, rows: Indices, slots: Indices, weights: Doubles) -> tuple[Indices, Doubles]:
     order = np.lexsort((-weights, rows))
     rows, slots, weights = rows[order], slots[order], weights[order]
@@ -91,9 +99,7 @@ def _influences(points: Doubles, rows: Indices, slots: Indices, weights: Doubles
     all_slots, all_weights = np.zeros(shape, np.int64), np.zeros(shape)
     all_slots[rows[kept], ranks[kept]], all_weights[rows[kept], ranks[kept]] = slots[kept], weights[kept]
     if (loose := all_weights[:, 0] == 0).any():  # missed by the painter: they would stay behind
-        from scipy.spatial import KDTree
-
         tied = np.flatnonzero(~loose)
-        nearest = tied[KDTree(points[tied]).query(points[loose])[1]]
+        nearest = tied[_nearest(points[loose], points[tied])]
         all_slots[loose], all_weights[loose] = all_slots[nearest], all_weights[nearest]
     return all_slots, all_weights / all_weights.sum(axis=1, keepdims=True)

@@ -79,11 +79,6 @@ class Relay:
         self._timer: asyncio.TimerHandle | None = None
         self._hurried = self._stopping = False
         self._log_limit = Bucket(5, 100)
-        self.metrics.clients.set_function(lambda: len(self._sessions))
-        self.metrics.brains.set_function(lambda: len(self._brains))
-        self.metrics.spaces.set_function(lambda: len(self.rooms))
-        self.metrics.residents.set_function(lambda: sum(len(room.residents) for room in self.rooms.values()))
-        self.metrics.peers.set_function(lambda: len(self._cluster.urls) if self._cluster else 0)
 
     async def start(self) -> None:
         settings, tls = self.settings, _tls(self.settings)
@@ -158,12 +153,24 @@ class Relay:
             return None
         path = request.path.partition("?")[0]
         if path == "/metrics":
-            return socket.respond(HTTPStatus.OK, self.metrics.text())
+            return socket.respond(*self._show_metrics())
         if path not in ("/health", "/healthz"):
             return socket.respond(HTTPStatus.NOT_FOUND, "This is an Altiverse relay. See /health and /metrics.\n")
         if self._cluster and not self._cluster.connected:
             return socket.respond(HTTPStatus.SERVICE_UNAVAILABLE, "NATS is out of reach\n")
         return socket.respond(HTTPStatus.OK, "ok\n")
+
+    def _show_metrics(self) -> tuple[HTTPStatus, str]:
+        try:
+            return HTTPStatus.OK, self.metrics.text(
+                clients=len(self._sessions),
+                brains=len(self._brains),
+                spaces=len(self.rooms),
+                residents=sum(len(room.residents) for room in self.rooms.values()),
+                peers=len(self._cluster.urls) if self._cluster else 0,
+            )
+        except ImportError:
+            return HTTPStatus.NOT_FOUND, "A relay inside a shipped game has no metrics.\n"
 
     async def _converse(self, socket: ServerConnection) -> None:
         self._sockets += 1
@@ -253,7 +260,7 @@ class Relay:
         await closing
 
     def _report(self, socket: ServerConnection, rule: str, reason: str) -> None:
-        self.metrics.refused.labels(rule).inc()
+        self.metrics.refused[rule] += 1
         if self._log_limit.left(now := time.monotonic()) >= 1:
             self._log_limit.spend(1, now)
             log.warning("refused %s: %s", peer_of(socket), reason)
@@ -294,8 +301,8 @@ class Relay:
                 self._cut(session, "stalled", str(stall))
             if viewer.waiting:
                 self._wake()
-        self.metrics.sent.inc(sent)
-        self.metrics.ticks.observe(time.monotonic() - now)
+        self.metrics.sent += sent
+        self.metrics.count_tick(time.monotonic() - now)
 
     def _cut(self, session: Session, rule: str, reason: str) -> None:
         if not session.socket.transport.is_closing():

@@ -158,7 +158,7 @@ class Session:
         return 40, 0.0
 
     def _drop(self, dropped: Dropped, now: float) -> None:
-        self._metrics.refused.labels(dropped.rule).inc()
+        self._metrics.refused[dropped.rule] += 1
         if now - self._logged.get(dropped.rule, -60.0) >= 10:
             self._logged[dropped.rule] = now
             log.warning("dropped a message from %s: %s", self, dropped)

@@ -7,6 +7,7 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from altiverse.errors import AltiverseError
@@ -15,6 +16,7 @@ from altiverse.models.fbx.objects import FbxFile
 from altiverse.models.fbx.pictures import Pictures
 from altiverse.models.fbx.records import read_records
 from altiverse.models.fbx.shading import Shading
+from altiverse.models.fbx.skins import _nearest
 from altiverse.models.files import Budget
 from altiverse.models.gltf.glb_writer import GlbWriter
 from altiverse.models.gltf.meshes import apply, read_pieces
@@ -436,3 +438,8 @@ def test_damaged_fbx(tmp_path):
         survivors += loads_soundly(path)
         path.unlink()
     assert 0.3 * rounds < survivors < 0.95 * rounds
+
+
+def test_an_unpainted_vertex_finds_the_nearest_painted_one():
+    points, among = np.split(np.random.default_rng(0).normal(size=(4000, 3)), [1500])
+    assert (_nearest(points, among) == KDTree(among).query(points)[1]).all()
