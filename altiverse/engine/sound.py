@@ -1,6 +1,8 @@
 """Plays the avatars' recordings, and has each mouth follow its sound's own clock."""
 
 import math
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +18,11 @@ if TYPE_CHECKING:
 _TOLERANCE = 0.025  # seconds: a sound card reports its clock in steps of about this
 _LATE = 0.25  # a recording that has run for longer than this is entered part-way
 _BLOCK, _AHEAD = 0.5, 3.0  # seconds decoded at a time, and kept ready against a long frame
+
+
+def has_sound_card() -> bool:
+    """Without one, Linux's sound libraries fill the console with complaints."""
+    return sys.platform != "linux" or Path("/dev/snd").exists() or "PULSE_SERVER" in os.environ
 
 
 class _PlayingSound:

@@ -2,10 +2,8 @@
 
 import contextlib
 import io
-import os
 import sys
 from importlib.metadata import entry_points
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from panda3d.core import AntialiasAttrib, loadPrcFileData
@@ -17,6 +15,7 @@ from altiverse.app.lounge.hints import KeyHints
 from altiverse.avatar import Avatar
 from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.input.controller import PlayerController
+from altiverse.engine.sound import has_sound_card
 from altiverse.engine.stage import Stage
 from altiverse.errors import AltiverseError, log
 from altiverse.world import World
@@ -46,7 +45,7 @@ def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
         settings += ["load-display p3headlessgl", "notify-level-egldisplay fatal"]
     elif onscreen and not is_software():
         settings += ["framebuffer-multisample 1", "multisamples 4"]
-    if not onscreen or not _has_sound_card():
+    if not onscreen or not has_sound_card():
         settings.append("audio-library-name null")
     loadPrcFileData("", "\n".join(settings))
     application.print_info = False
@@ -67,11 +66,6 @@ def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
     window.update_aspect_ratio()
     scene.set_antialias(AntialiasAttrib.M_multisample)
     return app
-
-
-def _has_sound_card() -> bool:
-    """Without one, Linux's sound libraries fill the console with complaints."""
-    return sys.platform != "linux" or Path("/dev/snd").exists() or "PULSE_SERVER" in os.environ
 
 
 def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
