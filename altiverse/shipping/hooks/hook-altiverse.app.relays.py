@@ -1,0 +1,1 @@
+hiddenimports = ["altiverse.app.brains.__main__"]
