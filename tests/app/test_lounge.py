@@ -186,12 +186,12 @@ def test_a_large_window_on_few_cores_leaves_out_what_a_panel_covers(display, tmp
     with Game(["altiverse", "--size", "640x400"], display, settings) as game:
         game.place(0, 0)
         game.ask("import gc; gc.unfreeze()")
-        game.ask("thrift = next(it for it in gc.get_objects() if type(it).__name__ == 'Thrift')")
+        game.ask("quality = next(it for it in gc.get_objects() if type(it).__name__ == 'AdaptiveQuality')")
         game.ask("application.paused = True; camera.ui.hide()")
-        edge = round(game.ask("thrift.span[1]") * 640)
+        edge = round(game.ask("quality.span[1]") * 640)
         pictures = []
         for pixels in (640 * 400, 1000, 640 * 400):
-            game.ask(f"thrift.affordable_pixels = {pixels}")
+            game.ask(f"quality.affordable_pixels = {pixels}")
             pictures.append(np.asarray(game.screenshot(), int))
         whole, saving, again = pictures
         assert saving[:, edge + 1 :].max() < 20 < whole[:, edge + 1 :].mean()

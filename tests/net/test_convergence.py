@@ -17,9 +17,9 @@ MOODS = ("happy", "sad", "angry", "fear")
 
 @pytest.fixture
 def url(host, monkeypatch):
-    for name in ("net.room.GRACE", "net.protocol.GRACE"):
+    for name in ("net.relay.room.GRACE", "net.protocol.messages.GRACE"):
         monkeypatch.setattr(f"altiverse.{name}", GRACE)
-    for name in ("replication.downlink._LONGEST_CUT", "mind.placement._OWNER_WAIT"):
+    for name in ("replication.downlink._LONGEST_CUT", "mind.items.placement._OWNER_WAIT"):
         monkeypatch.setattr(f"altiverse.{name}", 2 * GRACE)
     return host().url
 

@@ -234,8 +234,8 @@ def test_nothing_is_compiled_loaded_or_baked_in_mid_game(data):
 def test_every_kernel_in_the_source_is_rehearsed_with_one_signature():
     script = """
 from altiverse.startup.worker import dry_run
-for rehearsal in ("altiverse.warmup", "altiverse.actors.steering.warmup"):
-    print(*(kernel.__name__ for kernel, _ in dry_run(rehearsal)))
+calls = {call for rehearsal in ("altiverse.warmup", "altiverse.actors.steering.warmup") for call in dry_run(rehearsal)}
+print(*(kernel.__name__ for kernel, _ in calls))
 """
     sources = [path for name in PACKAGES for path in (ROOT / name).rglob("*.py")]
     defined = [name for path in sources for name in re.findall(r"(?m)^@kernel\ndef (\w+)", path.read_text("utf-8"))]

@@ -10,8 +10,9 @@ from numba.core import event
 from altiverse import World
 from altiverse.library.bake.baker import ClipBaker
 from altiverse.startup import loading
-from altiverse.startup.plan import Plan, kernels
+from altiverse.startup.plan import Plan
 from altiverse.startup.worker import dry_run
+from altiverse_kernels.jit import KERNELS
 
 
 def rigs_and_motion(world, data):
@@ -86,7 +87,7 @@ def play(world, ada, visitors, clip, data):
 
 
 def signatures():
-    return {f"{kernel.__name__}{signature}" for kernel in kernels() for signature in kernel.signatures}
+    return {f"{kernel.__name__}{signature}" for kernel in KERNELS for signature in kernel.signatures}
 
 
 def main(data):
@@ -96,7 +97,7 @@ def main(data):
     with World() as world:
         ada = world.spawn("Ada")
         world.step(1 / 60)
-        ready, unready = signatures(), [kernel.__name__ for kernel in kernels() if not kernel.signatures]
+        ready, unready = signatures(), [kernel.__name__ for kernel in KERNELS if not kernel.signatures]
         with event.install_recorder("numba:compile") as compiles:
             models, clip = rigs_and_motion(world, data)
             bakes, bake = [], ClipBaker._bake

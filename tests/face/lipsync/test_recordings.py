@@ -93,7 +93,7 @@ def test_a_synthetic_voice_is_aligned_to_a_transcript_with_digits_and_capitals(s
 def test_a_games_unguarded_script_is_not_run_again_by_the_analysis(take, tmp_path):
     (tmp_path / "game.py").write_text(
         "import pathlib, sys\n"
-        "from face import analysis\n"
+        "from face.lipsync import analysis\n"
         "with open('starts', 'a') as file: file.write('x')\n"
         "analysis.cache_folder = pathlib.Path.cwd\n"
         "job = analysis.Analysis(pathlib.Path(sys.argv[1]), sys.argv[2], convert=False)\n"

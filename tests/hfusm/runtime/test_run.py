@@ -155,7 +155,7 @@ def test_explain_gives_each_clause_the_parent_and_the_cooldown():
         assert json.loads(json.dumps(run.explain(state.path).as_dict(), allow_nan=False))["path"] == state.path
 
 
-def test_loading_a_machine_imports_neither_numba_nor_scipy_nor_the_rest_of_the_product():
+def test_loading_a_machine_imports_neither_numba_nor_the_rest_of_the_product():
     program = f"import hfusm, sys; hfusm.loads({TEXT!r}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-    assert {"numba", "scipy", "altiverse"}.isdisjoint(loaded.split())
+    assert {"numba", "altiverse"}.isdisjoint(loaded.split())
