@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ursina import TextField, application, mouse, scene, window
+from ursina import application, mouse, window
 
-from altiverse.engine.lifetime import is_gone
+from altiverse.engine.input.controller import text_field_has_focus
 from altiverse.engine.widgets.layout import Action, Control, Rect
 from altiverse.engine.widgets.pen import ControlState
 from altiverse.errors import AltiverseError, log
@@ -76,7 +76,7 @@ class PanelInput:
         if self.model.chat.active:
             self._do(partial(self._type, key, repeated))
             return not key.startswith("gamepad")
-        if self.model.stage.keyboard_owner is not None or _game_is_typing():
+        if self.model.stage.keyboard_owner is not None or text_field_has_focus():
             return False
         return self._navigate(key, repeated) or (not repeated and (self._hot_key(key) or self._offer(key)))
 
@@ -310,8 +310,3 @@ def _lock_mouse(locked: bool) -> None:
     window.set_size(actual.get_size())
     # A first-person controller turns with the mouse whether it is locked or not, unless it is switched off too.
     mouse.locked = mouse.enabled = locked
-
-
-def _game_is_typing() -> bool:
-    fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not is_gone(entity))
-    return any(field.active and field.enabled and not field.has_disabled_ancestor() for field in fields)

@@ -17,12 +17,12 @@ from hfusm.problems import Problem
 _KINDS = ("moods", "gestures")
 
 
-class Found(NamedTuple):
+class FoundMachine(NamedTuple):
     program: Program
     packs: list[Path]  # what a World needs to run it
 
 
-def find_machine(wanted: str, content: Sequence[Path]) -> Found:
+def find_machine(wanted: str, content: Sequence[Path]) -> FoundMachine:
     path, packs = Path(wanted), list(content)
     if path.suffix.lower() in SUFFIXES or (path.suffix and path.is_file()):
         return _from_file(path, packs)
@@ -30,7 +30,7 @@ def find_machine(wanted: str, content: Sequence[Path]) -> Found:
     prefix, _, name = normalised(wanted).rpartition("/")
     for kind in [prefix] if prefix in _KINDS else () if prefix else _KINDS:
         if name in catalogue.sources[kind]:
-            return Found(_program(catalogue, kind, name), packs)
+            return FoundMachine(_program(catalogue, kind, name), packs)
     if path.is_dir():
         raise AltiverseError(f"{path} is a folder: name one mood's file, or a mood and --content {path}")
     raise unknown("mood", wanted, [*catalogue.moods, *catalogue.compounds])
@@ -48,7 +48,7 @@ def terms_in_use(machine: Machine, variable: Variable) -> list[str]:
     return [term for term, shape in variable.terms.items() if term in named or shape != sense.get(term)]
 
 
-def _from_file(path: Path, content: list[Path]) -> Found:
+def _from_file(path: Path, content: list[Path]) -> FoundMachine:
     if not path.is_file():
         raise AltiverseError(f"{path}: there is no such file")
     kind, name, packs = kind_of(path), normalised(path.stem), content + packs_for(path)
@@ -62,7 +62,7 @@ def _from_file(path: Path, content: list[Path]) -> Found:
         if load_catalogue(find_files([BUILT_IN, *content, path])).problems.error_count == 0:
             log.warning("%s has errors, so %s is loaded alone", catalogue.problems.errors[0].mark.file, path)
             packs = [*content, path]
-    return Found(_program(_sound(packs), kind, name), packs)
+    return FoundMachine(_program(_sound(packs), kind, name), packs)
 
 
 def _sound(packs: list[Path]) -> Catalogue:

@@ -24,12 +24,12 @@ _FRAME = 6  # round the portrait
 _CHAT = 30
 
 
-class Laid(NamedTuple):
+class PanelLayout(NamedTuple):
     size: tuple[int, int]
     portrait: Rect
 
 
-def lay_panel(form: Form, model: PanelState, tallest: float) -> Laid:
+def lay_panel(form: Form, model: PanelState, tallest: float) -> PanelLayout:
     if model.profile.collapsed:
         return _folded(form, model)
     whole = Box(0, 0, WIDTH, min(theme.HEIGHT, tallest))
@@ -50,17 +50,17 @@ def lay_panel(form: Form, model: PanelState, tallest: float) -> Laid:
     if rows:
         _buttons(form, model, tools)
     lay_chat(form, model, chat)
-    return Laid(form.pixels(whole)[2:], form.pixels(glass))
+    return PanelLayout(form.pixels(whole)[2:], form.pixels(glass))
 
 
-def _folded(form: Form, model: PanelState) -> Laid:
+def _folded(form: Form, model: PanelState) -> PanelLayout:
     whole = Box(0, 0, _FOLDED, _FOLDED)
     glass = whole.inset(_FRAME, _FRAME)
     form.ground(whole, painters.panel, form.pixels(glass))
     form.add(
         "fold", glass, painters.bare_button, None, tip=_keyed("Open the Mirror", model.cap("fold")), press=model.fold
     )
-    return Laid(form.pixels(whole)[2:], form.pixels(glass))
+    return PanelLayout(form.pixels(whole)[2:], form.pixels(glass))
 
 
 def _keyed(title: str, key: str) -> str:

@@ -10,7 +10,7 @@ from altiverse.actors.roles import ROLES, Company
 from altiverse.actors.routine import TICK, Routine, Steps
 from altiverse.actors.scenery import Thing, is_gone, name_of
 from altiverse.actors.scripts.lines import Cue, Line, Phrase, Script
-from altiverse.actors.scripts.referents import Finder, Suits
+from altiverse.actors.scripts.referents import ReferentFinder, Suits
 from altiverse.actors.scripts.verbs import manners, travel
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, call_safely, log
@@ -70,7 +70,7 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         self.beats: list[Beat] = []
         self.problems: list[str] = []
         self._on_beat, self._on_problem = on_beat, on_problem or (lambda problem: log.warning("%s", problem))
-        self._world, self._finder = company.world, Finder(company)
+        self._world, self._finder = company.world, ReferentFinder(company)
         self._start = self._world.time
         self._actions: list[_Action] = []
         self._upcoming: list[Line] = []

@@ -25,7 +25,7 @@ NEAR = 2.5  # metres from a thing's edge within which another is "by" it
 _REMEMBERED = 12
 
 
-class Finder:
+class ReferentFinder:
     """It remembers what has been referred to, for "it" and for "the chair" said a second time."""
 
     def __init__(self, company: Company) -> None:

@@ -14,7 +14,7 @@ from altiverse.actors.scripts.reading.english import PARTICLES, PREPOSITIONS
 from altiverse.actors.scripts.reading.people import People
 from altiverse.actors.scripts.reading.phrases import PhraseReader, Unreadable
 from altiverse.actors.scripts.reading.tokens import Cursor, tokenise
-from altiverse.actors.scripts.referents import Finder, Suits
+from altiverse.actors.scripts.referents import ReferentFinder, Suits
 from altiverse.actors.talking.listener import Listener
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
@@ -35,7 +35,7 @@ class Servant(Listener, checked={"orders": checks.of_type(dict)}):
         landmarks = checks.several("landmarks", landmarks, Landmark)
         super().__init__(world, avatar, earshot)
         self._company = Company(world, landmarks)
-        self._scenery, self._finder = self._company.scenery, Finder(self._company)
+        self._scenery, self._finder = self._company.scenery, ReferentFinder(self._company)
         self._name = re.compile(rf"(?<!\w){re.escape(avatar.name)}(?!\w)", re.IGNORECASE)
         self._on_errand = False
         self.orders: dict[str, Order] = {

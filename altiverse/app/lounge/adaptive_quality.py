@@ -1,7 +1,5 @@
 """For software renderers: leaves out what is least missed, when the window is too large for the processor."""
 
-import os
-
 from panda3d.core import RenderState, ScissorAttrib
 from ursina import application
 
@@ -9,16 +7,12 @@ from altiverse.engine.capture.key_light import KeyLight
 from altiverse.engine.looking_glass import LookingGlass
 from altiverse.engine.render.passes import SHADOW_CAMERAS
 from altiverse.engine.stage import Stage
+from altiverse.startup.compiling import usable_cores
 
 _PIXELS_A_CORE = 200_000  # about what one core paints 20 times a second, with all else that a frame takes
 _FEWEST_CORES = 2  # in windows smaller than these can fill, there is little to save
 _DETAIL = 0.63  # of the Stage's
 _SHADOW_FRAMES = 6  # the items' shadows are drawn once in this many
-
-
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class AdaptiveQuality:
@@ -29,7 +23,7 @@ class AdaptiveQuality:
     """
 
     def __init__(self, stage: Stage, key: KeyLight, glass: LookingGlass) -> None:
-        self.affordable_pixels = _PIXELS_A_CORE * max(_cores(), _FEWEST_CORES)
+        self.affordable_pixels = _PIXELS_A_CORE * max(usable_cores(), _FEWEST_CORES)
         self.span = (0.0, 1.0)  # the shares of the window's width between which no panel covers it
         self._stage, self._key, self._glass = stage, key, glass
         self._frames = 0  # since it began to save

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from altiverse.app.machines import Found
+from altiverse.app.machines import FoundMachine
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import GesturePlayed, Spoke
 from altiverse.library.machines import Program
@@ -44,7 +44,7 @@ class TrialPlan(NamedTuple):
 
 
 @dataclass
-class Inquiry:
+class StateHistory:
     """What became of a state that was asked about."""
 
     last: Explanation | None = None
@@ -71,7 +71,7 @@ class Trace:
         self.lines: list[tuple[float, str]] = []
         self.moods: dict[str, float] = {}  # at the end
         self.failure = ""  # why a compound gesture gave up
-        self.inquiries = {_path(program, state): Inquiry() for state in plan.why}
+        self.inquiries = {_path(program, state): StateHistory() for state in plan.why}
         self._counted = np.zeros(len(machine.states), np.int64)
         self._run: Run | None = None
         self._weights = [max(part.weight for part in rule.conclusions) for rule in machine.rules]
@@ -96,7 +96,7 @@ class Trace:
             inquiry.reasons[_gist(inquiry.last)] += 1
 
 
-def run(found: Found, plan: TrialPlan) -> Trace:
+def run(found: FoundMachine, plan: TrialPlan) -> Trace:
     from altiverse.world import World
 
     program = found.program

@@ -110,9 +110,7 @@ class PlayerController(Persistent):
     @property
     def typing(self) -> bool:
         """Whether the keys belong to the interface."""
-        fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not is_gone(entity))
-        focused = any(field.active and field.enabled and not field.has_disabled_ancestor() for field in fields)
-        return focused or self.stage.keyboard_owner is not None
+        return text_field_has_focus() or self.stage.keyboard_owner is not None
 
     def update(self) -> None:
         if self.closed or self.avatar.removed:
@@ -261,3 +259,8 @@ class PlayerController(Persistent):
     def _away(self, lift: Any) -> Doubles:
         yaw, pitch = math.radians(self.yaw), math.radians(self.pitch + lift)
         return np.array([-math.sin(yaw) * math.cos(pitch), math.sin(pitch), -math.cos(yaw) * math.cos(pitch)])
+
+
+def text_field_has_focus() -> bool:
+    fields = (entity for entity in scene.entities if isinstance(entity, TextField) and not is_gone(entity))
+    return any(field.active and field.enabled and not field.has_disabled_ancestor() for field in fields)

@@ -75,7 +75,6 @@ class Client:
         self.status: Status = "connecting"
         self.error: str | None = None  # why it is not connected
         self.latency: float | None = None  # seconds there and back
-        self.bytes_sent = self.bytes_received = 0  # with WebSocket framing
         self._key = secrets.token_bytes(16)
         self.name = protocol.client_of(self._key)
         self._token, self._packs = token or "", packs
@@ -191,7 +190,6 @@ class Client:
         wall = time.monotonic()
         if isinstance(frame, str):
             raise _Final("this is not an Altiverse relay")
-        self.bytes_received += len(frame) + (2 if len(frame) < 126 else 4)
         messages = unpack(DOWNWARD, frame)
         for message in messages:
             if isinstance(message, Welcome):
@@ -220,7 +218,6 @@ class Client:
         if (socket := self._socket) is None or line != self._line:
             return
         for frame in frames:
-            self.bytes_sent += len(frame) + (6 if len(frame) < 126 else 8)
             broadcast([socket], frame)  # the one way to write without waiting
         if socket.transport.get_write_buffer_size() > _MOST_UNSENT:
             socket.transport.abort()
