@@ -51,7 +51,7 @@ _PATH_SMOOTHING = 0.25  # seconds: sway quicker than this stays in the pose, and
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class SourceMotion:
     """Along the body's axes, in the skeleton's own unit. Entries for bones that are not `mapped` are ignored."""
 
     t_pose: TPose
@@ -73,7 +73,7 @@ class AuthoredChoices:
     exact: bool = False  # take all of this at its word
 
 
-def retarget(name: str, motion: Motion, staged: AuthoredChoices | None = None) -> Clip:
+def retarget(name: str, motion: SourceMotion, staged: AuthoredChoices | None = None) -> Clip:
     """Without `staged`, the floor, the heading and the path are read from the motion, as a capture needs."""
     rotations = _world_rotations(motion)
     heading = _start_heading(rotations[0, HIPS])
@@ -132,7 +132,7 @@ def _clearance(frames: Floats, rig: Rig) -> Floats:
     return np.asarray(heights.min(axis=1) / rig.hip_height, np.float32)
 
 
-def _leg_lift(rotations: Doubles, motion: Motion) -> Doubles:
+def _leg_lift(rotations: Doubles, motion: SourceMotion) -> Doubles:
     """How much nearer to the hips the lower sole is than in the T-pose, in hip heights."""
     rest, at = motion.t_pose.rest, motion.positions
     lifts = []
@@ -143,7 +143,7 @@ def _leg_lift(rotations: Doubles, motion: Motion) -> Doubles:
     return np.asarray((np.min(lifts, axis=0) - at[:, HIPS, 1] + rest[HIPS, 1]) / motion.hip_height)
 
 
-def _world_rotations(motion: Motion) -> Doubles:
+def _world_rotations(motion: SourceMotion) -> Doubles:
     rotations = motion.turns @ motion.t_pose.turns
     rest, at = motion.t_pose.rest, motion.positions
     # Limbs aim at their next joint, which holds even with twist bones, stretch, or a foot on an IK handle.
@@ -164,7 +164,7 @@ def _start_heading(hips: Doubles) -> float:
     return float(np.arctan2(hips[0, 2], hips[2, 2]))
 
 
-def _flatten_feet(rotations: Doubles, motion: Motion) -> None:
+def _flatten_feet(rotations: Doubles, motion: SourceMotion) -> None:
     """A capture's feet are rarely flat in its zero pose. They are when a standing performer's ankle is lowest."""
     rest = motion.t_pose.rest
     for foot, toes in zip(FOOT, TOES, strict=True):
@@ -217,7 +217,7 @@ def _split_path(shift: Doubles, frames: Floats, fps: float, roam: float, centred
     return shift - path, path
 
 
-def _mask(motion: Motion) -> Floats:
+def _mask(motion: SourceMotion) -> Floats:
     spoken = motion.keyed & motion.mapped
     if spoken[list(UPPER_LEG)].any() and spoken[list(UPPER_ARM)].any():
         spoken = spoken | _BODY  # a whole-body clip, from which an optimiser may have dropped the still bones

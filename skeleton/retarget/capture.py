@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skeleton.core.humanoid import BONE, BONE_COUNT, BONES, FOOT, HAND, HEAD, HIPS, SIDES, UPPER_LEG, Doubles
-from skeleton.retarget import Motion
+from skeleton.retarget import SourceMotion
 from skeleton.retarget.bone_mapping import ARM, LEG, Mapping, map_bones
 from skeleton.retarget.joint_tree import Tree
 from skeleton.retarget.matrices import (
@@ -35,7 +35,7 @@ class Capture:
     calibration: Doubles | None = None  # (joints, 3, 3) a T-pose that came with it
 
 
-def capture_motion(capture: Capture, declared: Mapping | None = None, forward: Doubles | None = None) -> Motion:
+def capture_motion(capture: Capture, declared: Mapping | None = None, forward: Doubles | None = None) -> SourceMotion:
     rotations, positions = _place(capture.parents, capture.rotations, capture.offsets)
     tree, mapping, reference, neutral = _reference(capture, declared, forward)
     hinges = {} if neutral else _hinges(mapping, reference, rotations, positions)
@@ -55,7 +55,7 @@ def capture_motion(capture: Capture, declared: Mapping | None = None, forward: D
     for side in SIDES:
         fingers = [BONE[bone] for bone in mapping.joints if bone.startswith(side) and BONE[bone] > HAND[1]]
         keyed[fingers] = stirs[fingers].sum() > 2
-    return Motion(t_pose, upright @ turns, positions @ upright.T, t_pose.present, keyed, hip_height, capture.fps)
+    return SourceMotion(t_pose, upright @ turns, positions @ upright.T, t_pose.present, keyed, hip_height, capture.fps)
 
 
 def _place(parents: list[int], rotations: Doubles, offsets: Doubles) -> tuple[Doubles, Doubles]:

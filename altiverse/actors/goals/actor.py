@@ -11,7 +11,7 @@ from altiverse import checks
 from altiverse.actors.goals.binding import check_binding
 from altiverse.actors.goals.doing import perform
 from altiverse.actors.goals.network import Network, load_network
-from altiverse.actors.goals.perception import SENSES, Facts, Perception, Signal
+from altiverse.actors.goals.perception import SENSES, Facts, Signal, Signals
 from altiverse.actors.goals.prudence import worthwhile
 from altiverse.actors.goals.schema import Receptor
 from altiverse.actors.goals.selection import Selector
@@ -76,7 +76,7 @@ class GoalActor(
         self._rests: dict[str, tuple[float, float]] = {}  # until when, and for how long
         self._annoyance, self._annoyed_at, self._upset_at = 0.0, 0.0, -math.inf
         self._clocks: list[Playing] = []
-        self._perception = Perception(self.network, self._noticed)
+        self._perception = Signals(self.network, self._noticed)
         self.facts = Facts(self.network, self._perception)
         self._senses = {name: sense for name, (sense, _) in SENSES.items()} | own_senses
         self._look_round()

@@ -69,7 +69,7 @@ def _differs(old: Signal, new: Signal, epsilon: float) -> bool:
     return old != new
 
 
-class Perception:
+class Signals:
     """`values` holds the facts and each receptor's last report. A sensor is worked out only when one of its changes."""
 
     def __init__(self, network: Network, changed: Callable[[str, Signal, Signal], None]) -> None:
@@ -94,7 +94,7 @@ class Perception:
 class Facts(MutableMapping[str, Any]):
     """What an actor remembers. Its sensors hear of a change at once."""
 
-    def __init__(self, network: Network, perception: Perception) -> None:
+    def __init__(self, network: Network, perception: Signals) -> None:
         self._names, self._perception = network.definition.facts, perception
 
     def __getitem__(self, name: str) -> Any:

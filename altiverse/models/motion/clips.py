@@ -19,7 +19,7 @@ from face.morphs.mapping import morphs_by_muscle
 from face.muscles import MUSCLE_COUNT, MUSCLES, muscle_vector
 from skeleton.core.clip import Clip
 from skeleton.core.humanoid import BONE, BONES, FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, Doubles, Floats
-from skeleton.retarget import AuthoredChoices, Motion, retarget
+from skeleton.retarget import AuthoredChoices, SourceMotion, retarget
 from skeleton.retarget.capture import capture_motion
 from skeleton.retarget.matrices import rotation_part, transposed
 
@@ -103,7 +103,7 @@ def _clip(name: str, take: SampledAnimation, armature: Armature, floor: float) -
     hip_height = t_pose.rest[HIPS, 1] - t_pose.rest[FOOT[0], 1] + t_pose.posed[list(FOOT), 1].min() - floor
     if not hip_height > 1e-9:
         raise AltiverseError("its hips are not above its feet; see whether its bones are named rightly")
-    motion = Motion(t_pose, turns[:, :-1], positions[:, :-1], mapped, keyed, hip_height, take.fps)
+    motion = SourceMotion(t_pose, turns[:, :-1], positions[:, :-1], mapped, keyed, hip_height, take.fps)
 
     staged = AuthoredChoices(floor if armature.world is scene.world else 0.0, np.zeros((len(world), 3)), 0.0)
     if carrier >= 0:
