@@ -54,6 +54,9 @@ def rehearse() -> None:
         world.spawn("Ada", model).set_gait(idle="still")
         world.mind.mover.warm_up()
         world.step(0.2)
+        store.level.warm_up()
+        store.level.on_move([], np.zeros((0, 4, 4)))
+        world.body.locomotion.warm_up()
         rows = store.avatar_rows
         Runner(store, library.machines.programs[0]).step(rows[:0], 0.0)
         world.body.poser.write_palettes(rows, model, np.zeros((1, model.joint_count, 3, 4), np.float32))

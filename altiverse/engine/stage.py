@@ -18,6 +18,7 @@ from altiverse.avatar import Avatar
 from altiverse.engine.attachments import Attachments
 from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.capture.portrait import BACKGROUND, Portrait
+from altiverse.engine.colliders import Colliders
 from altiverse.engine.hitboxes import BodyCollider
 from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.light.contact_shadows import ContactShade
@@ -47,20 +48,24 @@ def mouse_is_on_ui() -> bool:
     return hovered is not None and not hovered.is_empty() and bool(camera.ui.is_ancestor_of(hovered))
 
 
-class _NoCollider(functools.partial[BodyCollider]):
-    """Ursina asks of every Entity whether it has a `collider`, and must be told that a Stage has none."""
+class _MethodAndFlag(functools.partial[Any]):
+    """A method under the name of an attribute that Ursina tests on every Entity: `collider` or `ignore`."""
+
+    flag = False
 
     def __bool__(self) -> bool:
-        return False
+        return self.flag
 
 
 class Stage(Persistent):
     """Steps `world` in each frame, after the game's own entities, and draws its avatars and items.
 
     `detail` scales the distances at which avatars turn coarse. It is 1, or 0.38 on a software renderer.
+    With `colliders`, the game's colliders are the avatars' floors, walls and ceilings.
     """
 
     _left_garbage = False  # whether one has been closed since the last collection
+    _ignoring = False  # Ursina's own `ignore`
 
     def __init__(
         self,
@@ -70,12 +75,14 @@ class Stage(Persistent):
         speech_bubbles: bool = True,
         name_tags: bool = False,
         detail: float | None = None,
+        colliders: bool = True,
     ) -> None:
         if application.base is None:
             raise AltiverseError("make the app before the Stage: app = Ursina()")
         if world is not None and not isinstance(world, World):
             raise AltiverseError(f"a Stage takes a World, not {world!r:.80}")
         _check_lighting(lighting)
+        colliders = checks.flag("colliders", colliders)
         software = application.base.win is not None and is_software()
         detail = checks.number("detail", detail, 0.01, 1000) if detail is not None else 0.38 if software else 1.0
         super().__init__(ignore_paused=True)
@@ -99,6 +106,7 @@ class Stage(Persistent):
         self.captions = Captions(self.world, self.renderer, camera.ui)
         self._bound: dict[Avatar, tuple[Any, Point]] = {}
         self._attachments = Attachments(self.world, self.item_renderer)
+        self._colliders = Colliders(self.world.store.level, lambda: self.not_scenery) if colliders else None
         self._portraits: list[Portrait] = []
         self._hovered: tuple[Avatar | Item | None] | None = None  # worked out at most once a frame
         self._frames = 0
@@ -143,6 +151,23 @@ class Stage(Persistent):
         entities = (*(entity for entity, _ in self._bound.values()), *self._attachments.carried)
         return [entity for entity in entities if not entity.is_empty()]
 
+    @property
+    def ignore(self) -> Callable[[Any], None]:
+        """`stage.ignore(entity)` lets avatars pass through its collider, and through those of its children."""
+        method = _MethodAndFlag(self._ignore_entity)
+        method.flag = self._ignoring
+        return method
+
+    @ignore.setter
+    def ignore(self, ignoring: bool) -> None:
+        self._ignoring = bool(ignoring)
+
+    def _ignore_entity(self, entity: Any) -> None:
+        if not isinstance(entity, Entity) or entity.is_empty():
+            raise AltiverseError(f"only an Entity that has not been destroyed can be ignored, not {entity!r:.80}")
+        if self._colliders:
+            self._colliders.ignore(entity)
+
     def socket(self, avatar: Avatar | Item, bone: str | None = None) -> Any:
         """An Entity to parent things to, which follows an avatar's bone or, given an item, that item's base.
 
@@ -163,7 +188,7 @@ class Stage(Persistent):
     @property
     def collider(self) -> Callable[[Avatar], BodyCollider]:
         """`stage.collider(avatar)` is an Entity by which Ursina's rays, colliders and mouse meet the posed body."""
-        return _NoCollider(self._body_collider)
+        return _MethodAndFlag(self._body_collider)
 
     @collider.setter
     def collider(self, collider: None) -> None:
@@ -238,6 +263,8 @@ class Stage(Persistent):
         for avatar in list(self._bound):
             self.unbind(avatar)
         self._sound.close()
+        if self._colliders:
+            self._colliders.close()
         self._attachments.close()
         for portrait in self._portraits:
             portrait.close()
@@ -250,7 +277,7 @@ class Stage(Persistent):
             self.close()
             return int(Task.done)
         self.captions.node.show() if self.enabled else self.captions.node.hide()
-        if not self.enabled or self.ignore:
+        if not self.enabled or self._ignoring:
             return int(Task.cont)
         clock: Any = time  # Ursina keeps its frame time on this module
         # A paused world still takes steps of no length, which keep its connection alive.
@@ -264,6 +291,8 @@ class Stage(Persistent):
             dt = min(dt, 1 / 30)
         self._hovered = None
         self._follow_entities()
+        if self._colliders:
+            self._colliders.update()
         self.world.step(dt)
         if self.closed:  # by one of the game's handlers
             return int(Task.done)

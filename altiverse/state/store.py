@@ -2,13 +2,15 @@
 
 import contextlib
 import heapq
+import math
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from altiverse.errors import log
-from altiverse.events import Event, Target
+from altiverse.events import Event, Point, Target
+from altiverse.level.level import Level
 from altiverse.library.library import Library
 from altiverse.models.model import Appearance, Model
 from altiverse.state.clock import Clock
@@ -58,6 +60,7 @@ class Store:
         self.clock = Clock()
         self.events = Dispatcher(self.clock, self._note_target)
         self.ground: Callable[[float, float], float] | None = None  # None is level, at 0
+        self.level = Level()  # its walls always count, and its floors where there is no `ground`
         self.capacity = 8
         self.rows: dict[str, int] = {}  # by id
         self.ids: dict[int, str] = {}
@@ -99,6 +102,17 @@ class Store:
             yield
         finally:
             self._avatar_rows = everyone
+
+    @property
+    def on_level(self) -> bool:
+        """Whether the floors are the level's."""
+        return self.ground is None and len(self.level) > 0
+
+    def beneath(self, point: Point) -> Point | None:
+        """Where what is let fall at a point comes to rest, or None if no floor is known there."""
+        x, _, z = point
+        floor = self.level.floor_beneath(point) if self.ground is None else self.ground(x, z)
+        return (x, floor, z) if floor is not None and math.isfinite(floor) else None
 
     def model_of(self, row: int) -> Model:
         return self.models[int(self.places.arrays.model[row])]

@@ -3,13 +3,18 @@
 import numpy as np
 
 from altiverse.body.locomotion.gait_clips import GaitClips
-from altiverse.body.locomotion.ground_probe import Ground, probe
+from altiverse.body.locomotion.ground_probe import Ground, probe, probe_all
+from altiverse.body.locomotion.inclines import Inclines
 from altiverse.body.locomotion.kernels import Walk, plant_all, stride_all
+from altiverse.body.locomotion.riding import carry_feet
 from altiverse.events import (
+    Left,
     StanceChanged,
 )
 from altiverse.state.motion.motion import Motion
+from altiverse.state.motion.platforms import Rides
 from altiverse.state.store import Store
+from skeleton.core.humanoid import Doubles
 
 
 class Locomotion:
@@ -17,7 +22,10 @@ class Locomotion:
         self._store, self._motion = store, motion
         self._walk = store.table(Walk.blank)
         self._clips = GaitClips(store, motion.course)
-        self._ground = store.ground  # as the feet last knew it
+        self._inclines = Inclines(store)
+        self._ground = store.ground, store.on_level  # as the feet last knew them
+        motion.platforms.on_carried.append(self._carry_feet)
+        store.events.on(Left, lambda row, _: self._inclines.forget(row))
         store.events.on(StanceChanged, self._change_stance)
 
     def stride(self, now: float, dt: float) -> None:
@@ -36,17 +44,19 @@ class Locomotion:
             store.attention.arrays.weight_shift,
             posture.pose,
             posture.travel,
-            store.ground is None,
+            store.ground is None and not store.on_level,
             float(now),
             float(dt),
         )
         self._clips.lay(self._walk.arrays, self._motion.proportions(), float(now), float(dt))
-        if store.ground is not self._ground:
-            feet, self._ground = self._walk.arrays.feet, store.ground
+        if (store.ground, store.on_level) != self._ground:
+            feet, self._ground = self._walk.arrays.feet, (store.ground, store.on_level)
             feet["probe"][store.avatar_rows] = True
             feet["rough"] = feet["fenced"] = feet["grade_x"] = feet["grade_z"] = 0
         if store.ground is not None:
-            self._probe(store.ground)
+            self._probe(Ground(store.ground, store.level.geometry, 0.0, 0.0, 0.0))
+        elif store.on_level:
+            self._probe_level()
 
     def plant(self, now: float, dt: float) -> None:
         """Pin the feet of the pose that the layers have made."""
@@ -55,6 +65,21 @@ class Locomotion:
         plant_all(
             rows, walk, builds, places.model, places.scale, posture.pose, posture.free_legs, posture.sway, float(dt)
         )
+        self._inclines.tilt(builds.body, walk.shapes, self._store.clock.now)
+
+    def warm_up(self) -> None:
+        """Compile now what only a level needs."""
+        self._probe_level()
+        self._carry_feet(self._motion.platforms.rides.arrays, np.zeros((0, 4, 4)))
+        self._inclines.lay(self._motion.proportions().body, self._walk.arrays.shapes)
+
+    def _carry_feet(self, rides: Rides, changes: Doubles) -> None:
+        carry_feet(self._walk.arrays.feet, rides.carrier, changes)
+
+    def _probe_level(self) -> None:
+        store, places, walk = self._store, self._store.places.arrays, self._walk.arrays
+        body = self._motion.proportions().body
+        probe_all(store.avatar_rows, store.level.geometry, walk.states, walk.feet, body, places.model, places.scale)
 
     def _probe(self, ground: Ground) -> None:
         feet, places = self._walk.arrays.feet, self._store.places.arrays
@@ -64,3 +89,4 @@ class Locomotion:
     def _change_stance(self, row: int, event: StanceChanged) -> None:
         if change := self._motion.stances.get(row):
             self._walk.arrays.keys[row], self._walk.arrays.times[row] = change.keys, change.times
+            self._inclines.change_stance(row, change.name, change.height, self._motion.settled_at(row))

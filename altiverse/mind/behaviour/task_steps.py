@@ -65,10 +65,9 @@ class Steps:
         person = isinstance(job.target, str) and item is None
         within = arm * (_PERSONAL_SPACE if person else _STANDOFF * (1 - 0.45 * self._overhead(row, place)))
         # What stands on a table or a counter is leant for, from the near side if that will do.
-        edge = None if person else mover.obstacles.edge_near(here[::2], place[::2], within, _LEANING * arm)
+        edge = None if person else mover.edge_near(row, place, within, _LEANING * arm)
         if edge is not None:
-            stand = edge[0], here[1], edge[1]
-            return chain(STEP, lambda: mover.walk_to(row, stand, within=0.03), lambda: mover.turn_to(row, job.target))
+            return chain(STEP, lambda: mover.walk_to(row, edge, within=0.03), lambda: mover.turn_to(row, job.target))
         return chain(
             STEP, lambda: mover.walk_to(row, job.target, within=within), lambda: mover.turn_to(row, job.target)
         )
@@ -134,6 +133,7 @@ class Steps:
         here = self._position(row)
         if not self._reaches(row, place if person else (place[0], max(place[1], here[1]), place[2])):  # it may fall
             return ended(FAR)
+        place = place if person else self._placement.fallen(place)
         heading = round(float(self._store.places.arrays.heading[row] + 180) % 360, 1)
         self._store.events.issue(
             row, Released(item.id, item.hand or "right", checks.to_millimetres(place), heading, person)

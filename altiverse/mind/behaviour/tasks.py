@@ -1,6 +1,5 @@
 """Tasks are compound gestures, written in YAML, whose steps are aimed by an item's handles."""
 
-import math
 from typing import Any
 
 from altiverse import checks
@@ -20,7 +19,6 @@ from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 
 _WITHDRAWING = 0.35  # seconds
-_PUT_DOWN_AHEAD = 0.45  # metres
 _STANDING = 0.3  # metres a second
 
 
@@ -69,13 +67,7 @@ class Tasks:
 
     def put_down(self, row: int, item: Item, at: Point | None) -> Playing:
         self._held(row, item)
-        if at is None:
-            self._placement.catch_up()
-            places = self._store.places.arrays
-            (x, y, z), heading = places.position[row].tolist(), math.radians(places.heading[row])
-            x, z = x + _PUT_DOWN_AHEAD * math.sin(heading), z + _PUT_DOWN_AHEAD * math.cos(heading)
-            floor = y if self._store.ground is None else self._store.ground(x, z)
-            at = x, y if math.isnan(floor) else floor, z
+        at = self._placement.floor_ahead(row) if at is None else at
         return self._start(row, "put_down", Job(checks.to_millimetres(at), item=item))
 
     def give(self, row: int, item: Item, receiver: Any) -> Playing:

@@ -8,12 +8,15 @@ from typing import Any
 from altiverse import checks
 from altiverse.events import Event, Grabbed, ItemAdded, Left, Opened, Point, Released, Used
 from altiverse.items.item import Item
+from altiverse.level.geometry import STEP_HEIGHT
 from altiverse.library.schema.items import ItemKind, Vector
 from altiverse.mind.navigation.mover import Mover
+from altiverse.mind.navigation.obstacles import confine
 from altiverse.state.dispatcher import HandsChanged
 from altiverse.state.store import Store
 
 CARRYING_HEIGHT = 1.0  # where senses find a held item, since they never read poses
+_PUT_DOWN_AHEAD = (0.45, 0.3, 0.15)  # metres: the first that no wall or ledge rules out
 _OWNER_WAIT = 8.0  # seconds; longer than it takes for an item whose owner is cut off to find another
 _NEAR = 8.0  # metres from an item, past which no lag explains how another client's avatar could have touched it
 
@@ -139,6 +142,8 @@ class ItemPlacement:
         if item.definition.solid and not (item.open or item.removed or item.holder):
             centre = self.point_on(item, (0.0, item.definition.size[1] / 2, 0.0))
             self._obstacles[item.row] = self._mover.obstacles.add_box(centre, item.definition.size, item.heading)
+            height = item.definition.size[1]
+            confine(self._mover.obstacles, self._obstacles[item.row], centre[1] - height / 2, height)
 
     def _opened(self, row: int, event: Opened) -> None:
         if item := self.items.get(row):
@@ -243,9 +248,36 @@ class ItemPlacement:
     def let_fall(self, row: int, item: Item) -> None:
         self._store.events.issue(row, Released(item.id, item.hand or "right", self._feet(row), item.heading))
 
+    def floor_ahead(self, row: int) -> Point:
+        """Where an avatar puts something down if it is not told where: on the floor, or on a table of the level."""
+        store = self._store
+        self._mover.update(store.clock.now)
+        (x, y, z), heading = store.places.arrays.position[row].tolist(), math.radians(store.places.arrays.heading[row])
+        hand, way = (x, y + CARRYING_HEIGHT, z), (math.sin(heading), 0.0, math.cos(heading))
+        wall = store.level.cast(hand, way, 1.0)
+        for ahead in _PUT_DOWN_AHEAD:
+            above = x + ahead * way[0], hand[1], z + ahead * way[2]
+            place = store.beneath(above)
+            on_ledge = store.on_level and store.beneath(hand) and (place is None or place[1] < y - 1.5 * STEP_HEIGHT)
+            if not (on_ledge or (wall and wall.distance < ahead + 0.1)):
+                return place or (above[0], y, above[2])
+        return self._feet(row)
+
+    def fallen(self, point: Point) -> Point:
+        """Where something ends that is let go at a point. Over an obstacle or an item, it is taken to be on that."""
+        (x, y, z), position = point, self._store.places.arrays.position
+        under = (item for item in self.items.values() if item.holder is None and position[item.row, 1] < y)
+        on_item = (
+            math.dist(position[item.row, ::2], (x, z)) < math.hypot(*item.definition.size[::2]) / 2 for item in under
+        )
+        if not self._store.on_level or not self._mover.obstacles.is_free((x, z), 0.0) or any(on_item):
+            return point
+        return self._store.beneath((x, y + 0.05, z)) or point
+
     def _feet(self, row: int) -> Point:
+        """On the floor, even in a jump."""
         x, y, z = self._store.places.arrays.position[row].tolist()
-        return checks.to_millimetres((x, y, z))
+        return checks.to_millimetres(self._store.beneath((x, y + STEP_HEIGHT, z)) or (x, y, z))
 
     def _used(self, row: int, event: Used) -> None:
         if (item := self._item(event.item)) and item.definition.swing and not item.remote:

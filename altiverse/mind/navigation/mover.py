@@ -10,13 +10,14 @@ import numpy as np
 from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
+from altiverse.mind.navigation.collision import MOST_LIMITS, WARY, WARY_OF_VOID, Surroundings, restrain_ride
 from altiverse.mind.navigation.heights import Heights
 from altiverse.mind.navigation.jump_detection import JumpDetector
 from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.mind.navigation.pathfinding import Pathfinder
-from altiverse.mind.navigation.routes import slide
 from altiverse.mind.navigation.walking import (
     ARRIVED,
+    BACKING,
     CORNERS,
     DRIVEN,
     IDLE,
@@ -67,7 +68,8 @@ class Mover:
         self._motion = motion
         self._plans = store.table(Plans.blank)
         self._ways = Pathfinder(store, motion, self.obstacles)
-        self._heights = Heights(store, motion)
+        self._heights = Heights(store, motion, self._plans, self._land)
+        self._limits = np.zeros((MOST_LIMITS, 4))
         self._errands: dict[int, _Errand] = {}
         self._bound_for: dict[str, set[int]] = {}  # by the id of a target: who is on an errand to it
         self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
@@ -105,6 +107,7 @@ class Mover:
         """Walk round whatever is in the way until `within` metres of the target, then face `heading` if given."""
         if speed is not None and not speed > 0:
             raise AltiverseError(f"the speed of a walk must be above 0, not {speed}")
+        self._store.level.refresh(True)
         errand = self._begin(row, "walk_to", target)
         if errand.playing.done:
             return errand.playing
@@ -153,6 +156,11 @@ class Mover:
         self._ride_on(row, errand, course, 0.0, seconds)
         return errand.playing
 
+    def edge_near(self, row: int, goal: Point, least: float, most: float) -> Point | None:
+        """A place from `least` to `most` metres from `goal`, if something keeps a walker from coming nearer."""
+        self._store.level.refresh(True)
+        return self._ways.edge_near(row, self._heights.underfoot(row), goal, least, most)
+
     def has_orders(self, row: int) -> bool:
         return row in self._errands or any(self._driven.get(row, (_STILL, None))[0])
 
@@ -165,7 +173,8 @@ class Mover:
             self._get_up(row, MOBILE)
             return
         self.set_stance(row, "stand")
-        speed = round(math.sqrt(2 * JUMP_GRAVITY * min(max(JUMP_HEIGHT if height is None else height, 0.02), 30)), 2)
+        height = min(JUMP_HEIGHT if height is None else height, self._heights.headroom(row), 30)
+        speed = round(math.sqrt(2 * JUMP_GRAVITY * max(height, 0.02)), 2)
         if velocity is not None:
             self._interrupt(row)
             self._drive(row, velocity, float(self._motion.track(row)[HEADING].line))
@@ -233,7 +242,7 @@ class Mover:
 
     def tick(self, rows: Ints) -> None:
         self._heights.follow_ground(rows)
-        for row in self._heights.stop_at_floor(rows, self._plans.arrays.plans):
+        for row in self._heights.stop_at_floor(rows):
             self._driven.pop(row, None)
         self._steer(rows, ticking=True)
 
@@ -244,17 +253,29 @@ class Mover:
         """Compile now what the first walk would otherwise wait for."""
         self._steer(np.zeros(0, np.int32), ticking=False)
         self._ways.warm_up()
+        self._heights.fall(np.zeros(0, np.int32))
+        self._restrain(0, np.zeros((0, 2)), 1.0)
 
     def _plan(self, row: int) -> Record:
         return self._plans.arrays.plans[row]
 
+    def _surroundings(self) -> Surroundings:
+        return Surroundings(self._store.level.geometry, self.obstacles.shapes, self._limits)
+
+    def _restrain(self, row: int, paces: Doubles, seconds: float) -> Doubles:
+        store, plans, tracks = self._store, self._plans.arrays.plans, self._motion.course.arrays.tracks
+        eyes, now = float(store.places.arrays.focus_height[row]), float(store.clock.now)
+        restrain_ride(self._surroundings(), plans, tracks, int(row), eyes, paces, float(seconds), now)
+        return paces
+
     def _steer(self, rows: Ints, ticking: bool) -> None:
         store, news = self._store, np.empty((len(rows), 9), np.int64)
         plans, tracks = self._plans.arrays.plans, self._motion.course.arrays.tracks
-        rows, places, shapes = np.ascontiguousarray(rows, np.int32), store.places.arrays, self.obstacles.shapes
-        walking = self._errands and (ticking or any(row in self._errands for row in rows.tolist()))
-        grid = self._ways.crowd() if walking else self._ways.grid  # only a walk looks at it
-        count = steer_all(rows, grid, plans, tracks, places, shapes, float(store.clock.now), ticking, news)
+        rows, places, around = np.ascontiguousarray(rows, np.int32), store.places.arrays, self._surroundings()
+        going = self._errands or self._driven or self._jumps if ticking else any(map(self._is_going, rows.tolist()))
+        grid = self._ways.crowd() if going else self._ways.grid  # nobody else looks at it
+        rides = self._motion.platforms.rides.arrays.velocity
+        count = steer_all(rows, grid, plans, tracks, places, around, rides, float(store.clock.now), ticking, news)
         if count or self._errands or self._driven or not ticking:
             self._motion.wake()
         for row, found, x, y, z, vx, vy, vz, heading in news[:count].tolist():
@@ -270,6 +291,10 @@ class Mover:
                 elif found & LOST:
                     self._find_way(row, errand)
 
+    def _is_going(self, row: int) -> bool:
+        plan = self._plan(row)
+        return bool(row in self._errands or plan["want_x"] or plan["want_z"])
+
     def _drive(self, row: int, velocity: Point, face: float | None) -> None:
         plan = self._plan(row)
         plan["mode"], plan["holds_facing"], plan["facing"] = DRIVEN, face is not None, face or 0.0
@@ -281,6 +306,7 @@ class Mover:
             heading = float(read(self._motion.track(row)[HEADING], self._store.clock.now)[0])
         self._motion.put(row, point, heading)
         self._ways.forget_crowd()
+        self._heights.reset(row)
         plan = self._plan(row)
         plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
         plan["sent_at"] = self._store.clock.now
@@ -328,9 +354,12 @@ class Mover:
             self._store.events.issue(row, Arrived(errand.target))
         errand.playing.end(status, reason)
 
+    def _point(self, target: Goal) -> Point:
+        x, y, z = self._store.places.arrays.position[self._store.rows[target]] if isinstance(target, str) else target
+        return float(x), float(y), float(z)
+
     def _spot(self, target: Goal) -> tuple[float, float]:
-        x, _, z = self._store.places.arrays.position[self._store.rows[target]] if isinstance(target, str) else target
-        return float(x), float(z)
+        return self._point(target)[::2]
 
     def _once_standing(self, row: int, errand: _Errand, start: Callable[[], None]) -> None:
         self._get_up(row, MOBILE)
@@ -348,9 +377,7 @@ class Mover:
         x, z = (read(track[axis], now)[0] for axis in (EAST, NORTH))
         before, there, beyond = (np.array(path(age + legs * span)) for legs in range(3))
         mean, last = (there - before) / span, (beyond - before) / (2 * span)
-        paces = (
-            slide(self.obstacles.shapes, x, z, vx, vz, 2 * span) for vx, vz in (mean[:2].tolist(), last[:2].tolist())
-        )
+        paces = self._restrain(row, np.array([mean[:2], last[:2]]), 2 * span).tolist()
         for axis, place, over, rate in zip((EAST, NORTH), (x, z), *paces, strict=True):
             join(track[axis], now, place + (over - rate) * span, rate, span)
         if mean[2] or track[HEADING].rate:
@@ -393,16 +420,23 @@ class Mover:
         self._face(row, errand, heading, _turning_time(track[HEADING], heading, now))
 
     def _find_way(self, row: int, errand: _Errand) -> None:
-        plan, goal = self._plan(row), self._spot(errand.target)
-        way = self._ways.find(row, goal, float(plan["within"]), int(plan["target"]), errand.setbacks)
-        if way is None:
-            self._end(row, "failed", "there is no way there")
+        start, plan, goal = self._heights.underfoot(row), self._plan(row), self._point(errand.target)
+        route = self._ways.find(row, start, goal, float(plan["within"]), int(plan["target"]), errand.setbacks)
+        if isinstance(route, str):
+            self._end(row, "failed", route)
             return
-        way = way[:CORNERS]
-        plan["route"][: 2 * len(way)] = np.ravel(way)
-        plan["mode"], plan["corner"], plan["corners"], (plan["goal_x"], plan["goal_z"]) = WALKING, 0, len(way), goal
+        way = np.array(route.corners[:CORNERS])
+        plan["route"][: 2 * len(way)], plan["heights"][: len(way)] = way[:, ::2].ravel(), way[:, 1]
+        plan["mode"], plan["corner"], plan["corners"] = WALKING, 0, len(way)
+        plan["goal_x"], plan["goal_y"], plan["goal_z"] = goal
+        plan["wary"], plan["drops"] = WARY_OF_VOID if route.needs_floor else WARY, route.drops
         plan["nearest"], plan["nearest_at"] = 1e9, self._store.clock.now
         self._steer(np.array([row], np.int32), ticking=False)
+
+    def _land(self, row: int) -> None:
+        """A walker who has fallen needs a new way."""
+        if (plan := self._plan(row))["mode"] == WALKING:
+            plan["mode"], plan["until"] = BACKING, 0.0
 
     def _arrive(self, row: int, errand: _Errand) -> None:
         gap = math.dist(self._spot(self._store.ids[row]), self._spot(errand.target))
@@ -421,8 +455,8 @@ class Mover:
     def _join(self, row: int, event: Joined) -> None:
         places, plan = self._store.places.arrays, self._plan(row)
         plan["sent_position"], plan["sent_heading"] = places.position[row], places.heading[row]
-        if self._store.ground is not None and not places.remote[row]:
-            self._motion.put(row, self._heights.grounded(event.position), event.heading)
+        if not places.remote[row] and (point := self._heights.grounded(event.position)) != event.position:
+            self._motion.put(row, point, event.heading)
 
     def _leave(self, row: int, event: Left) -> None:
         gone = self._store.ids.get(row, "")

@@ -9,15 +9,17 @@ import numpy as np
 from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.handles.guarded import Guarded
+from altiverse.level.geometry import BODY_RADIUS
 from altiverse.mind.navigation.routes import (
     BERTH,
-    BODY_RADIUS,
+    BOTTOM,
     COSINE,
     HALF_X,
     HALF_Z,
     ROUNDING,
     SHAPE,
     SINE,
+    TOP,
     clearance,
     in_sight,
     search,
@@ -33,6 +35,7 @@ _RING = np.exp(1j * np.arange(24) * math.tau / 24)
 _RINGS = np.arange(1, 61)[:, None] * 0.05 * _RING
 _CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 _ELBOW_ROOM = 0.5  # between a place to stand and anyone else
+_STOREY = 1.5  # metres up or down, beyond which things are on another floor
 _TRIES = 6  # places on a ring to which a route is sought
 
 
@@ -115,9 +118,7 @@ class Obstacles(Guarded):
 
         It keeps clear of `people` (n, 2) if it can. None if there is no way.
         """
-        circles = np.zeros((len(people), SHAPE))
-        circles[:, :2], circles[:, ROUNDING], circles[:, COSINE] = people, 0.25, 1.0
-        ends = self._nearest_free(start, goal)
+        circles, ends = circles_round(people), self._nearest_free(start, goal)
         for end in ends:
             for shapes in (np.concatenate([self.shapes, circles]), self.shapes)[: 2 if len(people) else 1]:
                 roomy = _shortest(shapes, start, end, BERTH)
@@ -162,8 +163,22 @@ class Obstacles(Guarded):
         if min(shape[HALF_X : ROUNDING + 1]) < 0:
             raise AltiverseError("an obstacle's size cannot be negative")
         key = next(self._keys)
-        self._by_key[key], self._shapes = shape, None
+        self._by_key[key], self._shapes = (*shape, -math.inf, math.inf), None
         return key
+
+
+def confine(obstacles: Obstacles, key: int, base: float, height: float) -> None:
+    """In a level, let those on other storeys pass an obstacle that stands at the height `base`."""
+    obstacles._by_key[key] = (*obstacles._by_key[key][:BOTTOM], base - _STOREY, base + max(height - 0.05, 0.5))
+    obstacles._shapes = None
+
+
+def circles_round(people: Doubles, height: float = 0.0) -> Doubles:
+    """Shapes for the people at these spots (n, 2), on the storey that is at `height`."""
+    circles = np.zeros((len(people), SHAPE))
+    circles[:, :2], circles[:, ROUNDING], circles[:, COSINE] = people, 0.25, 1.0
+    circles[:, BOTTOM], circles[:, TOP] = height - _STOREY, height + _STOREY
+    return circles
 
 
 def _spot(values: Sequence[float], name: str) -> Spot:

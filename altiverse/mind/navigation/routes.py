@@ -10,9 +10,9 @@ from skeleton.core.humanoid import Doubles, Ints
 from skeleton.core.maths import clamp
 
 CENTRE_X, CENTRE_Z, HALF_X, HALF_Z, ROUNDING, SINE, COSINE = range(7)
-SHAPE = 7
-BODY_RADIUS = 0.2  # how near a body's middle comes to an obstacle
-BERTH = 0.3  # and how near it plans to, where there is room
+BOTTOM, TOP = 7, 8  # in a level, it stops only those whose feet are between these heights
+SHAPE = 9
+BERTH = 0.3  # how near a body's middle plans to come to an obstacle, where there is room
 
 
 @inlined
@@ -60,24 +60,6 @@ def in_sight(shapes: Doubles, x0: float, z0: float, x1: float, z1: float, berth:
             if math.sqrt((u - along * du) ** 2 + (v - along * dv) ** 2) - shape[ROUNDING] < min(berth, ends) - 0.01:
                 return False
     return True
-
-
-@helper
-def slide(shapes: Doubles, x: float, z: float, vx: float, vz: float, seconds: float) -> tuple[float, float]:
-    """What is left of a velocity that must not carry a body into anything within `seconds`."""
-    for attempt in range(5):
-        clipped = False
-        for shape in shapes:
-            distance, out_x, out_z = clearance(shape, x, z)
-            allowed, closing = max(distance - BODY_RADIUS, 0.0) / seconds, -(vx * out_x + vz * out_z)
-            if closing - allowed > 1e-3 and distance > -0.02:
-                if attempt < 4:
-                    vx, vz, clipped = vx + (closing - allowed) * out_x, vz + (closing - allowed) * out_z, True
-                else:  # in a corner, or the mouth of a gap, only slowing down satisfies both sides
-                    vx, vz = vx * allowed / closing, vz * allowed / closing
-        if not clipped:
-            break
-    return vx, vz
 
 
 @kernel

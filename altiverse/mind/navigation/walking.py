@@ -6,7 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from altiverse.mind.navigation.routes import BODY_RADIUS, in_sight, slide
+from altiverse.level.geometry import BODY_RADIUS, STEP_HEIGHT
+from altiverse.mind.navigation.collision import (
+    HEEDLESS,
+    ROOM,
+    TOUCHING,
+    Stand,
+    Surroundings,
+    can_reach,
+    heed_obstacles,
+    heed_people,
+    restrain,
+    slide,
+    stand_of,
+)
+from altiverse.mind.navigation.routes import in_sight
 from altiverse.state.tables import Places
 from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, kernel
@@ -34,21 +48,25 @@ CORNERS = 12  # of a route that are held at once; a longer one is planned again 
 IDLE, DRIVEN, WALKING, ARRIVING, BACKING = range(5)  # modes
 ARRIVED, WEDGED, LOST, REPORT = 1, 2, 4, 8  # news for Python: LOST asks for a new route, and REPORT for a Moved
 PERSONAL_SPACE = 0.62  # between the middles of two people who pass
-_TOUCHING = 0.4
-_ROOM = 0.3  # seconds of clear way that a body keeps before it
 _BRAKING = 0.5  # seconds in which a walk comes to its end
 
 PLAN = record(
     "mode until "  # `until`: when arriving or backing is over
     "not_before "  # it is still getting up
     "want_x want_y want_z facing "  # the velocity asked for, and the heading to hold
-    "speed speed_factor haste target within goal_x goal_z "  # `speed` is 0 for the mood's; `target` is a row, or -1
+    "speed speed_factor haste target within "  # `speed` is 0 for the mood's; `target` is a row, or -1
+    "goal_x goal_y goal_z "
     "corner corners nearest nearest_at "  # the least distance to the next corner so far, and when that was
+    "wary "  # of ledges, on this route
+    "lift "  # how far a jump has it above its `foothold`, which is the floor under it at the latest tick
     "sent_at sent_heading",
-    "holds_facing climbing",
+    "holds_facing climbing drops "  # `drops`: the route's first leg goes over a ledge
+    "footed falling walked over_void",  # `footed`: it has a foothold. `walked`: since it was last put somewhere
+    foothold=3,
     sent_position=3,
     sent_velocity=3,
     route=2 * CORNERS,
+    heights=CORNERS,
 )
 
 
@@ -62,6 +80,16 @@ class Plans(NamedTuple):
         return cls(plans)
 
 
+class Steered(NamedTuple):
+    """One avatar, and all that it may run into."""
+
+    row: int
+    stand: Stand
+    around: Surroundings
+    grid: Grid
+    places: Places
+
+
 @helper
 def _turn(glide: Record, heading: float, now: float) -> None:
     if abs(shortest(heading - glide.line, 360.0)) > 0.2:
@@ -69,14 +97,20 @@ def _turn(glide: Record, heading: float, now: float) -> None:
 
 
 @helper
-def _go(track: Records, shapes: Doubles, want_x: float, want_z: float, ease: float, now: float) -> None:
-    """Ease to a velocity, as far as obstacles allow."""
+def _go(track: Records, me: Steered, spared: int, want_x: float, want_z: float, ease: float, now: float) -> None:
+    """Ease to a velocity, as far as obstacles, walls and people allow. The row `spared` may be touched."""
     (x, vx), (z, vz) = read(track[EAST], now), read(track[NORTH], now)
-    want_x, want_z = slide(shapes, x, z, want_x, want_z, _ROOM)
-    if want_x * want_x + want_z * want_z < 4e-4 and len(shapes) > 0:
+    if want_x == want_z == vx == vz == track[EAST].rate == track[NORTH].rate == 0.0:
+        return
+    reach = math.sqrt(max(want_x * want_x + want_z * want_z, vx * vx + vz * vz)) * ROOM
+    count = heed_obstacles(me.around, me.stand, reach)
+    if want_x != 0.0 or want_z != 0.0:
+        count = heed_people(me.around.limits, count, me.row, spared, me.grid, me.places, reach)
+    want_x, want_z, count = restrain(me.around, count, me.stand, want_x, want_z, ROOM)
+    if want_x * want_x + want_z * want_z < 4e-4 and count > 0:
         want_x = want_z = 0.0
     # Every velocity on the way lies between two that are safe until the next tick, and so is safe too.
-    safe_x, safe_z = slide(shapes, x, z, vx, vz, TICK)
+    safe_x, safe_z, count = restrain(me.around, count, me.stand, vx, vz, TICK)
     if abs(want_x - track[EAST].rate) + abs(want_z - track[NORTH].rate) + abs(safe_x - vx) + abs(safe_z - vz) > 1e-9:
         span = min(ease + math.hypot(want_x - safe_x, want_z - safe_z) / 14.0, 0.6)
         accelerate(track[EAST], now, x, safe_x, want_x, span)
@@ -84,14 +118,13 @@ def _go(track: Records, shapes: Doubles, want_x: float, want_z: float, ease: flo
 
 
 @helper
-def _drive(plan: Record, track: Records, shapes: Doubles, now: float) -> None:
+def _drive(plan: Record, track: Records, me: Steered, now: float) -> None:
     if plan.climbing:
         y, vy = read(track[UP], now)
         if track[UP].rate != plan.want_y:
             accelerate(track[UP], now, y, vy, plan.want_y, 0.2)
-        _go(track, shapes, 0.0, 0.0, 0.12, now)
-    else:
-        _go(track, shapes, plan.want_x * plan.haste, plan.want_z * plan.haste, 0.12, now)
+    haste = 0.0 if plan.climbing else plan.haste
+    _go(track, me, -1, plan.want_x * haste, plan.want_z * haste, 0.12, now)
     if plan.holds_facing:
         _turn(track[HEADING], plan.facing, now)
     elif not plan.climbing and abs(plan.want_x) + abs(plan.want_z) > 1e-3:
@@ -99,10 +132,9 @@ def _drive(plan: Record, track: Records, shapes: Doubles, now: float) -> None:
 
 
 @helper
-def _give_way(
-    plan: Record, row: int, grid: Grid, places: Places, shapes: Doubles, vx: float, vz: float, horizon: float
-) -> tuple[float, float]:
+def _give_way(plan: Record, me: Steered, vx: float, vz: float, horizon: float) -> tuple[float, float]:
     """Bend a velocity so as to miss the people whom it would meet within `horizon` seconds."""
+    row, grid, places = me.row, me.grid, me.places
     x, y, z = places.position[row, 0], places.position[row, 1], places.position[row, 2]
     speed = math.hypot(vx, vz)
     sight, aside, slowed, nearest, toward_x, toward_z = min(1.5 + 2.0 * speed, 20.0), 0.0, 1.0, 1e9, 0.0, 0.0
@@ -117,7 +149,7 @@ def _give_way(
         closing_x, closing_z = vx - places.velocity[other, 0], vz - places.velocity[other, 2]
         from_goal = math.sqrt((x + dx - plan.goal_x) ** 2 + (z + dz - plan.goal_z) ** 2)
         if from_goal < PERSONAL_SPACE and closing_x == vx and closing_z == vz:
-            if from_goal < _TOUCHING and gap < 1.5 and other != plan.target:
+            if from_goal < TOUCHING and gap < 1.5 and other != plan.target:
                 plan.within = max(plan.within, from_goal + PERSONAL_SPACE)  # someone stands there: stop beside them
             continue  # to go round would be to circle the goal
         if gap < nearest:
@@ -129,29 +161,38 @@ def _give_way(
             on_the_right = miss_x * vz - miss_z * vx > 0.05 * speed  # head on, both keep to their right
             aside += (-1.6 if on_the_right else 1.6) * shortfall / clamp(when, 0.25, max(horizon, 0.25))
             ahead = (dx * vx + dz * vz) / max(gap * speed, 1e-6)
-            slowed = min(slowed, 1.0 - smoothstep(0.2, 0.7, ahead) * smoothstep(0.5 + 0.35 * speed, _TOUCHING, gap))
+            slowed = min(slowed, 1.0 - smoothstep(0.2, 0.7, ahead) * smoothstep(0.5 + 0.35 * speed, TOUCHING, gap))
     aside = clamp(aside / max(speed, 1e-6), -0.9, 0.9)
     norm = max(math.hypot(slowed, aside), 1.0)
-    vx, vz = slide(shapes, x, z, (vx * slowed + vz * aside) / norm, (vz * slowed - vx * aside) / norm, _ROOM)
-    share = min(max(nearest - _TOUCHING, 0.0) / _ROOM / max(vx * toward_x + vz * toward_z, 1e-6), 1.0)
+    vx, vz = (vx * slowed + vz * aside) / norm, (vz * slowed - vx * aside) / norm
+    vx, vz = slide(me.around.limits, heed_obstacles(me.around, me.stand, speed * ROOM), vx, vz, ROOM)
+    share = min(max(nearest - TOUCHING, 0.0) / ROOM / max(vx * toward_x + vz * toward_z, 1e-6), 1.0)
     return (vx * share, vz * share) if vx * toward_x + vz * toward_z > 0.0 else (vx, vz)
 
 
 @helper
-def _walk(plan: Record, track: Records, row: int, grid: Grid, places: Places, shapes: Doubles, now: float) -> int:
+def _is_clear(me: Steered, x: float, y: float, z: float, leeway: float) -> bool:
+    stand = me.stand
+    clear = in_sight(me.around.shapes, stand.x, stand.z, x, z, BODY_RADIUS)
+    return clear and can_reach(me.around.geometry, stand, x, y, z, leeway)
+
+
+@helper
+def _walk(plan: Record, track: Records, me: Steered, now: float) -> int:
     (x, vx), (z, vz) = read(track[EAST], now), read(track[NORTH], now)
-    last, target = int(plan.corners) - 1, int(plan.target)
+    last, target, places = int(plan.corners) - 1, int(plan.target), me.places
     fleeing = 0.0
     if target >= 0:
-        goal_x, goal_z = places.position[target, 0], places.position[target, 2]
+        goal_x, goal_y, goal_z = places.position[target, 0], places.position[target, 1], places.position[target, 2]
         moved = math.hypot(goal_x - plan.goal_x, goal_z - plan.goal_z)
         fleeing = math.hypot(places.velocity[target, 0], places.velocity[target, 2])
         direct = moved > 0.0 and plan.mode == WALKING and plan.corner == last
-        if direct and in_sight(shapes, x, z, goal_x, goal_z, BODY_RADIUS):
+        if direct and _is_clear(me, goal_x, goal_y, goal_z, 1.3):
+            plan.goal_y = plan.heights[last] = goal_y
             plan.goal_x = plan.route[2 * last] = goal_x
             plan.goal_z = plan.route[2 * last + 1] = goal_z
             plan.nearest += moved
-        elif moved > 0.8:
+        elif moved > 0.8 or (me.stand.height > 0.0 and abs(goal_y - plan.goal_y) > 1.5):
             return LOST
     if plan.mode != WALKING:
         if now < plan.until - 1e-6:
@@ -162,8 +203,8 @@ def _walk(plan: Record, track: Records, row: int, grid: Grid, places: Places, sh
     corner = int(plan.corner)
     while corner < last:
         near = math.hypot(plan.route[2 * corner] - x, plan.route[2 * corner + 1] - z)
-        next_x, next_z = plan.route[2 * corner + 2], plan.route[2 * corner + 3]
-        if near > 0.12 and not (near < 0.4 + 0.35 * speed and in_sight(shapes, x, z, next_x, next_z, BODY_RADIUS)):
+        next_x, next_y, next_z = plan.route[2 * corner + 2], plan.heights[corner + 1], plan.route[2 * corner + 3]
+        if near > 0.12 and not (near < 0.4 + 0.35 * speed and _is_clear(me, next_x, next_y, next_z, STEP_HEIGHT)):
             break
         corner, plan.nearest = corner + 1, 1e9
     plan.corner = corner
@@ -192,29 +233,29 @@ def _walk(plan: Record, track: Records, row: int, grid: Grid, places: Places, sh
     if distance < plan.nearest - 0.1 * min(speed, 1.0):
         plan.nearest, plan.nearest_at = distance, now
     elif now - plan.nearest_at > 1.5:
-        _go(track, shapes, -0.6 * dx + 0.3 * dz, -0.6 * dz - 0.3 * dx, 0.2, now)
+        _go(track, me, -1, -0.6 * dx + 0.3 * dz, -0.6 * dz - 0.3 * dx, 0.2, now)
         plan.mode, plan.until = BACKING, now + 0.6
         return WEDGED
     shuffles = plan.holds_facing and corner == last and distance < 0.6  # too near to be worth turning twice
     if not shuffles:
         speed *= lerp(0.25, 1.0, smoothstep(130.0, 35.0, abs(shortest(bearing - read(track[HEADING], now)[0], 360.0))))
-    want_x, want_z = _give_way(plan, row, grid, places, shapes, dx * speed, dz * speed, horizon)
+    want_x, want_z = _give_way(plan, me, dx * speed, dz * speed, horizon)
     if abs(want_x - track[EAST].rate) + abs(want_z - track[NORTH].rate) < 0.01 * min(distance, 2.0) * speed:
         want_x, want_z = track[EAST].rate, track[NORTH].rate
-    _go(track, shapes, want_x, want_z, 0.16, now)
+    _go(track, me, target, want_x, want_z, 0.16, now)
     course = math.degrees(math.atan2(want_x + 0.3 * dx, want_z + 0.3 * dz))
     _turn(track[HEADING], plan.facing if shuffles else course, now)
     return 0
 
 
 @helper
-def _strays(plan: Record, track: Records, now: float) -> bool:
+def _strays(plan: Record, track: Records, ride: Doubles, now: float) -> bool:
     """Whether replicas would be 5 cm or 5 degrees out by the next tick, or the body has come to rest elsewhere."""
     still, error, motion = is_still(track[HEADING], now), 0.0, 0.0
     for axis in range(3):
-        still = still and is_still(track[axis], now)
+        still = still and is_still(track[axis], now) and ride[axis] == 0.0
         guess = plan.sent_position[axis] + plan.sent_velocity[axis] * (now + TICK - plan.sent_at)
-        error += (read(track[axis], now + TICK)[0] - guess) ** 2
+        error += (read(track[axis], now + TICK)[0] + ride[axis] * TICK - guess) ** 2
         motion += abs(plan.sent_velocity[axis])
     turned = abs(shortest(read(track[HEADING], now)[0] - plan.sent_heading, 360.0))
     if still:
@@ -229,12 +270,13 @@ def steer_all(
     plans: Records,
     tracks: Records,
     places: Places,
-    shapes: Doubles,
+    around: Surroundings,
+    rides: Doubles,
     now: float,
     ticking: bool,
     news: NDArray[np.int64],
 ) -> int:
-    """Steer `rows`, and return how many have news.
+    """Steer `rows`, and return how many have news. `rides` has the velocities at which platforms carry them.
 
     Each gets a line of `news`: the row, what is new, and for a Moved the position in mm, the velocity in cm/s and the
     heading in tenths of a degree.
@@ -242,15 +284,20 @@ def steer_all(
     count = 0
     for row in rows:
         plan, track, found = plans[row], tracks[row], 0
-        if plan.mode == DRIVEN and now >= plan.not_before:
-            _drive(plan, track, shapes, now)
-        elif plan.mode > DRIVEN and now >= plan.not_before:
-            found = _walk(plan, track, row, grid, places, shapes, now)
+        if plan.mode != IDLE and now >= plan.not_before:
+            wary = HEEDLESS if plan.mode == DRIVEN or (plan.drops and plan.corner == 0) else int(plan.wary)
+            stand = stand_of(around.geometry, plan, track, places.focus_height[row], wary, now)
+            me = Steered(int(row), stand, around, grid, places)
+            if plan.mode == DRIVEN:
+                _drive(plan, track, me, now)
+            else:
+                found = _walk(plan, track, me, now)
         elif plan.mode > DRIVEN:
             plan.nearest_at = now
-        if ticking and now - plan.sent_at > TICK - 1e-4 and _strays(plan, track, now):
+        if ticking and now - plan.sent_at > TICK - 1e-4 and _strays(plan, track, rides[row], now):
             for axis in range(3):
                 position, velocity = read(track[axis], now)
+                velocity += rides[row, axis]
                 news[count, 2 + axis], news[count, 5 + axis] = round(position * 1000.0), round(velocity * 100.0)
                 plan.sent_position[axis] = news[count, 2 + axis] * 0.001
                 plan.sent_velocity[axis] = news[count, 5 + axis] * 0.01

@@ -25,6 +25,7 @@ from altiverse.events import (
 from altiverse.state.clock import Timer
 from altiverse.state.motion.course import Course, place_all, time_all_steps
 from altiverse.state.motion.phase_sync import Pacing
+from altiverse.state.motion.platforms import Platforms
 from altiverse.state.motion.root_motion import Path, path_of
 from altiverse.state.store import Store
 from skeleton.core.humanoid import SIDES, Doubles, Ints
@@ -32,7 +33,7 @@ from skeleton.gait.proportions import Proportions
 from skeleton.gait.stance_shape import FIELDS, KEYS, blend_keys
 from skeleton.gait.stances import STANCES, Fitter
 from skeleton.gait.step_timing import BEAT, JUMP_GRAVITY, NEVER, WIND_UP, phase_at
-from skeleton.gait.trajectory import EAST, HEADING, NORTH, STATURE, Records, join, read, swivel
+from skeleton.gait.trajectory import EAST, HEADING, NORTH, STATURE, UP, Records, join, launch, read, swivel
 
 CATCH_UP = 0.22  # seconds in which a replica closes the gap to a newly reported course
 FASTEST_JUMP = 30.0
@@ -51,6 +52,7 @@ class Motion:
         self._store = store
         self.course = store.table(Course.blank)
         self._pacing = Pacing(store, self.course)
+        self.platforms = Platforms(store, self.course, self._carried)
         self._builds = Proportions.measure([])
         self.stances: dict[int, StanceChange] = {}  # the latest of each row
         self._unposed: set[int] = set()
@@ -123,6 +125,7 @@ class Motion:
 
     def move(self, now: float, dt: float) -> None:
         """Bring `Places` up to the end of a step."""
+        self.platforms.end_step(dt)
         self._place(now, dt)
 
     def take_unposed(self, rows: Ints) -> Ints:
@@ -150,6 +153,10 @@ class Motion:
         place_all(
             store.avatar_rows, self.course.arrays, store.places.arrays, self.proportions().body, float(now), float(dt)
         )
+
+    def _carried(self) -> None:
+        self._place(self._store.clock.now, 0.0)
+        self.wake()
 
     def _keep_time(self) -> None:
         store, places, self._beat = self._store, self._store.places.arrays, None
@@ -200,8 +207,10 @@ class Motion:
         if event.teleported or gap > 6.0 or row in self._unposed:
             self.put(row, (line[0], line[1], line[2]), event.heading)
             span = 0.0
-        for glide, base, rate in zip(track, line, event.velocity, strict=False):
-            join(glide, now, base, rate, span)
+        ride = self.platforms.rides.arrays.velocity[row].tolist()  # our own platform goes on carrying it
+        for glide, base, rate, carried in zip(track, line, event.velocity, ride, strict=False):
+            join(glide, now, base, rate - carried, span)
+        self._foresee_landing(row, event, line[1])
         heading, (played, path) = event.heading, self._riding.get(row, (event, None))
         if path is not None and span:  # its pose counts on the turn, so that must not lag
             ahead = path(0.0, now + span - played.time)[2] - path(0.0, event.time - played.time)[2]
@@ -209,6 +218,16 @@ class Motion:
         swivel(track[HEADING], now, heading, span)
         self._fall_in(row)
         self.wake()
+
+    def _foresee_landing(self, row: int, event: Moved, height: float) -> None:
+        """The news that a fall has ended would come when the replica was already under the floor."""
+        rhythm, speed, now = self.course.arrays.rhythms[row], -event.velocity[1], self._store.clock.now
+        falling = speed > 1 and rhythm["carried"] and event.time < rhythm["touch_down"] and self._store.on_level
+        floor = self._store.level.floor_beneath(event.position) if falling else None
+        if floor is not None and (seconds := (height - floor) / speed) < 0.3:
+            up = self.track(row)[UP]
+            above, rate = read(up, now)
+            launch(up, now, above, rate, floor, 0.0, max(min(seconds, 2 * (above - floor) / max(-rate, 1.0)), 0.03))
 
     def _fall_in(self, row: int) -> None:
         if self._store.places.arrays.remote[row] and row in self._unposed:

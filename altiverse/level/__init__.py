@@ -1,0 +1,1 @@
+"""A game's solid scenery, as arrays: floors, walls and ceilings."""

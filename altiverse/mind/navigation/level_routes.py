@@ -1,0 +1,229 @@
+"""Routes through a level: by its doors, stairs and bridges."""
+
+import functools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from altiverse.events import Point
+from altiverse.level.geometry import BODY_RADIUS, STEP_HEIGHT, Geometry
+from altiverse.level.queries import NO_FLOOR, column, sweep_ball
+from altiverse.mind.navigation.level_search import (
+    AMPLE,
+    FOUND,
+    NARROWEST,
+    NO_WAY_IN,
+    NO_WAY_OUT,
+    SPACING,
+    TOO_FAR,
+    WALKER,
+    Search,
+    Terrain,
+    search_level,
+    straighten,
+    try_places,
+)
+from skeleton.core.humanoid import Doubles
+
+NO_WAY = "there is no way there"
+_NOT_FOUND = "no way there was found: it is too far round, if there is one"
+# The size of a cell and the most nodes. A coarse search crosses open country quickly, but may miss a door.
+_ATTEMPTS = ((SPACING, 1 << 12), (SPACING, 1 << 16), (4 * SPACING, 1 << 15), (SPACING, 1 << 18))
+_REACH = 2.0  # metres below a goal at which a walk to it may end, and that a walker will drop to get off something
+_FURTHER = (0.0, 0.2, 0.5, 1.2, 3.0)  # metres by which a walk may fall short of a goal where nobody can stand
+_GROUND_SAMPLES = 24  # along each side of the area round a walk
+
+
+class Route(NamedTuple):
+    corners: list[Point]
+    drops: bool = False  # its first leg goes over a ledge
+    needs_floor: bool = True  # or else it may go where no solid is beneath
+
+
+@dataclass
+class Request:
+    start: Point
+    goal: Point
+    within: float
+    height: float  # of the walker
+    goal_height: float  # above the goal: the point that must be in sight from the end of the walk
+    shapes: Doubles  # obstacles, and then people
+    firm: int  # how many of those cannot be passed
+    ground: Callable[[float, float], float] | None  # the game's own
+
+
+def storey_of(geometry: Geometry, point: Point) -> float:
+    """The floor that is meant by a point, or NO_FLOOR."""
+    return column(geometry, *point)[1]
+
+
+def find_route(geometry: Geometry, request: Request) -> Route | str:
+    """A route, or the reason why there is none."""
+    outcome = NO_WAY_IN
+    for terrain in _terrains(geometry, request):
+        planner = _Planner(terrain, request)
+        if route := planner.plan():
+            return route
+        if (outcome := planner.outcome) == TOO_FAR:
+            break
+    x, y, z = request.goal
+    _, _, above, is_top = column(geometry, x, y + STEP_HEIGHT, z)
+    if is_top and outcome == NO_WAY_IN and request.ground is None:  # a point inside a hill means the top of it
+        return find_route(geometry, replace(request, goal=(x, above, z)))
+    return _NOT_FOUND if outcome == TOO_FAR else NO_WAY
+
+
+def _terrains(geometry: Geometry, request: Request) -> Iterator[Terrain]:
+    """Where no solid is beneath, a body keeps its height. A route counts on that only if it must."""
+    (x, y, z), walker = request.start, np.zeros(1, WALKER)
+    walker["height"], walker["firm"] = request.height, request.firm
+    if request.ground is not None:
+        spacing = (max(abs(x - request.goal[0]), abs(z - request.goal[2])) + 30) / (_GROUND_SAMPLES - 1)
+        steps = (np.arange(_GROUND_SAMPLES) - (_GROUND_SAMPLES - 1) / 2) * spacing
+        xs, zs = ((x + request.goal[0]) / 2 + steps).tolist(), ((z + request.goal[2]) / 2 + steps).tolist()
+        walker["on_base"], walker["west"], walker["south"], walker["spacing"] = True, xs[0], zs[0], spacing
+        heights = [[request.ground(east, north) for north in zs] for east in xs]
+        yield Terrain(geometry, request.shapes, np.nan_to_num(np.array(heights, np.float64), nan=y), walker)
+        return
+    if column(geometry, x, y + STEP_HEIGHT, z)[0] == NO_FLOOR:
+        levels = [y]
+    elif storey_of(geometry, request.goal) == NO_FLOOR:
+        levels = [request.goal[1], y]
+    else:
+        levels = [NO_FLOOR, 0.0]
+    for level in dict.fromkeys(levels):
+        yield Terrain(geometry, request.shapes, np.full((2, 2), level), walker)
+
+
+class _Planner:
+    def __init__(self, terrain: Terrain, request: Request) -> None:
+        self.outcome = NO_WAY_IN
+        self._terrain, self._request = terrain, request
+        self._on_ground = request.ground is not None
+        (x, y, z), base = request.goal, float(terrain.base[0, 0])
+        if request.ground is None:
+            floor = storey_of(terrain.geometry, request.goal)
+            floor = base if floor == NO_FLOOR else floor
+            y = floor if floor > y or y - floor > _REACH else y
+        else:
+            floor = y = height if math.isfinite(height := request.ground(x, z)) else request.start[1]
+        self._goal = x, y, z
+        self._start, self._end = self._tried(np.array([(*request.start, 0.0), (x, floor, z, 0.0)]))
+        if self._start[1] == NO_FLOOR:  # on the very edge
+            self._start[1] = request.start[1]
+
+    def plan(self) -> Route | None:
+        request, start, end = self._request, self._start, self._end
+        needs_floor = bool(self._terrain.base[0, 0] == NO_FLOOR)
+        if end[1] == NO_FLOOR:
+            return None
+        if min(start[3], end[3]) >= BODY_RADIUS - 0.02 and straighten(
+            self._terrain, np.array([start, end]), AMPLE - 0.02
+        ):
+            return Route([(float(end[0]), float(end[1]), float(end[2]))], False, needs_floor)
+        for drops, starts in self._starts():
+            for ends in self._ends():
+                if (way := self._search(starts, ends)) is not None:
+                    return Route(self._corners(way), drops, needs_floor)
+                if self.outcome == TOO_FAR:
+                    return None
+            if self.outcome == NO_WAY_IN and math.dist(request.start, self._goal) > 2 * _FURTHER[-1]:
+                return None
+        return None
+
+    def _starts(self) -> Iterator[tuple[bool, Doubles]]:
+        """Where it stands, or a place nearby if it is wedged in. Then the floor below, in case it is stranded."""
+        x, y, z, room = self._start.tolist()
+        knee = x, y + STEP_HEIGHT + 0.05, z
+        if room >= BODY_RADIUS - 0.02:
+            yield False, self._start[None]
+        elif len(places := self._places_round((x, y, z), 3.0, STEP_HEIGHT, knee, STEP_HEIGHT + 0.05, most=1)):
+            yield False, places
+        if not self._on_ground:
+            places = self._places_round((x, y, z), 3.0, _REACH, knee, 0.0, under=y - STEP_HEIGHT, most=1)
+            if len(places):
+                yield True, places
+
+    def _ends(self) -> Iterator[Doubles]:
+        """The places at which the walk may end: first the best, and then ever further off."""
+        (x, y, z), within = self._goal, self._request.within
+        seen = x, y + self._request.goal_height, z
+        if within < 2 * SPACING and self._end[3] >= BODY_RADIUS - 0.02:
+            yield self._end[None]
+        rings = [(within, y - self._end[1] + STEP_HEIGHT + within / 2), *((within + more, _REACH) for more in _FURTHER)]
+        for radius, depth in rings:
+            if radius >= SPACING and len(places := self._places_round(self._goal, radius, depth, seen, 1.3)):
+                yield places
+
+    def _places_round(
+        self,
+        centre: Point,
+        radius: float,
+        depth: float,
+        seen: Point,
+        eyes: float,
+        under: float = math.inf,
+        most: int = 0,
+    ) -> Doubles:
+        """Places to stand, down to `depth` below `centre`, from which `seen` is in sight at the height of `eyes`."""
+        places = np.zeros((len(offsets := _disc(round(radius, 2))), 4))
+        places[:, 0], places[:, 1], places[:, 2] = centre[0] + offsets.real, centre[1], centre[2] + offsets.imag
+        _, heights, _, rooms = self._tried(places).T
+        fit = (rooms >= NARROWEST) & (((heights >= centre[1] - depth) & (heights < under)) | self._on_ground)
+        chosen = []
+        for x, y, z, room in places[fit].tolist():
+            dx, dy, dz = x - seen[0], max(y + eyes - seen[1], 0.0), z - seen[2]
+            length = max(math.hypot(dx, dy, dz), 1e-9)
+            if sweep_ball(self._terrain.geometry, seen, (dx / length, dy / length, dz / length), length, 0.0)[2] < 0:
+                chosen.append((x, y, z, room))
+                if len(chosen) == most:
+                    break
+        return np.array(chosen, np.float64).reshape(-1, 4)
+
+    def _tried(self, places: Doubles) -> Doubles:
+        try_places(self._terrain, places)
+        return places
+
+    def _search(self, starts: Doubles, ends: Doubles) -> Doubles | None:
+        for cell, most in _ATTEMPTS:
+            search = Search.blank(most)
+            outcome, first, last = search_level(self._terrain, search, np.vstack([starts, ends]), len(starts), cell)
+            if outcome == FOUND:
+                nodes = search.nodes[[*reversed(_lineage(search, first)), *_lineage(search, last)]]
+                return np.stack([nodes[name] for name in ("x", "y", "z", "room")], axis=1, dtype=np.float64)
+            self.outcome = outcome if cell == SPACING else TOO_FAR
+            if self.outcome in (NO_WAY_IN, NO_WAY_OUT):
+                break
+        return None
+
+    def _corners(self, way: Doubles) -> list[Point]:
+        first = int(math.dist(way[0, :3:2], self._start[:3:2]) < 1e-9)  # it stands there already
+        count = straighten(self._terrain, way, 0.0)
+        return [(x, y, z) for x, y, z in way[first:count, :3].tolist()]
+
+
+def _lineage(search: Search, node: int) -> list[int]:
+    parents, nodes = search.nodes["parent"], [node]
+    while (node := parents.item(node)) >= 0:
+        nodes.append(node)
+    return nodes
+
+
+@functools.lru_cache(64)
+def _disc(radius: float) -> "np.ndarray[tuple[int, ...], np.dtype[np.complex128]]":
+    """Offsets x + iz on rings out to `radius`, the nearest first. The outer rings of a wide one are no finer."""
+    rings = np.linspace(0, radius - 0.005, min(math.ceil(radius / 0.3), 8) + 1)[1:]
+    counts = np.clip(np.ceil(rings * math.tau / 0.25), 8, 48).astype(int)
+    return np.concatenate(
+        [ring * np.exp(1j * math.tau * np.arange(n) / n) for ring, n in zip(rings, counts, strict=True)]
+    )
+
+
+def warm_up() -> None:
+    terrain = Terrain(Geometry.blank(1, 1), np.zeros((0, 1)), np.zeros((2, 2)), np.zeros(1, WALKER))
+    try_places(terrain, np.zeros((0, 4)))
+    search_level(terrain, Search.blank(2), np.zeros((0, 4)), 0, SPACING)
+    straighten(terrain, np.zeros((1, 4)), 0.0)
