@@ -29,7 +29,8 @@ class Polygons:
         self.corners = np.where(listed < 0, ~listed, listed)  # a polygon's last is written as its complement
         if self.corners.max(initial=-1) >= len(self.points) or not (np.abs(self.points) < 1e12).all():
             raise damaged("a polygon uses a vertex that is missing or not finite")
-        self.sizes: Indices = np.diff(np.union1d(np.flatnonzero(listed < 0), [len(listed) - 1]), prepend=-1)
+        lasts = np.union1d(np.flatnonzero(listed < 0), [len(listed) - 1])
+        self.sizes = np.asarray(np.diff(lasts, prepend=-1), np.int64)
         self.triangles, self.polygons = triangulate(self.points[self.corners], self.sizes, budget)
 
     def layer(self, element: FbxRecord, values: str, width: int) -> Doubles | None:

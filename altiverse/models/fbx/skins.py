@@ -59,7 +59,7 @@ class Skins:
             tops, mesh = {self._tops[bone] for bone in binds}, self._bound[known] @ binds[known]
             others = [bone for bone in self._bound if bone not in binds and self._tops[bone] in tops]
             if len(binds) + len(others) <= MAX_JOINTS:
-                binds |= {bone: np.linalg.solve(self._bound[bone], mesh) for bone in others}
+                binds |= {bone: np.linalg.solve(self._bound[bone], mesh).astype(np.float64) for bone in others}
         rows, bones, weights = map(np.concatenate, zip(*ties, strict=True))
         return self._add(binds), *_influences(points, rows, np.searchsorted(sorted(binds), bones), weights)
 
@@ -72,7 +72,7 @@ class Skins:
             rest = {bone: self.hierarchy.to_gltf @ matrix for bone, matrix in self._bound.items()}
         elif 4 * sum(not np.allclose(nodes[bone].before, np.eye(3)) for bone in bones) > len(bones):
             rest = dict(enumerate(self.hierarchy.zero_pose()))
-        if binds := {bone: np.linalg.pinv(rest[bone]) for bone in bones if bone in rest}:
+        if binds := {bone: np.linalg.pinv(rest[bone]).astype(np.float64) for bone in bones if bone in rest}:
             self._add(binds)
 
     def _add(self, binds: dict[int, Doubles]) -> int:

@@ -85,9 +85,21 @@ def _floor(armature: Armature, pieces: list[Piece]) -> float:
     return float(min(posed[list(TOES), 1].min(), ankles - 0.08 * leg))
 
 
+def _root_bone(take: SampledAnimation, armature: Armature) -> int:
+    """What carries the hips over the floor. Not one that rides with them, as a Biped's does: its sway is the pose's."""
+    scene, bones = armature.scene, armature.bones
+    node = scene.parents[bones["hips"]]
+    while node >= 0 and take.moves(node) and not armature.declared.exported:
+        above, hips, knee = take.world([node, bones["hips"], bones["leftLowerLeg"]], most=20)[..., :3, 3].swapaxes(0, 1)
+        if (np.linalg.norm(above - hips, axis=1) > 0.5 * np.linalg.norm(knee - hips, axis=1)).any():
+            break
+        node = scene.parents[node]
+    return node
+
+
 def _clip(name: str, take: SampledAnimation, armature: Armature, floor: float) -> Clip:
     scene, axes, t_pose, bones = armature.scene, armature.mapping.axes, armature.t_pose, armature.bones
-    carrier = scene.parents[bones["hips"]]
+    carrier = _root_bone(take, armature)
     nodes = [*(bones.get(bone, bones["hips"]) for bone in BONES), carrier if carrier >= 0 else bones["hips"]]
     world = take.world(nodes)
     reference = np.concatenate([armature.world[nodes[:-1]], scene.world[nodes[-1:]]])

@@ -56,7 +56,7 @@ def find_twists(armature: Armature) -> dict[int, TwistJoint]:
             along, away = place(joint, bone)
             if away < 0.25:
                 found.setdefault(bone, {})[joint] = along
-    twists = {}
+    twists: dict[int, TwistJoint] = {}
     for bone, places in found.items():
         if tree.flesh[own := limbs[bone][0]] > 0:
             places[own] = place(own, bone)[0]

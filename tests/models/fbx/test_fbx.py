@@ -27,6 +27,8 @@ from altiverse.world import World
 from face.morphs.mapping import map_face
 from face.morphs.weights import DERIVED, write_morphs
 from face.muscles import MUSCLE
+from skeleton.core.humanoid import BONE
+from skeleton.core.rig import standard_rig
 from tests.models.fbx.fbx_files import (
     CONSTANT,
     CUBIC,
@@ -356,6 +358,12 @@ def test_rocketbox_uses_one_of_its_sets_of_morphs_and_plays_its_clip_from_a_pack
     for _ in range(90):
         world.step(1 / 30)
     assert not playing.done and 1.4 < ada.bone_position("head").y < 1.6 and ada.bone_position("leftHand").y < 1
+
+
+def test_a_bipeds_sway_stays_in_the_pose_so_that_its_feet_stay_put(data):
+    (clip,) = load_clips(data / "fbx" / "f_idle_neutral_01.max.fbx").values()
+    feet = standard_rig().place(clip.frames)[1][:, BONE["leftFoot"]]
+    assert clip.travel is None and np.ptp(feet, axis=0).max() < 0.015
 
 
 def test_old_versions_get_advice(data, tmp_path):
