@@ -45,9 +45,7 @@ class Pictures:
             return data
         if (path := next(filter(None, map(self._located, names)), None)) is None:
             name = names[0].name if names else texture.name
-            raise UnreadablePictureError(
-                f"{name[:200]!r} is neither embedded nor within the model's folder; copy it there"
-            )
+            raise UnreadablePictureError(f"{name[:200]!r} is neither embedded nor in the model's folder; put it there")
         if path not in self.fetched:
             self.fetched[path] = read_bytes(path)
             self._reading.spend(len(self.fetched[path]) // 2)
