@@ -37,11 +37,13 @@ from altiverse.events import (
     Triggered,
     Used,
 )
+from altiverse.game_events import Acted, GameEvent
 from altiverse.playing import Playing
 from altiverse.shadowing import refuse_shadows
 
 if TYPE_CHECKING:
     from altiverse.avatar import Avatar
+    from altiverse.extending.stages import PoseBatch
     from altiverse.figure.look import Look
     from altiverse.items.item import Item
     from altiverse.mind.mood.inductions import Effect
@@ -55,10 +57,12 @@ _HEAVY = {
     "Item": "items.item",
     "Effect": "mind.mood.inductions",
     "Look": "figure.look",
+    "PoseBatch": "extending.stages",
     "Replay": "replay",
 }
 
 __all__ = [
+    "Acted",
     "AltiverseError",
     "Arrived",
     "Avatar",
@@ -67,6 +71,7 @@ __all__ = [
     "Event",
     "Expressed",
     "Footstep",
+    "GameEvent",
     "GestureEnded",
     "GesturePlayed",
     "Grabbed",
@@ -87,6 +92,7 @@ __all__ = [
     "OutputChanged",
     "Paced",
     "Playing",
+    "PoseBatch",
     "Reached",
     "Released",
     "Replay",

@@ -11,6 +11,7 @@ from altiverse.checks import XYZ
 from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, quantise
 from altiverse.figure.look import Look
+from altiverse.handles.posable import Posable
 from altiverse.handles.shown import Shown
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
@@ -33,7 +34,7 @@ _ADVICE = {
     "removed": "call `world.remove`",
     "velocity": "call `move`",
     "moods chosen_moods": "call `set_mood`",
-    "muscles": "call `express`",
+    "muscles": "call `set_muscles` or `express`",
     "speech": "call `say`",
     "holding": "call `pick_up` or `drop`",
     "personality": "call `personality.apply` or `personality.set`",
@@ -44,7 +45,7 @@ _ADVICE = {
 }
 
 
-class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
+class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
     """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
 
     Calls that would change a remote avatar raise, except `induce`.
@@ -55,7 +56,7 @@ class Avatar(Shown, fixed="id name removed", advice=_ADVICE):
         self.name = name
         self.removed = False
         self._mind, self._row = mind, row
-        self._body = body
+        self._body, self._store = body, mind.store
         self._hand_out = mind.bus.hand_out
         self._look = Look()
 

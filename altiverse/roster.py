@@ -13,6 +13,7 @@ from altiverse.errors import AltiverseError
 from altiverse.events import Event, ItemAdded, Joined, Left, LookChanged
 from altiverse.figure.default import default_model
 from altiverse.figure.look import Look, appearance
+from altiverse.game_events import PACKED
 from altiverse.items.item import Item
 from altiverse.library.schema.kinds import PersonalityKind
 from altiverse.mind.mind import Mind
@@ -57,13 +58,13 @@ class Roster:
         self.body.find_company = self.mind.perception.sense
         self._arrivals = 0  # since the last step
         self._serials = itertools.count(1)
-        self._avatars: dict[int, Avatar] = {}  # by row
-        store.events.observers.append(lambda row, event: self.bus.post(self._avatars.get(row), event))
+        self.by_row: dict[int, Avatar] = {}
+        store.events.observers.append(self._post)
         store.events.on(LookChanged, self._look_changed)
 
     @property
     def avatars(self) -> list[Avatar]:
-        return list(self._avatars.values())
+        return list(self.by_row.values())
 
     def new_id(self) -> str:
         return f"{LOCAL_PREFIX}{next(self._serials)}"
@@ -92,7 +93,7 @@ class Roster:
         places = self.store.places.arrays
         places.remote[row], places.autonomous[row], places.seed[row] = remote, event.autonomous, event.seed % 2**64
         places.position[row], places.heading[row] = event.position, event.heading
-        avatar = self.handles[id] = self._avatars[row] = Avatar(self.mind, self.body, id, row, event.name)
+        avatar = self.handles[id] = self.by_row[row] = Avatar(self.mind, self.body, id, row, event.name)
         self._arrivals += 1
         self.mind.schedule.seat(row)
         self._announce(row, event)
@@ -109,12 +110,13 @@ class Roster:
 
     def remove(self, handle: Any) -> None:
         """Take out an avatar or item. Everyone is told if we own it."""
+        self.store.check_unfrozen()
         row, id = handle.row, handle.id
         self.mind.move()  # what it holds is left where it stands now
         self.mind.forget(row)
         self._announce(row, Left(time=self.store.clock.now))
         self.mind.unseat(row, id)
-        self._avatars.pop(row, None)
+        self.by_row.pop(row, None)
         del self.handles[id]
         self.claimed.discard(id)
         self.dormant.pop(id, None)
@@ -142,11 +144,15 @@ class Roster:
         self.ledger.note(row, msgspec.structs.replace(self.ledger.rows[row][PRESENCE], time=time))
         self.body.head.set_birth(row, time)
 
+    def _post(self, row: int, event: Event) -> None:
+        if not isinstance(event, PACKED):  # a game's own are posted once they are unpacked
+            self.bus.post(self.by_row.get(row), event)
+
     def _announce(self, row: int, event: Event) -> None:
         (self.store.events.perform if self.store.places.arrays.remote[row] else self.store.events.issue)(row, event)
 
     def _look_changed(self, row: int, event: LookChanged) -> None:
-        if row not in self._avatars:
+        if row not in self.by_row:
             return
         known = {name: value for name, value in event.look.items() if name in Look.__struct_fields__}
         try:
@@ -156,4 +162,4 @@ class Roster:
         except (msgspec.ValidationError, AltiverseError) as error:
             self.store.warn_once(f"skipping a look that we cannot show: {error}")
         else:
-            self._avatars[row]._look = look
+            self.by_row[row]._look = look

@@ -14,8 +14,8 @@ from altiverse import checks
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event, ItemAdded, Joined, SpaceEntered
+from altiverse.extending.calls import Extensible
 from altiverse.figure.look import Look, random_look
-from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.library.library import Library
 from altiverse.library.schema.kinds import Space
@@ -46,7 +46,7 @@ _ADVICE = {
 }
 
 
-class World(Guarded, fixed="library store roster body mind voice links", advice=_ADVICE):
+class World(Extensible, fixed="library store roster body mind voice links", advice=_ADVICE):
     """Later packs in `content` override earlier ones, and all override the built-in one.
 
     With `reload=True`, saved changes to the packs take effect while the world runs.
@@ -61,7 +61,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
     ) -> None:
         self.library = Library(content, watch=checks.flag("reload", reload))
         self.store = Store(self.library, checks.whole_number("seed", 0 if seed is None else seed))
-        self.roster = Roster(self.store)
+        super().__init__(Roster(self.store))
         self.body, self.mind = self.roster.body, self.roster.mind
         self.voice = self.mind.voice
         self.links = self.roster.links
@@ -218,6 +218,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
 
     def on(self, kind: type[AnyEvent], handler: Callable[[AnyEvent], object]) -> None:
         """Call `handler` during `step` with each event of this kind. `Event` matches all."""
+        self._game_events.declare(kind)
         self.roster.bus.on(kind, handler)
 
     def off(self, kind: type[AnyEvent], handler: Callable[[AnyEvent], object]) -> None:
@@ -294,6 +295,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
 
     def reload(self) -> None:
         """Read the packs again and carry on. If they are broken, raise and keep the last good ones."""
+        self.store.check_unfrozen()
         old_rules = self.library.spaces.get(self._space or "")
         self.library.reload()
         self.roster.states.reload()
@@ -327,6 +329,7 @@ class World(Guarded, fixed="library store roster body mind voice links", advice=
 
     def close(self) -> None:
         """Leave the relay, finish any recording, and stop analysing speech."""
+        self.store.check_unfrozen()
         while self.links:
             self.links.pop().close()
         self.mind.close()

@@ -13,8 +13,7 @@ from pathlib import Path
 
 from altiverse import AltiverseError, World
 from altiverse.actors import Conversationalist, Scenery, load_chat_rules, run_connected
-from altiverse.app.lounge import furnish
-from altiverse.app.lounge.landmarks import LANDMARKS
+from altiverse.app.lounge import LANDMARKS, furnish
 
 options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 options.add_argument("url", nargs="?", default="ws://127.0.0.1:7777/lounge")

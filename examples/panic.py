@@ -12,9 +12,7 @@ import numpy as np
 
 from altiverse import Avatar, World
 from altiverse.actors import Arrive, Contagion, Crowd, Wander
-from altiverse.engine.render.items import solid
-from altiverse.engine.render.shapes import build
-from altiverse.library.schema.items import ItemPart
+from altiverse.engine import ItemPart, shape_mesh, solid
 
 PLANTERS = [(-0.5, 0, 0.4), (0.5, 0, 0.4), (-0.5, 0, -0.4), (0.5, 0, -0.4)]  # in shares of the way to the edge
 
@@ -47,12 +45,12 @@ def curse(world: World, point: Any) -> None:
 def decorate(world: World, half: np.ndarray, people: list[Avatar], scene: Any) -> Callable[..., None]:
     """Draw the planters. The function returned marks the skull, and each of the frightened."""
     tub = ItemPart("cylinder", (1.8, 0.5, 1.8), (0, 0.25, 0), colour="#b9a98f")
-    bush = solid(build([tub, ItemPart("sphere", (1.6, 1.5, 1.6), (0, 0.9, 0), colour="#5a8a58")]))
+    bush = solid(shape_mesh([tub, ItemPart("sphere", (1.6, 1.5, 1.6), (0, 0.9, 0), colour="#5a8a58")]))
     for planter in PLANTERS:
         bush.copy_to(scene).set_pos(*half * planter)
-    disc = solid(build([ItemPart("cylinder", (1.1, 0.01, 1.1), (0, 0.02, 0), colour="#e8452f", glow=0.8)]))
+    disc = solid(shape_mesh([ItemPart("cylinder", (1.1, 0.01, 1.1), (0, 0.02, 0), colour="#e8452f", glow=0.8)]))
     discs = [disc.copy_to(scene) for _ in people]
-    glow = solid(build([ItemPart("torus", (1.8, 0.25, 1.8), colour="#7d2fd0", glow=0.8)]))
+    glow = solid(shape_mesh([ItemPart("torus", (1.8, 0.25, 1.8), colour="#7d2fd0", glow=0.8)]))
 
     def mark(*_: object) -> None:
         for node, place, fear in zip(discs, world.positions(people), world.mood_levels(people, "fear"), strict=True):

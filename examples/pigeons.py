@@ -23,9 +23,7 @@ from altiverse.actors import (
     Sum,
     Swarm,
 )
-from altiverse.engine.render.items import solid
-from altiverse.engine.render.shapes import ShapeMesh, build, join
-from altiverse.library.schema.items import ItemPart
+from altiverse.engine import ItemPart, ShapeMesh, shape_mesh, solid
 
 FEEDING, FLYING, LANDING = range(3)
 TICK = 1 / 60
@@ -107,7 +105,7 @@ STEPS, PECKS, BEATS = 4, 4, 8  # how many models of each
 def pigeon(plumage: tuple[str, str, str], stride: float = 0, peck: float = 0, beat: float | None = None) -> ShapeMesh:
     """One pose, 33 cm long and facing +z. `beat` is the phase of the wings in flight, in radians."""
     grey, pale, sheen, dark, pink = *plumage, "#33363f", "#d9737a"
-    head = build(
+    head = shape_mesh(
         [
             ItemPart("capsule", (0.062, 0.115, 0.066), (0, 0.025, -0.004), (10, 0, 0), sheen, gloss=0.7),
             ItemPart("sphere", (0.054, 0.054, 0.06), (0, 0.08, 0.012), colour=grey),
@@ -127,17 +125,19 @@ def pigeon(plumage: tuple[str, str, str], stride: float = 0, peck: float = 0, be
             ItemPart("sphere", (0.022, 0.03, 0.09), (0.018, 0.024, -0.125), (0, 12, 0), dark, mirror=True),
         ]
         head = head.moved((0, 0.03, 0.068 + 0.012 * stride), (25 + 45 * peck - 8 * stride, 0, 0))
-        body = join([build(trunk), head]).moved((0, 0.105, 0), (-20 + 45 * peck, 0, 0))
-        leg = build([ItemPart("box", (0.008, 0.06, 0.008), (0, -0.03, 0), colour=pink)])
-        leg = join([leg, build([ItemPart("box", (0.026, 0.005, 0.036), (0, -0.06, 0.008), colour=pink)])])
-        return join([body, *(leg.moved((0.022 * side, 0.063, 0), (25 * stride * side, 0, 0)) for side in (-1, 1))])
+        body = shape_mesh([*trunk, head]).moved((0, 0.105, 0), (-20 + 45 * peck, 0, 0))
+        leg = shape_mesh([ItemPart("box", (0.008, 0.06, 0.008), (0, -0.03, 0), colour=pink)])
+        leg = shape_mesh([leg, ItemPart("box", (0.026, 0.005, 0.036), (0, -0.06, 0.008), colour=pink)])
+        return shape_mesh(
+            [body, *(leg.moved((0.022 * side, 0.063, 0), (25 * stride * side, 0, 0)) for side in (-1, 1))]
+        )
     feathers = [ItemPart("sphere", (0.21, 0.012, 0.1), (0.065, 0, -0.015), (0, 14, 0), grey)]
     feathers += [ItemPart("sphere", (0.1, 0.013, 0.055), (0.135, 0, -0.036), (0, 24, 0), dark)]
-    hand = build(feathers).moved((0.12, 0, 0), (0, 0, -28 * np.sin(beat - 1.0)))  # the tip trails the shoulder
-    arm = build([ItemPart("sphere", (0.2, 0.02, 0.125), (0.07, 0, 0), colour=pale)])
-    wing = join([arm, hand]).moved((0.03, 0.03, 0.02), (0, 0, -12 - 48 * np.sin(beat)))
+    hand = shape_mesh(feathers).moved((0.12, 0, 0), (0, 0, -28 * np.sin(beat - 1.0)))  # the tip trails the shoulder
+    arm = shape_mesh([ItemPart("sphere", (0.2, 0.02, 0.125), (0.07, 0, 0), colour=pale)])
+    wing = shape_mesh([arm, hand]).moved((0.03, 0.03, 0.02), (0, 0, -12 - 48 * np.sin(beat)))
     head = head.moved((0, 0.012, 0.07), (58, 0, 0))
-    return join([build(trunk), head, wing, wing.reflected()]).moved((0, 0.105 - 0.012 * np.sin(beat), 0), (-8, 0, 0))
+    return shape_mesh([*trunk, head, wing, wing.reflected()]).moved((0, 0.105 - 0.012 * np.sin(beat), 0), (-8, 0, 0))
 
 
 class Park:
@@ -150,7 +150,7 @@ class Park:
             parts.append(ItemPart("sphere", (1.7, 1.4, 1.7), tuple(TREE + offset), colour="#5f9552"))
         for place in CRUMBS.repeat(70, axis=0) + random.normal(0, (1.1, 0, 1.1), (140, 3)):
             parts.append(ItemPart("box", (0.025, 0.025, 0.025), tuple(place), (0, 900 * place[0], 0), "#d9a75a"))
-        solid(build(parts)).reparent_to(scene)
+        solid(shape_mesh(parts)).reparent_to(scene)
         pages = [{"stride": stride} for stride in (0, 1, 0, -1)] + [{"peck": peck} for peck in (0.3, 0.7, 1, 0.7)]
         pages += [{"beat": 2 * np.pi * page / BEATS} for page in range(BEATS)]
         books = {plumage: [solid(pigeon(plumage, **page)) for page in pages] for plumage in set(PLUMAGES)}

@@ -12,8 +12,7 @@ import sys
 
 from altiverse import AltiverseError, World
 from altiverse.actors import Servant, run_connected
-from altiverse.app.lounge import furnish
-from altiverse.app.lounge.landmarks import LANDMARKS
+from altiverse.app.lounge import LANDMARKS, furnish
 
 options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 options.add_argument("url", nargs="?", default="ws://127.0.0.1:7777/lounge")

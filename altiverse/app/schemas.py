@@ -15,8 +15,8 @@ from msgspec import inspect as types
 from altiverse.figure.look import Look
 from altiverse.library.catalogue import Catalogue
 from altiverse.library.packs import BUILT_IN, find_files
-from altiverse.library.schema.actions import Do
 from altiverse.library.schema.channels import CUES, GAIT
+from altiverse.library.schema.custom import CustomAction
 from altiverse.library.schema.gestures import Gesture
 from altiverse.library.schema.items import ItemKind
 from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
@@ -24,7 +24,7 @@ from altiverse.library.schema.layers import Layer
 from altiverse.library.schema.poses import Pose
 from altiverse.library.schema.senses import SENSES
 from face.muscles import MUSCLE_NAMES
-from hfusm.definition.schema import MachineShape, StateShape
+from hfusm.definition.schema import MachineShape, StateShape, VariableShape
 
 Schema = dict[str, Any]
 FOLDER = "schemas"  # inside a pack
@@ -38,6 +38,8 @@ SHAPES: dict[str, tuple[type, ...]] = {
     "personalities": (PersonalityKind,),
     "looks": (Look,),
     "spaces": (Space,),
+    "custom_senses": (VariableShape,),
+    "custom_actions": (CustomAction,),
 }
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 _DIALS = {
@@ -51,15 +53,19 @@ def schema_files(packs: Sequence[Path] = ()) -> dict[str, str]:
     catalogue = Catalogue(find_files([BUILT_IN, *packs]))
     names: dict[str, Collection[str]] = {**catalogue.sources, "expressions": catalogue.face_names}
     names |= {"rules": ["default", *catalogue.sources["moods"]], "traits": catalogue.traits}
-    names |= {"inputs": [*SENSES, *catalogue.traits], "weights": [*catalogue.state_names, *map("cues/".__add__, CUES)]}
-    return {f"{kind}.schema.json": json.dumps(_Writer(names).document(kind), indent=1) + "\n" for kind in SHAPES}
+    names |= {"inputs": [*SENSES, *catalogue.traits, *catalogue.custom_senses]}
+    names |= {"weights": [*catalogue.state_names, *map("cues/".__add__, CUES)]}
+    return {
+        f"{kind}.schema.json": json.dumps(_Writer(names, catalogue.do_shape).document(kind), indent=1) + "\n"
+        for kind in SHAPES
+    }
 
 
 class _Writer:
     """`whole` is true inside a list, which `extends` replaces. Elsewhere the file that is extended may hold a key."""
 
-    def __init__(self, names: Mapping[str, Collection[str]]) -> None:
-        self._names = names
+    def __init__(self, names: Mapping[str, Collection[str]], do: type) -> None:
+        self._names, self._do = names, do
         self._definitions: dict[str, Schema] = {}
 
     def document(self, kind: str) -> Schema:
@@ -123,7 +129,7 @@ class _Writer:
         properties = {}
         for field in shape.fields:
             if shape.cls in (MachineShape, StateShape) and field.name == "do":  # hfusm leaves it to its host
-                schema = self._reference(_struct_type(Do), whole)
+                schema = self._reference(_struct_type(self._do), whole)
             else:
                 schema = self._of(field.type, whole)
             if field.name in ("inputs", "traits", "weights"):

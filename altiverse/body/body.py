@@ -10,6 +10,7 @@ from altiverse.body.pose import finishing, layering
 from altiverse.body.pose.markers import Markers
 from altiverse.body.pose.pipeline import Pipeline, PoseStage
 from altiverse.body.pose.poser import Poser
+from altiverse.body.pose.set_bones import SetBones
 from altiverse.body.update_lod import UpdateLod
 from altiverse.events import Joined, Left
 from altiverse.state.moods.states import MoodStates
@@ -26,6 +27,7 @@ class BodySystem:
         self.locomotion = Locomotion(store, motion)
         self.poser = Poser(store)
         self.head = HeadSystem(store)
+        self.set_bones = SetBones(store, self.poser)
         self.update_lod = UpdateLod(store)
         self.pipeline = Pipeline(  # as the table in docs/layers.md
             PoseStage("gait", lambda _, dt: self.locomotion.stride(store.clock.now, dt)),  # its track has no past
@@ -38,6 +40,7 @@ class BodySystem:
             PoseStage("reach", self.poser.finish, finishing.REACH),
             PoseStage("self_avoidance", self.poser.finish, finishing.SELF_AVOIDANCE),
             PoseStage("face", self.head.express),
+            PoseStage("set_bones", self.set_bones.turn),
         )
         self._store, self._markers = store, Markers(store)
         self.find_company: Callable[[Ints], None] = lambda rows: None  # for those who have had no tick yet

@@ -8,12 +8,29 @@ if TYPE_CHECKING:
     from altiverse.engine.film import Film
     from altiverse.engine.input.controller import PlayerController
     from altiverse.engine.light.lighting import Lamp, Lighting
+    from altiverse.engine.render.items import solid
+    from altiverse.engine.render.shapes import ShapeMesh, shape_mesh
     from altiverse.engine.stage import Stage
     from altiverse.engine.text import PlainText
+    from altiverse.library.schema.items import ItemPart
 
-__all__ = ["Film", "Lamp", "Lighting", "PlainText", "PlayerController", "Portrait", "Stage"]
+__all__ = [
+    "Film",
+    "ItemPart",
+    "Lamp",
+    "Lighting",
+    "PlainText",
+    "PlayerController",
+    "Portrait",
+    "ShapeMesh",
+    "Stage",
+    "shape_mesh",
+    "solid",
+]
 
 _MODULES = {
+    **dict.fromkeys(("ItemPart", "ShapeMesh", "shape_mesh"), "render.shapes"),
+    "solid": "render.items",
     "Lamp": "light.lighting",
     "Lighting": "light.lighting",
     "PlainText": "text",

@@ -2,7 +2,7 @@
 
 import functools
 import graphlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,18 +11,20 @@ import numpy as np
 
 from altiverse.errors import AltiverseError
 from altiverse.figure.look import Look
+from altiverse.game_events import LARGEST_GAME_EVENT, acted
 from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, without_gestures
 from altiverse.library.item_models import load_item_models
 from altiverse.library.machines import MachineSet, Program
 from altiverse.library.packs import BUILT_IN, File, Source, packs_for, read_sources
 from altiverse.library.schema.actions import AWAITED, Do
 from altiverse.library.schema.channels import CUES
+from altiverse.library.schema.custom import do_with, is_free, options_from, sense_from
 from altiverse.library.schema.gestures import Gesture
 from altiverse.library.schema.items import ItemKind
 from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
 from altiverse.library.schema.layers import Layer
 from altiverse.library.schema.poses import Pose
-from altiverse.library.schema.senses import TRAITS, ready_made, sense_names
+from altiverse.library.schema.senses import SENSES, TRAITS, ready_made, sense_names
 from face.muscles import MUSCLE_NAMES, MUSCLES, muscle_indices
 from hfusm import Host, Variable, compile_machine
 from hfusm.definition.conversion import convert
@@ -58,6 +60,10 @@ class Catalogue:
         self.looks = self._convert_all("looks", Look)
         self.spaces = self._convert_all("spaces", Space)
         self.traits = tuple(dict.fromkeys([*TRAITS, *(name for p in self.personalities.values() for name in p.traits)]))
+        self.custom_senses = self._build_all("custom_senses", sense_from, {*SENSES, *TRAITS})
+        self.custom_actions = self._build_all("custom_actions", options_from, dir(Do))
+        about = {name: self.header("custom_actions", name).description for name in self.custom_actions}
+        self.do_shape = do_with(self.custom_actions, about)
 
         self.moods: dict[str, Program] = {}
         self.compounds: dict[str, Program] = {}
@@ -139,16 +145,32 @@ class Catalogue:
         converted = {name: convert(node, shape, self.problems, self._names) for name, node in nodes.items()}
         return {name: definition for name, definition in converted.items() if definition is not None}
 
+    def _build_all(
+        self, kind: str, build: Callable[[str, Node, Problems], Shape | None], taken: Collection[str]
+    ) -> dict[str, Shape]:
+        nodes = {name: source.node for name, source in self.sources[kind].items() if source.node is not None}
+        built = {
+            name: build(name, n, self.problems) for name, n in nodes.items() if is_free(name, n, taken, self.problems)
+        }
+        return {name: definition for name, definition in built.items() if definition is not None}
+
     def _compile(self, name: str, node: Node, is_mood: bool) -> Program | None:
         does: dict[int, Do | None] = {}
 
         def check_do(do: Node, outputs: Mapping[str, Variable], problems: Problems) -> None:
-            does[id(do)] = convert(do, Do, problems, {**self._names, "outputs": outputs})
+            does[id(do)] = done = convert(do, self.do_shape, problems, {**self._names, "outputs": outputs})
+            for action, options in done.custom.items() if done else ():
+                if len(acted(action, options).data) > LARGEST_GAME_EVENT:
+                    problems.error(do.at(action).mark, f"an action is limited to {LARGEST_GAME_EVENT} bytes")
 
         moods = self.sources["moods"]
-        senses = sense_names(moods, self.traits)
+        senses, keys = [*sense_names(moods, self.traits), *self.custom_senses], self.do_shape.__struct_fields__
         host = Host(
-            lambda sense: ready_made(sense, moods, self.traits), senses, AWAITED, check_do, Do.__struct_fields__
+            lambda sense: self.custom_senses.get(sense) or ready_made(sense, moods, self.traits),
+            senses,
+            AWAITED,
+            check_do,
+            keys,
         )
         machine = compile_machine(node, self.problems, host=host, name=name)
         if machine is None:

@@ -84,7 +84,7 @@ class Library:
         self.clips |= catalogue.clips
         machines = [program.machine for program in self.machines.programs]
         declared = [name for machine in machines for name in machine.inputs]
-        self.inputs = list(dict.fromkeys([*sense_names(self.moods, self.traits), *declared]))
+        self.inputs = list(dict.fromkeys([*sense_names(self.moods, self.traits), *catalogue.custom_senses, *declared]))
         self.events = frozenset(event for machine in machines for event in machine.events)
 
     def changed_on_disk(self) -> bool:

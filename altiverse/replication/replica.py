@@ -9,6 +9,7 @@ import msgspec
 
 from altiverse import events
 from altiverse.events import Event
+from altiverse.game_events import BonesSet, GameMoment, MusclesSet
 from altiverse.net.protocol.codec import suits
 from altiverse.net.protocol.ledger import EASED, PLACE, PRESENCE, undoing
 from altiverse.net.protocol.messages import Story
@@ -27,6 +28,7 @@ _PLACE_WAIT, _RUNNING = 0.5, 6.0  # seconds, and metres a second
 _HANDLING = (events.Grabbed, events.Released, events.Used)
 _OLDEST = 1e7  # seconds, as a recording can hold
 _PERFORMANCES = (events.GesturePlayed, events.Spoke)
+_OWNERS_OWN = (*_PERFORMANCES, events.Expressed, events.Reached, events.Paced, events.Induced, MusclesSet, BonesSet)
 
 
 class Told(NamedTuple):
@@ -169,7 +171,7 @@ class Replica:
         self._end_now()
         self._lines.stop()
         for had in list(self._standing.values()):
-            if isinstance(had.event, (*_PERFORMANCES, events.Expressed, events.Reached, events.Paced, events.Induced)):
+            if isinstance(had.event, _OWNERS_OWN):
                 self._undo(had.event, 0.0)
             if isinstance(had.event, events.Induced):
                 self._enqueue(events.MoodChanged(had.event.mood, 0.0, time=self._store.clock.now), 0.0)
@@ -193,7 +195,7 @@ class Replica:
 
     def _is_owed(self, told: Told, heard: int) -> bool:
         """Whether a moment still matters, however long ago we missed it."""
-        if isinstance(told.event, events.Spoke):
+        if isinstance(told.event, events.Spoke | GameMoment):
             return told.sequence > heard and (heard > 0 or told.event.time >= self._lines.since)
         return isinstance(told.event, _HANDLING) and told.sequence > heard > 0
 

@@ -8,6 +8,7 @@ import msgspec
 from altiverse import checks
 from altiverse.errors import AltiverseError, call_safely
 from altiverse.events import Event
+from altiverse.game_events import GameEvent
 from altiverse.playing import Playing
 
 Handler = Callable[[Any], object]
@@ -70,11 +71,12 @@ class Bus:
             for avatar, event, also in queue:
                 handlers = [*also, *(handler for kind, handler in self._handlers if isinstance(event, kind))]
                 if handlers:
-                    shown = self._with_handles(avatar, event)
+                    shown = self.with_handles(avatar, event)
                     for handler in handlers:
                         call_safely(handler, shown)
 
-    def _with_handles(self, avatar: Any, event: Event) -> Event:
-        ids = {name: getattr(event, name) for name in _THING_FIELDS.intersection(event.__struct_fields__)}
+    def with_handles(self, avatar: Any, event: Event) -> Event:
+        fields = {"target"} if isinstance(event, GameEvent) else _THING_FIELDS.intersection(event.__struct_fields__)
+        ids = {name: getattr(event, name) for name in fields}
         handles = {name: self._handle_of(id) or id for name, id in ids.items() if isinstance(id, str)}
         return msgspec.structs.replace(event, avatar=avatar, **handles)

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from altiverse.errors import log
+from altiverse.errors import AltiverseError, log
 from altiverse.events import Event, Point, Target
 from altiverse.level.level import Level
 from altiverse.library.library import Library
@@ -73,6 +73,7 @@ class Store:
         self._aimers: dict[int, set[int]] = {}  # by a target's row: all who aim at it, and some who once did
         self._aims_noted, self._recount_at = 0, _FEWEST_SWEPT
         self._avatar_rows: Ints | None = None
+        self._frozen_for: str | None = None
         self._warned: set[str] = set()
         self.places = self.table(Places.blank)
         self.nearby = self.table(Nearby.blank)
@@ -114,11 +115,25 @@ class Store:
         floor = self.level.floor_beneath(point) if self.ground is None else self.ground(x, z)
         return (x, floor, z) if floor is not None and math.isfinite(floor) else None
 
+    @contextlib.contextmanager
+    def frozen(self, caller: str) -> Iterator[None]:
+        """A game's code runs in the middle of a batch of rows, so nobody may come or go."""
+        self._frozen_for = caller
+        try:
+            yield
+        finally:
+            self._frozen_for = None
+
+    def check_unfrozen(self) -> None:
+        if self._frozen_for:
+            raise AltiverseError(f"{self._frozen_for} cannot spawn, remove, reload or close: do that in a handler")
+
     def model_of(self, row: int) -> Model:
         return self.models[int(self.places.arrays.model[row])]
 
     def add(self, id: str, model: Model | None) -> int:
         """Make a row for an avatar, or with no model for an item."""
+        self.check_unfrozen()
         if not self._free:
             self._free = list(range(self.capacity, roomier(self.capacity)))
             self.capacity += len(self._free)

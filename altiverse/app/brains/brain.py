@@ -32,6 +32,7 @@ _QUERIES = ("users", "objects", "describe", "bone", "collisions", "names")
 # Arguments that name something, and what they must name.
 _THINGS: dict[str, Any] = {"item": Item, "to": Avatar, "other": Avatar, "avatar": Avatar, "thing": Avatar | Item}
 _EVENTS = {kind.__name__: kind for kind in Event.__subclasses__() if kind.__name__ in altiverse.__all__}
+del _EVENTS["GameEvent"]  # only the games that declare those can read them
 _MOST_ITEMS, _MOST_SUBSCRIPTIONS = 32, 16
 _WATCH_INTERVAL = 0.1  # seconds
 

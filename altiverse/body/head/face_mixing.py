@@ -4,8 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from altiverse.body.head.clocks import LONG_AGO, Clocks
+from altiverse.events import LEVELS
 from altiverse.state.tables import Posture
 from altiverse_kernels.jit import helper, inlined, kernel
 from face.mixing.anatomy import Anatomy
@@ -18,6 +20,8 @@ from skeleton.core.humanoid import HEAD, JAW, LEFT_EYE, Doubles, Floats, Ints
 from skeleton.core.maths import X, Y, about, get_quat, multiply, set_quat
 
 COVER = MUSCLE_COUNT  # after the called muscles: how much of the mood's face they replace
+NOT_SET = 255  # in place of a muscle's level
+_BLINK = MUSCLE["eyeBlinkLeft"]
 _JAW_OPEN, _MOUTH_CLOSE = MUSCLE["jawOpen"], MUSCLE["mouthClose"]
 _LOOK_UP, _LOOK_DOWN, _LOOK_IN, _LOOK_OUT = (MUSCLE[f"eyeLook{way}Left"] for way in ("Up", "Down", "In", "Out"))
 _JAW_DEGREES = 22.0
@@ -28,6 +32,8 @@ class FaceRows(NamedTuple):
     called: Floats  # (rows, 2, 53) what calls asked for before the last one, and since
     called_at: Doubles
     haste: Doubles  # per second: how quickly the last call shows
+    set_levels: NDArray[np.uint8]  # (rows, 2, 52) what `set_muscles` gave before the last time, and since
+    set_glide: Doubles  # (rows, 2) the times at which the one begins and ceases to give way to the other
     turns_jaw: Floats  # 1 where the model speaks with its jaw bone
     eye_range: Floats  # degrees; 0 where it has no eye bones
 
@@ -38,6 +44,8 @@ class FaceRows(NamedTuple):
             called=np.zeros((rows, 2, MUSCLE_COUNT + 1), np.float32),
             called_at=np.full(rows, LONG_AGO),
             haste=np.ones(rows),
+            set_levels=np.full((rows, 2, MUSCLE_COUNT), NOT_SET, np.uint8),
+            set_glide=np.full((rows, 2), LONG_AGO),
             turns_jaw=np.zeros(rows, np.float32),
             eye_range=np.zeros(rows, np.float32),
         )
@@ -59,6 +67,14 @@ def _turn(pose: Floats, rotations: Floats, bone: int, left: float, up: float) ->
     rotations[bone, 0], rotations[bone, 1], rotations[bone, 2], rotations[bone, 3] = placed
 
 
+@helper
+def _set_or(levels: NDArray[np.uint8], muscle: int, along: float, otherwise: float, gain: float) -> float:
+    """A muscle as the game has set it, times `gain`, or `otherwise` as far as it has not."""
+    before = otherwise if levels[0, muscle] == NOT_SET else gain * levels[0, muscle] / LEVELS
+    after = otherwise if levels[1, muscle] == NOT_SET else gain * levels[1, muscle] / LEVELS
+    return before + (after - before) * along
+
+
 @kernel
 def express(
     rows: Ints, now: float, moods: Floats, faces: FaceRows, rhythms: Clocks, anatomy: Anatomy, posture: Posture
@@ -73,14 +89,21 @@ def express(
             asked = called[0, muscle] + (called[1, muscle] - called[0, muscle]) * along
             total = moods[row, muscle] * uncovered + posture.gesture_face[row, muscle] + asked
             felt[muscle], muscles[muscle] = min(max(total, np.float32(0.0)), np.float32(1.0)), 0.0
+        blinking = looking = 1.0  # how far the eyes are their own
+        if faces.set_glide[row, 0] > LONG_AGO:
+            levels, start, end = faces.set_levels[row], faces.set_glide[row, 0], faces.set_glide[row, 1]
+            glided = 1.0 if now >= end else max(now - start, 0.0) / max(end - start, 1e-9)
+            for muscle in range(MUSCLE_COUNT):
+                felt[muscle] = min(_set_or(levels, muscle, glided, felt[muscle] + 0.0, 1.0), 1.0)
+            blinking, looking = _set_or(levels, _BLINK, glided, 1.0, 0.0), _set_or(levels, _LOOK_OUT, glided, 1.0, 0.0)
         if utterance[ACTIVITY] > 0.0 or utterance[BROW] > 0.0:
             make_room(felt, utterance, anatomy, muscles)
-        left = posture.eye_angles[row, 0] + rhythms.eye_offset[row, 0]
-        up = posture.eye_angles[row, 1] + rhythms.eye_offset[row, 1]
+        left = (posture.eye_angles[row, 0] + rhythms.eye_offset[row, 0]) * looking
+        up = (posture.eye_angles[row, 1] + rhythms.eye_offset[row, 1]) * looking
         look(muscles, left, up)
         for muscle in range(MUSCLE_COUNT):
             muscles[muscle] = min(muscles[muscle] + felt[muscle], np.float32(1.0))
-        limit(muscles, utterance, rhythms.blink[row] + 0.0, anatomy)
+        limit(muscles, utterance, rhythms.blink[row] * blinking, anatomy)
 
         pose, rotations, reach = posture.pose[row], posture.rotations[row], faces.eye_range[row] + 0.0
         if faces.turns_jaw[row]:

@@ -6,9 +6,11 @@ import numpy as np
 
 from altiverse.body.head import cues, face_mixing
 from altiverse.body.head.clocks import Clocks
-from altiverse.body.head.face_mixing import COVER, FaceRows
+from altiverse.body.head.face_mixing import COVER, NOT_SET, FaceRows
 from altiverse.body.head.speech import Speech
+from altiverse.body.pose.set_bones import glide_time
 from altiverse.events import CuesChanged, Expressed, Joined, Left, LookedAt
+from altiverse.game_events import MusclesSet
 from altiverse.library.schema.channels import CUES
 from altiverse.models.model import Appearance, Model
 from altiverse.state.store import Store
@@ -39,6 +41,7 @@ class HeadSystem:
         store.events.on(Joined, self._join)
         store.events.on(Left, self._leave)
         store.events.on(Expressed, self._express)
+        store.events.on(MusclesSet, self._set_muscles)
         store.events.on(LookedAt, self._look_at)
         store.events.on(CuesChanged, self._scale_cues)
 
@@ -50,6 +53,11 @@ class HeadSystem:
     def muscles(self, row: int) -> Floats:
         """All 52, after the limiters."""
         return self._faces.arrays.signals[row, :MUSCLE_COUNT].copy()
+
+    def muscles_set(self, row: int) -> bytes:
+        """The data of the MusclesSet that stands."""
+        data = self._faces.arrays.set_levels[row, 1].tobytes()
+        return data if data.strip(bytes([NOT_SET])) else b""
 
     def set_birth(self, row: int, time: float, afresh: bool = False) -> None:
         """The hidden cues go by the avatar's age, which was 0 at this world time. `afresh`: it has a new seed."""
@@ -139,6 +147,12 @@ class HeadSystem:
         if event.weight > 0:
             calls[event.expression] = min(event.weight, 1.0)
         self._retarget(row, event.time, _ATTACK if event.weight > 0 else _RELEASE)
+
+    def _set_muscles(self, row: int, event: MusclesSet) -> None:
+        levels, glide = self._faces.arrays.set_levels[row], self._faces.arrays.set_glide[row]
+        levels[0], levels[1] = levels[1], np.frombuffer(event.data, np.uint8) if event.data else NOT_SET
+        span = glide_time(bool(self._store.places.arrays.remote[row]), event.time - glide[0])
+        glide[:] = event.time, event.time + span
 
     def _retarget(self, row: int, time: float, haste: float) -> None:
         """Start easing, from wherever the face has got to, toward the sum of the calls."""

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
+from altiverse import checks
+from altiverse.errors import AltiverseError
 from altiverse.library.schema.items import ItemPart
 from skeleton.core.humanoid import Doubles, Ints
 
@@ -43,6 +46,28 @@ def join(meshes: Iterable[ShapeMesh]) -> ShapeMesh:
 
 def build(parts: Iterable[ItemPart]) -> ShapeMesh:
     return join(mesh for part in parts for mesh in solids(part))
+
+
+def shape_mesh(parts: Iterable[ItemPart | ShapeMesh]) -> ShapeMesh:
+    """For a game: one mesh of other meshes and of parts, which are checked as a pack's are."""
+    meshes = []
+    for part in checks.several("parts", parts, object):
+        try:
+            meshes += [part] if isinstance(part, ShapeMesh) else solids(_checked(part))
+        except (TypeError, msgspec.ValidationError) as error:
+            raise AltiverseError(f"{part!r:.80} is not a valid part: {error}") from None
+    if not meshes:
+        raise AltiverseError("a mesh needs at least one part")
+    return join(meshes)
+
+
+def _checked(part: object) -> ItemPart:
+    fields = msgspec.to_builtins(checks.instance("a part", part, ItemPart), enc_hook=_plain)
+    return msgspec.convert(fields, ItemPart)
+
+
+def _plain(value: Any) -> Any:
+    return np.asarray(value, float).tolist()
 
 
 def solids(part: ItemPart, longest_edge: float = math.inf, coarse: bool = False) -> list[ShapeMesh]:

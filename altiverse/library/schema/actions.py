@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, structs
 
 from altiverse.library.schema.channels import CUES, GAIT, GAZES
 
@@ -86,8 +86,14 @@ class Do(Struct, forbid_unknown_fields=True):
         return bool(self.walk_to or self.reach or self.grab or self.release or self.use or self.stance)
 
     @property
+    def custom(self) -> dict[str, dict[str, bool | float | str]]:
+        """The game's own actions, which a subclass has as further fields, each with its options."""
+        given = {name: getattr(self, name) for name in self.__struct_fields__[len(Do.__struct_fields__) :]}
+        return {name: {} if call is True else structs.asdict(call) for name, call in given.items() if call is not False}
+
+    @property
     def acts_on_entry(self) -> bool:
-        return bool(self.gesture or self.say or self.mood or self.send) or self.has_steps
+        return bool(self.gesture or self.say or self.mood or self.send or self.has_steps or self.custom)
 
 
 def as_list(words: str | list[str] | None) -> list[str]:

@@ -81,6 +81,13 @@ def ready_made(name: str, moods: Collection[str], traits: Collection[str]) -> Va
     return _share(name, 0.0) if source_of(name, moods)[1] else None
 
 
+def graded(name: str, limits: tuple[float, float]) -> Variable:
+    """With low, medium and high spread over its range, and from 0 to 1 also yes and no."""
+    low, high = limits
+    spread = {term: (shape, [low + (high - low) * at for at in corners]) for term, (shape, corners) in _DEGREES.items()}
+    return Variable(name, limits, _SHARE if limits == (0, 1) else spread)
+
+
 @functools.lru_cache(maxsize=1024)
 def _share(name: str, default: float) -> Variable:
     return Variable(name, (0, 1), _SHARE, default=default)

@@ -1,6 +1,7 @@
 """The mood agent: runs each felt mood's machine at its level, `idle` on the rest, and compound gestures."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from altiverse.events import GestureEnded, GesturePlayed, MoodChanged, StateChan
 from altiverse.library.machines import IDLE
 from altiverse.mind.behaviour.changes import UNCHANGED
 from altiverse.mind.behaviour.entry_actions import EntryActions
+from altiverse.mind.behaviour.game_senses import GameSenses
 from altiverse.mind.behaviour.gestures import ActiveGesture, GestureControl
 from altiverse.mind.behaviour.instance import OWN, Cause, MachineInstance
 from altiverse.mind.behaviour.runner import Runner
@@ -22,13 +24,18 @@ from altiverse.mind.perception import Perception
 from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 from hfusm import UsageError
-from skeleton.core.humanoid import Doubles, Ints
+from skeleton.core.humanoid import Doubles, Flags, Ints
 
 _ROUNDS = 4  # of moods that set moods at one instant; the rest wait for the next
 
 
 class _Fed(NamedTuple):
     values: Doubles  # (rows, inputs) NaN where nothing is fed
+    given: Flags  # (rows, inputs) those that overrule a sense of the game's
+
+    @classmethod
+    def blank(cls, rows: int, inputs: int) -> "_Fed":
+        return cls(np.full((rows, inputs), np.nan), np.zeros((rows, inputs), np.bool_))
 
 
 class Agent:
@@ -56,7 +63,8 @@ class Agent:
         self._instances: dict[int, dict[str, MachineInstance]] = {}  # by owned row, and prefix
         self._given: defaultdict[int, dict[str, float]] = defaultdict(dict)
         self._inputs = {name: column for column, name in enumerate(store.library.inputs)}
-        self._fed = store.table(lambda rows: _Fed(np.full((rows, len(self._inputs)), np.nan)))
+        self._fed = store.table(lambda rows: _Fed.blank(rows, len(self._inputs)))
+        self._game_senses = GameSenses(store)
         self._chosen = np.zeros(0, np.int32)
         self._nudged: dict[int, None] = {}  # rows whose calls must show without waiting for a tick
         self._told: dict[MachineInstance, tuple[Cause, ...]] = {}  # those that have an event to hear, and who sent it
@@ -102,7 +110,11 @@ class Agent:
             self._perception.noticed.arrays,
             self._states.easing.arrays,
         )
-        for runner in self._runners_for(rows):
+        runners = self._runners_for(rows)
+        for name, readers, values in self._game_senses.read(rows, runners) if self._game_senses.functions else ():
+            free = ~self._fed.arrays.given[readers, self._inputs[name]]
+            self._fed.arrays.values[readers[free], self._inputs[name]] = values[free]
+        for runner in runners:
             run, seats, fed = runner.run, runner.seats.arrays.instance, self._fed.arrays.values
             count = feed(
                 rows,
@@ -227,6 +239,14 @@ class Agent:
             self._given[row] = given
             self.refresh(row)
 
+    def supply(self, sense: str, function: Callable[[Ints], object] | None) -> None:
+        """Have a sense of the game's read by a function of some rows."""
+        if function is not None:
+            self._game_senses.functions[sense] = function
+        elif self._game_senses.functions.pop(sense, None):
+            for row in self._instances:
+                self.refresh(row)
+
     def refresh(self, row: int) -> None:
         """Take in a change to the avatar's personality, fed inputs or variables."""
         personality, values = self._characters.personalities[row], self._fed.arrays.values[row]
@@ -235,6 +255,7 @@ class Agent:
         for name, value in (personality.traits | self._given.get(row, {}) | variables).items():
             if name in self._inputs:
                 values[self._inputs[name]] = value
+        self._fed.arrays.given[row] = ~np.isnan(values)
         for instance in self._instances[row].values():
             instance.runner.weigh(row, personality.weights)
         self.nudge(row)

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 
 from altiverse.events import GesturePlayed, Target, quantise
+from altiverse.game_events import acted
 from altiverse.library.machines import IDLE
 from altiverse.library.schema.actions import Do, GestureCall, as_list
 from altiverse.mind.behaviour.gestures import GestureControl
@@ -62,6 +63,8 @@ class EntryActions:
             self.send(row, event, instance.runner, self._handovers.causes(instance))  # it has told itself
         if do.mood:
             self._handovers.hand_over(instance, do.mood, self._target(instance))
+        for action, options in do.custom.items():
+            self._store.events.issue(row, acted(action, options, self._target(instance)))
         if do.gesture:
             doing.append(self._gesture(instance, state, do, dice) or self._pause())
         if lines := as_list(do.say):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from altiverse import events
+from altiverse import events, game_events
 from altiverse.checks import EXTENT, LONGEST
 from altiverse.events import Event
 from altiverse.net.protocol import fields
@@ -45,8 +45,12 @@ KINDS: tuple[type[Event], ...] = (
     events.Induced,
     events.InductionEnded,
     events.Paced,
+    game_events.GameMoment,
+    game_events.GameState,
+    game_events.MusclesSet,
+    game_events.BonesSet,
 )
-ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, and Left is anyone's
+ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, but Left and a game's are anyone's
 _APART = (events.Joined, events.Left, events.InductionAsked)
 FASTEST = 300.0  # metres a second
 _MOVED = KINDS.index(events.Moved)
@@ -57,6 +61,10 @@ _NAME, _SECONDS = name(1000), real(0, LONGEST)
 # By "Kind.field", else by the field's name, else by its type.
 _FIELDS: dict[object, Field] = {
     "Joined.name": name(100),
+    **dict.fromkeys(("GameMoment.name", "GameState.name"), name(game_events.LONGEST_KIND)),
+    **dict.fromkeys(("GameMoment.data", "GameState.data"), fields.blob(game_events.LARGEST_GAME_EVENT)),
+    "MusclesSet.data": fields.blob(52),
+    "BonesSet.data": fields.blob(550),
     "Jumped.speed": steps(100, 0, 100),
     "Paced.phase": steps(1000, 0, 1),
     "Paced.rate": steps(10_000, 0, 10),
@@ -193,7 +201,7 @@ def suits(event: Event, is_avatar: bool) -> bool:
     """Whether the event can come next in the life of an avatar, or else of an item."""
     if isinstance(event, _APART):
         return False
-    return isinstance(event, ITEM_KINDS) != is_avatar
+    return isinstance(event, game_events.PACKED) or isinstance(event, ITEM_KINDS) != is_avatar
 
 
 def with_ids(event: AnyEvent, translate: Callable[[str], str]) -> AnyEvent:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from altiverse import events
+from altiverse import events, game_events
 from altiverse.events import Event, Point
 
 PRESENCE, PLACE = "presence", "place"
@@ -79,6 +79,8 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.GestureEnded(event.gesture, event.take, interrupted=True)
         case events.Expressed():
             return events.Expressed(event.expression, 0.0)
+        case game_events.MusclesSet() | game_events.BonesSet():
+            return type(event)(b"")
         case events.Spoke():
             return events.SpeechEnded()
         case events.LookedAt():

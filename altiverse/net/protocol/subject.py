@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from altiverse import events
+from altiverse import events, game_events
 from altiverse.events import Event, Point
 from altiverse.net.protocol.codec import decode, suits
 from altiverse.net.protocol.ledger import EASED, PRESENCE, Trail
@@ -19,6 +19,9 @@ FLUID = (
     events.OutputChanged,
     events.LookChanged,
     events.ItemAdded,
+    game_events.GameState,
+    game_events.MusclesSet,
+    game_events.BonesSet,
 )
 _FORGOTTEN = (*FLUID, events.Joined, events.SpeechContinued)
 _PLACING = (events.Moved, events.Joined, events.ItemAdded)

@@ -9,7 +9,7 @@ import sys
 import msgspec
 from hypothesis import given, strategies as st
 
-from altiverse import events as e
+from altiverse import events as e, game_events as g
 from altiverse.net.client.outbox import Outbox
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.codec import KINDS, decode, encode
@@ -48,6 +48,10 @@ SAMPLES = [
     e.InductionAsked("fear", 0.9, 5.0, None, "skull", "skull", {"speed": 1.4}, "ticket", True),
     e.Induced("fear", 0.9, None, 2.0, "skull", "ticket"),
     e.InductionEnded("fear", "refused", None, "ticket"),
+    g.GameMoment("SpellCast", b"\x80", "npc"),
+    g.GameState("Health", b"\x80", (0.0, 1.0, 2.0)),
+    g.MusclesSet(bytes(range(52))),
+    g.BonesSet(bytes(range(10))),
 ]
 
 
@@ -69,7 +73,9 @@ def mutations(data, chance, count):
 
 
 def test_every_replicated_kind_survives_both_encodings():
-    replicated = {kind for kind in e.Event.__subclasses__() if kind.replicated and kind.__module__ == e.__name__}
+    replicated = {
+        kind for kind in e.Event.__subclasses__() if kind.replicated and kind.__module__ in (e.__name__, g.__name__)
+    }
     assert {type(sample) for sample in SAMPLES} == set(KINDS) == replicated
     assert [decode(encode(sample)) for sample in SAMPLES] == SAMPLES
     reader = StreamReader()

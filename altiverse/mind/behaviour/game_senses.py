@@ -1,0 +1,37 @@
+"""Reads a game's own senses, for a batch of avatars at a time."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from altiverse.errors import log
+from altiverse.mind.behaviour.runner import Runner
+from altiverse.state.store import Store
+from skeleton.core.humanoid import Doubles, Ints
+
+
+class GameSenses:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.functions: dict[str, Callable[[Ints], object]] = {}  # by the sense's name
+        self._failed: set[Callable[[Ints], object]] = set()
+
+    def read(self, rows: Ints, runners: list[Runner]) -> Iterator[tuple[str, Ints, Doubles]]:
+        """Each sense, those of `rows` whose machines use it, and their values: NaN for the default."""
+        for name, function in list(self.functions.items()):
+            seats = [each.seats.arrays.instance[rows] for each in runners if name in each.program.machine.inputs]
+            if seats and len(readers := rows[np.max(seats, 0) >= 0]):
+                yield name, readers, self._values(name, function, readers)
+
+    def _values(self, name: str, function: Callable[[Ints], object], rows: Ints) -> Doubles:
+        try:
+            with self._store.frozen("a sense"):
+                if (found := function(rows)) is None:
+                    raise TypeError("it must return one number, or one for each avatar")
+                values = np.broadcast_to(np.asarray(found, float), len(rows))
+            return np.nan_to_num(values, nan=np.nan, posinf=1e100, neginf=-1e100)
+        except Exception:
+            if function not in self._failed:  # once, and not at every tick
+                self._failed.add(function)
+                log.exception('the sense "%s" failed, so it has its default', name)
+            return np.full(len(rows), np.nan)
