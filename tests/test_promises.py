@@ -13,8 +13,6 @@ import typer
 
 from altiverse import Event, Marker, Replay, Spoke, World
 from altiverse.app.cli import build
-from hfusm import Machine
-from hfusm.statechart import Statechart
 from tests.worlds import heard, run
 
 HERE = Path(__file__).parent
@@ -36,7 +34,9 @@ def members(path, thing):
         yield path
     elif not (inspect.isclass(thing) and issubclass(thing, Exception)):
         yield path + signature(thing.__init__ if "__init__" in vars(thing) else thing)
-    inherited = vars(Statechart) if thing is Machine else {}
+    bases = thing.__mro__ if inspect.isclass(thing) else ()
+    parts = (base for base in bases if base.__name__ in ("Statechart", "Posable", "Extensible"))
+    inherited = {name: member for base in parts for name, member in vars(base).items()}
     for name, member in (inherited | vars(thing)).items() if inspect.isclass(thing) else ():
         if not name.startswith("_") and inspect.isfunction(member):
             yield f"{path}.{name}{signature(member)}"

@@ -62,7 +62,8 @@ class SetBones:
         records, after = np.frombuffer(event.data, SET_BONE), np.zeros((BONE_COUNT, 5))
         lengths = np.linalg.norm(records["rotation"].astype(float), axis=1, keepdims=True)
         if (records["bone"] >= BONE_COUNT).any() or not lengths.all():
-            raise ValueError("it has a bone or a rotation that cannot be")
+            self._store.warn_once("skipping a bone or a rotation that cannot be")
+            return
         after[records["bone"], :4] = records["rotation"] / lengths
         after[records["bone"], 4] = np.minimum(records["weight"] / LEVELS, 1)
         last = self._settings.get(row) or _Setting(after, np.zeros_like(after), -np.inf, 0)

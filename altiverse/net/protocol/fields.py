@@ -68,10 +68,12 @@ def choice(*words: str) -> Field:
     )
 
 
-def blob(longest: int) -> Field:
+def blob(longest: int, unit: int = 1) -> Field:
     def read(data: Reader) -> bytes:
         if len(found := data.blob()) > longest:
             raise ProtocolError(f"some data is longer than the limit of {longest:,} bytes")
+        if len(found) % unit:
+            raise ProtocolError(f"some data is not in records of {unit} bytes")
         return found
 
     return Field(lambda out, value: out.blob(value[:longest]), read)
