@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 PINNED = HERE / "public_api.txt"
 PUBLIC = ("altiverse", "altiverse.engine", "altiverse.actors", "hfusm", "ui_mirror")
 # What the packages need of each other, and the constructors of things that a World or a Stage hands out.
-INTERNAL = re.compile(r"\.(row|hooks|channel|closes|enter_space)\b|\.(Avatar|Item|Effect|Portrait|Button)\(")
+INTERNAL = re.compile(r"\.(row|hooks|channel|closes|enter_space)\b|\.(Avatar|Item|Effect|Portrait|Button|PoseBatch)\(")
 
 
 def signature(function):
