@@ -20,6 +20,7 @@ from altiverse.level.level import Level
 from skeleton.core.humanoid import Doubles
 
 _GROUP = 32  # nodes under one second parent
+_PADDED = 0.00201  # the least side of a BoxCollider
 _CONTROLLERS = {"FirstPersonController", "PlatformerController2d", "PlayerController", "EditorCamera"}
 
 
@@ -240,7 +241,9 @@ def _shapes(collision_node: Any, scale: float) -> Iterator[tuple[Any, bool]]:
             for last in range(2, len(points)):
                 corners += (*points[0], *points[last - 1], *points[last])
         elif isinstance(solid, CollisionBox):
-            yield primitives.box(solid.center, solid.dimensions), True
+            # Ursina pads a flat model's box before scaling it, so a wide plane's top would be a hand above the plane.
+            size = [side if side > _PADDED else min(side, 0.001 / max(scale, 1e-6)) for side in solid.dimensions]
+            yield primitives.box(solid.center, size), True
         elif isinstance(solid, CollisionSphere):
             yield primitives.capsule(solid.center, solid.center, solid.radius, scale), True
         elif isinstance(solid, CollisionCapsule):

@@ -66,6 +66,12 @@ def check_an_avatar_is_put_on_terrain_and_walks_over_it(stage, level):
     assert ada.position[1] == pytest.approx(raycast(Vec3(5, 20, 4), Vec3(0, -1, 0)).world_point.y, abs=0.01)
 
 
+def check_avatars_stand_on_a_wide_plane_and_not_above_it(stage, level):
+    Entity(model="plane", scale=200, collider="box")
+    assert stage.world.spawn("Ada").position[1] == pytest.approx(0, abs=0.001)
+    assert level.floor_beneath((9, 1, 9)) == pytest.approx(0, abs=0.001)
+
+
 def check_changes_are_followed(stage, level):
     def top(x):
         frames(1)
