@@ -316,10 +316,12 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
         mirror: bool = False,
         hold: bool = False,
         root_motion: bool = False,
+        style: float | None = None,
     ) -> Playing:
         """Play a gesture or a loaded clip. With `loop` or `hold` it goes on until it is stopped.
 
         A clip that travels plays on the spot, unless `root_motion` lets it move and turn the avatar.
+        `style` runs from 0, as authored, to 1, fully in the mood's manner. None is 1, but spares blows and clips.
         """
         row, library = self._own_row, self._mind.store.library
         if not library.can_play(checks.text("a gesture's name", gesture, 1000)):
@@ -337,6 +339,7 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
             additive=checks.flag("additive", additive),
             mirror=checks.flag("mirror", mirror),
             root_motion=checks.flag("root_motion", root_motion),
+            style=None if style is None else quantise(checks.number("style", style, 0, 1)),
         )
         return self._hand_out(self._mind.play(row, event))
 

@@ -81,6 +81,16 @@ class CuesChanged(Event):
         return "cues"
 
 
+class StyleChanged(Event):
+    """The avatar's personality shifts its style dials."""
+
+    shifts: dict[str, float]
+
+    @property
+    def channel(self) -> str:
+        return "style"
+
+
 class MoodChanged(Event):
     mood: str
     level: float
@@ -127,7 +137,7 @@ class OutputChanged(Event):
 class GesturePlayed(Event):
     gesture: str
     take: int = 0  # tells this playing from the avatar's others
-    speed: float = 1.0
+    speed: float = 1.0  # with the style's tempo in it
     weight: float = 1.0
     loop: bool = False
     hold: bool = False  # stay at its height until it is stopped
@@ -138,6 +148,8 @@ class GesturePlayed(Event):
     spontaneous: bool = False  # a mood's doing, which calls override
     root_motion: bool = False  # the clip's travel moves the avatar, which its owner reports by Moved
     age: float = 0.0  # above 0 where a gesture that has played for these seconds is now held, and does not start again
+    style: float | None = None  # how far it is restyled and the whole body joins in. None: as suits its kind
+    variant: str | None = None  # the gesture that is performed in its place, because of the mood
 
     @property
     def channel(self) -> str:

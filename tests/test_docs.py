@@ -20,7 +20,7 @@ from altiverse.app.checking import check_paths, describe
 from altiverse.app.checking.actor_files import is_actor_file
 from altiverse.library.packs import KINDS
 from altiverse.library.schema.actions import Do
-from altiverse.library.schema.channels import CUES, GAIT, GAZES
+from altiverse.library.schema.channels import CUES, GAIT, GAZES, STYLE
 from altiverse.library.schema.kinds import Header
 from altiverse.library.schema.senses import SENSES, TRAITS
 from altiverse.models.sidecar import Overrides
@@ -112,7 +112,7 @@ def test_the_reference_has_every_sense_term_key_and_dial():
     for _, sense in SENSES.values():
         for term, (_, corners) in sense.terms.items():
             assert f"`{term}` [{', '.join(f'{corner:g}' for corner in corners)}]" in page
-    for name, dial in (GAIT | CUES).items():
+    for name, dial in (*GAIT.items(), *CUES.items(), *STYLE.items()):
         assert f"| `{name}` | {dial.default:g} | {dial.low:g} to {dial.high:g} |" in page
 
 

@@ -15,7 +15,7 @@ from msgspec import inspect as types
 from altiverse.figure.look import Look
 from altiverse.library.catalogue import Catalogue
 from altiverse.library.packs import BUILT_IN, find_files
-from altiverse.library.schema.channels import CUES, GAIT
+from altiverse.library.schema.channels import CUES, GAIT, STYLE
 from altiverse.library.schema.custom import CustomAction
 from altiverse.library.schema.gestures import Gesture
 from altiverse.library.schema.items import ItemKind
@@ -42,9 +42,11 @@ SHAPES: dict[str, tuple[type, ...]] = {
     "custom_actions": (CustomAction,),
 }
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
-_DIALS = {
-    name: f"{dial.meaning}; {dial.low:g} to {dial.high:g}, usually {dial.default:g}"
-    for name, dial in (GAIT | CUES).items()
+_DIALS = {  # by the names of a whole set, since two sets have a `tension`
+    frozenset(dials): {
+        name: f"{dial.meaning}; {dial.low:g} to {dial.high:g}, usually {dial.default:g}" for name, dial in dials.items()
+    }
+    for dials in (GAIT, CUES, STYLE)
 }
 
 
@@ -151,7 +153,8 @@ class _Writer:
         kind = (key.extra or {}).get("names", "") if isinstance(key, types.Metadata) else ""
         fixed = key.values if isinstance(key, types.LiteralType) else sorted(MUSCLE_NAMES) if kind == "muscles" else ()
         keys = [str(name) for name in fixed or sorted(self._names.get(kind, ()))]
-        properties = {name: value | _given(description=_DIALS.get(name) if fixed else None) for name in keys}
+        about = _DIALS.get(frozenset(keys), {}) if fixed else {}
+        properties = {name: value | _given(description=about.get(name)) for name in keys}
         return _given(type="object", properties=properties or None, additionalProperties=False if fixed else value)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from altiverse.body.acting.system import Acting
 from altiverse.body.head.system import HeadSystem
 from altiverse.body.locomotion.system import Locomotion
 from altiverse.body.pose import finishing, layering
@@ -34,6 +35,7 @@ class BodySystem:
             PoseStage("mood_poses", self.poser.blend, layering.MOOD_POSES),
             PoseStage("gestures", self.poser.blend, layering.GESTURES),
             PoseStage("lean", self.poser.blend, layering.LEAN),
+            PoseStage("acting", Acting(store, self.poser, self.locomotion, self.head).run),
             PoseStage("feet", self.locomotion.plant),
             PoseStage("breath", self.poser.finish, finishing.BREATH),
             PoseStage("gaze", self.poser.finish, finishing.GAZE),

@@ -78,6 +78,7 @@ class Catalogue:
                 self._add_gesture(name, source, source.node)
         self._add_keywords(files)
         self._refuse_cycles()
+        self._check_variants()
         self._check_weights()
         if not self.problems.error_count:
             self.machines = MachineSet([*self.moods.values(), *self.compounds.values()], list(self.poses), self.muscles)
@@ -246,6 +247,18 @@ class Catalogue:
             state = self.compounds[cycle[0]].machine.states[uses[cycle[0]].pop(cycle[1])]
             mark = state.do.at("gesture").mark if state.do else state.mark
             self.problems.error(mark, f"these gestures play each other in a cycle: {' -> '.join(cycle)}")
+
+    def _check_variants(self) -> None:
+        for name, gesture in self.gestures.items():
+            node = self.sources["gestures"][name].node
+            for mood, variant in gesture.variants.items():
+                travels = gesture.root_motion or (variant in self.gestures and self.gestures[variant].root_motion)
+                if node and variant in self.compounds:
+                    message = f"{quoted(variant)} has states, but a variant is made of keys or a clip"
+                    self.problems.error(node.at("variants", mood).mark, message)
+                elif node and travels:
+                    message = 'a gesture with "root_motion" can neither have variants nor be one'
+                    self.problems.error(node.at("variants", mood).mark, message)
 
     def _check_weights(self) -> None:
         """Only a warning, since a pack may have replaced the mood that a personality was written for."""

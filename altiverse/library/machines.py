@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from altiverse.library.schema.actions import Do, as_weights
-from altiverse.library.schema.channels import CUES, GAIT, GAZES
+from altiverse.library.schema.channels import CUES, GAIT, GAZES, STYLE, TEMPO
 from face.muscles import MUSCLES
 from hfusm import Machine
 from skeleton.core.humanoid import Floats, Ints
 
 IDLE = "idle"
 FAINT = 0.02  # a decaying mood is over at this level
-# Effects are numbered: the muscles, the gait's dials, the cues, and then the poses.
+# Effects are numbered: the muscles, the gait's dials, the cues, the style's dials, and then the poses.
 FIRST_GAIT = len(MUSCLES)
 FIRST_CUE = FIRST_GAIT + len(GAIT)
-FIRST_POSE = FIRST_CUE + len(CUES)
+FIRST_STYLE = FIRST_CUE + len(CUES)
+FIRST_POSE = FIRST_STYLE + len(STYLE)
 NO_PARENT = -1
 
 # Half-lives for values that arrive in steps and have no `fade` of their own. A click must show at once.
@@ -62,6 +64,7 @@ class MachineSet:
         self.index = {program.prefix: index for index, program in enumerate(programs)}
         self.state_column: dict[str, int] = {}  # "happy/beam"; a root is under its program's prefix
         self.output_column: dict[str, int] = {}  # "happy/energy"
+        self.output_default: dict[int, float] = {}  # by column: how far along its range it starts
         self._poses, self._muscles = {name: index for index, name in enumerate(pose_names)}, muscles
         first, first_effect = [], []
         rows: list[tuple[int, float, float, int]] = []
@@ -87,13 +90,21 @@ class MachineSet:
             slope=amounts[:, 2].astype(np.float32),
             output=amounts[:, 3].astype(np.int32),
         )
+        self.tempos = [  # what each state asks of the tempo: its column, a constant, a slope and an output's column
+            (column, *effect[1:])
+            for column, (start, end) in enumerate(pairwise(self.columns.first_effect.tolist()))
+            for effect in effects[start:end]
+            if effect[0] == FIRST_STYLE + TEMPO
+        ]
         self.state_names = {column: name for name, column in self.state_column.items()}
 
     def _columns_of(self, program: Program, root: int) -> list[tuple[int, float, float, Do | None]]:
         machine = program.machine
         self.state_column[program.prefix] = root
         columns = [(NO_PARENT, _LEVEL_RISE, _LEVEL_FALL, program.does[0])]
-        for output in machine.outputs:
+        for output, variable in machine.outputs.items():
+            low, high = variable.range
+            self.output_default[root + len(columns)] = (variable.initial - low) / (high - low)
             self.output_column[f"{program.prefix}/{output}"] = root + len(columns)
             columns.append((NO_PARENT, _OUTPUT_FADE, _OUTPUT_FADE, None))
         for state, do in zip(machine.states[1:], program.does[1:], strict=True):
@@ -119,4 +130,5 @@ class MachineSet:
             yield from ((int(muscle), float(vector[muscle]), amount) for muscle in np.flatnonzero(vector))
         yield from ((FIRST_GAIT + list(GAIT).index(name), 1.0, amount) for name, amount in do.gait.items())
         yield from ((FIRST_CUE + list(CUES).index(name), 1.0, amount) for name, amount in do.cues.items())
+        yield from ((FIRST_STYLE + list(STYLE).index(name), 1.0, amount) for name, amount in do.style.items())
         yield from ((FIRST_POSE + self._poses[name], 1.0, amount) for name, amount in as_weights(do.pose).items())

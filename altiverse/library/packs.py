@@ -194,8 +194,10 @@ def _resolve(file: File, versions: dict[str, list[File]], problems: Problems, ch
         if base.node is not None:
             merged = merge(base.node, body, problems)
             # A word in chat plays one gesture, so a variant does not take those of its base.
-            is_variant = file.kind == "gestures" and header.extends != file.name and "keywords" not in body.mapping
-            return Source(file, header, merged.without("keywords") if is_variant else merged)
+            # Nor does it take the base's stand-ins by mood, which know nothing of what it changes.
+            for key in ("keywords", "variants") if file.kind == "gestures" and header.extends != file.name else ():
+                merged = merged if key in body.mapping else merged.without(key)
+            return Source(file, header, merged)
     return Source(file, header, None)
 
 

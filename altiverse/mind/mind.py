@@ -53,7 +53,7 @@ class Mind:
         self.personalities = characters.personalities
         self.perception = perception = Perception(store, states)
         self.tracker = tracker = TargetTracker(store, handle_of)
-        self.gestures = gestures = GestureControl(store)
+        self.gestures = gestures = GestureControl(store, states)
         self.voice = Voice(store)
 
         self.moods = Moods(store)
@@ -67,7 +67,7 @@ class Mind:
         self._root_motion = RootMotion(store, self.mover)
         self.following = Following(store, tracker, self.mover)
         self.placement = placement = ItemPlacement(store, self.mover, handle_of)
-        steps = Steps(store, motion, self.mover, placement)
+        steps = Steps(store, motion, self.mover, placement, states)
         self.tasks = Tasks(store, steps, states, characters, perception, gestures, placement, tracker)
 
         actions = EntryActions(store, states, perception, gestures, self.voice, placement, self.tasks, handovers)

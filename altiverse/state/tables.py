@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from altiverse.library.schema.channels import CUE_DEFAULTS, GAIT_DEFAULTS
+from altiverse.library.schema.channels import CUE_DEFAULTS, GAIT_DEFAULTS, STYLE_DEFAULTS
+from skeleton.core.easing import Records
 from skeleton.core.humanoid import BONE_COUNT, Doubles, Flags, Floats, Ints, rest_pose
+from skeleton.gait.balance import BALANCE
 
 MUSCLE_COUNT = 52
 POSE_SLOTS = 6  # the strongest poses that moods hold at once
@@ -82,6 +84,8 @@ class Intent(NamedTuple):
     pose_weights: Floats  # (rows, POSE_SLOTS)
     gait: Floats  # (rows, len(GAIT))
     cues: Floats  # (rows, len(CUES))
+    style: Floats  # (rows, len(STYLE)) with the personality's shift
+    style_shift: Floats  # (rows, len(STYLE))
     gaze: Ints  # one of the GAZE_ constants
     gaze_weight: Floats  # the activation of the state that won the gaze
     target: Doubles  # (rows, 4) an aim: the target of that state's mood, or else of the strongest mood
@@ -94,6 +98,8 @@ class Intent(NamedTuple):
             pose_weights=np.zeros((rows, POSE_SLOTS), np.float32),
             gait=np.tile(GAIT_DEFAULTS, (rows, 1)),
             cues=np.tile(CUE_DEFAULTS, (rows, 1)),
+            style=np.tile(STYLE_DEFAULTS, (rows, 1)),
+            style_shift=np.zeros((rows, len(STYLE_DEFAULTS)), np.float32),
             gaze=np.zeros(rows, np.int32),
             gaze_weight=np.zeros(rows, np.float32),
             target=no_aims(rows),
@@ -131,6 +137,7 @@ class Posture(NamedTuple):
     travel: Floats  # 0 standing still, 1 when the gait or a stance needs the legs, so that poses leave them alone
     free_legs: Floats  # 1 while a layer moves the legs itself (a kick, a dance), so that feet are not pinned
     sway: Floats  # (rows, 2) the sum of the layers' sideways shifts of the hips, and the largest of them alone
+    balance: Records  # of BALANCE: the acting stage writes it afresh, later stages add to it, and the feet obey it
     gesture_face: Floats  # (rows, 52) the muscles of the gestures under way
     eye_angles: Floats  # (rows, 2) degrees that the gaze leaves to the eyes: to its left, and up
 
@@ -143,6 +150,7 @@ class Posture(NamedTuple):
             travel=np.zeros(rows, np.float32),
             free_legs=np.zeros(rows, np.float32),
             sway=np.zeros((rows, 2), np.float32),
+            balance=np.zeros(rows, BALANCE),
             gesture_face=np.zeros((rows, MUSCLE_COUNT), np.float32),
             eye_angles=np.zeros((rows, 2), np.float32),
         )

@@ -3,6 +3,7 @@ hidden: true
 layer: upper_body
 duration: 1.4
 fade_in: 0.05
+step: back
 keys:
   - time: 0.23
     ease: snap

@@ -4,6 +4,7 @@ layer: upper_body
 duration: 2.2
 fade_in: 0.08
 sustain: [0.7, 1.4]
+step: back
 keys:
   - time: 0.36
     ease: snap

@@ -13,6 +13,7 @@ do:
   face: {angry: 0.85}
   pose: {hunched: 0.35}
   gait: {energy: 1.1, bounce: 0.3, tension: 1, stride: 1.1, speed: 1.2}
+  style: {tempo: 1.25, size: 1.05, weight: 0.6, tension: 0.9, directness: 1, rise: -0.2}
   cues: {blink_rate: 9, breathing: 24, breath_depth: 2, eye_contact: 0.95, saccades: 0.4, nodding: 1.6}
 states:
   temper:
@@ -53,7 +54,7 @@ states:
       seethe: {weight: 3, duration: [2, 4]}
       hold_back: {weight: 4, when: heat is cold, duration: [4, 8]}
       huff: {weight: 1.5, duration: [4, 7], cooldown: 14, do: {gesture: huff}}
-      refuse: {duration: [4, 7], cooldown: 18, do: {gesture: {name: shake_head, speed: 1.15}}}
+      refuse: {duration: [4, 7], cooldown: 18, do: {gesture: shake_head}}
       dismiss: {duration: [4, 7], cooldown: 22, do: {gesture: {name: dismiss, mirror: random}}}
       crack_knuckles: {duration: [5, 8], cooldown: 35, do: {gesture: crack_knuckles}}
       tap_foot: {when: speed is still, duration: [5, 8], cooldown: 25, do: {gesture: tap_foot}}

@@ -12,6 +12,7 @@ do:
   face: {bored: 0.95}
   pose: {droop: 0.5}
   gait: {energy: 0.2, bounce: 0.3, slump: 0.4, sway: 0.5, stride: 0.9, speed: 0.7}
+  style: {tempo: 0.8, size: 0.75, weight: 0.4, tension: -1, directness: -0.7, rise: -0.4}
   cues: {blink_rate: 22, breathing: 12, breath_depth: 1.4, eye_contact: 0.15, nodding: 0.3, fidget: impatience}
 states:
   glaze:

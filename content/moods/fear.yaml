@@ -14,6 +14,7 @@ do:
   face: {fear: 0.9}
   pose: {hunched: 0.7}
   gait: {energy: 0.25, bounce: 0.2, caution: 1, stride: 0.75, speed: 1.15}
+  style: {tempo: 1.3, size: 0.65, weight: -0.4, tension: 1, directness: -0.3, rise: -0.3}
   cues: {blink_rate: 30, breathing: 34, breath_depth: 1.3, eye_contact: 0.3, saccades: 3, fidget: 2}
 states:
   alarm:
@@ -58,7 +59,7 @@ states:
       hold_breath: {weight: 2, duration: [1.5, 3.5]}
       steady: {weight: 4, when: panic is uneasy, duration: [4, 8]}
       tremble: {weight: 2, duration: [4, 6], cooldown: 10, do: {gesture: tremble}}
-      look_around: {weight: 1.5, duration: [4, 7], cooldown: 14, do: {gesture: {name: look_around, speed: 1.4, mirror: random}}}
+      look_around: {weight: 1.5, duration: [4, 7], cooldown: 14, do: {gesture: {name: look_around, speed: 1.1, mirror: random}}}
       wring_hands: {weight: 1.5, duration: [5, 8], cooldown: 18, do: {gesture: wring_hands}}
       flinch: {duration: [3, 6], cooldown: 20, do: {gesture: {name: flinch, mirror: random}}}
       gasp: {duration: [4, 6], cooldown: 25, do: {gesture: gasp}}

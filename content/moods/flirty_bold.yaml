@@ -1,7 +1,12 @@
 label: Bold
 description: Flirts head on, and never doubts that it is working.
 extends: flirty
-do: {face: {smirk: 0.7, smile: 0.25}, pose: {proud: 0.8}, gait: {energy: 0.8, stride: 1.05}, cues: {eye_contact: 1, blink_rate: 12}}
+do:
+  face: {smirk: 0.7, smile: 0.25}
+  pose: {proud: 0.8}
+  gait: {energy: 0.8, stride: 1.05}
+  cues: {eye_contact: 1, blink_rate: 12}
+  style: {size: 1.15, weight: -0.2, directness: 0.3, rise: 0.4}
 states:
   glances:
     states:

@@ -1,7 +1,11 @@
 label: Coy
 description: Flirts from under its lashes, and hides when it is caught.
 extends: flirty
-do: {face: {smirk: null, shy: 0.5}, gait: {sway: 0.5, stride: 0.8}, cues: {eye_contact: 0.45, blink_rate: 30}}
+do:
+  face: {smirk: null, shy: 0.5}
+  gait: {sway: 0.5, stride: 0.8}
+  cues: {eye_contact: 0.45, blink_rate: 30}
+  style: {size: 0.7, tension: 0.1, rise: -0.1}
 states:
   glances:
     states:

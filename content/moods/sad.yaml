@@ -12,6 +12,7 @@ do:
   face: {sad: 0.85}
   pose: {slumped: heaviness}
   gait: {energy: 0.12, bounce: 0.2, slump: 1, stride: 0.8, speed: 0.55}
+  style: {tempo: 0.65, size: 0.62, weight: heaviness, tension: -0.6, directness: -0.2, rise: -0.9}
   cues: {blink_rate: 11, breathing: 11, breath_depth: 1.5, eye_contact: 0.15, saccades: 0.4, nodding: 0.4, fidget: 0.5}
 states:
   ache:
@@ -53,7 +54,7 @@ states:
       sigh: {weight: 2, duration: [6, 10], cooldown: 14, do: {gesture: sigh}}
       hang_head: {duration: [7, 11], cooldown: 25, do: {gesture: hang_head}}
       wipe_tear: {duration: [6, 10], cooldown: 25, do: {gesture: {name: wipe_tear, mirror: random}}}
-      why: {duration: [5, 9], cooldown: 30, do: {gesture: {name: shake_head, speed: 0.55, weight: 0.7}}}
-      scuff: {when: speed is still, duration: [6, 9], cooldown: 30, do: {gesture: {name: scuff_foot, speed: 0.8}}}
+      why: {duration: [5, 9], cooldown: 30, do: {gesture: {name: shake_head, speed: 0.85}}}
+      scuff: {when: speed is still, duration: [6, 9], cooldown: 30, do: {gesture: scuff_foot}}
       cry: {weight: 1.5, when: heaviness is crushing and time_in_mood is not fresh, duration: [8, 12], cooldown: 35, do: {gesture: cry}}
       sob: {when: level is very high and time_in_mood is long, duration: [12, 15], cooldown: 70, do: {gesture: sob}}

@@ -12,6 +12,7 @@ do:
   face: {tired: 0.95}
   pose: {droop: 0.6, slumped: 0.3}
   gait: {energy: 0.08, bounce: 0.35, slump: 0.7, sway: 0.6, stride: 0.75, speed: 0.6}
+  style: {tempo: 0.62, size: 0.75, weight: 1, tension: -0.9, directness: -0.5, rise: -0.7}
   cues: {blink_rate: 26, breathing: 9, breath_depth: 1.9, eye_contact: 0.25, saccades: 0.25, nodding: 0.3, fidget: 0.7}
 states:
   lids:
@@ -44,6 +45,6 @@ states:
       yawn: {weight: 2, duration: [7, 10], cooldown: 22, do: {gesture: yawn}}
       rub_eyes: {weight: 1.5, duration: [6, 9], cooldown: 25, do: {gesture: rub_eyes}}
       stretch: {when: speed is still, duration: [7, 10], cooldown: 45, do: {gesture: stretch}}
-      rub_neck: {duration: [6, 9], cooldown: 30, do: {gesture: {name: rub_neck, speed: 0.8, mirror: random}}}
-      sigh: {duration: [5, 8], cooldown: 25, do: {gesture: {name: sigh, speed: 0.85}}}
+      rub_neck: {duration: [6, 9], cooldown: 30, do: {gesture: {name: rub_neck, mirror: random}}}
+      sigh: {duration: [5, 8], cooldown: 25, do: {gesture: sigh}}
       nod_off: {weight: 3, when: drowsiness is asleep_on_its_feet and time_in_mood is not fresh, duration: [7, 10], cooldown: 25, do: {gesture: nod_off}}

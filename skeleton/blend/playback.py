@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from altiverse_kernels.jit import inlined
-from skeleton.core.easing import Record
+from skeleton.core.easing import Record, wobble
 from skeleton.core.maths import smoothstep
 
+DRAWS = 12
 PLAYBACK = np.dtype(
     [
         ("start", "f8"),  # world times
@@ -30,6 +31,16 @@ PLAYBACK = np.dtype(
         ("aiming", "i4"),  # the side whose arm turns toward the aim, or -1
         ("keyed", "?"),
         ("lifts_feet", "?"),
+        # How it is acted.
+        ("legs", "?"),  # it poses the legs itself
+        ("free", "i4", 2),  # 1 for each hand that stays in the air
+        ("joined", "?"),  # the hands meet
+        ("trunk", "f4"),  # how far it replaces the trunk
+        ("style", "f4"),  # how far the style dials reshape it
+        ("support", "f4"),  # how far the rest of the body joins in
+        ("rubato", "f4"),  # the clip's seconds by which it may run ahead or behind
+        ("step", "f4", 5),  # the foot's side, how far out and ahead it goes, and the seconds when it leaves and returns
+        ("draws", "f4", DRAWS),  # from -1 to 1: what makes this playing unlike any other
     ],
     align=True,
 )
@@ -47,15 +58,20 @@ def playback_weight(playback: Record, now: float) -> float:
 
 
 @inlined
-def playhead(playback: Record, now: float) -> tuple[int, int, float, int]:
-    """The frames either side of `now`, the share of the way between them, and the first one's row of muscles or -1.
-
-    An interrupted clip coasts to a halt as it fades: the limbs keep their velocity, and the punch never lands.
-    """
+def clip_seconds(playback: Record, now: float) -> float:
+    """An interrupted clip coasts to a halt as it fades: the limbs keep their velocity, and the punch never lands."""
     if now > playback["stop"]:
         coast = 0.3 * playback["release"]
         now = playback["stop"] + coast * (1.0 - math.exp((playback["stop"] - now) / coast))
-    seconds = max(now - playback["start"], 0.0) * playback["speed"]
+    seconds: float = max(now - playback["start"], 0.0) * playback["speed"]
+    phase = playback["draws"][DRAWS - 1] + 0.0
+    seconds += playback["rubato"] * (wobble(0.29 * seconds + phase) - wobble(phase))
+    return seconds
+
+
+@inlined
+def frames_at(playback: Record, seconds: float) -> tuple[int, int, float, int]:
+    """The frames either side, the share of the way between them, and the first one's row of muscles or -1."""
     frames, place = playback["frames"], seconds * playback["fps"]
     if seconds > playback["lap_end"]:
         frames, laps = playback["lap"], (seconds - playback["lap_end"]) / playback["lap_seconds"]
@@ -64,3 +80,8 @@ def playhead(playback: Record, now: float) -> tuple[int, int, float, int]:
     frame = int(place)
     face = frames[2] + frame if frames[2] >= 0 else -1
     return frames[0] + frame, frames[0] + min(frame + 1, frames[1] - 1), place - frame, face
+
+
+@inlined
+def playhead(playback: Record, now: float) -> tuple[int, int, float, int]:
+    return frames_at(playback, clip_seconds(playback, now))

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import Quat, Vec
@@ -83,6 +85,13 @@ def bearing(y: float, x: float) -> float:
     angle = t * (0.999866 + s * (-0.3302995 + s * (0.180141 + s * (-0.085133 + s * 0.0208351))))
     angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
     return math.copysign(math.pi - angle if x < 0.0 else angle, y)
+
+
+@inlined
+def wobble(cycles: float) -> float:
+    """Very like a sine, from -1 to 1, at a fraction of the cost."""
+    u = 1.0 - 2.0 * (cycles - np.floor(cycles))
+    return float(4.0 * u * (1.0 - abs(u)))
 
 
 @inlined

@@ -20,6 +20,7 @@ from skeleton.core.maths import (
     spring,
 )
 from skeleton.gait import stance_shape as stance
+from skeleton.gait.balance import ask_step, move_pelvis
 from skeleton.gait.feet import (
     WITHIN_REACH,
     Pace,
@@ -344,6 +345,7 @@ def plant(
     size: float,
     free: float,
     sway: tuple[float, float],
+    balance: Record,
     dt: float,
 ) -> None:
     """Bend the legs so that the feet are where they were put, lowering the hips if need be.
@@ -359,6 +361,7 @@ def plant(
             foot = feet[side]
             if touched:
                 _heed_pose(pose, side, foot, build, limbs[side], state)
+            ask_step(foot, side, balance, build.hip_height)
             if free > 0.98 or (state.loose > 0.01 and not foot.swinging):  # the pins go along with the feet
                 (x, _, z), yaw = footprint(foot, build, root)
                 share = 1.0 if free > 0.98 else approach(0.04, dt)
@@ -370,6 +373,7 @@ def plant(
         state.sink = 0.0
         return
 
+    move_pelvis(pose, balance, 1.0 - free)
     hips, pelvis = get_hips(pose, build), get_quat(pose, HIPS)
     left, right = _foot_goal(feet[0], build, root), _foot_goal(feet[1], build, root)
     posed = hips

@@ -54,6 +54,8 @@ REACH = np.dtype(
         ("asked_at", "f8"),
         ("late", "f8"),  # seconds by which it was heard late
         ("closed", "f8"),
+        ("haste", "f8"),  # the share by which it is quicker than usual
+        ("elbow", "f8"),  # radians by which the elbow is carried farther out
         # How far it has got.
         ("weight", *GLIDE),
         ("settled", "f8"),  # seconds, up to 1, for which it has been touching much the same place
@@ -111,7 +113,7 @@ def _follow(state: Record, goal: Vec, carried: float, dt: float) -> Vec:
     jump = size if state["jumped"] else size - _FASTEST * dt - carried
     if jump > 1e-9:
         offset = sub(offset, scale(step, jump / size))
-        state["half_life"] = 0.04 + 0.08 * min(length(offset), 1.7)
+        state["half_life"] = (0.04 + 0.08 * min(length(offset), 1.7)) / (1.0 + state["haste"])
     if dot(offset, offset) + dot(drift, drift) < 1e-12:
         return goal
     rate, decay, _ = ease(state["half_life"], dt)
@@ -292,7 +294,7 @@ def reach(
     way = length(vec(state["offset"]))
     if willing < 1.0 and willing < state["weight"][0]:
         way = max(way, smoothstep(1.7, _RANGE, math.hypot(goal[0], goal[1])))
-    weight = glide(state["weight"], willing, 2.3 / (1.0 + way), pace)
+    weight = glide(state["weight"], willing, 2.3 * (1.0 + state["haste"]) / (1.0 + way), pace)
     up, forward, distance = _follow(state, goal, carried, dt)
     state["jumped"], distance = False, max(distance, 0.2)  # an offset may carry it through the shoulder
     direction = rotate(multiply(_MIDDLE, turn(0.0, -forward * 0.5, up * 0.5)), X)
@@ -302,6 +304,8 @@ def reach(
     collarbone, line = _collarbone(arm, direction, distance)
     fingers = vec(state["fingers_now"])
     upper, elbow = _solve(arm, line, fingers)
+    x, y, z = scale(unit(line), state["elbow"])
+    upper = multiply(turn(x, y, z), upper)
     forearm = multiply(upper, elbow)
     natural_roll = 0.4 + 0.25 * state["shapes"][POINT, 0] - 0.8 * state["shapes"][AIM, 0]  # an aim is thumb up
     roll, bend = _wrist(forearm, vec(state["palm_now"]), fingers, natural_roll)

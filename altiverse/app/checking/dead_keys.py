@@ -7,7 +7,7 @@ from altiverse.library.catalogue import Catalogue
 from altiverse.library.machines import IDLE, Program
 from altiverse.library.packs import File
 from altiverse.library.schema.actions import Do, GestureCall, as_list, as_weights
-from altiverse.library.schema.channels import CUES, GAIT
+from altiverse.library.schema.channels import CUES, GAIT, STYLE
 from altiverse.library.schema.gestures import Gesture
 from altiverse.library.schema.items import ItemKind, Trigger
 from altiverse.library.schema.poses import Body
@@ -138,14 +138,14 @@ class _Audit:
             self.dead((*path, "mood", IDLE), 'among levels, as it takes whatever the others leave; write "mood: idle"')
         if len(as_weights(do.pose)) > POSE_SLOTS:
             self.warn((*path, "pose"), f"only the strongest {POSE_SLOTS} poses are held at once")
-        for key, asked, dials in (("gait", do.gait, GAIT), ("cues", do.cues, CUES)):
+        for key, asked, dials in (("gait", do.gait, GAIT), ("cues", do.cues, CUES), ("style", do.style, STYLE)):
             for name, amount in asked.items():
                 low, high = dials[name].low, dials[name].high
                 if not isinstance(amount, str) and not low <= amount <= high and self.own(*path, key, name):
                     self.warn((*path, key, name), f"{quoted(name)} stops at the ends of its range, {low:g} to {high:g}")
         name = do.gesture.name if isinstance(do.gesture, GestureCall) else ""
         if name in self.catalogue.compounds and not any(inner.gesture for inner in self.catalogue.does_of(name)):
-            for key in ("speed", "layer", "mirror"):
+            for key in ("speed", "layer", "mirror", "style"):
                 self.dead((*path, "gesture", key), f"on {quoted(name)}, which plays no key poses or clips")
 
     # Poses, and gestures of keys or of a clip

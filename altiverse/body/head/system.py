@@ -50,6 +50,10 @@ class HeadSystem:
         """By row."""
         return self._store.voices.arrays.speaking
 
+    @property
+    def clocks(self) -> Clocks:
+        return self._rhythms.arrays
+
     def muscles(self, row: int) -> Floats:
         """All 52, after the limiters."""
         return self._faces.arrays.signals[row, :MUSCLE_COUNT].copy()

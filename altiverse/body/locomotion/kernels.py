@@ -111,9 +111,11 @@ def plant_all(
     poses: Floats,
     free: Floats,
     sways: Floats,
+    balances: Records,
     dt: float,
 ) -> None:
     for row in rows:
         model, state, size = models[row], walk.states[row], sizes[row] + 0.0
         build, sway = builds.body[model], (sways[row, 0] + 0.0, sways[row, 1] + 0.0)
-        plant(poses[row], state, walk.feet[row], build, builds.limbs[model], size, free[row] + 0.0, sway, dt)
+        limbs, balance = builds.limbs[model], balances[row]
+        plant(poses[row], state, walk.feet[row], build, limbs, size, free[row] + 0.0, sway, balance, dt)

@@ -14,6 +14,7 @@ from altiverse.events import (
 from altiverse.state.motion.motion import Motion
 from altiverse.state.motion.platforms import Rides
 from altiverse.state.store import Store
+from skeleton.core.easing import Records
 from skeleton.core.humanoid import Doubles
 
 
@@ -58,12 +59,26 @@ class Locomotion:
         elif store.on_level:
             self._probe_level()
 
+    @property
+    def gait_states(self) -> Records:
+        """By row."""
+        return self._walk.arrays.states
+
     def plant(self, now: float, dt: float) -> None:
         """Pin the feet of the pose that the layers have made."""
         places, posture = self._store.places.arrays, self._store.posture.arrays
         rows, walk, builds = self._store.avatar_rows, self._walk.arrays, self._motion.proportions()
         plant_all(
-            rows, walk, builds, places.model, places.scale, posture.pose, posture.free_legs, posture.sway, float(dt)
+            rows,
+            walk,
+            builds,
+            places.model,
+            places.scale,
+            posture.pose,
+            posture.free_legs,
+            posture.sway,
+            posture.balance,
+            float(dt),
         )
         self._inclines.tilt(builds.body, walk.shapes, self._store.clock.now)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from altiverse.body.acting import tracks
 from altiverse.body.pose.buffers import BEARING, PoseBuffers
 from altiverse.body.pose.layering import BankArrays
 from altiverse.errors import AltiverseError
@@ -15,11 +16,11 @@ from altiverse.library.bake.keyframes import OPPOSITE_MUSCLE
 from altiverse.library.schema.layers import Layer
 from altiverse.state.store import Store, Table
 from altiverse.state.tables import MUSCLE_COUNT, NO_AIM
-from skeleton.blend.clip_bank import ClipBank, added_lanes, lap, reflected, relative
+from skeleton.blend.clip_bank import ClipBank, FrameRange, added_lanes, lap, reflected, relative
 from skeleton.blend.playback import PLAYBACK
 from skeleton.blend.root_rotation import unturned
 from skeleton.core.clip import Clip
-from skeleton.core.humanoid import LANES, LOWER_ARM, OPPOSITE, rest_pose
+from skeleton.core.humanoid import HAND, LANES, LOWER_ARM, OPPOSITE, SHOULDER, SPINE, UPPER_LEG, Floats, rest_pose
 from skeleton.core.measurements import outer_arm
 from skeleton.core.rig import Rig
 from skeleton.ik.grips import finger_mask, shape_poses
@@ -29,6 +30,7 @@ _SHORTEST_FADE = 0.12  # seconds, however fast a gesture is played
 _SHORTEST_RELEASE = 0.4
 _HANDOVER = 0.5  # seconds in which a gesture takes over arms that are busy, and so may be far from where it starts
 _CATCH_UP, _HARDEST = 0.15, 0.5  # seconds in which a loop makes up an error, and the most that its speed changes
+_RUBATO = 0.05
 _MOST_FADING = 12  # interrupted takes of one avatar; past this the oldest vanish
 
 
@@ -39,6 +41,7 @@ class _Prepared:
     clip: Clip
     timing: Timing
     priority: int
+    mask: Floats
     record: np.ndarray  # the fields of a PLAYBACK that every playing shares
 
 
@@ -197,12 +200,12 @@ class GestureSlots:
         buffers.bearings["takes"][row] = len(playbacks)
 
     def _make(self, row: int, event: GesturePlayed) -> _Playback | None:
-        part = self._part(event, self._store.model_of(row).rig)
+        part = self._part(event, rig := self._store.model_of(row).rig)
         if part is None or not (0 < event.speed < math.inf and event.weight >= 0):
             return None
         timing, repeats = part.timing, event.loop or event.hold
         if repeats and part.record["lap"][1] == 0:
-            part.record["lap"], self._bank_changed = self._bank.add(lap(part.clip, *timing.sustain)), True
+            part.record["lap"] = self._add(lap(part.clip, *timing.sustain), rig, part.mask)
         seconds = math.inf if repeats else timing.duration / event.speed
         fade_in, fade_out = (max(fade / event.speed, _SHORTEST_FADE) for fade in (timing.fade_in, timing.fade_out))
         squeeze = min(max(seconds, 1e-3) / (fade_in + fade_out), 1.0)
@@ -211,10 +214,30 @@ class GestureSlots:
         record["fade_in"], record["fade_out"] = fade_in * squeeze, fade_out * squeeze
         record["weight"], record["speed"] = min(event.weight, 1.0), event.speed
         record["lap_end"], record["aim"] = timing.sustain[1] if repeats else math.inf, self._store.aim(event.target)
+        self._act(row, event, part, record)
         return _Playback(event, part, record)
 
+    def _act(self, row: int, event: GesturePlayed, part: _Prepared, record: np.ndarray) -> None:
+        """Say how far the style and the rest of the body bear on one playing."""
+        share = float(part.clip.keyed) if event.style is None else event.style
+        record["style"] *= 0.0 if event.style is None and part.timing.is_blow else share
+        record["support"] *= share
+        record["rubato"] = 0.0 if part.timing.markers or event.root_motion else _RUBATO * share
+        record["draws"] = tracks.draws(int(self._store.places.arrays.seed[row]), event.take, event.gesture)
+        if event.loop or event.hold:
+            record["step"][4] = 1e9
+
+    def _add(self, clip: Clip, rig: Rig, mask: Floats) -> FrameRange:
+        """Put a clip in the bank, with its tracks under the same numbers."""
+        frames, self._bank_changed = self._bank.add(clip), True
+        if missing := len(self._bank.arrays[0]) - len(self.tracks):
+            self.tracks = np.concatenate([self.tracks, np.zeros((missing, tracks.COLUMNS), np.float32)])
+        self.tracks[frames.first :][: frames.frames] = tracks.measure(clip, rig, mask)
+        return frames
+
     def _part(self, event: GesturePlayed, rig: Rig) -> _Prepared | None:
-        library, name = self._store.library, event.gesture
+        library = self._store.library
+        name = event.variant if event.variant in library.gestures else event.gesture
         if name in library.compounds:
             return None
         called_layer = event.layer if event.layer in library.layers else None
@@ -236,19 +259,29 @@ class GestureSlots:
         mask = clip.mask * (layer.mask()[OPPOSITE] if event.mirror and not called_layer else layer.mask())
         added, record = added_lanes(clip), np.zeros((), PLAYBACK)
         record["stop"], record["release"] = math.inf, max(timing.fade_out, _SHORTEST_RELEASE)
-        record["frames"], record["fps"] = self._bank.add(clip), clip.fps
+        record["frames"], record["fps"] = self._add(clip, rig, mask), clip.fps
         record["lap_seconds"] = max(timing.sustain[1] - timing.sustain[0], 1e-3)
         record["mask"], record["added"] = self._bank.add_mask(mask), self._bank.add_mask(added)
         record["keyed"], record["lifts_feet"] = clip.keyed, clip.lifts_feet or not clip.keyed
-        record["aiming"], self._bank_changed = clip.aim, True
+        record["aiming"] = clip.aim
         record["arms"] = (mask * (1 - added))[list(LOWER_ARM)]
-        self._parts[key] = _Prepared(clip, timing, layer.priority, record)
+        record["trunk"], record["legs"] = mask[SPINE] * (1 - added[SPINE]), mask[list(UPPER_LEG)].any()
+        definition, measured = library.gestures.get(name), self.tracks[record["frames"][0] :][: len(clip.frames)]
+        record["free"] = tracks.free_hands(definition, library.poses, event.mirror)
+        record["joined"] = record["arms"].all() and tracks.hands_join(measured, rig)
+        if not record["legs"]:
+            record["step"] = tracks.plan_step(measured, clip.fps, definition.step if definition else "none")
+        # Nothing moves outside a layer that the call names.
+        arms = [mask[SHOULDER[side] : HAND[side] + 1] for side in range(2) if record["arms"][side]]
+        record["style"], record["support"] = not called_layer or all(map(np.all, arms)), not called_layer
+        self._parts[key] = _Prepared(clip, timing, layer.priority, mask, record)
         return self._parts[key]
 
     def _restock(self) -> None:
         """Start a new bank, and move what is playing onto the new definitions."""
         self._revision = self._store.library.revision
         self._bank = ClipBank(MUSCLE_COUNT)
+        self.tracks: Floats = np.zeros((0, tracks.COLUMNS), np.float32)
         self._parts: dict[tuple[str, str, str | None, bool, bool, bool], _Prepared] = {}
         self._load_gestures = BankArrays(
             *self._bank.arrays,

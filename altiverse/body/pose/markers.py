@@ -20,7 +20,7 @@ class Markers:
         self._cancel(row, event.take)
         if event.gesture not in library.gestures and event.gesture not in library.clips:
             return
-        timing = library.baker.timing(event.gesture)
+        timing = library.baker.timing(event.variant if event.variant in library.gestures else event.gesture)
         start, end = timing.sustain
         repeats = event.loop or event.hold
         for name, moment in timing.markers.items():

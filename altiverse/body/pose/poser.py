@@ -60,7 +60,7 @@ class Poser:
         """Lay mood poses and gestures over the gait's pose. It runs before the feet are planted."""
         store, bank_arrays = self._store, self.playbacks.bank_arrays
         moods = store.intent.arrays.poses, store.intent.arrays.pose_weights
-        common = store.avatar_rows, self._placement(), self._measured(), self.playbacks.table.arrays
+        common = store.avatar_rows, self.placement(), self.measured(), self.playbacks.table.arrays
         blend_layers(*common, bank_arrays, store.posture.arrays, moods, float(now), float(dt), parts)
 
     def finish(self, now: float, dt: float, parts: int = _ALL) -> None:
@@ -114,7 +114,7 @@ class Poser:
         self._skin(rows, model, as_strided(out, ((len(rows) - 1) * stride + 12 * model.joint_count,), (4,)), stride)
 
     def _skin(self, rows: Ints, model: Model, out: Floats, stride: int) -> None:
-        places, posture = self._placement(), self._store.posture.arrays
+        places, posture = self.placement(), self._store.posture.arrays
         rest = np.require(model.rig.rest, np.float32, ["C", "W"])
         skin_bones(rows, places, posture.rotations, posture.positions, rest, out, stride)
         if model.twists:
@@ -124,14 +124,14 @@ class Poser:
 
     def _finish(self, rows: Ints, dt: float, parts: int = _ALL) -> None:
         store = self._store
-        common = rows, self._placement(), self._measured(), self.playbacks.table.arrays
+        common = rows, self.placement(), self.measured(), self.playbacks.table.arrays
         finish_poses(*common, store.attention.arrays, store.posture.arrays, dt, parts)
 
-    def _placement(self) -> Placement:
+    def placement(self) -> Placement:
         at = self._store.places.arrays
         return Placement(at.model, at.scale, at.position, at.velocity, at.heading, at.focus_height)
 
-    def _measured(self) -> ModelRows:
+    def measured(self) -> ModelRows:
         known, models = self._bodies, self._store.models
         if len(known.physiques) < len(models):
             count = len(models)

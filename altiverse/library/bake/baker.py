@@ -36,6 +36,11 @@ class Timing(NamedTuple):
     layer: str
     additive: bool
 
+    @property
+    def is_blow(self) -> bool:
+        """A game counts on when and where it lands."""
+        return "hit" in self.markers
+
 
 class Definitions(Protocol):
     """What the baker reads from the library."""

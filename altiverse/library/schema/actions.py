@@ -4,14 +4,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct, field, structs
 
-from altiverse.library.schema.channels import CUES, GAIT, GAZES
+from altiverse.library.schema.channels import CUES, GAIT, GAZES, STYLE
 
 if TYPE_CHECKING:
     GaitDial = str
     CueDial = str
+    StyleDial = str
     Gaze = str
 else:
     GaitDial, CueDial, Gaze = Literal[tuple(GAIT)], Literal[tuple(CUES)], Literal[tuple(GAZES)]
+    StyleDial = Literal[tuple(STYLE)]
 
 Output = Annotated[str, Meta(extra={"names": "outputs"})]
 Amount = Annotated[float, Meta(ge=-1000, le=1000)] | Output
@@ -36,6 +38,7 @@ class GestureCall(Struct, forbid_unknown_fields=True):
     loop: Annotated[bool, Meta(description="repeat until the state ends")] = False
     mirror: Annotated[bool | Literal["random"], Meta(description="exchange left and right")] = False
     layer: Annotated[str, Meta(extra={"names": "layers"})] | None = None
+    style: Annotated[float, Meta(ge=0, le=1, description="how far it is restyled; 0 is as authored")] | None = None
 
 
 class ReachCall(Struct, forbid_unknown_fields=True):
@@ -55,6 +58,7 @@ class Do(Struct, forbid_unknown_fields=True):
     pose: Annotated[dict[PoseName, Weight] | PoseName, Meta(description="held postures")] = field(default_factory=dict)
     gait: Annotated[dict[GaitDial, Amount], Meta(description="the style of the walk")] = field(default_factory=dict)
     cues: Annotated[dict[CueDial, Amount], Meta(description="hidden cues")] = field(default_factory=dict)
+    style: Annotated[dict[StyleDial, Amount], Meta(description="the manner of gestures")] = field(default_factory=dict)
     gaze: Gaze | None = None
     gesture: Annotated[
         GestureName | list[GestureName] | GestureCall | None, Meta(description="played on entry; a list is drawn from")

@@ -1,4 +1,4 @@
-"""The names that a machine's `do:` may use under `gait`, `cues` and `gaze`."""
+"""The names that a machine's `do:` may use under `gait`, `cues`, `style` and `gaze`."""
 
 from typing import NamedTuple
 
@@ -31,6 +31,22 @@ CUES = {
     "fidget": Dial(1, 0, 4, "how often the weight shifts, as a multiple of the usual"),
     "nodding": Dial(1, 0, 4, "how much the head keeps time with speech, as a multiple of the usual"),
 }
+STYLE = {
+    "tempo": Dial(1, 0.4, 2, "multiplies the speed of gestures, and quickens or slows reaches"),
+    "size": Dial(1, 0.4, 1.6, "how much room a gesture takes, as a multiple of the usual"),
+    "weight": Dial(0, -1, 1, "1 is heavy: hands lag and droop, and the knees give; -1 is light"),
+    "tension": Dial(0, -1, 1, "1 is bound: raised shoulders, stiff wrists, a tremor; -1 is slack"),
+    "directness": Dial(0, -1, 1, "1 goes straight and sharply to the point; -1 curves and wanders"),
+    "rise": Dial(0, -1, 1, "1 lifts the hands and the chest; -1 lets them sink"),
+}
+# What each trait adds to the style dials, as it goes from 0 to 1. The usual trait adds nothing.
+TRAIT_STYLE = {
+    "extraversion": {"tempo": 0.2, "size": 0.5, "rise": 0.4},
+    "agreeableness": {"weight": -0.5, "tension": -0.3, "directness": -0.4},
+    "neuroticism": {"tempo": 0.15, "tension": 0.9, "directness": -0.3},
+    "openness": {"size": 0.15, "directness": -0.4},
+    "conscientiousness": {"tension": 0.2, "directness": 0.7},
+}
 GAZES = {
     "none": "leave the gaze to the hidden cues",
     "target": "the mood's target, or else the nearest person",
@@ -46,8 +62,10 @@ GAZES = {
 # Columns of the arrays that hold them.
 ENERGY, BOUNCE, STRIDE, SLUMP, TENSION, SWAY, CAUTION, SPEED = range(len(GAIT))
 BLINK_RATE, BREATHING, BREATH_DEPTH, EYE_CONTACT, SACCADES, FIDGET, NODDING = range(len(CUES))
+TEMPO, SIZE, WEIGHT, STYLE_TENSION, DIRECTNESS, RISE = range(len(STYLE))
 GAZE_NONE, GAZE_TARGET, GAZE_NEAREST, GAZE_AWAY, GAZE_DOWN, GAZE_UP, GAZE_SIDE, GAZE_AROUND, GAZE_AHEAD = range(
     len(GAZES)
 )
 GAIT_DEFAULTS = np.array([dial.default for dial in GAIT.values()], np.float32)
+STYLE_DEFAULTS = np.array([dial.default for dial in STYLE.values()], np.float32)
 CUE_DEFAULTS = np.array([dial.default for dial in CUES.values()], np.float32)

@@ -76,6 +76,13 @@ class Gesture(PoseStruct, frozen=True):
     looseness: Annotated[
         float, Meta(ge=0, le=2, description="Scales overlap and overshoot. 0 hits every key exactly on time.")
     ] = 1.0
+    step: Annotated[
+        Literal["auto", "forward", "back", "none"], Meta(description="The step that keeps its balance.")
+    ] = "auto"
+    variants: Annotated[
+        dict[Annotated[str, Meta(extra={"names": "moods"})], Annotated[str, Meta(extra={"names": "gestures"})]],
+        Meta(description="By mood, the gesture to perform in its place."),
+    ] = msgspec.field(default_factory=dict)
     keywords: Annotated[tuple[str, ...], Meta(description="Words in chat that trigger it.")] = ()
 
     def __post_init__(self) -> None:

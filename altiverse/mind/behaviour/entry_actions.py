@@ -143,6 +143,7 @@ class EntryActions:
         pace = whole.speed if whole else 0.92 + 0.16 * (dice >> 20 & 255) / 255
         spontaneous = whole.spontaneous if whole else True
         layer = call.layer or (whole.layer if whole else None)
+        style = whole.style if whole and whole.style is not None else call.style
         event = GesturePlayed(
             call.name,
             speed=round(min(max(self._amount(instance, call.speed) * pace, 0.05), 100), 2),
@@ -153,6 +154,7 @@ class EntryActions:
             additive=bool(whole and whole.additive),
             mirror=mirror != bool(whole and whole.mirror),
             spontaneous=spontaneous,
+            style=None if style is None else quantise(style),
         )
         active = self._gestures.play(row, event, instance.active)
         if call.name in self._store.library.compounds:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 import msgspec
 
 from altiverse.events import Expressed, GestureEnded, GesturePlayed
+from altiverse.library.bake.baker import Timing
 from altiverse.playing import Playing, Status
 from altiverse.state.clock import Timer
+from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 
 MOST_GESTURES = 16  # at once on one avatar; the oldest gives way
 _FLASH = 0.2  # seconds: an expression held for no time at all is still seen
+_VARIANT_FROM = 0.4  # a weaker mood only restyles the gesture itself
 _NUMBERS = 128  # gestures are numbered round and round, to stay one byte on the wire
 
 
@@ -31,8 +34,8 @@ class _Performer:
 
 
 class GestureControl:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, states: MoodStates) -> None:
+        self._store, self._states = store, states
         self._performers: dict[int, _Performer] = {}
 
     def adopt(self, row: int) -> None:
@@ -55,9 +58,9 @@ class GestureControl:
         performer, library = self._performers[row], self._store.library
         if event.spontaneous and any(not active.event.spontaneous for active in performer.gestures):
             return None
-        timing = None if event.gesture in library.compounds else library.baker.timing(event.gesture)
         if definition := library.gestures.get(event.gesture):
             event.root_motion |= definition.root_motion
+        timing = None if event.gesture in library.compounds else self._restyle(row, event)
         layer = None
         if timing and not (event.additive or timing.additive):
             layer = event.layer or timing.layer or "full_body"
@@ -78,6 +81,21 @@ class GestureControl:
         self._store.events.issue(row, event)
         return active
 
+    def _restyle(self, row: int, event: GesturePlayed) -> Timing:
+        """Choose the variant and the tempo, on which events depend. Bodies do the rest of the style."""
+        library = self._store.library
+        definition = library.gestures.get(event.gesture)
+        if definition and definition.variants and event.style != 0 and not event.root_motion:
+            level, mood = max((self._states.shown(row, mood), mood) for mood in definition.variants)
+            if level >= _VARIANT_FROM and definition.variants[mood] != event.gesture:
+                event.variant = definition.variants[mood]
+                definition = library.gestures[event.variant]
+        timing = library.baker.timing(event.variant or event.gesture)
+        usual = definition is not None and definition.clip is None and not timing.is_blow
+        if share := float(usual) if event.style is None else event.style:
+            event.speed = min(max(round(event.speed * self._states.tempo(row) ** share, 2), 0.01), 100)
+        return timing
+
     def _hold(self, row: int, active: ActiveGesture) -> bool:
         event, library = active.event, self._store.library
         if event.loop or event.hold:
@@ -86,7 +104,7 @@ class GestureControl:
             return False
         age = max(round(self._store.clock.now - event.time, 3), 0.001)
         if event.gesture not in library.compounds:
-            timing = library.baker.timing(event.gesture)
+            timing = library.baker.timing(event.variant if event.variant in library.gestures else event.gesture)
             if age * event.speed > min(timing.sustain[1], timing.duration - timing.fade_out):
                 return False
         if active.timer:

@@ -11,12 +11,14 @@ from altiverse.mind.behaviour.instance import STEP
 from altiverse.mind.items.placement import ItemPlacement
 from altiverse.mind.navigation.mover import Mover
 from altiverse.playing import Playing, chain
+from altiverse.state.moods.states import MoodStates
 from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 from skeleton.core.humanoid import HAND, UPPER_ARM
 
 GONE, FAR = "the target has gone", "it is out of reach"
 _TRIES = 8  # at a target that keeps moving
+_HASTIEST = 1.1  # the trunk, which may have to lean, is no quicker in any mood
 _RETREAT, _LOWEST = 3.0, 2.0  # metres; the second is below the feet
 # In arm's lengths:
 _STANDOFF, _PERSONAL_SPACE, _LEANING, _FURTHEST, _PALM = 0.8, 1.6, 1.5, 2.2, 0.14
@@ -34,9 +36,11 @@ class Job:
 
 
 class Steps:
-    def __init__(self, store: Store, motion: Motion, mover: Mover, placement: ItemPlacement) -> None:
+    def __init__(
+        self, store: Store, motion: Motion, mover: Mover, placement: ItemPlacement, states: MoodStates
+    ) -> None:
         self._store, self._motion, self._mover = store, motion, mover
-        self._placement = placement
+        self._placement, self._states = placement, states
 
     def walk_to(self, row: int, job: Job, spot: str) -> Playing:
         mover, item = self._mover, self._item(job)
@@ -99,7 +103,8 @@ class Steps:
         if math.dist(place[::2], here[::2]) > _FURTHEST * arm:
             return go_after()
         self._put_hand(row, job, (place[0], place[1] + call.up / 100, place[2]))
-        seconds = (1.2 if place[1] - here[1] < arm else 0.7) if call.seconds is None else call.seconds
+        haste = min(math.sqrt(self._states.tempo(row)), _HASTIEST)  # as the arm's own
+        seconds = (1.2 if place[1] - here[1] < arm else 0.7) / haste if call.seconds is None else call.seconds
         return chain(STEP, lambda: self.wait(seconds), check)
 
     def withdraw(self, row: int, job: Job) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.events import CuesChanged
+from altiverse.events import CuesChanged, StyleChanged
 from altiverse.library.catalogue import CUE_PREFIX
 from altiverse.mind.mood.personality import Personality
 from altiverse.state.store import Store
@@ -25,12 +25,13 @@ class Characters:
         self.empathy_changed: Callable[[int, float], None] = lambda row, trait: None
         self._store = store
         self._cues: dict[int, dict[str, float]] = {}
+        self._shifts: dict[int, dict[str, float]] = {}
 
     def adopt(self, row: int) -> None:
         self.personalities[row] = Personality(self._store.library, lambda changed: self._take_in(row, changed))
 
     def forget(self, row: int) -> None:
-        for by_row in (self.personalities, self.variables, self._cues):
+        for by_row in (self.personalities, self.variables, self._cues, self._shifts):
             by_row.pop(row, None)
         self.pace.reset(row)
 
@@ -49,3 +50,6 @@ class Characters:
         if cues != self._cues.get(row, {}):
             self._cues[row] = cues
             self._store.events.issue(row, CuesChanged(cues))
+        if (shifts := personality.style) != self._shifts.get(row, {}):
+            self._shifts[row] = shifts
+            self._store.events.issue(row, StyleChanged(shifts))

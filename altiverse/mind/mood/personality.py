@@ -7,7 +7,7 @@ from altiverse.errors import unknown
 from altiverse.handles.guarded import Guarded
 from altiverse.library.catalogue import CUE_PREFIX
 from altiverse.library.library import Library
-from altiverse.library.schema.channels import CUES
+from altiverse.library.schema.channels import CUES, STYLE, TRAIT_STYLE
 from altiverse.library.schema.kinds import PersonalityKind
 from altiverse.library.schema.senses import TRAITS, USUAL_TRAIT
 
@@ -28,6 +28,15 @@ class Personality(Guarded, advice={" ".join(("traits", "weights", *TRAITS)): "ca
     def weights(self) -> dict[str, float]:
         """Those that are not 1, by a state's full path or by "cues/NAME"."""
         return dict(self._weights)
+
+    @property
+    def style(self) -> dict[str, float]:
+        """What its traits add to the style dials, leaving out those to which they add nothing."""
+        shifts = dict.fromkeys(STYLE, 0.0)
+        for trait, value in self._traits.items():
+            for dial, slope in TRAIT_STYLE.get(trait, {}).items():
+                shifts[dial] += slope * (value - USUAL_TRAIT)
+        return {dial: round(shift, 2) for dial, shift in shifts.items() if round(shift, 2)}
 
     def get(self, name: str) -> float:
         if checks.text("a personality's key", name) in self._library.traits:

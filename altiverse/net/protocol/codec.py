@@ -49,6 +49,7 @@ KINDS: tuple[type[Event], ...] = (
     game_events.GameState,
     game_events.MusclesSet,
     game_events.BonesSet,
+    events.StyleChanged,
 )
 ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, but Left and a game's are anyone's
 _APART = (events.Joined, events.Left, events.InductionAsked)
@@ -78,6 +79,8 @@ _FIELDS: dict[object, Field] = {
     "manner": fields.choice("touch", "point", "aim"),
     "look": fields.mapping(fields.either((str, name(64)), (object, real(-1000, 1000)))),
     "weights": fields.mapping(real(0, 100)),
+    "shifts": fields.mapping(steps(100, -2, 2)),
+    "style": optional(fields.SHARE),
     "variables": fields.mapping(real(-1e12, 1e12)),
     "ticket": name(64),
     "target": TARGET,

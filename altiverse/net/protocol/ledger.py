@@ -101,6 +101,8 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.LookChanged({})
         case events.CuesChanged() if event.weights:
             return events.CuesChanged({})
+        case events.StyleChanged() if event.shifts:
+            return events.StyleChanged({})
         case events.GaitChanged() if event.idle or event.walk or event.run:
             return events.GaitChanged()
     return None

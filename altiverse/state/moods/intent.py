@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.library.machines import FIRST_CUE, FIRST_GAIT, FIRST_POSE, NO_PARENT, Columns
-from altiverse.library.schema.channels import CUES, GAIT, GAZE_NONE
+from altiverse.library.machines import FIRST_CUE, FIRST_GAIT, FIRST_POSE, FIRST_STYLE, NO_PARENT, Columns
+from altiverse.library.schema.channels import CUES, GAIT, GAZE_NONE, STYLE
 from altiverse.state.tables import NO_AIM, POSE_SLOTS, Intent, no_aims
 from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
 
 GAZE_HYSTERESIS = 0.1
 _SETTLED = 8.0  # half-lives after which a value is at its goal
-_DIALS = np.array([dial[:3] for dial in (*GAIT.values(), *CUES.values())])  # default, low, high
+_DIALS = np.array([dial[:3] for dial in (*GAIT.values(), *CUES.values(), *STYLE.values())])  # default, low, high
 _DIAL_COUNT = len(_DIALS)
 
 
@@ -98,9 +98,14 @@ def _set_dials(intent: Intent, row: int, values: Doubles, dials: int) -> None:
         total, weight = values[dials + 2 * dial], values[dials + 2 * dial + 1]
         values[dials + 2 * dial] = values[dials + 2 * dial + 1] = 0.0
         mean = total / weight if weight > 1.0 else total + (1.0 - weight) * _DIALS[dial, 0]
+        style = dial - (FIRST_STYLE - FIRST_GAIT)
+        if style >= 0:
+            mean += intent.style_shift[row, style]
         mean = min(max(mean, _DIALS[dial, 1]), _DIALS[dial, 2])
         if dial < FIRST_CUE - FIRST_GAIT:
             intent.gait[row, dial] = mean
+        elif style >= 0:
+            intent.style[row, style] = mean
         else:
             intent.cues[row, dial - (FIRST_CUE - FIRST_GAIT)] = mean
 

@@ -11,10 +11,12 @@ from altiverse.events import (
     MoodChanged,
     OutputChanged,
     StateChanged,
+    StyleChanged,
     Target,
     quantise,
 )
 from altiverse.library.machines import IDLE, NO_PARENT
+from altiverse.library.schema.channels import STYLE, TEMPO
 from altiverse.state.dispatcher import HandsChanged
 from altiverse.state.moods.intent import Easing, add_up, eased, scratch_for
 from altiverse.state.store import Store
@@ -34,6 +36,7 @@ class MoodStates:
         store.events.on(MoodChanged, self._mood_changed)
         store.events.on(StateChanged, self._state_changed)
         store.events.on(OutputChanged, self._output_changed)
+        store.events.on(StyleChanged, self._style_changed)
         store.events.on(GesturePlayed, self._gesture_played)
         store.events.on(GestureEnded, self._gesture_ended)
         store.events.on(HandsChanged, self._carry)
@@ -51,6 +54,25 @@ class MoodStates:
     def felt(self, row: int) -> dict[str, tuple[float, Target]]:
         """Each mood's level and target, as last reported."""
         return dict(self._felt.get(row, {}))
+
+    def shown(self, row: int, mood: str) -> float:
+        """The level that a mood's body language is heading for."""
+        return float(self.easing.arrays.goal[row, self._machines.state_column[mood]])
+
+    def tempo(self, row: int) -> float:
+        """Where the style's tempo is heading, so that a gesture which comes on the heels of a mood is already in it."""
+        easing, machines, dial = self.easing.arrays, self._machines, STYLE["tempo"]
+        goals, total, weight = easing.goal[row], 0.0, 0.0
+        for column, constant, slope, output in machines.tempos:
+            activation = 1.0
+            while column != NO_PARENT and (activation := activation * goals.item(column)):
+                column = machines.columns.parent.item(column)
+            if activation:
+                reported = not slope or easing.since[row, output] or goals[output]
+                share = goals.item(output) if reported else machines.output_default[output]
+                total, weight = total + activation * (constant + slope * share), weight + activation
+        mean = total / weight if weight > 1 else total + (1 - weight) * dial.default
+        return min(max(mean + float(self._store.intent.arrays.style_shift[row, TEMPO]), dial.low), dial.high)
 
     def activations(self, row: int) -> dict[str, float]:
         """Those of the moods' states that are above zero."""
@@ -136,6 +158,9 @@ class MoodStates:
             self._ease(row, column, event.share, event.time)
             if first:
                 easing.start[row, column] = easing.goal[row, column]
+
+    def _style_changed(self, row: int, event: StyleChanged) -> None:
+        self._store.intent.arrays.style_shift[row] = [event.shifts.get(name, 0.0) for name in STYLE]
 
     def _gesture_played(self, row: int, event: GesturePlayed) -> None:
         if self._store.places.arrays.remote[row]:  # its fades depend on the moods' poses, which no frame may have shown

@@ -95,7 +95,7 @@ def test_another_body_performs_the_hold_from_its_events(missed_the_start):
         event.time = world.time
         world.store.events.perform(bob.row, event)
 
-    playing = ada.play("wave")
+    playing = ada.play("wave", style=0)  # the two have seeds of their own
     world.step(0)
     if not missed_the_start:
         relay()

@@ -126,7 +126,7 @@ def test_an_additive_clip_adds_its_departure_from_its_first_frame(bench):
 
 def test_a_keyed_clip_adds_its_trunk_and_leaves_the_legs_to_a_walk(bench):
     clip = random_clip("keyed", bench.random, keyed=True)
-    bench.play(clip)
+    bench.play(clip, style=0)
     lanes = np.arange(LANES)
     trunk, legs = (lanes <= HEAD) | (lanes == SHIFT), (lanes >= UPPER_LEG[0]) & (lanes < BONE["leftShoulder"])
     assert_same_pose(bench.at(1.0), twin(bench.beneath, clip.frames[1], 1.0, trunk))
@@ -137,7 +137,7 @@ def test_a_keyed_clip_adds_its_trunk_and_leaves_the_legs_to_a_walk(bench):
 def test_a_head_that_a_hand_is_on_follows_neither_the_mood_nor_the_gaze(bench):
     clip, attention = random_clip("palm", bench.random, keyed=True, touches_head=True), bench.store.attention.arrays
     attention.gaze_point[bench.row], attention.gaze_weight[bench.row], attention.head_share[bench.row] = (2, 1, 1), 1, 1
-    bench.play(clip)
+    bench.play(clip, style=0)
     bench.at(2.0)
     bench.poser.finish(2.0, 2.0)
     assert bench.posture.pose[bench.row, :, HEAD] == pytest.approx(clip.frames[2, :, HEAD], abs=1e-4)

@@ -24,6 +24,8 @@ SAMPLES = [
     e.Left(),
     e.LookChanged({"hair": "bun", "height": 1.71}),
     e.CuesChanged({"blink_rate": 2.5}),
+    e.StyleChanged({"size": -0.15}),
+    e.GesturePlayed("wave", style=0.5, variant="wave_small"),
     e.MoodChanged("happy", 0.805, "npc"),
     e.StateChanged("happy/beam", 0.5),
     e.OutputChanged("shy/energy", 1.0),
