@@ -177,13 +177,12 @@ class Park:
 
 def play(world: World, pigeons: Pigeons) -> None:
     from ursina import DirectionalLight, Entity, Ursina, Vec3, camera, color, window
-    from ursina.shaders import lit_with_shadows_shader
 
-    from altiverse.engine import PlainText, PlayerController, Stage
+    from altiverse.engine import PlainText, PlayerController, Stage, shadow_shader
 
     app = Ursina(title="Pigeons")
     window.color = color.hex("#bcd6ee")
-    Entity(model="plane", scale=36, color=color.hex("#858076"), shader=lit_with_shadows_shader)
+    Entity(model="plane", scale=36, color=color.hex("#858076"), shader=shadow_shader())
     DirectionalLight(shadow_map_resolution=(2048, 2048)).look_at(Vec3(1, -2, 1))
     PlainText("WASD: walk   Shift: run", ink=(40, 40, 50), position=window.top_left + Vec3(0.02, -0.02, 0).xy)
     stage = Stage(world)

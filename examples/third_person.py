@@ -6,14 +6,13 @@ W, A, S and D run. A click or the space bar swings the sword, while running too.
 from pathlib import Path
 
 from ursina import DirectionalLight, Entity, Sky, Text, Ursina, Vec3, camera, color, held_keys, time, window
-from ursina.shaders import lit_with_shadows_shader
 
 from altiverse import Marker, World
-from altiverse.engine import Stage
+from altiverse.engine import Stage, shadow_shader
 
 # The game as it was.
 app = Ursina()
-Entity(model="plane", scale=24, texture="grass", shader=lit_with_shadows_shader)
+Entity(model="plane", scale=24, texture="grass", shader=shadow_shader())
 DirectionalLight(shadow_map_resolution=(2048, 2048)).look_at(Vec3(1, -2, 1))
 Sky()
 Text("WASD: run    click or space: attack", position=window.top_left + Vec3(0.02, -0.02, 0).xy)

@@ -43,13 +43,12 @@ def whisk_away(world: World, tool: Item) -> None:
 
 def play(world: World) -> None:
     from ursina import DirectionalLight, Entity, Ursina, Vec3, camera, color, window
-    from ursina.shaders import lit_with_shadows_shader
 
-    from altiverse.engine import PlainText, PlayerController, Stage
+    from altiverse.engine import PlainText, PlayerController, Stage, shadow_shader
 
     app = Ursina(title="Workshop")
     window.color = color.hex("#d1deeb")
-    Entity(model="plane", scale=14, color=color.hex("#80796e"), shader=lit_with_shadows_shader)
+    Entity(model="plane", scale=14, color=color.hex("#80796e"), shader=shadow_shader())
     DirectionalLight(shadow_map_resolution=(2048, 2048)).look_at(Vec3(1, -2, 1))
     stage, player = Stage(world), world.spawn("You", position=(1.2, 0, -1.6))
     actor = set_up(world, player)

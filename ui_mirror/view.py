@@ -4,6 +4,7 @@ from typing import Any
 
 from ursina import application, camera
 
+from altiverse.engine.capture.offscreen import display_scale
 from altiverse.engine.capture.portrait import Portrait
 from altiverse.engine.widgets import theme
 from altiverse.engine.widgets.layout import Control, Form, Rect, Scroller
@@ -54,7 +55,7 @@ class PanelView:
 
     def _resize(self) -> None:
         self.window, self.stale, self._tip = window_size(), True, None
-        self.scale = theme.scale_for(self.window)
+        self.scale = theme.scale_for(self.window, display_scale())
         if application.window_type != "onscreen":  # Ursina shapes this lens only when a real window tells it to
             camera.ui_lens.set_film_size(camera.ui.scale_y * self.window[0] / self.window[1], camera.ui.scale_y)
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from altiverse.engine.input.controller import PlayerController
     from altiverse.engine.light.lighting import Lamp, Lighting
     from altiverse.engine.render.items import solid
+    from altiverse.engine.render.shaders import shadow_shader
     from altiverse.engine.render.shapes import ShapeMesh, shape_mesh
     from altiverse.engine.stage import Stage
     from altiverse.engine.text import PlainText
@@ -24,6 +25,7 @@ __all__ = [
     "Portrait",
     "ShapeMesh",
     "Stage",
+    "shadow_shader",
     "shape_mesh",
     "solid",
 ]
@@ -36,6 +38,7 @@ _MODULES = {
     "PlainText": "text",
     "PlayerController": "input.controller",
     "Portrait": "capture.portrait",
+    "shadow_shader": "render.shaders",
 }
 
 

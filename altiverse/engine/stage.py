@@ -29,6 +29,7 @@ from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.items import ItemRenderer
 from altiverse.engine.render.passes import OTHER_CAMERAS
 from altiverse.engine.render.picking import first_hit
+from altiverse.engine.render.shaders import check_compiled
 from altiverse.engine.sound import Sound
 from altiverse.engine.ui.captions import Captions
 from altiverse.engine.ui.icons import Face, Icons
@@ -306,6 +307,7 @@ class Stage(Persistent):
         return int(Task.cont)
 
     def _draw(self, dt: float) -> None:
+        check_compiled()
         window = tuple(max(1, pixels) for pixels in application.base.win.size)
         sight = self._sight()
         application.base.cam.node().camera_mask &= ~OTHER_CAMERAS

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from panda3d.core import Point3, Shader, ShaderAttrib, loadPrcFileData
+from panda3d.core import Point3, loadPrcFileData
 from PIL import Image, ImageChops
 
 loadPrcFileData("", "load-display p3headlessgl\naudio-library-name null")
@@ -127,17 +127,6 @@ def check_looks_and_crowds_add_no_draws(stage, world):
     pixels = np.asarray(screen()).astype(int)
     reds, greens = ((pixels[..., lead] > 120) & (pixels[..., 1 - lead] < 60) for lead in (0, 1))
     assert greens.sum() > 5 * reds.sum() > 0
-
-
-def check_shaders_ask_for_no_more_than_macos_gives(stage, world):
-    world.spawn("Ada")
-    frames(1)
-    states = [node.get_net_state() for node in stage.renderer.node.find_all_matches("**/+GeomNode")]
-    shaders = [state.get_attrib(ShaderAttrib).get_shader() for state in states]
-    versions = {
-        shader.get_text(kind).split("\n")[0] for shader in shaders for kind in (Shader.ST_vertex, Shader.ST_fragment)
-    }
-    assert versions == {"#version 120"}
 
 
 def check_those_out_of_sight_are_not_drawn(stage, world):

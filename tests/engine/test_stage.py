@@ -1,4 +1,4 @@
-"""Runs the checks of each script in one game. They look at pixels, since a shader's errors are only logged."""
+"""Runs the checks of each script in one game."""
 
 import contextlib
 import functools

@@ -13,7 +13,7 @@ from altiverse.app.lounge.adaptive_quality import AdaptiveQuality
 from altiverse.app.lounge.drawing import CameraRoom, draw_lounge
 from altiverse.app.lounge.hints import KeyHints
 from altiverse.avatar import Avatar
-from altiverse.engine.capture.offscreen import is_software
+from altiverse.engine.capture.offscreen import is_software, window_pixels
 from altiverse.engine.input.controller import PlayerController
 from altiverse.engine.sound import has_sound_card
 from altiverse.engine.stage import Stage
@@ -54,7 +54,7 @@ def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
             app = Ursina(
                 title="Altiverse",
                 icon="",
-                size=size,
+                size=window_pixels(size) if onscreen else size,
                 borderless=False,
                 fullscreen=False,
                 window_type="onscreen" if onscreen else "offscreen",

@@ -15,6 +15,7 @@ from panda3d.core import (
     GraphicsOutput,
     GraphicsPipe,
     GraphicsPipeSelection,
+    GraphicsWindow,
     NodePath,
     PerspectiveLens,
     PythonCallbackObject,
@@ -24,6 +25,7 @@ from panda3d.core import (
 )
 from PIL import Image
 
+from altiverse.engine.render.shaders import check_compiled
 from altiverse.errors import AltiverseError, unknown
 
 OVERSAMPLING = 2  # pictures are drawn this many times too large and then shrunk, which smooths their edges
@@ -39,6 +41,23 @@ def has_display() -> bool:
     if sys.platform in ("win32", "darwin"):
         return True
     return bool(os.environ.get("DISPLAY")) and _pipe("pandagl") is not None
+
+
+def display_scale(pipe: Any = None) -> float:
+    """How far the user has had the system enlarge everything: 2 at 200%. By default, for the game's own window."""
+    if pipe is None:
+        window = getattr(getattr(builtins, "base", None), "win", None)
+        pipe = window.pipe if isinstance(window, GraphicsWindow) else None
+    return 1.0 if pipe is None else min(max(float(pipe.display_zoom), 1.0), 4.0)
+
+
+def window_pixels(size: tuple[int, int]) -> tuple[int, int]:
+    """The size that looks on this display as `size` does at 100%, so far as the display has room."""
+    if (pipe := _pipe("pandagl")) is None:
+        return size
+    room = 0.9 * min(pipe.display_width / size[0], pipe.display_height / size[1])
+    scale = max(min(display_scale(pipe), room), 1.0)
+    return round(size[0] * scale), round(size[1] * scale)
 
 
 def _pipe(module: str) -> Any | None:
@@ -147,6 +166,7 @@ class Canvas:
                 self._engine.open_windows()
                 if len(self._engine.windows) == outputs:
                     break
+            check_compiled()
             self._engine.extract_texture_data(self.texture, gsg)
         finally:
             self.active = was_active

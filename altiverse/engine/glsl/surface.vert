@@ -50,7 +50,7 @@ void pass_surface(vec3 position, vec3 normal, vec4 colour, float gloss, float gl
     vec3 lifted = position + (normal + key_direction) * shadow_filter.z;
     vec3 place = (p3d_LightSource[0].shadowViewMatrix * (p3d_ViewMatrix * vec4(lifted, 1.0))).xyz;
 #ifdef VERTEX_LIT
-    float sun = in_sun_map(place) ? shadow2DLod(p3d_LightSource[0].shadowMap, place, 0.0).r : 1.0;
+    float sun = in_sun_map(place) ? shadow2D(p3d_LightSource[0].shadowMap, place).r : 1.0;
     vec3 lamps = lamps_on(position, normal);
     vec3 lit = shade(colour.rgb, min(gloss, 0.5), normal, normalize(eye), sun, lamps, sources_on(position, normal));
     albedo = vec4(mix(lit, colour.rgb, glow), colour.a);

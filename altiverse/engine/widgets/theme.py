@@ -48,9 +48,9 @@ def tint_of(mood: str) -> Colour:
     return round(255 * red), round(255 * green), round(255 * blue), 255
 
 
-def scale_for(window: tuple[int, int]) -> float:
+def scale_for(window: tuple[int, int], display_scale: float = 1.0) -> float:
     """Pixels to a point. A small window gets fewer rows before it gets smaller letters."""
-    width, height = window
+    width, height = window[0] / display_scale, window[1] / display_scale
     share = min(height / 720, width / 960)
     scale = 1 + (share - 1) * 0.8 if share > 1 else max(share, 0.84)
-    return max(round(min(scale, height / 500, width / (WIDTH + 2 * MARGIN)), 2), 0.25)
+    return max(round(min(scale, height / 500, width / (WIDTH + 2 * MARGIN)) * display_scale, 2), 0.25)
