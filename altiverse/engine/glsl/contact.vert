@@ -9,8 +9,8 @@ varying float strength;
 
 void main() {
     float row = (float(gl_InstanceIDARB) + 0.5) / patch_rows;
-    vec4 spot = texture2DLod(patches, vec2(0.25, row), 0.0).bgra;
-    strength = texture2DLod(patches, vec2(0.75, row), 0.0).b * (1.0 - fog_at(spot.xyz));
+    vec4 spot = texture2D(patches, vec2(0.25, row)).bgra;
+    strength = texture2D(patches, vec2(0.75, row)).b * (1.0 - fog_at(spot.xyz));
     across = p3d_Vertex.xz;
     gl_Position = p3d_ModelViewProjectionMatrix * vec4(spot.xyz + p3d_Vertex.xyz * spot.w, 1.0);
 }

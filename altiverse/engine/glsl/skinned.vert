@@ -24,7 +24,7 @@ uniform vec4 base_colour;
 
 // Panda3D keeps its textures as BGRA.
 vec4 fetch(float column, float row) {
-    return texture2DLod(crowd, (vec2(column, row) + 0.5) * crowd_texel, 0.0).bgra;
+    return texture2D(crowd, (vec2(column, row) + 0.5) * crowd_texel).bgra;
 }
 
 float packed_value(float first_column, float index, float row) {
@@ -45,11 +45,11 @@ void morph(float row, inout vec3 position, inout vec3 normal) {
     float count = extras.w;
 #endif
     for (float done = 0.0; done < count; done++) {
-        vec4 offset = texture2DLod(morphs, entry, 0.0).bgra;
+        vec4 offset = texture2D(morphs, entry).bgra;
         float weight = packed_value(crowd_columns.y, offset.w, row);
         position += weight * offset.xyz;
 #ifndef CASTER
-        if (weight != 0.0) normal += weight * texture2DLod(morphs, entry + vec2(morphs_texel.x, 0.0), 0.0).bgr;
+        if (weight != 0.0) normal += weight * texture2D(morphs, entry + vec2(morphs_texel.x, 0.0)).bgr;
 #endif
         entry.x += 2.0 * morphs_texel.x;
     }

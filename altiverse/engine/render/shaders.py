@@ -19,7 +19,6 @@ MORPH_ENTRIES_A_LINE = 2048  # so that no morph texture is wider than 4,096
 _HEADER = f"#define LAMPS {LAMPS}\n#define LIGHTS {LIGHTS}\n#define MORPH_ENTRIES_A_LINE {MORPH_ENTRIES_A_LINE}.0\n"
 _INSTANCING = "#extension GL_ARB_draw_instanced : require\n"
 _LOOKUPS_150 = """#define texture2D texture
-#define texture2DLod textureLod
 #define shadow2D(map, place) vec4(texture(map, place))
 """
 _VERTEX_150 = {"attribute": "in", "varying": "out", "gl_InstanceIDARB": "gl_InstanceID"}
