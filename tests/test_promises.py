@@ -35,7 +35,7 @@ def members(path, thing):
     elif not (inspect.isclass(thing) and issubclass(thing, Exception)):
         yield path + signature(thing.__init__ if "__init__" in vars(thing) else thing)
     bases = thing.__mro__ if inspect.isclass(thing) else ()
-    parts = (base for base in bases if base.__name__ in ("Statechart", "Posable", "Extensible"))
+    parts = (base for base in bases if base.__name__ in ("Statechart", "Posable", "Extensible", "Persistent", "Shown"))
     inherited = {name: member for base in parts for name, member in vars(base).items()}
     for name, member in (inherited | vars(thing)).items() if inspect.isclass(thing) else ():
         if not name.startswith("_") and inspect.isfunction(member):
