@@ -105,6 +105,7 @@ class Stage(Persistent):
         self.item_renderer = ItemRenderer(self.world, self.lit, vertex_lit=self.detail < 0.5)
         self._contact = ContactShade(self.renderer)
         self.captions = Captions(self.world, self.renderer, camera.ui)
+        self.ignored_keys: set[int] = set()  # of the Entities given to `ignore`, which a camera passes through too
         self._bound: dict[Avatar, tuple[Any, Point]] = {}
         self._attachments = Attachments(self.world, self.item_renderer)
         self._colliders = Colliders(self.world.store.level, lambda: self.not_scenery) if colliders else None
@@ -166,6 +167,7 @@ class Stage(Persistent):
     def _ignore_entity(self, entity: Any) -> None:
         if not isinstance(entity, Entity) or entity.is_empty():
             raise AltiverseError(f"only an Entity that has not been destroyed can be ignored, not {entity!r:.80}")
+        self.ignored_keys.add(entity.get_key())
         if self._colliders:
             self._colliders.ignore(entity)
 

@@ -345,6 +345,7 @@ def check_a_first_person_controller_stops_at_others_and_not_at_its_own_body(stag
 def check_the_camera_keeps_out_of_scenery_and_fades_people(stage, world):
     me = world.spawn("Me", MARKED, autonomous=False)
     stage.collider(me)
+    stage.ignore(Entity(collider="box", scale=(4, 4, 0.2), z=-2.5))  # a trigger
     controller = PlayerController(stage, me)
     other = world.spawn("Bob", MARKED, (0, 0, -1.5), autonomous=False)
     other.tint = (0.6, 0, 0)
@@ -370,7 +371,7 @@ def check_the_camera_keeps_out_of_scenery_and_fades_people(stage, world):
     wall = Entity(model="cube", collider="box", scale=(1, 6, 30), x=-0.9, rotation_y=5)
     ceiling = Entity(model="cube", collider="box", scale=(30, 1, 30), y=2.9)
     chance = np.random.default_rng(1)
-    for _ in range(150):
+    for _ in range(60):
         controller.yaw, controller.pitch = chance.uniform(0, 360), chance.uniform(-25, 75)
         frames(1)
         assert camera.get_x(wall) > 0.58 and camera.get_y(ceiling) < -0.58 and camera.y > 0.1

@@ -75,12 +75,14 @@ class LevelRoom:
         traverser.add_collider(node, hits)
         traverser.traverse(scene)
         node.remove_node()
-        exempt, nearest = set(self._stage.not_scenery), distance + BERTH
+        carried, nearest = {entity.get_key() for entity in self._stage.not_scenery}, distance + BERTH
         for hit in hits.entries:
             far = float((np.array(hit.get_surface_point(scene)) - start) @ direction)
             path = hit.into_node_path
-            if far < nearest and path.parent in scene.collidables and exempt.isdisjoint(path.ancestors):
-                nearest = far
+            if far < nearest and path.parent in scene.collidables:
+                keys = {ancestor.get_key() for ancestor in path.ancestors}
+                if keys.isdisjoint(carried) and keys.isdisjoint(self._stage.ignored_keys):
+                    nearest = far
         return min(distance, max(nearest - BERTH, 0.02))
 
 
