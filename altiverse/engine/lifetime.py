@@ -17,6 +17,8 @@ def release(entity: Any) -> None:
     scene.entities = [other for other in scene.entities if other is not entity]
     if hasattr(parent := entity.parent, "_children"):
         parent._children = [other for other in parent._children if other is not entity]
+    if getattr(shader := getattr(entity, "_shader", None), "entity", None) is entity and shader is not None:
+        shader.entity = None  # Ursina 8's shared shaders keep the last Entity that took them
     if not entity.is_empty():
         scene.collidables.discard(entity)
         entity.clear_python_tag("Entity")
