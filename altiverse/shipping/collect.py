@@ -17,8 +17,8 @@ _PACKAGES = ("altiverse", "altiverse_kernels", "hfusm", "skeleton", "face", "ui_
 
 
 def rehearsals() -> list[str]:
-    """The modules called `warmup`, which between them call every kernel."""
-    files = sorted((_ROOT / "altiverse").rglob("warmup.py"))
+    """The modules with a `rehearse()`, which between them call every kernel."""
+    files = [file for file in sorted((_ROOT / "altiverse").rglob("*.py")) if b"\ndef rehearse()" in file.read_bytes()]
     return [".".join(file.relative_to(_ROOT).with_suffix("").parts) for file in files]
 
 

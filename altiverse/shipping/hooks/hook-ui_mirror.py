@@ -1,0 +1,3 @@
+import sys
+
+excludedimports = [] if sys.platform == "linux" else ["tkinter"]  # only there can the clipboard need it
