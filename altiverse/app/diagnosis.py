@@ -70,7 +70,10 @@ def _packages() -> Iterator[Finding]:
         try:
             versions.append(f"{name} {metadata.version(name)}")
         except metadata.PackageNotFoundError:
-            yield Finding(f"{name} is not installed", _REINSTALL, fatal=name != "altiverse")
+            if name == "altiverse":
+                versions.append("altiverse from its source")
+            else:
+                yield Finding(f"{name} is not installed", _REINSTALL, fatal=True)
     yield Finding(", ".join(versions))
 
 
