@@ -210,6 +210,14 @@ def test_a_shut_room_and_a_roof_give_a_reason_and_an_open_door_a_way(world, leve
     assert walk.failed and "no way" in walk.reason
 
 
+def test_a_walker_gets_down_from_a_crate(world, level, ada):
+    level.add_box((0, 0.4, 0), (0.8, 0.8, 0.8), heading=20)
+    ada.teleport((0.1, 0.8, 0))
+    walk = ada.walk_to((-9, 0, 4))
+    trail(world, ada, 10, walk, fps=10)
+    assert walk.status == "finished"
+
+
 def test_a_walk_takes_the_bridge_and_not_the_gap(world):
     for centre, size in (((0, -0.5, 0), (12, 1, 4)), ((0, -0.5, 8), (12, 1, 4)), ((4, -0.1, 4), (0.9, 0.2, 4))):
         world.store.level.add_box(centre, size)

@@ -34,6 +34,8 @@ _NOT_FOUND = "no way there was found: it is too far round, if there is one"
 _ATTEMPTS = ((SPACING, 1 << 12), (SPACING, 1 << 16), (4 * SPACING, 1 << 15), (SPACING, 1 << 18))
 _REACH = 2.0  # metres below a goal at which a walk to it may end, and that a walker will drop to get off something
 _FURTHER = (0.0, 0.2, 0.5, 1.2, 3.0)  # metres by which a walk may fall short of a goal where nobody can stand
+# Where a bend is tried: the share of the way along, and metres to its side.
+_BENDS = [(along, side * aside) for aside in (0.7, 1.5, 2.5) for along in (0.5, 0.25, 0.75) for side in (1, -1)]
 _GROUND_SAMPLES = 24  # along each side of the area round a walk
 
 
@@ -120,19 +122,38 @@ class _Planner:
         needs_floor = bool(self._terrain.base[0, 0] == NO_FLOOR)
         if end[1] == NO_FLOOR:
             return None
-        if min(start[3], end[3]) >= BODY_RADIUS - 0.02 and straighten(
-            self._terrain, np.array([start, end]), AMPLE - 0.02
-        ):
-            return Route([(float(end[0]), float(end[1]), float(end[2]))], False, needs_floor)
+        if min(start[3], end[3]) >= BODY_RADIUS - 0.02 and (corners := self._direct()):
+            return Route(corners, False, needs_floor)
+        far = math.dist(request.start, self._goal) > request.within + 2 * _FURTHER[-1]
         for drops, starts in self._starts():
             for ends in self._ends():
                 if (way := self._search(starts, ends)) is not None:
                     return Route(self._corners(way), drops, needs_floor)
                 if self.outcome == TOO_FAR:
                     return None
-            if self.outcome == NO_WAY_IN and math.dist(request.start, self._goal) > 2 * _FURTHER[-1]:
+                if self.outcome == NO_WAY_OUT and far:
+                    break
+            if self.outcome == NO_WAY_IN and far:
                 return None
         return None
+
+    def _direct(self) -> list[Point]:
+        """The corners of a way that is straight or has one slight bend, which is far cheaper than a search."""
+        start, end = self._start, self._end
+        if self._is_clear(start, end):
+            return [(float(end[0]), float(end[1]), float(end[2]))]
+        length = math.dist(start[:3:2], end[:3:2])
+        if length < 2 * self._request.within + 4:
+            return []
+        across = np.array([end[2] - start[2], 0.0, start[0] - end[0], 0.0]) / length
+        bends = [start + (end - start) * along + across * aside for along, aside in _BENDS if abs(aside) < length / 5]
+        for bend in self._tried(np.array(bends)):
+            if bend[3] >= AMPLE and self._is_clear(start, bend) and self._is_clear(bend, end):
+                return [(float(x), float(y), float(z)) for x, y, z, _ in (bend, end)]
+        return []
+
+    def _is_clear(self, start: Doubles, end: Doubles) -> bool:
+        return bool(straighten(self._terrain, np.array([start, end]), AMPLE - 0.02))
 
     def _starts(self) -> Iterator[tuple[bool, Doubles]]:
         """Where it stands, or a place nearby if it is wedged in. Then the floor below, in case it is stranded."""

@@ -10,7 +10,7 @@ import numpy as np
 from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
-from altiverse.mind.navigation.collision import MOST_LIMITS, WARY, WARY_OF_VOID, Surroundings, restrain_ride
+from altiverse.mind.navigation.collision import HEEDLESS, MOST_LIMITS, WARY, WARY_OF_VOID, Surroundings, restrain_ride
 from altiverse.mind.navigation.heights import Heights
 from altiverse.mind.navigation.jump_detection import JumpDetector
 from altiverse.mind.navigation.obstacles import Obstacles
@@ -429,7 +429,7 @@ class Mover:
         plan["route"][: 2 * len(way)], plan["heights"][: len(way)] = way[:, ::2].ravel(), way[:, 1]
         plan["mode"], plan["corner"], plan["corners"] = WALKING, 0, len(way)
         plan["goal_x"], plan["goal_y"], plan["goal_z"] = goal
-        plan["wary"], plan["drops"] = WARY_OF_VOID if route.needs_floor else WARY, route.drops
+        plan["wary"] = HEEDLESS if route.drops else WARY_OF_VOID if route.needs_floor else WARY  # until it has landed
         plan["nearest"], plan["nearest_at"] = 1e9, self._store.clock.now
         self._steer(np.array([row], np.int32), ticking=False)
 

@@ -60,7 +60,7 @@ PLAN = record(
     "wary "  # of ledges, on this route
     "lift "  # how far a jump has it above its `foothold`, which is the floor under it at the latest tick
     "sent_at sent_heading",
-    "holds_facing climbing drops "  # `drops`: the route's first leg goes over a ledge
+    "holds_facing climbing "
     "footed falling walked over_void",  # `footed`: it has a foothold. `walked`: since it was last put somewhere
     foothold=3,
     sent_position=3,
@@ -285,7 +285,7 @@ def steer_all(
     for row in rows:
         plan, track, found = plans[row], tracks[row], 0
         if plan.mode != IDLE and now >= plan.not_before:
-            wary = HEEDLESS if plan.mode == DRIVEN or (plan.drops and plan.corner == 0) else int(plan.wary)
+            wary = HEEDLESS if plan.mode == DRIVEN else int(plan.wary)
             stand = stand_of(around.geometry, plan, track, places.focus_height[row], wary, now)
             me = Steered(int(row), stand, around, grid, places)
             if plan.mode == DRIVEN:
