@@ -146,3 +146,18 @@ def test_every_example_in_the_manuals_table_is_read():
         frame = FRAMES.get(row, "{}" if example.endswith(".") else "Ann {}.")
         text = f"Betty gives Arnold the cup.\n{frame.format(example)}\nBetty nods."
         assert len(read_script(text, library=LIBRARY).lines) >= 2, text
+
+
+def test_a_packs_words_may_end_like_adverbs(tmp_path):
+    files = {
+        "moods__chilly": "extends: sad",
+        "gestures__rally": "extends: salute",
+        "items__butterfly": "hands: 1",
+    }
+    library = Library(write_pack(tmp_path, gestures__nearly_fall="extends: salute", **files))
+    script = read_script("Tom feels really chilly. Tom and Ann rally. Tom stops being chilly.", library=library)
+    assert [line.name for line in script.lines] == ["chilly", "rally", "chilly"]
+    assert "butterfly" in gist(read_script("Tom gently picks up the butterfly.", library=library))
+    for text in ("Tom nearly sits.", "Tom takes the cup nearly.", "Tom is probably chilly."):
+        with pytest.raises(ScriptError, match=r"nearly|probably"):
+            read_script(text, library=library)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from altiverse.actors.scripts.lines import Verb
 from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, MOOD_WORDS, PARTICLES, POSSESSIVES, stems
+from altiverse.actors.scripts.reading.qualifiers import MANNERS, QUALIFIERS
 from altiverse.actors.scripts.reading.tokens import Cursor
 from altiverse.actors.scripts.verbs import manners
 from altiverse.actors.scripts.vocabulary import VERBS
@@ -30,6 +31,8 @@ class Lexicon:
         forms = {form: (manners.EXPRESSION, name) for form, name in faces.items()}
         forms |= {form: (manners.GESTURE, name) for form, name in gestures.items()}
         feelings = {form: (manners.MOOD, mood) for form, mood in manners.MOOD_VERBS.items() if mood in library.moods}
+        self.nouns = {kind.rpartition("_")[2].casefold() for kind in library.items} - MANNERS - QUALIFIERS
+        self.defined = self.nouns | {form.partition(" ")[0] for form in (*self.moods, *gestures)} - MANNERS
         self.forms = [*VERBS, *feelings, *forms]
         # "Gives a wave" needs its article, or "takes the drink" would be a gesture.
         light = {f"{verb} a {form}": value for form, value in forms.items() for verb in _LIGHT_VERBS if form != "drink"}

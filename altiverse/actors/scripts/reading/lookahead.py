@@ -22,7 +22,7 @@ class Lookahead:
 
     def _take_adverb(self) -> str:
         token = self._cursor.peek()
-        return self._cursor.take().word if is_adverb(token.word) and not is_capitalised(token) else ""
+        return self._cursor.take().word if self._cursor.at_adverb() and not is_capitalised(token) else ""
 
     def _at(self, *phrases: str) -> bool:
         start = self._cursor.at

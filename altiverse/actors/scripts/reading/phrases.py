@@ -5,7 +5,7 @@ from collections.abc import Callable
 from altiverse.actors.roles import ROLES
 from altiverse.actors.scripts.lines import Gender, Phrase
 from altiverse.actors.scripts.reading import english
-from altiverse.actors.scripts.reading.english import DETERMINERS, POSSESSIVES, PREPOSITIONS, SPATIAL, is_adverb
+from altiverse.actors.scripts.reading.english import DETERMINERS, POSSESSIVES, PREPOSITIONS, SPATIAL
 from altiverse.actors.scripts.reading.people import People
 from altiverse.actors.scripts.reading.qualifiers import DESCRIBING, complaint, is_plain
 from altiverse.actors.scripts.reading.tokens import Cursor, Token
@@ -173,7 +173,7 @@ class PhraseReader:
             # Before its noun, a word such as "nearest" or "left" describes it.
             describes = not words and after.kind == "word" and after.word not in _SMALL_WORDS
             describes &= token.word in ("nearest", "left", "right", "back", "round", "first")
-            ends = token.word in _SMALL_WORDS or is_adverb(token.word) or self._at_preposition()
+            ends = token.word in _SMALL_WORDS or cursor.at_adverb() or self._at_preposition()
             if (ends and not describes) or (words and token.word in ("standing", "lying", "hanging", "sitting")):
                 break
             words.append(cursor.take().word)

@@ -44,7 +44,7 @@ NO_NAMES = words_in(
 )
 
 # Adverbs that say how and nothing more. Those made from a mood, such as "gloomily", need not be listed.
-_MANNERS = ADVERBS | words_in(
+MANNERS = ADVERBS | words_in(
     "abruptly absently absent-mindedly affectionately aimlessly apologetically approvingly attentively awkwardly "
     "bitterly blankly briefly brightly briskly broadly carefully carelessly casually cautiously cheekily closely "
     "clumsily coldly comfortably completely contentedly coolly courteously coyly darkly deeply defiantly deliberately "
@@ -85,7 +85,7 @@ def is_doubtful(token: Token, names: Container[str], moods: Container[str]) -> b
     word = token.word
     if word in QUALIFIERS or word.endswith(("n't", "'ll", "'d")):
         return not (word in _ALSO_NAMES and token.text[0].isupper() and word in names)
-    if not is_adverb(word) or word in _MANNERS or word in names:
+    if not is_adverb(word) or word in MANNERS or word in names:
         return False
     return not any(adjective in moods for adjective in (word[:-2], word[:-3] + "y", word[:-1] + "e"))
 

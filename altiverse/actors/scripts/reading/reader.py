@@ -9,7 +9,7 @@ from altiverse.actors.roles import ROLES
 from altiverse.actors.scripts.lines import Aspect, Line, Phrase, Script, ScriptError
 from altiverse.actors.scripts.reading import english
 from altiverse.actors.scripts.reading.complements import ANEW, Complements
-from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, OVERLAPS, PREPOSITIONS, is_adverb, stems
+from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, OVERLAPS, PREPOSITIONS, stems
 from altiverse.actors.scripts.reading.idioms import plainly
 from altiverse.actors.scripts.reading.lexicon import Lexicon
 from altiverse.actors.scripts.reading.lookahead import COPULAS, EVERYONE
@@ -39,7 +39,7 @@ def read_script(text: str, name: str = "<script>", library: Library | None = Non
 
 class _Reader(Complements):
     def __init__(self, text: str, name: str, lexicon: Lexicon) -> None:
-        super().__init__(Cursor(plainly(tokenise(text, dialogue=True))), lexicon, People())
+        super().__init__(Cursor(plainly(tokenise(text, dialogue=True)), lexicon.defined), lexicon, People())
         self._file = name
         self._script = Script(cast=self._people.genders)
         self._delay = 0.0  # seconds that are to pass before the next line
@@ -72,7 +72,8 @@ class _Reader(Complements):
         cursor, moods = self._cursor, self._lexicon.moods
         for at, token in enumerate(cursor.tokens[start : cursor.at], start):
             asks = token.word == "?" and cursor.tokens[at - 1].kind != "quote"
-            if asks or (at not in cursor.understood and is_doubtful(token, self._people.words, moods)):
+            is_known = at in cursor.understood or token.word in self._lexicon.nouns
+            if asks or (not is_known and is_doubtful(token, self._people.words, moods)):
                 return Unreadable(token, complaint(token.text))
             if (pair := f"{token.word} {cursor.tokens[at + 1].word}") in QUALIFYING_PAIRS:
                 return Unreadable(token, complaint(pair))
@@ -126,7 +127,7 @@ class _Reader(Complements):
                 raise Unreadable(cursor.peek(), complaint(cursor.accept(2)))
             if cursor.skip(*JOINERS, *english.OPENERS, *OVERLAPS, *ANEW):
                 continue
-            if not is_adverb(cursor.peek().word) or self._is_a_name():
+            if not cursor.at_adverb() or self._is_a_name():
                 return cursor.tokens[start : cursor.at]
             cursor.take()
 

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from altiverse.actors.scripts.lines import ScriptError
+from altiverse.actors.scripts.reading.english import is_adverb
 from hfusm.definition.text import NOT_TEXT, decode
 
 LARGEST = 1_000_000  # bytes
@@ -76,12 +78,16 @@ def tokenise(text: str, *, dialogue: bool = False) -> list[Token]:
 class Cursor:
     """A place in a list of tokens."""
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self.tokens, self.at = tokens, 0
+    def __init__(self, tokens: list[Token], defined: Container[str] = ()) -> None:
+        self.tokens, self.at, self._defined = tokens, 0, defined
         self.understood: set[int] = set()  # the places of words that matched something known
 
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
+
+    def at_adverb(self) -> bool:
+        """A word that the packs define is none, however it ends: "chilly", "butterfly"."""
+        return is_adverb(word := self.peek().word) and word not in self._defined
 
     def take(self) -> Token:
         token = self.peek()
