@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from altiverse import checks
-from altiverse.errors import AltiverseError
+from altiverse.errors import AltiverseError, unknown
 from altiverse.handles.guarded import Guarded
 from altiverse.library.schema.kinds import Rule
+from altiverse.state.store import Store
 
 _STRICTNESS = ("allow", "ask", "forbid")
 
@@ -22,8 +23,8 @@ def label_of(source: Any) -> str:
 class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`", "withdrawn": "call `withdraw`"}):
     """Blocking a source or withdrawing consent works at any moment, even in a space that forces a mood."""
 
-    def __init__(self, changed: Callable[[], None]) -> None:
-        self._changed = changed
+    def __init__(self, store: Store, changed: Callable[[], None]) -> None:
+        self._store, self._changed = store, changed
         self._rules: dict[str, Rule] = {}
         self._blocked: set[str] = set()
         self._players: Rule = "allow"
@@ -54,6 +55,8 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
     def set(self, mood: str, rule: Rule) -> None:
         """Allow, ask about or forbid one mood, or with "default" all the rest."""
         self._rules[checks.text("a mood's name", mood)] = _checked(rule)
+        if mood != "default" and mood not in (moods := self._store.library.moods):  # kept, since a pack may add it
+            self._store.warn_once(f"a consent rule has no effect here, as {unknown('mood', mood, moods)}")
         self._changed()
 
     def withdraw(self) -> None:

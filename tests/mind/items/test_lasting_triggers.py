@@ -82,3 +82,19 @@ def test_standing_by_the_jukebox_does_not_cut_a_song_short():
     run_until(world, lambda: using.done)
     run(world, 10)
     assert ada.moods == {"happy": 1}
+
+
+@pytest.mark.parametrize("accepts", [True, False])
+def test_a_repeat_asks_once_the_rule_has_become_ask(tmp_path, accepts):
+    gong = "triggers: [{on: enter, radius: 9, repeat: 1, induce: {mood: fear, hold: 2, decay: 0}}]"
+    world, ada, _ = world_with(tmp_path, gong)
+    asked = heard(world, ConsentAsked)
+    run(world, 2)
+    assert ada.moods == {"fear": 1}
+    ada.consent.set("fear", "ask")
+    run(world, 1.2)
+    assert [effect.status for effect in ada.effects] == ["active", "pending"]
+    if accepts:
+        ada.effects[1].accept()
+    run(world, 8)
+    assert (ada.moods, len(ada.effects), len(asked)) == ({"fear": 1} if accepts else {}, 1, 1)

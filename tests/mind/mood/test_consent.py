@@ -189,3 +189,12 @@ def test_the_later_of_an_items_set_and_the_games_wins(world):
         ada.set(**given)
         run(world, 4)
         assert (ada.states.get("warm/glow", 0) > 0.5) == glows
+
+
+def test_a_rule_for_a_misspelt_mood_is_warned_of(caplog):
+    consent = World().spawn("Ada").consent
+    consent.set("fear", "forbid")
+    consent.set("default", "ask")
+    assert not caplog.messages
+    consent.set("feer", "forbid")
+    assert 'did you mean "fear"' in caplog.text and "feer" in consent.rules
