@@ -1,6 +1,7 @@
 """Arguments are checked at the door, so that nothing wild reaches a kernel or the network."""
 
 import errno
+import inspect
 import math
 import operator
 import os
@@ -105,6 +106,13 @@ def function(name: str, value: Function) -> Function:
     if not callable(value):
         raise AltiverseError(f"{name} must be callable, and {value!r:.80} is not")
     return value
+
+
+def handler(name: str, value: Function) -> Function:
+    """A function that does its work when it is called. Nothing of ours would await one, or iterate over it."""
+    if inspect.iscoroutinefunction(value) or inspect.isasyncgenfunction(value) or inspect.isgeneratorfunction(value):
+        raise AltiverseError(f"{name} must be a plain function: one with `async` or `yield` would never run")
+    return function(name, value)
 
 
 def instance(name: str, value: Any, kind: type[Kind]) -> Kind:

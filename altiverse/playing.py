@@ -18,7 +18,7 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
         self.name = name
         self.status: Status = "playing"
         self.reason = ""  # why it failed
-        self._stop = None if stop is None else checks.function("stop", stop)
+        self._stop = None if stop is None else checks.handler("stop", stop)
         self._hold: Callable[[], bool] | None = None  # set for a gesture
         self._followers: list[Callable[[Playing], None]] = []
         self._defer: Callable[[Callable[[], object]], None] | None = None  # set once a game holds it
@@ -44,7 +44,7 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
 
     def then(self, follower: "Callable[[Playing], None]") -> "Playing":
         """Call `follower(self)` when it is over, as a handler is called: at once, if it already is."""
-        checks.function("what follows", follower)
+        checks.handler("what follows", follower)
         if self.done:
             follower(self)
         elif defer := self._defer:

@@ -227,7 +227,7 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
     def every(self, seconds: float, callback: Callable[[], object]) -> Playing:
         """Call `callback` every `seconds` of world time, whatever the frame rate, until stopped."""
         period = checks.number("seconds", seconds, 0.001, checks.LONGEST)
-        return Repeating(self.store, self.roster.bus, period, checks.function("a callback", callback))
+        return Repeating(self.store, self.roster.bus, period, checks.handler("a callback", callback))
 
     def positions(self, avatars: Iterable[Avatar]) -> Doubles:
         """Many avatars' positions at once: (count, 3)."""

@@ -9,7 +9,7 @@ from altiverse.handles.guarded import Check, Guarded
 
 _SETTINGS: dict[str, Check] = {"label": checks.of_type(str), "tooltip": checks.of_type(str)}
 _SETTINGS |= {"key": checks.optional(checks.text), "toggle": checks.flag, "on": checks.flag}
-_SETTINGS |= dict.fromkeys(("on_click", "on_input"), checks.optional(checks.function))
+_SETTINGS |= dict.fromkeys(("on_click", "on_input"), checks.optional(checks.handler))
 _ADVICE = {"text": "assign `label`", "enabled visible": "call `remove()`", "name icon": "call `add_button` again"}
 
 

@@ -133,8 +133,8 @@ class Mirror(
 
     def pick(self, prompt: str, answer: Callable[[Pick], object], cancel: Callable[[], object] | None = None) -> None:
         """Ask the player to click in the scene. The click does not reach the game."""
-        cancel = None if cancel is None else checks.function("cancel", cancel)
-        self._model.ask(Question(str(prompt), checks.function("an answer", answer), cancel))
+        cancel = None if cancel is None else checks.handler("cancel", cancel)
+        self._model.ask(Question(str(prompt), checks.handler("an answer", answer), cancel))
 
     def cancel_pick(self) -> None:
         self._model.ask(None)

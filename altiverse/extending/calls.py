@@ -68,7 +68,7 @@ class Extensible(Guarded):
         if checks.text("a name", name) not in known:
             raise AltiverseError(f"no pack of this world has {kind}/{name}.yaml to declare it{suggest(name, known)}")
         if function is not None:
-            checks.function(f'the code of "{name}"', function)
+            checks.handler(f'the code of "{name}"', function)
 
     def _row_of(self, thing: Avatar | Item) -> int:
         if not isinstance(thing, Avatar | Item) or self.roster.handles.get(thing.id) is not thing:

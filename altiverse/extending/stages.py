@@ -52,7 +52,7 @@ class PoseBatch(Guarded, fixed="time dt bones"):
 
     @property
     def positions(self) -> Doubles:
-        """(avatars, 55, 3) where the bones are in the world, with the changes made so far."""
+        """(avatars, 55, 3) where the bones are in the world, with the changes made so far. Read-only."""
         self._apply()
         self._place(self._rows)
         places, rows = self._store.places.arrays, self._rows
@@ -60,7 +60,9 @@ class PoseBatch(Guarded, fixed="time dt bones"):
         x, y, z = np.moveaxis(local, -1, 0)
         heading = np.radians(places.heading[rows, None])
         sine, cosine = np.sin(heading), np.cos(heading)
-        return np.stack([z * sine - x * cosine, y, x * sine + z * cosine], -1) + places.position[rows, None]
+        found: Doubles = np.stack([z * sine - x * cosine, y, x * sine + z * cosine], -1) + places.position[rows, None]
+        found.flags.writeable = False  # a change to it would move nothing
+        return found
 
     def turn(self, bone: str, degrees: Any) -> None:
         """Turn a bone further about its parent's axes, by (x, y, z) as an Entity's rotation, or by one for each row."""
@@ -94,7 +96,7 @@ class GameStages:
         self._failed: dict[str, bool] = {}  # by name, for each of the game's stages
 
     def add(self, name: str, function: Callable[[PoseBatch], object], before: str | None, after: str | None) -> None:
-        name, function = checks.text("a stage's name", name), checks.function("a pose stage", function)
+        name, function = checks.text("a stage's name", name), checks.handler("a pose stage", function)
         if before is not None and after is not None:
             raise AltiverseError("a pose stage goes `before` one stage or `after` one, not both")
         pipeline = self._body.pipeline

@@ -119,7 +119,7 @@ class Item(Positioned, fixed="id kind definition holder hand giver removed", adv
     @staticmethod
     def _check_handler(occasion: str, handler: TriggerHandler) -> None:
         checks.choice("trigger", occasion, get_args(Occasion))
-        checks.function("a handler", handler)
+        checks.handler("a handler", handler)
 
     def hooks(self) -> list[Hook]:
         hooks: dict[tuple[str, float], Hook] = {}

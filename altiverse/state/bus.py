@@ -21,7 +21,7 @@ _ROUNDS = 8
 def _check(call: str, kind: object, handler: Handler) -> None:
     if not (isinstance(kind, type) and issubclass(kind, Event)):
         raise AltiverseError(f"{call}() takes a kind of event, such as GesturePlayed, not {kind!r:.80}")
-    checks.function("a handler", handler)
+    checks.handler("a handler", handler)
 
 
 class Bus:

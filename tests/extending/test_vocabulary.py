@@ -106,3 +106,44 @@ def test_an_action_comes_at_the_same_time_at_any_frame_rate_and_in_a_replay(pack
             replay.step(2)
             stories.append(story(acts))
     assert stories[0] == stories[1] == stories[2] and len(stories[0]) == 1 and stories[3] == []
+
+
+async def _awaited(*_):
+    pass
+
+
+def _yielding(*_):
+    yield
+
+
+@pytest.mark.parametrize("code", [_awaited, _yielding])
+def test_code_that_would_never_run_is_refused(pack, code):
+    world = World(content=[pack])
+    for call, *arguments in (
+        (world.on, Acted),
+        (world.every, 1),
+        (world.add_action, "puff"),
+        (world.add_sense, "cold"),
+        (world.add_pose_stage, "sway"),
+        (world.add_item("cup").on, "use"),
+        (world.spawn("Ada").play("wave").then,),
+    ):
+        with pytest.raises(AltiverseError, match="would never run"):
+            call(*arguments, code)
+
+
+@pytest.mark.parametrize("result", [[25, 25, 25], {"Ada": 25}, "cold"])
+def test_a_sense_is_told_what_to_return(pack, caplog, result):
+    world = World(content=[pack])
+    world.add_sense("cold", lambda avatars: result)
+    world.spawn("Ada").set_mood("chilly")
+    world.step(0.5)
+    assert f"one for each avatar (1), not {result!r}" in caplog.text
+
+
+def test_a_stage_that_changes_positions_is_told_that_it_cannot(caplog):
+    world = World()
+    world.spawn("Ada")
+    world.add_pose_stage("lift", lambda batch: batch.positions.fill(1))
+    world.step(0.1)
+    assert "read-only" in caplog.text

@@ -66,7 +66,7 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         self.company = checks.instance("company", company, Company)
         self.script, self.patience = checks.instance("script", script, Script), patience
         for name, handler in (("on_beat", on_beat), ("on_problem", on_problem)):
-            checks.optional(checks.function)(name, handler)
+            checks.optional(checks.handler)(name, handler)
         self.beats: list[Beat] = []
         self.problems: list[str] = []
         self._on_beat, self._on_problem = on_beat, on_problem or (lambda problem: log.warning("%s", problem))

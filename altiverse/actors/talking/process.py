@@ -21,7 +21,7 @@ def run_connected(
     """Until Ctrl-C. Raises if the relay refuses us, or is not reached within `patience` seconds at first."""
     patience = checks.span("patience", patience)
     if on_connected is not None:
-        checks.function("on_connected", on_connected)
+        checks.handler("on_connected", on_connected)
     checks.instance("world", world, World).step(0)  # it loads the kernels, and must not keep the relay waiting
     connection, greeted = world.connect(url, token), False
     started = last = time.monotonic()

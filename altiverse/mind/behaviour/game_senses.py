@@ -1,10 +1,11 @@
 """Reads a game's own senses, for a batch of avatars at a time."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from altiverse.errors import log
+from altiverse.errors import AltiverseError, log
 from altiverse.mind.behaviour.runner import Runner
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
@@ -26,12 +27,17 @@ class GameSenses:
     def _values(self, name: str, function: Callable[[Ints], object], rows: Ints) -> Doubles:
         try:
             with self._store.frozen("a sense"):
-                if (found := function(rows)) is None:
-                    raise TypeError("it must return one number, or one for each avatar")
-                values = np.broadcast_to(np.asarray(found, float), len(rows))
+                values = _numbers(function(rows), len(rows))
             return np.nan_to_num(values, nan=np.nan, posinf=1e100, neginf=-1e100)
         except Exception:
             if function not in self._failed:  # once, and not at every tick
                 self._failed.add(function)
                 log.exception('the sense "%s" failed, so it has its default', name)
             return np.full(len(rows), np.nan)
+
+
+def _numbers(found: object, count: int) -> Doubles:
+    if found is not None:
+        with contextlib.suppress(TypeError, ValueError):
+            return np.broadcast_to(np.asarray(found, float), count)
+    raise AltiverseError(f"it must return one number, or a list with one for each avatar ({count}), not {found!r:.80}")
