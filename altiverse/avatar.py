@@ -36,6 +36,7 @@ _ADVICE = {
     "moods chosen_moods": "call `set_mood`",
     "muscles": "call `set_muscles` or `express`",
     "speech": "call `say`",
+    "seat": "call `sit`",
     "holding": "call `pick_up` or `drop`",
     "personality": "call `personality.apply` or `personality.set`",
     "scale scale_x scale_y scale_z": "assign a `look`, which has a height",
@@ -176,6 +177,12 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
     @property
     def holding(self) -> list[Item]:
         return self._mind.placement.held_by(self.row)
+
+    @property
+    def seat(self) -> Item | None:
+        """The item that it sits on."""
+        seat = self._mind.seats.seat_of(self.row)
+        return seat.item if seat else None
 
     def bone_position(self, bone: str) -> XYZ:
         """Where one of the 55 VRM bones is, in the world."""
@@ -320,6 +327,7 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
     ) -> Playing:
         """Play a gesture or a loaded clip. With `loop` or `hold` it goes on until it is stopped.
 
+        With `hold`, a clip that is no cycle stays on its last frame.
         A clip that travels plays on the spot, unless `root_motion` lets it move and turn the avatar.
         `style` runs from 0, as authored, to 1, fully in the mood's manner. None is 1, but spares blows and clips.
         """
@@ -423,7 +431,8 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
 
     def follow(self, point: Any, heading: float) -> None:
         """Be where a game's own controller has put it. The gait is read from the motion."""
-        self._mind.mover.follow(self._own_row, checks.point("the point", point), checks.number("heading", heading))
+        point, heading = checks.point("the point", point), checks.number("heading", heading)
+        self._mind.controllers.follow(self._own_row, point, heading)
 
     @property
     def stance(self) -> str:
@@ -444,9 +453,10 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
 
     # Tasks: each walks, turns, looks and reaches as it needs to, and fails with a `reason` if it cannot
 
-    def pick_up(self, item: Item, hand: str | None = None) -> Playing:
+    def pick_up(self, item: Item, hand: str | None = None, instant: bool = False) -> Playing:
+        """With `instant` it is in the hand at once, from wherever it lay."""
         hand = None if hand is None else self._hand(hand, ("left", "right", "both"))
-        return self._hand_out(self._mind.tasks.pick_up(self._own_row, item, hand))
+        return self._hand_out(self._mind.tasks.pick_up(self._own_row, item, hand, checks.flag("instant", instant)))
 
     def drop(self, item: Item, at: Any = None) -> Playing:
         """Put it down on the floor ahead, or at a point."""
@@ -461,9 +471,10 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
         """Drink it, press it or open it, as its kind says."""
         return self._hand_out(self._mind.tasks.use(self._own_row, item))
 
-    def sit(self, item: Item | None = None, height: float = 0.0) -> Playing:
+    def sit(self, item: Item | None = None, height: float = 0.0, instant: bool = False) -> Playing:
         """Sit on an item. With none, sit down here: on the ground, or on the game's own seat of this `height`."""
-        return self._hand_out(self._mind.tasks.sit(self._own_row, item, checks.number("height", height, 0, 10)))
+        height, instant = checks.number("height", height, 0, 10), checks.flag("instant", instant)
+        return self._hand_out(self._mind.tasks.sit(self._own_row, item, height, instant))
 
     def shake_hands(self, other: "Avatar") -> Playing:
         return self._hand_out(self._mind.tasks.shake_hands(self._own_row, other))

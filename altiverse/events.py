@@ -283,6 +283,7 @@ class Jumped(Event):
 class StanceChanged(Event):
     stance: str
     height: float = 0.0  # of the seat, when sitting
+    instant: bool = False  # it is there at once
 
     @property
     def channel(self) -> str:

@@ -10,6 +10,8 @@ from altiverse.handles.guarded import Guarded
 
 Status = Literal["playing", "finished", "stopped", "failed"]
 _ENDINGS = get_args(Status)[1:]
+_UNEXPLAINED = {"stopped": "stop() was called", "failed": "it could not be done"}
+AVATAR_GONE = "the avatar has left, or has another owner now"
 _ADVICE = {"status done": "call `stop()`", "speed weight loop target paused": "it keeps the options that it began with"}
 
 
@@ -17,7 +19,8 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
     def __init__(self, name: str, stop: Callable[[], None] | None = None) -> None:
         self.name = name
         self.status: Status = "playing"
-        self.reason = ""  # why it failed
+        self.reason = ""  # why it was stopped, or failed
+        self._interruption = ""
         self._stop = None if stop is None else checks.handler("stop", stop)
         self._hold: Callable[[], bool] | None = None  # set for a gesture
         self._followers: list[Callable[[Playing], None]] = []
@@ -37,6 +40,11 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
         if not self.done and self._stop is not None:
             self._stop()
         self.end("stopped")
+
+    def interrupt(self, reason: str) -> None:
+        """`stop`, and say why."""
+        self._interruption = checks.text("a reason", reason, 10_000)
+        self.stop()
 
     def hold(self) -> bool:
         """Keep a gesture up until it is stopped, as if it had been played with `hold`. False once it is too late."""
@@ -58,6 +66,8 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
         checks.choice("ending", status, _ENDINGS)
         if self.done:
             return
+        if status != "finished":
+            reason = reason or self._interruption or _UNEXPLAINED[status]
         self._update(status=status, reason=escaped(reason), _stop=None, _hold=None)
         followers, self._followers = self._followers, []
         for follower in followers:
@@ -74,7 +84,7 @@ def chain(name: str, *stages: Callable[[], Playing]) -> Playing:
     def stop() -> None:
         remaining.clear()
         whole.end("stopped")
-        current[0].stop()
+        current[0].interrupt(whole.reason)
 
     def advance(last: Playing | None = None) -> None:
         if last and (last.status != "finished" or not remaining):

@@ -43,6 +43,7 @@ class Roster:
         self.store = store
         self.handles: dict[str, Avatar | Item] = {}  # by id
         self.models: dict[str, Model] = {}  # by key: those that a remote avatar can be shown with
+        self.model_files: dict[str, list[str]] = {}  # by key: as the game named it, and in full
         self.claimed: set[str] = set()  # the shared ids that this game has added, and so would take over
         self.dormant: dict[str, PersonalityKind] = {}  # by id: how a remote avatar will behave if it becomes ours
         # While connected: frees an id that another client has on another kind of thing, for an item's kind or None.
@@ -67,7 +68,8 @@ class Roster:
         return list(self.by_row.values())
 
     def new_id(self) -> str:
-        return f"{LOCAL_PREFIX}{next(self._serials)}"
+        ids = (f"{LOCAL_PREFIX}{serial}" for serial in self._serials)
+        return next(id for id in ids if id not in self.handles)  # a saved game brings its own
 
     def was_added_here(self, handle: Avatar | Item) -> bool:
         """Whether it is ours, or is shared and this game added it too."""

@@ -25,6 +25,7 @@ from altiverse.models.loading import load_model
 from altiverse.models.model import Model
 from altiverse.playing import Playing
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
+from altiverse.saving.game import SavedGames
 from altiverse.state.repeating import Repeating
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles
@@ -67,6 +68,7 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         self.links = self.roster.links
         self._time = 0.0
         self._spawned = 0
+        self._saved_games = SavedGames(self.roster)
         self._stepping = False
         self._space: str | None = None
         self._rules = Space()
@@ -207,6 +209,9 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
     def load_model(self, model: PathLike | Model) -> Model:
         """Load a glTF, VRM or FBX humanoid, so that remote avatars who use the same file are shown with it."""
         loaded = model if isinstance(model, Model) else load_model(Path(checks.path("model", model)))
+        if not isinstance(model, Model):
+            file = Path(model)
+            self.roster.model_files[loaded.key] = list(dict.fromkeys([file.as_posix(), file.absolute().as_posix()]))
         loaded = self.roster.models.setdefault(loaded.key, loaded)
         self.roster.warm_up()
         self.library.baker.prepare(loaded.rig)  # now, and not in the frame in which its wearer joins
@@ -326,6 +331,32 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         from altiverse.replication.recorder import Recorder
 
         return Recorder(self.roster, Path(checks.path("a recording", path)))
+
+    def save(self, path: PathLike) -> None:
+        """Write this game's avatars and items to a file, in one step."""
+        self._saved_games.save(
+            Path(checks.path("a saved game", path)), self._space if self._space in self.library.spaces else None
+        )
+
+    def restore(self, path: PathLike) -> None:
+        """Make this game's avatars and items as they were saved, at once. If it raises, nothing has changed.
+
+        Those that are here already keep their handles.
+        """
+        self.store.check_unfrozen()
+        self._saved_games.restore(
+            Path(checks.path("a saved game", path)), self._resume_space if self._is_alone else None
+        )
+        self._spawned = max(self._spawned, len(self.avatars))
+
+    @property
+    def _is_alone(self) -> bool:
+        """Otherwise the relay decides the space."""
+        return self.roster.make_room is None
+
+    def _resume_space(self, name: str | None) -> None:
+        if name != self._space:
+            self.space = name
 
     def close(self) -> None:
         """Leave the relay, finish any recording, and stop analysing speech."""

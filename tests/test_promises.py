@@ -116,7 +116,7 @@ def test_a_recording_in_format_1_still_shows_what_it_did(caplog):
     assert not re.search("skipping (an event|part|a .* event)|damaged", caplog.text)
 
 
-@pytest.mark.parametrize("page", ["api.md", "items.md"])
+@pytest.mark.parametrize("page", ["api.md", "items.md", "saving.md"])
 def test_the_python_in_the_manual_runs(page):
     blocks = re.findall(r"```python\n(.*?)```", (HERE.parent / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
-from ursina import Vec3, camera
+from ursina import camera
 
 from altiverse import Avatar
 from altiverse.engine import Stage
-from altiverse.events import Point
 from ui_mirror.buttons import Button
 from ui_mirror.picking import Pick
 
@@ -76,13 +75,6 @@ def _land(mirror: MirrorCalls, pick: Pick) -> bool:
         back = (_BESIDE * bool(pick.thing) + step * stride) / distance
         spot = (x + across * back, z + along * back)
         if world.obstacles.is_free(spot) and world.obstacles.route(here, spot, _NOBODY) is not None:
-            _move(mirror, (spot[0], world.ground(*spot) if world.ground else 0.0, spot[1]))
+            mirror.avatar.teleport((spot[0], world.ground(*spot) if world.ground else 0.0, spot[1]))
             return True
     return False
-
-
-def _move(mirror: MirrorCalls, point: Point) -> None:
-    """An avatar that follows one of the game's entities would be pulled straight back, so that goes too."""
-    if (entity := mirror.stage.entity_of(mirror.avatar)) is not None:
-        entity.world_position += Vec3(*point) - Vec3(*mirror.avatar.position)
-    mirror.avatar.teleport(point)

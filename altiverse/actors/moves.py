@@ -120,6 +120,8 @@ def free_seat(scenery: Scenery, me: Avatar, near: Thing) -> Item | None:
 
 
 def sit_on(scenery: Scenery, me: Avatar, seat: Item) -> Steps:
+    if me.seat is seat:
+        return
     if (sitter := scenery.sitter(seat)) is not None and sitter is not me:
         raise AltiverseError(f"{sitter.name} is sitting on the {name_of(seat)}")
     if sitter is None:
@@ -127,14 +129,15 @@ def sit_on(scenery: Scenery, me: Avatar, seat: Item) -> Steps:
         try:
             yield me.sit(seat)
         finally:
-            del scenery.bound_for[seat]
+            if scenery.bound_for.get(seat) is me:
+                del scenery.bound_for[seat]
 
 
 def place_on(scenery: Scenery, me: Avatar, surface: Thing) -> Point:
     """A clear point on top of something, on the side where `me` is."""
     (width, height, depth), (right, ahead) = size_of(surface), offset(me, surface)
-    if isinstance(surface, Item) and surface.definition.handles.seat:
-        height = surface.definition.handles.seat[1]
+    if isinstance(surface, Item) and surface.definition.handles.all_seats:
+        height = surface.definition.handles.all_seats[0][1]
     wide, deep = max(width / 2 - 0.16, 0), max(depth / 2 - 0.16, 0)
     places = [
         beside(surface, min(max(right + shift, -wide), wide), min(max(ahead, -deep), deep), height)

@@ -25,7 +25,6 @@ _ALSO_CALLED = {
     "jukebox": "music song record radio",
     "door": "doorway exit",
 }
-_ON_A_SEAT = 0.55  # metres from the seat to a sitter's feet
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,17 +95,15 @@ class Scenery(Guarded, fixed="world bound_for making_for", checked={"landmarks":
         return next((landmark for landmark in self.landmarks if noun in nouns_for(landmark)), None)
 
     def sitter(self, seat: Thing) -> Avatar | None:
-        """Who is on it, or about to be."""
-        if isinstance(seat := check_thing(seat), Item) and seat in self.bound_for:
-            return self.bound_for[seat]
-        seated = (avatar for avatar in self.world.avatars if avatar.stance == "sit")
-        return next((avatar for avatar in seated if self.seat_of(avatar) is seat), None)
+        """Who is on it, or about to be. Of a bench that still has room, None."""
+        if not isinstance(seat := check_thing(seat), Item):
+            return None
+        takers = [self.bound_for[seat]] if seat in self.bound_for else []
+        takers += [avatar for avatar in self.world.avatars if avatar.seat is seat and avatar not in takers]
+        return takers[0] if len(takers) >= max(len(seat.definition.handles.all_seats), 1) else None
 
     def seat_of(self, avatar: Avatar) -> Item | None:
-        if checks.instance("avatar", avatar, Avatar).stance != "sit":
-            return None
-        seats = [item for item in self.world.items if is_seat(item) and gap(avatar, item) < _ON_A_SEAT]
-        return min(seats, key=lambda seat: distance(avatar, seat), default=None)
+        return checks.instance("avatar", avatar, Avatar).seat
 
     def is_vacant(self, spot: Point, me: Avatar, room: float = 0.6) -> bool:
         spot, room = checks.point("spot", spot), checks.span("room", room)
@@ -131,7 +128,7 @@ def nouns_for(thing: Item | Landmark) -> set[str]:
 
 
 def is_seat(thing: Thing) -> bool:
-    return isinstance(thing, Item) and thing.definition.handles.seat is not None
+    return isinstance(thing, Item) and bool(thing.definition.handles.all_seats)
 
 
 def is_portable(thing: Thing) -> bool:

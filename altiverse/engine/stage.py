@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 from direct.task import Task
-from panda3d.core import Point3, RenderState
+from panda3d.core import RenderState
 from PIL import Image
-from ursina import Entity, application, camera, mouse, scene
+from ursina import Entity, application, camera, mouse
 
 from altiverse import checks
 from altiverse.avatar import Avatar
@@ -20,6 +20,7 @@ from altiverse.engine.capture.offscreen import is_software
 from altiverse.engine.capture.portrait import BACKGROUND, Portrait
 from altiverse.engine.colliders import Colliders
 from altiverse.engine.hitboxes import BodyCollider
+from altiverse.engine.input.binding import EntityBinding
 from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.light.contact_shadows import ContactShade
 from altiverse.engine.light.game_lights import GameLights
@@ -106,7 +107,7 @@ class Stage(Persistent):
         self._contact = ContactShade(self.renderer)
         self.captions = Captions(self.world, self.renderer, camera.ui)
         self.ignored_keys: set[int] = set()  # of the Entities given to `ignore`, which a camera passes through too
-        self._bound: dict[Avatar, tuple[Any, Point]] = {}
+        self._bound: dict[Avatar, EntityBinding] = {}
         self._attachments = Attachments(self.world, self.item_renderer)
         self._colliders = Colliders(self.world.store.level, lambda: self.not_scenery) if colliders else None
         self._portraits: list[Portrait] = []
@@ -128,29 +129,31 @@ class Stage(Persistent):
         self._lighting = lighting
 
     def bind(self, avatar: Avatar, entity: Any, offset: Point = (0, 0, 0)) -> None:
-        """Have `avatar` stand where `entity` is and face its way. `offset` is in metres, and turns with it."""
+        """Have `avatar` stand where `entity` is and face its way. `offset` is in metres, and turns with it.
+
+        Its walks, tasks and teleports take the Entity along, until that moves by itself.
+        """
         self.check(avatar)
         if not isinstance(entity, Entity) or entity.is_empty():
             raise AltiverseError("an avatar can be bound only to an Entity that has not been destroyed")
-        offset = checks.point("offset", offset)
-        avatar.follow(*_standing(entity, offset))
-        self._bound[avatar] = (entity, offset)
+        self._bound[avatar] = EntityBinding(self.world, avatar, entity, checks.point("offset", offset))
         self._attachments.spare(avatar, entity)
 
     def unbind(self, avatar: Avatar) -> None:
         """The avatar stops where it is. This happens by itself when its Entity is destroyed."""
         self._attachments.spare(avatar, None)
         if self._bound.pop(avatar, None) and self._has(avatar) and not avatar.remote:
-            self.world.mind.mover.stop(avatar.row)
+            self.world.mind.controllers.forget(avatar.row)
+            self.world.mind.mover.stop(avatar.row, "the avatar was unbound from its Entity")
 
     def entity_of(self, avatar: object) -> Any:
         """The Entity that an avatar is bound to, or None."""
-        return self._bound.get(avatar, (None,))[0] if isinstance(avatar, Avatar) else None
+        return self._bound[avatar].entity if isinstance(avatar, Avatar) and avatar in self._bound else None
 
     @property
     def not_scenery(self) -> list[Any]:
         """The Entities that are part of an avatar. No collider on or under one is a wall or a floor."""
-        entities = (*(entity for entity, _ in self._bound.values()), *self._attachments.carried)
+        entities = (*(binding.entity for binding in self._bound.values()), *self._attachments.carried)
         return [entity for entity in entities if not entity.is_empty()]
 
     @property
@@ -299,6 +302,8 @@ class Stage(Persistent):
         self.world.step(dt)
         if self.closed:  # by one of the game's handlers
             return int(Task.done)
+        for binding in self._bound.values():
+            binding.after_step()
         self._sound.update(paused=application.paused)
         self.item_renderer.draw()
         self._attachments.update()
@@ -332,11 +337,11 @@ class Stage(Persistent):
         self.world.body.update_lod.favour(np.unique(np.concatenate(prominent)))
 
     def _follow_entities(self) -> None:
-        for avatar, (entity, offset) in list(self._bound.items()):
-            if is_gone(entity) or not self._has(avatar) or avatar.remote:
+        for avatar, binding in list(self._bound.items()):
+            if is_gone(binding.entity) or not self._has(avatar) or avatar.remote:
                 self.unbind(avatar)
             elif not application.paused:
-                avatar.follow(*_standing(entity, offset))
+                binding.before_step()
 
     def _sight(self) -> CameraView:
         return CameraView(application.base.cam, application.base.win.size[1])
@@ -355,17 +360,6 @@ class Stage(Persistent):
 def _check_lighting(lighting: object) -> None:
     if not isinstance(lighting, Lighting | None):
         raise AltiverseError(f"lighting must be a Lighting or None, not {lighting!r:.80}")
-
-
-def _standing(entity: Any, offset: Point) -> tuple[Point, float]:
-    forward = entity.forward
-    turn = math.atan2(forward.x, forward.z)
-    x, y, z = entity.get_pos(scene) + Point3(
-        offset[0] * math.cos(turn) + offset[2] * math.sin(turn),
-        offset[1],
-        offset[2] * math.cos(turn) - offset[0] * math.sin(turn),
-    )
-    return (x, y, z), math.degrees(turn)
 
 
 def _pixels(size: Any) -> tuple[int, int]:

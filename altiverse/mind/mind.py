@@ -9,6 +9,7 @@ from altiverse.events import GesturePlayed
 from altiverse.library.schema.channels import SPEED, STRIDE
 from altiverse.library.schema.senses import USUAL_TRAIT
 from altiverse.mind.behaviour.agent import Agent
+from altiverse.mind.behaviour.controllers import Controllers
 from altiverse.mind.behaviour.entry_actions import EntryActions
 from altiverse.mind.behaviour.following import Following
 from altiverse.mind.behaviour.gestures import GestureControl
@@ -16,6 +17,7 @@ from altiverse.mind.behaviour.targets import TargetTracker
 from altiverse.mind.behaviour.task_steps import Steps
 from altiverse.mind.behaviour.tasks import Tasks
 from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.items.seats import Seats
 from altiverse.mind.items.triggers import Triggers
 from altiverse.mind.mood.characters import Characters
 from altiverse.mind.mood.choices import MoodChoices
@@ -67,8 +69,11 @@ class Mind:
         self._root_motion = RootMotion(store, self.mover)
         self.following = Following(store, tracker, self.mover)
         self.placement = placement = ItemPlacement(store, self.mover, handle_of)
-        steps = Steps(store, motion, self.mover, placement, states)
+        self.seats = Seats(store, motion, placement, handle_of)
+        steps = Steps(store, motion, self.mover, placement, states, self.seats)
         self.tasks = Tasks(store, steps, states, characters, perception, gestures, placement, tracker)
+        self.seats.lost = self.tasks.lose_seat
+        self.controllers = Controllers(store, motion, self.mover, self.tasks, self.seats)
 
         actions = EntryActions(store, states, perception, gestures, self.voice, placement, self.tasks, handovers)
         self.agent = Agent(store, actions, states, characters, perception, inductions, gestures, placement)
@@ -102,6 +107,7 @@ class Mind:
         self.characters.forget(row)
         self.empathy.forget(row)
         self.tracker.drop(row)
+        self.controllers.forget(row)
         if self.store.places.arrays.is_avatar[row]:
             # The agent stops what its machines had begun: after the first three, that issues no events.
             for part in (self.tasks, self.gestures, self.voice, self.agent, self.inductions, self.moods, self.mover):
@@ -117,7 +123,7 @@ class Mind:
             for active in self.gestures.under_way(row):
                 gesture, library = active.event.gesture, self.store.library
                 if not library.can_play(gesture) or (gesture in library.compounds) != (gesture in self._compounds):
-                    self.gestures.end(row, active, "stopped")
+                    self.gestures.end(row, active, "stopped", "its definition has changed")
         self._compounds = set(self.store.library.compounds)
         self.agent.reload()
 

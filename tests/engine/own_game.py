@@ -4,6 +4,7 @@ import gc
 import math
 import tempfile
 import weakref
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,7 @@ from ursina import (
     raycast,
     scene,
 )
+from ursina.prefabs.first_person_controller import FirstPersonController
 
 from altiverse import AltiverseError, World
 from altiverse.engine import Lighting, PlayerController, Stage
@@ -320,8 +322,6 @@ def check_rays_and_colliders_meet_a_posed_body(stage, world):
 
 
 def check_a_first_person_controller_stops_at_others_and_not_at_its_own_body(stage, world):
-    from ursina.prefabs.first_person_controller import FirstPersonController
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(mouse), "locked", False)  # there is no window to lock it to
         Entity(model="cube", collider="box", scale=(20, 1, 20), y=-0.5)
@@ -461,6 +461,76 @@ def check_level_changes_leave_nothing_behind(stage, world):
     assert census() == before
     gc.collect()
     assert not any(world() for world in worlds)
+
+
+def until(condition, each=lambda: None):
+    for _ in range(900):
+        if condition():
+            return
+        each()
+        frames(1)
+    raise AssertionError("it never came about")
+
+
+def check_tasks_take_a_bound_controller_along_until_the_player_moves(stage, world):
+    floor = Entity(model="cube", collider="box", scale=(30, 1, 30), y=-0.5)
+    patch = pytest.MonkeyPatch()
+    patch.setattr(type(mouse), "locked", False)  # there is no window to lock it to
+    fov, player = camera.fov, FirstPersonController()
+    me, bob = world.spawn("Me"), world.spawn("Bob", position=(-2, 0, 2))
+    cup, chair = world.add_item("cup", (1, 1, 1.5)), world.add_item("chair", (0, 0, 3), heading=150)
+    stage.bind(me, player)
+    try:
+        for begin in (partial(me.pick_up, cup), partial(me.shake_hands, bob), partial(me.sit, chair)):
+            task = begin()
+            until(partial(getattr, task, "done"))
+            assert (task.status, task.reason) == ("finished", "")
+            assert math.dist(me.position, player.position) < 0.01
+        player.rotation_y += 80
+        frames(5)
+        assert (me.holding, me.seat, round(me.heading)) == ([cup], chair, 150)
+        world.save(PACK / "save")
+        seated = player.position
+
+        held_keys["w"] = 1
+        frames(8)
+        assert me.stance == "stand" and math.dist(me.position, player.position) < 0.01 < math.dist(me.position, seated)
+        held_keys["w"] = 0
+        for interrupt in (partial(setattr, player, "x", 5), partial(setattr, player, "y", 1)):
+            walk = me.walk_to((8, 0, -8))
+            frames(10)
+            assert not walk.done
+            interrupt()
+            frames(2)
+            assert (walk.status, walk.reason) == ("stopped", "the player moved")
+
+        world.restore(PACK / "save")
+        assert math.dist(player.position, seated) < 0.01
+        frames(5)
+        assert me.seat is chair and math.dist(player.position, seated) < 0.01
+    finally:
+        held_keys["w"] = 0
+        camera.parent, camera.fov = scene, fov
+        for entity in (player.cursor, player, floor):
+            destroy(entity)
+        patch.undo()
+
+
+def check_a_bound_entity_may_have_an_offset_and_a_parent_and_be_moved_just_before_an_order(stage, world):
+    entity, me = Entity(parent=Entity(scale=2, rotation_y=40, x=1), y=0.5), world.spawn("Me")
+    stage.bind(me, entity, offset=(0, -1, 0.3))
+    frames(2)
+    entity.world_position = (6, 1, 0)
+    walk = me.walk_to((6, 0, 2), heading=90)
+    until(lambda: walk.done, each=lambda: np.testing.assert_allclose(entity.world_x, 6, atol=0.6))
+    frames(10)
+    assert walk.status == "finished" and me.heading == pytest.approx(90, abs=5)
+    assert (*me.position, *entity.world_position) == pytest.approx((6, 0, 2, 5.7, 1, 2), abs=0.06)
+    me.sit(height=0.4)
+    for _ in range(20):
+        entity.x += 0.02
+        frames(1)
+    assert me.stance == "sit" and math.dist(me.position, (6, 0, 2)) > 0.7
 
 
 if __name__ == "__main__":

@@ -107,7 +107,10 @@ def test_queries_subscriptions_and_mistakes(party, url):
         dance = call("play", gesture="dance", loop=True)
         call("stop", action=dance["action"])
         party.until(
-            lambda: call("users") and {"action": dance["action"], "status": "stopped", "reason": ""} in call.news
+            lambda: (
+                call("users")
+                and {"action": dance["action"], "status": "stopped", "reason": "stop() was called"} in call.news
+            )
         )
         party.until(lambda: "shy" in ada.moods and any(item.position == (2, 1, 1) for item in world.items))
 

@@ -1,7 +1,6 @@
 """The lounge's regulars. Their ids are fixed, so clients who meet there share them, and their owner drives them."""
 
 import functools
-import math
 from typing import NamedTuple
 
 from altiverse import checks
@@ -149,10 +148,5 @@ def _admit(world: World, regular: Regular) -> Avatar:
     place = Place(*ITEMS[regular.place][1:]) if isinstance(regular.place, str) else regular.place
     avatar = world.spawn(regular.name, None, *place, id=_id(regular.name), look=regular.look)
     if isinstance(regular.place, str) and not avatar.remote:
-        # Already seated, where `sit` would have them walk up to the seat first.
-        _, height, ahead = world.find(_id(regular.place)).definition.handles.seat or (0, 0, 0)
-        ahead += world.roster.motion.seat_depth(avatar.row, height)
-        (x, y, z), turn = place.position, math.radians(place.heading)
-        avatar.teleport((x + ahead * math.sin(turn), y, z + ahead * math.cos(turn)))
-        world.mind.mover.set_stance(avatar.row, "sit", height)
+        avatar.sit(world.find(_id(regular.place)), instant=True)
     return avatar

@@ -203,10 +203,10 @@ class GestureSlots:
         part = self._part(event, rig := self._store.model_of(row).rig)
         if part is None or not (0 < event.speed < math.inf and event.weight >= 0):
             return None
-        timing, repeats = part.timing, event.loop or event.hold
+        timing, repeats = part.timing, part.timing.repeats(event)
         if repeats and part.record["lap"][1] == 0:
             part.record["lap"] = self._add(lap(part.clip, *timing.sustain), rig, part.mask)
-        seconds = math.inf if repeats else timing.duration / event.speed
+        seconds = math.inf if event.loop or event.hold else timing.duration / event.speed
         fade_in, fade_out = (max(fade / event.speed, _SHORTEST_FADE) for fade in (timing.fade_in, timing.fade_out))
         squeeze = min(max(seconds, 1e-3) / (fade_in + fade_out), 1.0)
         record = part.record.copy()

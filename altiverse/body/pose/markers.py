@@ -22,7 +22,7 @@ class Markers:
             return
         timing = library.baker.timing(event.variant if event.variant in library.gestures else event.gesture)
         start, end = timing.sustain
-        repeats = event.loop or event.hold
+        repeats = timing.repeats(event)
         for name, moment in timing.markers.items():
             if not (repeats and moment > end):
                 period = (end - start) / event.speed if repeats and moment >= start else 0.0

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 REACH = 1.7  # metres within which an item or a person is offered
 _RIGHT_AHEAD = 0.85
 _PORTABLE_LEAD = 0.5  # what can be carried counts as this much nearer: the drink on the bar before the stool at it
-_IN_SEAT = 0.6  # someone who sits within this of a seat is taken to be on it
 
 
 class Interaction(NamedTuple):
@@ -61,9 +60,9 @@ def _offer(stage: "Stage", avatar: "Avatar", item: "Item") -> Interaction | None
         return None
     if kind.portable:
         return Interaction(f"Pick up the {_noun(item)}", partial(avatar.pick_up, item))
-    if kind.handles.seat is not None:
-        sitters = (other for other in _near(stage, item, avatars=True, reach=_IN_SEAT) if other.stance == "sit")
-        return None if any(sitters) else Interaction(f"Sit on the {_noun(item)}", partial(avatar.sit, item))
+    if kind.handles.all_seats:
+        is_full = isinstance(stage.world.mind.seats.choose(avatar.row, item), str)
+        return None if is_full else Interaction(f"Sit on the {_noun(item)}", partial(avatar.sit, item))
     if kind.swing:
         return Interaction(f"{'Close' if item.open else 'Open'} the {_noun(item)}", partial(avatar.use, item))
     return Interaction(f"Use the {_noun(item)}", partial(avatar.use, item)) if _is_usable(item) else None

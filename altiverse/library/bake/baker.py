@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from altiverse.errors import unknown
+from altiverse.events import GesturePlayed
 from altiverse.library.bake import cache, keyframes
 from altiverse.library.bake.keyframes import OPPOSITE_MUSCLE, Baked
 from altiverse.library.schema.gestures import Gesture
@@ -16,6 +17,7 @@ from altiverse.library.schema.layers import DEFAULT_LAYER
 from altiverse.library.schema.poses import Pose
 from skeleton.authoring.control_rig import ControlRig
 from skeleton.authoring.inbetween import FPS
+from skeleton.blend.cycles import is_cycle
 from skeleton.core.clip import Clip
 from skeleton.core.humanoid import OPPOSITE, SIDES, Floats, mirrored
 from skeleton.core.rig import Rig
@@ -35,6 +37,11 @@ class Timing(NamedTuple):
     markers: dict[str, float]
     layer: str
     additive: bool
+    cyclic: bool  # False for a clip with no `sustain` that ends far from how it began
+
+    def repeats(self, event: GesturePlayed) -> bool:
+        """A held clip that is no cycle stays on its last frame instead."""
+        return event.loop or (event.hold and self.cyclic)
 
     @property
     def is_blow(self) -> bool:
@@ -79,9 +86,9 @@ class ClipBaker:
     def timing(self, name: str) -> Timing:
         gesture = self._library.gestures.get(name)
         if gesture is None:
-            duration = self._loaded_clip(name).duration
-            fade = min(_CLIP_FADE, duration / 4)
-            return Timing(duration, fade, fade, (0.0, duration), {}, DEFAULT_LAYER, False)
+            clip = self._loaded_clip(name)
+            fade = min(_CLIP_FADE, clip.duration / 4)
+            return Timing(clip.duration, fade, fade, (0.0, clip.duration), {}, DEFAULT_LAYER, False, is_cycle(clip))
         if gesture.clip is None:
             duration = (keyframes.frame_count(gesture) - 1) / FPS
             start, end = (frame / FPS for frame in keyframes.sustained_frames(gesture))
@@ -97,6 +104,7 @@ class ClipBaker:
             markers={marker: min(time, duration) for marker, time in gesture.markers.items()},
             layer=gesture.layer,
             additive=gesture.additive,
+            cyclic=gesture.clip is None or bool(gesture.sustain) or is_cycle(self._loaded_clip(gesture.clip)),
         )
 
     def pose(self, name: str, rig: Rig) -> Clip:

@@ -60,6 +60,15 @@ class Handles(Struct, forbid_unknown_fields=True):
     grip: Annotated[Vector, Meta(description="where a hand takes it")] | None = None
     use: Annotated[Vector, Meta(description="what a hand touches to use it: a button, a knob")] | None = None
     seat: Annotated[Vector, Meta(description="the middle of the seat; the sitter faces +z")] | None = None
+    seats: Annotated[tuple[Vector, ...], Meta(max_length=256, description="several, in place of `seat`")] = ()
+
+    def __post_init__(self) -> None:
+        if self.seat and self.seats:
+            raise ValueError('an item has either "seat" or "seats"')
+
+    @property
+    def all_seats(self) -> tuple[Vector, ...]:
+        return (self.seat,) if self.seat else self.seats
 
 
 class ItemKind(Struct, forbid_unknown_fields=True):

@@ -227,6 +227,10 @@ class Agent:
             self.refresh(row)
             self._match(row)
 
+    def given(self, row: int) -> dict[str, float]:
+        """What has been fed."""
+        return dict(self._given.get(row, {}))
+
     def feed(self, row: int, inputs: dict[str, float | None]) -> None:
         given = dict(self._given[row])
         for name, value in inputs.items():

@@ -35,7 +35,7 @@ class Following:
     def walk_to(self, row: int, target: Any, *manner: float | None) -> Playing:
         """A walk to an entity is a series of legs, each to where it was last seen. `manner` goes to the mover."""
         legs = [self._mover.walk_to(row, self._tracker.require(target), *manner)]
-        walk = Playing("walk", lambda: legs[0].stop())
+        walk = Playing("walk", lambda: legs[0].interrupt(walk._interruption))
 
         def arrived(leg: Playing) -> None:
             if leg is legs[0]:

@@ -6,7 +6,7 @@ import msgspec
 
 from altiverse.events import Expressed, GestureEnded, GesturePlayed
 from altiverse.library.bake.baker import Timing
-from altiverse.playing import Playing, Status
+from altiverse.playing import AVATAR_GONE, Playing, Status
 from altiverse.state.clock import Timer
 from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
@@ -46,12 +46,18 @@ class GestureControl:
             for active in performer.gestures:
                 if active.timer:
                     active.timer.cancel()
-                active.playing.end("stopped")
+                active.playing.end("stopped", AVATAR_GONE)
             for playing in list(performer.expressions.values()):
-                playing.end("stopped")
+                playing.end("stopped", AVATAR_GONE)
 
     def under_way(self, row: int) -> list[ActiveGesture]:
         return list(self._performers[row].gestures) if row in self._performers else []
+
+    def interrupt(self, row: int, reason: str) -> None:
+        """End all of an avatar's gestures and expressions."""
+        performer = self._performers[row]
+        for playing in [*(active.playing for active in performer.gestures), *performer.expressions.values()]:
+            playing.interrupt(reason)
 
     def play(self, row: int, event: GesturePlayed, parent: ActiveGesture | None = None) -> ActiveGesture | None:
         """Calls override moods: a mood's gesture is refused while a called one plays, and ended by a new one."""
@@ -67,9 +73,9 @@ class GestureControl:
         for other in self.under_way(row):
             same = other.layer == layer if layer else other.event.gesture == event.gesture
             if same or (other.event.spontaneous and not event.spontaneous):
-                self.end(row, other, "stopped")
+                self.end(row, other, "stopped", f'"{event.gesture}" took its place')
         if len(performer.gestures) >= MOST_GESTURES:
-            self.end(row, performer.gestures[0], "stopped")
+            self.end(row, performer.gestures[0], "stopped", f"at most {MOST_GESTURES} gestures play at once")
         event.take = self._number(performer)
         active = ActiveGesture(event, Playing(event.gesture, lambda: self.end(row, active, "stopped")), layer, parent)
         active.playing._hold = lambda: self._hold(row, active)
@@ -122,7 +128,7 @@ class GestureControl:
             active.timer.cancel()
         for child in self.under_way(row):
             if child.parent is active and (status != "finished" or child.timer is None):
-                self.end(row, child, "stopped")
+                self.end(row, child, "stopped", f'"{active.event.gesture}", which played it, is over')
         self._store.events.issue(
             row, GestureEnded(active.event.gesture, active.event.take, interrupted=status != "finished")
         )
@@ -131,7 +137,7 @@ class GestureControl:
     def express(self, row: int, expression: str, weight: float, hold: float | None) -> Playing:
         shown = self._performers[row].expressions
         if earlier := shown.pop(expression, None):
-            earlier.end("stopped")
+            earlier.end("stopped", "the expression was called for again")
 
         def relax(status: Status = "stopped") -> None:
             if not playing.done:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 from altiverse import checks
 from altiverse.events import Point, Reached, Released, Target, Used
@@ -9,6 +10,7 @@ from altiverse.items.item import Item
 from altiverse.library.schema.actions import ReachCall
 from altiverse.mind.behaviour.instance import STEP
 from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.items.seats import Seat, Seats
 from altiverse.mind.navigation.mover import Mover
 from altiverse.playing import Playing, chain
 from altiverse.state.moods.states import MoodStates
@@ -20,6 +22,8 @@ GONE, FAR = "the target has gone", "it is out of reach"
 _TRIES = 8  # at a target that keeps moving
 _HASTIEST = 1.1  # the trunk, which may have to lean, is no quicker in any mood
 _RETREAT, _LOWEST = 3.0, 2.0  # metres; the second is below the feet
+_BEFORE_SEAT = 0.3  # metres in front of a sitter's feet
+_CLAIM_LASTS = 0.2  # seconds
 # In arm's lengths:
 _STANDOFF, _PERSONAL_SPACE, _LEANING, _FURTHEST, _PALM = 0.8, 1.6, 1.5, 2.2, 0.14
 
@@ -31,16 +35,18 @@ class Job:
     target: Target
     hand: str | None = None  # settled when it first reaches
     item: Item | None = None  # the one in hand, to give or put down
+    seat: Seat | None = None  # the one that it has chosen
+    tries: int = _TRIES  # at seats that others take first
     reaching: bool = False
     done: bool = False  # what it set out to do has happened, so it no longer needs its target
 
 
 class Steps:
     def __init__(
-        self, store: Store, motion: Motion, mover: Mover, placement: ItemPlacement, states: MoodStates
+        self, store: Store, motion: Motion, mover: Mover, placement: ItemPlacement, states: MoodStates, seats: Seats
     ) -> None:
         self._store, self._motion, self._mover = store, motion, mover
-        self._placement, self._states = placement, states
+        self._placement, self._states, self._seats = placement, states, seats
 
     def walk_to(self, row: int, job: Job, spot: str) -> Playing:
         mover, item = self._mover, self._item(job)
@@ -54,11 +60,7 @@ class Steps:
             x, z = _direction(place, here)
             return chain(STEP, lambda: mover.walk_to(row, (here[0] + x * _RETREAT, here[1], here[2] + z * _RETREAT)))
         if spot == "seat" and item:
-            depth = self._motion.seat_depth(row, place[1] - item.position[1])
-            feet, front = (self._ahead(item, place, gap) for gap in (depth, depth + 0.3))
-            return chain(
-                STEP, lambda: mover.walk_to(row, front, within=0.35), lambda: mover.step_to(row, feet, item.heading)
-            )
+            return self._go_to_seat(row, job, item)
         if spot == "use" and item and item.definition.handles.use and not item.definition.portable:
             # A door is worked from whichever side we are on, and a machine from its front.
             sides = [
@@ -156,13 +158,61 @@ class Steps:
         return ended()
 
     def take_stance(self, row: int, job: Job, stance: str, height: float = 0.0) -> Playing:
-        item = self._item(job)
-        seat = (
-            self._spot(row, job, "seat") if item and stance == "sit" and self._touches(row, job, item, "seat") else None
-        )
-        height = min(max(seat[1] - self._position(row)[1], 0.0), 10.0) if seat else height
+        if (item := self._item(job)) and stance == "sit" and self._touches(row, job, item, "seat"):
+            if isinstance(seat := self._seats.choose(row, item, job.seat), str):
+                return ended(seat)
+            if job.seat and seat != job.seat and job.tries:  # another client's avatar was quicker
+                job.tries -= 1
+                again = partial(self.take_stance, row, job, stance)
+                return chain(STEP, lambda: self._go_to_seat(row, job, item), again)
+            height = self._height(row, seat)
         self._mover.set_stance(row, stance, height)
         return self.wait(self._motion.settled_at(row) - self._store.clock.now)
+
+    def sit_at_once(self, row: int, item: Item | None, height: float) -> Playing:
+        if item is not None:
+            if isinstance(seat := self._seats.choose(row, item), str):
+                return ended(seat)
+            self._mover.stop(row, "the avatar sat down")
+            self._mover.teleport(row, self._seats.feet(row, seat), item.heading)
+            self._placement.expire()
+            height = self._height(row, seat)
+        self._mover.set_stance(row, "sit", height, instant=True)
+        return ended()
+
+    def give_up(self, row: int, seat: Seat) -> None:
+        self._mover.step_to(row, self._seats.feet(row, seat, 2 * _BEFORE_SEAT), seat.item.heading)
+
+    def _go_to_seat(self, row: int, job: Job, item: Item, arrived: bool = False) -> Playing:
+        """Walk to a free seat, and look again once there."""
+        seats, mover = self._seats, self._mover
+        if item.removed:
+            return ended(GONE)
+        if isinstance(seat := seats.choose(row, item, job.seat if arrived else None), str):
+            return ended(seat)
+        arrived, job.seat = arrived and seat == job.seat, seat
+        if seat == seats.seat_of(row):
+            return ended()
+        if arrived:
+            shuffle = mover.step_to(row, seats.feet(row, seat), item.heading)
+            withdraw = seats.claim(row, seat, firm=True)
+            # The claim outlasts the shuffle by a moment, since the stance is the task's next step.
+            shuffle.then(lambda _: self.wait(_CLAIM_LASTS * (shuffle.status == "finished")).then(withdraw))
+            return chain(STEP, lambda: shuffle)
+        walk = mover.walk_to(row, seats.feet(row, seat, _BEFORE_SEAT), within=0.35)
+        walk.then(seats.claim(row, seat, firm=False))
+        approach = Playing(STEP, walk.stop)
+
+        def judge(_: Playing) -> None:
+            """If the way is blocked by whoever took the seat, the seat is what matters."""
+            taken = walk.failed and not item.removed and seats.choose(row, item, seat) != seat
+            approach.end(*(("finished", "") if taken else (walk.status, walk.reason)))
+
+        walk.then(judge)
+        return chain(STEP, lambda: approach, lambda: self._go_to_seat(row, job, item, arrived=True))
+
+    def _height(self, row: int, seat: Seat) -> float:
+        return min(max(self._seats.middle(seat)[1] - self._position(row)[1], 0.0), 10.0)
 
     def wait(self, seconds: float) -> Playing:
         pause = Playing(STEP)
@@ -217,7 +267,8 @@ class Steps:
             return None
         if item := self._item(job):
             handles, size = item.definition.handles, item.definition.size
-            offsets = {"use": handles.use, "seat": handles.seat or (0.0, size[1], 0.0), "base": (0.0, size[1], 0.0)}
+            seat = job.seat.offset if job.seat else next(iter(handles.all_seats), (0.0, size[1], 0.0))
+            offsets = {"use": handles.use, "seat": seat, "base": (0.0, size[1], 0.0)}
             self._placement.catch_up()
             x, y, z = offsets.get(spot) or _grip(item)
             faces = (z, -z) if spot == "use" and item.definition.swing else (z,)  # a door has a handle on each

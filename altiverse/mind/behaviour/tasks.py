@@ -1,5 +1,6 @@
 """Tasks are compound gestures, written in YAML, whose steps are aimed by an item's handles."""
 
+from collections.abc import Callable
 from typing import Any
 
 from altiverse import checks
@@ -12,13 +13,14 @@ from altiverse.mind.behaviour.instance import MachineInstance
 from altiverse.mind.behaviour.targets import TargetTracker
 from altiverse.mind.behaviour.task_steps import FAR, GONE, Job, Steps, ended
 from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.items.seats import Seat
 from altiverse.mind.mood.characters import Characters
 from altiverse.mind.perception import Perception
 from altiverse.playing import Playing, chain
 from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 
-_WITHDRAWING = 0.35  # seconds
+_WITHDRAWING, _STAYING = 0.35, 1.0  # seconds
 _STANDING = 0.3  # metres a second
 
 
@@ -44,6 +46,7 @@ class Tasks:
         self._gestures, self._placement, self._tracker = gestures, placement, tracker
         self._jobs: dict[int, dict[ActiveGesture | MachineInstance, Job]] = {}  # by row; a mood has no take
         self._handlers: dict[str, set[int]] = {}  # by an item's id: who has had a job of giving it or putting it down
+        self.is_controlled: Callable[[int], bool] = lambda row: False  # by a game's own controller
         self._answers: dict[str, tuple[int, str]] = {}
         self.reload()
         store.events.on(StateChanged, self._answer)
@@ -58,12 +61,16 @@ class Tasks:
 
     # What an Avatar calls
 
-    def pick_up(self, row: int, item: Item, hand: str | None) -> Playing:
+    def pick_up(self, row: int, item: Item, hand: str | None, instant: bool = False) -> Playing:
         if not self._checked(item).definition.portable:
             raise AltiverseError(f'the item "{item.kind}" cannot be picked up: its `portable` is false')
         if item.holder is not None:
             return ended("" if item.holder.row == row else f"{item.holder.name} has it")
-        return self._start(row, "pick_up", Job(item.id, "both" if item.definition.hands == 2 else hand))
+        hand = "both" if item.definition.hands == 2 else hand
+        if instant:
+            self._placement.take(row, item, hand or self._placement.free_hand(row, item) or "right")
+            return ended()
+        return self._start(row, "pick_up", Job(item.id, hand))
 
     def put_down(self, row: int, item: Item, at: Point | None) -> Playing:
         self._held(row, item)
@@ -79,17 +86,38 @@ class Tasks:
         kind = self._checked(item).definition
         if kind.use in self._store.library.gestures:
             return chain("use", lambda: self._fetch(row, item), lambda: self._use_with(row, item, str(kind.use)))
-        if kind.handles.seat and not kind.use and not any(trigger.on == "use" for trigger in kind.triggers):
+        if kind.handles.all_seats and not kind.use and not any(trigger.on == "use" for trigger in kind.triggers):
             return self.sit(row, item)
         return self._start(row, kind.use or ("open_door" if kind.swing else "use"), Job(item.id))
 
-    def sit(self, row: int, item: Item | None, height: float = 0.0) -> Playing:
+    def sit(self, row: int, item: Item | None, height: float = 0.0, instant: bool = False) -> Playing:
+        if instant:
+            seated = self._steps.sit_at_once(row, None if item is None else self._checked(item), height)
+            if not seated.failed:
+                self.interrupt(row, "the avatar sat down")
+            return seated
         if item is None:
             return self._steps.take_stance(row, Job(None), "sit", height)
         return self._start(row, "sit", Job(self._checked(item).id))
 
     def shake_hands(self, row: int, other: Any) -> Playing:
         return self._start(row, "shake_hands", Job(self._person(row, other), "right"))
+
+    def under_way(self, row: int) -> list[Playing]:
+        """The tasks that were called for, and have yet to do what they set out to."""
+        jobs = self._jobs.get(row, {}).items()
+        called = (key for key, job in jobs if isinstance(key, ActiveGesture) and not job.done)
+        return [active.playing for active in called if not (active.event.spontaneous or active.playing.done)]
+
+    def interrupt(self, row: int, reason: str) -> None:
+        for task in self.under_way(row):
+            task.interrupt(reason)
+
+    def lose_seat(self, row: int, seat: Seat, reason: str) -> None:
+        for key, job in list(self._jobs.get(row, {}).items()):
+            if isinstance(key, ActiveGesture) and job.target == seat.item.id:
+                self._gestures.end(row, key, "failed", reason)
+        self._steps.give_up(row, seat)
 
     # What running machines call
 
@@ -110,7 +138,9 @@ class Tasks:
             doing.append(steps.use(row, job))
         if do.stance:
             doing.append(steps.take_stance(row, job, do.stance))
-        if do.walk_to:
+        if do.walk_to and (not active or active.event.spontaneous) and self.is_controlled(row):
+            doing.append(steps.wait(_STAYING))  # a mood does not walk off with the game's Entity
+        elif do.walk_to:
             doing.append(steps.walk_to(row, job, do.walk_to))
         if do.reach == "none":
             steps.withdraw(row, job)
@@ -143,7 +173,7 @@ class Tasks:
             if isinstance(key, ActiveGesture):
                 self._steps.withdraw(row, earlier)
                 del jobs[key]
-                key.playing.stop()
+                key.playing.interrupt(f'the task "{task}" took its place')
         active = self._gestures.play(row, GesturePlayed(task, target=job.target))
         assert active is not None, "only a mood's gesture can be refused"
         jobs[active] = job

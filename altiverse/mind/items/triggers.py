@@ -1,7 +1,8 @@
 """Runs the triggers of the items that we own, and has our avatars react to anyone's."""
 
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -62,6 +63,7 @@ class Triggers:
         self._gestures, self._handovers, self._agent = gestures, handovers, agent
         self._bus, self._handle_of, self._remove = bus, handle_of, remove
         self._revision = -1
+        self._suspended = False
         self._hooks: list[Hook] = []  # those that have a zone
         self._graded: list[int] = []  # the zones within which a level depends on the distance
         self._zones = self._zones_of([])
@@ -99,6 +101,26 @@ class Triggers:
             for row in rows[inside[rows, zone]].tolist():
                 for trigger in hook.triggers:
                     self._follow(hook.item, trigger, row)
+
+    @contextlib.contextmanager
+    def suspended(self, gaze: Callable[[], Doubles]) -> Iterator[None]:
+        """Where our avatars are put meanwhile, and what they are handed, sets nothing off. Repeats carry on."""
+        self._suspended = True
+        try:
+            yield
+            self._influences = {key: each for key, each in self._influences.items() if not each.effect.done}
+            self._placement.expire()
+            self._placement.catch_up()
+            rows = np.array(sorted(self._characters.personalities), np.int32)
+            self.tick(rows, gaze())
+        finally:
+            self._suspended = False
+
+    def was_given(self, item: Item) -> bool:
+        return self._held.get(item.id) == "give"
+
+    def expect_gift(self, item: Item) -> None:
+        self._gifts.add(item.id)
 
     @staticmethod
     def _zones_of(hooks: list[Hook]) -> Zones:
@@ -187,6 +209,8 @@ class Triggers:
                 self._begin_stay(hook, row)
 
     def _fire(self, hook: Hook, row: int) -> None:
+        if self._suspended:
+            return
         item = hook.item
         applied = [self._apply(item, trigger, row) for trigger in hook.triggers]
         if not item.remote and (hook.handlers or any(applied)):

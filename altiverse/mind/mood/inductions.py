@@ -1,5 +1,6 @@
 """Moods that items and other people put on an avatar: asked for, decided by its owner, and undone."""
 
+import contextlib
 import dataclasses
 import itertools
 import math
@@ -111,6 +112,7 @@ class Inductions:
         self._subjects: dict[int, _Subject] = {}
         self._abroad: dict[str, Effect] = {}  # by ticket: what we have asked of remote avatars
         self._tickets = itertools.count(1)
+        self._asking = True
         self.senders = Senders(store, handle_of)
         self.reviewed: Callable[[int], None] = lambda row: None  # for caught moods, which the same rules govern
         self.shaken: Callable[[int], None] = lambda row: None
@@ -181,6 +183,15 @@ class Inductions:
         effect._timer = self._store.clock.at(self.now + PATIENCE + 5, lambda: self._settle(effect, "refused"))
         self._store.events.issue(row, request)
         return effect
+
+    @contextlib.contextmanager
+    def without_asking(self) -> Iterator[None]:
+        """For what the player said yes to before the game was saved."""
+        self._asking = False
+        try:
+            yield
+        finally:
+            self._asking = True
 
     def receive(self, row: int, request: InductionAsked, sender: Sender) -> None:
         """What another game asks. It may name only its own avatars and items as the source."""
@@ -308,7 +319,7 @@ class Inductions:
         else:
             effects.append(effect)
         effect._update(forced=rule == "force" if effect._root is effect else root.forced and rule != "ask")
-        if rule != "ask" or effect.status == "active":
+        if rule != "ask" or effect.status == "active" or not self._asking:
             self._begin(effect)
         elif not same:
             self._wait(effect, self.now + PATIENCE, "refused")

@@ -75,7 +75,7 @@ class Heights:
     def let_go(self, row: int) -> None:
         """Drop from a rope to the floor."""
         up, now = self._motion.track(row)[UP], self._store.clock.now
-        above, floor = read(up, now)[0], self._floor(row)
+        above, floor = read(up, now)[0], self.floor(row)
         join(up, now, floor, 0.0, 0.2 + math.sqrt(2 * abs(above - floor) / JUMP_GRAVITY))
 
     def forget(self, row: int) -> None:
@@ -129,13 +129,13 @@ class Heights:
             if not plan["climbing"]:
                 if now >= up.start + up.span:
                     del self._floors[row]
-            elif plan["want_y"] < 0 and read(up, now + 0.2)[0] < self._floor(row):
+            elif plan["want_y"] < 0 and read(up, now + 0.2)[0] < self.floor(row):
                 plan["want_y"] = 0.0
                 halted.append(row)
-                join(up, now, self._floor(row), 0.0, 0.25)
+                join(up, now, self.floor(row), 0.0, 0.25)
         return halted
 
-    def _floor(self, row: int) -> float:
+    def floor(self, row: int) -> float:
         """The height of the ground under a climber."""
         x, y, z = self._store.places.arrays.position[row].tolist()
         floor = self._store.beneath((x, y + STEP_HEIGHT, z))

@@ -28,7 +28,7 @@ from altiverse.mind.navigation.walking import (
     Plans,
     steer_all,
 )
-from altiverse.playing import Playing, Status
+from altiverse.playing import AVATAR_GONE, Playing, Status
 from altiverse.state.clock import Timer
 from altiverse.state.motion.motion import Motion
 from altiverse.state.motion.root_motion import Path
@@ -44,8 +44,10 @@ POLITE_DISTANCE = 1.0  # at which a walk to an avatar ends
 ARMS_LENGTH = 0.6  # and a walk to an item
 JUMP_HEIGHT = 0.55
 _STILL: Point = (0.0, 0.0, 0.0)
+_REPLACED = "another order to move took its place"
 _PATIENCE = 4  # how many times a walker backs out, getting no nearer, before it gives up
 _LEASH_SNAPS = 3.0  # metres in one frame: a bound Entity that goes further has been teleported
+_TAKE_UP = 0.5  # metres within which a controller takes its avatar back without a teleport
 _RIDE_LEG = 0.05  # seconds between the anchors of a ride
 
 
@@ -91,9 +93,9 @@ class Mover:
             self._get_up(row, ("stand", "crouch", "climb"))
         self._drive(row, velocity, face)
 
-    def stop(self, row: int) -> None:
+    def stop(self, row: int, reason: str = _REPLACED) -> None:
         """Come to a stand, ending any walk or turn."""
-        self._interrupt(row)
+        self._interrupt(row, reason)
         self._drive(row, _STILL, None)
 
     def walk_to(
@@ -161,6 +163,10 @@ class Mover:
         self._store.level.refresh(True)
         return self._ways.edge_near(row, self._heights.underfoot(row), goal, least, most)
 
+    def floor_height(self, row: int) -> float:
+        """Under a climber."""
+        return self._heights.floor(row)
+
     def has_orders(self, row: int) -> bool:
         return row in self._errands or any(self._driven.get(row, (_STILL, None))[0])
 
@@ -187,46 +193,57 @@ class Mover:
         """Be somewhere else at once. A walk ends; a velocity given to `move` is kept."""
         errand = self._errands.get(row)
         driven = self._driven.get(row) or (errand and errand.then_move)
-        self._interrupt(row)
+        self._interrupt(row, "the avatar was teleported")
         if self._motion.stance(row) != "climb":
             point = self._heights.grounded(point)
         self._put(row, point, heading)
         if driven:
             self.move(row, *driven)
 
-    def follow(self, row: int, point: Point, heading: float) -> None:
+    def displace(self, row: int, point: Point, heading: float) -> None:
+        """Be somewhere else at once, and walk on from there."""
+        self._motion.course.arrays.leashes["bound"][row] = False
+        self._put(row, point, heading)
+        if (errand := self._errands.get(row)) and errand.playing.name == "walk_to":
+            self._find_way(row, errand)
+
+    def follow(self, row: int, point: Point, heading: float, reason: str = _REPLACED, smoothly: bool = False) -> None:
         """Be at this place at the end of the next step, with the gait that getting there implies."""
         leash = self._motion.course.arrays.leashes[row]
         if not leash["bound"] or math.dist(point, leash["place"][:3]) > _LEASH_SNAPS:
-            self._interrupt(row)
-            self._put(row, point, heading)
+            self._interrupt(row, reason)
+            start = self._motion.standing_place(row)
+            if smoothly and math.dist(start, point) < _TAKE_UP:
+                self._heights.reset(row)
+            else:
+                self._put(row, start := point, heading)
             leash = self._motion.course.arrays.leashes[row]  # a handler may have grown the table
-            leash["bound"], leash["last"], leash["place"] = True, (*point, heading), (*point, heading)
+            leash["bound"], leash["last"], leash["place"] = True, (*start, heading), (*point, heading)
             self._bound[row] = JumpDetector(self._store.clock.now, point[1])
             self._motion.wake()
         height, leash["place"] = float(leash["place"][1]), (*point, heading)
         if row in self._bound:
             self._show_jump(row, self._bound[row], height)
 
-    def set_stance(self, row: int, stance: str, height: float = 0.0) -> None:
+    def set_stance(self, row: int, stance: str, height: float = 0.0, instant: bool = False) -> None:
         """`height` is that of the seat above the floor; 0 sits on the floor."""
         if stance not in STANCES:
             raise unknown("stance", stance, STANCES)
         if not 0 <= height <= 10:
             raise AltiverseError(f"the height of a seat must be from 0 to 10 metres, not {height}")
         old, height = self._motion.stance(row), round(height, 3) if stance == "sit" else 0.0
-        if (old, self._motion.seat_height(row)) == (stance, height):
+        if (old, self._motion.seat_height(row)) == (stance, height) and not (instant and row in self._motion.stances):
             return
         if stance not in ("stand", "crouch") and not self._motion.course.arrays.leashes["bound"][row]:
-            self.stop(row)
+            self.stop(row, f'the avatar took the stance "{stance}"')
         self._plan(row)["climbing"] = stance == "climb"
         if stance == "climb":
             self._heights.take_hold(row)
         elif old == "climb":
             self._driven.pop(row, None)
             self._heights.let_go(row)
-        self._store.events.issue(row, StanceChanged(stance, height))
-        if old not in MOBILE:
+        self._store.events.issue(row, StanceChanged(stance, height, instant))
+        if old not in MOBILE or instant:
             self._plan(row)["not_before"] = self._motion.settled_at(row) - 0.25
 
     def set_pace(self, rows: Ints, speed: Doubles, stride: Doubles, haste: Doubles) -> None:
@@ -237,7 +254,7 @@ class Mover:
 
     def forget(self, row: int) -> None:
         """The avatar has left, or has another owner now."""
-        self.stop(row)
+        self.stop(row, AVATAR_GONE)
         self._heights.forget(row)
 
     def tick(self, rows: Ints) -> None:
@@ -316,12 +333,12 @@ class Mover:
         if self._motion.stance(row) not in unless:
             self.set_stance(row, "stand")
 
-    def _interrupt(self, row: int) -> None:
+    def _interrupt(self, row: int, reason: str = _REPLACED) -> None:
         """End whatever was moving it. What follows a stopped walk may start another, which ends too."""
         for _ in range(8):
             if row in self._errands:
                 self._errands[row].then_move = None
-                self._end(row, "stopped")
+                self._end(row, "stopped", reason)
         if leap := self._jumps.pop(row, None):
             leap.cancel()
         self._driven.pop(row, None)

@@ -8,6 +8,8 @@ from altiverse.playing import Playing
 from altiverse.state.motion.root_motion import path_of
 from altiverse.state.store import Store
 
+_HALTING = 0.2  # seconds past its last frame, in which the ride of a held clip comes to rest
+
 
 class RootMotion:
     def __init__(self, store: Store, mover: Mover) -> None:
@@ -22,8 +24,8 @@ class RootMotion:
             return
         if (event.spontaneous and self._mover.has_orders(row)) or not (path := path_of(self._store, row, event)):
             return
-        duration = self._store.library.baker.timing(event.gesture).duration
-        seconds = math.inf if event.loop or event.hold else duration / event.speed
+        timing = self._store.library.baker.timing(event.gesture)
+        seconds = math.inf if timing.repeats(event) else timing.duration / event.speed + _HALTING * event.hold
         self._rides[row] = event.take, self._mover.ride(row, path, seconds)
 
     def _end(self, row: int, event: GestureEnded) -> None:

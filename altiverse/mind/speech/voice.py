@@ -8,7 +8,7 @@ from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.events import LONGEST_CHAT, SpeechContinued, SpeechEnded, Spoke
 from altiverse.mind.speech.live import LiveSpeech
-from altiverse.playing import Playing, Status
+from altiverse.playing import AVATAR_GONE, Playing, Status
 from altiverse.state.clock import Timer
 from altiverse.state.store import Store
 from face.lipsync.analysis import Analysis
@@ -74,7 +74,7 @@ class Voice:
         elif length is not None:
             self._begin(row, utterance, path, length)
         if replaced is not None:  # last, since whoever waits on it may speak in turn
-            replaced.end("stopped")
+            replaced.end("stopped", "other speech took its place")
         return utterance.playing
 
     def stream(self, row: int, rate: int = 16_000, channels: int = 1) -> LiveSpeech:
@@ -84,7 +84,7 @@ class Voice:
         replaced = self._vacate(row)
         self._streams[row] = stream
         if replaced is not None:
-            replaced.end("stopped")
+            replaced.end("stopped", "other speech took its place")
         return stream
 
     def prepare(self, audio: str | os.PathLike[str], text: str = "") -> None:
@@ -116,14 +116,18 @@ class Voice:
             if stream.done and self._streams.get(row) is stream:
                 del self._streams[row]
 
-    def forget(self, row: int) -> None:
+    def interrupt(self, row: int, reason: str) -> None:
+        if playing := self._vacate(row):
+            playing.end("stopped", reason)
+
+    def forget(self, row: int, reason: str = AVATAR_GONE) -> None:
         """The avatar is leaving, or has passed to another owner: its speech stops with no further event."""
         if playing := self._vacate(row, quietly=True):
-            playing.end("stopped")
+            playing.end("stopped", reason)
 
     def close(self) -> None:
         for row in [*self._utterances, *self._streams]:
-            self.forget(row)
+            self.forget(row, "the world was closed")
         while self._analyses:
             self._analyses.popitem()[1].cancel()
 

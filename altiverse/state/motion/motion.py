@@ -84,6 +84,11 @@ class Motion:
         size = float(self._store.places.arrays.scale[row])
         return self._fitter(row).seat_depth(height / size) * size
 
+    def standing_place(self, row: int) -> Point:
+        """Its position without the arc of a jump, in millimetres."""
+        x, y, z = (round(float(read(glide, self._store.clock.now)[0]), 3) for glide in self.track(row)[:3])
+        return x, y, z
+
     def track(self, row: int) -> Records:
         """A row's glides, whose fields read as attributes in Python too. Whoever changes them calls `wake`."""
         return self.course.arrays.tracks[row].view(np.recarray)  # type: ignore[no-any-return]
@@ -254,6 +259,8 @@ class Motion:
         if event.stance not in ("stand", "crouch"):  # it lands and pulls up first
             speed = math.hypot(*(read(self.track(row)[axis], self._store.clock.now)[1] for axis in (EAST, NORTH)))
             start = max(start + min(speed / 10, 0.5), float(rhythm["touch_down"]))
+        if event.instant:
+            present, shapes, times, start = shapes[-1], shapes[-1:], np.array([[-0.002, -0.001]]), event.time
         times += start
         end = float(times[-1, 1])
         keys = np.array([present, *shapes, *[shapes[-1]] * (KEYS - 1 - len(shapes))], np.float64)

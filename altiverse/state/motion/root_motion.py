@@ -28,7 +28,7 @@ def path_of(store: Store, row: int, event: GesturePlayed) -> Path | None:
     # Places on the floor are complex numbers, ahead + left * 1j, so that a turn is a product.
     travel = np.zeros(1) if clip.travel is None else clip.travel[:, 2] + 1j * clip.travel[:, 0].astype(float)
     size, side = rig.hip_height * float(store.places.arrays.scale[row]) * event.weight, -1 if event.mirror else 1
-    repeats, (start, end) = event.loop or event.hold, timing.sustain
+    repeats, (start, end) = timing.repeats(event), timing.sustain
 
     def at(seconds: float) -> tuple[complex, float]:
         frame = seconds * clip.fps
