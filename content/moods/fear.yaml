@@ -63,4 +63,4 @@ states:
       wring_hands: {weight: 1.5, duration: [5, 8], cooldown: 18, do: {gesture: wring_hands}}
       flinch: {duration: [3, 6], cooldown: 20, do: {gesture: {name: flinch, mirror: random}}}
       gasp: {duration: [4, 6], cooldown: 25, do: {gesture: gasp}}
-      shield: {weight: 2, when: panic is not uneasy, duration: [4, 7], cooldown: 18, do: {gesture: shield_face}}
+      shield: {weight: 2, when: panic is not uneasy, duration: [4, 7], cooldown: 18, do: {gesture: {name: shield_face, style: 0.7}}}

@@ -44,7 +44,7 @@ states:
       cope: {weight: 3, when: level is not high, duration: [4, 8]}
       yawn: {weight: 2, duration: [7, 10], cooldown: 22, do: {gesture: yawn}}
       rub_eyes: {weight: 1.5, duration: [6, 9], cooldown: 25, do: {gesture: rub_eyes}}
-      stretch: {when: speed is still, duration: [7, 10], cooldown: 45, do: {gesture: stretch}}
+      stretch: {when: speed is still, duration: [7, 10], cooldown: 45, do: {gesture: {name: stretch, style: 0.3}}}
       rub_neck: {duration: [6, 9], cooldown: 30, do: {gesture: {name: rub_neck, mirror: random}}}
       sigh: {duration: [5, 8], cooldown: 25, do: {gesture: sigh}}
       nod_off: {weight: 3, when: drowsiness is asleep_on_its_feet and time_in_mood is not fresh, duration: [7, 10], cooldown: 25, do: {gesture: nod_off}}

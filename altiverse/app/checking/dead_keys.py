@@ -171,9 +171,17 @@ class _Audit:
             self._keys(gesture)
         else:
             self._clip(gesture, gesture.clip, length)
+        if gesture.step in ("forward", "back") and self._moves_legs(gesture):
+            self.dead(("step",), "on a gesture that moves the legs itself")
         if gesture.fade_in + gesture.fade_out > length + 1e-6:
             for key in filter(self.own, ("fade_in", "fade_out")):
                 self.warn((key,), f"the two fades are cut short, to fit into the gesture's {length:.3g} s")
+
+    def _moves_legs(self, gesture: Gesture) -> bool:
+        layer = self.catalogue.layers.get(gesture.layer)
+        if layer is None or not layer.mask()[BONES.index("leftUpperLeg")]:
+            return False
+        return gesture.clip is not None or any("leftUpperLeg" in bones for _, bones in self._words(gesture))
 
     def _clip(self, gesture: Gesture, name: str, length: float) -> None:
         from skeleton.blend.root_rotation import turn_of  # it brings numba, as loading the clip has

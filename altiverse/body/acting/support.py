@@ -12,6 +12,7 @@ from skeleton.ik.look_at import bend
 
 # Standing on one leg: hip heights by which the pelvis goes over it, and radians by which it turns and rolls.
 _ACROSS, _TURN, _ROLL = 0.048, -0.05, 0.065
+_TIMID = -0.15  # a thrust that is smaller than usual by more than this takes no step
 _WIDE = 0.75  # radians: a gesture at something farther round than this opens the stance
 
 
@@ -55,6 +56,7 @@ def support(
     # The weight goes onto the leg across from a busy arm. With both arms or none, it goes onto either.
     either = 0.75 if playback["draws"][10] > 0.0 else -0.75
     onto = (right - left) * (1.0 + 0.18 * playback["draws"][11]) + either * max(busy - abs(right - left), 0.0)
+    onto *= 0.4 if playback["step"][2] > 0.0 and effort.size >= _TIMID else 1.0  # it will stand on both
     # The pelvis goes against whatever leaves the middle, so that the centre of mass stays over the feet.
     shaken = sub(reading(readings, NOW, 0), reading(readings, BROAD, 0))[0]
     shaken -= sub(reading(readings, NOW, 3), reading(readings, BROAD, 3))[0]
@@ -91,7 +93,7 @@ def take_step(balance: Record, playback: Record, effort: Effort, seconds: float,
     """Into a thrust or back from a fright, as the clip's plan says. `going` is false once it has been interrupted."""
     plan = playback["step"]
     side, out, ahead, leaves, returns = plan[0] + 0.0, plan[1] + 0.0, plan[2] + 0.0, plan[3] + 0.0, plan[4] + 0.0
-    if ahead == 0.0 or (ahead > 0.0 and effort.size < -0.15):
+    if ahead == 0.0 or (ahead > 0.0 and effort.size < _TIMID):
         return
     outward = 1.0 - 2.0 * side
     ahead *= 1.0 + 0.2 * playback["draws"][11]

@@ -34,6 +34,7 @@ class Temperament(NamedTuple):
     autonomous: Flags
     seed: NDArray[np.uint64]
     born: Doubles
+    weight_shift: Floats
     style: Floats
     cues: Floats
     cue_weights: Floats
@@ -124,7 +125,8 @@ def act(
             amount = min(2.0 * people.cues[row, FIDGET] * people.cue_weights[row, FIDGET], 1.0)
             amount *= (1.0 - 0.35 * dials[STYLE_TENSION]) * unhurried
             idle = idle[0] * (1.0 - hands[0]["closed"]), idle[1] * (1.0 - hands[1]["closed"])
-            stand(pose, balance, people.seed[row], now - people.born[row, 0], amount, idle, share)
+            age, onto = now - people.born[row, 0], people.weight_shift[row] * unhurried
+            stand(pose, balance, people.seed[row], age, amount, onto, idle, share)
         posture.sway[row, 0] += balance["shift"][0]
 
 
@@ -136,6 +138,7 @@ class Acting:
     def run(self, now: float, dt: float) -> None:
         store, poser, clocks = self._store, self._poser, self._head.clocks
         places, intent, slots = store.places.arrays, store.intent.arrays, poser.playbacks
-        people = Temperament(places.autonomous, places.seed, clocks.born, intent.style, intent.cues, clocks.weights)
+        standing = places.autonomous, places.seed, clocks.born, store.attention.arrays.weight_shift
+        people = Temperament(*standing, intent.style, intent.cues, clocks.weights)
         common = store.avatar_rows, poser.placement(), poser.measured(), slots.table.arrays, slots.tracks
         act(*common, people, self._locomotion.gait_states, store.posture.arrays, self._readings, float(now))
