@@ -66,7 +66,7 @@ def clip_seconds(playback: Record, now: float) -> float:
     seconds: float = max(now - playback["start"], 0.0) * playback["speed"]
     phase = playback["draws"][DRAWS - 1] + 0.0
     seconds += playback["rubato"] * (wobble(0.29 * seconds + phase) - wobble(phase))
-    return seconds
+    return seconds  # type: ignore[no-any-return]
 
 
 @inlined

@@ -30,7 +30,8 @@ _SHORTEST_FADE = 0.12  # seconds, however fast a gesture is played
 _SHORTEST_RELEASE = 0.4
 _HANDOVER = 0.5  # seconds in which a gesture takes over arms that are busy, and so may be far from where it starts
 _CATCH_UP, _HARDEST = 0.15, 0.5  # seconds in which a loop makes up an error, and the most that its speed changes
-_RUBATO = 0.05
+_LONGEST_CATCH_UP = 2.0  # seconds
+_RUBATO = 0.05  # of a clip's seconds
 _MOST_FADING = 12  # interrupted takes of one avatar; past this the oldest vanish
 
 
@@ -125,7 +126,9 @@ class GestureSlots:
                 if playback.event.take == number and not playback.stopped:
                     record, speed = playback.record, playback.event.speed
                     error = start - float(record["start"])
-                    if (self._store.clock.now - max(start, start - error)) * speed > record["lap_end"]:
+                    # No two laps of a restyled gesture are alike, so it makes up whole ones too, if they are few.
+                    alike = not (record["style"] or record["rubato"]) or abs(error) > _LONGEST_CATCH_UP
+                    if alike and (self._store.clock.now - max(start, start - error)) * speed > record["lap_end"]:
                         error = math.remainder(error, float(record["lap_seconds"]) / speed)
                     record["start"] += math.copysign(min(abs(error) / max(_CATCH_UP, dt), _HARDEST) * dt, error)
                     self.table.arrays.playbacks["start"][row, slot] = record["start"]
