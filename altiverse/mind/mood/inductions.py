@@ -54,7 +54,7 @@ class Effect(
         self._root = self  # the induction that led to it
         self._most = 1.0  # of one that another led to: the level that the machine asked for
         self._replacing = False
-        self._accepted = False  # the player has said yes to it
+        self._agreed = False  # the player has said yes to it
         self._declined: set[str] = set()  # moods that it would have led to
         self._overruled: set[str] = set()  # variables that the game has set since
         self._order = 0
@@ -262,7 +262,7 @@ class Inductions:
 
     def accept(self, effect: Effect) -> None:
         if effect.status == "pending" and effect._row in self._subjects:
-            effect._accepted = True
+            effect._agreed = True
             self._begin(effect)
 
     def end(self, effect: Effect, status: Status) -> None:
@@ -418,7 +418,7 @@ def _kind(effect: Effect) -> tuple[object, ...]:
 
 def _may_renew(effect: Effect, request: InductionAsked, rule: Rule) -> bool:
     """What a player has said yes to, or is reading, cannot be swapped by another player for more."""
-    if rule == "ask" and effect.status == "active" and not effect._accepted:
+    if rule == "ask" and effect.status == "active" and not effect._agreed:
         return False  # it began under a laxer rule, and runs out while the player is asked
     earlier = effect._request
     is_no_more = is_within(request, earlier) and request.variables == earlier.variables
