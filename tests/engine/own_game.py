@@ -464,11 +464,15 @@ def check_level_changes_leave_nothing_behind(stage, world):
 
 
 def until(condition, each=lambda: None):
-    for _ in range(900):
-        if condition():
-            return
-        each()
-        frames(1)
+    app.win.set_active(False)  # nothing need be drawn on the way
+    try:
+        for _ in range(900):
+            if condition():
+                return
+            each()
+            frames(1)
+    finally:
+        app.win.set_active(True)
     raise AssertionError("it never came about")
 
 
@@ -511,7 +515,7 @@ def check_tasks_take_a_bound_controller_along_until_the_player_moves(stage, worl
     finally:
         held_keys["w"] = 0
         camera.parent, camera.fov = scene, fov
-        for entity in (player.cursor, player, floor):
+        for entity in (player, player.cursor, floor):
             destroy(entity)
         patch.undo()
 
