@@ -14,7 +14,7 @@ from altiverse.saving.bodies import HandlingSection, HandSection, LookSection, S
 from altiverse.saving.file import checked, read_game, write_game
 from altiverse.saving.minds import CharacterSection, ConsentSection, MoodSection
 from altiverse.saving.section import Name, SavedIds, Section
-from altiverse.saving.things import Presence, Things
+from altiverse.saving.things import ThingRestorer, Things
 
 # In the order in which they are restored.
 SECTIONS: tuple[type[Section[Any, Any]], ...] = (
@@ -37,7 +37,7 @@ class _SavedGame(msgspec.Struct):
 
 class SavedGames:
     def __init__(self, roster: Roster) -> None:
-        self._roster, self._presence = roster, Presence(roster)
+        self._roster, self._presence = roster, ThingRestorer(roster)
         self.sections = [section(roster) for section in SECTIONS]
 
     def save(self, path: Path, space: str | None) -> None:

@@ -43,7 +43,7 @@ class Things(Struct):
     elsewhere: list[Id] = []  # shared avatars that another client was running
 
 
-class Presence:
+class ThingRestorer:
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self._known: dict[str, Item] = {}  # by saved id, so that an item that was used up comes back with its handlers
