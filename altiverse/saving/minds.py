@@ -130,7 +130,8 @@ class MoodSection(Section[Avatar, SavedFeelings]):
         assert envelope is not None, "it is active"
         hold = None if envelope.hold is None else round(max(envelope.release - now, 0.0), 6)
         left = SavedEffect(effect.mood, envelope.at(now), hold, envelope.decay, ids.target(envelope.target))
-        left.source = source.id if source is ids.find(getattr(source, "id", None)) is not None else None
+        here = ids.find(getattr(source, "id", None))
+        left.source = here.id if here and here is source else None
         left.label = source if isinstance(source, str | None) else source.name
         left.variables, left.overruled = effect.variables, sorted(effect._overruled)
         left.sequels = [
