@@ -50,7 +50,7 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
         """Keep a gesture up until it is stopped, as if it had been played with `hold`. False once it is too late."""
         return not self.done and self._hold is not None and self._hold()
 
-    def then(self, follower: "Callable[[Playing], None]") -> "Playing":
+    def then(self, follower: "Callable[[Playing], object]") -> "Playing":
         """Call `follower(self)` when it is over, as a handler is called: at once, if it already is."""
         checks.handler("what follows", follower)
         if self.done:

@@ -252,7 +252,7 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
     def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
         rows = []
         for thing in checks.several("avatars", avatars, object):
-            if thing not in self:
+            if not isinstance(thing, Avatar | Item) or thing not in self:
                 raise AltiverseError(f"{thing!r:.80} is not an avatar of this world, or has been removed from it")
             rows.append(thing.row)
         return rows

@@ -96,7 +96,7 @@ def _muscle_bytes(weights: Any) -> bytes:
         raise AltiverseError(f"set_muscles takes a dict of weights by name, or {MUSCLE_COUNT} weights in a list")
     if len(values) and not -0.5 <= values.min() <= values.max() <= 1.5:
         raise AltiverseError(f"a muscle's weight must be from 0 to 1, not {max(values, key=abs):g}")
-    levels = np.rint(np.clip(values, 0, 1) * LEVELS).astype(np.uint8).tobytes()
+    levels: bytes = np.rint(np.clip(values, 0, 1) * LEVELS).astype(np.uint8).tobytes()
     if not named or not levels:
         return levels
     data = bytearray([NOT_SET]) * MUSCLE_COUNT

@@ -73,9 +73,9 @@ class Level:
         corners = _numbers("a solid's faces", faces)
         if corners.shape[1:] not in ((3, 3), (4, 3)):
             raise AltiverseError(f"a solid's faces must have the shape (count, 3 or 4, 3), not {corners.shape}")
-        corners = np.ascontiguousarray(corners[:, [0, 1, 2, -1]], np.float32)
-        extent = float(np.abs(corners).max(initial=0.0))
-        solid = _Solid(corners, extent, bool(closed), _matrix(np.eye(4) if matrix is None else matrix, extent))
+        quads = np.ascontiguousarray(corners[:, [0, 1, 2, -1]], np.float32)
+        extent = float(np.abs(quads).max(initial=0.0))
+        solid = _Solid(quads, extent, bool(closed), _matrix(np.eye(4) if matrix is None else matrix, extent))
         key = next(self._keys)
         self._solids[key] = solid
         self.revision += 1

@@ -1,5 +1,6 @@
 """The small panels: the transport bar, problems, and the reason for a state."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def lay_transport(form: Form, session: StudioSession, view: ViewState, just_relo
     form.ground(words, painters.plate, theme.GLASS)
     form.draw(words, painters.label, line, TEXT, theme.BODY, 0.5)
     form.ground(bar := column.row(42), painters.card)
-    buttons = [
+    buttons: list[tuple[str, str, Callable[[], object], bool]] = [
         ("pause", "Play" if view.paused else "Pause", view.toggle_pause, view.paused),
         ("restart", "Restart", session.restart, False),
         *((f"speed {s:g}", text, partial(setattr, view, "speed", s), view.speed == s) for text, s in SPEEDS.items()),

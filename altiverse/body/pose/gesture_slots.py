@@ -61,6 +61,8 @@ class _Playback:
 class GestureSlots:
     """Keeps one bank of every clip that this world has used, and each avatar's gestures in the order they are laid."""
 
+    tracks: Floats  # what `acting` has measured of each frame in the bank
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._slots = 4
@@ -284,7 +286,7 @@ class GestureSlots:
         """Start a new bank, and move what is playing onto the new definitions."""
         self._revision = self._store.library.revision
         self._bank = ClipBank(MUSCLE_COUNT)
-        self.tracks: Floats = np.zeros((0, tracks.COLUMNS), np.float32)
+        self.tracks = np.zeros((0, tracks.COLUMNS), np.float32)
         self._parts: dict[tuple[str, str, str | None, bool, bool, bool], _Prepared] = {}
         self._load_gestures = BankArrays(
             *self._bank.arrays,

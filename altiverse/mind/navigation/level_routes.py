@@ -20,7 +20,7 @@ from altiverse.mind.navigation.level_search import (
     SPACING,
     TOO_FAR,
     WALKER,
-    Search,
+    Frontier,
     Terrain,
     search_level,
     straighten,
@@ -46,7 +46,7 @@ class Route(NamedTuple):
 
 
 @dataclass
-class Request:
+class RouteRequest:
     start: Point
     goal: Point
     within: float
@@ -62,7 +62,7 @@ def storey_of(geometry: Geometry, point: Point) -> float:
     return column(geometry, *point)[1]
 
 
-def find_route(geometry: Geometry, request: Request) -> Route | str:
+def find_route(geometry: Geometry, request: RouteRequest) -> Route | str:
     """A route, or the reason why there is none."""
     outcome = NO_WAY_IN
     for terrain in _terrains(geometry, request):
@@ -78,7 +78,7 @@ def find_route(geometry: Geometry, request: Request) -> Route | str:
     return _NOT_FOUND if outcome == TOO_FAR else NO_WAY
 
 
-def _terrains(geometry: Geometry, request: Request) -> Iterator[Terrain]:
+def _terrains(geometry: Geometry, request: RouteRequest) -> Iterator[Terrain]:
     """Where no solid is beneath, a body keeps its height. A route counts on that only if it must."""
     (x, y, z), walker = request.start, np.zeros(1, WALKER)
     walker["height"], walker["firm"] = request.height, request.firm
@@ -101,7 +101,7 @@ def _terrains(geometry: Geometry, request: Request) -> Iterator[Terrain]:
 
 
 class _Planner:
-    def __init__(self, terrain: Terrain, request: Request) -> None:
+    def __init__(self, terrain: Terrain, request: RouteRequest) -> None:
         self.outcome = NO_WAY_IN
         self._terrain, self._request = terrain, request
         self._on_ground = request.ground is not None
@@ -210,7 +210,7 @@ class _Planner:
 
     def _search(self, starts: Doubles, ends: Doubles) -> Doubles | None:
         for cell, most in _ATTEMPTS:
-            search = Search.blank(most)
+            search = Frontier.blank(most)
             outcome, first, last = search_level(self._terrain, search, np.vstack([starts, ends]), len(starts), cell)
             if outcome == FOUND:
                 nodes = search.nodes[[*reversed(_lineage(search, first)), *_lineage(search, last)]]
@@ -226,7 +226,7 @@ class _Planner:
         return [(x, y, z) for x, y, z in way[first:count, :3].tolist()]
 
 
-def _lineage(search: Search, node: int) -> list[int]:
+def _lineage(search: Frontier, node: int) -> list[int]:
     parents, nodes = search.nodes["parent"], [node]
     while (node := parents.item(node)) >= 0:
         nodes.append(node)
@@ -246,5 +246,5 @@ def _disc(radius: float) -> "np.ndarray[tuple[int, ...], np.dtype[np.complex128]
 def warm_up() -> None:
     terrain = Terrain(Geometry.blank(1, 1), np.zeros((0, 1)), np.zeros((2, 2)), np.zeros(1, WALKER))
     try_places(terrain, np.zeros((0, 4)))
-    search_level(terrain, Search.blank(2), np.zeros((0, 4)), 0, SPACING)
+    search_level(terrain, Frontier.blank(2), np.zeros((0, 4)), 0, SPACING)
     straighten(terrain, np.zeros((1, 4)), 0.0)

@@ -50,13 +50,13 @@ class Terrain(NamedTuple):
     walker: Records  # one
 
 
-class Search(NamedTuple):
+class Frontier(NamedTuple):
     nodes: Records
     slots: Ints  # a hash table of the nodes, by column and row; its length is a power of two
     queues: Records  # a binary heap for each side, from index 1. The `node` at index 0 is its length
 
     @classmethod
-    def blank(cls, nodes: int) -> "Search":
+    def blank(cls, nodes: int) -> "Frontier":
         queues = np.empty((2, 2 * nodes), _QUEUED)
         queues["node"][:, 0] = 0
         return cls(np.empty(nodes, NODE), np.full(2 << (nodes - 1).bit_length(), -1, np.int32), queues)
@@ -146,7 +146,7 @@ def _pop(queue: Records) -> int:
 
 
 @helper
-def _slot(search: Search, column: int, row: int, y: float, side: int) -> int:
+def _slot(search: Frontier, column: int, row: int, y: float, side: int) -> int:
     """Where the node is in the hash table, or would go. Two floors with headroom are over a metre apart."""
     slot = ((column * 2_147_483_659 + row) * 0x2545F4914F6CDD1D >> 32) & (len(search.slots) - 1)
     while search.slots[slot] >= 0:
@@ -158,7 +158,7 @@ def _slot(search: Search, column: int, row: int, y: float, side: int) -> int:
 
 
 @kernel
-def search_level(terrain: Terrain, search: Search, ends: Doubles, starts: int, cell: float) -> tuple[int, int, int]:
+def search_level(terrain: Terrain, search: Frontier, ends: Doubles, starts: int, cell: float) -> tuple[int, int, int]:
     """Search from both ends at once, so that a closed room round either is soon found out.
 
     `ends` (x, y, z, room) has the places to start from, and after `starts` of them the places to end at.

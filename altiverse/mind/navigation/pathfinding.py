@@ -7,7 +7,7 @@ import numpy as np
 from altiverse.events import Point
 from altiverse.level.queries import body_height
 from altiverse.mind.navigation import level_routes
-from altiverse.mind.navigation.level_routes import NO_WAY, Request, Route, find_route
+from altiverse.mind.navigation.level_routes import NO_WAY, Route, RouteRequest, find_route
 from altiverse.mind.navigation.obstacles import Obstacles, Spot, circles_round
 from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
@@ -53,7 +53,7 @@ class Pathfinder:
         standing = store.model_of(row).rig.eye_height * float(places.scale[row])
         eyes = float(places.focus_height[row]) if self._motion.stance(row) == "crouch" else standing
         seen = 0.5 if target < 0 else max(float(places.focus_height[target]), 0.15)
-        request = Request(start, goal, within, body_height(eyes), seen, shapes, len(self._obstacles), store.ground)
+        request = RouteRequest(start, goal, within, body_height(eyes), seen, shapes, len(self._obstacles), store.ground)
         return find_route(store.level.geometry, request)
 
     def edge_near(self, row: int, start: Point, goal: Point, least: float, most: float) -> Point | None:

@@ -88,7 +88,8 @@ def _nearest(points: Doubles, among: Doubles) -> Indices:
     stride = 1 + len(points) * len(among) // 200_000_000
     among = among[::stride]
     halves, blocks = (among * among).sum(axis=1) / 2, np.array_split(points, 1 + len(points) * len(among) // 2_000_000)
-    return np.concatenate([(halves - block @ among.T).argmin(axis=1) for block in blocks]) * stride
+    nearest: Indices = np.concatenate([(halves - block @ among.T).argmin(axis=1) for block in blocks])
+    return nearest * stride
 
 
 def _influences(points: Doubles, rows: Indices, slots: Indices, weights: Doubles) -> tuple[Indices, Doubles]:
