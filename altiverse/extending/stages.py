@@ -105,7 +105,7 @@ class GameStages:
         self._failed[name] = False
 
     def remove(self, name: str) -> None:
-        if checks.text("a stage's name", name) not in self._failed:
+        if (name := checks.text("a stage's name", name)) not in self._failed:
             raise unknown("pose stage of the game's called", name, self._failed)
         del self._failed[name]
         self._body.pipeline.remove(name)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from altiverse import AltiverseError, Event, Replay, World, actors
+from altiverse import AltiverseError, Event, GameEvent, Replay, World, actors
 from altiverse.app.lounge import furnish, invite
 from altiverse.engine.stills import sheet
 from altiverse.engine.ui.lettering import text_image
@@ -15,6 +15,7 @@ from altiverse.figure.look import random_look
 from altiverse.models.export import write_glb
 from tests.bad_input import raw_errors_of_call, raw_errors_of_methods, unguarded
 from tests.engine.dummy import ball, model
+from tests.worlds import write_pack
 
 NETWORK = "sensors: {s: f}\nfacts: {f: false}\ngoals: {s: once}\nskills: {go: {adds: [s], do: [{wait: 1}]}}"
 
@@ -42,19 +43,23 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     world, ada, bob, cup, step = vars(here).values()
     sound = {"name": "Cy", "kind": "cup", "handler": ignore, "callback": ignore, "seconds": 9, "dt": 0, "mood": "happy"}
     sound |= {"on.kind": Event, "off.kind": Event, "avatars": [ada], "thing": world.spawn("Di"), "path": "a.rec"}
-    found = raw_errors_of_methods(world, sound, step, "enter_space connect load_model load_clips")
+    world.save("a.json")
+    with World() as other:
+        found = raw_errors_of_call(other.restore, {"path": "a.json"})
+    apart = "add_action add_sense add_pose_stage remove_pose_stage issue latest restore"
+    found |= raw_errors_of_methods(world, sound, step, f"enter_space connect load_model load_clips {apart}")
     sound |= {"bone": "head", "gesture": "wave", "expression": "smile", "text": "Hi", "target": bob, "hand": "left"}
     sound |= {"velocity": (1, 0, 0), "point": (0, 0, 0), "heading": 0, "item": cup, "to": bob, "other": bob}
-    sound |= {"event": min(world.library.events), "state": "idle"}
+    sound |= {"event": min(world.library.events), "state": "idle", "rotation": (0, 9, 0), "weights": {"jawOpen": 1}}
     found |= raw_errors_of_methods(ada, sound, step, "drop")
     found |= raw_errors_of_methods(cup, {"occasion": "use", "handler": ignore}, step)
-    found |= raw_errors_of_methods(ada.play("wave", loop=True), {"follower": ignore}, step)
-    found |= raw_errors_of_methods(ada.stream(), {"pcm": b"00", "follower": ignore}, step, "silence")
+    found |= raw_errors_of_methods(ada.play("wave", loop=True), {"follower": ignore, "reason": "hit"}, step)
+    found |= raw_errors_of_methods(ada.stream(), {"pcm": b"00", "follower": ignore, "reason": "hit"}, step, "silence")
     found |= raw_errors_of_methods(ada.personality, {"name": "empathy", "value": 1, "preset": "stoic"}, step)
     found |= raw_errors_of_methods(
         ada.consent, {"mood": "fear", "rule": "ask", "source": bob}, step, "decide shuts_out"
     )
-    sound = {"centre": (9, 0, 9), "size": (1, 1, 1), "radius": 1, "key": 1}
+    sound = {"centre": (9, 0, 9), "size": (1, 1, 1), "radius": 1, "key": 1, "start": (0, 0), "end": (5, 5)}
     found |= raw_errors_of_methods(world.obstacles, sound, step, "is_free edge_near route route_to_ring")
     found |= raw_errors_of_call(world.library.listed, {"kind": "moods"})
     found |= raw_errors_of_call(world.library.label, {"kind": "moods", "name": "happy"})
@@ -65,6 +70,30 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     found |= raw_errors_of_call(Replay, {"path": "b.rec"}, Replay.close)
     with Replay("b.rec") as replay:
         found |= raw_errors_of_methods(replay, {"dt": 0.1, "time": 0}, skip="receive")
+    assert not found, "\n".join(map(str, found.items()))
+
+
+class Score(GameEvent):
+    lasts = True
+    points: int
+
+
+def test_the_calls_that_extend_a_world(tmp_path):
+    world = World(content=write_pack(tmp_path, custom_senses__cold="range: [0, 9]", custom_actions__puff="label: Puff"))
+    ada = world.spawn("Ada")
+
+    def use(_):
+        world.step(0.11)
+        if "sway" in world.pose_stages:
+            world.remove_pose_stage("sway")
+
+    found = raw_errors_of_call(world.add_action, {"name": "puff", "handler": ignore}, use)
+    found |= raw_errors_of_call(world.add_sense, {"name": "cold", "function": len}, use)
+    found |= raw_errors_of_call(world.add_pose_stage, {"name": "sway", "function": ignore}, use)
+    found |= raw_errors_of_call(world.issue, {"issuer": ada, "event": Score(1)}, use)
+    found |= raw_errors_of_call(world.latest, {"issuer": ada, "kind": Score})
+    world.add_pose_stage("sway", ignore)
+    found |= raw_errors_of_call(world.remove_pose_stage, {"name": "sway"})
     assert not found, "\n".join(map(str, found.items()))
 
 
