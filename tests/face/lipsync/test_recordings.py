@@ -18,9 +18,11 @@ from altiverse.engine.sound import Sound
 from altiverse.errors import AltiverseError
 from face.lipsync.audio import RATE, read_speech
 from face.lipsync.cue_files import read_cues
+from face.lipsync.track import SHAPE, START, duration_of, spans, unpack
+
+pytest.importorskip("pocketsphinx")
 from face.lipsync.recorded import analyse, split
 from face.lipsync.sphinx import Sphinx
-from face.lipsync.track import SHAPE, START, duration_of, spans, unpack
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,8 @@
 """Speech from text, from timed cues and from live sound."""
 
 import json
+import subprocess
+import sys
 
 import msgspec
 import numpy as np
@@ -13,16 +15,19 @@ from altiverse.errors import AltiverseError
 from altiverse.events import SpeechContinued, SpeechEnded, Spoke
 from face.lipsync.cue_files import read_cues, to_json, to_tsv
 from face.lipsync.live import LiveRecogniser
-from face.lipsync.pronounce import look_up, model_folder, number_words
+from face.lipsync.pronounce import NO_MODEL, look_up, model_folder, number_words
 from face.lipsync.text import track_of_text, words_of
 from face.lipsync.track import SHAPE, START, duration_of, spans
 from face.muscles import FaceError
+
+needs_model = pytest.mark.skipif(not model_folder().is_dir(), reason=NO_MODEL)
 
 
 def visemes(track):
     return " ".join(name for _, _, name in spans(track) if name != "sil")
 
 
+@needs_model
 def test_the_dictionary_is_searched_as_if_it_were_parsed():
     for line in (model_folder() / "cmudict-en-us.dict").read_text().splitlines()[::97]:
         word, *phones = line.split()
@@ -41,6 +46,7 @@ def test_the_dictionary_is_searched_as_if_it_were_parsed():
         ("まみ", "PP aa PP ih"),
     ],
 )
+@needs_model
 def test_words_become_visemes(text, wanted):
     assert visemes(track_of_text(text)) == wanted
 
@@ -67,6 +73,7 @@ def test_marks_alone_are_said_with_the_mouth_shut(heads, text, moves):
     assert speech.status == "finished"
 
 
+@needs_model
 def test_text_ends_on_time_with_beats_and_a_replica_says_the_same(heads):
     owner, replica = heads(), heads()
     speech = owner.voice.say(0, "What a wonderful morning! " * 12)
@@ -81,6 +88,17 @@ def test_text_ends_on_time_with_beats_and_a_replica_says_the_same(heads):
     owner.step(1)
     assert speech.status == "finished" and not owner.head.speaking[0] and not owner.head.muscles(0).any()
     assert isinstance(owner.events[-1], SpeechEnded) and owner.events[-1].time == pytest.approx(spoke.duration)
+
+
+def test_without_pocketsphinx_text_is_sounded_out_by_rule():
+    script = """
+import sys
+sys.modules["pocketsphinx"] = None
+from face.lipsync.text import track_of_text
+from face.lipsync.track import spans
+print(*(name for _, _, name in spans(track_of_text("five maps")) if name != "sil"))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "FF ih FF PP aa PP SS"
 
 
 def test_stressed_words_move_the_head(heads):
@@ -166,6 +184,7 @@ def test_six_minutes_of_rhubarbs_cues_go_out_in_small_pieces_and_keep_time(heads
 
 
 @pytest.mark.parametrize("rate", [8000, 16_000, 44_100])
+@needs_model
 def test_live_visemes_agree_with_the_labels(data, rate):
     agreed = []
     for path in sorted((data / "speech" / "arctic").glob("*.wav"))[:3]:
@@ -179,6 +198,7 @@ def test_live_visemes_agree_with_the_labels(data, rate):
     assert np.mean(agreed) > (0.33 if rate == 8000 else 0.48)
 
 
+@needs_model
 def test_a_live_mouth_opens_within_100_ms_and_rests_in_silence(heads, data):
     voice, rate = soundfile.read(data / "speech" / "arctic" / "slt_a0001.wav", dtype="int16")
     vowel = voice[round(0.22 * rate) : round(0.34 * rate)]
@@ -197,6 +217,7 @@ def test_a_live_mouth_opens_within_100_ms_and_rests_in_silence(heads, data):
     assert not stream.done
 
 
+@needs_model
 def test_a_stream_that_comes_in_a_burst_is_spoken_at_its_own_pace(heads, data):
     path = data / "speech" / "arctic" / "slt_a0001.wav"
     voice, rate = soundfile.read(path, dtype="float32")
