@@ -53,6 +53,7 @@ def rehearse() -> None:
         world.add_item("cursed_skull", (1, 0, 0))
         world.spawn("Ada", model).set_gait(idle="still")
         world.mind.mover.warm_up()
+        world.mind.cargo.warm_up()
         world.step(0.2)
         store.level.warm_up()
         store.level.on_move([], np.zeros((0, 4, 4)))

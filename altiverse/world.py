@@ -13,7 +13,7 @@ import msgspec
 from altiverse import checks
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log, unknown
-from altiverse.events import Event, ItemAdded, Joined, SpaceEntered
+from altiverse.events import Event, ItemAdded, Joined, Point, SpaceEntered
 from altiverse.extending.calls import Extensible
 from altiverse.figure.look import Look, random_look
 from altiverse.items.item import Item
@@ -248,6 +248,19 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         if checks.text("a mood's name", mood) not in self.library.moods:
             raise unknown("mood", mood, self.library.moods)
         return self.roster.states.easing.arrays.level[self._rows(avatars), self.library.machines.index[mood]]
+
+    def place_to_stand(self, avatar: Avatar, point: Any, room: float = 0.2) -> Point | None:
+        """The floor at a point, or None if this avatar cannot stand there with `room` metres from any obstacle."""
+        [row], point = self._rows([avatar]), checks.point("point", point)
+        return self.mind.mover.place_to_stand(row, point, checks.span("room", room))
+
+    def has_way(self, avatar: Avatar, point: Any) -> bool:
+        """False if a brief search shows that it cannot walk there."""
+        return self.mind.mover.has_way(self._rows([avatar])[0], checks.point("point", point))
+
+    def is_clear(self, start: Any, end: Any) -> bool:
+        """Whether none of the level's colliders is on the line between two points."""
+        return self.store.level.is_clear(checks.point("start", start), checks.point("end", end))
 
     def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
         rows = []

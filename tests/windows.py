@@ -219,6 +219,7 @@ def _serve(answers, command):
         # As the real __main__, since that is where Ursina looks for `update` and `input`.
         script = vars(sys.modules["__main__"])
         script["__file__"] = command[0]
+        sys.path.insert(0, str(Path(command[0]).parent))  # as Python does for a script
         exec(compile(Path(command[0]).read_text("utf-8"), command[0], "exec"), script)
 
 

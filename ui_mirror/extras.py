@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
-import numpy as np
 from ursina import camera
 
 from altiverse import Avatar
@@ -15,7 +14,6 @@ from ui_mirror.picking import Pick
 
 _STRIDE = 0.2  # metres by which a landing backs away from an obstacle
 _MOST_TRIES = 60
-_NOBODY = np.zeros((0, 2))
 _BESIDE = 0.9  # how far it keeps from whoever or whatever was clicked
 
 
@@ -67,14 +65,14 @@ def add_teleporter(mirror: MirrorCalls) -> Button:
 
 def _land(mirror: MirrorCalls, pick: Pick) -> bool:
     """On the first spot, on the way back from the click to the camera, that is free and not walled off."""
-    world, me, (x, _, z) = mirror.stage.world, mirror.avatar, pick.point
-    here, across, along = (me.position[0], me.position[2]), camera.world_x - x, camera.world_z - z
+    world, me, (x, y, z) = mirror.stage.world, mirror.avatar, pick.point
+    across, along = camera.world_x - x, camera.world_z - z
     distance = max(math.hypot(across, along), 1e-6)
     stride = max(_STRIDE, distance / _MOST_TRIES)
     for step in range(int(distance / stride) + 1):
         back = (_BESIDE * bool(pick.thing) + step * stride) / distance
-        spot = (x + across * back, z + along * back)
-        if world.obstacles.is_free(spot) and world.obstacles.route(here, spot, _NOBODY) is not None:
-            mirror.avatar.teleport((spot[0], world.ground(*spot) if world.ground else 0.0, spot[1]))
+        place = world.place_to_stand(me, (x + across * back, y, z + along * back))
+        if place and world.has_way(me, place):
+            me.teleport(place)
             return True
     return False

@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator
 
+from altiverse.actors.perception import is_walled_off
 from altiverse.actors.routine import TICK, Steps, until
 from altiverse.actors.scenery import (
     Landmark,
@@ -29,6 +30,7 @@ TALKING_DISTANCE = 1.1
 POLITE = 1.0  # metres that are left to others where there is a choice
 _FACING = 30.0  # degrees to either side
 _WALKING = 0.3  # metres a second
+_DROP = 2.0  # metres: a floor further under a spot is another storey
 _ELBOW_ROOM = 0.55
 
 
@@ -98,7 +100,7 @@ def _walk_near(me: Avatar, target: Avatar | Item | Point, speed: float | None, w
 def open_the_way(scenery: Scenery, me: Avatar, goal: Point) -> Steps:
     """Open the nearest shut door, if there is no way to the goal as things are."""
     shut = [item for item in scenery.world.items if item.definition.swing and not item.open]
-    if shut and scenery.world.obstacles.route(me.position[::2], goal[::2], scenery.world.positions([])[:, ::2]) is None:
+    if shut and not scenery.world.has_way(me, goal):
         door = min(shut, key=lambda door: distance(me, door))
         # The nearest opens it for all, or the second would shut it again.
         yield TICK
@@ -173,16 +175,27 @@ def _spot(scenery: Scenery, me: Avatar, thing: Thing, relation: str) -> Point | 
         spots = [beside(thing, right, ahead) for right in (0, 0.7, -0.7)]
     else:
         return None
-    free = (spot for spot in spots if scenery.world.obstacles.is_free(spot[::2]) and scenery.is_vacant(spot, me, 0.5))
-    return next(free, None)
+    places = (place_near(scenery, me, spot) for spot in spots)
+    free = (at for at in places if at and scenery.is_vacant(at, me, 0.5))
+    same_room = (at for at in free if not is_walled_off(scenery.world, (at[0], at[1] + 1.0, at[2]), thing))
+    return next(same_room, None)
+
+
+def place_near(scenery: Scenery, me: Avatar, spot: Point, room: float = 0.2) -> Point | None:
+    """The floor at a spot, if there is room to stand and it is not down a drop."""
+    place = scenery.world.place_to_stand(me, spot, room)
+    return place if place and place[1] > spot[1] - _DROP else None
 
 
 def _retreat(scenery: Scenery, me: Avatar, thing: Thing) -> Point:
     """The farthest from `thing` of some free spots a few steps off."""
     (x, y, z), turns = me.position, (step * math.tau / 12 for step in range(12))
     spots = [(x + far * math.sin(turn), y, z + far * math.cos(turn)) for turn in turns for far in (1.5, 3.0)]
-    obstacles, nobody = scenery.world.obstacles, scenery.world.positions([])[:, ::2]
     for spot in sorted(spots, key=lambda spot: -distance(spot, thing)):
-        if obstacles.is_free(spot[::2]) and scenery.is_vacant(spot, me) and obstacles.route((x, z), spot[::2], nobody):
-            return spot
+        if (
+            (place := place_near(scenery, me, spot))
+            and scenery.is_vacant(place, me)
+            and scenery.world.has_way(me, place)
+        ):
+            return place
     raise AltiverseError("there is nowhere to go")

@@ -51,6 +51,7 @@ class Level:
         # Called with the keys of the solids that move and a matrix for each, from where it was to where it will be.
         # What it returns is called once they have moved.
         self.on_move: Callable[[list[int], Doubles], Callable[[], None]] = lambda keys, changes: lambda: None
+        self.on_remove: Callable[[int], None] = lambda key: None  # called while the solid is still there
         self._solids: dict[int, _Solid] = {}
         self._keys = itertools.count(1)
         self._used = 0  # rows of faces, with those of solids that have gone
@@ -103,7 +104,9 @@ class Level:
 
     def remove(self, key: int) -> None:
         """Does nothing if it has gone already."""
-        if solid := self._solids.pop(key, None):
+        if key in self._solids:
+            self.on_remove(key)
+            solid = self._solids.pop(key)
             self.revision += 1
             place_faces(self.geometry, solid.first, solid.corners, solid.matrix, 0.0)
             if not self._solids:
@@ -139,6 +142,10 @@ class Level:
         distance, normal, solid = sweep_ball(self.geometry, start, way, distance, radius)
         x, y, z = (at + along * distance - out * radius for at, along, out in zip(start, way, normal, strict=True))
         return None if solid < 0 else Hit(distance, (x, y, z), normal, solid)
+
+    def is_clear(self, start: Point, end: Point) -> bool:
+        way, length = np.subtract(end, start), min(math.dist(start, end), _FURTHEST_CAST)
+        return length < 1e-6 or self.cast(start, way, length) is None
 
     def warm_up(self) -> None:
         """Compile the kernels now."""

@@ -16,6 +16,7 @@ from altiverse.mind.behaviour.gestures import GestureControl
 from altiverse.mind.behaviour.targets import TargetTracker
 from altiverse.mind.behaviour.task_steps import Steps
 from altiverse.mind.behaviour.tasks import Tasks
+from altiverse.mind.items.cargo import Cargo
 from altiverse.mind.items.placement import ItemPlacement
 from altiverse.mind.items.seats import Seats
 from altiverse.mind.items.triggers import Triggers
@@ -69,6 +70,7 @@ class Mind:
         self._root_motion = RootMotion(store, self.mover)
         self.following = Following(store, tracker, self.mover)
         self.placement = placement = ItemPlacement(store, self.mover, handle_of)
+        self.cargo = Cargo(store, motion.platforms, placement)
         self.seats = Seats(store, motion, placement, handle_of)
         steps = Steps(store, motion, self.mover, placement, states, self.seats)
         self.tasks = Tasks(store, steps, states, characters, perception, gestures, placement, tracker)

@@ -76,7 +76,7 @@ class Contagion(Guarded, fixed="mood", checked=_SETTINGS):
         # An offer counts for a while as if it were taken, so that one who refuses is not asked ten times a second.
         had = np.maximum(levels, self._last_offer * (now < self._offered_at + self.hold + self.decay))
         catching = swarm.present & notices & (offered > had + _NOTICED)
-        for row in np.flatnonzero(catching).tolist() if len(members.world.obstacles) else ():
+        for row in np.flatnonzero(catching).tolist():
             carriers[row] = self._strongest_in_sight(row, levels * (levels * self.keep > had[row] + _NOTICED))
             catching[row], offered[row] = carriers[row] >= 0, levels[carriers[row]] * self.keep
         self._last_offer[catching], self._offered_at[catching] = offered[catching], now

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from altiverse.actors.perception import is_walled_off
+
 if TYPE_CHECKING:
     from altiverse.avatar import Avatar
     from altiverse.engine.stage import Stage
     from altiverse.items.item import Item
 
 REACH = 1.7  # metres within which an item or a person is offered
+_BELOW, _ABOVE = 1.5, 2.3  # and metres from the feet, beyond which it is on another storey
 _RIGHT_AHEAD = 0.85
 _PORTABLE_LEAD = 0.5  # what can be carried counts as this much nearer: the drink on the bar before the stool at it
 
@@ -83,7 +86,11 @@ def _near(stage: "Stage", thing: "Avatar | Item", avatars: bool, reach: float = 
     offsets = (places.position - places.position[thing.row])[:, [0, 2]]
     turn = math.radians(thing.heading)
     scores = np.linalg.norm(offsets, axis=1) * 1.4 - offsets @ (math.sin(turn), math.cos(turn)) * 0.4
-    rows = np.flatnonzero((scores < reach) & (places.is_avatar == avatars))
+    rise = places.position[:, 1] - places.position[thing.row, 1]
+    rows = np.flatnonzero((scores < reach) & (places.is_avatar == avatars) & (rise > -_BELOW) & (rise < _ABOVE))
     ids = (store.ids.get(row) for row in rows.tolist() if row != thing.row)
     near: list[Any] = [stage.world.roster.handles[id] for id in ids if id is not None]
+    x, y, z = places.position[thing.row].tolist()
+    eyes = x, y + float(places.focus_height[thing.row]), z
+    near = [it for it in near if not is_walled_off(stage.world, eyes, it)]
     return sorted(near, key=lambda it: scores[it.row] - _PORTABLE_LEAD * (not avatars and it.definition.portable))

@@ -24,6 +24,7 @@ _HASTIEST = 1.1  # the trunk, which may have to lean, is no quicker in any mood
 _RETREAT, _LOWEST = 3.0, 2.0  # metres; the second is below the feet
 _BEFORE_SEAT = 0.3  # metres in front of a sitter's feet
 _CLAIM_LASTS = 0.2  # seconds
+_ACROSS, _THIGH, _CHEST, _BELLY = 5.0, 0.6, 1.2, 0.27  # metres, in reaching over a counter
 # In arm's lengths:
 _STANDOFF, _PERSONAL_SPACE, _LEANING, _FURTHEST, _PALM = 0.8, 1.6, 1.5, 2.2, 0.14
 
@@ -71,12 +72,23 @@ class Steps:
         person = isinstance(job.target, str) and item is None
         within = arm * (_PERSONAL_SPACE if person else _STANDOFF * (1 - 0.45 * self._overhead(row, place)))
         # What stands on a table or a counter is leant for, from the near side if that will do.
-        edge = None if person else mover.edge_near(row, place, within, _LEANING * arm)
+        edge = self._across(here, place, arm) if person else mover.edge_near(row, place, within, _LEANING * arm)
         if edge is not None:
             return chain(STEP, lambda: mover.walk_to(row, edge, within=0.03), lambda: mover.turn_to(row, job.target))
         return chain(
             STEP, lambda: mover.walk_to(row, job.target, within=within), lambda: mover.turn_to(row, job.target)
         )
+
+    def _across(self, here: Point, there: Point, arm: float) -> Point | None:
+        """The place at a counter or a fence from which someone on its other side can be reached, if there is one."""
+        level, (x, y, z), (east, north) = self._store.level, here, _direction(here, there)
+        gap = math.dist(here[::2], there[::2])
+        if not 0 < gap < _ACROSS or not (low := level.cast((x, y + _THIGH, z), (east, 0.0, north), gap)):
+            return None
+        ahead = max(low.distance - _BELLY, 0.0)
+        within_reach = gap - ahead < 2 * _LEANING * arm and -1 < there[1] - y < 2
+        clear = level.is_clear((x, y + _CHEST, z), (there[0], y + _CHEST, there[2]))
+        return (x + east * ahead, y, z + north * ahead) if within_reach and clear else None
 
     def reach(self, row: int, job: Job, call: ReachCall, tries: int = _TRIES) -> Playing:
         """If the target has moved by the time the hand is there, go after it."""

@@ -126,10 +126,11 @@ class ItemPlacement:
     def _placed(self, row: int, event: ItemAdded) -> None:
         if item := self.items.get(row):
             self._placings[row] = event
-            self._put(item, event.position, event.heading)
+            self.put(item, event.position, event.heading)
             self._settle(item.id)
 
-    def _put(self, item: Item, position: Point, heading: float) -> None:
+    def put(self, item: Item, position: Point, heading: float) -> None:
+        """In this world only."""
         places = self._store.places.arrays
         places.position[item.row], places.heading[item.row], item._heading = position, heading, heading
         places.focus_height[item.row] = item.definition.size[1] / 2
@@ -180,7 +181,7 @@ class ItemPlacement:
         if item and (self._carried.get(item.row), item.hand) != (row, hand):
             self._hold(item, row, hand)
             if row is None:
-                self._put(item, self._placings[item.row].position, self._placings[item.row].heading)
+                self.put(item, self._placings[item.row].position, self._placings[item.row].heading)
         for row, hand in claims:
             beaten = any(other != row and places.seed[other] <= places.seed[row] for other, _ in claims)
             if (beaten or item is None) and not places.remote[row] and (row, hand) in self._claims.get(id, ()):
@@ -212,7 +213,7 @@ class ItemPlacement:
         if item.holder is None and not item.remote:
             self.place(item, event.position, event.heading)  # so that late joiners find it there
         elif item.holder is None and self._placings[item.row].time < event.time:  # its owner has yet to say
-            self._put(item, event.position, event.heading)
+            self.put(item, event.position, event.heading)
             self._guesses[item.row] = event
             self._store.clock.at(self._store.clock.now + _OWNER_WAIT, lambda: self._put_back(item, event))
         receiver = self._store.rows.get(event.receiver or "", -1)
@@ -224,7 +225,7 @@ class ItemPlacement:
     def _put_back(self, item: Item, guess: Released) -> None:
         """Its owner never heard that it was moved."""
         if not item.removed and item.holder is None and self._guesses.get(item.row) is guess:
-            self._put(item, self._placings[item.row].position, self._placings[item.row].heading)
+            self.put(item, self._placings[item.row].position, self._placings[item.row].heading)
 
     def _receive(self, receiver: str, item: Item) -> None:
         row = self._store.rows.get(receiver)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from altiverse.mind.navigation.level_search import (
     NARROWEST,
     NO_WAY_IN,
     NO_WAY_OUT,
+    PAUSED,
     SPACING,
     TOO_FAR,
     WALKER,
@@ -36,6 +37,7 @@ _REACH = 2.0  # metres below a goal at which a walk to it may end, and that a wa
 _FURTHER = (0.0, 0.2, 0.5, 1.2, 3.0)  # metres by which a walk may fall short of a goal where nobody can stand
 # Where a bend is tried: the share of the way along, and metres to its side.
 _BENDS = [(along, side * aside) for aside in (0.7, 1.5, 2.5) for along in (0.5, 0.25, 0.75) for side in (1, -1)]
+_RAISED = 0.06  # metres above y = 0: a collider that is no higher is the ground itself
 _GROUND_SAMPLES = 24  # along each side of the area round a walk
 
 
@@ -43,6 +45,10 @@ class Route(NamedTuple):
     corners: list[Point]
     drops: bool = False  # its first leg goes over a ledge
     needs_floor: bool = True  # or else it may go where no solid is beneath
+
+
+# It yields after each slice of work, and returns a route or the reason why there is none.
+RouteSearch = Generator[None, None, Route | str]
 
 
 @dataclass
@@ -62,19 +68,37 @@ def storey_of(geometry: Geometry, point: Point) -> float:
     return column(geometry, *point)[1]
 
 
-def find_route(geometry: Geometry, request: RouteRequest) -> Route | str:
-    """A route, or the reason why there is none."""
+def advance(search: RouteSearch, slices: int) -> Route | str | None:
+    """Its result, or None if that takes more than so many slices."""
+    try:
+        for _ in range(slices):
+            next(search)
+    except StopIteration as end:
+        result: Route | str = end.value
+        return result
+    return None
+
+
+def has_room(geometry: Geometry, shapes: Doubles, feet: Point, height: float) -> bool:
+    """Whether a body of this height can stand here."""
+    walker, place = np.zeros(1, WALKER), np.array([(*feet, 0.0)])
+    walker["height"], walker["firm"] = height, len(shapes)
+    try_places(Terrain(geometry, shapes, np.full((2, 2), float(feet[1])), walker), place)
+    return bool(place[0, 3] >= BODY_RADIUS)
+
+
+def find_route(geometry: Geometry, request: RouteRequest) -> RouteSearch:
     outcome = NO_WAY_IN
     for terrain in _terrains(geometry, request):
         planner = _Planner(terrain, request)
-        if route := planner.plan():
+        if route := (yield from planner.plan()):
             return route
         if (outcome := planner.outcome) == TOO_FAR:
             break
     x, y, z = request.goal
     _, _, above, is_top = column(geometry, x, y + STEP_HEIGHT, z)
     if is_top and outcome == NO_WAY_IN and request.ground is None:  # a point inside a hill means the top of it
-        return find_route(geometry, replace(request, goal=(x, above, z)))
+        return (yield from find_route(geometry, replace(request, goal=(x, above, z))))
     return _NOT_FOUND if outcome == TOO_FAR else NO_WAY
 
 
@@ -90,12 +114,13 @@ def _terrains(geometry: Geometry, request: RouteRequest) -> Iterator[Terrain]:
         heights = [[request.ground(east, north) for north in zs] for east in xs]
         yield Terrain(geometry, request.shapes, np.nan_to_num(np.array(heights, np.float64), nan=y), walker)
         return
-    if column(geometry, x, y + STEP_HEIGHT, z)[0] == NO_FLOOR:
+    here, there = column(geometry, x, y + STEP_HEIGHT, z)[0], storey_of(geometry, request.goal)
+    if here == NO_FLOOR:
         levels = [y]
-    elif storey_of(geometry, request.goal) == NO_FLOOR:
+    elif there == NO_FLOOR:
         levels = [request.goal[1], y]
-    else:
-        levels = [NO_FLOOR, 0.0]
+    else:  # two platforms may stand on a floor that has no collider
+        levels = [NO_FLOOR, 0.0] if min(here, there) > _RAISED else [NO_FLOOR]
     for level in dict.fromkeys(levels):
         yield Terrain(geometry, request.shapes, np.full((2, 2), level), walker)
 
@@ -117,7 +142,7 @@ class _Planner:
         if self._start[1] == NO_FLOOR:  # on the very edge
             self._start[1] = request.start[1]
 
-    def plan(self) -> Route | None:
+    def plan(self) -> Generator[None, None, Route | None]:
         request, start, end = self._request, self._start, self._end
         needs_floor = bool(self._terrain.base[0, 0] == NO_FLOOR)
         if end[1] == NO_FLOOR:
@@ -127,7 +152,7 @@ class _Planner:
         far = math.dist(request.start, self._goal) > request.within + 2 * _FURTHER[-1]
         for drops, starts in self._starts():
             for ends in self._ends():
-                if (way := self._search(starts, ends)) is not None:
+                if (way := (yield from self._search(starts, ends))) is not None:
                     return Route(self._corners(way), drops, needs_floor)
                 if self.outcome == TOO_FAR:
                     return None
@@ -208,10 +233,13 @@ class _Planner:
         try_places(self._terrain, places)
         return places
 
-    def _search(self, starts: Doubles, ends: Doubles) -> Doubles | None:
+    def _search(self, starts: Doubles, ends: Doubles) -> Generator[None, None, Doubles | None]:
+        places = np.vstack([starts, ends])
         for cell, most in _ATTEMPTS:
             search = Frontier.blank(most)
-            outcome, first, last = search_level(self._terrain, search, np.vstack([starts, ends]), len(starts), cell)
+            while (result := search_level(self._terrain, search, places, len(starts), cell))[0] == PAUSED:
+                yield
+            outcome, first, last = result
             if outcome == FOUND:
                 nodes = search.nodes[[*reversed(_lineage(search, first)), *_lineage(search, last)]]
                 return np.stack([nodes[name] for name in ("x", "y", "z", "room")], axis=1, dtype=np.float64)

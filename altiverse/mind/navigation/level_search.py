@@ -20,7 +20,8 @@ from skeleton.gait.trajectory import Records, record
 SPACING = 0.2  # metres between the places that are tried
 NARROWEST = 0.22  # the least room that a route leaves round a body's middle
 AMPLE = 0.32  # and the room beyond which it has no preference
-FOUND, NO_WAY_OUT, NO_WAY_IN, TOO_FAR = 1, 0, -1, -2
+PAUSED, FOUND, NO_WAY_OUT, NO_WAY_IN, TOO_FAR = 2, 1, 0, -1, -2
+SLICE = 1024  # nodes after which a search pauses: a few milliseconds
 _HEAD_START = 3000  # nodes that the search from the goal has to itself, since most need no more
 _GREED = 1.3  # the weight of the distance left: a little length is given for much speed
 
@@ -54,12 +55,14 @@ class Frontier(NamedTuple):
     nodes: Records
     slots: Ints  # a hash table of the nodes, by column and row; its length is a power of two
     queues: Records  # a binary heap for each side, from index 1. The `node` at index 0 is its length
+    progress: Ints  # how many nodes there are, and how many turns have been taken
 
     @classmethod
     def blank(cls, nodes: int) -> "Frontier":
         queues = np.empty((2, 2 * nodes), _QUEUED)
         queues["node"][:, 0] = 0
-        return cls(np.empty(nodes, NODE), np.full(2 << (nodes - 1).bit_length(), -1, np.int32), queues)
+        slots = np.full(2 << (nodes - 1).bit_length(), -1, np.int32)
+        return cls(np.empty(nodes, NODE), slots, queues, np.zeros(2, np.int32))
 
 
 @helper
@@ -163,15 +166,19 @@ def search_level(terrain: Terrain, search: Frontier, ends: Doubles, starts: int,
 
     `ends` (x, y, z, room) has the places to start from, and after `starts` of them the places to end at.
     Returns FOUND and the nodes at which the sides met, whose parents lead to the start and the goal; or why not.
+    After PAUSED, call it again to go on.
     """
-    nodes, count, turn, given = search.nodes, 0, 0, 0
-    parent = direction = side = 0
+    nodes, count, turn = search.nodes, int(search.progress[0]), int(search.progress[1])
+    given, pause_at, parent, direction, side = len(ends) if count else 0, count + SLICE, 0, 9, 0
     while count < len(nodes) and search.queues[side, 0].node < search.queues.shape[1] - 1:
         if given < len(ends):
             x, y, z, room = ends[given, 0], ends[given, 1], ends[given, 2], ends[given, 3]
             column, row, side, parent, cost = round(x / cell), round(z / cell), int(given >= starts), -1, 0.0
             given, direction = given + 1, 9
         elif direction == 9:
+            if count >= pause_at:
+                search.progress[0], search.progress[1] = count, turn
+                return PAUSED, 0, 0
             turn += 1
             side = 1 if count < _HEAD_START + len(ends) else turn & 1
             if search.queues[side, 0].node == 0:

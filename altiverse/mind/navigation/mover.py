@@ -1,5 +1,6 @@
 """The owner's side of getting about: it anchors the tracks of its avatars, and reports them to replicas."""
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, Stance
 from altiverse.mind.navigation.collision import HEEDLESS, MOST_LIMITS, WARY, WARY_OF_VOID, Surroundings, restrain_ride
 from altiverse.mind.navigation.heights import Heights
 from altiverse.mind.navigation.jump_detection import JumpDetector
+from altiverse.mind.navigation.level_routes import Route
 from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.mind.navigation.pathfinding import Pathfinder
 from altiverse.mind.navigation.walking import (
@@ -162,6 +164,18 @@ class Mover:
         """A place from `least` to `most` metres from `goal`, if something keeps a walker from coming nearer."""
         self._store.level.refresh(True)
         return self._ways.edge_near(row, self._heights.underfoot(row), goal, least, most)
+
+    def has_way(self, row: int, goal: Point) -> bool:
+        return self._ways.has_way(row, self._setting_out(row), goal)
+
+    def place_to_stand(self, row: int, point: Point, room: float) -> Point | None:
+        return self._ways.place_to_stand(row, self._setting_out(row), point, room)
+
+    def _setting_out(self, row: int) -> Point:
+        self._store.level.refresh(True)
+        self._motion.place(self._store.clock.now)
+        x, y, z = self._store.places.arrays.position[row].tolist()
+        return self._heights.grounded((x, y, z))
 
     def floor_height(self, row: int) -> float:
         """Under a climber."""
@@ -358,6 +372,7 @@ class Mover:
 
     def _end(self, row: int, status: Status, reason: str = "") -> None:
         errand = self._errands.pop(row)
+        self._ways.abandon(row)
         if isinstance(errand.target, str):
             self._bound_for.get(errand.target, set()).discard(row)
         if errand.timer is not None:
@@ -438,11 +453,19 @@ class Mover:
 
     def _find_way(self, row: int, errand: _Errand) -> None:
         start, plan, goal = self._heights.underfoot(row), self._plan(row), self._point(errand.target)
-        route = self._ways.find(row, start, goal, float(plan["within"]), int(plan["target"]), errand.setbacks)
+        search = self._ways.find(row, start, goal, float(plan["within"]), int(plan["target"]), errand.setbacks)
+        set_out = functools.partial(self._set_out, row, goal)
+        if (route := self._ways.begin(row, search, set_out)) is not None:
+            set_out(route)
+        else:  # it stands while it thinks
+            plan["mode"], plan["want_x"], plan["want_y"], plan["want_z"] = DRIVEN, 0.0, 0.0, 0.0
+            self._steer(np.array([row], np.int32), ticking=False)
+
+    def _set_out(self, row: int, goal: Point, route: Route | str) -> None:
         if isinstance(route, str):
             self._end(row, "failed", route)
             return
-        way = np.array(route.corners[:CORNERS])
+        plan, way = self._plan(row), np.array(route.corners[:CORNERS])
         plan["route"][: 2 * len(way)], plan["heights"][: len(way)] = way[:, ::2].ravel(), way[:, 1]
         plan["mode"], plan["corner"], plan["corners"] = WALKING, 0, len(way)
         plan["goal_x"], plan["goal_y"], plan["goal_z"] = goal

@@ -1,14 +1,25 @@
 """Which way a walk goes: through the level, round the obstacles, and round the people who stand about."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from altiverse.events import Point
-from altiverse.level.queries import body_height
+from altiverse.level.geometry import STEP_HEIGHT
+from altiverse.level.queries import NO_FLOOR, body_height, column
 from altiverse.mind.navigation import level_routes
-from altiverse.mind.navigation.level_routes import NO_WAY, Route, RouteRequest, find_route
+from altiverse.mind.navigation.level_routes import (
+    NO_WAY,
+    Route,
+    RouteRequest,
+    RouteSearch,
+    advance,
+    find_route,
+    has_room,
+)
 from altiverse.mind.navigation.obstacles import Obstacles, Spot, circles_round
+from altiverse.state.clock import Timer
 from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
 from altiverse_kernels.grid import Grid, fill, find_near
@@ -17,6 +28,9 @@ from skeleton.core.humanoid import Doubles, Ints
 _CELL = 3.0  # metres
 _FORESIGHT = 12.0  # metres within which a route is planned round people who stand; the rest are met as they come
 _LEEWAY = 0.1  # by which a walk may end nearer than it was asked to
+_AT_ONCE = 8  # slices of a search that are done in the call that begins it
+_WHILE_ASKED = 16  # and of one whose caller cannot wait
+_BEAT, _SLICES_A_BEAT = 1 / 60, 3  # seconds between the slices of one search, and how many searches share those
 
 
 class Pathfinder:
@@ -26,6 +40,8 @@ class Pathfinder:
         self._store = store
         self._motion = motion
         self._obstacles = obstacles
+        self._searches: dict[int, Timer] = {}  # by the walker's row: the next slice
+        self._booked_until = 0.0
 
     def crowd(self) -> Grid:
         """Where everyone is now."""
@@ -42,7 +58,31 @@ class Pathfinder:
         """Someone has been put elsewhere, though no time has passed."""
         self._grid_at = None
 
-    def find(self, row: int, start: Point, goal: Point, within: float, target: int, setbacks: int) -> Route | str:
+    def begin(self, row: int, search: RouteSearch, found: Callable[[Route | str], None]) -> Route | str | None:
+        """The result of a short search. A long one is spread over frames, and then calls `found`."""
+
+        def go_on() -> None:
+            if (route := advance(search, 1)) is None:
+                book()
+            else:
+                del self._searches[row]
+                found(route)
+
+        def book() -> None:
+            clock = self._store.clock
+            self._booked_until = max(clock.now + _BEAT, self._booked_until + _BEAT / _SLICES_A_BEAT)
+            self._searches[row] = clock.at(self._booked_until, go_on)
+
+        self.abandon(row)
+        if (route := advance(search, _AT_ONCE)) is None:
+            book()
+        return route
+
+    def abandon(self, row: int) -> None:
+        if timer := self._searches.pop(row, None):
+            timer.cancel()
+
+    def find(self, row: int, start: Point, goal: Point, within: float, target: int, setbacks: int) -> RouteSearch:
         """A way to `within` of `goal`, where the row `target` may be, or why not. Setbacks make it look wider."""
         store, places = self._store, self._store.places.arrays
         people = self._standing(row, start, goal[::2], target, setbacks)
@@ -50,25 +90,49 @@ class Pathfinder:
             way = self._on_floor_plan(start[::2], goal[::2], within, target, people)
             return NO_WAY if way is None else Route([(x, start[1], z) for x, z in way])
         shapes = np.concatenate([self._obstacles.shapes, circles_round(people, start[1])])
-        standing = store.model_of(row).rig.eye_height * float(places.scale[row])
-        eyes = float(places.focus_height[row]) if self._motion.stance(row) == "crouch" else standing
         seen = 0.5 if target < 0 else max(float(places.focus_height[target]), 0.15)
-        request = RouteRequest(start, goal, within, body_height(eyes), seen, shapes, len(self._obstacles), store.ground)
-        return find_route(store.level.geometry, request)
+        request = RouteRequest(start, goal, within, self._height(row), seen, shapes, len(self._obstacles), store.ground)
+        return (yield from find_route(store.level.geometry, request))
+
+    def has_way(self, row: int, start: Point, goal: Point) -> bool:
+        """False only if a brief search shows that there is none."""
+        route = advance(self.find(row, start, goal, 0.0, -1, 0), _WHILE_ASKED)
+        if not isinstance(route, Route):
+            return route != NO_WAY
+        stops_short = len(self._store.level) and math.dist(route.corners[-1][::2], goal[::2]) > _LEEWAY
+        return not (stops_short and self.place_to_stand(row, start, goal, 0.3))
+
+    def place_to_stand(self, row: int, start: Point, point: Point, room: float) -> Point | None:
+        """For one who is at `start`, and keeps that height if there are no floors."""
+        store, geometry, (x, y, z) = self._store, self._store.level.geometry, point
+        if store.ground is not None:
+            y = height if math.isfinite(height := store.ground(x, z)) else start[1]
+        elif not store.on_level or (y := column(geometry, x, y, z)[1]) == NO_FLOOR:
+            if store.on_level and column(geometry, start[0], start[1] + STEP_HEIGHT, start[2])[0] != NO_FLOOR:
+                return None  # off the edge of the level
+            y = start[1]
+        if len(store.level):
+            return (x, y, z) if has_room(geometry, self._obstacles.shapes, (x, y, z), self._height(row)) else None
+        return (x, y, z) if self._obstacles.is_free((x, z), room) else None
 
     def edge_near(self, row: int, start: Point, goal: Point, least: float, most: float) -> Point | None:
         """A place from `least` to `most` metres from `goal`, if something keeps a walker from coming nearer."""
         if not len(self._store.level):
             edge = self._obstacles.edge_near(start[::2], goal[::2], least, most)
             return None if edge is None else (edge[0], start[1], edge[1])
-        route = self.find(row, start, goal, least, -1, 0)
-        end = goal if isinstance(route, str) else route.corners[-1]
+        route = advance(self.find(row, start, goal, least, -1, 0), _WHILE_ASKED)
+        end = route.corners[-1] if isinstance(route, Route) else goal
         return end if least < math.dist(end[::2], goal[::2]) <= most else None
 
     def warm_up(self) -> None:
         self._near((0.0, 0.0), 0.0)
         self._obstacles.route((0.0, 0.0), (0.0, 0.0), np.zeros((0, 2)))
         level_routes.warm_up()
+
+    def _height(self, row: int) -> float:
+        places = self._store.places.arrays
+        standing = self._store.model_of(row).rig.eye_height * float(places.scale[row])
+        return float(body_height(float(places.focus_height[row]) if self._motion.stance(row) == "crouch" else standing))
 
     def _standing(self, row: int, origin: Point, goal: Spot, target: int, setbacks: int) -> Doubles:
         """The spots of those who stand near the way."""

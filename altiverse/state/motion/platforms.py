@@ -17,7 +17,7 @@ from skeleton.core.maths import Vec
 from skeleton.gait.trajectory import EAST, HEADING, NORTH, UP, read
 
 _FASTEST = 50.0  # metres a second, of a ride that is reported
-_FURTHEST = 3.0  # metres in one move: a solid that goes further has been put elsewhere, and leaves its riders behind
+FURTHEST = 3.0  # metres in one move: a solid that goes further has been put elsewhere, and leaves its riders behind
 
 
 class Rides(NamedTuple):
@@ -35,6 +35,7 @@ class Platforms:
     def __init__(self, store: Store, course: Table[Course], moved: Callable[[], None]) -> None:
         self.rides = store.table(Rides.blank)
         self.on_carried: list[Callable[[Rides, Doubles], None]] = []  # told each solid's matrix, from then to now
+        self.on_moving: list[Callable[[Ints, Doubles], None]] = []  # told the keys and matrices, before any move
         self._store, self._course, self._moved = store, course, moved
         self._under_way = False
         store.level.on_move = self.carry
@@ -64,6 +65,8 @@ class Platforms:
             if run(True) + carried:
                 self._moved()
 
+        for watcher in self.on_moving:
+            watcher(solids, changes)
         if carried := run(False):
             self._under_way = True
             for listener in self.on_carried:
@@ -114,7 +117,7 @@ def shift_all(
                 continue
             change = changes[index]
             (to_x, to_y, to_z), turn = moved_by(change, x, floor, z), math.atan2(change[2, 0], change[2, 2])
-            if (to_x - x) ** 2 + (to_y - floor) ** 2 + (to_z - z) ** 2 > _FURTHEST**2:
+            if (to_x - x) ** 2 + (to_y - floor) ** 2 + (to_z - z) ** 2 > FURTHEST**2:
                 continue
             dx, dz = to_x - x, to_z - z
             if not places.remote[row]:  # a wall that stands still sweeps it off

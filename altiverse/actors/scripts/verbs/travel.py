@@ -108,7 +108,7 @@ def _step(cue: Cue, metres: float, fleeing: bool) -> Steps:
     spots = (
         beside(me, right * far, 0 if right else -far if back else far) for far in (metres * n / 8 for n in range(1, 9))
     )
-    if free := list(itertools.takewhile(lambda spot: cue.scenery.world.obstacles.is_free(spot[::2], 0.25), spots)):
+    if free := list(itertools.takewhile(lambda spot: moves.place_near(cue.scenery, me, spot, 0.25), spots)):
         yield me.walk_to(free[-1], _speed(cue), heading=me.heading)
 
 
@@ -122,7 +122,7 @@ def _wander(cue: Cue) -> Steps:
     end = world.time + cue.duration(4.0)
     while world.time < end:
         spot = beside(me, chance.uniform(-2, 2), chance.uniform(-1.5, 2.5))
-        if world.obstacles.is_free(spot[::2], 0.4) and cue.scenery.is_vacant(spot, me):
+        if moves.place_near(cue.scenery, me, spot, 0.4) and cue.scenery.is_vacant(spot, me):
             walk = me.walk_to(spot, _speed(cue))
             try:
                 yield from until(lambda walk=walk: walk.done or world.time >= end, 8.0)  # type: ignore[misc]
