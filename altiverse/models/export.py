@@ -1,26 +1,28 @@
 """Avatars and their performances as a GLB, for other engines and for reading back."""
 
-import io
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from altiverse import checks
 from altiverse.errors import AltiverseError
+from altiverse.models.gltf.colours import to_linear
 from altiverse.models.gltf.glb_writer import INDICES, VERTICES, GlbWriter, Json
-from altiverse.models.gltf.materials import WRAPS, to_linear
-from altiverse.models.model import Appearance, Material, Model, Primitive, Springs
+from altiverse.models.gltf.vrm_schema import EXTENDED_COLLIDER
+from altiverse.models.material_export import MaterialWriter
+from altiverse.models.model import Appearance, Model, Primitive, Springs
 from altiverse.models.normalise.reposing import strongest
+from skeleton.constraints import AIM, KINDS
 from skeleton.core.humanoid import BONE_COUNT, BONES, HIPS, LANES, SHIFT, Doubles, Ints, rest_pose
 from skeleton.retarget.matrices import Y, continuous, to_quaternions, transposed, unit
+from skeleton.spring_bones import INSIDE, PLANE, WORLD
 from skeleton.twist_bones import twist_turn
 
-_WRAP_CODES = {name: code for code, name in WRAPS.items()}
+_EYE_MAPS = ("HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +60,13 @@ def write_glb(
     morphs: ArrayLike | None = None,
     fps: float = 30,
     name: str = "performance",
+    *,
+    have_rights: bool = False,
 ) -> None:
     """One avatar, with one animation called `name`. See `Performer` for the arrays."""
-    write_performers(path, [Performer(model, appearance, poses, positions, headings, morphs)], fps, name)
+    write_performers(
+        path, [Performer(model, appearance, poses, positions, headings, morphs)], fps, name, have_rights=have_rights
+    )
 
 
 def write_performers(
@@ -69,14 +75,21 @@ def write_performers(
     fps: float = 30,
     name: str = "performance",
     props: Sequence[Prop] = (),
+    *,
+    have_rights: bool = False,
 ) -> None:
-    """Several avatars in one scene and one animation. Reading the file back gives the first."""
+    """Several avatars in one scene and one animation. Reading the file back gives the first.
+
+    A model whose terms forbid a changed copy is refused, unless you `have_rights` of your own.
+    """
     path, performers = checks.path("the file", path), checks.several("performers", performers, Performer)
     fps, name = checks.number("fps", fps), checks.text("an animation's name", name, 1000)
     if not performers:
         raise AltiverseError("there is no avatar to export")
     if not 0 < fps <= 1000:
         raise AltiverseError(f"the frame rate must be above 0 and at most 1000, not {fps}")
+    for performer in () if checks.flag("have_rights", have_rights) else performers:
+        refuse_forbidden(checks.instance("model", performer.model, Model))
     export = _Export(fps)
     for performer in performers:
         export.add(performer)
@@ -88,15 +101,24 @@ def write_performers(
         raise AltiverseError(f"{path}: it cannot be written: {getattr(error, 'strerror', error)}") from None
 
 
+def refuse_forbidden(model: Model) -> None:
+    if model.credit.forbids:
+        maker = f" by {', '.join(model.credit.authors)}" if model.credit.authors else ""
+        raise AltiverseError(
+            f"the terms of {model.name + maker!r:.200} forbid {' and '.join(model.credit.forbids)}, and an export is a "
+            "changed copy. If it is yours or you have permission, say so: --have-rights, or have_rights=True"
+        )
+
+
 class _Export:
     def __init__(self, fps: float) -> None:
         self.glb, self.fps = GlbWriter(), fps
         self.roots: list[int] = []
         self.avatars: list[Json] = []
+        self.credits: dict[str, None] = {}
         self.samplers: list[Json] = []
         self.channels: list[Json] = []
-        self._materials: dict[Material, int] = {}
-        self._images: dict[int, int] = {}
+        self._materials = MaterialWriter(self.glb)
         self._clocks: dict[int, int] = {}
         self._plain: int | None = None  # the props' material
 
@@ -104,6 +126,8 @@ class _Export:
         self.glb.add("scenes", {"nodes": self.roots})
         if self.channels:
             self.glb.add("animations", {"name": name, "samplers": self.samplers, "channels": self.channels})
+        if self.credits:
+            self.glb.root["asset"]["copyright"] = "\n".join(self.credits)
         self.glb.root |= {"scene": 0, "extras": {"altiverse": self.avatars}}
         return self.glb.to_bytes()
 
@@ -121,9 +145,12 @@ class _Export:
             if primitive.part is None or primitive.part in look.parts
         }
         self.roots.extend(meshes)
-        described = _describe(model, joints, meshes)
+        described = _describe(model, joints, meshes, self._materials)
         if model.springs:
-            described["springBones"] = self._springs(model, model.springs, look.scale, joints)
+            described["springBones"] = self._springs(model, model.springs, look.scale, [*joints, root])
+            described["constraints"] = self._constraints(model, model.springs, look.scale, joints)
+        if model.credit.line:
+            self.credits[model.credit.line] = None
         self.avatars.append(described)
         if performer.poses is not None:
             self._perform(performer, look.scale, root, joints, meshes)
@@ -179,15 +206,17 @@ class _Export:
             "JOINTS_0": glb.accessor(joints.astype(np.uint16), VERTICES),
             "WEIGHTS_0": glb.accessor(weights, VERTICES),
         }
-        if primitive.material.texture is not None:
+        if primitive.material.texture is not None or primitive.material.maps:
             uvs = np.zeros((len(weights), 2)) if primitive.uvs is None else primitive.uvs
             attributes["TEXCOORD_0"] = glb.accessor(uvs, VERTICES)
+        if primitive.second_uvs is not None:
+            attributes["TEXCOORD_1"] = glb.accessor(primitive.second_uvs, VERTICES)
         if (colours := _colours(primitive, look)) is not None:
             attributes["COLOR_0"] = glb.accessor(colours, VERTICES)
         surface: Json = {
             "attributes": attributes,
             "indices": glb.accessor(primitive.triangles.astype(np.uint32).ravel(), INDICES),
-            "material": self._material(primitive.material),
+            "material": self._materials.index(primitive.material),
         }
         mesh: Json = {"name": name, "primitives": [surface]}
         for morph in primitive.morphs.values():
@@ -200,54 +229,17 @@ class _Export:
             mesh["extras"] = {"targetNames": [model.morph_names[index] for index in primitive.morphs]}
         return glb.add("nodes", {"name": name, "mesh": glb.add("meshes", mesh), "skin": skin})
 
-    def _material(self, material: Material) -> int:
-        if material in self._materials:
-            return self._materials[material]
-        pbr: Json = {
-            "baseColorFactor": [*to_linear(material.colour[:3]).tolist(), float(np.clip(material.colour[3], 0, 1))],
-            "metallicFactor": 0,
-            "roughnessFactor": 1 - float(np.clip(material.gloss, 0, 1)) ** 0.5,
-        }
-        entry: Json = {
-            "name": material.name,
-            "pbrMetallicRoughness": pbr,
-            "emissiveFactor": to_linear(material.emission).tolist(),
-            "alphaMode": material.alpha.upper(),
-            "doubleSided": material.double_sided,
-            "extras": {"warmth": float(material.warmth)},
-        }
-        if material.alpha == "mask":
-            entry["alphaCutoff"] = float(material.cutoff)
-        if material.shading == "unlit":
-            entry["extensions"] = {"KHR_materials_unlit": {}}
-        elif material.shading == "toon":
-            shade = to_linear(np.multiply(material.shade, material.colour[:3])).tolist()
-            entry["extensions"] = {"VRMC_materials_mtoon": {"specVersion": "1.0", "shadeColorFactor": shade}}
-        for extension in entry.get("extensions", ()):
-            self.glb.uses(extension)
-        if material.texture is not None:
-            pbr["baseColorTexture"] = {"index": self._texture(material)}
-        return self._materials.setdefault(material, self.glb.add("materials", entry))
-
-    def _texture(self, material: Material) -> int:
-        if id(material.texture) not in self._images:
-            png = io.BytesIO()
-            Image.fromarray(np.asarray(material.texture)).save(png, "PNG", compress_level=3)
-            image = {"bufferView": self.glb.view(png.getvalue()), "mimeType": "image/png"}
-            self._images[id(material.texture)] = self.glb.add("images", image)
-        across, down = (_WRAP_CODES[wrap] for wrap in material.wrap)
-        sampler = {"wrapS": across, "wrapT": down, "magFilter": 9728 if material.nearest else 9729}
-        texture = {"source": self._images[id(material.texture)], "sampler": self.glb.add("samplers", sampler)}
-        return self.glb.add("textures", texture)
-
     def _springs(self, model: Model, springs: Springs, scale: float, joints: list[int]) -> Json:
-        """As VRMC_springBone has them, one joint a spring."""
-        places = _pivots(model)
+        """As VRMC_springBone has them, one joint a spring. The last of `joints` is the root."""
+        places = np.vstack([_pivots(model), np.zeros(3)])
         colliders = []
-        for joint, capsule in zip(springs.collider_joints, springs.colliders, strict=True):
+        kinds = np.resize(springs.collider_kinds, len(springs.colliders))
+        for joint, capsule, kind in zip(springs.collider_joints, springs.colliders, kinds, strict=True):
             start, end = ((capsule[:6].reshape(2, 3) - places[joint]) * scale).tolist()
             shape = {"offset": start, "tail": end, "radius": float(capsule[6] * scale)}
-            colliders.append({"node": joints[joint], "shape": {"capsule": shape}})
+            plane = {"offset": start, "normal": (capsule[3:6] - capsule[:3]).tolist()}
+            shapes = {"plane": plane} if kind == PLANE else {"capsule": shape | {"inside": bool(kind == INSIDE)}}
+            colliders.append({"node": joints[joint], "extensions": {EXTENDED_COLLIDER: {"shape": shapes}}})
         strands = []
         for row, node in enumerate(joints[BONE_COUNT : model.first_twist]):
             tail = self._child(node, f"spring{row} end", (springs.tails[row] - places[BONE_COUNT + row]) * scale)
@@ -260,8 +252,21 @@ class _Export:
                 "gravityDir": springs.gravity[row].tolist(),
             }
             strands.append({"joints": [settings, {"node": tail}], "colliderGroups": [row]})
+            if len(springs.centres) and springs.centres[row] != WORLD:
+                strands[-1]["center"] = joints[springs.centres[row]]
         groups = [{"colliders": np.flatnonzero(row).tolist()} for row in springs.collides]
         return {"colliders": colliders, "colliderGroups": groups, "springs": strands}
+
+    def _constraints(self, model: Model, springs: Springs, scale: float, joints: list[int]) -> list[Json]:
+        places, names, described = _pivots(model), {kind: name for name, kind in KINDS.items()}, []
+        for (row, kind, source), rule in zip(springs.constraints.tolist(), springs.rules.tolist(), strict=True):
+            entry = {"node": joints[BONE_COUNT + row], "kind": names[kind], "weight": rule[0], "axis": rule[1:4]}
+            if kind == AIM:
+                entry["source"] = self._child(joints[source], f"spring{row} aim", (rule[4:7] - places[source]) * scale)
+            else:
+                entry |= {"source": joints[source], "frame": rule[4:]}
+            described.append(entry)
+        return described
 
     def _perform(
         self, performer: Performer, scale: float, root: int, joints: list[int], meshes: dict[int, Primitive]
@@ -325,10 +330,11 @@ def _colours(primitive: Primitive, look: Appearance) -> Doubles | None:
     return np.hstack([to_linear(colours[:, :3]), np.clip(colours[:, 3:], 0, 1)])
 
 
-def _describe(model: Model, joints: list[int], meshes: dict[int, Primitive]) -> Json:
-    """What glTF cannot say about a humanoid, in VRM 1.0's words. The file claims no VRM licence, so it is no VRM."""
+def _describe(model: Model, joints: list[int], meshes: dict[int, Primitive], writer: MaterialWriter) -> Json:
+    """What glTF cannot say about a humanoid, in VRM 1.0's words. The file is no VRM itself."""
     targets = [(node, *entry) for node, primitive in meshes.items() for entry in enumerate(primitive.morphs)]
     shares = (model.twists.gains[:, 0] + 1).tolist() if model.twists else []
+    materials = list(dict.fromkeys(primitive.material for primitive in meshes.values()))
     expressions = {
         name: {
             "morphTargetBinds": [
@@ -340,7 +346,9 @@ def _describe(model: Model, joints: list[int], meshes: dict[int, Primitive]) -> 
             "overrideBlink": preset.override_blink,
             "overrideLookAt": preset.override_look,
             "overrideMouth": preset.override_mouth,
+            "sensitivity": preset.sensitivity,
         }
+        | writer.binds(materials, preset.morphs)
         for name, preset in model.presets.items()
     }
     return {
@@ -351,5 +359,10 @@ def _describe(model: Model, joints: list[int], meshes: dict[int, Primitive]) -> 
             {"node": node, "share": share} for node, share in zip(joints[model.first_twist :], shares, strict=True)
         ],
         "expressions": {"custom": expressions},
-        "lookAt": {"rangeMapHorizontalOuter": {"outputScale": float(model.eye_range)}},
+        "firstPerson": {"meshAnnotations": [{"node": node, "type": each.seen} for node, each in meshes.items()]},
+        "lookAt": {
+            f"rangeMap{way}": {"inputMaxValue": float(most), "outputScale": float(output)}
+            for way, (most, output) in zip(_EYE_MAPS, model.eye_maps or [(model.eye_range,) * 2] * 4, strict=True)
+        },
+        "credit": asdict(model.credit),
     }

@@ -11,11 +11,58 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from skeleton.core.humanoid import BONE_COUNT, PARENT, Floats, Ints
+from skeleton.core.humanoid import BONE_COUNT, PARENT, Doubles, Floats, Ints
 from skeleton.core.rig import Rig
 from skeleton.twist_bones import Twists
 
 Colour = tuple[float, float, float]
+Seen = Literal["auto", "both", "firstPersonOnly", "thirdPersonOnly"]
+Changed = Literal["colour", "emission", "shade", "matcap", "rim", "outline", "uvs"]
+BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class TextureMap:
+    pixels: NDArray[np.uint8]  # (height, width, 4) RGBA, top row first
+    wrap: tuple[str, str] = ("repeat", "repeat")
+    nearest: bool = False
+    second: bool = False  # read at the primitive's `second_uvs`
+    strength: float = 1.0  # of a normal, occlusion or shift map
+
+
+def mean_colour(pixels: NDArray[np.uint8] | None) -> Doubles:
+    """Roughly, from 0 to 1. No texture is white."""
+    if pixels is None:
+        return np.ones(3)
+    return np.asarray(pixels[:: 1 + len(pixels) // 64, :: 1 + pixels.shape[1] // 64, :3].mean(axis=(0, 1)) / 255)
+
+
+@dataclass(frozen=True, eq=False)
+class MToon:
+    """As VRMC_materials_mtoon defines these."""
+
+    shade: Colour = BLACK
+    shift: float = 0.0
+    toony: float = 0.9
+    matcap: Colour = WHITE
+    rim: Colour = BLACK
+    rim_power: float = 5.0
+    rim_lift: float = 0.0
+    rim_lighting: float = 1.0
+    outline: Colour = BLACK
+    outline_width: float = 0.0  # metres, or a share of the screen's height
+    outline_on_screen: bool = False
+    outline_lighting: float = 1.0
+    scroll: tuple[float, float, float] = (0.0, 0.0, 0.0)  # a second: along u, along v, and radians
+
+
+@dataclass(frozen=True)
+class MaterialChange:
+    """Where a morph at full weight takes part of a material. For "uvs", `value` is a scale and then an offset."""
+
+    morph: int
+    part: Changed
+    value: tuple[float, float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +75,19 @@ class Material:
     alpha: Literal["opaque", "mask", "blend"] = "opaque"
     cutoff: float = 0.5
     shading: Literal["lit", "unlit", "toon"] = "lit"
-    shade: Colour = (0.7, 0.7, 0.75)  # what a toon material's dark side is multiplied by
+    shade: Colour = (0.7, 0.7, 0.75)  # multiplies a toon material's dark side, unless it is drawn by its `mtoon`
     emission: Colour = (0.0, 0.0, 0.0)
     gloss: float = 0.1  # 0 is cloth, 1 a wet eye
     warmth: float = 0.0  # 1 for skin, whose shadows turn red
     double_sided: bool = False
+    metal: float = 0.0
+    emission_strength: float = 1.0  # multiplies the light that it gives
+    # By use: normal, metal_roughness, occlusion and emission; MToon's shade, shift, matcap, rim, outline and scroll.
+    maps: dict[str, TextureMap] = field(default_factory=dict)
+    mtoon: MToon | None = None
+    queue: int = 3000  # blended materials are drawn from the lowest to the highest
+    writes_depth: bool | None = None  # when blended. None is only where it is opaque
+    changes: tuple[MaterialChange, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +112,8 @@ class Primitive:
     tints: Ints | None = None  # (vertices,) which of an Appearance's tints multiplies each; -1 for none
     morphs: dict[int, Morph] = field(default_factory=dict)  # by index into Model.morph_names
     part: str | None = None  # drawn only for appearances that list it; None is always drawn
+    second_uvs: Floats | None = None
+    seen: Seen = "auto"  # VRM's first-person flag. With "auto", the head is hidden from its own eyes
 
 
 @dataclass(frozen=True)
@@ -69,11 +126,12 @@ class Preset:
     override_blink: str = "none"
     override_look: str = "none"
     override_mouth: str = "none"
+    sensitivity: float = 1.0  # multiplies what drives it
 
 
 @dataclass(frozen=True, eq=False)
 class Springs:
-    """Hair and cloth: joint 55 + i is row i. Parents come before their children."""
+    """Hair, cloth and constrained joints: joint 55 + i is row i. Parents come before their children."""
 
     parents: Ints  # (joints,) a humanoid bone or an earlier spring joint
     heads: Floats  # (joints, 3) where each pivots
@@ -85,6 +143,11 @@ class Springs:
     collider_joints: Ints  # (colliders,)
     colliders: Floats  # (colliders, 7) a capsule's two ends, then its radius
     collides: NDArray[np.bool_]  # (joints, colliders)
+    # The rest may be empty. Their numbers are those of `skeleton.spring_bones` and `skeleton.constraints`.
+    collider_kinds: Ints = field(default_factory=lambda: np.zeros(0, np.int32))  # (colliders,)
+    centres: Ints = field(default_factory=lambda: np.zeros(0, np.int32))  # (joints,) whose motion each does not feel
+    constraints: Ints = field(default_factory=lambda: np.zeros((0, 3), np.int32))  # a row, its kind, its source joint
+    rules: Floats = field(default_factory=lambda: np.zeros((0, 8), np.float32))  # theirs, as `Chains` has them
 
 
 @dataclass(frozen=True)
@@ -95,6 +158,23 @@ class Appearance:
     tints: tuple[Colour, ...] = ()
     shapes: tuple[tuple[int, float], ...] = ()  # morphs that stay on: (index, weight)
     scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Credit:
+    """Who made a model, and on what terms, as its file says."""
+
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    copyright: str = ""
+    terms: tuple[tuple[str, str], ...] = ()  # each under the file's own name for it
+    forbids: tuple[str, ...] = ()  # of "modification" and "redistribution"
+
+    @property
+    def line(self) -> str:
+        by = f"by {', '.join(self.authors)}" if self.authors else ""
+        licences = [value for name, value in self.terms if "licen" in name.lower()]
+        return "; ".join(filter(None, [f"{self.title} {by}".strip(), self.copyright, *licences]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +189,9 @@ class Model:
     eye_range: float = 0.0  # degrees that its eye bones may turn; 0 where morphs move the eyes, or nothing does
     appearance: Appearance = Appearance()  # used unless an avatar has its own
     twists: Twists | None = None
+    # Inward, outward, down and up: the degrees of gaze at which an eye bone stops, and the degrees that it has turned.
+    eye_maps: tuple[tuple[float, float], ...] = ()  # by default, `eye_range` for all
+    credit: Credit = Credit()
 
     @property
     def joint_count(self) -> int:

@@ -48,6 +48,8 @@ class FacePreset(Protocol):
     def override_look(self) -> str: ...
     @property
     def override_mouth(self) -> str: ...
+    @property
+    def sensitivity(self) -> float: ...
 
 
 @dataclass(eq=False)
@@ -57,6 +59,7 @@ class _Control:
     is_preset: bool = False
     binary: bool = False
     overrides: tuple[int, ...] = (NONE,) * 3
+    sensitivity: float = 1.0
     group: int = NO_GROUP
     gate: int = ALWAYS
     terms: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
@@ -102,7 +105,14 @@ class _Mapper:
         }
         self.morphs = [morph for morph in every if [morph] not in self.sculpted.values()]
         self.presets = [
-            _Control(name, bound, True, preset.binary, tuple(_OVERRIDES.get(kind, NONE) for kind in overrides))
+            _Control(
+                name,
+                bound,
+                True,
+                preset.binary,
+                tuple(_OVERRIDES.get(kind, NONE) for kind in overrides),
+                preset.sensitivity,
+            )
             for name, preset in presets.items()
             if (bound := {index: gain for index, gain in preset.morphs.items() if 0 <= index < len(morph_names)})
             for overrides in [(preset.override_blink, preset.override_look, preset.override_mouth)]
@@ -282,7 +292,7 @@ class _Mapper:
         table, targets = [], []
         terms: list[tuple[int, float]] = []
         for control in controls:
-            terms += control.terms.items()
+            terms += [(signal, gain * control.sensitivity) for signal, gain in control.terms.items()]
             for morph, gain in control.morphs.items():
                 gate = control.gate
                 if control.group == NO_GROUP and control.is_preset and morph in by_group[MOUTH_GROUP]:

@@ -4,6 +4,7 @@ import gc
 import math
 import tempfile
 import weakref
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -208,6 +209,18 @@ def check_an_avatar_is_hidden_faded_and_tinted_with_what_it_holds(stage, world):
     world.remove(behind)
     world.spawn("Next", white, (0, 0, -2), autonomous=False)
     assert pixels()[125, 160] == pytest.approx((255,) * 3, abs=3)
+
+
+def check_first_person_flags_say_who_sees_each_mesh(stage, world):
+    flags = {"both": RED, "firstPersonOnly": GREEN, "thirdPersonOnly": (0, 0, 255), "auto": (255, 255, 0)}
+    balls = [
+        replace(ball("head", 0.12, (*np.divide(colour, 255), 1), (0.3 * place, 0, 0)), seen=flag)
+        for place, (flag, colour) in enumerate(flags.items())
+    ]
+    ada = world.spawn("Ada", model(*balls), autonomous=False)
+    for ada.first_person, hidden in ((False, ["firstPersonOnly"]), (True, ["thirdPersonOnly", "auto"])):
+        picture = screen()
+        assert [flag for flag, colour in flags.items() if not where(picture, colour)[0]] == hidden
 
 
 def check_first_person_hides_the_head_from_the_players_camera_alone(stage, world):

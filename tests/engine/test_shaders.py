@@ -6,14 +6,14 @@ import shutil
 import subprocess
 from importlib.resources import files
 
+import numpy as np
 import pytest
 
 from altiverse.engine.render import shaders
+from altiverse.engine.render.materials import features_of
 from altiverse.engine.widgets.theme import scale_for
+from altiverse.models.model import Material, MToon, TextureMap
 from tests.windows import Display, Game
-
-ALPHAS = ("", "MASK", "MASK BLEND")
-SHADINGS = ("", "UNLIT", "TOON")
 
 
 def variants(*choices):
@@ -24,9 +24,36 @@ def maybe(*features):
     return [("", feature) for feature in features]
 
 
-SURFACES = variants(ALPHAS, SHADINGS, *maybe("TEXTURED", "TWO_SIDED", "VERTEX_LIT", "MORPHED"))
+def surfaces():
+    """The features of every kind of material, drawn in every way."""
+    either, white = (False, True), TextureMap(np.ones((1, 1, 4), np.uint8))
+    names = ("normal", "emission", "occlusion")
+    for alpha, shading, sided, metal, toon, changes, *maps in itertools.product(
+        ("opaque", "mask", "blend"),
+        ("lit", "unlit", "toon"),
+        either,
+        (0, 1),
+        (None, MToon()),
+        ((), (0,)),
+        *[either] * 3,
+    ):
+        chosen = dict.fromkeys(itertools.compress(names, maps), white)
+        material = Material(
+            alpha=alpha, shading=shading, double_sided=sided, metal=metal, mtoon=toon, changes=changes, maps=chosen
+        )
+        for textured, small in itertools.product(either, either):
+            yield (features := features_of(material, textured, small))
+            if "MTOON" in features:
+                yield features_of(material, textured, outline=True)
+
+
+SURFACES = set(surfaces())
 PROGRAMS = [
-    ((*shaders.LIT_VERTEX, "skinned.vert"), shaders.LIT_FRAGMENT, SURFACES),
+    (
+        (*shaders.LIT_VERTEX, "skinned.vert"),
+        shaders.LIT_FRAGMENT,
+        [*SURFACES, *(each | {"MORPHED"} for each in SURFACES)],
+    ),
     ((*shaders.LIT_VERTEX, "rigid.vert"), shaders.LIT_FRAGMENT, SURFACES),
     (("skinned.vert",), ("caster.frag",), variants(["CASTER"], *maybe("TEXTURED", "MORPHED"))),
     (("baked.vert",), ("caster.frag",), variants(*maybe("TEXTURED"))),
@@ -64,7 +91,9 @@ def test_glslang_accepts_every_variant(tmp_path, version):
     written = []
     for number, (names, features) in enumerate(stages):
         written.append(f"{number}_{'_'.join(sorted(features))}_{names[-1]}")
-        (tmp_path / written[-1]).write_text(shaders.source(names, features, version), "utf-8")
+        # glslang has the extension's variable under its later name alone.
+        text = shaders.source(names, features, version).replace("gl_InstanceIDARB", "gl_InstanceID")
+        (tmp_path / written[-1]).write_text(text, "utf-8")
     result = subprocess.run(["glslangValidator", *written], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, re.findall(r".*\nERROR.*", result.stdout)[:6]
 

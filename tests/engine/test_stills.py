@@ -124,3 +124,14 @@ def test_a_sheet_lays_pictures_out_in_rows():
     grid = sheet(pictures, ["a", "b", "c"], 2)
     assert grid.size == (240, 240)
     assert [tuple(where(grid, colour)[1] // 120) for colour in (RED, GREEN, BLUE)] == [(0, 0), (1, 0), (0, 1)]
+
+
+def test_a_shadow_is_posed_as_its_owner_is():
+    subject, pose = model(ball("leftHand", 0.2, (1, 0, 0, 1))), rest_pose()
+    pose[:, BONE["leftUpperArm"]] = (0, 0, math.sin(-0.7), math.cos(-0.7))
+
+    def shadow(skinning):
+        pixels = np.asarray(render(subject, skinning, size=SIZE, pitch=50, zoom=0.5), int)[..., 2]
+        return np.argwhere((pixels > 100) & (pixels < np.median(pixels) - 15)).mean(0)
+
+    assert np.linalg.norm(shadow(RIG.skinning(pose)) - shadow(None)) > 5

@@ -24,6 +24,9 @@ def export(
     look: Annotated[str | None, typer.Option(help="A look from the packs, for the built-in avatar.")] = None,
     level: Annotated[float, typer.Option(min=0, max=1, help="How strongly it is shown.")] = 1.0,
     seed: Annotated[int, typer.Option(help="Moods differ from seed to seed.")] = 1,
+    have_rights: Annotated[
+        bool, typer.Option("--have-rights", help="You may copy and change the models, whatever their terms say.")
+    ] = False,
 ) -> None:
     """Bake a performance to glTF, with its avatars, for other engines and offline rendering."""
     if output.suffix.lower() != ".glb":
@@ -48,12 +51,12 @@ def export(
                 replay.step(dt)
                 return not replay.finished and replay.time < end - 1e-5
 
-            baking.bake(world, output, fps, advance, path.stem)
+            baking.bake(world, output, fps, advance, path.stem, have_rights)
         else:
             name = world.load_clips(path)[0] if is_motion else normalised(path.stem) if is_definition else what
             prepare(world, model or (), clips or ())
             avatar = world.spawn(
                 "Avatar", model[0] if model else None, look=look, autonomous=name in world.library.moods
             )
-            baking.bake(world, output, fps, baking.act(world, avatar, name, level, seconds), name)
+            baking.bake(world, output, fps, baking.act(world, avatar, name, level, seconds), name, have_rights)
     echo(f"Wrote {output}")

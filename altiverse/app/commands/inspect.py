@@ -58,12 +58,15 @@ def _model_facts(path: Path) -> dict[str, Any]:
 
     model, report = load_model(path), model_report(path)
     face = map_face(model.morph_names, model.presets, jaw=bool(model.rig.present[JAW]), eyes=model.eye_range > 0)
+    constrained = len(model.springs.constraints) if model.springs else 0
     return {
         "file": str(path),
         **asdict(report),
         "triangles": sum(len(primitive.triangles) for primitive in model.primitives),
         "draw_calls": len(model.primitives),
-        "spring_joints": model.first_twist - BONE_COUNT,
+        "meta": asdict(model.credit) | {"terms": dict(model.credit.terms)},
+        "spring_joints": model.first_twist - BONE_COUNT - constrained,
+        "constrained_joints": constrained,
         "twist_joints": model.joint_count - model.first_twist,
         "morphs": list(model.morph_names),
         "expressions": list(model.presets),
@@ -97,10 +100,12 @@ def _motion_lines(facts: dict[str, Any]) -> Iterator[str]:
 
 def _model_lines(facts: dict[str, Any]) -> Iterator[str]:
     yield f"{facts['file']}: {facts['format']}" + (f", with {facts['sidecar']}" if facts["sidecar"] else "")
+    yield from _credit_lines(facts["meta"])
     yield f"Height: {facts['height']:.2f} m ({facts['file_height']:g} in the file's units)"
     yield f"In the file: up {facts['up']}, facing {facts['facing']}, arms {facts['arm_angle']:.0f} degrees from level"
     yield f"Triangles: {facts['triangles']:,} in {facts['draw_calls']} draw calls"
     yield f"Spring joints: {facts['spring_joints']}"
+    yield f"Constrained joints: {facts['constrained_joints']}"
     yield f"Twist joints: {facts['twist_joints']}"
     yield ""
     yield f"{'Bone':<26}{'Joint in the file':<36}Found by"
@@ -117,6 +122,16 @@ def _model_lines(facts: dict[str, Any]) -> Iterator[str]:
     yield from _listed("Hidden meshes (list them under `show:` in the model's YAML)", facts["hidden"])
     for note in facts["notes"]:
         yield f"Note: {note}"
+
+
+def _credit_lines(meta: dict[str, Any]) -> Iterator[str]:
+    said = {"Title": meta["title"], "Author": ", ".join(meta["authors"]), "Copyright": meta["copyright"]}
+    yield from (f"{name}: {text}" for name, text in said.items() if text)
+    if meta["terms"]:
+        yield "Terms:"
+        yield from (f"  {name}: {text}" for name, text in meta["terms"].items())
+    if meta["forbids"]:
+        yield f"Its terms forbid {' and '.join(meta['forbids'])}, so `export` needs --have-rights"
 
 
 def _listed(title: str, names: Iterable[str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from altiverse.avatar import Avatar
 from altiverse.engine.render import shapes
 from altiverse.engine.render.items import ItemRenderer, plain_mesh
 from altiverse.errors import AltiverseError, unknown
-from altiverse.models.export import Performer, Prop, write_performers
+from altiverse.models.export import Performer, Prop, refuse_forbidden, write_performers
 from altiverse.models.model import Appearance, Model
 from altiverse.playing import Playing
 from altiverse.world import World
@@ -60,7 +60,9 @@ class _ItemReel:
         return Prop(self.name, mesh.positions, mesh.normals, mesh.colours, mesh.triangles, frames)
 
 
-def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool], name: str) -> None:
+def bake(
+    world: World, output: Path, fps: float, advance: Callable[[float], bool], name: str, have_rights: bool
+) -> None:
     """`advance` steps the world, and returns whether there is more to come."""
     samplers: dict[str, _Sampler] = {}
     items: dict[tuple[str, str], _ItemReel] = {}  # by id and kind
@@ -69,6 +71,8 @@ def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool
     while True:
         for avatar in world.avatars:
             store, row = world.store, avatar.row
+            if not have_rights:
+                refuse_forbidden(store.model_of(row))
             sampler = samplers.setdefault(avatar.id, _Sampler(avatar.name, store.model_of(row), store.appearances[row]))
             sampler.appearance = store.appearances[row]
             sampler.samples[count] = _sample(world, avatar, sampler.model)
@@ -92,7 +96,12 @@ def bake(world: World, output: Path, fps: float, advance: Callable[[float], bool
             more = advance(1 / fps / substeps)
     performers = [sampler.performer(count) for sampler in samplers.values()]
     write_performers(
-        output, performers, fps, name, [each.prop(each.mesh, count) for each in items.values() if each.mesh]
+        output,
+        performers,
+        fps,
+        name,
+        [each.prop(each.mesh, count) for each in items.values() if each.mesh],
+        have_rights=have_rights,
     )
 
 

@@ -35,7 +35,7 @@ class FaceRows(NamedTuple):
     set_levels: NDArray[np.uint8]  # (rows, 2, 52) what `set_muscles` gave before the last time, and since
     set_glide: Doubles  # (rows, 2) the times at which the one begins and ceases to give way to the other
     turns_jaw: Floats  # 1 where the model speaks with its jaw bone
-    eye_range: Floats  # degrees; 0 where it has no eye bones
+    eye_maps: Floats  # (rows, 4, 2) as `Model` has them; 0 where it has no eye bones
 
     @classmethod
     def blank(cls, rows: int) -> "FaceRows":
@@ -47,7 +47,7 @@ class FaceRows(NamedTuple):
             set_levels=np.full((rows, 2, MUSCLE_COUNT), NOT_SET, np.uint8),
             set_glide=np.full((rows, 2), LONG_AGO),
             turns_jaw=np.zeros(rows, np.float32),
-            eye_range=np.zeros(rows, np.float32),
+            eye_maps=np.zeros((rows, 4, 2), np.float32),
         )
 
 
@@ -56,6 +56,12 @@ def progress(age: float, haste: float) -> float:
     """How far a critically damped spring has come from rest."""
     phase = max(age, 0.0) * haste
     return 1.0 - (1.0 + phase) * math.exp(-phase) if phase < 20.0 else 1.0
+
+
+@inlined
+def _mapped(degrees: float, maps: Floats, way: int) -> float:
+    turned: float = min(max(degrees / maps[way, 0], -1.0), 1.0) * maps[way, 1]
+    return turned
 
 
 @helper
@@ -105,11 +111,12 @@ def express(
             muscles[muscle] = min(muscles[muscle] + felt[muscle], np.float32(1.0))
         limit(muscles, utterance, rhythms.blink[row] * blinking, anatomy)
 
-        pose, rotations, reach = posture.pose[row], posture.rotations[row], faces.eye_range[row] + 0.0
+        pose, rotations, maps = posture.pose[row], posture.rotations[row], faces.eye_maps[row]
         if faces.turns_jaw[row]:
             _turn(pose, rotations, JAW, 0.0, -_JAW_DEGREES * (muscles[_JAW_OPEN] - muscles[_MOUTH_CLOSE]))
-        if reach > 0.0:
+        if maps[0, 0] > 0.0:
             left += (felt[_LOOK_OUT] - felt[_LOOK_IN]) * SIDEWAYS_RANGE
             up += (felt[_LOOK_UP] - felt[_LOOK_DOWN]) * VERTICAL_RANGE
             for eye in range(LEFT_EYE, LEFT_EYE + 2):
-                _turn(pose, rotations, eye, min(max(left, -reach), reach), min(max(up, -reach), reach))
+                outward = (left > 0.0) == (eye == LEFT_EYE)
+                _turn(pose, rotations, eye, _mapped(left, maps, int(outward)), _mapped(up, maps, 2 + int(up > 0.0)))

@@ -139,7 +139,7 @@ class HeadSystem:
         self.set_birth(row, event.time)
         model = self._store.model_of(row)
         self._faces.arrays.turns_jaw[row] = self._map_of(model).turns_jaw
-        self._faces.arrays.eye_range[row] = model.eye_range
+        self._faces.arrays.eye_maps[row] = (model.eye_range and model.eye_maps) or model.eye_range
 
     def _leave(self, row: int, _: Left) -> None:
         self._calls.pop(row, None)

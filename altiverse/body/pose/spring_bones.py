@@ -10,7 +10,7 @@ from altiverse_kernels.jit import kernel
 from skeleton.core.easing import Records
 from skeleton.core.humanoid import BONE_COUNT, Doubles, Floats, Ints
 from skeleton.core.maths import Y, about
-from skeleton.spring_bones import Chains, at_rest, skin_chains, swing_chains
+from skeleton.spring_bones import WORLD, Chains, at_rest, skin_chains, swing_chains
 
 
 @kernel
@@ -40,21 +40,31 @@ class SpringRunner:
         def floats(array: np.ndarray) -> Floats:
             return np.array(array, np.float32, order="C")
 
-        owners = np.concatenate([springs.parents, springs.collider_joints])
-        self._rest = floats(model.rig.rest)
+        count, (rows, kinds, sources) = len(springs.parents), springs.constraints.T
+        links, rules = np.zeros((count, 3), np.int32), np.zeros((count, 8), np.float32)
+        links[rows], rules[rows] = (
+            np.column_stack([kinds, sources, np.take(model.joint_parents, sources)]),
+            springs.rules,
+        )
+        owners = np.concatenate([springs.parents, springs.collider_joints, springs.centres, links[rows, 1:].ravel()])
+        self._rest = floats(np.vstack([model.rig.rest, np.zeros(3)]))
         self._chains = Chains(
             parents=np.array(springs.parents, np.int32),
             heads=floats(springs.heads),
             tails=floats(springs.tails),
             forces=floats(np.stack([springs.stiffness, np.clip(springs.drag, 0, 1), springs.radii], axis=1)),
             gravity=floats(springs.gravity),
-            anchors=np.unique(owners[owners < BONE_COUNT]).astype(np.int32),
+            anchors=np.unique(owners[(owners < BONE_COUNT) & (owners != WORLD)]).astype(np.int32),
             collider_joints=np.array(springs.collider_joints, np.int32),
             colliders=floats(springs.colliders).reshape(-1, 7),
             collides=np.array(springs.collides, np.bool_, order="C"),
             placed=np.zeros((len(springs.collider_joints), 2, 3)),
+            collider_kinds=np.resize(springs.collider_kinds, len(springs.collider_joints)).astype(np.int32),
+            centres=np.array(springs.centres if len(springs.centres) else [WORLD] * count, np.int32),
+            links=links,
+            rules=rules,
         )
-        self._joints = at_rest(0, model.first_twist)
+        self._joints = at_rest(0, model.first_twist - WORLD)
         self._times = np.zeros(0)  # when each was last drawn
         self._slots = np.zeros(0, np.int32)  # by row
         self._free: list[int] = []

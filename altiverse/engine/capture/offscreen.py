@@ -18,7 +18,6 @@ from panda3d.core import (
     GraphicsWindow,
     NodePath,
     PerspectiveLens,
-    PythonCallbackObject,
     Texture,
     WindowProperties,
     loadPrcFileData,
@@ -181,21 +180,19 @@ class Canvas:
 
     def _render(self) -> None:
         """While a window is being moved or resized, Panda3D skips its canvases in silence. Wait that out."""
-        drawn = []
-
-        def draw(call: Any) -> None:
-            drawn.append(True)
-            call.upcall()
-
-        self._region.set_draw_callback(PythonCallbackObject(draw))
+        # A queued texture is uploaded only in a frame that is drawn. A draw callback would tell too, but after one,
+        # Panda3D loses a vertex attribute, and avatars or their shadows stand in the T-pose.
+        uploads, witness = self._buffer.gsg.prepared_objects, Texture("witness")
+        witness.setup_2d_texture(1, 1, Texture.T_unsigned_byte, Texture.F_rgba8)
+        witness.prepare(uploads)
         try:
             for _ in range(_TRIES):
                 self._engine.render_frame()
-                if drawn:
+                if not uploads.is_texture_queued(witness):
                     return
                 time.sleep(0.005)
         finally:
-            self._region.clear_draw_callback()
+            witness.release_all()
         raise CannotDrawNow("no picture can be drawn while the window is minimised or being moved")
 
     def _feeds(self, output: Any) -> bool:

@@ -1,7 +1,7 @@
 // Only depth matters in a shadow map.
 #ifdef TEXTURED
 uniform sampler2D p3d_Texture0;
-uniform vec3 finish;
+uniform vec4 finish;
 varying vec2 uv;
 #endif
 

@@ -20,4 +20,10 @@ void main() {
 #ifdef TEXTURED
     uv = p3d_MultiTexCoord0;
 #endif
+#ifdef MAPS
+    second_uv = second_uvs;
+#endif
+#ifdef MTOON
+    tint = vec3(1.0);
+#endif
 }

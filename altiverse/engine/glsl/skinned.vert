@@ -1,4 +1,4 @@
-// One instance for each avatar that wears this primitive. See crowd.py for the layout of `crowd`.
+// One instance for each avatar that wears this primitive. See instancing.py for the layout of `crowd`.
 uniform mat4 p3d_ModelViewProjectionMatrix;
 uniform sampler2D crowd;
 uniform vec2 crowd_texel;
@@ -56,6 +56,34 @@ void morph(float row, inout vec3 position, inout vec3 normal) {
 }
 #endif
 
+#ifdef CHANGING
+// What expressions add to the material. A line has a morph and a place in `added`, and then the amount.
+uniform sampler2D changes;
+uniform float change_count;
+varying vec3 more_emission, more_shade, more_matcap, more_rim;
+
+void change(float row, inout vec4 colour, out vec4 moved) {
+    vec4 added[6] = vec4[6](vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0));
+    for (float line = 0.5; line < change_count; line++) {
+        vec2 which = texture2D(changes, vec2(0.25, line / change_count)).bg;
+        vec4 amount = texture2D(changes, vec2(0.75, line / change_count)).bgra;
+        added[int(which.y)] += packed_value(crowd_columns.y, which.x, row) * amount;
+    }
+    colour = clamp(colour + added[0], 0.0, 1.0);
+    more_emission = added[1].rgb;
+    more_shade = added[2].rgb;
+    more_matcap = added[3].rgb;
+    more_rim = added[4].rgb;
+    moved = vec4(1.0, 1.0, 0.0, 0.0) + added[5];
+}
+#endif
+
+#ifdef OUTLINE
+uniform mat4 p3d_ProjectionMatrix;
+uniform sampler2D outline_map;
+uniform vec3 outline;  // its width in metres, and as a share of the screen; 1 if its map is at the second coordinates
+#endif
+
 void main() {
     float row = packed_value(crowd_columns.z, roster, float(gl_InstanceIDARB));
     vec4 position = vec4(p3d_Vertex.xyz, 1.0);
@@ -78,16 +106,31 @@ void main() {
         shares = vec4(shares.yzw, 0.0);
     }
     position = vec4(dot(x, position), dot(y, position), dot(z, position), 1.0);
-    gl_Position = p3d_ModelViewProjectionMatrix * position;
-
-#ifdef TEXTURED
-    uv = p3d_MultiTexCoord0;
-#endif
+    vec4 moved = vec4(1.0, 1.0, 0.0, 0.0);
 #ifndef CASTER
     vec4 shown = fetch(crowd_columns.x - 1.0, row);  // the avatar's own tint and opacity
-    vec4 colour = p3d_Color * base_colour * vec4(shown.rgb, 1.0);
+    vec4 colour = base_colour;
+#ifdef CHANGING
+    change(row, colour, moved);
+#endif
+    colour *= p3d_Color * vec4(shown.rgb, 1.0);
     if (extras.x >= 0.0) colour.rgb *= fetch(crowd_columns.x + extras.x, row).rgb;
     normal = normalize(vec3(dot(x.xyz, normal), dot(y.xyz, normal), dot(z.xyz, normal)));
     pass_surface(position.xyz, normal, colour, finish.x, 0.0, shown.a);
 #endif
+#ifdef TEXTURED
+    uv = p3d_MultiTexCoord0 * moved.xy + moved.zw;
+#endif
+#ifdef MAPS
+    second_uv = second_uvs * moved.xy + moved.zw;
+#endif
+#ifdef MTOON
+    tint = shown.rgb;
+#endif
+#ifdef OUTLINE
+    float screen = 2.0 * (p3d_ModelViewProjectionMatrix * position).w / abs(p3d_ProjectionMatrix[1][1]);
+    float width = outline.x * length(x.xyz) + outline.y * screen;
+    position.xyz += normal * width * texture2D(outline_map, mix(uv, second_uv, outline.z)).g;
+#endif
+    gl_Position = p3d_ModelViewProjectionMatrix * position;
 }

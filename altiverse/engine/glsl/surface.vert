@@ -5,6 +5,14 @@ uniform vec4 lamp_colours[LAMPS];
 uniform float source_count;
 uniform vec4 sources[4 * LIGHTS];  // the place; the colour and a spot's exponent; the falloff; a cone's axis and cosine
 
+#ifdef MAPS
+attribute vec2 second_uvs;
+varying vec2 second_uv;
+#endif
+#ifdef MTOON
+varying vec3 tint;  // of all of it, shade included
+#endif
+
 varying vec4 albedo;
 varying vec2 veil;
 #ifndef VERTEX_LIT
@@ -51,8 +59,8 @@ void pass_surface(vec3 position, vec3 normal, vec4 colour, float gloss, float gl
     vec3 place = (p3d_LightSource[0].shadowViewMatrix * (p3d_ViewMatrix * vec4(lifted, 1.0))).xyz;
 #ifdef VERTEX_LIT
     float sun = in_sun_map(place) ? shadow2D(p3d_LightSource[0].shadowMap, place).r : 1.0;
-    vec3 lamps = lamps_on(position, normal);
-    vec3 lit = shade(colour.rgb, min(gloss, 0.5), normal, normalize(eye), sun, lamps, sources_on(position, normal));
+    vec3 lamps = lamps_on(position, normal), surface = vec3(min(gloss, 0.5), finish.w, 1.0);
+    vec3 lit = shade(colour.rgb, surface, normal, normalize(eye), sun, lamps, sources_on(position, normal));
     albedo = vec4(mix(lit, colour.rgb, glow), colour.a);
 #else
     albedo = colour;

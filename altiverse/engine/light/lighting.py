@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from panda3d.core import RenderState, ShaderAttrib, Vec3, Vec4
+from panda3d.core import DepthWriteAttrib, RenderState, ShaderAttrib, Vec3, Vec4
 
 from altiverse.engine.render import shaders
 from altiverse.engine.render.passes import CASTER_TAG, RIGID_CASTER, RIGID_CUT_OUT_CASTER, caster_tag
@@ -67,10 +67,14 @@ def adopt_key(node: Any, light: Any | None, detailed: bool = False) -> None:
         camera.tag_state_key = CASTER_TAG
         for tag, features in ((RIGID_CASTER, ()), (RIGID_CUT_OUT_CASTER, ("TEXTURED",))):
             rigid = shaders.program(("baked.vert",), ("caster.frag",), frozenset(features))
-            camera.set_tag_state(tag, RenderState.make(ShaderAttrib.make(rigid, 10)))
+            camera.set_tag_state(tag, _casting(rigid))
         for cut_out, morphed in itertools.product((False, True), repeat=2):
             tag = caster_tag(cut_out, morphed)
-            camera.set_tag_state(tag, RenderState.make(ShaderAttrib.make(shaders.caster(frozenset(tag.split())), 10)))
+            camera.set_tag_state(tag, _casting(shaders.caster(frozenset(tag.split()))))
+
+
+def _casting(shader: Any) -> Any:
+    return RenderState.make(ShaderAttrib.make(shader, 10), DepthWriteAttrib.make(DepthWriteAttrib.M_on))
 
 
 def aim_key(node: Any, toward_light: ArrayLike, light: Any | None, samples: int, softness: float = 0.0) -> None:

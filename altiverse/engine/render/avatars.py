@@ -9,7 +9,8 @@ from panda3d.core import BitMask32
 
 from altiverse.engine.render.bone_frames import Drawable
 from altiverse.engine.render.camera_view import CameraView
-from altiverse.engine.render.instancing import MORPH_SLOTS, MOST_DRAWN, InstancedModel
+from altiverse.engine.render.instancing import FROM_OUTSIDE, MORPH_SLOTS, MOST_DRAWN, InstancedModel
+from altiverse.engine.render.materials import CLOCK
 from altiverse.engine.render.meshes import LEVELS
 from altiverse.engine.render.passes import OTHER_CAMERAS, SHADOW_CAMERAS
 from altiverse.models.model import Appearance, Model
@@ -17,9 +18,11 @@ from skeleton.core.humanoid import BONE_COUNT, HEAD, JAW, NECK, Doubles, Flags, 
 
 LEVEL_PIXELS = np.array([130.0, 32.0])  # avatars drawn less tall than these go down to each coarser level
 PROMINENT_PIXELS = 45.0
-_LAYERS = 8  # of translucent avatars. Where two of one layer overlap, only the nearer shows
-_EVERYONE, _PLAYER, _OTHERS = range(3)  # the cameras that a crowd is drawn for
-_HIDDEN_FROM = (BitMask32.all_off(), OTHER_CAMERAS, ~OTHER_CAMERAS)
+_LAYERS = 8  # of avatars that can be seen through. Where two faded ones of a layer overlap, only the nearer shows
+# The cameras that a crowd is drawn for. The last two are the player's too, looking out of the avatar's own eyes.
+_EVERYONE, _OTHERS, _PLAYER, _HEADLESS, _OWN = range(5)
+_HIDDEN_FROM = (BitMask32.all_off(), ~OTHER_CAMERAS, OTHER_CAMERAS, OTHER_CAMERAS, OTHER_CAMERAS)
+_SEEN: dict[int, tuple[str, ...]] = {_HEADLESS: ("auto",), _OWN: ("both", "firstPersonOnly")}
 
 
 class _Key(NamedTuple):
@@ -27,6 +30,7 @@ class _Key(NamedTuple):
     level: int
     audience: int = _EVERYONE
     layer: int = 0
+    faded: int = 0
 
 
 def _shrink_head(model: Model, palette: Floats) -> None:
@@ -58,7 +62,8 @@ class AvatarRenderer:
         self.drawn: Ints = np.zeros(0, np.int32)  # the rows of the last `draw`
         self.prominent = self.drawn  # those of them who are large enough for a skipped pose to show
         self._crowds: dict[_Key, InstancedModel] = {}
-        self._statures = np.zeros(0)  # by model
+        self._statures = np.zeros(0)  # by model, as are the next two
+        self._blended = self._annotated = np.zeros(0, np.bool_)
         self._dressed: dict[int, tuple[int, Appearance]] = {}
         self._revision = -1
         self._slots = np.zeros((0, MORPH_SLOTS, 2), np.float32)
@@ -80,10 +85,11 @@ class AvatarRenderer:
         """Pose `rows` (None is everyone) on the card. With `sights`, only those whom one of them sees.
 
         `shadow` is the direction in which shadows fall, so that someone just out of sight still casts one.
-        Translucent avatars are put in order as seen from `eye`, or else from the first of the sights.
+        Avatars that can be seen through are put in order as seen from `eye`, or else from the first of the sights.
         """
         self._follow_store()
         store = self.world.store
+        CLOCK[0] = store.clock.now % 3600  # so that 32 bits stay fine enough
         rows = store.avatar_rows if rows is None else rows
         if not self.opaque:
             rows = rows[store.display.arrays.colour[rows, 3] > 0]
@@ -95,13 +101,21 @@ class AvatarRenderer:
         self.drawn = rows
 
         copies, audiences, colours = self._copies(rows)
-        rows = rows[copies]
-        layers = self._layers(rows, colours[:, 3], sights[0].eye if eye is None and sights else eye)
-        shape = (max(len(store.models), 1), LEVELS, len(_HIDDEN_FROM), _LAYERS + 1)
-        codes = np.ravel_multi_index((store.places.arrays.model[rows], levels[copies], audiences, layers), shape)
+        rows, levels, faded = rows[copies], levels[copies], colours[:, 3] < 1
+        models, layers = store.places.arrays.model[rows], np.zeros(len(rows), np.int32)
+        order = np.arange(len(rows))
+        if (clear := faded | self._blended[models]).any():
+            eye = sights[0].eye if eye is None and sights else eye
+            offsets = store.places.arrays.position[rows] - (0 if eye is None else eye)
+            order = np.argsort(-np.linalg.norm(offsets, axis=1) * clear, kind="stable")
+            # Each layer costs draws, so the small are only sorted among those of their own model.
+            dealt = order[(faded | (clear & (levels == 0)))[order]]
+            layers[dealt] = 1 + np.arange(len(dealt)) * min(_LAYERS, len(dealt)) // max(len(dealt), 1)
+        shape = (max(len(store.models), 1), LEVELS, len(_HIDDEN_FROM), _LAYERS + 1, 2)
+        codes = np.ravel_multi_index((models, levels, audiences, layers, faded), shape)[order]
         idle = {key for key, crowd in self._crowds.items() if crowd.count}
         for code in np.flatnonzero(np.bincount(codes)):
-            key, members = _Key(*map(int, np.unravel_index(code, shape))), np.flatnonzero(codes == code)[:MOST_DRAWN]
+            key, members = _Key(*map(int, np.unravel_index(code, shape))), order[codes == code][:MOST_DRAWN]
             idle.discard(key)
             self._pose(key, rows[members], colours[members])
         for key in idle:
@@ -122,35 +136,38 @@ class AvatarRenderer:
             return copies, audiences, colours
         audiences[special] = _OTHERS
         twice = copies[special & (veils < 1)]
+        inside = display.first_person[rows[twice]]
+        thrice = twice[inside & self._annotated[self.world.store.places.arrays.model[rows[twice]]]]
+        more = np.append(np.where(inside, _HEADLESS, _PLAYER), np.full(len(thrice), _OWN)).astype(np.int32)
+        twice = np.append(twice, thrice)
         veiled = colours[twice]
         veiled[:, 3] *= 1 - veils[twice]
         return (
             np.append(copies, twice),
-            np.append(audiences, np.full_like(twice, _PLAYER)),
+            np.append(audiences, more),
             np.vstack([colours, veiled]),
         )
-
-    def _layers(self, rows: Ints, opacities: Floats, eye: Doubles | None) -> Ints:
-        """0 for the solid. The others are dealt into layers, from the furthest to the nearest."""
-        layers, faded = np.zeros(len(rows), np.int32), np.flatnonzero(opacities < 1)
-        if len(faded):
-            offsets = self.world.store.places.arrays.position[rows[faded]] - (0 if eye is None else eye)
-            ranks = np.arange(len(faded)) * min(_LAYERS, len(faded)) // len(faded)
-            layers[faded[np.argsort(-np.linalg.norm(offsets, axis=1))]] = 1 + ranks
-        return layers
 
     def _pose(self, key: _Key, rows: Ints, colours: Floats) -> None:
         body = self.world.body
         if key not in self._crowds:
             usual = self._crowds[_Key(key.model, key.level)]
-            self._crowds[key] = InstancedModel(usual.model, self.node, key.level, key.layer, usual.outfits)
+            self._crowds[key] = InstancedModel(
+                usual.model,
+                self.node,
+                key.level,
+                key.layer,
+                usual.outfits,
+                bool(key.faded),
+                _SEEN.get(key.audience, FROM_OUTSIDE),
+            )
             self._crowds[key].node.hide(_HIDDEN_FROM[key.audience])
         crowd = self._crowds[key]
         palettes = crowd.begin(rows, colours)
         body.poser.write_palettes(rows, crowd.model, palettes)
-        if key.audience == _PLAYER:
-            for index in np.flatnonzero(self.world.store.display.arrays.first_person[rows]):
-                _shrink_head(crowd.model, palettes[index])
+        if key.audience == _HEADLESS:
+            for palette in palettes:
+                _shrink_head(crowd.model, palette)
         if crowd.model.morph_names:
             if len(self._slots) < len(rows):
                 self._slots = np.zeros((2 * len(rows), MORPH_SLOTS, 2), np.float32)
@@ -178,6 +195,9 @@ class AvatarRenderer:
             return
         self._revision = store.revision
         self._statures = np.array([model.rig.bulk[HEAD, 1, 1] for model in store.models], np.float64)
+        worn = [model.primitives for model in store.models]
+        self._blended = np.array([any(each.material.alpha == "blend" for each in own) for own in worn], np.bool_)
+        self._annotated = np.array([any(each.seen in _SEEN[_OWN] for each in own) for own in worn], np.bool_)
         models = store.places.arrays.model[store.avatar_rows].tolist()
         levels = range(LEVELS if self.detail else 1)
         wanted = set(itertools.starmap(_Key, itertools.product(set(models), levels)))

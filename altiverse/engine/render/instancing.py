@@ -18,7 +18,8 @@ from skeleton.core.humanoid import Floats, Ints
 
 MORPH_SLOTS = 48  # the most morphs that one avatar shows at once
 MOST_DRAWN = 16_384  # the height of the tallest texture that desktop cards take
-_FADED_ORDER, _ORDERS_A_LAYER = -9000, 1000  # in the fixed bin, after the blended materials of solid avatars
+_FIRST_ORDER, _ORDERS_A_LAYER = -10_000, 1000  # in the fixed bin
+FROM_OUTSIDE = ("auto", "both", "thirdPersonOnly")
 
 
 class Outfits:
@@ -45,19 +46,26 @@ class Outfits:
 class InstancedModel:
     """Each frame: `begin`, fill in the palettes that it returns, then `show_morphs`.
 
-    A `layer` above 0 is for translucent avatars, and is drawn over those below it.
+    What is blended in a `layer` is drawn over the layers below it. `faded` is for avatars that are translucent all
+    over. Only primitives whose first-person flag is among `seen` are drawn.
     """
 
     def __init__(
-        self, model: Model, parent: Any, level: int = 0, layer: int = 0, outfits: Outfits | None = None
+        self,
+        model: Model,
+        parent: Any,
+        level: int = 0,
+        layer: int = 0,
+        outfits: Outfits | None = None,
+        faded: bool = False,
+        seen: tuple[str, ...] = FROM_OUTSIDE,
     ) -> None:
         self.model = model
         self.node = parent.attach_new_node("crowd")
         self.count = 0
         self._meshes = meshes_of(model, level)
-        self._pieces = [(roster, node.copy_to(self.node)) for roster, node in self._meshes.pieces]
-        if layer:
-            self._make_translucent(_FADED_ORDER + layer * _ORDERS_A_LAYER)
+        self._pieces = [(roster, node.copy_to(self.node)) for roster, flag, node in self._meshes.pieces if flag in seen]
+        self._order(_FIRST_ORDER + layer * _ORDERS_A_LAYER, faded)
         sizes = (
             model.joint_count * 3 + 1,
             self._meshes.tint_count,
@@ -99,10 +107,12 @@ class InstancedModel:
     def remove(self) -> None:
         self.node.remove_node()
 
-    def _make_translucent(self, first: int) -> None:
-        """Depth is drawn first, so that only the outermost surface shows, and not the teeth through the cheek."""
+    def _order(self, first: int, faded: bool) -> None:
+        """If faded, depth is drawn first, so that only the outermost surface shows, and not the teeth in the cheek."""
         for order, (roster, node) in enumerate(list(self._pieces)):
             blended = node.get_transparency() == TransparencyAttrib.M_alpha
+            if not (blended or faded):
+                continue
             if not blended:
                 depth = node.copy_to(self.node)
                 depth.set_attrib(ColorWriteAttrib.make(ColorWriteAttrib.C_off))

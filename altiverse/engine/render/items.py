@@ -9,7 +9,7 @@ from panda3d.core import GeomNode, Mat4, NodePath, Point3, Quat, TransformState,
 
 from altiverse.engine.render import gpu, shaders, shapes
 from altiverse.engine.render.bone_frames import palm_frame
-from altiverse.engine.render.meshes import Textures, apply_material
+from altiverse.engine.render.materials import Textures, apply_material, features_of, split_off_solid, uv_columns
 from altiverse.engine.render.passes import CASTER_TAG, RIGID_CASTER, RIGID_CUT_OUT_CASTER
 from altiverse.library.schema.items import ItemKind
 from altiverse.models.model import Primitive
@@ -33,7 +33,7 @@ def solid(mesh: shapes.ShapeMesh, vertex_lit: bool = False) -> Any:
     )
     node = NodePath(holder)
     node.set_shader(shaders.rigid(frozenset(["VERTEX_LIT"] * vertex_lit)))
-    node.set_shader_inputs(finish=(0.0, 0.0, 0.0), emission=(0.0, 0.0, 0.0))
+    node.set_shader_inputs(finish=(0.0, 0.0, 0.0, 0.0), emission=(0.0, 0.0, 0.0, 0.0))
     node.set_tag(CASTER_TAG, RIGID_CASTER)
     return node
 
@@ -49,13 +49,16 @@ def _modelled(primitives: Sequence[Primitive], scale: float) -> Any:
             vertex=primitive.positions * (-scale, scale, scale),
             normal=primitive.normals * (-1, 1, 1),
             color=(np.ones((count, 4)) if primitive.colours is None else primitive.colours) * material.colour,
-            texcoord=np.zeros((count, 2)) if primitive.uvs is None else primitive.uvs,
+            **uv_columns(primitive),
             polish=np.tile((material.gloss, 0), (count, 1)),
         )
         holder.add_geom(geom)
         node = root.attach_new_node(holder)
-        cut_out = {"TEXTURED", "MASK"} <= apply_material(node, primitive, shaders.rigid, False, textures)
-        node.set_tag(CASTER_TAG, RIGID_CUT_OUT_CASTER if cut_out else RIGID_CASTER)
+        features = features_of(material, material.texture is not None and primitive.uvs is not None) - {"CHANGING"}
+        apply_material(node, material, shaders.rigid, features, textures)
+        node.set_tag(CASTER_TAG, RIGID_CUT_OUT_CASTER if {"TEXTURED", "MASK"} <= features else RIGID_CASTER)
+        if (opaque := split_off_solid(node, material, shaders.rigid, features)) is not None:
+            opaque.reparent_to(root)
     return root
 
 

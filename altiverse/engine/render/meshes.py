@@ -1,20 +1,20 @@
 """A Model's meshes, morphs and materials on the graphics card, shared by all who wear it."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from panda3d.core import CullFaceAttrib, GeomNode, NodePath, OmniBoundingVolume, SamplerState, TransparencyAttrib
+from panda3d.core import GeomNode, NodePath, OmniBoundingVolume, TransparencyAttrib
 
 from altiverse.engine.render import gpu, shaders
-from altiverse.engine.render.passes import CASTER_TAG, caster_tag
+from altiverse.engine.render.materials import Textures, apply_material, features_of, split_off_solid, uv_columns
+from altiverse.engine.render.passes import CASTER_TAG, SHADOW_CAMERAS, caster_tag
 from altiverse.engine.render.simplify import simplified
-from altiverse.models.model import Material, Model, Primitive
+from altiverse.models.model import Model, Primitive, Seen
 from skeleton.core.humanoid import HEAD, NECK, Flags, Floats
 
-_WRAPS = {"repeat": SamplerState.WM_repeat, "clamp": SamplerState.WM_clamp, "mirror": SamplerState.WM_mirror}
 LEVELS = 3
 # At each coarse level, the gaps between vertices as shares of the height: on the body, the head and the moving face.
 _CELLS = {1: (0.019, 0.011, 0.0035), 2: (0.04, 0.022, 0.012)}
@@ -23,11 +23,9 @@ _CELLS = {1: (0.019, 0.011, 0.0035), 2: (0.04, 0.022, 0.012)}
 @dataclass(frozen=True)
 class Meshes:
     parts: tuple[str | None, ...]  # one roster for each; None is worn by all
-    pieces: tuple[tuple[int, Any], ...]  # each primitive's roster, and a node to copy
+    pieces: tuple[tuple[int, Seen, Any], ...]  # in the order of drawing: a roster, who sees it, and a node to copy
     tint_count: int
 
-
-Textures = dict[tuple[object, ...], Any]
 
 _uploaded: WeakKeyDictionary[Model, dict[int, Meshes]] = WeakKeyDictionary()
 _textures: WeakKeyDictionary[Model, Textures] = WeakKeyDictionary()
@@ -49,11 +47,11 @@ def _upload(model: Model, level: int) -> Meshes:
     primitives = [primitive for primitive in primitives if len(primitive.triangles)]
     parts = tuple(dict.fromkeys([None, *(primitive.part for primitive in primitives)]))
     pieces = []
-    for order, primitive in enumerate(primitives):
-        node = _node(primitive, facial)
-        _dress(node, primitive, order, level > 0, _textures.setdefault(model, {}))
-        node.set_shader_input("roster", float(parts.index(primitive.part)))
-        pieces.append((parts.index(primitive.part), node))
+    for primitive in sorted(primitives, key=lambda each: each.material.queue if each.material.alpha == "blend" else 0):
+        bare, roster = _node(primitive, facial), parts.index(primitive.part)
+        bare.set_shader_input("roster", float(roster))
+        nodes = _dressed(bare, primitive, level > 0, _textures.setdefault(model, {}))
+        pieces += [(roster, primitive.seen, node) for node in nodes]
     tints = [int(primitive.tints.max()) + 1 for primitive in primitives if primitive.tints is not None]
     return Meshes(parts, tuple(pieces), max(tints, default=0))
 
@@ -91,7 +89,7 @@ def _node(primitive: Primitive, facial: Flags) -> Any:
         vertex=primitive.positions,
         normal=primitive.normals,
         color=np.ones((count, 4)) if primitive.colours is None else primitive.colours,
-        texcoord=np.zeros((count, 2)) if primitive.uvs is None else primitive.uvs,
+        **uv_columns(primitive),
         joints=np.take_along_axis(primitive.joints, strongest, 1),
         weights=np.take_along_axis(primitive.weights, strongest, 1),
         extras=np.column_stack([np.full(count, -1) if primitive.tints is None else primitive.tints, spans]),
@@ -140,56 +138,22 @@ def _morph_table(primitive: Primitive, facial: Flags) -> tuple[Floats, Any]:
     return np.column_stack([starts, np.minimum(body_counts, counts), counts]).astype(np.float32), texture
 
 
-def _dress(node: Any, primitive: Primitive, order: int, small: bool, textures: Textures) -> None:
-    features = apply_material(node, primitive, shaders.skinned, small, textures)
-    node.set_tag(CASTER_TAG, caster_tag(cut_out={"TEXTURED", "MASK"} <= features, morphed="MORPHED" in features))
-    if "BLEND" in features:
-        # Instances cannot be sorted by depth, so these are drawn after all that is solid, in the model's own order.
-        node.set_bin("fixed", order - 10_000)
-    else:
-        node.set_transparency(TransparencyAttrib.M_none)
-
-
-def apply_material(
-    node: Any, primitive: Primitive, shader: Callable[[frozenset[str]], Any], small: bool, textures: Textures
-) -> frozenset[str]:
-    """Returns the features that its shader was given. `textures` holds those already uploaded for its model."""
-    material = primitive.material
+def _dressed(bare: Any, primitive: Primitive, small: bool, textures: Textures) -> Iterator[Any]:
+    """A node for each time that a primitive is drawn: its surface, and perhaps its outline and its opaque parts."""
+    material, morphed = primitive.material, bare.get_shader_input("morphs").get_value_type() != 0
     textured = material.texture is not None and primitive.uvs is not None
-    wanted = {
-        "TEXTURED": textured,
-        "MORPHED": node.get_shader_input("morphs").get_value_type() != 0,
-        "MASK": material.alpha != "opaque",
-        "BLEND": material.alpha == "blend",
-        "TWO_SIDED": material.double_sided,
-        "VERTEX_LIT": small,
-        "TOON": material.shading == "toon",
-        "UNLIT": material.shading == "unlit",
-    }
-    features = frozenset(name for name, present in wanted.items() if present)
-    node.set_shader(shader(features))
-    node.set_shader_inputs(
-        base_colour=tuple(map(float, material.colour)),
-        finish=(material.gloss, material.warmth, material.cutoff if material.alpha == "mask" else 0.02),
-        toon_shade=tuple(map(float, material.shade)),
-        emission=tuple(map(float, material.emission)),
-    )
-    if textured:
-        key = (id(material.texture), material.wrap, material.nearest)
-        if key not in textures:
-            textures[key] = _texture(material)
-        node.set_texture(textures[key])
-    if material.double_sided:
-        node.set_attrib(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
-    if material.alpha == "blend":
-        node.set_transparency(TransparencyAttrib.M_alpha)
-    return features
-
-
-def _texture(material: Material) -> Any:
-    assert material.texture is not None
-    texture = gpu.picture(material.texture)
-    texture.wrap_u, texture.wrap_v = (_WRAPS[wrap] for wrap in material.wrap)
-    if material.nearest:
-        texture.magfilter = SamplerState.FT_nearest
-    return texture
+    outlined = not small and material.shading == "toon" and material.mtoon and material.mtoon.outline_width > 0
+    for outline in (False, True) if outlined else (False,):
+        node = NodePath(bare.node().make_copy())
+        features = features_of(material, textured, small, outline) | frozenset(["MORPHED"] * morphed)
+        apply_material(node, material, shaders.skinned, features, textures)
+        node.set_tag(CASTER_TAG, caster_tag(cut_out=textured and "MASK" in features, morphed=morphed))
+        if outline or (material.alpha == "blend" and material.colour[3] < 0.5):
+            node.hide(SHADOW_CAMERAS)
+        if (solid := split_off_solid(node, material, shaders.skinned, features)) is not None:
+            solid.hide(SHADOW_CAMERAS)
+            solid.set_transparency(TransparencyAttrib.M_none)
+            yield solid
+        if "BLEND" not in features:
+            node.set_transparency(TransparencyAttrib.M_none)
+        yield node

@@ -82,7 +82,7 @@ def shadow_shader() -> Any:
 
 
 LIT_VERTEX = ("sun.glsl", "light.glsl", "fog.glsl", "surface.vert")
-LIT_FRAGMENT = ("sun.glsl", "shadow.glsl", "light.glsl", "surface.frag")
+LIT_FRAGMENT = ("sun.glsl", "shadow.glsl", "light.glsl", "maps.glsl", "surface.frag")
 
 
 def skinned(features: frozenset[str]) -> Any:

@@ -31,7 +31,7 @@ def simplified(primitive: Primitive, cells: Doubles) -> Primitive:
     columns: dict[str, Any] = {
         name: getattr(primitive, name)[places[kept]] for name in ("positions", "joints", "weights")
     }
-    for name in ("normals", "uvs", "colours", "tints"):
+    for name in ("normals", "uvs", "second_uvs", "colours", "tints"):
         if (values := getattr(primitive, name)) is not None:
             columns[name] = values[kept]
     return replace(primitive, triangles=corners.reshape(-1, 3).astype(np.int32), morphs=morphs, **columns)
@@ -51,7 +51,7 @@ def _clusters(primitive: Primitive, cubes: NDArray[np.intp]) -> NDArray[np.intp]
         traits.append(primitive.tints[:, None])
     if primitive.colours is not None:
         traits.append(primitive.colours[:, :3] * (_COLOUR_STEPS - 0.01))
-    if primitive.uvs is not None and primitive.material.texture is not None:
+    if primitive.uvs is not None and (primitive.material.texture is not None or primitive.material.maps):
         traits.append(primitive.uvs * _UV_CELLS)
     return _labels(np.floor(np.hstack(traits)).astype(np.int32))
 

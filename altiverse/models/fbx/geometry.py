@@ -11,8 +11,8 @@ from altiverse.models.fbx.skins import Skins
 from altiverse.models.fbx.takes import Morphs, percent_of
 from altiverse.models.fbx.transforms import FbxNode
 from altiverse.models.files import Budget
+from altiverse.models.gltf.colours import to_linear
 from altiverse.models.gltf.glb_writer import GlbWriter, Json
-from altiverse.models.gltf.materials import to_linear
 from altiverse.models.gltf.meshes import Indices, apply
 from skeleton.core.humanoid import Doubles
 from skeleton.retarget.matrices import unit

@@ -98,6 +98,8 @@ class GltfMesh(GltfProperty):
 class TextureUse(GltfProperty):
     index: int = ABSENT
     tex_coord: int = 0
+    scale: float = 1
+    strength: float = 1
 
 
 class TextureTransform(GltfProperty):
@@ -110,18 +112,24 @@ class TextureTransform(GltfProperty):
 class Pbr(GltfProperty):
     base_color_factor: Four = (1, 1, 1, 1)
     base_color_texture: TextureUse | None = None
+    metallic_factor: float = 1
     roughness_factor: float = 1
+    metallic_roughness_texture: TextureUse | None = None
 
 
 class SpecularGlossiness(GltfProperty):
     diffuse_factor: Four = (1, 1, 1, 1)
     diffuse_texture: TextureUse | None = None
+    glossiness_factor: float = 1
+    specular_glossiness_texture: TextureUse | None = None
 
 
 class GltfMaterial(GltfProperty):
     pbr_metallic_roughness: Pbr = field(default_factory=Pbr)
     emissive_factor: Three = (0, 0, 0)
     emissive_texture: TextureUse | None = None
+    normal_texture: TextureUse | None = None
+    occlusion_texture: TextureUse | None = None
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
@@ -166,6 +174,7 @@ class Animation(GltfProperty):
 
 class Asset(GltfProperty):
     version: str
+    copyright: Any = None
 
 
 class GltfRoot(GltfProperty):

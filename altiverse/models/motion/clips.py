@@ -15,13 +15,14 @@ from altiverse.models.motion.bvh import read_bvh
 from altiverse.models.normalise.armature import Armature, at_its_straightest, find_armature, overridden
 from altiverse.models.normalise.surfaces import target_names
 from altiverse.models.sidecar import read_sidecar
+from face.mixing.eyes import SIDEWAYS_RANGE, VERTICAL_RANGE
 from face.morphs.mapping import morphs_by_muscle
 from face.muscles import MUSCLE_COUNT, MUSCLES, muscle_vector
 from skeleton.core.clip import Clip
 from skeleton.core.humanoid import BONE, BONES, FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, Doubles, Floats
 from skeleton.retarget import AuthoredChoices, SourceMotion, retarget
 from skeleton.retarget.capture import capture_motion
-from skeleton.retarget.matrices import rotation_part, transposed
+from skeleton.retarget.matrices import rotation_part, to_matrices, transposed, unit
 
 # The muscles behind VRM's standard expressions, and behind morphs named as muscles are.
 _PRESETS: dict[str, dict[str, float]] = {
@@ -149,6 +150,11 @@ def _muscles(take: SampledAnimation, armature: Armature) -> Floats | None:
         for name, expression in declared.expressions.items():
             if (track := take.sampled(expression.node, "translation")) is not None:
                 weights[name.lower()] = track[:, 0]
+        if (turns := take.sampled(declared.gaze, "rotation")) is not None:
+            x, y, z = to_matrices(unit(turns))[:, :, 2].T
+            left = np.degrees(np.arctan2(x, z)) / SIDEWAYS_RANGE
+            up = np.degrees(np.arctan2(y, np.hypot(x, z))) / VERTICAL_RANGE
+            weights |= {"lookleft": left, "lookright": -left, "lookup": up, "lookdown": -up}
     for node, path in take.tracks:
         joints = scene.document.root.skins[scene.nodes[node].skin].joints if scene.is_skinned(node) else [node]
         if path == "weights" and (not declared.exported or joints[0] in armature.nodes):

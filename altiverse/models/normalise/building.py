@@ -6,16 +6,18 @@ from collections import Counter
 import numpy as np
 
 from altiverse.errors import AltiverseError
+from altiverse.models.credit import read_credit
 from altiverse.models.files import MAX_JOINTS
 from altiverse.models.gltf.document import Document
 from altiverse.models.gltf.meshes import read_pieces
 from altiverse.models.gltf.scene import Scene, too_many_joints
-from altiverse.models.model import Appearance, Model, Springs
+from altiverse.models.model import Appearance, Model
 from altiverse.models.motion.animations import clip_names
 from altiverse.models.normalise.armature import Armature, find_armature
 from altiverse.models.normalise.face_bones import BoneFace
-from altiverse.models.normalise.reposing import DROPPED, Flesh, Reposer
+from altiverse.models.normalise.reposing import Flesh, Reposer
 from altiverse.models.normalise.sculpting import sculpted
+from altiverse.models.normalise.springs import find_springs
 from altiverse.models.normalise.surfaces import Surfaces, merged
 from altiverse.models.report import FoundBone, Report
 from face.morphs.mapping import map_face
@@ -35,14 +37,13 @@ from skeleton.core.humanoid import (
     Ints,
 )
 from skeleton.core.rig import Rig
-from skeleton.retarget.matrices import X, degrees_between, size, unit
+from skeleton.retarget.matrices import X, degrees_between
 from skeleton.retarget.tpose import fit_to_flesh
 from skeleton.twist_bones import Twists
 
 HUMAN_HEIGHTS = (1.0, 2.2)
 USUAL_HEIGHT = 1.7
 _UNITS = (1.0, 0.01, 0.001)
-_MAX_COLLIDERS = 256
 
 
 class MotionOnlyError(AltiverseError):
@@ -84,12 +85,13 @@ def build_model(document: Document) -> tuple[Model, Report]:
 
     surfaces = Surfaces(document, armature.declared)
     separate = [surfaces.primitive(flesh, origin, scale) for flesh in drawn]
-    presets = armature.declared.presets(surfaces.morphs)
+    presets = armature.declared.presets(surfaces.morphs, surfaces.material_morphs)
     adds_morphs = armature.sidecar.overrides.sculpt and not armature.declared.exported
     if adds_morphs and (face := BoneFace(reposer, drawn, separate, rest)).parts:
         face.add_morphs(surfaces.morph_names, map_face(list(surfaces.morph_names), presets).shown_by)
     primitives = merged(separate)
     eyes_turn = bool(present[LEFT_EYE]) and any((primitive.joints == LEFT_EYE).any() for primitive in primitives)
+    eye_maps = armature.declared.eye_maps if eyes_turn else ()
     document.digest.update(repr(armature.sidecar.overrides).encode())
     model = Model(
         document.path.stem,
@@ -98,10 +100,12 @@ def build_model(document: Document) -> tuple[Model, Report]:
         primitives,
         tuple(surfaces.morph_names),
         presets,
-        _springs(reposer, origin, scale),
-        float(np.clip(armature.declared.eye_range, 0, 45)) if eyes_turn else 0.0,
+        find_springs(reposer, origin, scale),
+        max((output for _, output in eye_maps), default=0.0),
         Appearance(shapes=tuple(surfaces.shapes.items())),
         twists=Twists.along(reposer.twists) if reposer.twists else None,
+        eye_maps=eye_maps,
+        credit=read_credit(document.root),
     )
     if adds_morphs:
         model = sculpted(model)
@@ -161,48 +165,6 @@ def _scale(armature: Armature, height: float) -> float:
         return 1.0  # a VRM is in metres, and may be a mouse or a giant on purpose
     low, high = HUMAN_HEIGHTS
     return next((metres for metres in _UNITS if low <= height * metres <= high), USUAL_HEIGHT / height)
-
-
-def _springs(reposer: Reposer, origin: Doubles, scale: float) -> Springs | None:
-    if not reposer.swinging:
-        return None
-    armature = reposer.armature
-    scene, declared = armature.scene, armature.declared
-
-    def place(node: int, local: tuple[float, float, float] = (0, 0, 0)) -> Doubles:
-        return np.clip(np.nan_to_num((reposer.place(node, np.array(local, float)) - origin) * scale), -100, 100)
-
-    swings = [declared.swings[node] for node in reposer.swinging]
-    heads, tails = np.array([place(node) for node in reposer.swinging]), []
-    for node, swing, head in zip(reposer.swinging, swings, heads, strict=True):
-        tail = place(swing.tail) if swing.tail >= 0 else head
-        if size(tail - head) < 1e-4:  # the last of a VRM 0.x chain reaches 7 cm further
-            onward = unit(head - place(scene.parents[node]))
-            tail = head + 0.07 * (onward if onward.any() else np.array([0, -1, 0]))
-        tails.append(tail)
-    kept: list[int] = []
-    capsules = []
-    wanted = frozenset().union(*(swing.colliders for swing in swings))
-    for index, collider in enumerate(declared.colliders):
-        shape = collider.shape.get("sphere") or collider.shape.get("capsule")
-        if shape and index in wanted and reposer.carriers[collider.node] != DROPPED and len(kept) < _MAX_COLLIDERS:
-            ends = [place(collider.node, end) for end in (shape.offset, shape.tail or shape.offset)]
-            kept.append(index)
-            capsules.append([*ends[0], *ends[1], np.clip(shape.radius * scale, 0, 10)])
-    settings = [swing.settings for swing in swings]
-    pulls = [unit(np.clip(s.gravity_dir, -1e6, 1e6)) * np.clip(s.gravity_power, -100, 100) for s in settings]
-    return Springs(
-        reposer.carriers[[scene.parents[node] for node in reposer.swinging]].astype(np.int32),
-        heads.astype(np.float32),
-        np.array(tails, np.float32),
-        np.clip([s.stiffness for s in settings], 0, 100).astype(np.float32),
-        np.clip([s.drag_force for s in settings], 0, 1).astype(np.float32),
-        (np.array(pulls) @ armature.mapping.axes.T).astype(np.float32),
-        np.clip([s.hit_radius * scale for s in settings], 0, 10).astype(np.float32),
-        reposer.carriers[[declared.colliders[index].node for index in kept]].astype(np.int32),
-        np.array(capsules, np.float32).reshape(-1, 7),
-        np.array([[index in swing.colliders for index in kept] for swing in swings], np.bool_),
-    )
 
 
 def _report(armature: Armature, height: float, scale: float, hidden: list[str]) -> Report:

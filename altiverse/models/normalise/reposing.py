@@ -21,7 +21,7 @@ from skeleton.core.humanoid import (
     UPPER_CHEST,
     Doubles,
 )
-from skeleton.retarget.matrices import transposed, turned, unit
+from skeleton.retarget.matrices import rotation_part, transposed, turned, unit
 from skeleton.twist_bones import UPPER_LIMBS
 
 DROPPED = -1
@@ -67,7 +67,12 @@ class Reposer:
     def place(self, node: int, local: Doubles) -> Doubles:
         """Where a point of a node's own space lies in the T-pose."""
         posed = self.armature.mapping.axes @ apply(self.armature.world[node], local)
-        return apply(self._to_t[self.carriers[node]], posed)
+        return apply(self._to_t[max(self.carriers[node], HIPS)], posed)
+
+    def axes_of(self, node: int, beside: int) -> Doubles:
+        """A node's own axes, as columns, once the node `beside` it is in the T-pose."""
+        own = rotation_part(self.armature.world[node, :3, :3]) if node >= 0 else np.eye(3)
+        return np.asarray(self._to_t[max(self.carriers[beside], HIPS), :, :3] @ self.armature.mapping.axes @ own)
 
     def repose(self, piece: Piece) -> Flesh | None:
         """None for scenery, and for other characters."""
@@ -95,7 +100,8 @@ class Reposer:
         bones = {node: BONE[bone] for bone, node in armature.bones.items()}
         members = set(armature.nodes)
         by_name = {scene.names[node]: node for node in reversed(armature.nodes)}
-        above_flesh, above_bones = set(fleshy), set(bones)
+        above_flesh = fleshy | {constraint.source for constraint in armature.declared.constraints.values()}
+        above_bones = set(bones)
         for node in reversed(scene.order):
             for group in (above_flesh, above_bones):
                 if node in group:

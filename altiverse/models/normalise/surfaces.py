@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from altiverse.models.gltf.colours import to_srgb
 from altiverse.models.gltf.document import Document
-from altiverse.models.gltf.materials import Materials, to_srgb
+from altiverse.models.gltf.materials import Materials
 from altiverse.models.gltf.meshes import Indices, accessor_number
 from altiverse.models.gltf.schema import GltfMesh
 from altiverse.models.gltf.vrm import Declared
@@ -24,8 +25,15 @@ _STILL = 2e-5  # metres: a morph that moves a vertex less does not move it
 class Surfaces:
     def __init__(self, document: Document, declared: Declared) -> None:
         self.document = document
-        self.materials = Materials(document)
         self.morph_names = {name: index for index, name in enumerate(declared.morphs)}
+        # An expression's changes to materials are weighed by a morph that moves no vertex.
+        self.material_morphs = {
+            name: self.morph_names.setdefault(f"material.{number}", len(self.morph_names))
+            for number, (name, expression) in enumerate(declared.expressions.items())
+            if expression.material_binds
+        }
+        changing = {morph: declared.expressions[name] for name, morph in self.material_morphs.items()}
+        self.materials, self._seen = Materials(document, changing), declared.seen
         self._binds: defaultdict[tuple[int, int], Binds] = defaultdict(dict)  # by the file's (mesh, target)
         for name, expression in declared.expressions.items():
             for bind in expression.morph_target_binds:
@@ -46,7 +54,8 @@ class Surfaces:
         lengths = np.linalg.norm(normals, axis=1, keepdims=True)
         if (lost := lengths[:, 0] < 1e-30).any():
             normals[lost], lengths[lost] = smooth_normals(positions, triangles)[lost], 1
-        colours = piece.attribute(self.document, named.get("COLOR_0"), 3, 4)
+        material = self.materials.material(piece.source.material)
+        colours = None if material.mtoon else piece.attribute(self.document, named.get("COLOR_0"), 3, 4)
         if colours is not None:
             alpha = np.clip(colours[:, 3:], 0, 1) if colours.shape[1] == 4 else np.ones((len(colours), 1))
             colours = np.hstack([to_srgb(colours[:, :3]), alpha]).astype(np.float32)
@@ -56,10 +65,12 @@ class Surfaces:
             np.ascontiguousarray(triangles, np.int32),
             flesh.joints.astype(np.int32),
             flesh.weights.astype(np.float32),
-            self.materials.material(piece.source.material),
+            material,
             self.materials.uvs(piece),
             colours,
             morphs=self._morphs(flesh, scale, cofactors / lengths[..., None] * ~lost[:, None, None]),
+            second_uvs=self.materials.uvs(piece, second=True),
+            seen=self._seen.get(piece.node, "auto"),
         )
 
     def _morphs(self, flesh: Flesh, scale: float, normal_turns: Doubles) -> dict[int, Morph]:
@@ -129,9 +140,9 @@ def smooth_normals(positions: Doubles, triangles: Indices) -> Doubles:
 
 def merged(primitives: Iterable[Primitive]) -> tuple[Primitive, ...]:
     """One primitive for each material, since each costs a draw call."""
-    groups: dict[Material, list[Primitive]] = {}
+    groups: dict[tuple[Material, str], list[Primitive]] = {}
     for primitive in primitives:
-        groups.setdefault(primitive.material, []).append(primitive)
+        groups.setdefault((primitive.material, primitive.seen), []).append(primitive)
     return tuple(_joined(group) if len(group) > 1 else group[0] for group in groups.values())
 
 
@@ -163,6 +174,8 @@ def _joined(group: list[Primitive]) -> Primitive:
         optional(lambda member: member.uvs, 2, 0),
         optional(lambda member: member.colours, 4, 1),
         morphs=morphs,
+        second_uvs=optional(lambda member: member.second_uvs, 2, 0),
+        seen=group[0].seen,
     )
 
 
