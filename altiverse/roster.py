@@ -145,6 +145,7 @@ class Roster:
         """Correct when a remote avatar joined. The ledger keeps that too, for a recording and for its next owner."""
         self.ledger.note(row, msgspec.structs.replace(self.ledger.rows[row][PRESENCE], time=time))
         self.body.head.set_birth(row, time)
+        self.motion.set_birth(row, time)
 
     def _post(self, row: int, event: Event) -> None:
         if not isinstance(event, PACKED):  # a game's own are posted once they are unpacked

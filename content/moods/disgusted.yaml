@@ -12,7 +12,7 @@ rules:
 do:
   face: {disgusted: 0.9}
   pose: {lean_back: nausea}
-  gait: {energy: 0.3, slump: -0.3, tension: 0.3, caution: 0.4, stride: 0.9}
+  gait: {energy: 0.3, slump: -0.2, tension: 0.2, lean: -0.5, recoil: 0.9, stride: 0.85, speed: 0.9}
   style: {tempo: 0.95, size: 0.8, weight: -0.2, tension: nausea, directness: -0.4}
   cues: {blink_rate: 24, breathing: 10, breath_depth: 0.5, eye_contact: 0.2}
 states:

@@ -16,7 +16,7 @@ rules:
 do:
   face: {smile: 0.7}
   pose: {proud: 0.5}
-  gait: {energy: energy, bounce: 1.3, slump: -0.4, sway: 0.3, speed: 1.1}
+  gait: {energy: energy, bounce: 1.3, slump: -0.4, sway: 0.3, splay: 0.15, speed: 1.1}
   style: {tempo: 1.25, size: 1.25, weight: -0.7, tension: -0.2, rise: 0.7}
   cues: {breathing: 17, eye_contact: 0.7, nodding: 1.5, fidget: 1.4}
 states:

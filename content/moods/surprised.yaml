@@ -11,7 +11,7 @@ rules:
 do:
   face: {surprised: shock, raised_eyebrows: 0.3}
   pose: {lean_back: 0.5}
-  gait: {energy: 0.35, slump: -0.5, caution: 0.35, stride: 0.85, speed: 0.8}
+  gait: {energy: 0.35, slump: -0.5, lean: -0.4, splay: 0.8, stride: 0.8, speed: 0.75}
   style: {tempo: 1.15, size: 1.1, weight: -0.6, tension: shock, rise: 0.6}
   cues: {blink_rate: 6, breathing: 21, breath_depth: 1.6, eye_contact: 0.85, saccades: 1.6}
 states:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import Quat, Vec, X, Z, add, approach, clamp, lerp, rotate, smoothstep
+from skeleton.gait.habits import wander
 from skeleton.gait.stance_shape import AHEAD, HEEL, SPREAD, TOE_OUT
 from skeleton.gait.trajectory import (
     EAST,
@@ -74,6 +75,10 @@ class Pace(NamedTuple):
     forward: float  # 1 where the hips face the way it goes, -1 where it backs
     twist: float  # of the hips and feet, toward a sideways course
     width: float  # added to each foot's distance from the middle
+    toe_out: float  # and to its angle
+    stray: float  # how far from its place a foot may land
+    walking: float  # 1 in a walk forwards
+    spring: float  # 1 where the walker rises onto the ball of the foot
     lift: float  # how high the feet are picked up, as a multiple of the usual
     grade: float  # how steep the way is
     flight: float  # from 0 to 1 through a jump, and otherwise -1
@@ -83,14 +88,18 @@ class Pace(NamedTuple):
 
 
 @helper
-def set_home(foot: Record, side: int, build: Record, shape: Doubles, pace: Pace) -> None:
-    """Where the foot belongs under the body. Walkers tread nearer to one line than they stand."""
+def set_home(foot: Record, side: int, build: Record, shape: Doubles, pace: Pace, rhythm: Record, now: float) -> None:
+    """Where the foot belongs under the body. Walkers tread nearer to one line than they stand, and never exactly."""
     outward = 1.0 - 2.0 * side
     x = outward * (build.foot_x * (1.0 - pace.going * (0.24 + 0.16 * pace.run)) + shape[SPREAD] + pace.width)
     z = build.foot_z + shape[AHEAD + side] * (1.0 - pace.going)
+    yaw = DEGREE * (9.0 - pace.going * (3.0 + 4.0 * pace.run)) + shape[TOE_OUT] + pace.toe_out
+    if pace.stray > 1e-5:  # as of its landing, so that one who has just been met stands where the others see it
+        lands = now + ((1.0 if foot.swinging else 0.0) - (pace.phase - 0.5 * side) % 1.0) / pace.rate
+        x, z = x + pace.stray * wander(rhythm, lands, 0.31), z + 0.5 * pace.stray * wander(rhythm, lands, 0.43)
     sine, cosine = sine_cosine(pace.twist)
     foot.home_x, foot.home_z = x * cosine + z * sine, z * cosine - x * sine
-    foot.home_yaw = pace.twist + outward * (DEGREE * (9.0 - pace.going * (3.0 + 4.0 * pace.run)) + shape[TOE_OUT])
+    foot.home_yaw = pace.twist + outward * yaw
 
 
 @helper
@@ -230,6 +239,11 @@ def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, p
     foot.pitch = (
         shape[HEEL + side] + build.roll * _heel_rise((below * pace.going - x * sine - z * cosine) / build.leg) + cushion
     )
+    # Once the other foot is down, the heel peels away and lets the knee fold.
+    peel = (
+        clamp((cycle - max(late, 0.0) - 0.46) / 0.15, 0.0, 1.2) ** 2 * pace.walking * max(1.0 - 3.0 * pace.grade, 0.0)
+    )
+    foot.pitch += build.roll * DEGREE * (12.0 * peel + 9.0 * pace.spring * smoothstep(0.12, 0.34, cycle))
     foot.pitch -= foot.strike * max(1.0 - cycle / (0.2 * pace.duty), 0.0) ** 2
     if late >= 0.0:
         pick_up(foot, False)
@@ -325,6 +339,7 @@ def advance(
                 _rein_in(foot, build, root_at(track, lands_at, root.size), was)
             foot.lands_at, foot.passed_at = lands_at, passed_at
             foot.strike = lerp(22.0 * pace.reach, 6.0, pace.run) * DEGREE * max(pace.forward, 0.0)
+            foot.strike *= min(pace.lift + 0.1, 1.0)
             soon = lands_at - now  # the heel is to land as high as it will then stand
             below = max(root.position[1] + root.velocity[1] * soon - foot.to_y, 0.0) / root.size
             x, z = from_floor(root, foot.to_x - root.velocity[0] * soon, foot.to_z - root.velocity[2] * soon)

@@ -3,6 +3,7 @@
 import math
 
 from altiverse_kernels.jit import helper, inlined
+from skeleton.core.easing import soft_limit
 from skeleton.core.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.core.maths import (
     Quat,
@@ -38,7 +39,7 @@ from skeleton.gait.feet import (
 from skeleton.gait.jumping import leap, take_off
 from skeleton.gait.proportions import ARM
 from skeleton.gait.step_timing import ADULT_LEG, BEAT, WIND_UP, phase_at, running
-from skeleton.gait.trajectory import Record, Records, Root, record, shortest, turned_to_body
+from skeleton.gait.trajectory import HEADING, Record, Records, Root, read, record, shortest, turned_to_body
 from skeleton.gait.upper_body import (
     SHIFT_ACROSS,
     SHIFT_TURN,
@@ -47,6 +48,7 @@ from skeleton.gait.upper_body import (
     begin_pose,
     carry_arm,
     carry_trunk,
+    clasp,
     hold,
     rope_hold,
 )
@@ -56,8 +58,10 @@ _DEEPEST_STRIDE = 0.17  # leg lengths below standing, to which a runner's hips c
 
 GAIT_STATE = record(
     "phase starts stride run going striding reach grade forward twist twist_rate "  # as in Pace and Moment, but eased
-    "weight shifted surge surge_rate bank bank_rate squash fling "
+    "weight shifted surge surge_rate bank bank_rate ahead ahead_rate squash fling "
     "styled unclipped "  # how far the mood's style shows, and how far a game's clips give way to a jump
+    "clasp "  # as in Style
+    "vault "  # how far the hips are to rise over the standing leg until it is straight
     "velocity_x velocity_z "  # a frame ago, in floor space
     "sink sink_rate "  # how far the hips are held down so that the legs reach
     "legs_mark "  # tells whether a layer has touched the legs since `stride`
@@ -95,8 +99,9 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
         state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, False, False
         landed, last = now - rhythm.touch_down, rhythm.last_phase
         return Pace(
-            phase, phase, last, rate, 0.67, 0.33, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 1.0, landed, False
-        )
+            phase, phase, last, rate, 0.67, 0.33, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 1.0,
+            landed, False,
+        )  # fmt: skip
     last_stride = state.stride
     if not flying:
         state.stride = math.sqrt(root.velocity[0] ** 2 + root.velocity[2] ** 2) / (root.size * rate * build.leg)
@@ -134,6 +139,8 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     swept = lerp(0.68, 0.92, max(state.forward, 0.0) ** 2)  # leg lengths that a running foot covers on the floor
     duty = lerp(0.67 - 0.08 * state.reach, clamp(swept / max(stride, 0.1), 0.1, 0.42), run)
     downhill = clamp(-root.velocity[1] / root.size / max(speed, 0.5), 0.0, state.grade)
+    walking = going * (1.0 - run) * max(state.forward, 0.0)
+    narrow = 0.42 * build.foot_x * min(style.width, 0.0) * walking  # legs that go sideways need room to pass
     return Pace(
         phase,
         before if state.placed else phase - 1.0,
@@ -146,8 +153,13 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
         state.reach,
         state.forward,
         state.twist,
-        (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension - 0.02 * style.sway),
-        0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution,
+        (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension + 0.06 * max(style.width, 0.0)) + narrow,
+        11.0 * DEGREE * style.toe_out,
+        walking * build.leg * (0.018 + 0.04 * style.drag) * (1.0 - min(3.0 * state.grade, 1.0)),
+        walking,
+        walking * clamp(style.bounce - 0.6, 0.0, 1.0) * 1.4,
+        (0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution)
+        * (1.0 - 0.3 * style.drag),
         state.grade,
         min((now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off), 1.0) if flying else -1.0,
         _news(rhythm, now, dt),
@@ -157,7 +169,9 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
 
 
 @helper
-def _moment(state: Record, rhythm: Record, root: Root, pace: Pace, weight: float, now: float, dt: float) -> Moment:
+def _moment(
+    state: Record, rhythm: Record, track: Records, root: Root, pace: Pace, weight: float, now: float, dt: float
+) -> Moment:
     cosine, sine = 1.0, 0.0
     if state.striding > 1e-4:
         cosine, sine = math.cos(math.tau * pace.phase), math.sin(math.tau * pace.phase)
@@ -165,9 +179,14 @@ def _moment(state: Record, rhythm: Record, root: Root, pace: Pace, weight: float
             across, along = turned_to_body(
                 root, root.velocity[0] - state.velocity_x, root.velocity[2] - state.velocity_z
             )
-            surge, bank = clamp(0.022 * along / dt, -0.12, 0.22), clamp(0.02 * across / dt, -0.16, 0.16)
-            state.surge, state.surge_rate = spring(state.surge, state.surge_rate, surge, 0.09, dt)
-            state.bank, state.bank_rate = spring(state.bank, state.bank_rate, bank, 0.09, dt)
+            # Limited only once it is smooth, or a change of speed in one frame would count for less than a slow one.
+            gain = 0.05 / dt if state.placed else 0.0
+            state.surge, state.surge_rate = spring(state.surge, state.surge_rate, gain * along, 0.14, dt)
+            state.bank, state.bank_rate = spring(state.bank, state.bank_rate, gain * across, 0.14, dt)
+            turn = shortest(-math.radians(read(track[HEADING], now + 0.2)[0]) - root.yaw, math.tau)
+            state.ahead, state.ahead_rate = spring(state.ahead, state.ahead_rate, clamp(turn, -1.0, 1.0), 0.06, dt)
+    else:
+        state.surge = state.bank = state.ahead = 0.0
     state.velocity_x, state.velocity_z = root.velocity[0], root.velocity[2]
     state.weight = lerp(state.weight, weight, approach(0.12, dt))
 
@@ -183,7 +202,8 @@ def _moment(state: Record, rhythm: Record, root: Root, pace: Pace, weight: float
     share = approach(0.02, dt)  # a second jump cuts the first one's landing short
     state.squash, state.fling = lerp(state.squash, squash, share), lerp(state.fling, fling, share)
     weight = state.weight * (1.0 - state.striding)
-    return Moment(cosine, sine, state.striding, weight, state.surge, state.bank, state.squash, state.fling)
+    surge, bank = soft_limit(state.surge, 0.24 if state.surge > 0.0 else 0.15), soft_limit(state.bank, 0.17)
+    return Moment(cosine, sine, state.striding, weight, surge, bank, state.ahead, state.squash, state.fling)
 
 
 @inlined
@@ -238,16 +258,18 @@ def stride(
     pace = _pace(state, rhythm, build, root, style, now, dt)
     # Over legs that are not pinned, a shift of weight would swing the feet out from under the hips.
     weight *= (1.0 - shape[stance.BUSY]) * max(1.0 - state.free, 0.0)
-    moment = _moment(state, rhythm, root, pace, weight, now, dt)
+    moment = _moment(state, rhythm, track, root, pace, weight, now, dt)
     clench = max(smoothstep(0.1, 0.7, style.tension), 0.75 * pace.run, 0.55 * style.caution)
-    begin_pose(pose, hands, clamp(clench + shape[stance.GRIP], 0.0, 1.0))
+    clench -= (clench + 0.22) * min(2.0 * max(style.splay, style.recoil), 1.0)
+    begin_pose(pose, hands, min(clench + shape[stance.GRIP], 1.0))
     hips, pelvis, chest = carry_trunk(pose, build, shape, pace, style, moment)
     set_quat(pose, HIPS, pelvis)
 
     climb, height, pull = shape[stance.CLIMB], root.position[1] / root.size, 0.75 * build.arm
     for side in range(2):
         foot = feet[side]
-        set_home(foot, side, build, shape, pace)
+        foot.swinging = foot.swinging and state.placed
+        set_home(foot, side, build, shape, pace, rhythm, now)
         if not state.placed or is_stranded(foot, build, root):
             reset(foot, side, root, pace)
         if pace.flight >= 0.0 and not foot.leaping:
@@ -257,9 +279,13 @@ def stride(
         if not foot.leaping:
             advance(foot, side, build, shape, track, root, pace, now, dt)
         carry_arm(pose, side, build, shape, chest, pace, style, moment)
+        if abs(style.clasp) > 1e-3:
+            clasp(pose, side, build, limbs[ARM], hips, style.clasp * (1.0 - abs(moment.fling)))
         if shape[stance.HOLD] > 1e-3:
             hold(pose, side, build, limbs[ARM], shape, hips, climb * pull * rope_hold(height, pull, side))
     state.placed = True
+    state.vault = state.striding * pace.going * (1.0 - pace.run) * (1.0 - shape[stance.BUSY])
+    state.vault *= max(1.0 - style.caution**2 - 4.0 * (pace.grade + moment.squash + abs(moment.fling)), 0.0)
 
     # Under way the legs go to the feet. Standing, they go to where the feet belong, for layers to build upon.
     underway = state.striding * (1.0 - shape[stance.LOOSE])
@@ -382,6 +408,11 @@ def plant(
         edge = max(way * left[0][0], way * right[0][0], sway[1] * build.hip_height)
         beyond = max(abs(sway[0]) * build.hip_height - edge, 0.0) * (1.0 - state.striding) * (1.0 - free)
         hips = hips[0] - way * beyond, hips[1], hips[2]
+    if state.vault > 1e-4:  # a millimetre of height is degrees of a straight knee, so no curve could be aimed at it
+        side, cycle = int(state.phase % 1.0 >= 0.5), state.phase % 0.5
+        spare = -overreach(limbs[side], hips, pelvis, (right if side else left)[0])
+        share = state.vault * (1.0 - state.free) * smoothstep(0.08, 0.29, cycle) * smoothstep(0.5, 0.31, cycle)
+        hips = hips[0], hips[1] + max(share, 0.0) * soft_limit(spare, 0.035 * build.leg), hips[2]
     needed, reach = 0.0, WITHIN_REACH * build.leg
     for side in range(2):
         foot = feet[side]

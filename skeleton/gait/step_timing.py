@@ -8,6 +8,7 @@ import math
 
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.maths import clamp, lerp, smoothstep
+from skeleton.gait.habits import HABITS, LONG_STEPS, drift
 from skeleton.gait.trajectory import (
     EAST,
     HEADING,
@@ -36,6 +37,7 @@ RHYTHM = record(
     "starts first_phase "  # counts the times that it has set off, at which the phase jumps to this
     "rest_x rest_z rest_yaw "  # in floor space: where the body was when its feet came to rest
     "stride stance_stride "  # multiples of the natural step, asked for by the mood and by the stance
+    "born drift drift_rate "  # when it joined; how much of the phase and of the rate is its `drift`
     "grade "  # how steep the way has lately been, up or down
     "unsettled "  # 1 while its velocity changes sharply, and fading after; kept only for a game's own clips
     "unclipped "  # how far the cadence has left the clips' for that
@@ -43,6 +45,7 @@ RHYTHM = record(
     "off_feet "  # when it lies or hangs from
     "walk_speed walk_stride run_speed run_stride",  # of the game's own clips, before the body's scale; 0 if none
     "stepping flying carried",  # a jump is `carried` when the track itself rises and falls
+    habits=HABITS,
 )
 
 
@@ -87,6 +90,7 @@ def _cycles_a_second(rhythm: Record, across: float, along: float, turning: float
     run = running(speed * size, leg * size)
     stride = 2.55 * leg * (speed * speed * size / (GRAVITY * leg) + 1e-9) ** 0.3
     stride *= lerp(0.74, 1.0, smoothstep(0.0, 0.8, forward)) * rhythm.stance_stride
+    stride *= 1.0 + 0.045 * rhythm.habits[LONG_STEPS]
     stride *= lerp(max(rhythm.stride, 0.2), 1.0, 0.6 * run)
     stride = min(stride, leg * lerp(1.85, 9.0, run)) / (1.0 + lerp(1.0, 1.6, run) * rhythm.grade)
     slowest = max(lerp(1.25, 0.68, smoothstep(0.05, 0.3, speed)), min(0.5 + 0.35 * turning, 1.9)) * pendulum
@@ -107,7 +111,7 @@ def time_steps(rhythm: Record, track: Records, leg: float, size: float, now: flo
     soon = root_at(track, now + 0.12, size)
     if rhythm.take_off <= now < rhythm.touch_down - BEAT / 2:
         if not rhythm.flying:  # one long step, which ends as the body lands
-            rhythm.flying, rhythm.stepping = True, True
+            rhythm.flying, rhythm.stepping, rhythm.drift_rate = True, True, 0.0
             rhythm.next_fall = rhythm.last_phase = math.ceil(2.0 * rhythm.phase + 0.5) / 2.0
             rhythm.rate = (rhythm.next_fall - rhythm.phase) / (rhythm.touch_down - now)
         return 0
@@ -116,7 +120,8 @@ def time_steps(rhythm: Record, track: Records, leg: float, size: float, now: flo
     turning = abs(math.radians(read(track[HEADING], now + 0.06)[1]))
     moving = across * across + along * along > 0.0036
     falls = 0
-    braking = 0.985 * rhythm.rate if rhythm.stepping else 0.0  # the feet stay quick while the body slows
+    # The feet stay quick while the body slows.
+    braking = 0.985 * (rhythm.rate - rhythm.drift_rate) if rhythm.stepping else 0.0
     if now >= rhythm.off_feet:
         rhythm.stepping = rhythm.flying = False
         rhythm.last_phase = rhythm.phase
@@ -155,5 +160,7 @@ def time_steps(rhythm: Record, track: Records, leg: float, size: float, now: flo
         rhythm.unsettled = 1.0 if sharp else max(rhythm.unsettled - BEAT / _SETTLING, 0.0)
         # A foot that is about to land would be too far ahead, were the steps to quicken at once.
         rhythm.unclipped = min(rhythm.unclipped + BEAT / _QUICKENING, rhythm.unsettled)
-    rhythm.rate = max(_cycles_a_second(rhythm, across, along, turning, leg, size), braking)
+    rhythm.drift = drift(rhythm, now)
+    rhythm.drift_rate = (drift(rhythm, now + BEAT) - rhythm.drift) / BEAT
+    rhythm.rate = max(_cycles_a_second(rhythm, across, along, turning, leg, size), braking) + rhythm.drift_rate
     return falls

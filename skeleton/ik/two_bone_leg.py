@@ -26,7 +26,7 @@ from skeleton.core.maths import (
 from skeleton.gait.trajectory import Record
 
 DEGREE = math.pi / 180
-STRETCH = 0.9985  # of a limb's length: a knee is never quite locked
+STRETCH = 0.999  # of a limb's length: a knee is never quite locked, but bent by 5 degrees
 
 
 @inlined

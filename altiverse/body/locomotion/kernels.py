@@ -1,23 +1,41 @@
 """The kernels behind `Locomotion`: each takes the store's tables, and works through the rows of its avatars."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.library.schema.channels import BOUNCE, CAUTION, ENERGY, SLUMP, SWAY, TENSION
+from altiverse.library.schema.channels import (
+    BOUNCE,
+    CAUTION,
+    CLASP,
+    DRAG,
+    ENERGY,
+    LEAN,
+    RECOIL,
+    SLUMP,
+    SPLAY,
+    SWAY,
+    TENSION,
+    WIDTH,
+)
 from altiverse.state.motion.course import Course
-from altiverse_kernels.jit import helper, kernel
+from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.humanoid import Doubles, Floats, Ints
 from skeleton.core.maths import approach, lerp, smoothstep
 from skeleton.gait.feet import FOOT_STATE
 from skeleton.gait.gait_pose import GAIT_STATE, plant, stride
+from skeleton.gait.habits import ARM_SWING, LEFT_HANDED, TOES_OUT, WIDE_TREAD, wander
 from skeleton.gait.proportions import Proportions
 from skeleton.gait.stance_shape import FIELDS, KEYS, blend_keys
 from skeleton.gait.trajectory import (
+    Record,
     Records,
     root_at,
 )
 from skeleton.gait.upper_body import Style
+
+_CLASPED = 0.65  # hands are joined or they are not: half-way would be no pose at all
 
 
 class Walk(NamedTuple):
@@ -35,8 +53,15 @@ class Walk(NamedTuple):
         return cls(np.zeros(rows, GAIT_STATE), np.zeros((rows, 2), FOOT_STATE), shapes, keys, np.zeros((rows, KEYS, 2)))
 
 
-@helper
-def _style(dials: Floats, share: float) -> Style:
+@inlined
+def _style(state: Record, rhythm: Record, dials: Floats, speed: float, now: float, dt: float) -> Style:
+    if speed == 0.0 and state.styled < 1e-6:
+        state.styled = state.clasp = 0.0
+        return Style(0.5, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0)
+    going, pace, clasp = smoothstep(0.0, 0.3, speed), approach(0.12, dt), dials[CLASP] + 0.0
+    share = state.styled = lerp(state.styled, going, pace)
+    state.clasp = lerp(state.clasp, math.copysign(going, clasp) if abs(clasp) > _CLASPED else 0.0, pace)
+    habits, walking = rhythm.habits, 1.0 - state.run
     return Style(
         lerp(0.5, dials[ENERGY] + 0.0, share),
         lerp(0.5, dials[BOUNCE] + 0.0, share),
@@ -44,6 +69,17 @@ def _style(dials: Floats, share: float) -> Style:
         dials[TENSION] * share,
         dials[SWAY] * share,
         dials[CAUTION] * share,
+        dials[LEAN] * share,
+        (dials[WIDTH] + 0.25 * habits[WIDE_TREAD]) * share * walking,
+        dials[DRAG] * share * walking,
+        dials[SPLAY] * share * walking,
+        dials[RECOIL] * share * walking,
+        state.clasp * walking,
+        (dials[WIDTH] + 0.4 * habits[TOES_OUT]) * share * walking,
+        1.0 + (0.22 * habits[ARM_SWING] + 0.14 * wander(rhythm, now, 0.19)) * walking,
+        0.25 * habits[LEFT_HANDED] + 0.08 * wander(rhythm, now, 0.13),
+        math.copysign(1.0, habits[LEFT_HANDED]),
+        wander(rhythm, now, 0.17) * share,
     )
 
 
@@ -72,8 +108,7 @@ def stride_all(
             times[0, 1] *= now < times[0, 1]
         root = root_at(track, now, sizes[row] + 0.0)
         speed = (root.velocity[0] ** 2 + root.velocity[2] ** 2) ** 0.5
-        state.styled = lerp(state.styled, smoothstep(0.0, 0.3, speed), approach(0.12, dt))
-        style = _style(dials[row], state.styled)
+        style = _style(state, course.rhythms[row], dials[row], speed, now, dt)
         travel[row] = stride(
             poses[row],
             state,

@@ -21,6 +21,12 @@ GAIT = {
     "sway": Dial(0, 0, 1, "swing of the hips and roll of the shoulders"),
     "caution": Dial(0, 0, 1, "bent knees, light feet, arms held close"),
     "speed": Dial(1, 0.2, 3, "multiplies the speed of walk_to when the call gives none"),
+    "lean": Dial(0, -1, 1, "1 presses forward with the whole trunk; -1 hangs back"),
+    "width": Dial(0, -1, 1, "1 treads wide with the toes out; -1 treads on one line with the toes in"),
+    "drag": Dial(0, 0, 1, "scuffing feet, a weaving course, loose arms and a lolling head"),
+    "splay": Dial(0, 0, 1, "forearms held out to the sides with open hands; 1 throws them up"),
+    "recoil": Dial(0, 0, 1, "the chest and face turn aside, and one hand wards off"),
+    "clasp": Dial(0, -1, 1, "above 0.65 the hands join in front, and below -0.65 behind the back"),
 }
 CUES = {
     "blink_rate": Dial(17, 0, 120, "blinks a minute at rest"),
@@ -60,7 +66,7 @@ GAZES = {
 }
 
 # Columns of the arrays that hold them.
-ENERGY, BOUNCE, STRIDE, SLUMP, TENSION, SWAY, CAUTION, SPEED = range(len(GAIT))
+ENERGY, BOUNCE, STRIDE, SLUMP, TENSION, SWAY, CAUTION, SPEED, LEAN, WIDTH, DRAG, SPLAY, RECOIL, CLASP = range(len(GAIT))
 BLINK_RATE, BREATHING, BREATH_DEPTH, EYE_CONTACT, SACCADES, FIDGET, NODDING = range(len(CUES))
 TEMPO, SIZE, WEIGHT, STYLE_TENSION, DIRECTNESS, RISE = range(len(STYLE))
 GAZE_NONE, GAZE_TARGET, GAZE_NEAREST, GAZE_AWAY, GAZE_DOWN, GAZE_UP, GAZE_SIDE, GAZE_AROUND, GAZE_AHEAD = range(

@@ -29,6 +29,7 @@ from altiverse.state.motion.platforms import Platforms
 from altiverse.state.motion.root_motion import Path, path_of
 from altiverse.state.store import Store
 from skeleton.core.humanoid import SIDES, Doubles, Ints
+from skeleton.gait.habits import habits_of
 from skeleton.gait.proportions import Proportions
 from skeleton.gait.stance_shape import FIELDS, KEYS, blend_keys
 from skeleton.gait.stances import STANCES, Fitter
@@ -105,6 +106,9 @@ class Motion:
         rhythm["phase"] = rhythm["last_phase"] = 0.0
         rhythm["take_off"] = rhythm["touch_down"] = self._store.clock.now - 10.0
         self._unposed.add(row)
+
+    def set_birth(self, row: int, time: float) -> None:
+        self.course.arrays.rhythms["born"][row] = time
 
     def land_in(self, row: int, seconds: float) -> None:
         """Stretch or shorten what is left of a carried jump, from the pose that it has reached."""
@@ -184,6 +188,8 @@ class Motion:
     def _join(self, row: int, event: Joined) -> None:
         places = self._store.places.arrays
         self.put(row, tuple(places.position[row].tolist()), float(places.heading[row]))
+        self.course.arrays.rhythms["habits"][row] = habits_of(event.seed)
+        self.set_birth(row, event.time)
 
     def _leave(self, row: int, event: Left) -> None:
         self.stances.pop(row, None)

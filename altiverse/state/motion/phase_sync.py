@@ -9,6 +9,7 @@ from altiverse.events import Paced
 from altiverse.state.motion.course import Course
 from altiverse.state.store import Store, Table
 from skeleton.core.humanoid import Doubles
+from skeleton.gait.habits import drift
 from skeleton.gait.step_timing import NEVER
 
 _TOLERANCE = 0.003  # cycles by which a reported line may be out: under a centimetre at a swinging foot
@@ -18,7 +19,7 @@ _TRUSTED, _STALE = 0.08, 0.16  # how far its own cadence may be from the report'
 
 
 class _Lines(NamedTuple):
-    """The latest reports: at time t the phase is `base + rate * t`."""
+    """The latest reports: at time t the phase is `base + rate * t`, and the walker's own drift."""
 
     base: Doubles
     rate: Doubles  # 0 where there is none
@@ -35,7 +36,7 @@ class Pacing:
     def report(self, row: int) -> None:
         """A foot of an avatar that we own has fallen."""
         lines, rhythm, now = self._lines.arrays, self._course.arrays.rhythms[row], self._store.clock.now
-        phase, rate = float(rhythm["phase"]), float(rhythm["rate"])
+        phase, rate = float(rhythm["phase"] - rhythm["drift"]), float(rhythm["rate"] - rhythm["drift_rate"])
         if rhythm["last_phase"] != NEVER:  # it is coming to a stand
             if lines.rate[row]:
                 self._store.events.issue(row, Paced(0.0, 0.0))
@@ -49,7 +50,8 @@ class Pacing:
         """Put a walker that has yet to be seen in mid-stride."""
         lines, rhythm, now = self._lines.arrays, self._course.arrays.rhythms[row], self._store.clock.now
         if lines.rate[row]:
-            phase = (lines.base[row] + lines.rate[row] * now) % 1.0
+            ahead, rhythm["drift_rate"] = drift(self._course.arrays.rhythms.view(np.recarray)[row], now), 0.0
+            phase = (lines.base[row] + lines.rate[row] * now + ahead) % 1.0
             rhythm["time"], rhythm["phase"], rhythm["rate"], lines.pull[row] = now, phase, lines.rate[row], 0.0
             rhythm["stepping"], rhythm["last_phase"] = True, NEVER
             rhythm["next_fall"] = math.floor(2 * phase) / 2 + 0.5
@@ -69,8 +71,9 @@ class Pacing:
         rows = np.flatnonzero(lines.rate * self._store.places.arrays.remote)
         if len(rows):
             rows = rows[rhythms["stepping"][rows] & ~rhythms["flying"][rows] & (rhythms["last_phase"][rows] == NEVER)]
-            own, told = rhythms["rate"][rows], lines.rate[rows]
-            error = (lines.base[rows] + told * self._store.clock.now - rhythms["phase"][rows] + 0.5) % 1.0 - 0.5
+            own, told = rhythms["rate"][rows] - rhythms["drift_rate"][rows], lines.rate[rows]
+            phase = rhythms["phase"][rows] - rhythms["drift"][rows]
+            error = (lines.base[rows] + told * self._store.clock.now - phase + 0.5) % 1.0 - 0.5
             trust = np.clip((_STALE - np.abs(own / told - 1.0)) / (_STALE - _TRUSTED), 0.0, 1.0)
             lines.pull[rows] = trust * np.clip(told - own + _GAIN * error, -_HARDEST * own, _HARDEST * own)
             rhythms["rate"][rows] += lines.pull[rows]
