@@ -34,6 +34,7 @@ from altiverse.events import (
     Spoke,
     StanceChanged,
     StateChanged,
+    Struck,
     Triggered,
     Used,
 )
@@ -101,6 +102,7 @@ __all__ = [
     "Spoke",
     "StanceChanged",
     "StateChanged",
+    "Struck",
     "Triggered",
     "Used",
     "World",

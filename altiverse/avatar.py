@@ -9,12 +9,13 @@ from altiverse import checks
 from altiverse.body.body import BodySystem
 from altiverse.checks import XYZ
 from altiverse.errors import AltiverseError, escaped, unknown
-from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, quantise
+from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, Struck, quantise
 from altiverse.figure.look import Look
 from altiverse.handles.posable import Posable
 from altiverse.handles.shown import Shown
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
+from altiverse.mind.behaviour.blows import direction_of
 from altiverse.mind.mind import Mind
 from altiverse.mind.mood.consent import Consent
 from altiverse.mind.mood.empathy import Caught
@@ -424,6 +425,29 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
         self._mind.mover.jump(
             self._own_row, None if height is None else checks.number("height", height, 0, 30), velocity
         )
+
+    def hit(self, direction: Any, force: float = 0.5, bone: str = "chest", source: Any = None) -> Playing:
+        """Take a blow that travels along `direction`. It flinches, above a `force` of 0.2 staggers, and at 1 falls.
+
+        A blow that names its `source` fails where consent forbids it.
+        """
+        row, mind = self._own_row, self._mind
+        if checks.text("a bone's name", bone) not in BONE:
+            raise unknown("bone", bone, BONE)
+        way, force = direction_of(checks.point("direction", direction)), checks.number("force", force, 0, 1)
+        event = Struck(way, quantise(min(force, 0.995)) if force < 1 else 1.0, bone, mind.tracker.source(source))
+        return self._hand_out(
+            mind.blows.hit(row, event, event.source and (mind.handle_of(event.source) or event.source))
+        )
+
+    def fall(self, direction: Any = None) -> Playing:
+        """Fall that way, by default backwards, and lie there until it is told to get up or to move."""
+        way = (0.0, -1.0, 0.0) if direction is None else direction_of(checks.point("direction", direction))
+        return self._hand_out(self._mind.blows.fall(self._own_row, way))
+
+    def get_up(self) -> Playing:
+        """Stand up, from a fall or from any stance."""
+        return self._hand_out(self._mind.blows.get_up(self._own_row))
 
     def teleport(self, point: Any, heading: float | None = None) -> None:
         heading = None if heading is None else checks.number("heading", heading)

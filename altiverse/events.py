@@ -280,10 +280,20 @@ class Jumped(Event):
     carried: bool = False  # a game's Entity has jumped: it is in the air already, and Moved gives its height
 
 
+class Struck(Event):
+    """The body gives under a blow. Its owner reports a stagger by Moved, and a fall by StanceChanged."""
+
+    direction: Point  # the way that the blow travels, of length 1
+    force: float = 0.5
+    bone: str = "chest"
+    source: Thing = None
+
+
 class StanceChanged(Event):
     stance: str
     height: float = 0.0  # of the seat, when sitting
     instant: bool = False  # it is there at once
+    fallen: str | None = None  # "back" or "front": it does not lie down, but falls on that
 
     @property
     def channel(self) -> str:

@@ -73,6 +73,29 @@ def hips_standing(clip: Path | None = None) -> np.ndarray:
     return np.percentile(spans, (5, 50, 95))
 
 
+def straightest_knee(mood: str | None = None, clip: Path | None = None) -> float:
+    """Degrees of bend in the left knee, at its least while that foot is the lower one."""
+    world = World(seed=1)
+    (walker,) = people(world, 1, autonomous=clip is None)
+    if clip:
+        walker.play(world.load_clips(clip)[0])
+    else:
+        walker.set_mood(mood)
+        walker.walk_to((0, 0, 100))
+    world.step(2)
+    frames = []
+    for _ in range(4 * FPS):
+        world.step(1 / FPS)
+        frames.append(
+            [walker.bone_position(bone) for bone in ("leftUpperLeg", "leftLowerLeg", "leftFoot", "rightFoot")]
+        )
+    hip, knee, ankle, other = np.swapaxes(frames, 0, 1)
+    bend = np.arctan2(
+        np.linalg.norm(np.cross(knee - hip, ankle - knee), axis=1), ((knee - hip) * (ankle - knee)).sum(1)
+    )
+    return float(np.degrees(bend[ankle[:, 1] < other[:, 1]].min()))
+
+
 def share_of_a_step(count: int = 500) -> float:
     """What the acting stage adds to `World.step`, with the stage and without it in turns."""
     world = crowd(count)
@@ -102,6 +125,10 @@ def main() -> None:
     if data := os.environ.get("ALTIVERSE_TEST_DATA"):
         for clip in sorted(Path(data, "motion", "idle").glob("*.bvh")):
             print(f"  {clip.name}: {hips_standing(clip).round(1)}")
+    print("the knee at its straightest in a walk, in degrees (people: 2 to 8)")
+    print("  " + ", ".join(f"{mood} {straightest_knee(mood):.1f}" for mood in ("idle", "sad", "angry", "tired")))
+    if data:
+        print(f"  pymo_walk.bvh: {straightest_knee(clip=Path(data, 'motion', 'pymo_walk.bvh')):.1f}")
     print(f"acting adds {share_of_a_step():.0%} to a step (target: at most 12%)")
 
 

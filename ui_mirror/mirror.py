@@ -91,8 +91,8 @@ class Mirror(
         input_filter().listeners.insert(0, self._input)
         atexit.register(self.save)
         stage.on_close.append(self.close)
+        self._end_attacks = add_attack_mode(self) if extras else lambda: None
         if extras:
-            add_attack_mode(self)
             add_teleporter(self)
         self._report()
         if self._awake:
@@ -233,6 +233,7 @@ class Mirror(
             atexit.unregister(self.save)
         input_filter().listeners.remove(self._input)
         self.stage.world.off(SpaceEntered, self._enter_space)
+        self._end_attacks()
         self._view.close()
         self.stage.on_close[:] = [call for call in self.stage.on_close if call != self.close]
 

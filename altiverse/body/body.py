@@ -6,6 +6,7 @@ import numpy as np
 
 from altiverse.body.acting.system import Acting
 from altiverse.body.head.system import HeadSystem
+from altiverse.body.locomotion.flinches import Flinches
 from altiverse.body.locomotion.system import Locomotion
 from altiverse.body.pose import finishing, layering
 from altiverse.body.pose.markers import Markers
@@ -26,6 +27,7 @@ class BodySystem:
     def __init__(self, store: Store, states: MoodStates, motion: Motion) -> None:
         self.states, self._motion = states, motion
         self.locomotion = Locomotion(store, motion)
+        self.flinches = Flinches(store, motion)
         self.poser = Poser(store)
         self.head = HeadSystem(store)
         self.set_bones = SetBones(store, self.poser)
@@ -36,6 +38,7 @@ class BodySystem:
             PoseStage("gestures", self.poser.blend, layering.GESTURES),
             PoseStage("lean", self.poser.blend, layering.LEAN),
             PoseStage("acting", Acting(store, self.poser, self.locomotion, self.head).run),
+            PoseStage("flinch", self.flinches.run),
             PoseStage("feet", self.locomotion.plant),
             PoseStage("breath", self.poser.finish, finishing.BREATH),
             PoseStage("gaze", self.poser.finish, finishing.GAZE),

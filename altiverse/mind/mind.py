@@ -9,6 +9,7 @@ from altiverse.events import GesturePlayed
 from altiverse.library.schema.channels import SPEED, STRIDE
 from altiverse.library.schema.senses import USUAL_TRAIT
 from altiverse.mind.behaviour.agent import Agent
+from altiverse.mind.behaviour.blows import Blows
 from altiverse.mind.behaviour.controllers import Controllers
 from altiverse.mind.behaviour.entry_actions import EntryActions
 from altiverse.mind.behaviour.following import Following
@@ -75,6 +76,7 @@ class Mind:
         steps = Steps(store, motion, self.mover, placement, states, self.seats)
         self.tasks = Tasks(store, steps, states, characters, perception, gestures, placement, tracker)
         self.seats.lost = self.tasks.lose_seat
+        self.blows = Blows(store, motion, self.mover, gestures, self.tasks, inductions)
         self.controllers = Controllers(store, motion, self.mover, self.tasks, self.seats)
 
         actions = EntryActions(store, states, perception, gestures, self.voice, placement, self.tasks, handovers)

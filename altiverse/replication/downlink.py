@@ -32,7 +32,7 @@ _BLIND_WALK = 1.5  # seconds that an avatar walks on when nothing more can be he
 _LONGEST_CUT = 20.0  # seconds for which everyone waits for us to come back
 _STEP_CHECKS = 10  # a second
 _AVATAR = "an avatar"  # as a kind of thing
-_MOMENTS = (events.GesturePlayed, events.Spoke, events.Jumped)
+_MOMENTS = (events.GesturePlayed, events.Spoke, events.Jumped, events.Struck)
 
 
 class Downlink:

@@ -30,9 +30,10 @@ FIELDS = (
     "grip",
     "climb",
     "busy",  # 1 where poses must leave the legs alone
+    "limp",  # 1 where they must leave all of it alone
 )
 DROP, BACK, TILT, BEND, NOD, SPREAD, TOE_OUT, AHEAD, _, HEEL, _, DANGLE, LOOSE = range(13)  # add the side to a pair
-SWING, OUT, ELBOW, HOLD, HAND_X, HAND_Y, HAND_Z, HAND_PITCH, HAND_ROLL, GRIP, CLIMB, BUSY = range(13, len(FIELDS))
+SWING, OUT, ELBOW, HOLD, HAND_X, HAND_Y, HAND_Z, HAND_PITCH, HAND_ROLL, GRIP, CLIMB, BUSY, LIMP = range(13, len(FIELDS))
 KEYS = 7  # the most shapes that one change of stance passes through, its first included
 
 

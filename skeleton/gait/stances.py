@@ -7,6 +7,7 @@ import numpy as np
 
 from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import lerp
+from skeleton.gait.feet import rolled
 from skeleton.gait.proportions import ARM
 from skeleton.gait.stance_shape import BACK, BEND, CLIMB, DROP, FIELDS, GRIP, HAND_X, HAND_Z, HOLD, KEYS, NOD, TILT
 from skeleton.gait.trajectory import Record, Records
@@ -19,6 +20,13 @@ _OVERLAP = 0.25  # each move begins this share of the one before it early, so th
 # The way to the floor. A body joins it at the start, and leaves it where its stance is.
 _DESCENT = ("squat", "prop", "ground", "recline", "lie")
 _SECONDS = {"crouch": 0.4, "squat": 0.65, "kneel": 0.8, "perch": 0.55, "lie": 0.8, "recline": 0.7, "climb": 0.5}
+_SECONDS |= {"fours": 0.4}
+# By what it lands on: the shapes of a fall, each with the seconds at which the move to it starts and ends.
+_FALLS = {
+    "back": (("reel", 0.0, 0.32), ("topple", 0.16, 0.62), ("slam", 0.46, 0.82), ("back", 0.74, 1.3)),
+    "front": (("trip", 0.0, 0.32), ("dive", 0.16, 0.62), ("skid", 0.46, 0.84), ("front", 0.78, 1.3)),
+}
+FALL_SECONDS = 0.6  # until it meets the floor
 
 
 class Fitter:
@@ -51,6 +59,16 @@ class Fitter:
             seconds = _SECONDS.get(name, 0.55)
             times.append((start, start + seconds))
             start += seconds * (1 - _OVERLAP * (1.6 if name in ("perch", "prop") else 1))
+        return self._shapes(present, names), np.array(times)
+
+    def fall(self, present: Doubles, side: str) -> tuple[list[Doubles], Doubles]:
+        """As `route`, to lie on its "back" or its "front". It does not rise on the way."""
+        *first, last = _FALLS[side]
+        moves = [*(move for move in first if self.shape(move[0])[DROP] >= present[DROP]), last]
+        times = np.array([move[1:] for move in moves])
+        return self._shapes(present, [(move[0], 0.0) for move in moves]), times - times[0, 0]
+
+    def _shapes(self, present: Doubles, names: list[Named]) -> list[Doubles]:
         shapes = [self.shape(*name) for name in names]
         # Hands that take or leave a hold blend to and from that place, not the zeros of a shape that has none.
         chain = [present, *shapes]
@@ -58,7 +76,7 @@ class Fitter:
             if free[HOLD] < 1e-6 < holding[HOLD]:
                 free[HAND_X:GRIP] = holding[HAND_X:GRIP]
                 free[HAND_Z] += holding[CLIMB] * (holding[BACK] - free[BACK])  # a rope's hold stays before the chest
-        return shapes, np.array(times)
+        return shapes
 
     def _way(self, stance: str, height: float) -> list[Named]:
         """The shapes from standing to a stance."""
@@ -66,6 +84,10 @@ class Fitter:
             return [("perch", height), ("sit", height)]
         if stance in ("sit", "lie"):
             return [(name, 0.0) for name in _DESCENT[: 3 if stance == "sit" else 5]]
+        if stance in _FALLS:
+            return [
+                (name, 0.0) for name in (*(_DESCENT[:4] if stance == "back" else ("kneel", "fours", "press")), stance)
+            ]
         return [] if stance == "stand" else [(stance, 0.0)]
 
     def seat_depth(self, height: float) -> float:
@@ -196,6 +218,77 @@ class Fitter:
         hands = self._on_floor(wrist, 0) | {"hand_x": self._shoulder[0] + self._arm * math.sin(build["arm_out"] + 0.12)}
         raised = math.degrees(math.asin(np.clip(build["head_lift"], 0, 0.6)))
         return legs | {"tilt": -90, "bend": 3 + raised, "nod": 2 + raised, "swing": 82} | hands
+
+    def _reel(self, _: float) -> dict[str, float]:
+        legs = {"drop": 0.1 * self._leg, "back": 0.16 * self._leg, "limp": 1}
+        return legs | {"tilt": -16, "bend": 6, "nod": 8, "swing": 40, "elbow": 15, "out": 16}
+
+    def _topple(self, _: float) -> dict[str, float]:
+        """The seat meets the floor, and the feet have left it."""
+        leg = self._leg
+        legs = {"drop": self._down_to(self._seat), "back": 0.45 * leg, "spread": 0.06 * leg, "loose": 1, "limp": 1}
+        legs |= {"left_ahead": 0.25 * leg, "right_ahead": 0.45 * leg, "dangle": 0.2 * leg}
+        legs |= {"left_heel": -25, "right_heel": -45}
+        return legs | {"tilt": -52, "bend": 26, "nod": 16, "swing": 65, "elbow": 25, "out": 35}
+
+    def _slam(self, _: float) -> dict[str, float]:
+        """The shoulders follow, and the legs swing up."""
+        down, leg = self._back(0), self._leg
+        legs = {"dangle": 0.42 * leg, "left_ahead": 0.15 * leg, "right_ahead": 0.35 * leg, "left_heel": -45}
+        return (
+            down | legs | {"tilt": -98, "bend": down["bend"] + 16, "nod": down["nod"] + 12, "swing": 100, "elbow": 25}
+        )
+
+    def _back(self, _: float) -> dict[str, float]:
+        """Sprawled, with one knee up."""
+        lying = {field: value for field, value in self._lie(0).items() if not field.startswith(("hold", "hand"))}
+        legs = {"left_ahead": 0.5 * lying["left_ahead"], "left_heel": 0, "spread": 0.09 * self._leg, "toe_out": 8}
+        return lying | legs | {"swing": 80, "out": 38, "elbow": -4, "limp": 1}
+
+    def _trip(self, _: float) -> dict[str, float]:
+        legs = {"drop": 0.1 * self._leg, "back": -0.14 * self._leg, "limp": 1}
+        return legs | {"tilt": 26, "bend": 4, "nod": -22, "swing": 40, "elbow": 30, "out": 10}
+
+    def _fours(self, _: float) -> dict[str, float]:
+        """On its hands and knees. The hands and feet are where they are when it lies on its front."""
+        leg, kneeling, trunk = self._leg, self._kneel(0), self._shoulder[1] - self._hip_joint[1]
+        behind, heel = kneeling["right_ahead"], kneeling["right_heel"]
+        legs = {"drop": kneeling["drop"], "back": -0.05 * leg, "left_ahead": behind, "right_ahead": behind}
+        legs |= {"left_heel": heel, "right_heel": heel, "toe_out": -6, "limp": 1}
+        rise = 0.92 * self._arm - (self._down_to(0) - kneeling["drop"])  # of the shoulders above the hips
+        tilt = math.degrees(math.acos(np.clip(rise / trunk, 0.1, 0.9)))
+        return legs | {"tilt": tilt, "bend": 4, "nod": -30} | self._on_floor(-0.25 * leg - 0.9 * trunk, 0)
+
+    def _press(self, _: float) -> dict[str, float]:
+        """Part of the way from lying on its front to all fours. The hips swing up about the knees."""
+        down, up = self._front(0), self._fours(0)
+        between = {field: lerp(down[field], up[field], 0.7) for field in ("drop", "tilt", "bend")}
+        return up | between | {"back": lerp(down["back"], up["back"], 0.35)}
+
+    def _dive(self, _: float) -> dict[str, float]:
+        """The knees and hands meet the floor."""
+        return self._press(0) | {"dangle": 0.06 * self._leg, "nod": -45, "loose": 1}
+
+    def _skid(self, _: float) -> dict[str, float]:
+        """The chest follows, and the heels kick up."""
+        down, leg = self._front(0), self._leg
+        return down | {"dangle": 0.28 * leg, "left_heel": 122, "right_heel": 110, "nod": down["nod"] - 10}
+
+    def _front(self, _: float) -> dict[str, float]:
+        """The chest is raised enough to keep the face off the floor."""
+        fours, build = self._fours(0), self._build
+        ankle = rolled(
+            np.array([build]).view(np.recarray)[0],
+            (0, 0, fours["right_ahead"]),
+            0,
+            0,
+            math.radians(fours["right_heel"]),
+            0,
+        )[0]
+        hips = ankle[2] + build["foot_z"] + 0.985 * self._leg - self._hip_joint[1] - build["hip_depth"]
+        legs = {"drop": build["stand_height"] - build["front_depth"], "back": -hips, "loose": 1}
+        raised = math.degrees(math.asin(np.clip(build["head_lift"], 0, 0.6)))
+        return fours | legs | {"spread": 0.04 * self._leg, "tilt": 88, "bend": -14 - 1.5 * raised, "nod": -22}
 
     def _climb(self, _: float) -> dict[str, float]:
         """The rope hangs through the body's position."""

@@ -137,6 +137,21 @@ def test_attack_mode_throws_blows_only_while_it_is_on(player):
     assert player.ask("played()[0].target is bob")
 
 
+def test_blows_land_on_whoever_is_in_reach_and_consents(player):
+    def swing(attacker, gesture="punch_right"):
+        player.ask(f"{attacker}.play('{gesture}'); [world.step(0.1) for _ in range(7)]")
+        return player.ask("[(e.avatar.name, e.force) for e in events if type(e).__name__ == 'Struck']")
+
+    player.ask("cy = world.spawn('Cy', position=(0, 0, -0.7), autonomous=False); cy.consent.block(me)")
+    player.hit("f")
+    assert swing("me") == []
+    player.ask("cy.consent.unblock(me); world.step(1.5)")
+    assert swing("me") == [("Cy", 0.35)]
+    assert swing("me", "kick_right")[1:] == [("Cy", 1)]
+    assert player.ask("[world.step(0.1) for _ in range(50)] and cy.stance") == "stand"
+    player.ask("world.remove(cy)")
+
+
 def test_the_teleporter_keeps_out_of_obstacles_and_takes_a_bound_entity_along(player):
     player.use("button:teleport")
     player.tap(*player.ask("pixel((1, 0, 2))"))

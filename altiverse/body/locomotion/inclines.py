@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from altiverse.level.queries import column
+from altiverse.state.motion.motion import StanceChange
 from altiverse.state.store import Store
 from altiverse_kernels.jit import kernel
 from skeleton.core.humanoid import HIPS, Doubles, Floats, Ints
@@ -36,9 +37,10 @@ class Inclines:
         self._ground: Callable[[float, float], float] | None = None
         self._refit_at = 0.0
 
-    def change_stance(self, row: int, stance: str, seat: float, settled_at: float) -> None:
-        if stance == "lie" or (stance == "sit" and seat == 0):
-            self._low[row] = _LYING if stance == "lie" else _SITTING, math.inf
+    def change_stance(self, row: int, change: StanceChange, settled_at: float) -> None:
+        if change.name == "lie" or (change.name == "sit" and change.height == 0):
+            spots = _SITTING if change.name == "sit" else -_LYING if change.fallen == "front" else _LYING
+            self._low[row] = spots, math.inf
             self._table.arrays.fitted[row], self._refit_at = math.nan, 0.0
         elif row in self._low:
             self._low[row] = self._low[row][0], settled_at

@@ -24,8 +24,9 @@ from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.humanoid import Doubles, Floats, Ints
 from skeleton.core.maths import approach, lerp, smoothstep
 from skeleton.gait.feet import FOOT_STATE
-from skeleton.gait.gait_pose import GAIT_STATE, plant, stride
+from skeleton.gait.gait_pose import GAIT_STATE, stride
 from skeleton.gait.habits import ARM_SWING, LEFT_HANDED, TOES_OUT, WIDE_TREAD, wander
+from skeleton.gait.planting import plant
 from skeleton.gait.proportions import Proportions
 from skeleton.gait.stance_shape import FIELDS, KEYS, blend_keys
 from skeleton.gait.trajectory import (

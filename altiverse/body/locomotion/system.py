@@ -16,6 +16,7 @@ from altiverse.state.motion.platforms import Rides
 from altiverse.state.store import Store
 from skeleton.core.easing import Records
 from skeleton.core.humanoid import Doubles
+from skeleton.gait.stance_shape import LIMP
 
 
 class Locomotion:
@@ -24,6 +25,7 @@ class Locomotion:
         self._walk = store.table(Walk.blank)
         self._clips = GaitClips(store, motion.course)
         self._inclines = Inclines(store)
+        self._any_limp = False
         self._ground = store.ground, store.on_level  # as the feet last knew them
         motion.platforms.on_carried.append(self._carry_feet)
         store.events.on(Left, lambda row, _: self._inclines.forget(row))
@@ -49,6 +51,8 @@ class Locomotion:
             float(now),
             float(dt),
         )
+        if self._any_limp:
+            self._go_limp(now)
         self._clips.lay(self._walk.arrays, self._motion.proportions(), float(now), float(dt))
         if (store.ground, store.on_level) != self._ground:
             feet, self._ground = self._walk.arrays.feet, (store.ground, store.on_level)
@@ -88,6 +92,16 @@ class Locomotion:
         self._carry_feet(self._motion.platforms.rides.arrays, np.zeros((0, 4, 4)))
         self._inclines.lay(self._motion.proportions().body, self._walk.arrays.shapes)
 
+    def _go_limp(self, now: float) -> None:
+        """A mood's stoop or a turn of the gaze would put a fallen body through the floor."""
+        store, limp = self._store, self._walk.arrays.shapes[:, LIMP]
+        if len(rows := store.avatar_rows[limp[store.avatar_rows] > 1e-6]):
+            share = np.maximum(1 - limp[rows], 0)
+            store.intent.arrays.pose_weights[rows] *= share[:, None]
+            store.attention.arrays.gaze_weight[rows] *= share
+        else:
+            self._any_limp = bool(limp.max() > 1e-6 or self._walk.arrays.times[:, 0, 1].max() > now)
+
     def _carry_feet(self, rides: Rides, changes: Doubles) -> None:
         carry_feet(self._walk.arrays.feet, rides.carrier, changes)
 
@@ -104,4 +118,5 @@ class Locomotion:
     def _change_stance(self, row: int, event: StanceChanged) -> None:
         if change := self._motion.stances.get(row):
             self._walk.arrays.keys[row], self._walk.arrays.times[row] = change.keys, change.times
-            self._inclines.change_stance(row, change.name, change.height, self._motion.settled_at(row))
+            self._any_limp |= bool(change.keys[:, LIMP].any())
+            self._inclines.change_stance(row, change, self._motion.settled_at(row))

@@ -32,7 +32,7 @@ from altiverse.mind.navigation.walking import (
 )
 from altiverse.playing import AVATAR_GONE, Playing, Status
 from altiverse.state.clock import Timer
-from altiverse.state.motion.motion import Motion
+from altiverse.state.motion.motion import CATCH_UP, Motion
 from altiverse.state.motion.root_motion import Path
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
@@ -78,6 +78,8 @@ class Mover:
         self._bound_for: dict[str, set[int]] = {}  # by the id of a target: who is on an errand to it
         self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
         self._jumps: dict[int, Timer] = {}
+        self._shoves: dict[int, _Errand] = {}
+        self._rises: dict[int, Timer] = {}  # a change of stance that waits for a fall to end
         self._bound: dict[int, JumpDetector] = {}
         store.events.on(Joined, self._join)
         store.events.on(Left, self._leave)
@@ -148,6 +150,7 @@ class Mover:
         earlier = self._errands.get(row)
         then_move = (earlier and earlier.then_move) or self._driven.get(row, (_STILL, None))
         errand = self._begin(row, "ride", _STILL)
+        self._steady(row)
         self._get_up(row, MOBILE)
         errand.then_move, self._plan(row)["mode"] = then_move, IDLE
         facing, began = self._motion.track(row)[HEADING].copy(), self._store.clock.now
@@ -159,6 +162,35 @@ class Mover:
 
         self._ride_on(row, errand, course, 0.0, seconds)
         return errand.playing
+
+    def shove(self, row: int, path: Callable[[float], Point], seconds: float) -> None:
+        """Be forced along a path of x, z and heading, as far as obstacles allow. A walk or a `move` goes on after."""
+        if row in self._bound or ((errand := self._errands.get(row)) and errand.playing.name != "walk_to"):
+            self._interrupt(row, "the avatar was hit")
+        self._steady(row)
+        plan, self._shoves[row] = self._plan(row), _Errand(Playing("shove"), None)
+        if plan["mode"] > DRIVEN:
+            plan["mode"], plan["until"] = BACKING, 0.0  # it will need a new way
+        seconds += _RIDE_LEG  # the last leg is at rest
+        self.wait(row, self._store.clock.now + seconds)
+        self._ride_on(row, self._shoves[row], path, 0.0, seconds)
+        track, now = self._motion.track(row), self._store.clock.now  # replicas must not wait for a tick
+        (x, y, z), (vx, vy, vz) = zip(*(read(glide, now + _RIDE_LEG) for glide in track[:3]), strict=True)
+        place = to_millimetres((x - vx * _RIDE_LEG, y - vy * _RIDE_LEG, z - vz * _RIDE_LEG))
+        vx, vy, vz = (self._motion.platforms.rides.arrays.velocity[row] + (vx, vy, vz)).round(2).tolist()
+        self._report(row, Moved(place, (vx, vy, vz), round(path(CATCH_UP)[2], 1)))
+
+    def wait(self, row: int, until: float) -> None:
+        """Follow no order before then."""
+        self._plan(row)["not_before"] = until
+
+    def room(self, row: int, x: float, z: float, metres: float) -> float:
+        """How many of these metres it could go in a direction."""
+        self._store.level.refresh(True)
+        return float(self._restrain(row, np.array([[x, z]]) * metres, 1.0)[0] @ (x, z))
+
+    def is_to_rise(self, row: int) -> bool:
+        return row in self._rises
 
     def edge_near(self, row: int, goal: Point, least: float, most: float) -> Point | None:
         """A place from `least` to `most` metres from `goal`, if something keeps a walker from coming nearer."""
@@ -182,7 +214,8 @@ class Mover:
         return self._heights.floor(row)
 
     def has_orders(self, row: int) -> bool:
-        return row in self._errands or any(self._driven.get(row, (_STILL, None))[0])
+        shoved = row in self._shoves and self._store.clock.now < self._plan(row)["not_before"]
+        return shoved or row in self._errands or any(self._driven.get(row, (_STILL, None))[0])
 
     def jump(self, row: int, height: float | None = None, velocity: Point | None = None) -> None:
         """Jump, carrying on as it was going, or at `velocity` until it lands. In the air it does nothing."""
@@ -226,6 +259,7 @@ class Mover:
         leash = self._motion.course.arrays.leashes[row]
         if not leash["bound"] or math.dist(point, leash["place"][:3]) > _LEASH_SNAPS:
             self._interrupt(row, reason)
+            self._steady(row)
             start = self._motion.standing_place(row)
             if smoothly and math.dist(start, point) < _TAKE_UP:
                 self._heights.reset(row)
@@ -246,9 +280,16 @@ class Mover:
         if not 0 <= height <= 10:
             raise AltiverseError(f"the height of a seat must be from 0 to 10 metres, not {height}")
         old, height = self._motion.stance(row), round(height, 3) if stance == "sit" else 0.0
+        if rise := self._rises.pop(row, None):
+            rise.cancel()
         if (old, self._motion.seat_height(row)) == (stance, height) and not (instant and row in self._motion.stances):
             return
+        down = self._motion.settled_at(row)
+        if self._motion.fallen(row) and not instant and self._store.clock.now < down - 1e-5:
+            self._rises[row] = self._store.clock.at(down, lambda: self.set_stance(row, stance, height))
+            return
         if stance not in ("stand", "crouch") and not self._motion.course.arrays.leashes["bound"][row]:
+            self._steady(row)
             self.stop(row, f'the avatar took the stance "{stance}"')
         self._plan(row)["climbing"] = stance == "climb"
         if stance == "climb":
@@ -268,8 +309,11 @@ class Mover:
 
     def forget(self, row: int) -> None:
         """The avatar has left, or has another owner now."""
+        self._steady(row)
         self.stop(row, AVATAR_GONE)
         self._heights.forget(row)
+        if rise := self._rises.pop(row, None):
+            rise.cancel()
 
     def tick(self, rows: Ints) -> None:
         self._heights.follow_ground(rows)
@@ -335,13 +379,23 @@ class Mover:
     def _put(self, row: int, point: Point, heading: float | None) -> None:
         if heading is None:
             heading = float(read(self._motion.track(row)[HEADING], self._store.clock.now)[0])
+        self._steady(row)
         self._motion.put(row, point, heading)
         self._ways.forget_crowd()
         self._heights.reset(row)
+        self._report(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
+
+    def _report(self, row: int, event: Moved) -> None:
         plan = self._plan(row)
-        plan["sent_position"], plan["sent_velocity"], plan["sent_heading"] = point, 0.0, heading
-        plan["sent_at"] = self._store.clock.now
-        self._store.events.issue(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
+        plan["sent_position"], plan["sent_velocity"] = event.position, event.velocity
+        plan["sent_heading"], plan["sent_at"] = event.heading, self._store.clock.now
+        self._store.events.issue(row, event)
+
+    def _steady(self, row: int) -> None:
+        """End a shove."""
+        if (shove := self._shoves.pop(row, None)) and shove.timer:
+            shove.timer.cancel()
+            self.wait(row, min(self._plan(row)["not_before"], self._motion.settled_at(row) + 0.05))
 
     def _get_up(self, row: int, unless: tuple[str, ...]) -> None:
         if self._motion.stance(row) not in unless:
@@ -396,8 +450,8 @@ class Mover:
     def _once_standing(self, row: int, errand: _Errand, start: Callable[[], None]) -> None:
         self._get_up(row, MOBILE)
         self._drive(row, _STILL, None)
-        if (ready := float(self._plan(row)["not_before"])) > self._store.clock.now:
-            errand.timer = self._store.clock.at(ready, start)
+        if (ready := float(self._plan(row)["not_before"])) > self._store.clock.now + 1e-5:
+            errand.timer = self._store.clock.at(ready, lambda: self._once_standing(row, errand, start))
         else:
             start()
 

@@ -50,6 +50,7 @@ KINDS: tuple[type[Event], ...] = (
     game_events.MusclesSet,
     game_events.BonesSet,
     events.StyleChanged,
+    events.Struck,
 )
 ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, but Left and a game's are anyone's
 _APART = (events.Joined, events.Left, events.InductionAsked)
@@ -70,6 +71,9 @@ _FIELDS: dict[object, Field] = {
     "Paced.phase": steps(1000, 0, 1),
     "Paced.rate": steps(10_000, 0, 10),
     "Reached.hand": fields.choice("left", "right"),
+    "StanceChanged.fallen": optional(fields.choice("back", "front")),
+    "Struck.direction": fields.triple(steps(1000, -1, 1)),
+    "Struck.force": fields.SHARE,
     "seed": fields.whole(2**64 - 1),
     "take": fields.whole(127),
     "heading": HEADING,

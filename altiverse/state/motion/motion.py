@@ -46,6 +46,7 @@ class StanceChange(NamedTuple):
     height: float  # of the seat
     keys: Doubles  # (KEYS, FIELDS) the shapes that the body passes through
     times: Doubles  # (KEYS, 2) as `blend_keys` takes them; the first pair's second is when the change ends
+    fallen: str | None  # what it has fallen on
 
 
 class Motion:
@@ -75,6 +76,9 @@ class Motion:
 
     def seat_height(self, row: int) -> float:
         return self.stances[row].height if row in self.stances else 0.0
+
+    def fallen(self, row: int) -> str | None:
+        return self.stances[row].fallen if row in self.stances else None
 
     def settled_at(self, row: int) -> float:
         """When the latest change of stance is, or was, complete."""
@@ -260,9 +264,13 @@ class Motion:
         old, old_height, present = self.stance(row), self.seat_height(row), np.zeros(len(FIELDS))
         if last := self.stances.get(row):
             blend_keys(last.keys, last.times, event.time, present)
-        shapes, times = fitter.route(present, (old, old_height / size), (event.stance, event.height / size))
         rhythm, start = self.course.arrays.rhythms[row], event.time
-        if event.stance not in ("stand", "crouch"):  # it lands and pulls up first
+        if fallen := event.fallen if event.stance == "lie" else None:
+            shapes, times = fitter.fall(present, fallen)
+        else:
+            leaving = self.fallen(row) or old, old_height / size
+            shapes, times = fitter.route(present, leaving, (event.stance, event.height / size))
+        if not fallen and event.stance not in ("stand", "crouch"):  # it lands and pulls up first
             speed = math.hypot(*(read(self.track(row)[axis], self._store.clock.now)[1] for axis in (EAST, NORTH)))
             start = max(start + min(speed / 10, 0.5), float(rhythm["touch_down"]))
         if event.instant:
@@ -272,8 +280,10 @@ class Motion:
         keys = np.array([present, *shapes, *[shapes[-1]] * (KEYS - 1 - len(shapes))], np.float64)
         spans = np.tile((0.0, max(end, 1e-3)), (KEYS, 1))
         spans[1 : len(shapes) + 1] = times
-        self.stances[row] = StanceChange(event.stance, event.height, keys, spans)
+        self.stances[row] = StanceChange(event.stance, event.height, keys, spans, fallen)
         stature = self.track(row)[STATURE]
         join(stature, self._store.clock.now, fitter.stature(shapes[-1]), 0.0, max(end - self._store.clock.now, 0.0))
-        rhythm["off_feet"] = start + 0.2 * (start > event.time) if event.stance in ("climb", "lie") else NEVER
+        rhythm["off_feet"] = (
+            start + 0.2 * bool(start > event.time or fallen) if event.stance in ("climb", "lie") else NEVER
+        )
         rhythm["stance_stride"] = _CROUCHING_STRIDE if event.stance == "crouch" else 1.0

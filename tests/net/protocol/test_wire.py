@@ -40,6 +40,8 @@ SAMPLES = [
     e.Moved((1000.123, 0.0, -5.5), (1.4, 0.0, -0.01), 271.3),
     e.Jumped(3.21),
     e.StanceChanged("sit", 0.45),
+    e.StanceChanged("lie", fallen="front"),
+    e.Struck((0.6, 0.0, -0.8), 0.75, "head", "npc"),
     e.GaitChanged("idle", None, "run"),
     e.ItemAdded("cup", (0.0, 0.8, 0.0), 90.0),
     e.Paced(0.503, 0.9312),

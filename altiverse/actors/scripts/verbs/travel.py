@@ -226,7 +226,10 @@ def stand(cue: Cue) -> Steps:
 def take_stance(cue: Cue) -> Steps:
     if cue.object is not None and cue.line.object is not None and cue.line.object.noun != "floor":
         yield from moves.go_to(cue.scenery, cue.me, cue.object, cue.line.relation)
-    cue.me.stance = _STANCES[cue.line.name]
+    if cue.line.name in ("fall", "faint", "collapse", "die"):
+        cue.me.fall()
+    else:
+        cue.me.stance = _STANCES[cue.line.name]
     yield 1.5
 
 
