@@ -20,7 +20,6 @@ _OVERLAP = 0.25  # each move begins this share of the one before it early, so th
 # The way to the floor. A body joins it at the start, and leaves it where its stance is.
 _DESCENT = ("squat", "prop", "ground", "recline", "lie")
 _SECONDS = {"crouch": 0.4, "squat": 0.65, "kneel": 0.8, "perch": 0.55, "lie": 0.8, "recline": 0.7, "climb": 0.5}
-_SECONDS |= {"fours": 0.4}
 # By what it lands on: the shapes of a fall, each with the seconds at which the move to it starts and ends.
 _FALLS = {
     "back": (("reel", 0.0, 0.32), ("topple", 0.16, 0.62), ("slam", 0.46, 0.82), ("back", 0.74, 1.3)),
@@ -266,8 +265,9 @@ class Fitter:
         return up | between | {"back": lerp(down["back"], up["back"], 0.35)}
 
     def _dive(self, _: float) -> dict[str, float]:
-        """The knees and hands meet the floor."""
-        return self._press(0) | {"dangle": 0.06 * self._leg, "nod": -45, "loose": 1}
+        """Stretched out, as the hands meet the floor."""
+        legs = {"drop": self._fours(0)["drop"], "back": self._front(0)["back"], "dangle": 0.1 * self._leg, "loose": 1}
+        return self._press(0) | legs | {"nod": -45}
 
     def _skid(self, _: float) -> dict[str, float]:
         """The chest follows, and the heels kick up."""

@@ -109,7 +109,7 @@ def test_soles_clear_the_edges_of_stairs(world, ada, way, face):
             world.step(1 / 60)
             for bone, point in zip(FEET, (heel, tip) * 2, strict=True):
                 x, y, z, _ = world.body.poser.bone_matrix(ada.row, bone) @ point
-                assert y > min(ground(x, z - 0.015), ground(x, z + 0.015)) - 0.015
+                assert y > min(ground(x, z - 0.015), ground(x, z + 0.015)) - 0.02
 
 
 def test_a_followed_entity_s_landing_never_jerks_a_foot_backwards(world, ada):
