@@ -11,11 +11,11 @@ from altiverse.avatar import Avatar
 from altiverse.events import Event
 from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
+from altiverse.library.manifests import difference
 from altiverse.net.protocol.codec import decode, suits, with_ids
 from altiverse.net.protocol.messages import MOST_IN_SPACE
 from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.recording import Record, RecordedEvent, Recording
-from altiverse.replication.connection import digest_of
 from altiverse.replication.replica import perform_safely
 from altiverse.roster import LOCAL_PREFIX
 from altiverse.state.clock import Timer
@@ -47,8 +47,8 @@ class Replay(
         self._origin = 0.0  # the world's time at which the recording begins
         self._next = 0
         self._driving = False
-        if self.recording.about.packs != digest_of(self.world.library):
-            self._store.warn_once(f"{path} was recorded with other content packs: what we lack is skipped")
+        if (which := difference(self.world.library.summary, self.recording.about.packs)) is not None:
+            self._store.warn_once(f"{path} was recorded with other content packs{which}: what we lack is skipped")
         self.world.links.append(self)
         self._restore(0.0)
         self._run_to(0.0)

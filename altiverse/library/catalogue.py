@@ -12,7 +12,7 @@ import numpy as np
 from altiverse.errors import AltiverseError
 from altiverse.figure.look import Look
 from altiverse.game_events import LARGEST_GAME_EVENT, acted
-from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, without_gestures
+from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, trim_clip, without_gestures
 from altiverse.library.item_models import load_item_models
 from altiverse.library.machines import MachineSet, Program
 from altiverse.library.packs import BUILT_IN, File, Source, packs_for, read_sources
@@ -190,6 +190,7 @@ class Catalogue:
             elif clip := self._load_clip(node.at("clip"), source):
                 # Under a name of its own, since two packs may each have a walk.bvh.
                 key = f"{name}: {gesture.clip}"
+                clip = trim_clip(clip, gesture, node, self.problems)
                 self.clips[key], self.gestures[name] = clip, msgspec.structs.replace(gesture, clip=key)
 
     def _add_keywords(self, files: tuple[File, ...]) -> None:

@@ -5,7 +5,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from altiverse.library.schema.gestures import Gesture
 from hfusm.definition.reader import Node
+from hfusm.problems import Problems
+from skeleton.core.clip import Clip
 
 MOTION_FILES = (".bvh", ".fbx", ".glb", ".gltf", ".vrma", ".vrm")
 _MOST_HASHES = 16
@@ -33,6 +36,23 @@ def find_clip(clip: Node, packs: Sequence[Path]) -> ClipFile | None:
     if not _within(folder / file, roots) or any(os.path.isfile(base / file) for base in bases):  # noqa: PTH113
         return None
     return ClipFile((folder / file).absolute(), animation)
+
+
+def trim_clip(clip: Clip, gesture: Gesture, node: Node, problems: Problems) -> Clip:
+    """From its `start` to its `end`, at the nearest frames."""
+    if gesture.start is None and gesture.end is None:
+        return clip
+    from skeleton.blend.root_rotation import trimmed  # loads numba, which most readers of packs do without
+
+    final, lasts = len(clip.frames) - 1, f"but the clip lasts {clip.duration:.2f} s"
+    first = round((gesture.start or 0.0) * clip.fps)
+    last = final if gesture.end is None else round(gesture.end * clip.fps)
+    if first and first >= final:
+        problems.error(node.at("start").mark, f'"start" is at {gesture.start:g} s, {lasts}')
+        return clip
+    if last > final + 1:
+        problems.warn(node.at("end").mark, f'"end" is at {gesture.end:g} s, {lasts}')
+    return trimmed(clip, first, min(max(last, first + 1), final))
 
 
 def without_gestures(node: Node, names: Collection[str]) -> Node:

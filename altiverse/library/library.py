@@ -13,9 +13,11 @@ from altiverse.errors import AltiverseError, log, unknown
 from altiverse.figure.look import Look
 from altiverse.library.bake.baker import ClipBaker
 from altiverse.library.catalogue import Catalogue, load_catalogue
+from altiverse.library.manifests import summary_of, versions_of
 from altiverse.library.packs import BUILT_IN, DEEPEST, File, Source, find_files, is_definition
 from altiverse.library.schema.kinds import Header
 from altiverse.library.schema.senses import sense_names
+from altiverse.library.zips import as_zipped, unzipped
 from altiverse.models.loading import load_clips
 from hfusm import DefinitionError
 from skeleton.core.clip import Clip
@@ -32,7 +34,7 @@ class ContentError(DefinitionError, AltiverseError):
 def _catalogue(files: tuple[File, ...]) -> Catalogue:
     catalogue = load_catalogue(files)
     if catalogue.problems.error_count:
-        raise ContentError(catalogue.problems.errors)
+        raise ContentError(map(as_zipped, catalogue.problems.errors))
     return catalogue
 
 
@@ -41,7 +43,7 @@ def _holds_definitions(folder: Path) -> bool:
 
 
 class Library:
-    """The built-in pack and those in `content`, each a folder or a single file. Each kind is a dict by name."""
+    """The built-in pack and those in `content`, each a folder, a zip or a file. Each kind is a dict by name."""
 
     def __init__(self, content: PathLike | Iterable[PathLike] | None = None, watch: bool = False) -> None:
         listed = content if isinstance(content, Iterable) and not isinstance(content, str) else [content]
@@ -56,7 +58,8 @@ class Library:
         self.reload()
         self.baker = ClipBaker(self)
         for pack in self.packs[1:]:
-            if not any(file.path.is_relative_to(pack) for file in self._files) and _holds_definitions(pack):
+            folder = unzipped(pack)
+            if not any(file.path.is_relative_to(folder) for file in self._files) and _holds_definitions(folder):
                 log.warning("%s: nothing is loaded, as a pack keeps its files in moods/, gestures/ and so on", pack)
 
     def reload(self) -> None:
@@ -68,9 +71,10 @@ class Library:
             self.error = error
             raise
         self.error = None
-        for problem in catalogue.left_out.values():
+        for problem in map(as_zipped, catalogue.left_out.values()):
             log.warning("%s: %s", problem.mark, problem.message)
         self.revision += 1
+        self.versions = versions_of(self._files)  # by name, for the packs that give one
         self.catalogue, self.machines = catalogue, catalogue.machines
         self.moods = {name: program.machine for name, program in catalogue.moods.items()}
         self.compounds = {name: program.machine for name, program in catalogue.compounds.items()}
@@ -105,6 +109,11 @@ class Library:
 
     def _find_files(self) -> tuple[File, ...]:
         return self._built_in + find_files(self.packs[1:])
+
+    @property
+    def summary(self) -> str:
+        """What other players and recordings are told of the packs."""
+        return summary_of(self._files, self.versions)
 
     @property
     def state_names(self) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import content
 from altiverse.errors import AltiverseError
 from altiverse.library.schema.kinds import FORMAT, Header
+from altiverse.library.zips import unzipped
 from hfusm.definition.conversion import convert
 from hfusm.definition.reader import Node, merge, normalised, read_file
 from hfusm.problems import DefinitionError, Mark, Problems, quoted
@@ -52,8 +53,8 @@ class Source(NamedTuple):
 
 
 def find_files(packs: Iterable[Path]) -> tuple[File, ...]:
-    """Every definition, with later ones overriding earlier ones. A pack may also be a single file."""
-    return tuple(file for pack in packs for file in _files_of(pack))
+    """Every definition, with later ones overriding earlier ones. A pack may also be a zip, or a single file."""
+    return tuple(file for pack in packs for file in _files_of(unzipped(pack)))
 
 
 def kind_of(path: Path) -> str:

@@ -16,7 +16,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from altiverse.errors import AltiverseError, log
-from altiverse.net.protocol.messages import Id, Label, pack, unpack
+from altiverse.net.protocol.messages import Id, PackSummary, pack, unpack
 from altiverse.net.protocol.wire import ProtocolError
 
 MAGIC = b"ALTIVERSE RECORDING\n"
@@ -31,7 +31,7 @@ _Microseconds = Annotated[int, msgspec.Meta(ge=0, le=_LONGEST)]
 
 class About(msgspec.Struct):
     began: str = ""  # in ISO 8601
-    packs: Label = ""
+    packs: PackSummary = ""
 
 
 class RecordedEvent(msgspec.Struct, array_like=True, gc=False):

@@ -1,8 +1,6 @@
 """A world's link to a space on a relay."""
 
 import atexit
-import contextlib
-import hashlib
 import time
 from collections import deque
 from collections.abc import Callable
@@ -12,8 +10,6 @@ import msgspec
 from altiverse import checks, events
 from altiverse.events import Event
 from altiverse.handles.guarded import Guarded
-from altiverse.library.library import Library
-from altiverse.library.packs import find_files
 from altiverse.library.schema.kinds import Space
 from altiverse.net.client.socket import Arrival, Client, Status, check_url
 from altiverse.net.client.uplink import Uplink
@@ -28,16 +24,6 @@ _WINDOW, _DRIFT = 0.25, 0.002  # seconds of frames from which our clock is read,
 _PAUSE = 0.3  # seconds by the wall clock in which no time has passed
 
 
-def digest_of(library: Library) -> str:
-    """The same for the same definitions, wherever they lie and whatever ends their lines."""
-    digest = hashlib.blake2s(digest_size=8)
-    for file in find_files(library.packs):
-        with contextlib.suppress(OSError):
-            digest.update(f"{file.kind}/{file.name}".encode(errors="replace"))
-            digest.update(file.path.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()
-
-
 class Connection(Guarded, fixed="url client", advice={"url token space": "call `world.connect` again"}):
     """Made by `World.connect`. It comes back by itself after a cut, until it is closed or refused for good."""
 
@@ -45,7 +31,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         self.url = check_url(url)
         for earlier in [link for link in roster.links if isinstance(link, Connection)]:
             earlier.close()
-        packs = digest_of(roster.store.library)
+        packs = roster.store.library.summary
         self.client = Client(self.url, token, packs)
         self._store, self._roster, self._enter_space = roster.store, roster, enter_space
         self._names, self._uplink = Names(self.client.name), Uplink()

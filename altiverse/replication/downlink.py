@@ -12,6 +12,7 @@ from altiverse import events
 from altiverse.checks import LONGEST
 from altiverse.events import Event
 from altiverse.items.item import Item
+from altiverse.library.manifests import difference
 from altiverse.net.client.uplink import Uplink
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.codec import decode, with_ids
@@ -147,9 +148,10 @@ class Downlink:
         story, id = snapshot.story, self._names.inward(snapshot.story.id)
         if story.id.startswith((LOCAL, self._names.prefix)):
             return
-        if snapshot.packs != self._packs:
+        if (which := difference(self._packs, snapshot.packs)) is not None:
             self._store.warn_once(
-                "another player's content packs differ from ours: what we lack is skipped, and the rest may vary"
+                f"another player's content packs differ from ours{which}: "
+                "what we lack is skipped, and the rest may vary"
             )
         told = [self._told(entry, story.offset) for entry in story.entries]
         replica, heard = self._replicas.get(id), 0

@@ -9,7 +9,6 @@ from altiverse.events import Event, InductionAsked
 from altiverse.handles.guarded import Guarded
 from altiverse.net.protocol.codec import encode
 from altiverse.net.recording import EVENTS, SNAPSHOT, About, RecordedEvent, RecordingWriter, microseconds
-from altiverse.replication.connection import digest_of
 from altiverse.roster import Roster
 
 SNAPSHOT_INTERVAL = 5.0  # seconds
@@ -23,7 +22,7 @@ class Recorder(Guarded, fixed="path error"):
         self.path = path
         self.error: str | None = None  # why it has stopped by itself
         began = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
-        self._writer: RecordingWriter | None = RecordingWriter(path, About(began, digest_of(roster.store.library)))
+        self._writer: RecordingWriter | None = RecordingWriter(path, About(began, roster.store.library.summary))
         self._roster, self._store, self._ledger = roster, roster.store, roster.ledger
         self._origin = roster.store.clock.now
         self._lines: list[RecordedEvent] = []

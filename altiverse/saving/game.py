@@ -9,6 +9,7 @@ import msgspec
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.items.item import Item
+from altiverse.library.manifests import lacking
 from altiverse.roster import Roster
 from altiverse.saving.bodies import HandlingSection, HandSection, LookSection, StanceSection
 from altiverse.saving.file import checked, read_game, write_game
@@ -33,6 +34,7 @@ class _SavedGame(msgspec.Struct):
     things: Things
     space: Name | None = None
     sections: dict[str, dict[str, Any]] = {}  # by name, and then by id
+    packs: dict[Name, Name] = {}  # versions, by name
 
 
 class SavedGames:
@@ -43,7 +45,7 @@ class SavedGames:
     def save(self, path: Path, space: str | None) -> None:
         things = self._presence.capture()
         ids = SavedIds(self._roster, {id: self._roster.handles[id] for id in (*things.avatars, *things.items)})
-        game = _SavedGame(things, space)
+        game = _SavedGame(things, space, packs=self._roster.store.library.versions)
         for section in self.sections:
             owners = ((id, thing) for id, thing in ids.things.items() if isinstance(thing, section.owner))
             game.sections[section.name] = {id: section.capture(thing, ids) for id, thing in owners}
@@ -56,8 +58,10 @@ class SavedGames:
     def restore(self, path: Path, enter_space: Callable[[str | None], None] | None) -> None:
         """With no `enter_space`, the world keeps its rules."""
         roster, library = self._roster, self._roster.store.library
+        which = ""
         try:
             game = self._read(read_game(path))
+            which = lacking(library.versions, game.packs)
             if enter_space and game.space is not None and game.space not in library.spaces:
                 raise unknown("space", game.space, library.spaces)
             for section in self.sections:
@@ -65,7 +69,9 @@ class SavedGames:
                     section.check(record)
             models = self._presence.prepare(game.things)
         except AltiverseError as error:
-            raise AltiverseError(f"{escaped(str(path))} cannot be restored: {escaped(str(error))}") from None
+            raise AltiverseError(f"{escaped(str(path))} cannot be restored: {escaped(f'{error}{which}')}") from None
+        if which:
+            roster.store.warn_once(f"{path} was saved with other content packs{which:.1000}")
         for name in sorted(game.sections.keys() - {section.name for section in self.sections}):
             roster.store.warn_once(f'skipping the section "{name:.80}" of a saved game, which is not known here')
 

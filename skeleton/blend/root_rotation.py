@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from skeleton.core.clip import Clip
-from skeleton.core.humanoid import FOOT, HIPS, LOWER_LEG, SHIFT, UPPER_LEG, Doubles
+from skeleton.core.humanoid import FOOT, HIPS, LOWER_LEG, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.core.maths import multiply, rotate
 
 _LEAST = math.radians(10)  # a clip that ends nearer than this to the way it began has not turned
@@ -36,6 +36,26 @@ def unturned(clip: Clip) -> Clip:
     """As it looks from a place that turns with it."""
     if (turn := turn_of(clip)) is None:
         return clip
+    return _turned_back(clip, turn)
+
+
+def trimmed(clip: Clip, first: int, last: int) -> Clip:
+    """These frames and those between. It sets off from the origin, facing as the whole clip did."""
+
+    def cut(values: Floats | None) -> Any:
+        return None if values is None else values[first : last + 1].copy()
+
+    travel = None if clip.travel is None else cut(clip.travel - clip.travel[first])
+    part = replace(clip, frames=cut(clip.frames), muscles=cut(clip.muscles), clearance=cut(clip.clearance))
+    if (turn := turn_of(replace(clip, frames=clip.frames[: first + 1]))) is not None:
+        part = _turned_back(part, np.full(len(part.frames), turn[-1]))
+        sine, cosine = math.sin(turn[-1]), math.cos(turn[-1])
+        back = np.array([[cosine, 0, sine], [0, 1, 0], [-sine, 0, cosine]], np.float32)
+        travel = None if travel is None else travel @ back
+    return replace(part, travel=travel if travel is not None and np.abs(travel).max() > 1e-3 else None)
+
+
+def _turned_back(clip: Clip, turn: Doubles) -> Clip:
     frames, none = clip.frames.copy(), np.zeros_like(turn)
     back: Any = none, np.sin(-turn / 2), none, np.cos(turn / 2)
     frames[:, :, HIPS] = np.array(multiply(back, tuple(frames[:, :, HIPS].T))).T

@@ -6,6 +6,7 @@ import json
 import pytest
 from websockets.sync.client import connect
 
+from altiverse import AltiverseError
 from benchmarks.proxy import Proxy
 from tests.net.test_outages import nats  # noqa: F401
 from tests.worlds import write_pack
@@ -182,3 +183,14 @@ def test_a_sender_on_another_relay(party, serve, nats, killed):  # noqa: F811
         second.kill(), second.wait()
     party.part(b)
     party.until(lambda: not ada.effects, patience=15 if killed else 3)
+
+
+def test_a_sender_cannot_accept_and_a_missing_pack_is_named(party, host, tmp_path, caplog):
+    url = host().url
+    ada, mal, seen = meet(party, url)
+    ada.consent.players = "ask"
+    with pytest.raises(AltiverseError, match="only the player who was asked"):
+        seen.induce("angry", source=mal).accept()
+    pack = write_pack(tmp_path, moods__tipsy="do: {face: smile}", pack=f"{{name: {'Inn' * 20}, version: 3}}")
+    party.join(party.worlds[0].connection.url, content=pack).spawn("Cy")
+    party.until(lambda: f'{"Inn" * 20}" 3 is missing' in caplog.text, patience=10)

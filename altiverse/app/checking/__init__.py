@@ -12,6 +12,7 @@ from altiverse.app.checking.text_slips import text_slips
 from altiverse.errors import AltiverseError, suggest
 from altiverse.library.catalogue import Catalogue
 from altiverse.library.clip_files import MOTION_FILES
+from altiverse.library.manifests import is_manifest, read_manifest
 from altiverse.library.packs import (
     BUILT_IN,
     DEEPEST,
@@ -23,6 +24,7 @@ from altiverse.library.packs import (
     kind_of,
     packs_for,
 )
+from altiverse.library.zips import as_zipped, is_zip, unzipped
 from hfusm.analysis import find_warnings
 from hfusm.definition.reader import read_file
 from hfusm.problems import DefinitionError, Mark, Problem, Problems, quoted
@@ -85,7 +87,7 @@ def dead_parts(catalogue: Catalogue, files: Iterable[File]) -> list[Problem]:
 
 
 def describe(problem: Problem) -> str:
-    return "\n".join(filter(None, [str(problem), problem.excerpt()]))
+    return "\n".join(filter(None, [str(as_zipped(problem)), problem.excerpt()]))
 
 
 def is_pack(folder: Path) -> bool:
@@ -122,6 +124,14 @@ def _targets(path: Path, problems: Problems) -> list[Path]:
         hint = suggest(path.name, neighbours)
         problems.error(Mark(str(path)), f"there is no such file or folder{hint if hint.endswith('?') else ''}")
         return []
+    if is_zip(path):
+        try:
+            return _targets(unzipped(path), problems)
+        except AltiverseError as error:
+            problems.error(Mark(str(path)), str(error).removeprefix(f"{path}: "))
+            return []
+    if is_manifest(path):
+        return _targets(path.parent, problems)
     if not path.is_dir():
         _doubt_folder(path.parent, path, problems)
         return [path]
@@ -138,6 +148,7 @@ def _search(folder: Path, problems: Problems, depth: int) -> Iterator[Path]:
     subfolders = [child for child in children if child.is_dir() and not child.name.startswith(".")]
     if is_pack(folder):
         yield folder
+        read_manifest(folder, problems)
         for file in loose:
             if is_actor_file(file):
                 yield file

@@ -6,6 +6,7 @@ from altiverse.app.checking import is_pack, lies_in
 from altiverse.errors import AltiverseError
 from altiverse.library.catalogue import Catalogue
 from altiverse.library.packs import File, is_definition, kind_of, packs_for
+from altiverse.library.zips import is_zip, unzipped
 
 PERFORMED = ("moods", "gestures", "poses", "expressions")
 
@@ -13,6 +14,8 @@ PERFORMED = ("moods", "gestures", "poses", "expressions")
 def packs_to_watch(path: Path) -> list[Path]:
     if not path.exists():
         raise AltiverseError(f"{path}: there is no such file or folder")
+    if is_zip(path):
+        return [path]
     if not path.is_dir():
         if (kind := kind_of(path)) not in PERFORMED:
             raise AltiverseError(f"{path} is one of the {kind}, and the studio shows {', '.join(PERFORMED)}")
@@ -25,4 +28,4 @@ def packs_to_watch(path: Path) -> list[Path]:
 
 def subjects_in(catalogue: Catalogue, path: Path) -> list[File]:
     files = (source.file for kind in PERFORMED for source in catalogue.sources[kind].values())
-    return [file for file in files if lies_in(file.path, [path])]
+    return [file for file in files if lies_in(file.path, [unzipped(path)])]

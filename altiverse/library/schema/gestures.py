@@ -14,6 +14,7 @@ LONGEST = 120.0  # seconds of key poses: longer motion belongs in a clip
 RETURN_TIME = 0.6  # from the last key back to rest, unless `duration` says otherwise
 
 Seconds = Annotated[float, Meta(ge=0, le=LONGEST)]
+ClipTime = Annotated[float, Meta(ge=0, le=1e6)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Face = dict[Annotated[str, Meta(extra={"names": "expressions"})], Share]
 
@@ -59,6 +60,8 @@ class Gesture(PoseStruct, frozen=True):
     keys: Annotated[tuple[Key, ...], Meta(max_length=256)] = ()
     oscillate: Annotated[tuple[Oscillation, ...], Meta(max_length=32)] = ()
     clip: Annotated[str | None, Meta(description="`file#animation`, instead of keys.")] = None
+    start: Annotated[ClipTime | None, Meta(description="Seconds into the clip at which to begin.")] = None
+    end: Annotated[ClipTime | None, Meta(description="Seconds into the clip at which to stop.")] = None
     duration: Annotated[Seconds | None, Meta(description="When the body is back at rest.")] = None
     sustain: Annotated[
         tuple[Seconds, Seconds] | None, Meta(description="The span that repeats while it is held or looped.")
@@ -93,7 +96,11 @@ class Gesture(PoseStruct, frozen=True):
         for name, time in self.markers.items():
             if not time >= 0:
                 raise ValueError(f'marker "{name}" is at {time:g} s, before the gesture starts')
+        if self.end is not None and self.end <= (self.start or 0):
+            raise ValueError(f'"end" ({self.end:g}) must be later than "start" ({self.start or 0:g})')
         if self.clip is None:
+            if self.start is not None or self.end is not None:
+                raise ValueError('"start" and "end" trim a "clip"; key poses have their own times')
             if self.root_motion:
                 raise ValueError('only a "clip" travels, so key poses take no "root_motion"')
             self._check_times()

@@ -1,6 +1,8 @@
 """What a player lets others do to their mood."""
 
-from collections.abc import Callable, Iterable
+import difflib
+import re
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from altiverse import checks
@@ -23,8 +25,8 @@ def label_of(source: Any) -> str:
 class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`", "withdrawn": "call `withdraw`"}):
     """Blocking a source or withdrawing consent works at any moment, even in a space that forces a mood."""
 
-    def __init__(self, store: Store, changed: Callable[[], None]) -> None:
-        self._store, self._changed = store, changed
+    def __init__(self, store: Store, changed: Callable[[], None], is_someone: Callable[[str], bool]) -> None:
+        self._store, self._changed, self._is_someone = store, changed, is_someone
         self._rules: dict[str, Rule] = {}
         self._blocked: set[str] = set()
         self._players: Rule = "allow"
@@ -71,7 +73,13 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
 
     def block(self, source: Any) -> None:
         """Refuse whatever comes from an avatar or a kind of item, given as itself or by name."""
-        self._blocked.add(label_of(source))
+        self._blocked.add(label := label_of(source))
+        # It is kept, and doubted only if it nearly names an item, since it may be someone who has yet to come.
+        meant = _kind_meant(label, self._store.library.items) if isinstance(source, str) else None
+        if meant and not self._is_someone(label):
+            self._store.warn_once(
+                f'blocking "{label:.80}" has no effect on items, as there is no such kind; did you mean "{meant}"?'
+            )
         self._changed()
 
     def unblock(self, source: Any) -> None:
@@ -89,6 +97,16 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
         if "forbid" in own or self.shuts_out(labels):
             return "forbid"
         return "force" if space_rule == "force" else max(space_rule, *own, key=_STRICTNESS.index)
+
+
+def _kind_meant(label: str, kinds: Collection[str]) -> str | None:
+    if label in kinds:
+        return None
+    words = re.findall(r"[^\W_]+", label[:200].casefold())
+    plain = "_".join(words)
+    near = difflib.get_close_matches(plain, kinds, 1, 0.8)
+    near += [kind for kind in kinds if plain in kind.split("_") or sorted(plain) == sorted(kind)]
+    return next(iter(near), None)
 
 
 def _checked(rule: Rule) -> Rule:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from altiverse.errors import AltiverseError
 from altiverse.events import ConsentAsked, Induced, InductionAsked, InductionEnded, Target, quantise
 from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
@@ -124,7 +125,7 @@ class Inductions:
         return self._store.clock.now
 
     def adopt(self, row: int) -> None:
-        self._subjects[row] = _Subject(Consent(self._store, lambda: self._review(row)))
+        self._subjects[row] = _Subject(Consent(self._store, lambda: self._review(row), self._is_someone))
 
     def forget(self, row: int) -> None:
         subject = self._subjects.pop(row, None)
@@ -261,7 +262,9 @@ class Inductions:
         self.shaken(row)
 
     def accept(self, effect: Effect) -> None:
-        if effect.status == "pending" and effect._row in self._subjects:
+        if effect.status == "pending":
+            if effect._row not in self._subjects:
+                raise AltiverseError("only the player who was asked can accept a mood; its sender can `cancel` it")
             effect._agreed = True
             self._begin(effect)
 
@@ -282,6 +285,9 @@ class Inductions:
         if effect._root is not effect:
             effect._root._declined.add(effect.mood)
             self._end_if_unfelt(effect._root, status)
+
+    def _is_someone(self, name: str) -> bool:
+        return any(self._handle_of(id).name == name for id in self._store.rows)
 
     def _labels(self, source: Any, sender: Sender | None, claimed: str | None = None) -> Iterator[str]:
         yield from (label_of(each) for each in (source, claimed) if each is not None)

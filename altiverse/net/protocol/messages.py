@@ -30,6 +30,7 @@ LONGEST_TIME = 2**50  # milliseconds
 Rules = dict[str, Literal["allow", "ask", "forbid", "force"]]
 Id = Annotated[str, Meta(min_length=1, max_length=LONGEST_ID)]
 Label = Annotated[str, Meta(max_length=64)]
+PackSummary = Annotated[str, Meta(max_length=400)]  # a digest of a game's content, and its packs' names and versions
 Count = Annotated[int, Meta(ge=0, le=2**50)]
 Milliseconds = Annotated[int, Meta(ge=-LONGEST_TIME, le=LONGEST_TIME)]
 Decoded = TypeVar("Decoded")
@@ -76,7 +77,7 @@ class Hello(Message, tag=0):
     version: int  # in every version, the item after the tag
     key: Annotated[bytes, Meta(min_length=16, max_length=16)]  # a secret, which names the client to any relay
     token: Annotated[str, Meta(max_length=1024)]
-    packs: Label  # a digest of its content
+    packs: PackSummary
     returning: bool
 
 
@@ -125,7 +126,7 @@ class Pong(Message, tag=17):
 
 class Snapshot(Message, tag=18):
     story: Story
-    packs: Label
+    packs: PackSummary
     live: bool  # every later event will follow as it happens
     owner: Label = ""
 

@@ -51,7 +51,7 @@ class Claim(Message, tag=32):
 
     story: Story
     owner: messages.Label
-    packs: messages.Label
+    packs: messages.PackSummary
     term: messages.Count
     since: messages.Milliseconds
     missing: bool

@@ -198,3 +198,14 @@ def test_a_rule_for_a_misspelt_mood_is_warned_of(caplog):
     assert not caplog.messages
     consent.set("feer", "forbid")
     assert 'did you mean "fear"' in caplog.text and "feer" in consent.rules
+
+
+def test_blocking_a_misspelt_item_says_so(caplog):
+    world = World()
+    ada, _ = world.spawn("Ada"), world.spawn("Cupp")
+    for name in ("cursed_skull", "Mallory", "Cupp"):
+        ada.consent.block(name)
+    assert not caplog.text
+    for name in ("cursed_skul", "Love Potion", "painting"):
+        ada.consent.block(name)
+    assert all(f'did you mean "{kind}"' in caplog.text for kind in ("cursed_skull", "love_potion", "gloomy_painting"))
