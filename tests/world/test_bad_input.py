@@ -51,6 +51,7 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     sound |= {"bone": "head", "gesture": "wave", "expression": "smile", "text": "Hi", "target": bob, "hand": "left"}
     sound |= {"velocity": (1, 0, 0), "point": (0, 0, 0), "heading": 0, "item": cup, "to": bob, "other": bob}
     sound |= {"event": min(world.library.events), "state": "idle", "rotation": (0, 9, 0), "weights": {"jawOpen": 1}}
+    sound |= {"direction": (0, 0, 1)}
     found |= raw_errors_of_methods(ada, sound, step, "drop")
     found |= raw_errors_of_methods(cup, {"occasion": "use", "handler": ignore}, step)
     found |= raw_errors_of_methods(ada.play("wave", loop=True), {"follower": ignore, "reason": "hit"}, step)
