@@ -39,6 +39,7 @@ from altiverse.events import (
     Used,
 )
 from altiverse.game_events import Acted, GameEvent
+from altiverse.mind_events import Remembered
 from altiverse.playing import Playing
 from altiverse.shadowing import refuse_shadows
 
@@ -96,6 +97,7 @@ __all__ = [
     "PoseBatch",
     "Reached",
     "Released",
+    "Remembered",
     "Replay",
     "SpaceEntered",
     "SpeechEnded",

@@ -12,6 +12,7 @@ from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.events import GaitChanged, GesturePlayed, InductionAsked, LookChanged, Struck, quantise
 from altiverse.figure.look import Look
 from altiverse.handles.posable import Posable
+from altiverse.handles.remembering import Remembering
 from altiverse.handles.shown import Shown
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
@@ -47,7 +48,7 @@ _ADVICE = {
 }
 
 
-class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
+class Avatar(Shown, Posable, Remembering, fixed="id name removed", advice=_ADVICE):
     """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
 
     Calls that would change a remote avatar raise, except `induce`.
@@ -213,12 +214,14 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
         hold: float | None = None,
         decay: float | None = None,
         mix: bool = False,
+        usual: bool = False,
     ) -> None:
         """Replace the chosen mood, or with `mix` set one and keep the others. None or "idle" clears them.
 
         It stays at `level` for `hold` seconds (None: until changed), then halves every `decay` (None: 2 s).
+        A `usual` mood gives way to those of the avatar's temperament, and any other holds them off.
         """
-        row, mind, mix = self._own_row, self._mind, checks.flag("mix", mix)
+        row, mind, mix, usual = self._own_row, self._mind, checks.flag("mix", mix), checks.flag("usual", usual)
         level, times = (
             checks.number("level", level, 0, 1),
             (checks.seconds("hold", hold), checks.seconds("decay", decay)),
@@ -227,7 +230,10 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
             mind.choices.choose(row, None, mix)
         else:
             mind.choices.choose(
-                row, Envelope(mood, level, mind.store.clock.now, *times, mind.tracker.resolve(target)), mix, target
+                row,
+                Envelope(mood, level, mind.store.clock.now, *times, mind.tracker.resolve(target), usual),
+                mix,
+                target,
             )
 
     def induce(
@@ -265,11 +271,6 @@ class Avatar(Shown, Posable, fixed="id name removed", advice=_ADVICE):
     def effects(self) -> list[Effect]:
         """The inductions that are active, or waiting for the player's answer."""
         return self._mind.inductions.effects(self.row)
-
-    @property
-    def variables(self) -> dict[str, float]:
-        """What the active inductions have `set`."""
-        return dict(self._mind.characters.variables.get(self.row, {}))
 
     @property
     def consent(self) -> Consent:

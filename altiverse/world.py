@@ -150,6 +150,7 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         autonomous: bool = True,
         id: str | None = None,
         look: Look | str | None = None,
+        temperament: str | None = None,
     ) -> Avatar:
         """Add an avatar. With an `id` that is here already, that avatar is returned: clients share it."""
         event = Joined(
@@ -162,6 +163,8 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         )
         character = Personality(self.library, lambda _: None)
         character.apply(personality)  # refuse before anything is added
+        if temperament is not None:
+            self.library.check_temperament(temperament, autonomous)
         if look is None and model is None and self._spawned:
             look = msgspec.structs.replace(random_look(event.seed), height=Look().height)
         look = None if look is None else self.library.look(look)
@@ -175,6 +178,7 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
             avatar.personality.apply(personality)
         if look is not None:
             avatar.look = look
+        avatar.temperament = temperament
         return avatar
 
     def add_item(self, kind: str, position: Any = (0, 0, 0), id: str | None = None, heading: float = 0) -> Item:

@@ -27,7 +27,7 @@ def find_warnings(machine: Machine) -> list[Problem]:
         analysis.can_hold(rule.condition)
     for variable in machine.variables.values():
         analysis.check_terms(variable)
-    for output in machine.outputs.values():
+    for output in () if machine.states[0].faulty else machine.outputs.values():  # a rule may have been left out
         analysis.check_coverage(output)
     return analysis.problems.all
 
@@ -72,11 +72,13 @@ class _Analysis:
 
     def check_children(self, parent: State, above: list[Condition]) -> None:
         """`above` are the conditions that hold, at least faintly, whenever `parent` is active."""
-        reached = self.flow_reach(parent) if parent.mode == "flow" else None
+        reached = self.flow_reach(parent) if parent.mode == "flow" and not parent.faulty else None
         blocker = None
         for state in (self.machine.states[child] for child in parent.children):
             if reached is not None:
                 reason = None if state.index in reached else "no transition that can be taken leads to it"
+            elif parent.mode == "flow":
+                reason = None
             elif blocker:
                 reason = f"{quoted(blocker.name)}, before it, never ends"
             else:
@@ -84,9 +86,9 @@ class _Analysis:
             if reason:
                 self.problems.warn(state.mark, f"the state {quoted(state.path)} is unreachable: {reason}")
                 continue
-            if parent.mode == "sequence" and self.never_ends(state):
+            if parent.mode == "sequence" and not state.faulty and self.never_ends(state):
                 blocker = state
-            self.check_children(state, [*above, state.when] if state.when and reached is None else above)
+            self.check_children(state, [*above, state.when] if state.when and parent.mode != "flow" else above)
 
     def obstacle(self, state: State, parent: State, above: list[Condition]) -> str | None:
         if not self.can_hold(state.when, _NEEDED[parent.mode]):

@@ -117,9 +117,19 @@ def suggest(name: object, known: Iterable[str]) -> str:
     by_lower_case = {choice.lower()[:200]: choice for choice in choices}
     wanted = str(name)[:200].lower()
     within = sorted((choice for choice in by_lower_case if wanted in re.split("[_/]", choice)), key=len)
-    if nearest := difflib.get_close_matches(wanted, by_lower_case, n=1, cutoff=0.8 if within else 0.6) or within:
+    alike = difflib.get_close_matches(wanted, by_lower_case, n=5, cutoff=0.8 if within else 0.6)
+    if nearest := [choice for choice in alike if _is_near(wanted, choice)] or within:
         return f"; did you mean {quoted(by_lower_case[nearest[0]])}?"
     if not choices:
         return ""
     shown = ", ".join(quoted(choice)[1:-1] for choice in choices[:16])
     return f"; choose from {shown}{', ...' if len(choices) > 16 else ''}"
+
+
+def _is_near(wanted: str, choice: str) -> bool:
+    """Three quarters alike; or else, as a short word cannot be, one slip away or begun in the same way."""
+    if difflib.SequenceMatcher(None, choice, wanted).ratio() >= 0.75:
+        return True
+    if len(wanted) == len(choice):
+        return sum(map(str.__ne__, wanted, choice)) == 1 or sorted(wanted) == sorted(choice)
+    return wanted.startswith(choice) or choice.startswith(wanted) or wanted[:4] == choice[:4]

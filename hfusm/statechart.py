@@ -6,7 +6,7 @@ from functools import cached_property
 
 from hfusm.conditions import Condition, Rule
 from hfusm.definition.reader import Node, normalised
-from hfusm.definition.schema import Mode
+from hfusm.definition.schema import MachineShape, Mode
 from hfusm.problems import Mark, Problems, UsageError, quoted, suggest
 from hfusm.variables import Variable
 
@@ -20,6 +20,8 @@ class Host:
     awaited: Collection[str] = ()  # `do:` keys whose end, reported by `Run.finish`, ends a state
     check_do: Callable[[Node, Mapping[str, Variable], Problems], object] | None = None
     do_keys: Collection[str] = ()  # so that one written beside `do:` is told where it belongs
+    read_event: Callable[[Node, Problems], str | None] | None = None  # names the event that a mapping under `on:` means
+    shape: type[MachineShape] = MachineShape  # a subclass adds keys to the top level
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,7 @@ class State:
     transitions: list[Transition] = field(default_factory=list)
     awaits: bool = False
     sends: tuple[str, ...] = ()
+    faulty: bool = False  # in a draft: one of its own keys, other than `do`, has an error
     label: str = ""
     description: str = ""
 

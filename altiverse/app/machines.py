@@ -14,7 +14,7 @@ from hfusm import Machine, Variable
 from hfusm.definition.reader import normalised
 from hfusm.problems import Problem
 
-_KINDS = ("moods", "gestures")
+_KINDS = ("moods", "gestures", "temperaments")
 
 
 class FoundMachine(NamedTuple):
@@ -33,7 +33,7 @@ def find_machine(wanted: str, content: Sequence[Path]) -> FoundMachine:
             return FoundMachine(_program(catalogue, kind, name), packs)
     if path.is_dir():
         raise AltiverseError(f"{path} is a folder: name one mood's file, or a mood and --content {path}")
-    raise unknown("mood", wanted, [*catalogue.moods, *catalogue.compounds])
+    raise unknown("mood", wanted, [*catalogue.moods, *catalogue.compounds, *catalogue.temperaments])
 
 
 def terms_in_use(machine: Machine, variable: Variable) -> list[str]:
@@ -45,6 +45,8 @@ def terms_in_use(machine: Machine, variable: Variable) -> list[str]:
     if variable.mark is None:
         return [term for term in variable.terms if term in named]
     sense = SENSES[variable.name][1].terms if variable.name in SENSES else {}
+    if not sense and {"yes", "true", "medium"} <= variable.terms.keys():  # ready-made, with a few of its own
+        sense = {term: shape for term, shape in variable.terms.items() if term in SENSES["level"][1].terms}
     return [term for term, shape in variable.terms.items() if term in named or shape != sense.get(term)]
 
 
@@ -77,7 +79,7 @@ def _refuse(problems: list[Problem]) -> None:
 
 
 def _program(catalogue: Catalogue, kind: str, name: str) -> Program:
-    program = {"moods": catalogue.moods, "gestures": catalogue.compounds}.get(kind, {}).get(name)
+    program = catalogue.programs.get(kind, {}).get(name)
     if program is None:
         raise AltiverseError(f'"{name}" is one of the {kind} and has no states; only a mood or a compound gesture has')
     return program

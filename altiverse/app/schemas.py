@@ -21,16 +21,18 @@ from altiverse.library.schema.gestures import Gesture
 from altiverse.library.schema.items import ItemKind
 from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
 from altiverse.library.schema.layers import Layer
+from altiverse.library.schema.memory import MoodShape, reading_names
+from altiverse.library.schema.noticing import Noticing
 from altiverse.library.schema.poses import Pose
 from altiverse.library.schema.senses import SENSES
 from face.muscles import MUSCLE_NAMES
-from hfusm.definition.schema import MachineShape, StateShape, VariableShape
+from hfusm.definition.schema import StateShape, TransitionShape, VariableShape
 
 Schema = dict[str, Any]
 FOLDER = "schemas"  # inside a pack
 SHAPES: dict[str, tuple[type, ...]] = {
-    "moods": (MachineShape,),
-    "gestures": (Gesture, MachineShape),
+    "moods": (MoodShape,),
+    "gestures": (Gesture, MoodShape),
     "expressions": (Expression,),
     "poses": (Pose,),
     "layers": (Layer,),
@@ -38,6 +40,7 @@ SHAPES: dict[str, tuple[type, ...]] = {
     "personalities": (PersonalityKind,),
     "looks": (Look,),
     "spaces": (Space,),
+    "temperaments": (MoodShape,),
     "custom_senses": (VariableShape,),
     "custom_actions": (CustomAction,),
 }
@@ -55,7 +58,8 @@ def schema_files(packs: Sequence[Path] = ()) -> dict[str, str]:
     catalogue = Catalogue(find_files([BUILT_IN, *packs]))
     names: dict[str, Collection[str]] = {**catalogue.sources, "expressions": catalogue.face_names}
     names |= {"rules": ["default", *catalogue.sources["moods"]], "traits": catalogue.traits}
-    names |= {"inputs": [*SENSES, *catalogue.traits, *catalogue.custom_senses]}
+    names |= {"inputs": [*SENSES, *catalogue.traits, *catalogue.custom_senses, *reading_names((), catalogue.memories)]}
+    names |= {"variables": catalogue.memories}
     names |= {"weights": [*catalogue.state_names, *map("cues/".__add__, CUES)]}
     return {
         f"{kind}.schema.json": json.dumps(_Writer(names, catalogue.do_shape).document(kind), indent=1) + "\n"
@@ -130,8 +134,10 @@ class _Writer:
     def _struct(self, shape: types.StructType, whole: bool) -> Schema:
         properties = {}
         for field in shape.fields:
-            if shape.cls in (MachineShape, StateShape) and field.name == "do":  # hfusm leaves it to its host
+            if shape.cls in (MoodShape, StateShape) and field.name == "do":  # hfusm leaves it to its host
                 schema = self._reference(_struct_type(self._do), whole)
+            elif shape.cls is TransitionShape and field.name == "on":
+                schema = {"anyOf": [{"type": "string"}, self._reference(_struct_type(Noticing), whole)]}
             else:
                 schema = self._of(field.type, whole)
             if field.name in ("inputs", "traits", "weights"):

@@ -2,7 +2,7 @@
 
 import functools
 import graphlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,23 +11,23 @@ import numpy as np
 
 from altiverse.errors import AltiverseError
 from altiverse.figure.look import Look
-from altiverse.game_events import LARGEST_GAME_EVENT, acted
 from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, trim_clip, without_gestures
+from altiverse.library.compiling import PackWords, compile_program
 from altiverse.library.item_models import load_item_models
-from altiverse.library.machines import MachineSet, Program
+from altiverse.library.machines import MACHINE_KINDS, MachineSet, Program, ProgramKind
 from altiverse.library.packs import BUILT_IN, File, Source, packs_for, read_sources
-from altiverse.library.schema.actions import AWAITED, Do
+from altiverse.library.schema.actions import Do
 from altiverse.library.schema.channels import CUES
 from altiverse.library.schema.custom import do_with, is_free, options_from, sense_from
 from altiverse.library.schema.gestures import Gesture
 from altiverse.library.schema.items import ItemKind
 from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
 from altiverse.library.schema.layers import Layer
+from altiverse.library.schema.memory import Declarations
 from altiverse.library.schema.poses import Pose
 from altiverse.library.schema.senses import SENSES, TRAITS, ready_made, sense_names
 from face.muscles import MUSCLE_NAMES, MUSCLES, muscle_indices
-from hfusm import Host, Variable, compile_machine
-from hfusm.definition.conversion import convert
+from hfusm.definition.conversion import convert, salvage
 from hfusm.definition.reader import Node
 from hfusm.problems import Problem, Problems, quoted, suggest
 from skeleton.core.clip import Clip
@@ -45,6 +45,8 @@ class Catalogue:
         self.problems = Problems()
         self.left_out: dict[File, Problem] = {}  # gestures that the packs load without, and why
         self._packs = {str(file.path): file.pack for file in files}
+        packs = list(dict.fromkeys([BUILT_IN, *self._packs.values()]))
+        self._order = {path: packs.index(pack) for path, pack in self._packs.items()}
         self.sources = read_sources(files, self.problems, self._admit)
         self._forget({file.name for file in self.left_out} - self.sources["gestures"].keys())
         self.face_names = frozenset({*self.sources["expressions"], *MUSCLE_NAMES})
@@ -54,25 +56,40 @@ class Catalogue:
         self.expressions = self._convert_all("expressions", Expression)
         self.poses = self._convert_all("poses", Pose)
         self.layers = self._convert_all("layers", Layer)
-        self.items = self._convert_all("items", ItemKind)
-        self.item_models = load_item_models(self.items, self.sources["items"], self._find_clip, self.problems)
         self.personalities = self._convert_all("personalities", PersonalityKind)
         self.looks = self._convert_all("looks", Look)
         self.spaces = self._convert_all("spaces", Space)
         self.traits = tuple(dict.fromkeys([*TRAITS, *(name for p in self.personalities.values() for name in p.traits)]))
         self.custom_senses = self._build_all("custom_senses", sense_from, {*SENSES, *TRAITS})
+        declaring = [s.node for kind in (*MACHINE_KINDS, "items") for s in self.sources[kind].values() if s.node]
+        taken = {*SENSES, *self.traits, *self.custom_senses}
+        declarations = Declarations(declaring, self._order, taken, self.problems)
+        self.memories = declarations.standing
+        self._names["variables"] = {*self.memories, *declarations.faulty}
+        self.items = self._convert_all("items", ItemKind)
+        self.item_models = load_item_models(self.items, self.sources["items"], self._find_clip, self.problems)
         self.custom_actions = self._build_all("custom_actions", options_from, dir(Do))
         about = {name: self.header("custom_actions", name).description for name in self.custom_actions}
         self.do_shape = do_with(self.custom_actions, about)
 
-        self.moods: dict[str, Program] = {}
-        self.compounds: dict[str, Program] = {}
+        moods, senses = self.sources["moods"], [*sense_names(self.sources["moods"], self.traits), *self.custom_senses]
+        self._words = PackWords(
+            self._names,
+            lambda sense: self.custom_senses.get(sense) or ready_made(sense, moods, self.traits),
+            senses,
+            self.do_shape,
+            declarations,
+        )
+        self.programs: dict[str, dict[str, Program]] = {kind: {} for kind in MACHINE_KINDS}
+        self.drafts: dict[str, dict[str, Program]] = {kind: {} for kind in MACHINE_KINDS}  # those that have errors
+        self.moods, self.compounds, self.temperaments = self.programs.values()
         self.gestures: dict[str, Gesture] = {}
         self.clips: dict[str, Clip] = {}  # those that gestures name
         self.keywords: dict[str, str] = {}  # a word or phrase in chat, and its gesture
-        for name, source in self.sources["moods"].items():
-            if source.node is not None and (program := self._compile(name, source.node, is_mood=True)):
-                self.moods[name] = program
+        for kind in ("moods", "temperaments"):
+            for source in self.sources[kind].values():
+                if source.node is not None:
+                    self._compile(kind, source, source.node)
         for name, source in self.sources["gestures"].items():
             if source.node is not None:
                 self._add_gesture(name, source, source.node)
@@ -81,10 +98,15 @@ class Catalogue:
         self._check_variants()
         self._check_weights()
         if not self.problems.error_count:
-            self.machines = MachineSet([*self.moods.values(), *self.compounds.values()], list(self.poses), self.muscles)
+            programs = [program for named in self.programs.values() for program in named.values()]
+            self.machines = MachineSet(programs, list(self.poses), self.muscles)
 
     def header(self, kind: str, name: str) -> Header:
         return self.sources[kind][name].header
+
+    def salvaged(self, node: Node, shape: type[Shape]) -> Shape | None:
+        """What is sound of a definition that has errors."""
+        return salvage(node, shape, Problems(), self._names)
 
     def muscles(self, name: str) -> Floats:
         """An expression, or a muscle or pair of muscles, as 52 weights."""
@@ -137,7 +159,7 @@ class Catalogue:
         return False
 
     def _forget(self, gestures: set[str]) -> None:
-        for kind in ("moods", "gestures", "items") if gestures else ():
+        for kind in (*MACHINE_KINDS, "items") if gestures else ():
             for name, source in self.sources[kind].items():
                 self.sources[kind][name] = source._replace(node=source.node and without_gestures(source.node, gestures))
 
@@ -155,33 +177,14 @@ class Catalogue:
         }
         return {name: definition for name, definition in built.items() if definition is not None}
 
-    def _compile(self, name: str, node: Node, is_mood: bool) -> Program | None:
-        does: dict[int, Do | None] = {}
-
-        def check_do(do: Node, outputs: Mapping[str, Variable], problems: Problems) -> None:
-            does[id(do)] = done = convert(do, self.do_shape, problems, {**self._names, "outputs": outputs})
-            for action, options in done.custom.items() if done else ():
-                if len(acted(action, options).data) > LARGEST_GAME_EVENT:
-                    problems.error(do.at(action).mark, f"an action is limited to {LARGEST_GAME_EVENT} bytes")
-
-        moods = self.sources["moods"]
-        senses, keys = [*sense_names(moods, self.traits), *self.custom_senses], self.do_shape.__struct_fields__
-        host = Host(
-            lambda sense: self.custom_senses.get(sense) or ready_made(sense, moods, self.traits),
-            senses,
-            AWAITED,
-            check_do,
-            keys,
-        )
-        machine = compile_machine(node, self.problems, host=host, name=name)
-        if machine is None:
-            return None
-        return Program(name, machine, tuple(does.get(id(state.do)) for state in machine.states), is_mood)
+    def _compile(self, kind: ProgramKind, source: Source, node: Node) -> None:
+        before, name, pack = self.problems.error_count, source.file.name, self._order[str(source.file.path)]
+        if program := compile_program(name, node, kind, pack, self._words, self.problems):
+            (self.programs if self.problems.error_count == before else self.drafts)[kind][name] = program
 
     def _add_gesture(self, name: str, source: Source, node: Node) -> None:
         if _MACHINE_KEYS & node.mapping.keys():
-            if program := self._compile(name, node.without("keywords"), is_mood=False):
-                self.compounds[name] = program
+            self._compile("gestures", source, node.without("keywords"))
             if listed := node.get("keywords"):
                 convert(listed, list[str], self.problems)
         elif gesture := convert(node, Gesture, self.problems, self._names):

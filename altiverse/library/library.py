@@ -16,6 +16,7 @@ from altiverse.library.catalogue import Catalogue, load_catalogue
 from altiverse.library.manifests import summary_of, versions_of
 from altiverse.library.packs import BUILT_IN, DEEPEST, File, Source, find_files, is_definition
 from altiverse.library.schema.kinds import Header
+from altiverse.library.schema.memory import reading_names
 from altiverse.library.schema.senses import sense_names
 from altiverse.library.zips import as_zipped, unzipped
 from altiverse.models.loading import load_clips
@@ -78,6 +79,8 @@ class Library:
         self.catalogue, self.machines = catalogue, catalogue.machines
         self.moods = {name: program.machine for name, program in catalogue.moods.items()}
         self.compounds = {name: program.machine for name, program in catalogue.compounds.items()}
+        self.temperaments = {name: program.machine for name, program in catalogue.temperaments.items()}
+        self.memories = catalogue.memories
         self.gestures, self.poses, self.layers = catalogue.gestures, catalogue.poses, catalogue.layers
         self.expressions, self.face_names, self.muscles = catalogue.expressions, catalogue.face_names, catalogue.muscles
         self.items, self.looks, self.spaces = catalogue.items, catalogue.looks, catalogue.spaces
@@ -88,6 +91,7 @@ class Library:
         self.clips |= catalogue.clips
         machines = [program.machine for program in self.machines.programs]
         declared = [name for machine in machines for name in machine.inputs]
+        declared += reading_names((), self.memories)
         self.inputs = list(dict.fromkeys([*sense_names(self.moods, self.traits), *catalogue.custom_senses, *declared]))
         self.events = frozenset(event for machine in machines for event in machine.events)
 
@@ -132,6 +136,12 @@ class Library:
 
     def _sources(self, kind: str) -> dict[str, Source]:
         return self.catalogue.sources[checks.choice("kind of definition", kind, self.catalogue.sources)]
+
+    def check_temperament(self, name: str, autonomous: bool = True) -> None:
+        if checks.text("a temperament's name", name) not in self.temperaments:
+            raise unknown("temperament", name, self.temperaments)
+        if not autonomous:
+            raise AltiverseError("a temperament needs an avatar that is autonomous")
 
     def can_play(self, name: str) -> bool:
         return name in self.gestures or name in self.compounds or name in self.clips

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from altiverse.library.schema.actions import Do, as_weights
 from altiverse.library.schema.channels import CUES, GAIT, GAZES, STYLE, TEMPO
+from altiverse.library.schema.memory import Reading
+from altiverse.library.schema.noticing import Noticing
 from face.muscles import MUSCLES
 from hfusm import Machine
 from skeleton.core.humanoid import Floats, Ints
@@ -21,6 +23,8 @@ FIRST_CUE = FIRST_GAIT + len(GAIT)
 FIRST_STYLE = FIRST_CUE + len(CUES)
 FIRST_POSE = FIRST_STYLE + len(STYLE)
 NO_PARENT = -1
+ProgramKind = Literal["moods", "gestures", "temperaments"]
+MACHINE_KINDS: dict[ProgramKind, str] = {"moods": "", "gestures": "!", "temperaments": "~"}  # and the ends of prefixes
 
 # Half-lives for values that arrive in steps and have no `fade` of their own. A click must show at once.
 _LEVEL_RISE, _LEVEL_FALL, _OUTPUT_FADE, _FLOW_FADE = 0.07, 0.2, 0.25, 0.1
@@ -28,17 +32,24 @@ _LEVEL_RISE, _LEVEL_FALL, _OUTPUT_FADE, _FLOW_FADE = 0.07, 0.2, 0.25, 0.1
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """A mood or a compound gesture: its machine, and what each of its states does."""
+    """A mood, a compound gesture or a temperament: its machine, and what each of its states does."""
 
     name: str
     machine: Machine
     does: tuple[Do | None, ...]  # by state
-    is_mood: bool
+    kind: ProgramKind
+    readings: dict[str, Reading]  # the inputs that come from memory or from the nearest person
+    notices: dict[str, Noticing]  # the events that other people set off
+    subjects: dict[int, Reading]  # by state: the input that says whom it is about
+
+    @property
+    def is_mood(self) -> bool:
+        return self.kind == "moods"
 
     @property
     def prefix(self) -> str:
         """Begins the names of its states and outputs in events. A gesture may share a mood's name."""
-        return self.name if self.is_mood else f"{self.name}!"
+        return self.name + MACHINE_KINDS[self.kind]
 
 
 class Columns(NamedTuple):
@@ -62,6 +73,7 @@ class MachineSet:
         self.programs = programs
         self.mood_count = sum(program.is_mood for program in programs)
         self.index = {program.prefix: index for index, program in enumerate(programs)}
+        self.noticed = {occasion for each in programs for on in each.notices.values() for occasion in on.occasions}
         self.state_column: dict[str, int] = {}  # "happy/beam"; a root is under its program's prefix
         self.output_column: dict[str, int] = {}  # "happy/energy"
         self.output_default: dict[int, float] = {}  # by column: how far along its range it starts

@@ -18,7 +18,7 @@ from hfusm.problems import DefinitionError, Mark, Problems, quoted
 BUILT_IN = Path(content.__file__).parent
 KINDS = (
     *("moods", "gestures", "expressions", "poses", "layers", "items", "personalities", "looks", "spaces"),
-    *("custom_senses", "custom_actions"),
+    *("temperaments", "custom_senses", "custom_actions"),
 )
 SUFFIXES = (".yaml", ".yml")
 DEEPEST = 3  # folders that are searched below one that is not a pack

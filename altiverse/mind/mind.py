@@ -29,6 +29,11 @@ from altiverse.mind.mood.inductions import Inductions
 from altiverse.mind.mood.moods import Moods
 from altiverse.mind.navigation.mover import Mover
 from altiverse.mind.navigation.root_motion import RootMotion
+from altiverse.mind.noticing.memory import Memory
+from altiverse.mind.noticing.notices import Notices
+from altiverse.mind.noticing.reactions import Reactions
+from altiverse.mind.noticing.readings import Readings
+from altiverse.mind.noticing.touches import Touches
 from altiverse.mind.perception import Perception
 from altiverse.mind.schedule import TICK, Schedule
 from altiverse.mind.speech.voice import Voice
@@ -79,10 +84,29 @@ class Mind:
         self.blows = Blows(store, motion, self.mover, gestures, self.tasks, inductions)
         self.controllers = Controllers(store, motion, self.mover, self.tasks, self.seats)
 
-        actions = EntryActions(store, states, perception, gestures, self.voice, placement, self.tasks, handovers)
-        self.agent = Agent(store, actions, states, characters, perception, inductions, gestures, placement)
+        self.memory, self.touches = Memory(store), Touches(store, placement.catch_up)
+        self.notices = Notices(store, perception, characters, inductions, placement, self.touches, handle_of)
+        readings = Readings(store, states, self.memory)
+        reactions = Reactions(store, states, self.memory, readings, self.moods, inductions, tracker, handle_of)
+
+        actions = EntryActions(
+            store, states, perception, gestures, self.voice, placement, self.tasks, handovers, reactions
+        )
+        self.agent = Agent(
+            store, actions, states, characters, perception, inductions, gestures, placement, self.notices, readings
+        )
         self.triggers = Triggers(
-            store, placement, characters, inductions, gestures, handovers, self.agent, bus, handle_of, remove
+            store,
+            placement,
+            characters,
+            inductions,
+            gestures,
+            handovers,
+            self.agent,
+            self.memory,
+            bus,
+            handle_of,
+            remove,
         )
         self.schedule = Schedule(store)
         self._compounds = set(store.library.compounds)  # a reload may make a plain gesture of one, or the reverse
@@ -103,7 +127,7 @@ class Mind:
         """Begin to think for an avatar."""
         self.characters.adopt(row)
         self.empathy.set_trait(row, USUAL_TRAIT)
-        self.moods.adopt(row, self.states.felt(row))
+        self.moods.adopt(row, self.states.felt(row), self.states.temperaments.get(row))
         for part in (self.inductions, self.gestures, self.agent):
             part.adopt(row)
 
@@ -122,6 +146,7 @@ class Mind:
         self.triggers.reload()
         self.tasks.reload()
         self.perception.reload()
+        self.memory.reload()
         for row in self.personalities:
             self.moods.report(row)
             for active in self.gestures.under_way(row):

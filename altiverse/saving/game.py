@@ -13,6 +13,7 @@ from altiverse.library.manifests import lacking
 from altiverse.roster import Roster
 from altiverse.saving.bodies import HandlingSection, HandSection, LookSection, StanceSection
 from altiverse.saving.file import checked, read_game, write_game
+from altiverse.saving.memories import MemorySection
 from altiverse.saving.minds import CharacterSection, ConsentSection, MoodSection
 from altiverse.saving.section import Name, SavedIds, Section
 from altiverse.saving.things import ThingRestorer, Things
@@ -25,6 +26,7 @@ SECTIONS: tuple[type[Section[Any, Any]], ...] = (
     HandSection,
     CharacterSection,
     ConsentSection,
+    MemorySection,
     MoodSection,
 )
 RESTORED = "a saved game was restored"

@@ -79,6 +79,7 @@ class SavedMood(Struct):
     decay: Seconds | None = None
     target: Position | str | None = None
     age: Age = 0.0
+    usual: bool = False
 
 
 class SavedSequel(Struct):
@@ -118,7 +119,7 @@ class MoodSection(Section[Avatar, SavedFeelings]):
     def capture(self, thing: Avatar, ids: SavedIds) -> SavedFeelings:
         now, known = self._roster.store.clock.now, self._library.moods
         chosen = [
-            SavedMood(e.mood, e.level, e.hold, e.decay, ids.target(e.target), round(now - e.start, 6))
+            SavedMood(e.mood, e.level, e.hold, e.decay, ids.target(e.target), round(now - e.start, 6), e.usual)
             for e in self._mind.moods.chosen(thing.row).values()
         ]
         ours = (e for e in thing.effects if e.status == "active" and e._sender is None and e.mood in known)
@@ -153,7 +154,9 @@ class MoodSection(Section[Avatar, SavedFeelings]):
         mind, row, now = self._mind, thing.row, self._roster.store.clock.now
         mind.choices.choose(row, None, mix=False)
         for each in record.chosen:
-            envelope = Envelope(each.mood, each.level, now - each.age, each.hold, each.decay, ids.target(each.target))
+            envelope = Envelope(
+                each.mood, each.level, now - each.age, each.hold, each.decay, ids.target(each.target), each.usual
+            )
             mind.choices.choose(row, envelope, mix=True)
         for left in record.effects:
             source, target = getattr(ids.find(left.source), "id", left.label), ids.target(left.target)

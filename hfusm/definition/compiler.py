@@ -31,16 +31,25 @@ def compile_machine(
 ) -> Machine | None:
     """The machine that `node` defines, with `extends` already merged in, or None after reporting every error."""
     before = problems.error_count
+    machine = draft_machine(node, problems, host, name)
+    return machine if problems.error_count == before else None
+
+
+def draft_machine(node: Node, problems: Problems, host: Host | None = None, name: str | None = None) -> Machine | None:
+    """Like `compile_machine`, but one with errors keeps what is sound. That is for `find_warnings`, and cannot run."""
+    before = problems.error_count
     if excess := _past_limits(node):
         problems.error(node.mark, excess)
         return None
-    shape = salvage(node, MachineShape, problems, {"do": host.do_keys} if host else None)
+    shape = salvage(node, host.shape if host else MachineShape, problems, {"do": host.do_keys} if host else None)
     if shape is None:
         return None
     compiler = _Compiler(node, shape, host or Host(), problems)
     rules = [compiler.rule(node.at("rules", index), rule) for index, rule in enumerate(shape.rules) if rule is not None]
     if problems.error_count != before:
-        return None
+        lines = {problem.mark[:2] for problem in problems.errors}
+        for state, (source, _) in zip(compiler.states, compiler.sources, strict=True):
+            state.faulty = _has_error(source, lines)
     events = dict.fromkeys(move.on for state in compiler.states for move in state.transitions if move.on)
     return Machine(
         name or normalised(PurePath(node.mark.file).stem),
@@ -53,6 +62,15 @@ def compile_machine(
         shape.description,
         shape.hidden,
     )
+
+
+def _has_error(state: Node, lines: set[tuple[object, ...]]) -> bool:
+    """Whether an error lies on a line of the state's own keys."""
+    nodes = [node for key, node in state.mapping.items() if key not in ("do", "states") or not node.mapping]
+    for node in nodes:
+        nodes.extend(node.value if isinstance(node.value, list) else node.mapping.values())
+    nodes += [] if state.mapping else [state]
+    return any(node.mark[:2] in lines or node.key_mark[:2] in lines for node in nodes)
 
 
 def _past_limits(root: Node) -> str | None:
@@ -177,7 +195,13 @@ class _Compiler:
             )
         half_life = 0.0 if shape.on or shape.half_life < 1e-9 else shape.half_life
         when = self.condition(node.get("when"))
-        return [Transition(source, target, when, shape.on, shape.after, half_life, node.mark) for source in sources]
+        on = self.event(node.at("on")) if isinstance(shape.on, dict) else shape.on
+        return [Transition(source, target, when, on, shape.after, half_life, node.mark) for source in sources]
+
+    def event(self, node: Node) -> str | None:
+        if self.host.read_event:
+            return self.host.read_event(node, self.problems)
+        return convert(node, str, self.problems)
 
     def rule(self, node: Node, shape: str | RuleShape) -> Rule | None:
         if isinstance(shape, str):

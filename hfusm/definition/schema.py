@@ -62,7 +62,7 @@ class TransitionShape(Struct, forbid_unknown_fields=True):
     source: Annotated[str | list[str], _about('A child, a list of them, or "*" for all others')] = field(name="from")
     target: Annotated[str, _about("A child")] = field(name="to")
     when: Annotated[Truth | None, _about("A condition, whose truth scales the move")] = None
-    on: Annotated[str | None, _about("An event, which moves the share at once")] = None
+    on: Annotated[str | dict[str, Any] | None, _about("An event, which moves the share at once")] = None
     after: Annotated[Seconds, _about("Seconds to wait after the source is entered")] = 0.0
     half_life: Annotated[Seconds, _about("Seconds in which half the share moves; 0 is at once")] = 0.0
 

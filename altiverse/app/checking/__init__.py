@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from altiverse.app.checking.actor_files import actor_problems, is_actor_file
-from altiverse.app.checking.dead_keys import dead_keys
+from altiverse.app.checking.dead_keys import dead_keys, program_in
 from altiverse.app.checking.text_slips import text_slips
 from altiverse.errors import AltiverseError, suggest
 from altiverse.library.catalogue import Catalogue
@@ -77,11 +77,10 @@ def own_problems(catalogue: Catalogue, files: Sequence[File], own: Sequence[File
 
 
 def dead_parts(catalogue: Catalogue, files: Iterable[File]) -> list[Problem]:
-    programs = {"moods": catalogue.moods, "gestures": catalogue.compounds}
     problems = Problems()
     for file in files:
         problems.extend([*text_slips(file.path), *dead_keys(catalogue, file)])
-        if program := programs.get(file.kind, {}).get(file.name):
+        if program := program_in(catalogue, file):
             problems.extend(find_warnings(program.machine))
     return problems.all
 

@@ -4,15 +4,17 @@ import difflib
 from collections.abc import Iterator
 
 from altiverse.library.catalogue import Catalogue
-from altiverse.library.machines import IDLE, Program
+from altiverse.library.machines import IDLE, MACHINE_KINDS, Program
 from altiverse.library.packs import File
 from altiverse.library.schema.actions import Do, GestureCall, as_list, as_weights
 from altiverse.library.schema.channels import CUES, GAIT, STYLE
 from altiverse.library.schema.gestures import Gesture
-from altiverse.library.schema.items import ItemKind, Trigger
+from altiverse.library.schema.items import ItemKind, ItemPart, Trigger
+from altiverse.library.schema.noticing import OCCASIONS
 from altiverse.library.schema.poses import Body
 from altiverse.library.schema.senses import SENSES, TRAITS, ready_made
 from altiverse.state.tables import POSE_SLOTS
+from hfusm.definition.conversion import convert
 from hfusm.definition.reader import Node
 from hfusm.problems import Problem, Problems, quoted, suggest
 from hfusm.statechart import State
@@ -41,18 +43,24 @@ _BONES = {
 }
 
 
+def program_in(catalogue: Catalogue, file: File) -> Program | None:
+    """The file's machine, or as much of it as is sound."""
+    return catalogue.programs.get(file.kind, {}).get(file.name) or catalogue.drafts.get(file.kind, {}).get(file.name)
+
+
 def dead_keys(catalogue: Catalogue, file: File) -> list[Problem]:
     node = catalogue.sources[file.kind][file.name].node
     if node is None:
         return []
     audit = _Audit(catalogue, file, node)
-    if script := {"moods": catalogue.moods, "gestures": catalogue.compounds}.get(file.kind, {}).get(file.name):
+    if script := program_in(catalogue, file):
         audit.machine(script)
+    elif file.kind == "items":
+        audit.item()
     elif file.name in getattr(catalogue, file.kind):
         {
             "gestures": audit.gesture,
             "poses": audit.pose,
-            "items": audit.item,
             "looks": audit.look,
             "personalities": audit.personality,
             "expressions": audit.expression,
@@ -64,9 +72,14 @@ class _Audit:
     def __init__(self, catalogue: Catalogue, file: File, node: Node) -> None:
         self.catalogue, self.file, self.node = catalogue, file, node
         self.problems = Problems()
-        # A file with errors may be the one that listens, reads or plays.
-        self.is_whole = not catalogue.problems.error_count
-        self.machines = [script.machine for script in (*catalogue.moods.values(), *catalogue.compounds.values())]
+        named = (*catalogue.programs.values(), *catalogue.drafts.values())
+        self.programs = [program for programs in named for program in programs.values()]
+        self.machines = [program.machine for program in self.programs]
+        # What an error has hidden may be the very thing that listens or reads.
+        sources = (source for kind in MACHINE_KINDS for source in catalogue.sources[kind].values())
+        is_read = all(program_in(catalogue, s.file) or (s.node and not s.node.get("states")) for s in sources)
+        self.is_whole = is_read and not any(state.faulty for machine in self.machines for state in machine.states)
+        self.is_sound = not catalogue.problems.error_count
 
     def own(self, *path: str | int) -> Node | None:
         """What this very file writes there. What it only inherits is not its fault."""
@@ -86,7 +99,7 @@ class _Audit:
 
     def event(self, path: KeyPath, event: str) -> None:
         heard = {event for machine in self.machines for event in machine.events}
-        if self.is_whole and event not in heard:
+        if self.is_whole and event and event not in heard:
             self.warn(path, f"no transition listens for the event {quoted(event)}{suggest(event, heard)}")
 
     # Moods and compound gestures
@@ -98,13 +111,16 @@ class _Audit:
                 self.dead(("inputs", name, "default"), f"on the sense {quoted(name)}, which always has a value")
         for state, do in zip(states, script.does, strict=True):
             path = _path_of(state)
-            if not state.children and state.mode != "blend":
+            self._transitions(script, state, path)
+            if not state.children and state.faulty:
+                pass  # its "states" may be what is misspelt
+            elif not state.children and state.mode != "blend":
                 self.dead((*path, "mode"), 'without "states" beside it')
-            if not self._fades(states, state):
+            if not state.faulty and not self._fades(states, state):
                 self.dead((*path, "fade"), "here: no state inherits it, and it does not ease the top level or a flow")
             if do:
                 self._do(script, state, do, (*path, "do"))
-        if script.is_mood:
+        if script.kind != "gestures" or script.name not in self.catalogue.compounds:
             return
         if script.name in _CARRYING:
             held = f"in {script.name}, of which only the top level's {', '.join(_LASTING)} are shown"
@@ -115,6 +131,22 @@ class _Audit:
             for state in states:
                 for key in _LASTING:
                     self.dead((*_path_of(state), "do", key), brief)
+
+    def _transitions(self, script: Program, state: State, path: KeyPath) -> None:
+        written = self.node.at(*path, "transitions").value if state.transitions else None
+        for index, node in enumerate(written if isinstance(written, list) else ()):
+            on, place = node.at("on"), (*path, "transitions", index, "on")
+            if on.get("meant") and not (on.get("heard") or on.get("gesture")):
+                self.dead((*place, "meant"), 'without "heard" or "gesture"')
+            # Older files mean an event of the game's by such a name.
+            is_recent = script.notices or any(do and (do.add or do.target or do.induce) for do in script.does)
+            if on.text in OCCASIONS and is_recent and on.text not in self._sent():
+                self.warn(place, f"only the game can send {quoted(on.text)}; to notice it, write {{{on.text}: true}}")
+
+    def _sent(self) -> set[str | None]:
+        triggers = (trigger for item in self.catalogue.items.values() for trigger in item.triggers)
+        states = (state for machine in self.machines for state in machine.states)
+        return {*(trigger.send for trigger in triggers), *(event for state in states for event in state.sends)}
 
     def _fades(self, states: list[State], state: State) -> bool:
         """Whether the state's `fade` eases it, or a state that inherits it."""
@@ -130,10 +162,13 @@ class _Audit:
             self.event((*path, "send"), event)
         if not state.index:
             self.dead((*path, "answer"), "at the top level: put it in a state")
-        if script.is_mood and script.name == IDLE:
+        is_aimless = script.kind == "temperaments" or (script.is_mood and script.name == IDLE)
+        if is_aimless and not any(other and other.target for other in script.does):
             for key in _AIMED:
                 if getattr(do, key) != "none":
-                    self.dead((*path, key), "in idle, which never has a target")
+                    self.dead((*path, key), f'in {script.name}, which has no target until a state sets "target"')
+        if script.kind == "temperaments" and do.mood == IDLE:
+            self.dead((*path, "mood"), "in a temperament, whose moods end with their states")
         if isinstance(do.mood, dict):
             self.dead((*path, "mood", IDLE), 'among levels, as it takes whatever the others leave; write "mood: idle"')
         if len(as_weights(do.pose)) > POSE_SLOTS:
@@ -141,7 +176,7 @@ class _Audit:
         for key, asked, dials in (("gait", do.gait, GAIT), ("cues", do.cues, CUES), ("style", do.style, STYLE)):
             for name, amount in asked.items():
                 low, high = dials[name].low, dials[name].high
-                if not isinstance(amount, str) and not low <= amount <= high and self.own(*path, key, name):
+                if isinstance(amount, float) and not low <= amount <= high and self.own(*path, key, name):
                     self.warn((*path, key, name), f"{quoted(name)} stops at the ends of its range, {low:g} to {high:g}")
         name = do.gesture.name if isinstance(do.gesture, GestureCall) else ""
         if name in self.catalogue.compounds and not any(inner.gesture for inner in self.catalogue.does_of(name)):
@@ -238,19 +273,27 @@ class _Audit:
     # Items
 
     def item(self) -> None:
-        item = self.catalogue.items[self.file.name]
+        item = self.catalogue.items.get(self.file.name) or self.catalogue.salvaged(self.node, ItemKind)
+        if item is None:
+            return
         if not item.portable:
             self.dead(("hands",), "on an item that is not portable")
         for index, part in enumerate(item.parts):
+            if not self._is_sound(ItemPart, "parts", index):
+                continue
             if part.shape != "box":
                 self.dead(("parts", index, "round"), f"on a {part.shape}: only a box has edges")
             if not (part.at[0] or part.turn[1] or part.turn[2]):
                 self.dead(("parts", index, "mirror"), "at x = 0, where the second part lies on the first")
-        waits = self.is_whole and (item.swing or any(trigger.on == "use" for trigger in item.triggers))
+        waits = self.is_sound and (item.swing or any(trigger.on == "use" for trigger in item.triggers))
         if waits and item.use in self.catalogue.compounds and not any(d.use for d in self.catalogue.does_of(item.use)):
             self.warn(("use",), f'{quoted(item.use)} has no step "use: true", so it never works the item')
         for index, trigger in enumerate(item.triggers):
-            self._trigger(("triggers", index), trigger, item)
+            if self._is_sound(Trigger, "triggers", index):
+                self._trigger(("triggers", index), trigger, item)
+
+    def _is_sound(self, shape: type, *path: str | int) -> bool:
+        return self.is_sound or convert(self.node.at(*path), shape, Problems()) is not None
 
     def _trigger(self, path: KeyPath, trigger: Trigger, item: ItemKind) -> None:
         on, in_hand = f'with "on: {trigger.on}"', trigger.on in ("pick_up", "give")
@@ -266,8 +309,10 @@ class _Audit:
             self.warn((*path, "falloff"), f'"falloff" always takes its whole share {on}; lower "level" instead')
         if trigger.repeat and trigger.on in ("leave", "use"):
             self.dead((*path, "repeat"), f"{on}, which is over at once")
-        elif trigger.repeat and not (trigger.induce or trigger.gesture or trigger.send or trigger.consume):
-            self.dead((*path, "repeat"), 'without "induce", "gesture" or "send"')
+        elif trigger.repeat and not (
+            trigger.induce or trigger.gesture or trigger.send or trigger.add or trigger.consume
+        ):
+            self.dead((*path, "repeat"), 'without "induce", "gesture", "send" or "add"')
         elif 0 < trigger.repeat < max(trigger.cooldown, 0.1):
             limit = f"its cooldown of {trigger.cooldown:g} s" if trigger.cooldown > 0.1 else "0.1 s"
             self.warn((*path, "repeat"), f'"repeat" cannot come sooner than {limit}')

@@ -13,7 +13,7 @@ from altiverse.errors import AltiverseError
 
 
 def simulate(
-    mood: Annotated[str, typer.Argument(help="A mood or compound gesture: its name or its file.")],
+    mood: Annotated[str, typer.Argument(help="A mood, compound gesture or temperament: its name or its file.")],
     seconds: Annotated[float, typer.Option(help="How long it runs, in the avatar's time.")] = 60.0,
     seed: Annotated[int, typer.Option(help="The same seed gives the same run.")] = 1,
     level: Annotated[float, typer.Option(help="How strongly the mood is felt, from 0 to 1.")] = 1.0,
@@ -23,6 +23,13 @@ def simulate(
     ] = None,
     events: Annotated[
         list[str] | None, typer.Option("--send", metavar="EVENT[@SECONDS]", help="Send an event; may be repeated.")
+    ] = None,
+    lines: Annotated[
+        list[str] | None, typer.Option("--hear", metavar="LINE[@SECONDS]", help="Someone says this; may be repeated.")
+    ] = None,
+    additions: Annotated[
+        list[str] | None,
+        typer.Option("--add", metavar="NAME=AMOUNT[@SECONDS]", help="Add to a variable; may be repeated."),
     ] = None,
     personality: Annotated[str | None, typer.Option(help="A personality from the packs.")] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
@@ -40,7 +47,9 @@ def simulate(
     seconds = checks.number("--seconds", seconds, trial.TICK, trial.LONGEST)
     level = checks.number("--level", level, 0, 1)
     cues = [trial.TimedInput(*_setting(text, seconds)) for text in settings or ()]
-    cues += [trial.TimedInput(*_timed(text, "--send", seconds)) for text in events or ()]
+    cues += [trial.TimedInput(*_timed(text, "--send", seconds), kind="send") for text in events or ()]
+    cues += [trial.TimedInput(*_timed(text, "--hear", seconds), kind="hear") for text in lines or ()]
+    cues += [trial.TimedInput(*_setting(text, seconds, "--add"), kind="add") for text in additions or ()]
     if plot is not None:
         from altiverse.app.simulation.plot import check_destination, write_plot
 
@@ -54,13 +63,13 @@ def simulate(
         echo(f"Wrote {plot}", err=as_json)
 
 
-def _setting(text: str, seconds: float) -> tuple[float, str, float]:
-    time, assignment = _timed(text, "--set", seconds)
+def _setting(text: str, seconds: float, option: str = "--set") -> tuple[float, str, float]:
+    time, assignment = _timed(text, option, seconds)
     name, equals, value = assignment.partition("=")
     if not equals:
-        raise AltiverseError(f'--set takes NAME=VALUE, such as distance=1, not "{text}"')
+        raise AltiverseError(f'{option} takes NAME=VALUE, such as distance=1, not "{text}"')
     truth = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}.get(value.strip().lower())
-    return time, name.strip(), _number(value, f"--set {text}") if truth is None else truth
+    return time, name.strip(), _number(value, f"{option} {text}") if truth is None else truth
 
 
 def _timed(text: str, option: str, seconds: float) -> tuple[float, str]:

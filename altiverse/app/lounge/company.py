@@ -42,6 +42,7 @@ class Regular(NamedTuple):
     roles: tuple[str | Role, ...]
     look: Look
     about: str | None = None  # the regular whom the mood is about
+    personality: str | None = None
 
 
 def _id(name: str) -> str:
@@ -91,7 +92,7 @@ def _browse(part: Part) -> Steps:
 def _keep_temper(regular: Regular, part: Part) -> Steps:
     """A role, so that the mood is set again by whichever client comes to own them."""
     if regular.mood not in part.me.chosen_moods and regular.mood in part.company.world.library.moods:
-        part.me.set_mood(regular.mood, regular.level, part.company.world.find(_id(regular.about or "")))
+        part.me.set_mood(regular.mood, regular.level, part.company.world.find(_id(regular.about or "")), usual=True)
         yield 0.1
 
 
@@ -99,24 +100,25 @@ HOST, TEASE, BROWSER = Role("host", _host, 1), Role("tease", _tease), Role("brow
 
 # fmt: off
 REGULARS = (
-    Regular("Marlo", PLACES["behind_bar"], "confident", 0.7, ("bartender", HOST), Look(
+    Regular("Marlo", PLACES["behind_bar"], "confident", 0.7, ("bartender", HOST), personality="stoic", look=Look(
         frame=-0.9, build=0.4, height=1.84, skin="#9a6340", jaw=0.5, nose=0.4, eye_colour="#5a3620", hair="buzz",
         hair_colour="#26211f", beard="full", outfit="suit", top_colour="#8a3446", accent_colour="#2c3550",
         bottom_colour="#2e3038", shoe_colour="#33343c",
     )),
-    Regular("June", PLACES["stage"], "happy", 0.9, ("dancer",), Look(
+    Regular("June", PLACES["stage"], "happy", 0.9, ("dancer",), personality="outgoing", look=Look(
         frame=0.95, height=1.68, skin="#b67c52", lips=0.6, cheeks=0.3, eye_colour="#5a3620", lipstick=0.7,
         hair="curly", hair_colour="#26211f", outfit="dress", top_colour="#e0a93e", bottom_colour="#e0a93e",
     )),
-    Regular("Theo", "sofa_3", "sad", 0.8, ("drinker",), Look(
+    Regular("Theo", "sofa_3", "sad", 0.8, ("drinker",), personality="anxious", look=Look(
         frame=-0.7, build=-0.4, height=1.78, skin="#f3c8a8", nose=-0.4, eye_colour="#4f88c2", hair="short",
         hair_colour="#96603a", outfit="hoodie", top_colour="#34466b", bottom_colour="#787c86", shoe_colour="#ece8e0",
     )),
-    Regular("Priya", Place((-2.95, 0, 1.2), 120), "flirty", 0.8, (TEASE,), about="Sam", look=Look(
+    Regular("Priya", Place((-2.95, 0, 1.2), 120), "flirty", 0.8, (TEASE,), about="Sam", personality="fiery", look=Look(
         frame=0.85, build=-0.1, height=1.66, skin="#cf9668", eyes=0.4, eye_colour="#5a3620", lipstick=0.5,
         hair="long", hair_colour="#3f2b22", outfit="tshirt", top_colour="#c4503f", bottom_colour="#2e3038",
     )),
-    Regular("Sam", Place((-1.75, 0, 1.25), 240), "shy", 0.8, ("onlooker",), about="Priya", look=Look(
+    Regular("Sam", Place((-1.75, 0, 1.25), 240), "shy", 0.8, ("onlooker",), about="Priya", personality="gentle",
+            look=Look(
         frame=-0.6, height=1.76, skin="#f8d9c4", cheeks=0.3, eye_colour="#5f8f45", hair="quiff", hair_colour="#a8482a",
         glasses="round", top_colour="#5a8a58", bottom_colour="#b39a72", shoe_colour="#7a4a2e",
     )),
@@ -146,7 +148,15 @@ def invite(world: World) -> dict[str, Avatar]:
 
 def _admit(world: World, regular: Regular) -> Avatar:
     place = Place(*ITEMS[regular.place][1:]) if isinstance(regular.place, str) else regular.place
-    avatar = world.spawn(regular.name, None, *place, id=_id(regular.name), look=regular.look)
+    avatar = world.spawn(
+        regular.name,
+        None,
+        *place,
+        id=_id(regular.name),
+        look=regular.look,
+        personality=regular.personality,
+        temperament="everyday",
+    )
     if isinstance(regular.place, str) and not avatar.remote:
         avatar.sit(world.find(_id(regular.place)), instant=True)
     return avatar

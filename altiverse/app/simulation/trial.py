@@ -1,10 +1,10 @@
-"""Runs one mood or compound gesture on an avatar who is alone, and records every tick."""
+"""Runs one mood, compound gesture or temperament on one avatar, and records every tick."""
 
 import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from altiverse.app.machines import FoundMachine
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import GesturePlayed, Spoke
 from altiverse.library.machines import Program
+from altiverse.library.schema.noticing import plain_words
 from hfusm import Explanation, UsageError
 from hfusm.definition.reader import normalised
 from skeleton.core.humanoid import Doubles
@@ -24,14 +25,16 @@ if TYPE_CHECKING:
 TICK = 0.1
 LONGEST = 36_000.0  # seconds
 _MOST_SAMPLES = 20_000_000
+_PARTNER_AT = (0.0, 0.0, 4.0)  # in earshot, but neither near nor crowding
 
 
 class TimedInput(NamedTuple):
-    """An input to set, or with no value an event to send."""
+    """An input to set, an amount to add, an event to send, or a line to hear."""
 
     time: float
     name: str
     value: float | None = None
+    kind: Literal["set", "add", "send", "hear"] = "set"
 
 
 class TrialPlan(NamedTuple):
@@ -77,7 +80,7 @@ class Trace:
         self._weights = [max(part.weight for part in rule.conclusions) for rule in machine.rules]
 
     def record(self, tick: int, run: "Run | None") -> None:
-        row = 0  # the avatar is alone, so it is the run's first instance
+        row = 0  # any partner runs no machine, so the avatar is the run's first instance
         # The state that ends a machine is entered in a tick after which it no longer runs.
         if latest := run or self._run:
             self.entries += np.maximum(latest.entries[row] - self._counted, 0)
@@ -100,11 +103,16 @@ def run(found: FoundMachine, plan: TrialPlan) -> Trace:
     from altiverse.world import World
 
     program = found.program
+    is_gesture = program.kind == "gestures"
     trace = Trace(program, plan)
     with World(plan.seed, found.packs) as world:
         cues = [_checked(cue, program, world.library) for cue in plan.cues]
-        avatar = world.spawn("Ada", personality=plan.personality, autonomous=program.is_mood)
-        playing = None if program.is_mood else avatar.play(program.name, weight=plan.level)
+        avatar = world.spawn("Ada", personality=plan.personality, autonomous=not is_gesture)
+        playing = avatar.play(program.name, weight=plan.level) if is_gesture else None
+        avatar.temperament = program.name if program.kind == "temperaments" else None
+        partner = None
+        if program.notices or _minds_people(program, world.library) or any(cue.kind in ("hear", "add") for cue in cues):
+            partner = world.spawn("Bob", position=_PARTNER_AT, heading=270, autonomous=False)
         if program.is_mood:
             avatar.set_mood(program.name, plan.level)
 
@@ -117,24 +125,35 @@ def run(found: FoundMachine, plan: TrialPlan) -> Trace:
                 actions.append((time, what))
 
         world.on(GesturePlayed, lambda event: note(trace.gestures, event.time, event.gesture))
-        world.on(Spoke, lambda event: note(trace.lines, event.time, event.text))
+        world.on(Spoke, lambda event: event.avatar is avatar and note(trace.lines, event.time, event.text))
         for tick in range(len(trace.times)):
             if tick:
                 world.step(TICK)
             due = [cue for cue in cues if math.floor(cue.time / TICK + 1e-6) == tick]
             for cue in due:
-                _give(avatar, cue)
+                _give(avatar, partner, cue, world.library)
             if due or not tick:
                 world.step(0)
             trace.record(tick, current())
-        trace.gestures = [action for action in trace.gestures if program.is_mood or action[1] != program.name]
+        trace.gestures = [action for action in trace.gestures if not is_gesture or action[1] != program.name]
         trace.moods = avatar.moods
         trace.failure = playing.reason if playing else ""
     return trace
 
 
-def _give(avatar: "Avatar", cue: TimedInput) -> None:
-    if cue.value is None:
+def _minds_people(program: Program, library: "Library") -> bool:
+    added = [name for do in program.does if do for name in do.add]
+    read = [reading.name for reading in program.readings.values() if reading.kind == "memory"]
+    is_personal = any(library.memories[name].per_person for name in (*added, *read))
+    return is_personal or any(do and (do.target or do.induce) for do in program.does)
+
+
+def _give(avatar: "Avatar", partner: "Avatar | None", cue: TimedInput, library: "Library") -> None:
+    if cue.kind == "hear" and partner:
+        partner.say(cue.name)
+    elif cue.kind == "add" and cue.value is not None:
+        avatar.remember(cue.name, cue.value, partner if library.memories[cue.name].per_person else None)
+    elif cue.value is None:
         avatar.send(cue.name)
     else:
         avatar.set(**{cue.name: cue.value})
@@ -143,7 +162,14 @@ def _give(avatar: "Avatar", cue: TimedInput) -> None:
 def _checked(cue: TimedInput, program: Program, library: "Library") -> TimedInput:
     """Refused before the run, since a slip would otherwise look like a mood that does not respond."""
     name, machine = normalised(cue.name), program.machine
-    if cue.value is None:
+    if cue.kind == "hear":
+        if not any(on.takes("heard", plain_words(cue.name), True) for on in program.notices.values()):
+            log.warning('"%s" listens for no word of "%s"', program.name, cue.name)
+        return cue
+    if cue.kind == "add":
+        if name not in library.memories:
+            raise unknown("variable", name, library.memories)
+    elif cue.value is None:
         if name not in machine.events:
             raise AltiverseError(f'"{program.name}" cannot be sent that: {unknown("event", name, machine.events)}')
     elif name in machine.outputs:

@@ -137,14 +137,15 @@ def _timeline(form: Form, column: Column, session: StudioSession, name: str) -> 
 
 def lay_drivers(form: Form, column: Column, session: StudioSession, view: ViewState) -> None:
     is_mood = session.subject is not None and session.subject.kind == "moods"
-    form.heading(column, "Level" if is_mood else "Weight", f"{session.level:.2f}")
-    form.track("level", column.row(16), session.level, lambda share: session.set_level(round(share, 2)))
+    if not (session.subject and session.subject.kind == "temperaments"):
+        form.heading(column, "Level" if is_mood else "Weight", f"{session.level:.2f}")
+        form.track("level", column.row(16), session.level, lambda share: session.set_level(round(share, 2)))
     if session.program is None:
         return
     machine, run, row = session.program.machine, session.run, session.instance
     if machine.events:
         form.heading(column, "Events")
-        form.buttons(column, ((f"send {e}", e, partial(session.avatar.send, e), False) for e in machine.events))
+        form.buttons(column, ((f"send {e}", e, partial(session.send, e), False) for e in machine.events))
     values = {name: variable.initial for name, variable in machine.variables.items()}
     if run:
         values = dict(zip(machine.variables, [*run.inputs[row].tolist(), *run.outputs[row].tolist()], strict=True))

@@ -63,9 +63,7 @@ class StudioSession:
     def program(self) -> Program | None:
         """The subject's machine, if it is one."""
         catalogue, subject = self.library.catalogue, self.subject
-        return subject and {"moods": catalogue.moods, "gestures": catalogue.compounds}.get(subject.kind, {}).get(
-            subject.name
-        )
+        return subject and catalogue.programs.get(subject.kind, {}).get(subject.name)
 
     @property
     def run(self) -> Run | None:
@@ -117,6 +115,8 @@ class StudioSession:
         self.playing = None
         self.gestures.clear()
         self.avatar.set_mood(None)
+        self.avatar.temperament = None
+        self.world.mind.memory.clear(self.avatar.row)
         self.world.step(0)
         self._perform()
 
@@ -132,6 +132,13 @@ class StudioSession:
         if name in self.library.inputs:
             self.avatar.set(**{name: value})
             self.held |= {} if value is None else {name: value}
+
+    def send(self, event: str) -> None:
+        """An event that another person causes needs one, so it brings the partner."""
+        if self.program and event in self.program.notices and not self.partner:
+            self.toggle_partner()
+            self.world.step(0)
+        self.avatar.send(event)
 
     def toggle_partner(self) -> None:
         """Someone to be the target, so that the senses have something real to read."""
@@ -165,6 +172,9 @@ class StudioSession:
         avatar, subject = self.avatar, self.subject
         if subject and subject.kind == "moods":
             avatar.set_mood(subject.name, self.level, target=self.partner)
+            return
+        if subject and subject.kind == "temperaments":
+            avatar.temperament = subject.name
             return
         avatar.set_mood(_BACKING)
         avatar.personality.set(f"{_BACKING}/held", self.level)

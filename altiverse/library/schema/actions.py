@@ -1,5 +1,6 @@
 """What a state's `do:` may say."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct, field, structs
@@ -22,6 +23,8 @@ ExpressionName = Annotated[str, Meta(extra={"names": "expressions"})]
 PoseName = Annotated[str, Meta(extra={"names": "poses"})]
 GestureName = Annotated[str, Meta(extra={"names": "gestures"})]
 MoodName = Annotated[str, Meta(extra={"names": "moods"})]
+VariableName = Annotated[str, Meta(extra={"names": "variables"})]
+Addition = Annotated[float, Meta(ge=-1e6, le=1e6)]
 Line = Annotated[str, Meta(max_length=1000)]
 Spot = Literal["target", "grip", "use", "seat", "between"]
 
@@ -49,6 +52,19 @@ class ReachCall(Struct, forbid_unknown_fields=True):
     seconds: Annotated[float, Meta(ge=0, le=60, description="how long the step takes")] | None = None
 
 
+class InduceCall(Struct, forbid_unknown_fields=True):
+    """A mood to put on another person, if they and the space allow. It is about whoever induces it."""
+
+    mood: MoodName
+    level: Annotated[float, Meta(ge=0, le=1)] | Output = 1.0
+    hold: Annotated[float, Meta(ge=0, le=1e6, description="seconds at full level")] = 5.0
+    decay: Annotated[float, Meta(ge=0, le=1e6, description="the half-life after that")] = 2.0
+    to: Annotated[Literal["cause", "target", "nearest"], Meta(description="whom it is put on")] = "cause"
+    set: Annotated[dict[str, Addition], Meta(max_length=64, description="inputs that last as long")] = field(
+        default_factory=dict
+    )
+
+
 class Do(Struct, forbid_unknown_fields=True):
     """What a state does. A number may be the name of an output."""
 
@@ -69,6 +85,11 @@ class Do(Struct, forbid_unknown_fields=True):
         Meta(description="a name replaces the chosen mood; levels by name are mixed in"),
     ] = None
     send: Annotated[str | list[str] | None, Meta(description="events for all of the avatar's machines")] = None
+    add: Annotated[dict[VariableName, Addition | Output], Meta(description="amounts to add to variables")] = field(
+        default_factory=dict
+    )
+    target: Annotated[Literal["cause", "nearest", "none"], Meta(description="whom it is about from now")] | None = None
+    induce: Annotated[MoodName | InduceCall | None, Meta(description="a mood for whoever caused the state")] = None
     walk_to: Annotated[Literal[Spot, "away"] | None, Meta(description="go to, and face, a spot on the target")] = None
     reach: Annotated[
         Literal[Spot, "none"] | ReachCall | None, Meta(description="put a hand there; none takes it back")
@@ -86,6 +107,10 @@ class Do(Struct, forbid_unknown_fields=True):
         return as_list(self.gesture)
 
     @property
+    def induction(self) -> InduceCall | None:
+        return InduceCall(self.induce) if isinstance(self.induce, str) else self.induce
+
+    @property
     def has_steps(self) -> bool:
         return bool(self.walk_to or self.reach or self.grab or self.release or self.use or self.stance)
 
@@ -97,12 +122,13 @@ class Do(Struct, forbid_unknown_fields=True):
 
     @property
     def acts_on_entry(self) -> bool:
-        return bool(self.gesture or self.say or self.mood or self.send or self.has_steps or self.custom)
+        reacts = self.add or self.target or self.induce
+        return bool(self.gesture or self.say or self.mood or self.send or reacts or self.has_steps or self.custom)
 
 
 def as_list(words: str | list[str] | None) -> list[str]:
     return [words] if isinstance(words, str) else words or []
 
 
-def as_weights(named: dict[str, float | str] | str) -> dict[str, float | str]:
+def as_weights(named: Mapping[str, float | str] | str) -> Mapping[str, float | str]:
     return {named: 1.0} if isinstance(named, str) else named

@@ -4,6 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from altiverse.library.schema.actions import Addition, VariableName
+from altiverse.library.schema.memory import Variables
+
 Vector = tuple[float, float, float]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(ge=0, le=1e6)]
@@ -37,6 +40,9 @@ class Trigger(Struct, forbid_unknown_fields=True):
     repeat: Annotated[Seconds, Meta(description="seconds between firings while an avatar stays near or looks")] = 0.0
     gesture: Annotated[str, Meta(extra={"names": "gestures"}, description="played by the avatar")] | None = None
     send: Annotated[str, Meta(description="an event for the avatar's moods")] | None = None
+    add: Annotated[dict[VariableName, Addition], Meta(description="amounts for the avatar's variables")] = field(
+        default_factory=dict
+    )
     consume: Annotated[bool, Meta(description="the item is used up")] = False
 
 
@@ -75,6 +81,7 @@ class ItemKind(Struct, forbid_unknown_fields=True):
     """A kind of item."""
 
     triggers: list[Trigger] = field(default_factory=list)
+    variables: Variables = field(default_factory=dict)
     parts: list[ItemPart] = field(default_factory=list)
     model: Annotated[str, Meta(min_length=1, description="a .glb, .gltf or .fbx file in its pack")] | None = None
     model_scale: Annotated[float, Meta(ge=1e-6, le=1000, description="metres in one of the model's units")] = 1.0

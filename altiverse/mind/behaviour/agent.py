@@ -20,7 +20,10 @@ from altiverse.mind.behaviour.senses import feed
 from altiverse.mind.items.placement import ItemPlacement
 from altiverse.mind.mood.characters import Characters
 from altiverse.mind.mood.inductions import Inductions
+from altiverse.mind.noticing.notices import Notices
+from altiverse.mind.noticing.readings import Readings
 from altiverse.mind.perception import Perception
+from altiverse.mind_events import Targeted, TemperamentChanged
 from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 from hfusm import UsageError
@@ -49,6 +52,8 @@ class Agent:
         inductions: Inductions,
         gestures: GestureControl,
         placement: ItemPlacement,
+        notices: Notices,
+        readings: Readings,
     ) -> None:
         self._store, self._entry_actions, self._states, self._characters, self._perception = (
             store,
@@ -59,6 +64,8 @@ class Agent:
         )
         self._inductions, self._gestures, self._placement = inductions, gestures, placement
         entry_actions.send, entry_actions.nudge, characters.changed = self.send, self.nudge, self.refresh
+        self._notices, self._readings = notices, readings
+        notices.listening, notices.nudge = self._listening, self.nudge
         self._runners: dict[str, Runner] = {}  # by prefix
         self._instances: dict[int, dict[str, MachineInstance]] = {}  # by owned row, and prefix
         self._given: defaultdict[int, dict[str, float]] = defaultdict(dict)
@@ -69,6 +76,7 @@ class Agent:
         self._nudged: dict[int, None] = {}  # rows whose calls must show without waiting for a tick
         self._told: dict[MachineInstance, tuple[Cause, ...]] = {}  # those that have an event to hear, and who sent it
         store.events.on(MoodChanged, lambda row, _: self.nudge(row))
+        store.events.on(TemperamentChanged, lambda row, _: self.nudge(row))
         store.events.on(GesturePlayed, self._gesture_changed)
         store.events.on(GestureEnded, self._gesture_changed)
 
@@ -76,12 +84,16 @@ class Agent:
         self._instances[row] = {}
         for state in self._states.goals(row):  # left by its last owner
             self._store.events.issue(row, StateChanged(state, 0.0))
+        for prefix in list(self._states.targets(row)):
+            self._store.events.issue(row, Targeted(prefix))
         self.nudge(row)
 
     def forget(self, row: int) -> None:
         for instance in self._instances.pop(row, {}).values():
             instance.runner.stop(row, quietly=True)
             self._entry_actions.stop(instance)  # or its next step would be taken by whoever gets the row
+            self._readings.drop(instance)
+        self._notices.waiting.pop(row, None)
         self._given.pop(row, None)
         self._nudged.pop(row, None)
 
@@ -98,7 +110,22 @@ class Agent:
             self._placement.catch_up()
             for row in rows:
                 self._match(row)
+                if row in self._notices.waiting:
+                    self._pass_on(row)
             self.think(np.array(rows, np.int32), 0.0)
+
+    def _pass_on(self, row: int) -> None:
+        waiting = self._notices.waiting[row]
+        self._readings.tell(self._instances[row].values(), waiting.popleft())
+        if waiting:
+            self.nudge(row)
+        else:
+            del self._notices.waiting[row]
+
+    def _listening(self, occasion: str) -> Ints:
+        """Those who run a machine that notices it, and those whose machines are about to change."""
+        seats = [runner.seats.arrays.instance for runner in self._runners.values() if occasion in runner.noticed]
+        return np.concatenate([list(self._nudged), *(np.flatnonzero(each >= 0) for each in seats)]).astype(np.int32)
 
     def think(self, rows: Ints, dt: float) -> None:
         store = self._store
@@ -128,6 +155,8 @@ class Agent:
                 run.level,
                 self._chosen,
             )
+            if count and runner.readings:
+                self._readings.feed(runner, rows, fed)
             if count:
                 self._tick(runner, self._chosen[:count], dt)
 
@@ -141,14 +170,20 @@ class Agent:
 
     def _tick(self, runner: Runner, instances: Ints, dt: float) -> None:
         program, changes = runner.program, runner.step(instances, dt)
+        if program.notices:
+            changes = list(changes)
+            self._readings.note(runner, changes, self._instances)
         if self._told:
             changes = list(changes)
             self._note_prompts(runner, instances, changes)
         # A root that chooses draws again as it finishes, and that draw is not to be acted on.
-        over = set() if program.is_mood else runner.finished(instances)
+        over = runner.finished(instances) if program.kind == "gestures" else set()
+        stirred: dict[MachineInstance, None] = {}
         for row, column, value, entered in changes:
             if (instance := self._instances[row].get(program.prefix)) is None:
                 continue  # an earlier state's action has ended the machine
+            if program.kind == "temperaments" and column < runner.state_count:
+                stirred[instance] = None
             if value != UNCHANGED and not (row in over and value):
                 self._store.events.issue(row, runner.event(column, value))
             if column < runner.state_count and instance.is_current:
@@ -159,6 +194,8 @@ class Agent:
                 do = program.does[column]
                 if entered and do and do.acts_on_entry and (row not in over or self._entry_actions.is_instant(do)):
                     self._entry_actions.enter(instance, column, do)
+        for instance in stirred:
+            self._entry_actions.reactions.temper(instance)
         for row in sorted(over):
             if instance := self._instances[row].get(program.prefix):
                 self._conclude(instance)
@@ -196,6 +233,8 @@ class Agent:
         if store.places.arrays.autonomous[row]:
             levels = self._states.easing.arrays.level[row, : machines.mood_count]
             wanted = {machines.programs[index].prefix: None for index in levels.nonzero()[0]}
+            if (name := self._states.temperaments.get(row)) in store.library.temperaments:
+                wanted[f"{name}~"] = None
         gestures = self._gestures.under_way(row)
         wanted |= {
             f"{active.event.gesture}!": active for active in gestures if active.event.gesture in store.library.compounds
@@ -205,6 +244,8 @@ class Agent:
                 del running[prefix]
                 instance.runner.stop(row)
                 self._entry_actions.stop(instance)
+                self._entry_actions.reactions.stop(instance)
+                self._readings.drop(instance)
         for prefix, active in wanted.items():
             if prefix not in running:
                 if prefix not in self._runners:
@@ -224,8 +265,11 @@ class Agent:
         for row, running in self._instances.items():
             for instance in running.values():
                 self._entry_actions.reload(instance)
+                self._readings.drop(instance)
             self.refresh(row)
             self._match(row)
+            if tempered := running.get(f"{self._states.temperaments.get(row)}~"):
+                self._entry_actions.reactions.temper(tempered)
 
     def given(self, row: int) -> dict[str, float]:
         """What has been fed."""
@@ -298,15 +342,17 @@ class Agent:
     def explain(self, row: int, path: str) -> str:
         library = self._store.library
         mood, _, state = path.partition("/")
-        if mood not in library.moods:
-            raise unknown("mood or state", path, [*library.moods, *library.state_names])
-        instance = self.instance(row, mood)
+        if (program := library.catalogue.moods.get(mood) or library.catalogue.temperaments.get(mood)) is None:
+            raise unknown("mood or state", path, [*library.moods, *library.temperaments, *library.state_names])
+        instance = self.instance(row, program.prefix)
         try:
-            library.moods[mood].state(state)
+            program.machine.state(state)
             if instance:
                 return str(instance.runner.run.explain(state, instance.index))
         except UsageError as error:
             raise AltiverseError(str(error)) from None
+        if not program.is_mood:
+            return f'{path}: activation 0, because its temperament is not "{mood}"'
         reason = (
             "is at level 0" if self._store.places.arrays.autonomous[row] else "does not run, as autonomous is False"
         )

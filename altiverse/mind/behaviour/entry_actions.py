@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from altiverse.events import GesturePlayed, Target, quantise
+from altiverse.events import GesturePlayed, quantise
 from altiverse.game_events import acted
 from altiverse.library.machines import IDLE
 from altiverse.library.schema.actions import Do, GestureCall, as_list
@@ -13,6 +13,7 @@ from altiverse.mind.behaviour.runner import Runner, chance
 from altiverse.mind.behaviour.tasks import Tasks
 from altiverse.mind.items.placement import ItemPlacement
 from altiverse.mind.mood.handovers import HandOvers
+from altiverse.mind.noticing.reactions import Reactions
 from altiverse.mind.perception import Perception
 from altiverse.mind.speech.voice import Voice
 from altiverse.playing import Playing
@@ -36,6 +37,7 @@ class EntryActions:
         placement: ItemPlacement,
         tasks: Tasks,
         handovers: HandOvers,
+        reactions: Reactions,
     ) -> None:
         self._store, self._states, self._perception, self._gestures, self._voice = (
             store,
@@ -45,6 +47,7 @@ class EntryActions:
             voice,
         )
         self._placement, self._tasks, self._handovers = placement, tasks, handovers
+        self.reactions = reactions
         # The agent's, which it sets:
         self.send: Callable[[int, str, Runner, tuple[Cause, ...]], None]
         self.nudge: Callable[[int], None]
@@ -59,19 +62,22 @@ class EntryActions:
             int(self._store.places.arrays.seed[row]), instance.runner.program.prefix, state, self._store.clock.now
         )
         doing = []
+        if do.add or do.target or do.induce:
+            self.reactions.enter(instance, state, do)
         for event in as_list(do.send):
             self.send(row, event, instance.runner, self._handovers.causes(instance))  # it has told itself
         if do.mood:
-            self._handovers.hand_over(instance, do.mood, self._target(instance))
+            person = self.reactions.prompter(instance, state)
+            self._handovers.hand_over(instance, do.mood, self.reactions.target(instance), person)
         for action, options in do.custom.items():
-            self._store.events.issue(row, acted(action, options, self._target(instance)))
+            self._store.events.issue(row, acted(action, options, self.reactions.target(instance)))
         if do.gesture:
             doing.append(self._gesture(instance, state, do, dice) or self._pause())
         if lines := as_list(do.say):
             busy = row in self._perception.lines and instance.active is None
             doing.append(self._pause() if busy else self._voice.say(row, lines[(dice >> 32) % len(lines)]))
         if do.has_steps:
-            doing += self._tasks.perform(instance, do, self._target(instance))
+            doing += self._tasks.perform(instance, do, self.reactions.target(instance))
         self._await(instance, state, doing)
 
     def leave(self, instance: MachineInstance, state: int) -> None:
@@ -127,11 +133,6 @@ class EntryActions:
         self._store.clock.at(self._store.clock.now + _PAUSE, pause.end)
         return pause
 
-    def _target(self, instance: MachineInstance) -> Target:
-        if instance.active:
-            return instance.active.event.target
-        return self._states.felt(instance.row).get(instance.runner.program.name, (0, None))[1]
-
     def _gesture(self, instance: MachineInstance, state: int, do: Do, dice: int) -> Playing | None:
         row, whole = instance.row, instance.active and instance.active.event
         names = do.gesture_names
@@ -146,10 +147,10 @@ class EntryActions:
         style = whole.style if whole and whole.style is not None else call.style
         event = GesturePlayed(
             call.name,
-            speed=round(min(max(self._amount(instance, call.speed) * pace, 0.05), 100), 2),
-            weight=quantise(min(max(self._amount(instance, call.weight), 0), 1) * (whole.weight if whole else 1)),
+            speed=round(min(max(instance.amount(call.speed) * pace, 0.05), 100), 2),
+            weight=quantise(min(max(instance.amount(call.weight), 0), 1) * (whole.weight if whole else 1)),
             loop=call.loop,
-            target=self._target(instance),
+            target=self.reactions.target(instance),
             layer=_HANDS_FULL if spontaneous and self._placement.held_by(row) else layer,
             additive=bool(whole and whole.additive),
             mirror=mirror != bool(whole and whole.mirror),
@@ -164,14 +165,9 @@ class EntryActions:
         return active.playing if active else None
 
     def _may_gesture(self, instance: MachineInstance) -> bool:
+        if instance.runner.program.kind == "temperaments":
+            return self.reactions.is_free(instance.row)
         levels = {mood: level for mood, (level, _) in self._states.felt(instance.row).items()}
         name = instance.runner.program.name
         level = 1 - sum(levels.values()) if name == IDLE else levels.get(name, 0.0)
         return level >= max(_FAINTEST, max(levels.values(), default=0.0) / 2)
-
-    @staticmethod
-    def _amount(instance: MachineInstance, amount: float | str) -> float:
-        if not isinstance(amount, str):
-            return amount
-        runner = instance.runner
-        return float(runner.run.outputs[instance.index, list(runner.program.machine.outputs).index(amount)])

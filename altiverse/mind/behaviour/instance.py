@@ -17,7 +17,7 @@ OWN: tuple[Cause, ...] = (None,)
 
 @dataclass(eq=False)
 class MachineInstance:
-    """One avatar's run of one mood, or with `active` of one compound gesture."""
+    """One avatar's run of one mood or temperament, or with `active` of one compound gesture."""
 
     row: int
     runner: Runner
@@ -27,6 +27,7 @@ class MachineInstance:
     stopped: bool = False
     prompts: tuple[Cause, ...] = OWN  # who sent the event that turned it aside, until it is back in a state of `left`
     left: frozenset[int] = frozenset()
+    causes: dict[int, str] = field(default_factory=dict)  # by active state: who set it off, with the latest last
 
     @property
     def index(self) -> int:
@@ -36,3 +37,9 @@ class MachineInstance:
     @property
     def is_current(self) -> bool:
         return not self.stopped and not (self.active and self.active.playing.done)
+
+    def amount(self, amount: float | str) -> float:
+        """A number, or the present value of the output that it names."""
+        if not isinstance(amount, str):
+            return amount
+        return float(self.runner.run.outputs[self.index, list(self.runner.program.machine.outputs).index(amount)])

@@ -45,6 +45,8 @@ class Runner:
         self.state_count = len(machine.states)
         self._names = [f"{program.prefix}/{name}" for name in (*machine.paths, *machine.outputs)]
         self._ranges = np.array([output.range for output in machine.outputs.values()], np.float64).reshape(-1, 2)
+        self.readings = [(c, program.readings[n]) for c, n in enumerate(machine.inputs) if n in program.readings]
+        self.noticed = {occasion for on in program.notices.values() for occasion in on.occasions}
         sources = [source_of(name, library.moods) for name in machine.inputs]
         self.wiring = SenseWiring(
             sense=np.array([sense for sense, _ in sources], np.int32),

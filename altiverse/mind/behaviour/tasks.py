@@ -127,7 +127,7 @@ class Tasks:
         if active and active not in jobs and self._store.library.catalogue.lets_go(active.event.gesture):
             jobs[active] = Job(target, item=next(iter(self._placement.held_by(row)), None))
         job = jobs.setdefault(active or instance, Job(target))
-        if instance.active is None:
+        if instance.active is None or instance.runner.program.prefix in self._states.targets(row):
             job.target = target
         doing = []
         if do.grab:

@@ -18,6 +18,7 @@ from altiverse.mind.items.placement import ItemPlacement
 from altiverse.mind.mood.characters import Characters
 from altiverse.mind.mood.handovers import HandOvers
 from altiverse.mind.mood.inductions import Effect, Inductions
+from altiverse.mind.noticing.memory import Memory
 from altiverse.state.bus import Bus
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Flags, Ints
@@ -55,6 +56,7 @@ class Triggers:
         gestures: GestureControl,
         handovers: HandOvers,
         agent: Agent,
+        memory: Memory,
         bus: Bus,
         handle_of: Callable[[str], Any],
         remove: Callable[[Any], None],
@@ -62,6 +64,7 @@ class Triggers:
         self._store, self._placement, self._characters, self._inductions = store, placement, characters, inductions
         self._gestures, self._handovers, self._agent = gestures, handovers, agent
         self._bus, self._handle_of, self._remove = bus, handle_of, remove
+        self._memory = memory
         self._revision = -1
         self._suspended = False
         self._hooks: list[Hook] = []  # those that have a zone
@@ -237,7 +240,7 @@ class Triggers:
                 self._note((item.id, key[2], induce.mood), item.id, key[2])
         # The item's owner cannot play a gesture on another's avatar.
         if (
-            (trigger.gesture or trigger.send)
+            (trigger.gesture or trigger.send or trigger.add)
             and row in self._characters.personalities
             and self._inductions.heeds(row, item)
         ):
@@ -245,6 +248,9 @@ class Triggers:
                 self._handovers.attribute(
                     self._gestures.play(row, GesturePlayed(trigger.gesture, target=item.id)), (item,)
                 )
+            for name in filter(store.library.memories.__contains__, trigger.add):
+                person = item.giver.id if item.giver and item.giver.id != key[2] else None
+                self._memory.add(row, name, trigger.add[name], person)
             if trigger.send:
                 self._agent.send(row, trigger.send, causes=(item,))
         if trigger.consume and not item.remote:

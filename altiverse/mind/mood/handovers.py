@@ -1,6 +1,7 @@
 """A machine's `do: {mood: ...}` is the player's choice only if the player's choice led to it."""
 
 import weakref
+from typing import Any
 
 from altiverse.events import Target
 from altiverse.items.item import Item
@@ -34,7 +35,8 @@ class HandOvers:
         others = tuple(cause for cause in keepers if cause is not None)
         return others + self._prompts(instance) if None in keepers else others
 
-    def hand_over(self, instance: MachineInstance, mood: str | dict[str, float], target: Target) -> None:
+    def hand_over(self, instance: MachineInstance, mood: str | dict[str, float], target: Target, person: Any) -> None:
+        """`person` is whoever the machine has noticed, if that is why."""
         row, is_named = instance.row, isinstance(mood, str)
         keepers, moods = self._keepers(instance), {mood: 1.0} if isinstance(mood, str) else mood
         for cause in dict.fromkeys(self.causes(instance)):
@@ -43,19 +45,30 @@ class HandOvers:
                 self._inductions.lead(cause, moods, replacing, target)
             elif isinstance(cause, Catch):
                 self._empathy.lead(row, cause, moods, replacing)
-            else:
+            elif not self._would_overrule(instance):
+                source = cause or person
                 for name, level in moods.items():
                     level = self._own_level(instance, len(keepers) > 1) if is_named else level
-                    if cause is None or self._is_welcome(row, name, level, cause, cause in keepers):
-                        envelope = None if name == IDLE else Envelope(name, level, self._store.clock.now, target=target)
+                    is_calming = cause is None and (name == IDLE or not level)
+                    if source is None or is_calming or self._is_welcome(row, name, level, source, source in keepers):
+                        now, usual = self._store.clock.now, self._is_usual(instance)
+                        envelope = None if name == IDLE else Envelope(name, level, now, target=target, usual=usual)
                         self._choices.choose(row, envelope, mix=not is_named)
                     elif name != IDLE and level:
-                        self._inductions.from_item(row, cause, name, level, target)
+                        self._inductions.prompted(row, source, name, level, target)
 
-    def _is_welcome(self, row: int, mood: str, level: float, item: Item, plays_it: bool) -> bool:
-        """The avatar's own mood may answer an item where the rules allow. What the item's gesture adds is induced."""
-        inductions = self._inductions
-        rule = inductions.rule(row, mood, item, inductions.senders.stranger(item.id))
+    def _would_overrule(self, instance: MachineInstance) -> bool:
+        """`idle` runs beside a mood that is chosen at under full strength. What it notices must not replace that."""
+        return _is_watchful(instance) and not self._moods.is_free(instance.row)
+
+    def _is_usual(self, instance: MachineInstance) -> bool:
+        chosen = None if instance.active else self._moods.chosen(instance.row).get(instance.runner.program.name)
+        return chosen.usual if chosen else _is_watchful(instance)
+
+    def _is_welcome(self, row: int, mood: str, level: float, source: Any, plays_it: bool) -> bool:
+        """The avatar's own mood may answer another where the rules allow. What an item's gesture adds is induced."""
+        sender = self._inductions.senders.stranger(source.id)
+        rule = self._inductions.rule(row, mood, source, sender, sender is not None and not isinstance(source, Item))
         return rule in ("allow", "force") and (not plays_it or mood == IDLE or not level)
 
     def _own_level(self, instance: MachineInstance, is_also_induced: bool) -> float:
@@ -71,6 +84,8 @@ class HandOvers:
         row, mood = instance.row, instance.runner.program.name
         if instance.active:
             return self._by_gesture.get(instance.active, OWN)
+        if instance.runner.program.kind == "temperaments":
+            return ()  # so nothing that it plays or sends can choose a mood
         if mood == IDLE:
             return OWN
         effects = [effect for effect in self._inductions.effects(row) if effect.mood == mood and effect.level]
@@ -85,3 +100,8 @@ class HandOvers:
         inputs = instance.runner.program.machine.inputs
         setters = self._inductions.setters(instance.row)
         return tuple(effect for name, effect in setters.items() if name in inputs) or OWN
+
+
+def _is_watchful(instance: MachineInstance) -> bool:
+    program = instance.runner.program
+    return program.prefix == IDLE and bool(program.notices or program.readings)

@@ -147,6 +147,12 @@ class Inductions:
         """Whether an item may have the avatar gesture, or tell its moods of an event."""
         return not self.consent(row).shuts_out(self._labels(item, self.senders.stranger(item.id)))
 
+    def blocks(self, row: int, person: Any) -> bool:
+        blocked = self.consent(row).blocked
+        return bool(blocked and person) and not blocked.isdisjoint(
+            self._labels(person, self.senders.stranger(person.id))
+        )
+
     def setters(self, row: int) -> dict[str, Effect]:
         """The effect that feeds each of the moods' inputs: the newest, unless the game has set the input since."""
         return {name: e for e in self._active(row) for name in e.variables.keys() - e._overruled - {"speed"}}
@@ -212,12 +218,13 @@ class Inductions:
             restrain(request)
         self._decide(effect)
 
-    def from_item(self, row: int, item: Item, mood: str, level: float, target: Target) -> None:
-        """A mood that an item brings about by a gesture or an event, which lasts as `induce` does by default."""
+    def prompted(self, row: int, source: Any, mood: str, level: float, target: Target) -> None:
+        """A mood that an item or a person brings about by a gesture or an event. It lasts as `induce` usually does."""
         usual, ticket = Induce(mood), str(next(self._tickets))
-        request = InductionAsked(mood, quantise(level), usual.hold, usual.decay, item.id, target, ticket=ticket)
-        effect = Effect(self, row, request, item)
-        effect._sender = self.senders.stranger(item.id)
+        request = InductionAsked(mood, quantise(level), usual.hold, usual.decay, source.id, target, ticket=ticket)
+        effect = Effect(self, row, request, source)
+        effect._sender = self.senders.stranger(source.id)
+        effect._from_player = effect._sender is not None and not isinstance(source, Item)
         self._decide(effect)
 
     def lead(self, cause: Effect, moods: Mapping[str, float], replacing: bool, target: Target) -> None:

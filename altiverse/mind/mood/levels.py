@@ -20,6 +20,7 @@ class Envelope:
     hold: float | None = None
     decay: float | None = None
     target: Target = None
+    usual: bool = False  # nobody has insisted on it, so it gives way to the avatar's own reactions
 
     @property
     def release(self) -> float:

@@ -1,12 +1,15 @@
 """Each owned avatar's moods over time, reported as few events."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from altiverse.events import MoodChanged, Target, quantise
+from altiverse.library.schema.actions import as_weights
 from altiverse.mind.behaviour.changes import INTERVAL, STEP
 from altiverse.mind.mood.levels import Envelope, combine
 from altiverse.state.clock import Timer
 from altiverse.state.store import Store
+
+_PUSH = 2.0  # a temperament's mood at half strength leaves nothing of the usual one
 
 
 @dataclass
@@ -14,8 +17,13 @@ class _Feelings:
     chosen: dict[str, Envelope] = field(default_factory=dict)
     induced: list[Envelope] = field(default_factory=list)
     caught: list[Envelope] = field(default_factory=list)
+    tempered: list[Envelope] = field(default_factory=list)  # its temperament's
     reported: dict[str, tuple[float, Target]] = field(default_factory=dict)
     timer: Timer | None = None
+
+    @property
+    def envelopes(self) -> list[Envelope]:
+        return [*self.chosen.values(), *self.induced, *self.caught, *self.tempered]
 
 
 class Moods:
@@ -23,12 +31,16 @@ class Moods:
         self._store = store
         self._feelings: dict[int, _Feelings] = {}
 
-    def adopt(self, row: int, felt: dict[str, tuple[float, Target]]) -> None:
-        """Take charge of an avatar who now feels `felt`."""
+    def adopt(self, row: int, felt: dict[str, tuple[float, Target]], temperament: str | None) -> None:
+        """Take charge of an avatar who now feels `felt`. What its temperament may have done is left to that."""
         chosen = {
-            mood: Envelope(mood, level, self._store.clock.now, target=target) for mood, (level, target) in felt.items()
+            mood: Envelope(mood, level, self._store.clock.now, target=target, usual=temperament is not None)
+            for mood, (level, target) in felt.items()
         }
-        self._feelings[row] = _Feelings(chosen, reported=dict(felt))
+        program = self._store.library.catalogue.temperaments.get(temperament or "")
+        named = [mood for do in program.does if do and do.mood for mood in as_weights(do.mood)] if program else []
+        tempered = [chosen.pop(mood) for mood in named if mood in chosen]
+        self._feelings[row] = _Feelings(chosen, tempered=tempered, reported=dict(felt))
 
     def forget(self, row: int) -> None:
         if (feelings := self._feelings.pop(row, None)) and feelings.timer:
@@ -60,6 +72,24 @@ class Moods:
             feelings.caught = [Envelope(mood, level, self._store.clock.now) for mood, level in levels.items()]
             self.report(row)
 
+    def is_free(self, row: int) -> bool:
+        """Whether no mood has been chosen for it, but as its usual one."""
+        return all(envelope.usual for envelope in self._feelings[row].chosen.values())
+
+    def temper(self, row: int, envelopes: list[Envelope]) -> None:
+        """Its temperament's moods, which are felt while it is free."""
+        feelings = self._feelings[row]
+        if envelopes or feelings.tempered:
+            feelings.tempered = envelopes
+            self.report(row)
+
+    def turn(self, row: int, mood: str, target: Target) -> None:
+        """Give a mood another target, however it came to be felt."""
+        for envelope in self._feelings[row].envelopes:
+            if envelope.mood == mood:
+                envelope.target = target
+        self.report(row)
+
     def retarget(self, row: int, mood: str, target: Target) -> None:
         feelings = self._feelings.get(row)
         if feelings and mood in feelings.chosen:
@@ -67,8 +97,7 @@ class Moods:
             self.report(row)
 
     def lose_target(self, row: int, id: str) -> None:
-        feelings = self._feelings[row]
-        for envelope in (*feelings.chosen.values(), *feelings.induced):
+        for envelope in self._feelings[row].envelopes:
             if envelope.target == id:
                 envelope.target = None
         self.report(row)
@@ -95,6 +124,10 @@ class Moods:
             feelings.timer = self._store.clock.at(min(due), lambda: self.report(row, drifting=True))
 
     def _felt(self, feelings: _Feelings) -> dict[str, tuple[float, Target]]:
-        chosen = feelings.chosen.values() or feelings.caught
+        chosen = list(feelings.chosen.values()) or feelings.caught
+        if feelings.tempered and all(envelope.usual for envelope in feelings.chosen.values()):
+            tempered = feelings.tempered
+            rivals = {e.mood: max((t.level for t in tempered if t.mood != e.mood), default=0.0) for e in chosen}
+            chosen = [*tempered, *(replace(e, level=e.level * max(1 - _PUSH * rivals[e.mood], 0.0)) for e in chosen)]
         felt = combine(chosen, feelings.induced, self._store.clock.now)
         return {mood: entry for mood, entry in felt.items() if mood in self._store.library.moods}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from altiverse import events, game_events
+from altiverse import events, game_events, mind_events
 from altiverse.checks import EXTENT, LONGEST
 from altiverse.events import Event
 from altiverse.net.protocol import fields
@@ -51,6 +51,9 @@ KINDS: tuple[type[Event], ...] = (
     game_events.BonesSet,
     events.StyleChanged,
     events.Struck,
+    mind_events.Remembered,
+    mind_events.TemperamentChanged,
+    mind_events.Targeted,
 )
 ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, but Left and a game's are anyone's
 _APART = (events.Joined, events.Left, events.InductionAsked)
@@ -67,6 +70,7 @@ _FIELDS: dict[object, Field] = {
     **dict.fromkeys(("GameMoment.data", "GameState.data"), fields.blob(game_events.LARGEST_GAME_EVENT)),
     "MusclesSet.data": fields.blob(52, unit=52),
     "BonesSet.data": fields.blob(550, unit=10),
+    "Remembered.slot": fields.whole(mind_events.MOST_MEMORIES - 1),
     "Jumped.speed": steps(100, 0, 100),
     "Paced.phase": steps(1000, 0, 1),
     "Paced.rate": steps(10_000, 0, 10),

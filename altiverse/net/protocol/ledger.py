@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from altiverse import events, game_events
+from altiverse import events, game_events, mind_events
 from altiverse.events import Event, Point
 
 PRESENCE, PLACE = "presence", "place"
@@ -81,6 +81,12 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.Expressed(event.expression, 0.0)
         case game_events.MusclesSet() | game_events.BonesSet():
             return type(event)(b"")
+        case mind_events.Remembered():
+            return mind_events.Remembered(event.slot)
+        case mind_events.TemperamentChanged():
+            return mind_events.TemperamentChanged(None)
+        case mind_events.Targeted():
+            return mind_events.Targeted(event.machine)
         case events.Spoke():
             return events.SpeechEnded()
         case events.LookedAt():

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from altiverse import events, game_events
+from altiverse import events, game_events, mind_events
 from altiverse.events import Event, Point
 from altiverse.net.protocol.codec import decode, suits
 from altiverse.net.protocol.ledger import EASED, PRESENCE, Trail
@@ -22,6 +22,8 @@ FLUID = (
     game_events.GameState,
     game_events.MusclesSet,
     game_events.BonesSet,
+    mind_events.Remembered,
+    mind_events.Targeted,
 )
 _FORGOTTEN = (*FLUID, events.Joined, events.SpeechContinued)
 _PLACING = (events.Moved, events.Joined, events.ItemAdded)

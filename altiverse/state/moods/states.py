@@ -17,6 +17,7 @@ from altiverse.events import (
 )
 from altiverse.library.machines import IDLE, NO_PARENT
 from altiverse.library.schema.channels import STYLE, TEMPO
+from altiverse.mind_events import Targeted, TemperamentChanged
 from altiverse.state.dispatcher import HandsChanged
 from altiverse.state.moods.intent import Easing, add_up, eased, scratch_for
 from altiverse.state.store import Store
@@ -29,6 +30,8 @@ class MoodStates:
         self._machines = store.library.machines
         self._scratch = scratch_for(self._machines.width)
         self._felt: dict[int, dict[str, tuple[float, Target]]] = {}
+        self._targets: dict[int, dict[str, Target]] = {}  # by row and prefix
+        self.temperaments: dict[int, str] = {}
         self.easing = store.table(lambda rows: Easing.blank(rows, self._machines.width, len(self._machines.programs)))
         store.watch_aims(lambda: self.easing.arrays.target)
         store.events.on(Joined, lambda row, event: self._fill_with_idle(row, event.time))
@@ -39,6 +42,8 @@ class MoodStates:
         store.events.on(StyleChanged, self._style_changed)
         store.events.on(GesturePlayed, self._gesture_played)
         store.events.on(GestureEnded, self._gesture_ended)
+        store.events.on(TemperamentChanged, self._temperament_changed)
+        store.events.on(Targeted, self._targeted)
         store.events.on(HandsChanged, self._carry)
 
     def update(self, now: float, rows: Ints | None = None) -> None:
@@ -54,6 +59,10 @@ class MoodStates:
     def felt(self, row: int) -> dict[str, tuple[float, Target]]:
         """Each mood's level and target, as last reported."""
         return dict(self._felt.get(row, {}))
+
+    def targets(self, row: int) -> dict[str, Target]:
+        """Those that machines have taken by `Targeted`, by prefix."""
+        return self._targets.get(row, {})
 
     def shown(self, row: int, mood: str) -> float:
         """The level that a mood's body language is heading for."""
@@ -111,6 +120,8 @@ class MoodStates:
             kept = [name for name in names if name in old_names]
             for field in fields:
                 getattr(new, field)[:, [names[n] for n in kept]] = getattr(old, field)[:, [old_names[n] for n in kept]]
+        for row, name in self.temperaments.items():
+            self._show_temperament(row, name, 1.0, self._store.clock.now)
 
     def _ease(self, row: int, column: int, goal: float, time: float) -> None:
         easing = self.easing.arrays
@@ -122,7 +133,7 @@ class MoodStates:
         if not easing.level[row, program]:
             easing.began[row, program] = time
         easing.level[row, program] = level
-        easing.target[row, program] = self._store.aim(target)
+        easing.target[row, program] = self._store.aim(self.targets(row).get(prefix, target))
         if shown:
             easing.showing[row, program] = True
             self._ease(row, self._machines.state_column[prefix], level, time)
@@ -138,6 +149,24 @@ class MoodStates:
         elif event.level > 0:
             self._store.warn_once(f'skipping the mood "{event.mood:.80}", which is in none of our packs')
         self._fill_with_idle(row, event.time)
+
+    def _temperament_changed(self, row: int, event: TemperamentChanged) -> None:
+        if (earlier := self.temperaments.pop(row, None)) is not None:
+            self._show_temperament(row, earlier, 0.0, event.time)
+        if event.temperament is not None:
+            self.temperaments[row] = event.temperament
+            self._show_temperament(row, event.temperament, 1.0, event.time)
+
+    def _show_temperament(self, row: int, name: str, level: float, time: float) -> None:
+        if f"{name}~" in self._machines.index:
+            self._set_level(row, f"{name}~", level, None, time, True)
+
+    def _targeted(self, row: int, event: Targeted) -> None:
+        self.targets(row).pop(event.machine, None)
+        if (program := self._machines.index.get(event.machine)) is not None:
+            if event.target is not None:
+                self._targets.setdefault(row, {})[event.machine] = event.target
+            self.easing.arrays.target[row, program] = self._store.aim(event.target)
 
     def _fill_with_idle(self, row: int, time: float) -> None:
         if IDLE in self._machines.index and self._store.places.arrays.autonomous[row]:
@@ -174,7 +203,8 @@ class MoodStates:
             self._set_level(row, f"{event.gesture}!", 0.0, None, event.time, True)
 
     def _left(self, row: int, event: Left) -> None:
-        self._felt.pop(row, None)
+        for by_row in (self._felt, self._targets, self.temperaments):
+            by_row.pop(row, None)
         if (id := self._store.ids.get(row)) is not None:
             for other in self._store.aiming_at(row):
                 felt = self._felt.get(other, {})

@@ -9,7 +9,7 @@ import sys
 import msgspec
 from hypothesis import given, strategies as st
 
-from altiverse import events as e, game_events as g
+from altiverse import events as e, game_events as g, mind_events as m
 from altiverse.net.client.outbox import Outbox
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.codec import KINDS, decode, encode
@@ -55,6 +55,9 @@ SAMPLES = [
     g.GameMoment("SpellCast", b"\x80", "npc"),
     g.GameState("Health", b"\x80", (0.0, 1.0, 2.0)),
     g.MusclesSet(bytes(range(52))),
+    m.Remembered(127, "grudge", 0.3, "npc"),
+    m.TemperamentChanged("everyday"),
+    m.Targeted("idle", "npc"),
     g.BonesSet(bytes(range(10))),
 ]
 
@@ -78,7 +81,9 @@ def mutations(data, chance, count):
 
 def test_every_replicated_kind_survives_both_encodings():
     replicated = {
-        kind for kind in e.Event.__subclasses__() if kind.replicated and kind.__module__ in (e.__name__, g.__name__)
+        kind
+        for kind in e.Event.__subclasses__()
+        if kind.replicated and kind.__module__ in (e.__name__, g.__name__, m.__name__)
     }
     assert {type(sample) for sample in SAMPLES} == set(KINDS) == replicated
     assert [decode(encode(sample)) for sample in SAMPLES] == SAMPLES
