@@ -83,7 +83,14 @@ def test_check_names_each_slip_once_with_its_warnings(tmp_path):
         items__mug="triggers:\n- {on: use, add: {drink: 1}, radius: x}\n- {on: pick_up, radius: 2}",
     )
     found = [(problem.severity, problem.message) for problem in check_paths([tmp_path]).problems]
-    errors = ['"speed" is taken', "-1 is out of range", 'mean "grudge"', "cannot be induced", 'mean "heard"', "no letter"]
+    errors = [
+        '"speed" is taken',
+        "-1 is out of range",
+        'mean "grudge"',
+        "cannot be induced",
+        'mean "heard"',
+        "no letter",
+    ]
     errors += ['mean "wave"', 'another "half_life"', 'no variable "drink"', "expected a number"]
     warnings = ["stops at the ends", '"meant" has no', "{hit: true}", "can never hold", '"s8" is unreachable']
     warnings += ['"radius" has no effect']

@@ -166,7 +166,7 @@ class _Audit:
         if is_aimless and not any(other and other.target for other in script.does):
             for key in _AIMED:
                 if getattr(do, key) != "none":
-                    self.dead((*path, key), f'in {script.name}, which has no target until a state sets "target"')
+                    self.dead((*path, key), f'in {script.name}, which never has a target unless a state sets "target"')
         if script.kind == "temperaments" and do.mood == IDLE:
             self.dead((*path, "mood"), "in a temperament, whose moods end with their states")
         if isinstance(do.mood, dict):

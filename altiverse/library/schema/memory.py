@@ -39,7 +39,7 @@ class MoodShape(MachineShape):
     variables: Variables = {}  # noqa: RUF012
 
 
-class Declared(NamedTuple):
+class MemoryKind(NamedTuple):
     """A remembered variable. It fades to the `initial` of its `variable`."""
 
     variable: Variable
@@ -76,7 +76,7 @@ class Declarations:
         self.faulty |= {name for name, declared in built.items() if declared is None}
         self.standing = {name: declared for name, declared in built.items() if declared}
 
-    def own(self, node: Node) -> dict[str, Declared]:
+    def own(self, node: Node) -> dict[str, MemoryKind]:
         """What one file declares, with its own terms over those of its pack."""
         found = {}
         for name, written in _written(node).items():
@@ -93,7 +93,7 @@ class Declarations:
                 self._problems.error(mine.mark, f"{quoted(name)} has another {quoted(key)} at {other.mark}")
         return _over(earlier, node) if earlier else node
 
-    def _build(self, name: str, node: Node, pack: int) -> Declared | None:
+    def _build(self, name: str, node: Node, pack: int) -> MemoryKind | None:
         if (shape := convert(node, MemoryShape, self._problems)) is None:
             return None
         low, high = shape.range or USUAL_RANGE
@@ -112,7 +112,7 @@ class Declarations:
             if (machine := compile_machine(inputs, self._problems, Host(lambda _: base), name)) is None:
                 return None
             base = machine.inputs[name]
-        return Declared(base, shape.per is not None, shape.half_life, pack)
+        return MemoryKind(base, shape.per is not None, shape.half_life, pack)
 
 
 def open_ended(name: str) -> Variable:
@@ -125,7 +125,9 @@ def open_ended(name: str) -> Variable:
     return Variable(name, USUAL_RANGE, terms, resolution=1001)
 
 
-def reading_of(name: str, moods: Collection[str], memories: Mapping[str, Declared]) -> tuple[Reading, Variable] | None:
+def reading_of(
+    name: str, moods: Collection[str], memories: Mapping[str, MemoryKind]
+) -> tuple[Reading, Variable] | None:
     """How an input of this name would be read, and its range and terms."""
     whom, _, what = name.partition(".")
     if declared := memories.get(name):
@@ -139,7 +141,7 @@ def reading_of(name: str, moods: Collection[str], memories: Mapping[str, Declare
     return None
 
 
-def reading_names(moods: Collection[str], memories: Mapping[str, Declared]) -> list[str]:
+def reading_names(moods: Collection[str], memories: Mapping[str, MemoryKind]) -> list[str]:
     personal = [f"{whom}.{name}" for name, declared in memories.items() if declared.per_person for whom in WHOM]
     nearest = [*NEAREST_SENSES, *(f"mood.{mood}" for mood in moods)]
     return [*memories, *personal, *(f"{NEAREST}.{sense}" for sense in nearest)]

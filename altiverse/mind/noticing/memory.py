@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from altiverse.events import Joined, Left
-from altiverse.library.schema.memory import Declared
+from altiverse.library.schema.memory import MemoryKind
 from altiverse.mind.behaviour.runner import chance
 from altiverse.mind_events import MOST_MEMORIES, Remembered
 from altiverse.state.store import Store
@@ -154,5 +154,5 @@ class Memory:
         self._kept.pop(row, None)
 
 
-def _clipped(value: float, declared: Declared) -> float:
+def _clipped(value: float, declared: MemoryKind) -> float:
     return min(max(value, declared.variable.range[0]), declared.variable.range[1])
