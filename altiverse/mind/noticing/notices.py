@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from altiverse.events import Event, GesturePlayed, Released, Spoke
+from altiverse.events import Event, GesturePlayed, Released, Spoke, Struck
 from altiverse.library.schema.noticing import plain_words
 from altiverse.mind.behaviour.senses import EARSHOT
 from altiverse.mind.items.placement import ItemPlacement
@@ -25,7 +25,7 @@ _MOST_WAITING = 16
 
 class Incident(NamedTuple):
     occasion: str
-    person: str | None  # who did it
+    person: str  # who did it, or "" if nobody did
     what: str = ""
     meant: bool = True
 
@@ -50,13 +50,14 @@ class Notices:
         store.events.on(Spoke, self._spoke)
         store.events.on(GesturePlayed, self._gestured)
         store.events.on(Released, self._released)
+        store.events.on(Struck, self._struck)
         touches.listen(lambda: self._is_wanted("touched"), self._touched)
 
     def tell(self, row: int, notice: Incident) -> None:
         """An avatar takes no notice of someone whom its player has blocked."""
         if row not in self._owned or not self._is_wanted(notice.occasion):
             return
-        if notice.person is None or not self._inductions.blocks(row, self._handle_of(notice.person)):
+        if not self._inductions.blocks(row, self._handle_of(notice.person)):
             self.waiting.setdefault(row, deque(maxlen=_MOST_WAITING)).append(notice)
             self.nudge(row)
 
@@ -104,6 +105,12 @@ class Notices:
             item = self._placement.items.get(self._store.rows.get(event.item or "", -1))
             if item and item.holder is None and item.giver is not None and item.giver.id == self._store.ids[row]:
                 self.tell(self._store.rows.get(event.receiver, -1), Incident("given", item.giver.id, item.kind))
+
+    def _struck(self, row: int, event: Struck) -> None:
+        other = self._store.rows.get(event.source or "", row)
+        self.tell(
+            row, Incident("hit", event.source if other != row and self._store.places.arrays.is_avatar[other] else "")
+        )
 
     def _touched(self, row: int, other: int) -> None:
         self.tell(other, Incident("touched", self._store.ids[row]))

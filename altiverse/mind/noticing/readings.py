@@ -86,9 +86,9 @@ class Readings:
         before = {instance: dict(instance.causes) for instance in told}
         for row, column, value, entered in changes:
             instance = running[row].get(prefix)
-            if not (
-                instance and column < len(states) and (entered or not value) and (instance.causes or instance in before)
-            ):
+            if instance is None or not (instance.causes or instance in before):
+                continue
+            if column >= len(states) or (value and not entered):
                 continue
             earlier, parent = before.setdefault(instance, dict(instance.causes)), states[states[column].parent]
             instance.causes.pop(column, None)
@@ -118,7 +118,9 @@ class Readings:
         return None
 
     def cause(self, instance: MachineInstance, state: int) -> str | None:
-        return self.prompter(instance, state) or self.target(instance) or self.nearest(instance.row)
+        """Nobody near is blamed for what nobody did."""
+        person = self.prompter(instance, state)
+        return (self.target(instance) or self.nearest(instance.row)) if person is None else person or None
 
     def target(self, instance: MachineInstance) -> str | None:
         """The machine's, if that is a person."""

@@ -72,6 +72,16 @@ def test_a_touch_counts_once_and_only_within_reach(tmp_path):
     assert (ada.recall("count", bob), ada.recall("count", cy)) == (1, 1)
 
 
+def test_a_blow_is_held_against_whoever_struck_it_and_no_bystander(tmp_path):
+    world, ada, bob, cy = scene(tmp_path, "{hit: true}", "{add: {count: 1}, say: Ow}")
+    for source in (None, bob, "a falling slate"):
+        ada.hit((0, 0, -1), 0.1, source=source)
+        world.step(0.1)
+        assert ada.speech == "Ow"
+        world.step(2)
+    assert (ada.recall("count", bob), ada.recall("count", cy)) == (1, 0)
+
+
 def test_a_gift_is_noticed_by_its_kind(tmp_path):
     world, ada, bob, _ = scene(tmp_path, "{given: cup}")
     for kind in ("love_potion", "cup"):
