@@ -46,6 +46,8 @@ def draft_machine(node: Node, problems: Problems, host: Host | None = None, name
         return None
     compiler = _Compiler(node, shape, host or Host(), problems)
     rules = [compiler.rule(node.at("rules", index), rule) for index, rule in enumerate(shape.rules) if rule is not None]
+    if compiler.scope.is_too_fine or compiler.transition_count > MAX_TRANSITIONS:
+        return None  # and so is not analysed either
     if problems.error_count != before:
         lines = {problem.mark[:2] for problem in problems.errors}
         for state, (source, _) in zip(compiler.states, compiler.sources, strict=True):
@@ -64,7 +66,7 @@ def draft_machine(node: Node, problems: Problems, host: Host | None = None, name
     )
 
 
-def _has_error(state: Node, lines: set[tuple[object, ...]]) -> bool:
+def _has_error(state: Node, lines: set[tuple[str, int]]) -> bool:
     """Whether an error lies on a line of the state's own keys."""
     nodes = [node for key, node in state.mapping.items() if key not in ("do", "states") or not node.mapping]
     for node in nodes:

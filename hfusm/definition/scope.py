@@ -29,7 +29,9 @@ class MachineScope:
             if name in shape.inputs:
                 problems.error(node.at("outputs", name).key_mark, f"{quoted(name)} is both an input and an output")
             self._declare(self.outputs, name, node.at("outputs", name), declared, None)
-        if sum(v.resolution * (len(v.terms) + 1) for v in (self.inputs | self.outputs).values()) > MAX_SAMPLES:
+        samples = sum(v.resolution * (len(v.terms) + 1) for v in (self.inputs | self.outputs).values())
+        self.is_too_fine = samples > MAX_SAMPLES
+        if self.is_too_fine:
             problems.error(node.mark, f"the terms take more than the limit of {MAX_SAMPLES:,} points; lower resolution")
 
     def variable(self, name: str) -> Variable | None:

@@ -155,9 +155,11 @@ def _draw_lanes(plot: Any, trace: Trace, lanes: Sequence[_Lane]) -> None:
 def _mark_moments(plot: Any, trace: Trace) -> None:
     """Gestures as they begin, and what was set or sent along the way."""
     moments = [(time, name, _SOFT) for time, name in trace.gestures[:_MOST_GESTURES]]
-    for time, name, value in trace.plan.cues:
+    for time, name, value, kind in trace.plan.cues:
         if time or value is None:
-            moments.append((time, name if value is None else f"{name}={value:g}", "#c0392b"))
+            moments.append(
+                (time, name if value is None else f"{name}{'+=' if kind == 'add' else '='}{value:g}", "#c0392b")
+            )
     taken = [-math.inf] * 4  # until when each row of labels is in use
     character = trace.plan.seconds / (_WIDTH - _LEFT - _RIGHT) * 0.062
     for time, name, colour in sorted(moments):

@@ -125,7 +125,7 @@ def run(found: FoundMachine, plan: TrialPlan) -> Trace:
                 actions.append((time, what))
 
         world.on(GesturePlayed, lambda event: note(trace.gestures, event.time, event.gesture))
-        world.on(Spoke, lambda event: event.avatar is avatar and note(trace.lines, event.time, event.text))
+        world.on(Spoke, lambda event: note(trace.lines, event.time, event.text) if event.avatar is avatar else None)
         for tick in range(len(trace.times)):
             if tick:
                 world.step(TICK)
