@@ -354,6 +354,8 @@ def assert_sound(model):
     assert all(index < len(model.morph_names) for preset in model.presets.values() for index in preset.morphs)
     if springs := model.springs:
         assert (springs.parents >= 0).all() and (springs.parents < 55 + np.arange(len(springs.parents))).all()
-        assert ((springs.collider_joints >= 0) & (springs.collider_joints < model.joint_count)).all()
+        assert ((springs.collider_joints >= -1) & (springs.collider_joints < model.joint_count)).all()
+        assert (springs.centres < model.first_twist).all() and (springs.centres >= -2).all()
+        assert ((springs.constraints >= 0) & (springs.constraints < model.first_twist)).all()
         assert springs.collides.shape == (len(springs.parents), len(springs.colliders))
         assert all(np.isfinite(values).all() for values in vars(springs).values())

@@ -11,6 +11,7 @@ import pytest
 from altiverse.errors import AltiverseError
 from altiverse.models.export import write_glb
 from altiverse.models.gltf.glb_writer import pack_glb
+from altiverse.models.gltf.vrm_schema import EXTENDED_COLLIDER
 from altiverse.models.loading import load_clips, load_model
 from skeleton.core.humanoid import rest_pose
 from tests.models.gltf.test_gltf import picture, textured
@@ -57,6 +58,32 @@ def mutate(document, chance):
         holder[key] = copy.deepcopy(chance.choice(NUMBERS if numeric else OTHERS))
 
 
+def with_every_extension(puppet):
+    glb, use, number = puppet.glb, {"index": 0, "scale": 1, "texCoord": 1}, puppet.surface["material"]
+    material = glb.lists["materials"][number]
+    material |= {"name": "skin", "normalTexture": use, "emissiveTexture": use, "emissiveFactor": [1, 1, 1]}
+    if old := glb.root["extensions"].get("VRM"):
+        old["meta"] = {"author": "Ann", "licenseName": "CC0"}
+        old["firstPerson"] = {"meshAnnotations": [{"mesh": 0}], "lookAtVerticalUp": {"xRange": 90, "yRange": 10}}
+        value = {"materialName": "skin", "propertyName": "_MainTex_ST", "targetValue": [1, 1, 0, 0]}
+        old["blendShapeMaster"]["blendShapeGroups"][0]["materialValues"] = [value]
+        numbers = {"_OutlineWidthMode": 1, "_OutlineWidth": 1, "_BlendMode": 2, "_ShadeToony": 1}
+        old["materialProperties"][0] |= {"floatProperties": numbers, "textureProperties": {"_SphereAdd": 0}}
+        return
+    vrm, springs = glb.root["extensions"].values()
+    material["extensions"] = {"VRMC_materials_mtoon": {"shadeMultiplyTexture": use, "renderQueueOffsetNumber": 1}}
+    vrm["meta"] = {"authors": ["Ann"], "modification": "prohibited"}
+    vrm["expressions"]["preset"]["happy"] |= {
+        "materialColorBinds": [{"material": number, "type": "rimColor", "targetValue": [1, 0, 0, 1]}],
+        "textureTransformBinds": [{"material": number, "scale": [1, 1], "offset": [0, 1]}],
+    }
+    springs["springs"][0]["center"] = 0
+    springs["colliders"][0]["extensions"] = {EXTENDED_COLLIDER: {"shape": {"plane": {"normal": [0, 1, 0]}}}}
+    for kind in ("roll", "aim", "rotation"):
+        rule = {"VRMC_node_constraint": {"constraint": {kind: {"source": 3, "weight": 1, "rollAxis": "Y"}}}}
+        puppet.attach("head", (0, 1.7, 0), mesh=puppet.cube(), extensions=rule)
+
+
 def seed_file(kind, folder):
     if kind == "export":
         model = load_model(vrm1_character().save(folder / "hero.vrm"))
@@ -79,6 +106,8 @@ def seed_file(kind, folder):
         }
     moved = {"KHR_texture_transform": {"scale": [1, 1], "rotation": 0}}
     textured(puppet, {"bufferView": puppet.glb.view(picture())}, extensions=moved)
+    if kind.startswith("vrm"):
+        with_every_extension(puppet)
     puppet.animate(
         marching(3), [0, 0.1, 0.2], interpolation="CUBICSPLINE", only=["hips", "leftUpperLeg", "leftUpperArm"]
     )
