@@ -91,8 +91,9 @@ def test_glslang_accepts_every_variant(tmp_path, version):
     written = []
     for number, (names, features) in enumerate(stages):
         written.append(f"{number}_{'_'.join(sorted(features))}_{names[-1]}")
-        # glslang has the extension's variable under its later name alone.
-        text = shaders.source(names, features, version).replace("gl_InstanceIDARB", "gl_InstanceID")
+        text = shaders.source(names, features, version)
+        if "#extension GL_ARB_draw_instanced" in text:  # glslang 12 knows the extension, but not its one variable
+            text = text.replace("gl_InstanceIDARB", "int(0)")
         (tmp_path / written[-1]).write_text(text, "utf-8")
     result = subprocess.run(["glslangValidator", *written], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, re.findall(r".*\nERROR.*", result.stdout)[:6]

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from altiverse.models.gltf import mtoon, schema
-from altiverse.models.gltf.colours import colour_of, to_srgb, within
+from altiverse.models.gltf.colours import colour_of, within
 from altiverse.models.gltf.document import Document, convert, pick
 from altiverse.models.gltf.meshes import Piece
 from altiverse.models.gltf.textures import Pictures
@@ -120,7 +120,7 @@ class Materials:
         self, morph: int, bind: ColourBind | TextureBind, base: schema.TextureUse | None
     ) -> MaterialChange | None:
         if isinstance(bind, ColourBind):
-            value = (*to_srgb(bind.target_value[:3]).tolist(), within(bind.target_value[3]))
+            value = (*colour_of(bind.target_value), within(bind.target_value[3]))
             return MaterialChange(morph, COLOUR_BINDS[bind.type], value) if bind.type in COLOUR_BINDS else None
         # The mesh's coordinates already have the material's own transform in them.
         own = _UvPlacement.of(base) if base else _UvPlacement()
