@@ -314,6 +314,8 @@ def test_embedded_maps_come_out_in_gltfs_form(tmp_path, form):
     assert (
         pixel(entry["pbrMetallicRoughness"]["metallicRoughnessTexture"])[1] == 77 and entry["emissiveFactor"] == [1] * 3
     )
+    drawn = load_model(fbx.save(tmp_path / "drawn.fbx")).primitives[0].material.maps
+    assert {"normal", "metal_roughness"} <= set(drawn) and drawn["emission"].pixels[0, 0, :3].tolist() == [9, 8, 7]
 
 
 def test_textures_are_found_below_the_model_and_never_outside(tmp_path, caplog):
