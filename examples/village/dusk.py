@@ -2,7 +2,7 @@
 
 from ursina import AmbientLight, DirectionalLight, Entity, PointLight, Shader, Sky, Vec3, color, scene
 
-HAZE, FOG = color.hex("#8a6f8c"), (14, 62)
+HAZE, FOG = color.hex("#70597f"), (14, 62)
 
 VERTEX = """#version 120
 uniform mat4 p3d_ModelViewProjectionMatrix, p3d_ModelViewMatrix;
@@ -47,8 +47,8 @@ uniform vec4 haze;
 varying vec3 local;
 void main() {
     float up = normalize(local).y;
-    vec3 low = mix(haze.rgb, vec3(0.95, 0.6, 0.45), smoothstep(0.0, 0.1, up));
-    gl_FragColor = vec4(mix(low, vec3(0.16, 0.18, 0.38), smoothstep(0.06, 0.42, up)), 1);
+    vec3 low = mix(haze.rgb, vec3(0.9, 0.52, 0.4), smoothstep(0.0, 0.09, up));
+    gl_FragColor = vec4(mix(low, vec3(0.16, 0.18, 0.38), smoothstep(0.05, 0.33, up)), 1);
 }"""
 
 LIT = Shader(language=Shader.GLSL, vertex=VERTEX, fragment=SURFACE, default_input={"haze": HAZE, "fog": FOG})
@@ -58,11 +58,11 @@ def fall() -> None:
     """Night begins to fall. The avatars take this sun, ambient light and fog by themselves."""
     sky = Shader(language=Shader.GLSL, vertex=VERTEX, fragment=SKY, default_input={"haze": HAZE})
     Sky(shader=sky).hide(0b0001)  # it casts no shadow
-    DirectionalLight(color=color.hex("#c98a5e"), shadow_map_resolution=(2048, 2048)).look_at(Vec3(-1, -0.5, 0.75))
-    AmbientLight(color=color.hex("#666c9c"))
+    DirectionalLight(color=color.hex("#9c6340"), shadow_map_resolution=(2048, 2048)).look_at(Vec3(-1, -0.5, 0.75))
+    AmbientLight(color=color.hex("#535a8c"))
     scene.fog_color, scene.fog_density = HAZE, FOG
 
 
 def lamp(position: tuple, parent: Entity = scene) -> None:
     light = PointLight(parent=parent, position=position, color=color.hex("#ffa552"))
-    light.find("**/+PointLight").node().attenuation = (1, 0, 0.22)  # Ursina's own never fades with distance
+    light.find("**/+PointLight").node().attenuation = (0.7, 0, 0.16)  # Ursina's own never fades with distance

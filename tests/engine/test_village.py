@@ -51,5 +51,11 @@ def test_the_lantern_is_fetched_saved_loaded_and_taken_to_walter():
         assert game.ask("walter.mood") == "happy"
         assert math.isclose(game.ask("go((-8, scenery.UPSTAIRS, 4.3))")[1], 2.9, abs_tol=0.05)
         assert game.ask("goal.text") == "Walter is home. Good night!"
+        game.ask("controller.first_person = True; me.teleport((-4, 0, -3), heading=123)")
+        game.frames()
+        assert game.ask("round(camera.world_rotation_y)") == 123
+        game.ask("from ui_mirror import extras, picking; from types import SimpleNamespace")
+        click = "picking.Pick(None, (7, 0.92, 0), True)"
+        assert game.ask(f"extras._land(SimpleNamespace(stage=stage, avatar=me), {click}) and me.y > 0.8")
         assert len(set(map(tuple, game.ask("visited")))) >= 4
         assert "Traceback" not in game.output and "shader" not in game.output.lower()

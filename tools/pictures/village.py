@@ -21,7 +21,7 @@ for _ in range(30):
 controller.close()
 for text in camera.ui.children:
     text.enabled = False
-camera.position, camera.rotation, camera.fov = (6.2, 1.5, -10.2), (3, -27, 0), 72
+camera.position, camera.rotation, camera.fov = (6.2, 1.5, -10.2), (1.5, -27, 0), 76
 """
 
 with (

@@ -48,6 +48,9 @@ class LevelRoom:
 
     def __call__(self, start: Doubles, direction: Doubles, distance: float) -> float:
         distance = clear_of_items(self._stage, start, direction, self._above_ground(start, direction, distance))
+        if len(level := self._stage.world.store.level):  # far quicker than Panda3D's rays, on a mesh
+            hit = level.cast(start, direction, distance, BERTH)
+            return distance if hit is None else min(distance, max(hit.distance, 0.02))
         return self._clear_of_colliders(start, direction, distance) if scene.collidables else distance
 
     def _above_ground(self, start: Doubles, direction: Doubles, distance: float) -> float:

@@ -13,7 +13,7 @@ from altiverse.engine.input.interaction import Interaction, best_interaction, gi
 from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.stage import Stage, mouse_is_on_ui
 from altiverse.errors import AltiverseError, log
-from altiverse.events import Point
+from altiverse.events import Moved, Point
 from altiverse.playing import Playing
 from skeleton.core.humanoid import HEAD, LEFT_EYE, Doubles
 
@@ -91,11 +91,13 @@ class PlayerController(Persistent):
         self._drag: tuple[float, float] | None = None
         self._swing = 0.0  # degrees of yaw that the camera still has to go
         self._looked = self.yaw  # where the view was when the body last had a chance to follow it
+        self._heading = avatar.heading  # as the camera last saw it
         self._focus = self._focus_goal()
         self._lean: Doubles | None = None  # from the feet to a first-person camera's pivot
         self._reach, self._lift = distance, 0.0
         stage.after_step.append(self._place_camera)
         stage.on_close.append(self.close)
+        stage.world.on(Moved, self._look_on_arrival)
         self._place_camera(0.0)
 
     @property
@@ -152,8 +154,15 @@ class PlayerController(Persistent):
         if self.first_person:
             self.first_person = False
         self.offers = {}
+        self.stage.world.off(Moved, self._look_on_arrival)
         self.stage.after_step[:] = [call for call in self.stage.after_step if call != self._place_camera]
         self.stage.on_close[:] = [call for call in self.stage.on_close if call != self.close]
+
+    def _look_on_arrival(self, event: Moved) -> None:
+        """In first person, a teleport or a restored game that turns the body turns the view."""
+        if event.teleported and event.avatar is self.avatar and self.first_person:
+            if abs((event.heading - self._heading + 180) % 360 - 180) > 1:
+                self.yaw = self._looked = event.heading
 
     def _press(self, key: str) -> None:
         if key == "space":
@@ -217,7 +226,7 @@ class PlayerController(Persistent):
             self.close()
         if self.closed or not self.enabled:
             return
-        goal = self._focus_goal()
+        goal, self._heading = self._focus_goal(), self.avatar.heading
         self._focus[[0, 2]] = goal[[0, 2]]
         self._focus[1] = goal[1] + (self._focus[1] - goal[1]) * 0.5 ** (dt / 0.15)
         turn = self._swing * (1 - 0.5 ** (dt / 0.1))
