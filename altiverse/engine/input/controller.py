@@ -160,9 +160,9 @@ class PlayerController(Persistent):
 
     def _look_on_arrival(self, event: Moved) -> None:
         """In first person, a teleport or a restored game that turns the body turns the view."""
-        if event.teleported and event.avatar is self.avatar and self.first_person:
-            if abs((event.heading - self._heading + 180) % 360 - 180) > 1:
-                self.yaw = self._looked = event.heading
+        put_here = event.teleported and event.avatar is self.avatar
+        if put_here and self.first_person and abs((event.heading - self._heading + 180) % 360 - 180) > 1:
+            self.yaw = self._looked = event.heading
 
     def _press(self, key: str) -> None:
         if key == "space":
