@@ -15,6 +15,7 @@ from altiverse.events import (
     Grabbed,
     Induced,
     InductionEnded,
+    Invited,
     ItemAdded,
     Joined,
     Jumped,
@@ -27,6 +28,7 @@ from altiverse.events import (
     Opened,
     OutputChanged,
     Paced,
+    Paired,
     Reached,
     Released,
     SpaceEntered,
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from altiverse.figure.look import Look
     from altiverse.items.item import Item
     from altiverse.mind.mood.inductions import Effect
+    from altiverse.mind.pairing.invitation import Invitation
     from altiverse.replay import Replay
     from altiverse.world import World
 
@@ -58,6 +61,7 @@ _HEAVY = {
     "Avatar": "avatar",
     "Item": "items.item",
     "Effect": "mind.mood.inductions",
+    "Invitation": "mind.pairing.invitation",
     "Look": "figure.look",
     "PoseBatch": "extending.stages",
     "Replay": "replay",
@@ -79,6 +83,8 @@ __all__ = [
     "Grabbed",
     "Induced",
     "InductionEnded",
+    "Invitation",
+    "Invited",
     "Item",
     "ItemAdded",
     "Joined",
@@ -93,6 +99,7 @@ __all__ = [
     "Opened",
     "OutputChanged",
     "Paced",
+    "Paired",
     "Playing",
     "PoseBatch",
     "Reached",

@@ -14,6 +14,7 @@ from altiverse.figure.look import Look
 from altiverse.handles.posable import Posable
 from altiverse.handles.remembering import Remembering
 from altiverse.handles.shown import Shown
+from altiverse.handles.sociable import Sociable
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
 from altiverse.mind.behaviour.blows import direction_of
@@ -48,7 +49,7 @@ _ADVICE = {
 }
 
 
-class Avatar(Shown, Posable, Remembering, fixed="id name removed", advice=_ADVICE):
+class Avatar(Shown, Posable, Remembering, Sociable, fixed="id name removed", advice=_ADVICE):
     """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
 
     Calls that would change a remote avatar raise, except `induce`.
@@ -500,6 +501,3 @@ class Avatar(Shown, Posable, Remembering, fixed="id name removed", advice=_ADVIC
         """Sit on an item. With none, sit down here: on the ground, or on the game's own seat of this `height`."""
         height, instant = checks.number("height", height, 0, 10), checks.flag("instant", instant)
         return self._hand_out(self._mind.tasks.sit(self._own_row, item, height, instant))
-
-    def shake_hands(self, other: "Avatar") -> Playing:
-        return self._hand_out(self._mind.tasks.shake_hands(self._own_row, other))

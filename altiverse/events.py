@@ -424,6 +424,35 @@ class ConsentAsked(Event):
     replicated = False
 
 
+class Paired(Event):
+    """One avatar's word to the other, in a gesture for two."""
+
+    pair: str
+    target: Thing
+    status: str  # asked, declined, busy, agreed, near, ready, playing, finished or stopped
+    take: int = 0  # tells it from the lead's others
+    leads: bool = False
+    position: Point = (0.0, 0.0, 0.0)  # on the floor: where the partner is ready, or where the lead plays
+    heading: float = 0.0
+
+    @property
+    def channel(self) -> str | None:
+        return None if self.status in ("declined", "busy") else "pair"
+
+    @property
+    def closes(self) -> bool:
+        return self.status in ("finished", "stopped")
+
+
+class Invited(Event):
+    """Another player's gesture for two waits for an answer: see `Avatar.invitations`."""
+
+    pair: str
+    source: Thing = None
+
+    replicated = False
+
+
 class Induced(Event):
     """An induction has taken hold, or has been refreshed."""
 

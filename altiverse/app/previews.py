@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from altiverse.app.task_sets import TaskSet, asker_of, set_up
+from altiverse.app.task_sets import TaskSet, asker_of, set_up, set_up_pair
 from altiverse.avatar import Avatar
 from altiverse.engine.film import Film, save
 from altiverse.engine.stills import sheet
@@ -19,11 +19,11 @@ from altiverse.library.packs import SUFFIXES, kind_of, packs_for
 from altiverse.world import World
 from hfusm.definition.reader import normalised
 
-KINDS = ("moods", "gestures", "expressions", "poses")  # in the order in which a bare name is looked for
+KINDS = ("moods", "pairs", "gestures", "expressions", "poses")  # in the order in which a bare name is looked for
 STILL_FILES, MOVING_FILES = (".png", ".jpg", ".jpeg"), (".gif", ".webp")
 _FPS = 12.5
 _MOMENTS = 6
-_LONGEST = 12.0  # seconds of a gesture that are filmed unless more are asked for
+_LONGEST = 16.0  # seconds of a gesture that are filmed unless more are asked for
 _SET_SPAN = 2.7  # metres from the bottom of a task's picture to its top
 _OUTCOME = 1.0  # seconds after a task, in which its result shows
 _HOLDING_POSE = "holding_the_pose"
@@ -69,6 +69,7 @@ def _store(world: World, kind: str, name: str, request: PreviewRequest) -> tuple
     autonomous = kind in ("moods", "poses") or bool(kind == "gestures" and asker_of(world.library.catalogue, name))
     avatar = world.spawn("Preview", model, look=request.look, autonomous=autonomous)
     task = set_up(world, avatar, name, request.level) if kind in ("gestures", "clips") else None
+    task = set_up_pair(world, avatar, name) if kind == "pairs" else task
     if task and task.middle and request.walk:
         raise AltiverseError(f'"{name}" goes to its own target, so it cannot be shown with --walk')
     return avatar, name, task
@@ -88,6 +89,7 @@ def _identify(request: PreviewRequest) -> tuple[str, str, list[Path]]:
     library = Library(packs)
     names: dict[str, Iterable[str]] = {
         "moods": library.moods,
+        "pairs": library.pairs,
         "gestures": [*library.gestures, *library.compounds],
         "expressions": library.face_names,
         "poses": library.poses,

@@ -23,6 +23,7 @@ from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, 
 from altiverse.library.schema.layers import Layer
 from altiverse.library.schema.memory import MoodShape, reading_names
 from altiverse.library.schema.noticing import Noticing
+from altiverse.library.schema.pairs import Pair
 from altiverse.library.schema.poses import Pose
 from altiverse.library.schema.senses import SENSES
 from face.muscles import MUSCLE_NAMES
@@ -35,6 +36,7 @@ SHAPES: dict[str, tuple[type, ...]] = {
     "gestures": (Gesture, MoodShape),
     "expressions": (Expression,),
     "poses": (Pose,),
+    "pairs": (Pair,),
     "layers": (Layer,),
     "items": (ItemKind,),
     "personalities": (PersonalityKind,),

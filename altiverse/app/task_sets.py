@@ -51,6 +51,12 @@ def set_up(world: World, avatar: Avatar, name: str, weight: float = 1.0) -> Task
     return towards(world.add_item(kind, ahead, heading=180))
 
 
+def set_up_pair(world: World, avatar: Avatar, name: str) -> TaskSet:
+    (x, y, z), follows = avatar.position, world.library.pairs[name].follow
+    partner, to = _partner(world, avatar, (x, y, z + 1)), (x + 1.6, y, z + 1) if follows else None
+    return TaskSet(lambda: avatar.pair(name, partner, to), (x + 0.7 * follows, y + 1.0, z + 0.8))
+
+
 def asker_of(catalogue: Catalogue, name: str) -> str | None:
     """The task that this one is the `answer` to. It is shown so, by an avatar who is autonomous and so free to."""
     if not any("between" in _spots(do) for do in catalogue.does_of(name)):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from altiverse.body.acting.system import Acting
+from altiverse.body.contact.system import Contacts
 from altiverse.body.head.system import HeadSystem
 from altiverse.body.locomotion.flinches import Flinches
 from altiverse.body.locomotion.system import Locomotion
@@ -32,6 +33,7 @@ class BodySystem:
         self.head = HeadSystem(store)
         self.set_bones = SetBones(store, self.poser)
         self.update_lod = UpdateLod(store)
+        contacts = Contacts(store, self.poser, self.head)
         self.pipeline = Pipeline(  # as the table in docs/layers.md
             PoseStage("gait", lambda _, dt: self.locomotion.stride(store.clock.now, dt)),  # its track has no past
             PoseStage("mood_poses", self.poser.blend, layering.MOOD_POSES),
@@ -39,11 +41,13 @@ class BodySystem:
             PoseStage("lean", self.poser.blend, layering.LEAN),
             PoseStage("acting", Acting(store, self.poser, self.locomotion, self.head).run),
             PoseStage("flinch", self.flinches.run),
+            PoseStage("stoop", contacts.stoop),
             PoseStage("feet", self.locomotion.plant),
             PoseStage("breath", self.poser.finish, finishing.BREATH),
             PoseStage("gaze", self.poser.finish, finishing.GAZE),
             PoseStage("reach", self.poser.finish, finishing.REACH),
             PoseStage("self_avoidance", self.poser.finish, finishing.SELF_AVOIDANCE),
+            PoseStage("contact", contacts.touch),
             PoseStage("face", self.head.express),
             PoseStage("set_bones", self.set_bones.turn),
         )

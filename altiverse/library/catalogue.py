@@ -24,6 +24,7 @@ from altiverse.library.schema.items import ItemKind
 from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
 from altiverse.library.schema.layers import Layer
 from altiverse.library.schema.memory import Declarations
+from altiverse.library.schema.pairs import Pair, part_name
 from altiverse.library.schema.poses import Pose
 from altiverse.library.schema.senses import SENSES, TRAITS, ready_made, sense_names
 from face.muscles import MUSCLE_NAMES, MUSCLES, muscle_indices
@@ -97,6 +98,9 @@ class Catalogue:
         self._refuse_cycles()
         self._check_variants()
         self._check_weights()
+        self.pairs = self._convert_all("pairs", Pair)
+        for name, pair in self.pairs.items():
+            self.gestures |= {part_name(name, leads): pair.parts[not leads] for leads in (True, False)}
         if not self.problems.error_count:
             programs = [program for named in self.programs.values() for program in named.values()]
             self.machines = MachineSet(programs, list(self.poses), self.muscles)

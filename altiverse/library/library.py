@@ -84,7 +84,7 @@ class Library:
         self.gestures, self.poses, self.layers = catalogue.gestures, catalogue.poses, catalogue.layers
         self.expressions, self.face_names, self.muscles = catalogue.expressions, catalogue.face_names, catalogue.muscles
         self.items, self.looks, self.spaces = catalogue.items, catalogue.looks, catalogue.spaces
-        self.item_models = catalogue.item_models
+        self.item_models, self.pairs = catalogue.item_models, catalogue.pairs
         self.personalities, self.traits = catalogue.personalities, catalogue.traits
         self.states_named = catalogue.states_named
         self.pose_names = list(catalogue.poses)

@@ -18,7 +18,7 @@ from hfusm.problems import DefinitionError, Mark, Problems, quoted
 BUILT_IN = Path(content.__file__).parent
 KINDS = (
     *("moods", "gestures", "expressions", "poses", "layers", "items", "personalities", "looks", "spaces"),
-    *("temperaments", "custom_senses", "custom_actions"),
+    *("temperaments", "custom_senses", "custom_actions", "pairs"),
 )
 SUFFIXES = (".yaml", ".yml")
 DEEPEST = 3  # folders that are searched below one that is not a pack
@@ -27,6 +27,7 @@ _DEEPEST_EXTENDS = 48
 _TELLTALES = {
     "expressions": {"muscles"},
     "gestures": {"keys", "clip", "oscillate"},
+    "pairs": {"lead", "contacts"},
     "items": {"triggers", "parts", "handles", "model"},
     "spaces": {"induce"},
     "personalities": {"traits", "weights"},

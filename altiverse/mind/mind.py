@@ -34,6 +34,7 @@ from altiverse.mind.noticing.notices import Notices
 from altiverse.mind.noticing.reactions import Reactions
 from altiverse.mind.noticing.readings import Readings
 from altiverse.mind.noticing.touches import Touches
+from altiverse.mind.pairing.pairing import Pairing
 from altiverse.mind.perception import Perception
 from altiverse.mind.schedule import TICK, Schedule
 from altiverse.mind.speech.voice import Voice
@@ -82,6 +83,8 @@ class Mind:
         self.tasks = Tasks(store, steps, states, characters, perception, gestures, placement, tracker)
         self.seats.lost = self.tasks.lose_seat
         self.blows = Blows(store, motion, self.mover, gestures, self.tasks, inductions)
+        is_ours = self.personalities.__contains__
+        self.pairing = Pairing(store, self.mover, gestures, self.tasks, inductions, handle_of, is_ours)
         self.controllers = Controllers(store, motion, self.mover, self.tasks, self.seats)
 
         self.memory, self.touches = Memory(store), Touches(store, placement.catch_up)
@@ -116,6 +119,7 @@ class Mind:
     def unseat(self, row: int, id: str) -> None:
         """An avatar or item has left: end the goals that had it as their target."""
         self.perception.hush(row)
+        self.pairing.lose(id)
         self.following.lose(row, id)
         for other in self.store.aiming_at(row):
             if other in self.personalities and row in self.states.easing.arrays.target[other, :, 3]:
@@ -132,6 +136,7 @@ class Mind:
             part.adopt(row)
 
     def forget(self, row: int) -> None:
+        self.pairing.forget(row)
         self.characters.forget(row)
         self.empathy.forget(row)
         self.tracker.drop(row)

@@ -131,6 +131,25 @@ def test_the_frame_rate_does_not_change_the_trace():
     assert slow == fast
 
 
+@pytest.mark.parametrize(
+    ("text", "pair"),
+    [
+        ("Ann hugs Tom.", "hug"),
+        ("Ann and Tom hug.", "hug"),
+        ("Ann gives Tom a high five.", "high_five"),
+        ("Ann pats Tom on the shoulder.", "pat_shoulder"),
+        ("Ann and Tom hold hands.", "hold_hands"),
+        ("Ann dances with Tom.", "partner_dance"),
+    ],
+)
+def test_both_play_their_parts_in_what_two_do_together(text, pair):
+    world = World(seed=1)
+    played = heard(world, GesturePlayed)
+    assert play(world, text, fps=2).problems == []
+    parts = {(event.avatar.name, event.gesture) for event in played if "/" in event.gesture}
+    assert parts == {("Ann", f"{pair}/lead"), ("Tom", f"{pair}/partner")}
+
+
 def test_a_verb_and_a_role_are_added_from_outside(monkeypatch):
     monkeypatch.setitem(VERBS, "polish", None)
     monkeypatch.setitem(ROLES, "sentry", None)

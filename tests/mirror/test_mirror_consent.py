@@ -60,3 +60,18 @@ def test_a_request_that_is_swapped_under_the_pointer_is_not_allowed_unread(playe
     player.locate("accept")
     assert player.ask("(first.cancel(), mirror._input.key_down('y', False), second.status)[2]") == "pending"
     player.wait_until("(mirror._input.key_down('y', False), second.status == 'active')[1]")
+
+
+def test_another_players_hug_is_shown_as_a_request(player):
+    player.ask("from altiverse.app.relays import settings_for; from altiverse.net.relay.hosting import HostedRelay")
+    player.ask("import dataclasses; relay = HostedRelay(dataclasses.replace(settings_for(()), port=0)); far = World()")
+    try:
+        player.ask("link = world.connect(relay.url); far.connect(relay.url); cy = far.spawn('Cy', position=(0, 0, -1))")
+        player.wait_until("(far.step(0.02), bool(far.find('Ada')))[1]")
+        player.ask("hug = cy.hug(far.find('Ada'))")
+        player.wait_until("(far.step(0.02), bool(me.invitations))[1]")
+        assert player.ask("mirror._model.wish(me.invitations[0]), me.pairing") == ["wants to hug you.", None]
+        player.use("accept")
+        assert player.ask("me.partner.name, me.invitations") == ["Cy", []]
+    finally:
+        player.ask("link.close(); far.close(); relay.close()")

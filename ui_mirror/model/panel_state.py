@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
-from altiverse import Effect
+from altiverse import Effect, Invitation
 from altiverse.avatar import Avatar
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
@@ -52,7 +52,7 @@ class PanelState:
         self.opened: str | None = None  # the mood whose behaviours are listed
         self.mixing: tuple[str, tuple[float, float, float]] | None = None  # a look's field, and its colour as HLS
         self.forced: tuple[str, ...] = ()  # by the space
-        self._request: Effect | None = None  # the last that was on show
+        self._request: Effect | Invitation | None = None  # the last that was on show
         self._readable_at = 0.0
 
     @property
@@ -146,9 +146,18 @@ class PanelState:
         return [effect for effect in self.me.effects if not effect.superseded]
 
     @property
-    def requests(self) -> list[Effect]:
-        """The oldest first."""
-        return [effect for effect in self.me.effects if effect.status == "pending"]
+    def requests(self) -> list[Effect | Invitation]:
+        """The one on show stays first, so that no newcomer takes its place under the pointer."""
+        waiting: list[Effect | Invitation] = [effect for effect in self.me.effects if effect.status == "pending"]
+        return sorted([*waiting, *self.me.invitations], key=lambda request: request is not self._request)
+
+    def wish(self, request: Effect | Invitation) -> str:
+        """What follows the asker's name."""
+        if isinstance(request, Effect):
+            return f"wants to make you feel {self.label('moods', request.mood).lower()}."
+        pair = self.library.pairs.get(request.pair)
+        words = pair and pair.invitation
+        return f"wants to {words}." if words else f"invites you: {self.label('pairs', request.pair).lower()}."
 
     def show_request(self) -> None:
         """A click that is on its way to one request must not allow another that the asker has slipped in."""
@@ -156,7 +165,7 @@ class PanelState:
             self._readable_at = time.monotonic() + _READING
         self._request = next(iter(self.requests), None)
 
-    def accept(self, request: Effect) -> None:
+    def accept(self, request: Effect | Invitation) -> None:
         self.show_request()
         if time.monotonic() >= self._readable_at:
             request.accept()
@@ -171,7 +180,7 @@ class PanelState:
         return (
             (self.library.revision, self.forced, self.moods.target, self.gestures.playing, self.question),
             {mood: round(level * 40) for mood, level in me.moods.items()},
-            (me.caught_moods, me.consent.players, me.consent.withdrawn),
+            (me.invitations, me.caught_moods, me.consent.players, me.consent.withdrawn),
             [(e, e.status, round(e.level * 40), math.ceil(min(e.remaining, 1e6))) for e in effects],
             (me.chosen_moods, me.look, me.consent.rules, me.consent.blocked, list(self.notices)),
             (me.personality.traits, me.personality.weights) if self.page == "character" else None,

@@ -3,17 +3,14 @@
 import contextlib
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
+from altiverse import Effect, Invitation
 from altiverse.engine.widgets import painters, theme
 from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.engine.widgets.pen import lines_of
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.effects import effect_summary, source_of, through
 from ui_mirror.pages.panel import lay_chat
-
-if TYPE_CHECKING:
-    from altiverse import Effect
 
 WIDTH = 268
 _TIP_WIDTH = 216
@@ -68,26 +65,29 @@ def _title(form: Form, column: Column, icon: str, text: str, colour: theme.Colou
     return close
 
 
-def _prompt(form: Form, model: PanelState, stack: Column, effect: "Effect", waiting: int) -> None:
-    source, mood = source_of(model, effect), model.label("moods", effect.mood)
+def _prompt(form: Form, model: PanelState, stack: Column, effect: Effect | Invitation, waiting: int) -> None:
+    if isinstance(effect, Effect):
+        source, asker = source_of(model, effect), through(effect) or effect.source
+    else:
+        source, asker = model.name_of(effect.source), effect.source
     with _card(form, stack, theme.ACCENT) as column:
         corner = _title(form, column, "spark", source, theme.ACCENT)
         if waiting:
             tip = f"{waiting} more {'is' if waiting == 1 else 'are'} waiting"
             form.add("waiting", corner, painters.label, f"+{min(waiting, 99)}", theme.ACCENT, theme.SMALL, 1, tip=tip)
-        form.paragraph(column, f"wants to make you feel {mood.lower()}.")
+        form.paragraph(column, model.wish(effect))
         column.y += 3
         accept, decline, block = column.row().split(None, None, 56)
         allow = partial(model.accept, effect)
         form.add("accept", accept, painters.button, "Allow", True, None, model.cap("accept"), press=allow)
         form.add("decline", decline, painters.button, "Refuse", False, None, model.cap("decline"), press=effect.decline)
-        if (asker := through(effect) or effect.source) is not None:
+        if asker is not None:
             tip = f"Block {model.name_of(asker)}\nRefuse this, and all else from there."
             press = partial(model.preferences.block, asker)
             form.add("block", block, painters.button, "Block", tip=tip, press=press)
 
 
-def _effects(form: Form, model: PanelState, stack: Column, effects: "list[Effect]") -> None:
+def _effects(form: Form, model: PanelState, stack: Column, effects: list[Effect]) -> None:
     if not effects:
         return
     with _card(form, stack, theme.faded(theme.ALERT, 150)) as column:

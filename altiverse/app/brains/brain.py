@@ -24,7 +24,7 @@ from altiverse.world import World
 _BODY_CALLS = (
     *("walk_to", "move", "turn_to", "jump", "teleport", "play", "express", "chat", "look_at", "reach", "point_at"),
     *("aim_at", "set_mood", "shake_off", "pick_up", "drop", "give", "use", "sit", "shake_hands"),
-    *("hit", "fall", "get_up"),
+    *("hit", "fall", "get_up", "pair"),
 )
 _OWN_CALLS = (
     *("join", "say", "stance", "induce", "stop", "add_item", "move_item", "remove_item", "subscribe", "unsubscribe"),
@@ -128,6 +128,7 @@ class Brain:
         path = None if model is None else self._models[model]
         self._avatar = self._world.spawn(name, path, position, heading, personality, autonomous, look=look)
         self._world.mind.inductions.senders.own(self._avatar.id, self._avatar)
+        self._avatar.consent.touch = "allow"  # a program has nobody to ask
         return self._queries.describe(self._avatar)
 
     def say(self, text: str) -> Playing:

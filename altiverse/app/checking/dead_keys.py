@@ -60,6 +60,7 @@ def dead_keys(catalogue: Catalogue, file: File) -> list[Problem]:
     elif file.name in getattr(catalogue, file.kind):
         {
             "gestures": audit.gesture,
+            "pairs": audit.pair,
             "poses": audit.pose,
             "looks": audit.look,
             "personalities": audit.personality,
@@ -199,8 +200,21 @@ class _Audit:
                 if all(other and other.mapping.keys() >= said.mapping.keys() for other in overruling):
                     self.dead((*path, both, word), f'here, as "{sides[0]}" and "{sides[1]}" both overrule it')
 
-    def gesture(self) -> None:
-        gesture = self.catalogue.gestures[self.file.name]
+    def pair(self) -> None:
+        pair = self.catalogue.pairs[self.file.name]
+        for name, gesture in (("lead", pair.lead), ("partner", pair.partner)):
+            if gesture:
+                part = _Audit(self.catalogue, self.file, self.node.at(name))
+                part.problems = self.problems
+                part.gesture(gesture)
+                for key in ("keywords", "aim", "step", *(() if pair.follow else ("sustain",))):
+                    part.dead((key,), "in a part of this pair")
+        for index, contact in enumerate(pair.contacts):
+            if not contact.bounce:
+                self.dead(("contacts", index, "rate"), 'without "bounce"')
+
+    def gesture(self, gesture: Gesture | None = None) -> None:
+        gesture = gesture or self.catalogue.gestures[self.file.name]
         length = gesture.length if gesture.clip is None else self.catalogue.clips[gesture.clip].duration
         if gesture.clip is None:
             self._keys(gesture)

@@ -11,7 +11,8 @@ from altiverse.app.terminal import echo
 
 def preview(
     name: Annotated[
-        str, typer.Argument(help="A mood, gesture, expression or pose: its name, `expressions/NAME`, or its file.")
+        str,
+        typer.Argument(help="A mood, gesture, pair, expression or pose: its name, `expressions/NAME`, or its file."),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .png of several moments, or a moving .gif.")

@@ -79,7 +79,7 @@ class Tasks:
 
     def give(self, row: int, item: Item, receiver: Any) -> Playing:
         """Picks the item up first, if need be."""
-        job = Job(self._person(row, receiver), item=self._checked(item))
+        job = Job(self.person(row, receiver), item=self._checked(item))
         return chain("give", lambda: self.pick_up(row, item, None), lambda: self._start(row, "give", job))
 
     def use(self, row: int, item: Item) -> Playing:
@@ -99,9 +99,6 @@ class Tasks:
         if item is None:
             return self._steps.take_stance(row, Job(None), "sit", height)
         return self._start(row, "sit", Job(self._checked(item).id))
-
-    def shake_hands(self, row: int, other: Any) -> Playing:
-        return self._start(row, "shake_hands", Job(self._person(row, other), "right"))
 
     def under_way(self, row: int) -> list[Playing]:
         """The tasks that were called for, and have yet to do what they set out to."""
@@ -225,7 +222,7 @@ class Tasks:
         if self._checked(item) not in self._placement.held_by(row):
             raise AltiverseError(f'the avatar is not holding the item "{item.kind}"')
 
-    def _person(self, row: int, other: Any) -> str:
+    def person(self, row: int, other: Any) -> str:
         id = self._tracker.resolve(other)
         if not isinstance(id, str) or isinstance(other, Item) or self._store.rows[id] == row:
             raise AltiverseError(f"{other!r:.80} is not another avatar")

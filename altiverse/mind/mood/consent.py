@@ -30,6 +30,7 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
         self._rules: dict[str, Rule] = {}
         self._blocked: set[str] = set()
         self._players: Rule = "allow"
+        self._touch: Rule = "ask"
         self._withdrawn = False
 
     @property
@@ -53,6 +54,15 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
     def players(self, rule: Rule) -> None:
         self._players = _checked(rule)
         self._changed()
+
+    @property
+    def touch(self) -> Rule:
+        """The rule for gestures for two. Only other players are asked about: the game's own calls go ahead."""
+        return self._touch
+
+    @touch.setter
+    def touch(self, rule: Rule) -> None:
+        self._touch = _checked(rule)
 
     def set(self, mood: str, rule: Rule) -> None:
         """Allow, ask about or forbid one mood, or with "default" all the rest."""
@@ -89,6 +99,11 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
     def shuts_out(self, labels: Iterable[str]) -> bool:
         """Whether nothing at all may come from a source that goes by these names."""
         return self._withdrawn or (bool(self._blocked) and not self._blocked.isdisjoint(labels))
+
+    def decide_touch(self, labels: Iterable[str], from_player: bool) -> Rule:
+        if self._touch == "forbid" or self.shuts_out(labels):
+            return "forbid"
+        return max(self._touch, self._players, key=_STRICTNESS.index) if from_player else "allow"
 
     def decide(self, mood: str, labels: Iterable[str], space_rule: Rule, from_player: bool = False) -> Rule:
         """The strictest of the space's rule and the player's, except that a forcing space does not ask."""

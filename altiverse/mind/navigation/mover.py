@@ -143,6 +143,15 @@ class Mover:
         self._once_standing(row, errand, lambda: self._shuffle(row, errand, heading))
         return errand.playing
 
+    def keep(self, row: int) -> Playing:
+        """Stand, and go as `steer` says, until any other order."""
+        errand = self._begin(row, "keep", _STILL)
+        self._drive(row, _STILL, None)
+        return errand.playing
+
+    def steer(self, row: int, velocity: Point, face: float) -> None:
+        self._drive(row, velocity, face)
+
     def ride(self, row: int, path: Path, seconds: float) -> Playing:
         """Be carried along a path, as far as obstacles allow. `move` waits for its end; other orders end it."""
         if row in self._bound:

@@ -54,6 +54,7 @@ KINDS: tuple[type[Event], ...] = (
     mind_events.Remembered,
     mind_events.TemperamentChanged,
     mind_events.Targeted,
+    events.Paired,
 )
 ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, but Left and a game's are anyone's
 _APART = (events.Joined, events.Left, events.InductionAsked)
@@ -74,6 +75,10 @@ _FIELDS: dict[object, Field] = {
     "Jumped.speed": steps(100, 0, 100),
     "Paced.phase": steps(1000, 0, 1),
     "Paced.rate": steps(10_000, 0, 10),
+    "Paired.target": ID,
+    "Paired.status": fields.choice(
+        "asked", "declined", "busy", "agreed", "near", "ready", "playing", "finished", "stopped"
+    ),
     "Reached.hand": fields.choice("left", "right"),
     "StanceChanged.fallen": optional(fields.choice("back", "front")),
     "Struck.direction": fields.triple(steps(1000, -1, 1)),

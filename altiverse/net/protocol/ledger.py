@@ -103,6 +103,8 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.Released(event.item, event.hand, where)
         case events.Induced():
             return events.InductionEnded(event.mood, "ended", event.source, event.ticket)
+        case events.Paired():
+            return events.Paired(event.pair, event.target, "stopped", event.take, event.leads)
         case events.LookChanged() if event.look:
             return events.LookChanged({})
         case events.CuesChanged() if event.weights:

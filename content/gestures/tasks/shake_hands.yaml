@@ -1,4 +1,4 @@
-description: Walk up to someone and shake their hand.
+description: A handshake made of steps, which packs may extend. `Avatar.shake_hands` uses pairs/shake_hands.yaml.
 hidden: true
 mode: sequence
 do: {gaze: target, face: {smile: 0.7}}

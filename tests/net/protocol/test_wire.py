@@ -49,6 +49,7 @@ SAMPLES = [
     e.Grabbed("cup", "both"),
     e.Released("cup", "left", (0.0, 0.0, 1.0), 10.0, "npc"),
     e.Used("cup"),
+    e.Paired("hug", "npc", "ready", 3, True, (1.0, 0.0, 2.5), 90.0),
     e.InductionAsked("fear", 0.9, 5.0, None, "skull", "skull", {"speed": 1.4}, "ticket", True),
     e.Induced("fear", 0.9, None, 2.0, "skull", "ticket"),
     e.InductionEnded("fear", "refused", None, "ticket"),

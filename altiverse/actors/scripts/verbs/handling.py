@@ -160,6 +160,9 @@ def touch(cue: Cue) -> Steps:
     if thing is None or (isinstance(thing, Item) and thing.holder is me):
         yield 1.0
         return
+    if cue.line.name == "pat" and isinstance(thing, Avatar) and thing is not me:
+        yield me.pat_shoulder(thing)
+        return
     if distance(me, thing) > 1.2:
         yield from moves.go_to(cue.scenery, me, thing)
     low = isinstance(thing, Landmark) and size_of(thing)[1] < 1.3

@@ -1,6 +1,7 @@
 """Verbs of speech, looks, gestures, moods and roles."""
 
 import contextlib
+import functools
 
 from altiverse.actors import moves
 from altiverse.actors.roles import ROLES, bar
@@ -140,8 +141,7 @@ def notice(cue: Cue) -> Steps:
         yield 1.2
 
 
-@verb("shake hands", "shake", "meet", uses="body", meets=True)
-def shake_hands(cue: Cue) -> Steps:
+def _together(cue: Cue, pair: str) -> Steps:
     """Of two who are named together, the first leads."""
     me, names = cue.me, cue.line.actors
     if len(names) > 1 and me.name != names[0]:
@@ -150,14 +150,31 @@ def shake_hands(cue: Cue) -> Steps:
     others = [other for other in others if other.name in names] or others
     other = cue.person if cue.object is not None else min(others, key=lambda one: distance(me, one), default=None)
     if other is None:
-        raise AltiverseError("there is no one to shake hands with")
-    yield me.shake_hands(other)
+        raise AltiverseError(f'there is no one to do "{cue.line.wording}" with')
+    playing = me.pair(pair, other)
+    try:
+        yield cue.duration(4.0) if cue.scenery.world.library.pairs[pair].follow else playing
+    finally:
+        playing.stop()
+    if playing.failed:
+        raise AltiverseError(playing.reason)
 
+
+_PAIR_VERBS = {
+    "shake_hands": ("shake hands", "shake", "meet"),
+    "hug": ("hug", "give a hug", "embrace"),
+    "high_five": ("high-five", "high five", "give a high five"),
+    "pat_shoulder": ("comfort", "console"),
+    "hold_hands": ("hold hands",),
+    "partner_dance": ("waltz",),
+}
+for _pair, _forms in _PAIR_VERBS.items():
+    verb(*_forms, uses="body", meets=True)(functools.partial(_together, pair=_pair))
 
 _BLOWS = {"punch": "punch_right", "hit": "punch_right", "slap": "punch_right", "kick": "kick_right"}
 
 
-@verb("kiss", "hug", "give a kiss", "give a hug", "embrace", "comfort", *_BLOWS, uses="body", meets=True)
+@verb("kiss", "give a kiss", *_BLOWS, uses="body", meets=True)
 def close_in(cue: Cue) -> Steps:
     me, other, name = cue.me, cue.object, cue.line.name
     if other is not None:
@@ -192,6 +209,9 @@ def recover(cue: Cue) -> Steps:
 
 def _gesture(cue: Cue) -> Steps:
     me, line, thing = cue.me, cue.line, None if cue.object is cue.me else cue.object
+    if line.name == "dance" and line.relation == "with" and isinstance(thing, Avatar) and line.seconds is None:
+        yield from _together(cue, "partner_dance")
+        return
     if line.name in _MOVES_THE_FEET:
         yield from moves.stand_up(me)
     if thing is not None and line.relation in ("on", "in", "by", "beside", "behind", "in front of", "with"):
