@@ -71,7 +71,7 @@ def kicks(bone: int, push: Vec, force: float, upright: bool) -> Doubles:
         parts[f"balance{side}"] = force * (0.6 * raised - (0.25 + 0.2 * side) * nod)
     for part in () if upright else ("shift", "sag", "hips"):
         parts[part] = np.zeros(3)
-    return np.array(list(parts.values())) * force**0.6
+    return np.array([part * force**0.6 for part in parts.values()])
 
 
 def strike(springs: Doubles, age: float, furthest: Doubles) -> None:

@@ -146,8 +146,8 @@ def test_blows_land_on_whoever_is_in_reach_and_consents(player):
     player.hit("f")
     assert swing("me") == []
     player.ask("cy.consent.unblock(me); world.step(1.5)")
-    assert swing("me") == [("Cy", 0.35)]
-    assert swing("me", "kick_right")[1:] == [("Cy", 1)]
+    assert swing("me") == [["Cy", 0.35]]
+    assert swing("me", "kick_right")[1:] == [["Cy", 1]]
     assert player.ask("[world.step(0.1) for _ in range(50)] and cy.stance") == "stand"
     player.ask("world.remove(cy)")
 
