@@ -8,14 +8,18 @@ from skeleton.core.humanoid import HIPS, Floats
 from skeleton.core.maths import (
     Quat,
     Vec,
+    add,
     approach,
     clamp,
     get_quat,
+    length,
     lerp,
     mix,
     nlerp,
+    rotate,
     smoothstep,
     spring,
+    sub,
 )
 from skeleton.gait.balance import ask_step, move_pelvis
 from skeleton.gait.feet import (
@@ -29,7 +33,7 @@ from skeleton.gait.feet import (
 )
 from skeleton.gait.gait_pose import get_hips, legs_mark, set_hips, squared
 from skeleton.gait.trajectory import Record, Records, Root, shortest, turned_to_body
-from skeleton.ik.two_bone_leg import drawn_in, overreach, pose_leg, posed_foot
+from skeleton.ik.two_bone_leg import STRETCH, as_vec, drawn_in, overreach, pose_leg, posed_foot
 
 _DEEPEST_STRIDE = 0.17  # leg lengths below standing, to which a runner's hips come down for a foot
 
@@ -175,9 +179,18 @@ def plant(
             ankle = mix(ankle, (x, y, z), smoothstep(0.01, 0.1, feet[side].lift / build.leg) * (1.0 - layered))
         if feet[side].lift > 0.0 and ankle[1] + build.fold > hips[1] + limbs[side].root[1]:
             ankle = _unfolded(ankle, limbs[side], hips, build.fold, 0.8 * feet[side].lift * (1.0 - share))
+        if feet[side].swinging and share == 0.0:
+            ankle = _unlocked(ankle, limbs[side], hips, pelvis)
         if share < 1.0 or state.sink > 1e-4 or hips[0] != posed[0]:
             weight = (1.0 - state.loose) * smoothstep(1.0, 0.7, layered)
             pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes * (1.0 - share), weight)
+
+
+@helper
+def _unlocked(ankle: Vec, limb: Record, hips: Vec, pelvis: Quat) -> Vec:
+    """Near enough to its hip that the knee does not lock as the leg reaches out."""
+    joint = add(hips, rotate(pelvis, as_vec(limb.root)))
+    return mix(joint, ankle, min((limb.upper + limb.lower) * STRETCH / max(length(sub(ankle, joint)), 1e-6), 1.0))
 
 
 @helper

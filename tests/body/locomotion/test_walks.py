@@ -52,6 +52,7 @@ def straightest(walk):
 @pytest.mark.parametrize("mood", [mood for mood in ("idle", *MOODS) if mood != "fear"])
 def test_the_standing_knee_straightens(strong, mood):
     assert 2 <= straightest(strong[0][mood]) <= 8
+    assert knee(*(strong[0][mood][bone] for bone in LEG)).min() >= 2  # nor does the swinging one lock
 
 
 def test_it_does_so_on_a_loaded_model(data):
