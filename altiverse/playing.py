@@ -23,7 +23,7 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
         self._interruption = ""
         self._stop = None if stop is None else checks.handler("stop", stop)
         self._hold: Callable[[], bool] | None = None  # set for a gesture
-        self._followers: list[Callable[[Playing], None]] = []
+        self._followers: list[Callable[[Playing], object]] = []
         self._defer: Callable[[Callable[[], object]], None] | None = None  # set once a game holds it
 
     @property
