@@ -92,16 +92,19 @@ class Memory:
         """NOBODY for an item, and for a row below 0."""
         return np.where(rows >= 0, self._people.arrays.code[np.maximum(rows, 0)], NOBODY)
 
-    def read(self, rows: Ints, name: str, people: Codes | None) -> Doubles | float:
+    def held(self, rows: Ints) -> list[str]:
+        """The variables that any of these avatars has a value for. All others are at their defaults."""
+        numbers = set(self._slots.arrays.variable[rows].ravel().tolist())
+        return [name for name, number in self._numbers.items() if number in numbers]
+
+    def read(self, rows: Ints, name: str, people: Codes | None) -> Doubles:
         """The variable in many avatars: for one person each, or with None at its highest."""
         declared, slots = self._store.library.memories[name], self._slots.arrays
         rest, wanted = declared.variable.initial, slots.variable[rows] == self._numbers[name]
         if people is not None and declared.per_person:
             wanted &= slots.person[rows] == people[:, None]
-        if not wanted.any():
-            return rest
         left = np.exp2((slots.time[rows] - self._store.clock.now) / (declared.half_life or math.inf))
-        values = np.where(wanted, rest + (slots.value[rows] - rest) * left, -np.inf).max(1)
+        values = np.where(wanted, rest + (slots.value[rows] - rest) * left, -np.inf).max(1, initial=-np.inf)
         return np.where(wanted.any(1), values, rest)
 
     def reload(self) -> None:

@@ -35,12 +35,16 @@ class Readings:
         seats = runner.seats.arrays.instance
         rows = rows[seats[rows] >= 0]
         instances, nearest = seats[rows], self._store.nearby.arrays.nearest[rows]
+        held, known = self._memory.held(rows), self._store.library.memories
         for column, reading in runner.readings:
+            is_blank = reading.kind == "memory" and reading.name not in held
+            if is_blank and known[reading.name].variable.initial == runner.wiring.fallback[column]:
+                continue  # the senses have put that there
             given = fed[rows, runner.wiring.fed[column]]
             values = self._read(reading, runner, rows, nearest)
             runner.run.inputs[instances, column] = np.where(np.isnan(given), values, given)
 
-    def _read(self, reading: Reading, runner: Runner, rows: Ints, nearest: Ints) -> Doubles | float:
+    def _read(self, reading: Reading, runner: Runner, rows: Ints, nearest: Ints) -> Doubles:
         places = self._store.places.arrays
         if reading.kind == "memory":
             return self._memory.read(rows, reading.name, self._people(reading.whom, runner, rows, nearest))
