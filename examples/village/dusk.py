@@ -58,7 +58,9 @@ def fall() -> None:
     """Night begins to fall. The avatars take this sun, ambient light and fog by themselves."""
     sky = Shader(language=Shader.GLSL, vertex=VERTEX, fragment=SKY, default_input={"haze": HAZE})
     Sky(shader=sky).hide(0b0001)  # it casts no shadow
-    DirectionalLight(color=color.hex("#9c6340"), shadow_map_resolution=(2048, 2048)).look_at(Vec3(-1, -0.5, 0.75))
+    sun = DirectionalLight(shadow_map_resolution=(2048, 2048))
+    sun.color = color.hex("#9c6340")  # Ursina 8 ignores it as an argument
+    sun.look_at(Vec3(-1, -0.5, 0.75))
     AmbientLight(color=color.hex("#535a8c"))
     scene.fog_color, scene.fog_density = HAZE, FOG
 

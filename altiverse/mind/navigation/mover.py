@@ -1,68 +1,43 @@
-"""The owner's side of getting about: it anchors the tracks of its avatars, and reports them to replicas."""
+"""The owner's side of getting about: it takes orders, lets each replace the last, and reports motion to replicas."""
 
-import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from altiverse.checks import to_millimetres
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Arrived, Joined, Jumped, Left, Moved, Point, StanceChanged
-from altiverse.mind.navigation.collision import HEEDLESS, MOST_LIMITS, WARY, WARY_OF_VOID, Surroundings, restrain_ride
-from altiverse.mind.navigation.heights import Heights
+from altiverse.mind.navigation.anchors import Anchors
+from altiverse.mind.navigation.errands import STILL as _STILL, Errand, Errands, Goal
 from altiverse.mind.navigation.jump_detection import JumpDetector
-from altiverse.mind.navigation.level_routes import Route
 from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.mind.navigation.pathfinding import Pathfinder
 from altiverse.mind.navigation.walking import (
     ARRIVED,
-    BACKING,
-    CORNERS,
     DRIVEN,
     IDLE,
     LOST,
     REPORT,
-    WALKING,
     WEDGED,
     Plans,
     steer_all,
 )
 from altiverse.playing import AVATAR_GONE, Playing, Status
 from altiverse.state.clock import Timer
-from altiverse.state.motion.motion import CATCH_UP, Motion
+from altiverse.state.motion.motion import Motion
 from altiverse.state.motion.root_motion import Path
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
 from skeleton.gait.stances import MOBILE, STANCES
 from skeleton.gait.step_timing import JUMP_GRAVITY, WIND_UP
-from skeleton.gait.trajectory import EAST, HEADING, NORTH, Record, accelerate, join, read, shortest, swivel
-
-Goal = Any  # an event's target (a point, or the id of an avatar or item); for a turn, a heading too
+from skeleton.gait.trajectory import HEADING, Record, accelerate, read
 
 POLITE_DISTANCE = 1.0  # at which a walk to an avatar ends
 ARMS_LENGTH = 0.6  # and a walk to an item
 JUMP_HEIGHT = 0.55
-_STILL: Point = (0.0, 0.0, 0.0)
 _REPLACED = "another order to move took its place"
-_PATIENCE = 4  # how many times a walker backs out, getting no nearer, before it gives up
 _LEASH_SNAPS = 3.0  # metres in one frame: a bound Entity that goes further has been teleported
 _TAKE_UP = 0.5  # metres within which a controller takes its avatar back without a teleport
-_RIDE_LEG = 0.05  # seconds between the anchors of a ride
-
-
-@dataclass
-class _Errand:
-    """A walk, a turn or a ride under way."""
-
-    playing: Playing
-    target: Goal
-    timer: Timer | None = None  # a turn's end
-    setbacks: int = 0
-    nearest: float = math.inf
-    then_move: tuple[Point, float | None] | None = None  # a ride keeps the latest `move` for afterwards
 
 
 class Mover:
@@ -72,13 +47,13 @@ class Mover:
         self._motion = motion
         self._plans = store.table(Plans.blank)
         self._ways = Pathfinder(store, motion, self.obstacles)
-        self._heights = Heights(store, motion, self._plans, self._land)
-        self._limits = np.zeros((MOST_LIMITS, 4))
-        self._errands: dict[int, _Errand] = {}
+        self._running = Errands(store, motion, self._plans, self._ways, self._steer_one, self._end)
+        self._heights = self._running.heights
+        self._anchors = Anchors(store, motion, self._plans, self.obstacles, self._displaced)
+        self._errands: dict[int, Errand] = {}
         self._bound_for: dict[str, set[int]] = {}  # by the id of a target: who is on an errand to it
         self._driven: dict[int, tuple[Point, float | None]] = {}  # the latest call to `move`
         self._jumps: dict[int, Timer] = {}
-        self._shoves: dict[int, _Errand] = {}
         self._rises: dict[int, Timer] = {}  # a change of stance that waits for a fall to end
         self._bound: dict[int, JumpDetector] = {}
         store.events.on(Joined, self._join)
@@ -126,7 +101,7 @@ class Mover:
         plan["speed"], plan["target"], plan["within"] = speed or 0.0, other, within
         plan["holds_facing"], plan["facing"] = heading is not None, heading or 0.0
         self._get_up(row, ("stand", "crouch"))
-        self._find_way(row, errand)
+        self._running.find_way(row, errand)
         return errand.playing
 
     def turn_to(self, row: int, target: Goal) -> Playing:
@@ -134,13 +109,13 @@ class Mover:
         errand = self._begin(row, "turn_to", target)
         if errand.playing.done:
             return errand.playing
-        self._once_standing(row, errand, lambda: self._turn(row, errand))
+        self._once_standing(row, errand, lambda: self._running.turn(row, errand))
         return errand.playing
 
     def step_to(self, row: int, point: Point, heading: float) -> Playing:
         """Shuffle a short way in any direction, whatever is there, to end exactly on a place and a heading."""
         errand = self._begin(row, "step_to", point)
-        self._once_standing(row, errand, lambda: self._shuffle(row, errand, heading))
+        self._once_standing(row, errand, lambda: self._running.shuffle(row, errand, heading))
         return errand.playing
 
     def keep(self, row: int) -> Playing:
@@ -159,7 +134,7 @@ class Mover:
         earlier = self._errands.get(row)
         then_move = (earlier and earlier.then_move) or self._driven.get(row, (_STILL, None))
         errand = self._begin(row, "ride", _STILL)
-        self._steady(row)
+        self._anchors.steady(row)
         self._get_up(row, MOBILE)
         errand.then_move, self._plan(row)["mode"] = then_move, IDLE
         facing, began = self._motion.track(row)[HEADING].copy(), self._store.clock.now
@@ -169,25 +144,14 @@ class Mover:
             x, z, turned = path(float(facing.line) - already, age)
             return x, z, read(facing, began + age)[0] + turned - already
 
-        self._ride_on(row, errand, course, 0.0, seconds)
+        self._anchors.ride(row, errand, course, 0.0, seconds)
         return errand.playing
 
     def shove(self, row: int, path: Callable[[float], Point], seconds: float) -> None:
         """Be forced along a path of x, z and heading, as far as obstacles allow. A walk or a `move` goes on after."""
         if row in self._bound or ((errand := self._errands.get(row)) and errand.playing.name != "walk_to"):
             self._interrupt(row, "the avatar was hit")
-        self._steady(row)
-        plan, self._shoves[row] = self._plan(row), _Errand(Playing("shove"), None)
-        if plan["mode"] > DRIVEN:
-            plan["mode"], plan["until"] = BACKING, 0.0  # it will need a new way
-        seconds += _RIDE_LEG  # the last leg is at rest
-        self.wait(row, self._store.clock.now + seconds)
-        self._ride_on(row, self._shoves[row], path, 0.0, seconds)
-        track, now = self._motion.track(row), self._store.clock.now  # replicas must not wait for a tick
-        (x, y, z), (vx, vy, vz) = zip(*(read(glide, now + _RIDE_LEG) for glide in track[:3]), strict=True)
-        place = to_millimetres((x - vx * _RIDE_LEG, y - vy * _RIDE_LEG, z - vz * _RIDE_LEG))
-        vx, vy, vz = (self._motion.platforms.rides.arrays.velocity[row] + (vx, vy, vz)).round(2).tolist()
-        self._report(row, Moved(place, (vx, vy, vz), round(path(CATCH_UP)[2], 1)))
+        self._anchors.shove(row, path, seconds)
 
     def wait(self, row: int, until: float) -> None:
         """Follow no order before then."""
@@ -196,7 +160,7 @@ class Mover:
     def room(self, row: int, x: float, z: float, metres: float) -> float:
         """How many of these metres it could go in a direction."""
         self._store.level.refresh(True)
-        return float(self._restrain(row, np.array([[x, z]]) * metres, 1.0)[0] @ (x, z))
+        return float(self._anchors.restrain(row, np.array([[x, z]]) * metres, 1.0)[0] @ (x, z))
 
     def is_to_rise(self, row: int) -> bool:
         return row in self._rises
@@ -223,7 +187,7 @@ class Mover:
         return self._heights.floor(row)
 
     def has_orders(self, row: int) -> bool:
-        shoved = row in self._shoves and self._store.clock.now < self._plan(row)["not_before"]
+        shoved = self._anchors.is_shoved(row)
         return shoved or row in self._errands or any(self._driven.get(row, (_STILL, None))[0])
 
     def jump(self, row: int, height: float | None = None, velocity: Point | None = None) -> None:
@@ -252,28 +216,28 @@ class Mover:
         self._interrupt(row, "the avatar was teleported")
         if self._motion.stance(row) != "climb":
             point = self._heights.grounded(point)
-        self._put(row, point, heading)
+        self._anchors.put(row, point, heading)
         if driven:
             self.move(row, *driven)
 
     def displace(self, row: int, point: Point, heading: float) -> None:
         """Be somewhere else at once, and walk on from there."""
         self._motion.course.arrays.leashes["bound"][row] = False
-        self._put(row, point, heading)
+        self._anchors.put(row, point, heading)
         if (errand := self._errands.get(row)) and errand.playing.name == "walk_to":
-            self._find_way(row, errand)
+            self._running.find_way(row, errand)
 
     def follow(self, row: int, point: Point, heading: float, reason: str = _REPLACED, smoothly: bool = False) -> None:
         """Be at this place at the end of the next step, with the gait that getting there implies."""
         leash = self._motion.course.arrays.leashes[row]
         if not leash["bound"] or math.dist(point, leash["place"][:3]) > _LEASH_SNAPS:
             self._interrupt(row, reason)
-            self._steady(row)
+            self._anchors.steady(row)
             start = self._motion.standing_place(row)
             if smoothly and math.dist(start, point) < _TAKE_UP:
                 self._heights.reset(row)
             else:
-                self._put(row, start := point, heading)
+                self._anchors.put(row, start := point, heading)
             leash = self._motion.course.arrays.leashes[row]  # a handler may have grown the table
             leash["bound"], leash["last"], leash["place"] = True, (*start, heading), (*point, heading)
             self._bound[row] = JumpDetector(self._store.clock.now, point[1])
@@ -298,7 +262,7 @@ class Mover:
             self._rises[row] = self._store.clock.at(down, lambda: self.set_stance(row, stance, height))
             return
         if stance not in ("stand", "crouch") and not self._motion.course.arrays.leashes["bound"][row]:
-            self._steady(row)
+            self._anchors.steady(row)
             self.stop(row, f'the avatar took the stance "{stance}"')
         self._plan(row)["climbing"] = stance == "climb"
         if stance == "climb":
@@ -318,7 +282,7 @@ class Mover:
 
     def forget(self, row: int) -> None:
         """The avatar has left, or has another owner now."""
-        self._steady(row)
+        self._anchors.steady(row)
         self.stop(row, AVATAR_GONE)
         self._heights.forget(row)
         if rise := self._rises.pop(row, None):
@@ -338,24 +302,15 @@ class Mover:
         self._steer(np.zeros(0, np.int32), ticking=False)
         self._ways.warm_up()
         self._heights.fall(np.zeros(0, np.int32))
-        self._restrain(0, np.zeros((0, 2)), 1.0)
+        self._anchors.restrain(0, np.zeros((0, 2)), 1.0)
 
     def _plan(self, row: int) -> Record:
         return self._plans.arrays.plans[row]
 
-    def _surroundings(self) -> Surroundings:
-        return Surroundings(self._store.level.geometry, self.obstacles.shapes, self._limits)
-
-    def _restrain(self, row: int, paces: Doubles, seconds: float) -> Doubles:
-        store, plans, tracks = self._store, self._plans.arrays.plans, self._motion.course.arrays.tracks
-        eyes, now = float(store.places.arrays.focus_height[row]), float(store.clock.now)
-        restrain_ride(self._surroundings(), plans, tracks, int(row), eyes, paces, float(seconds), now)
-        return paces
-
     def _steer(self, rows: Ints, ticking: bool) -> None:
         store, news = self._store, np.empty((len(rows), 9), np.int64)
         plans, tracks = self._plans.arrays.plans, self._motion.course.arrays.tracks
-        rows, places, around = np.ascontiguousarray(rows, np.int32), store.places.arrays, self._surroundings()
+        rows, places, around = np.ascontiguousarray(rows, np.int32), store.places.arrays, self._anchors.surroundings()
         going = self._errands or self._driven or self._jumps if ticking else any(map(self._is_going, rows.tolist()))
         grid = self._ways.crowd() if going else self._ways.grid  # nobody else looks at it
         rides = self._motion.platforms.rides.arrays.velocity
@@ -369,11 +324,18 @@ class Mover:
                 )
             if errand := self._errands.get(row):
                 if found & ARRIVED:
-                    self._arrive(row, errand)
+                    self._running.arrive(row, errand)
                 elif found & WEDGED:
-                    self._count_setback(row, errand)
+                    self._running.count_setback(row, errand)
                 elif found & LOST:
-                    self._find_way(row, errand)
+                    self._running.find_way(row, errand)
+
+    def _steer_one(self, row: int) -> None:
+        self._steer(np.array([row], np.int32), ticking=False)
+
+    def _displaced(self, row: int) -> None:
+        self._ways.forget_crowd()
+        self._heights.reset(row)
 
     def _is_going(self, row: int) -> bool:
         plan = self._plan(row)
@@ -383,28 +345,7 @@ class Mover:
         plan = self._plan(row)
         plan["mode"], plan["holds_facing"], plan["facing"] = DRIVEN, face is not None, face or 0.0
         plan["want_x"], plan["want_y"], plan["want_z"] = velocity
-        self._steer(np.array([row], np.int32), ticking=False)
-
-    def _put(self, row: int, point: Point, heading: float | None) -> None:
-        if heading is None:
-            heading = float(read(self._motion.track(row)[HEADING], self._store.clock.now)[0])
-        self._steady(row)
-        self._motion.put(row, point, heading)
-        self._ways.forget_crowd()
-        self._heights.reset(row)
-        self._report(row, Moved(to_millimetres(point), _STILL, round(heading, 1), teleported=True))
-
-    def _report(self, row: int, event: Moved) -> None:
-        plan = self._plan(row)
-        plan["sent_position"], plan["sent_velocity"] = event.position, event.velocity
-        plan["sent_heading"], plan["sent_at"] = event.heading, self._store.clock.now
-        self._store.events.issue(row, event)
-
-    def _steady(self, row: int) -> None:
-        """End a shove."""
-        if (shove := self._shoves.pop(row, None)) and shove.timer:
-            shove.timer.cancel()
-            self.wait(row, min(self._plan(row)["not_before"], self._motion.settled_at(row) + 0.05))
+        self._steer_one(row)
 
     def _get_up(self, row: int, unless: tuple[str, ...]) -> None:
         if self._motion.stance(row) not in unless:
@@ -423,10 +364,10 @@ class Mover:
         self._plan(row)["mode"] = IDLE
         self._motion.course.arrays.leashes["bound"][row] = False
 
-    def _begin(self, row: int, name: str, target: Goal) -> _Errand:
+    def _begin(self, row: int, name: str, target: Goal) -> Errand:
         self._interrupt(row)
         self._motion.place(self._store.clock.now)
-        errand = self._errands[row] = _Errand(Playing(name, lambda: self._end(row, "stopped")), target)
+        errand = self._errands[row] = Errand(Playing(name, lambda: self._end(row, "stopped")), target)
         if target is None or (isinstance(target, str) and target not in self._store.rows):
             self._end(row, "failed", "the target is not here")
         elif isinstance(target, str):
@@ -449,37 +390,13 @@ class Mover:
             self._store.events.issue(row, Arrived(errand.target))
         errand.playing.end(status, reason)
 
-    def _point(self, target: Goal) -> Point:
-        x, y, z = self._store.places.arrays.position[self._store.rows[target]] if isinstance(target, str) else target
-        return float(x), float(y), float(z)
-
-    def _spot(self, target: Goal) -> tuple[float, float]:
-        return self._point(target)[::2]
-
-    def _once_standing(self, row: int, errand: _Errand, start: Callable[[], None]) -> None:
+    def _once_standing(self, row: int, errand: Errand, start: Callable[[], None]) -> None:
         self._get_up(row, MOBILE)
         self._drive(row, _STILL, None)
         if (ready := float(self._plan(row)["not_before"])) > self._store.clock.now + 1e-5:
             errand.timer = self._store.clock.at(ready, lambda: self._once_standing(row, errand, start))
         else:
             start()
-
-    def _ride_on(self, row: int, errand: _Errand, path: Callable[[float], Point], age: float, seconds: float) -> None:
-        """Anchor the next leg of a ride, so that it ends on the path and at the path's velocity."""
-        now, track, span = self._store.clock.now, self._motion.track(row), min(_RIDE_LEG, seconds - age)
-        if span < 1e-4:
-            return
-        x, z = (read(track[axis], now)[0] for axis in (EAST, NORTH))
-        before, there, beyond = (np.array(path(age + legs * span)) for legs in range(3))
-        mean, last = (there - before) / span, (beyond - before) / (2 * span)
-        paces = self._restrain(row, np.array([mean[:2], last[:2]]), 2 * span).tolist()
-        for axis, place, over, rate in zip((EAST, NORTH), (x, z), *paces, strict=True):
-            join(track[axis], now, place + (over - rate) * span, rate, span)
-        if mean[2] or track[HEADING].rate:
-            spin = last[2] if age + span < seconds - 1e-4 else 0.0
-            join(track[HEADING], now, there[2] - spin * span, spin, span)
-        self._motion.wake()
-        errand.timer = self._store.clock.at(now + span, lambda: self._ride_on(row, errand, path, age + span, seconds))
 
     def _show_jump(self, row: int, jumps: JumpDetector, height: float) -> None:
         """`height` is where the Entity was in the step that has just ended, whose length is known."""
@@ -490,70 +407,6 @@ class Mover:
             self._store.events.issue(row, Jumped(round(speed, 2), carried=True))
         elif was_airborne:
             self._motion.land_in(row, max(jumps.seconds_left, 0.12) if jumps.airborne else 0.03)
-
-    def _shuffle(self, row: int, errand: _Errand, heading: float) -> None:
-        now, track, (x, z) = self._store.clock.now, self._motion.track(row), self._spot(errand.target)
-        span = 0.3 + 1.3 * math.hypot(x - read(track[EAST], now)[0], z - read(track[NORTH], now)[0])
-        span = max(span, _turning_time(track[HEADING], heading, now))
-        self._plan(row)["mode"] = IDLE
-        join(track[EAST], now, x, 0.0, span)
-        join(track[NORTH], now, z, 0.0, span)
-        self._face(row, errand, heading, span)
-
-    def _face(self, row: int, errand: _Errand, heading: float, span: float) -> None:
-        swivel(self._motion.track(row)[HEADING], self._store.clock.now, heading, span)
-        self._motion.wake()
-        errand.timer = self._store.clock.at(self._store.clock.now + span, lambda: self._end(row, "finished"))
-
-    def _turn(self, row: int, errand: _Errand) -> None:
-        now, track = self._store.clock.now, self._motion.track(row)
-        heading = errand.target
-        if not isinstance(heading, int | float):
-            x, z = self._spot(errand.target)
-            x, z = x - track[EAST].line, z - track[NORTH].line  # from where it will have stopped
-            heading = math.degrees(math.atan2(x, z)) if math.hypot(x, z) > 0.01 else track[HEADING].line
-        self._face(row, errand, heading, _turning_time(track[HEADING], heading, now))
-
-    def _find_way(self, row: int, errand: _Errand) -> None:
-        start, plan, goal = self._heights.underfoot(row), self._plan(row), self._point(errand.target)
-        search = self._ways.find(row, start, goal, float(plan["within"]), int(plan["target"]), errand.setbacks)
-        set_out = functools.partial(self._set_out, row, goal)
-        if (route := self._ways.begin(row, search, set_out)) is not None:
-            set_out(route)
-        else:  # it stands while it thinks
-            plan["mode"], plan["want_x"], plan["want_y"], plan["want_z"] = DRIVEN, 0.0, 0.0, 0.0
-            self._steer(np.array([row], np.int32), ticking=False)
-
-    def _set_out(self, row: int, goal: Point, route: Route | str) -> None:
-        if isinstance(route, str):
-            self._end(row, "failed", route)
-            return
-        plan, way = self._plan(row), np.array(route.corners[:CORNERS])
-        plan["route"][: 2 * len(way)], plan["heights"][: len(way)] = way[:, ::2].ravel(), way[:, 1]
-        plan["mode"], plan["corner"], plan["corners"] = WALKING, 0, len(way)
-        plan["goal_x"], plan["goal_y"], plan["goal_z"] = goal
-        plan["wary"] = HEEDLESS if route.drops else WARY_OF_VOID if route.needs_floor else WARY  # until it has landed
-        plan["nearest"], plan["nearest_at"] = 1e9, self._store.clock.now
-        self._steer(np.array([row], np.int32), ticking=False)
-
-    def _land(self, row: int) -> None:
-        """A walker who has fallen needs a new way."""
-        if (plan := self._plan(row))["mode"] == WALKING:
-            plan["mode"], plan["until"] = BACKING, 0.0
-
-    def _arrive(self, row: int, errand: _Errand) -> None:
-        gap = math.dist(self._spot(self._store.ids[row]), self._spot(errand.target))
-        if isinstance(errand.target, str) or gap <= self._plan(row)["within"] + 0.05:
-            self._end(row, "finished")
-        else:
-            self._end(row, "failed", f"something stands there: it came within {gap:.1f} m")
-
-    def _count_setback(self, row: int, errand: _Errand) -> None:
-        gap = math.dist(self._spot(self._store.ids[row]), self._spot(errand.target))
-        errand.setbacks = 1 if gap < errand.nearest - 0.5 else errand.setbacks + 1
-        errand.nearest = min(errand.nearest, gap)
-        if errand.setbacks >= _PATIENCE:
-            self._end(row, "failed", "the way is blocked")
 
     def _join(self, row: int, event: Joined) -> None:
         places, plan = self._store.places.arrays, self._plan(row)
@@ -567,7 +420,3 @@ class Mover:
             if (errand := self._errands.get(walker)) and errand.target == gone:
                 self._end(walker, "failed", "the target has gone")
         self.forget(row)
-
-
-def _turning_time(glide: Record, heading: float, now: float) -> float:
-    return 0.25 + abs(shortest(heading - read(glide, now)[0], 360.0)) / 240
