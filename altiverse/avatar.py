@@ -377,6 +377,15 @@ class Avatar(Shown, Posable, Remembering, Sociable, fixed="id name removed", adv
         """Speak live: feed the handle that is returned with chunks of PCM."""
         return self._hand_out(self._mind.voice.stream(self._own_row, rate, channels))
 
+    @property
+    def holds_ground(self) -> bool:
+        """Whether talk leaves it standing as it is. `move`, `follow`, a controller and the Mirror all set it."""
+        return self.row in self._mind.standing.fixed
+
+    @holds_ground.setter
+    def holds_ground(self, holds: bool) -> None:
+        self._mind.standing.fix(self._own_row, checks.flag("holds_ground", holds))
+
     def look_at(self, target: Any) -> None:
         """None hands the gaze back to its moods."""
         self._mind.following.look_at(self._own_row, target)
@@ -416,7 +425,9 @@ class Avatar(Shown, Posable, Remembering, Sociable, fixed="id name removed", adv
     def move(self, velocity: Any, face: float | None = None) -> None:
         """Keep to a velocity, facing that way unless `face` gives a heading."""
         heading = None if face is None else checks.number("face", face)
-        self._mind.mover.move(self._own_row, checks.point("velocity", velocity, FASTEST), face=heading)
+        velocity = checks.point("velocity", velocity, FASTEST)
+        self._mind.standing.fix(self._own_row)
+        self._mind.mover.move(self._row, velocity, face=heading)
 
     def turn_to(self, target: Any) -> Playing:
         return self._hand_out(self._mind.mover.turn_to(self._own_row, self._mind.tracker.require(target)))
@@ -458,7 +469,8 @@ class Avatar(Shown, Posable, Remembering, Sociable, fixed="id name removed", adv
     def follow(self, point: Any, heading: float) -> None:
         """Be where a game's own controller has put it. The gait is read from the motion."""
         point, heading = checks.point("the point", point), checks.number("heading", heading)
-        self._mind.controllers.follow(self._own_row, point, heading)
+        self._mind.standing.fix(self._own_row)
+        self._mind.controllers.follow(self._row, point, heading)
 
     @property
     def stance(self) -> str:

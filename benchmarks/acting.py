@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,16 @@ from world import FRAME, crowd
 
 from altiverse import Avatar, World
 from altiverse.body.pose.pipeline import Pipeline
+from face.lipsync.text import track_of_text
+from face.lipsync.track import START, STRESS
+from skeleton.core.humanoid import SIDES
 
 FPS = 30
 SEEDS = 8
+SPEECH = (
+    "We came down from the hills before dawn, and the whole village was waiting by the mill. "
+    "Somebody had lit a fire. I asked for bread, but the baker only laughed. Where else could we go?"
+)
 
 
 def people(world: World, count: int, autonomous: bool = True) -> list[Avatar]:
@@ -96,6 +104,34 @@ def straightest_knee(mood: str | None = None, clip: Path | None = None) -> float
     return float(np.degrees(bend[ankle[:, 1] < other[:, 1]].min()))
 
 
+def keeping_time(mood: str, speak: Callable[[Avatar], object] | None, stresses: Sequence[float]) -> tuple[float, float]:
+    """The quicker hand's mean speed in cm/s, in the 0.2 s that lead up to stresses and in the 0.2 s after they land."""
+    world = World(seed=1)
+    avatars = people(world, SEEDS)
+    for avatar in avatars:
+        avatar.set_mood(mood)
+    world.step(0.8)
+    for avatar in avatars if speak else ():
+        speak(avatar)
+    frames = []
+    for _ in range(round((stresses[-1] + 0.5) * FPS)):
+        world.step(1 / FPS)
+        frames.append([[avatar.bone_position(f"{side}MiddleProximal") for side in SIDES] for avatar in avatars])
+    speeds = np.linalg.norm(np.diff(frames, axis=0), axis=-1).max(axis=-1).mean(axis=-1) * FPS * 100
+    since = (np.arange(len(speeds))[:, None] + 1.5) / FPS - stresses
+    stroke, hold = (speeds[(abs(since - middle) < 0.1).any(axis=1)].mean() for middle in (-0.08, 0.2))
+    return float(stroke), float(hold)
+
+
+def hands_in_speech() -> None:
+    track = track_of_text(SPEECH)
+    stresses = track[track[:, STRESS] > 0, START]
+    print("a hand's speed in cm/s, into a stress and after it (people keep time, so the first is much the greater)")
+    for mood in ("idle", "happy", "sad", "angry", "shy"):
+        speaking, silent = (keeping_time(mood, say, stresses) for say in (lambda avatar: avatar.say(SPEECH), None))
+        print(f"  {mood}: {speaking[0]:.0f} and {speaking[1]:.0f}; in silence {silent[0]:.0f} and {silent[1]:.0f}")
+
+
 def share_of_a_step(count: int = 500) -> float:
     """What the acting stage adds to `World.step`, with the stage and without it in turns."""
     world = crowd(count)
@@ -129,6 +165,7 @@ def main() -> None:
     print("  " + ", ".join(f"{mood} {straightest_knee(mood):.1f}" for mood in ("idle", "sad", "angry", "tired")))
     if data:
         print(f"  pymo_walk.bvh: {straightest_knee(clip=Path(data, 'motion', 'pymo_walk.bvh')):.1f}")
+    hands_in_speech()
     print(f"acting adds {share_of_a_step():.0%} to a step (target: at most 12%)")
 
 

@@ -67,6 +67,7 @@ class Mirror(
         extras = checks.flag("extras", extras)
         super().__init__(parent=camera.ui, name="mirror", ignore_paused=True)
         self.stage, self.avatar = stage, avatar
+        avatar.holds_ground = True
         self._file = ProfileFile(default_path() if profile is True else Path(profile)) if profile else None
         self._saved = self._file.load() if self._file else Profile(format=FORMAT)
         self._model = model = PanelState(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys))

@@ -26,6 +26,7 @@ from altiverse.library.schema.noticing import Noticing
 from altiverse.library.schema.pairs import Pair
 from altiverse.library.schema.poses import Pose
 from altiverse.library.schema.senses import SENSES
+from altiverse.library.schema.speech_rules import SpeechRule
 from face.muscles import MUSCLE_NAMES
 from hfusm.definition.schema import StateShape, TransitionShape, VariableShape
 
@@ -43,6 +44,7 @@ SHAPES: dict[str, tuple[type, ...]] = {
     "looks": (Look,),
     "spaces": (Space,),
     "temperaments": (MoodShape,),
+    "speech_rules": (SpeechRule,),
     "custom_senses": (VariableShape,),
     "custom_actions": (CustomAction,),
 }

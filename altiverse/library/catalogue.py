@@ -27,6 +27,8 @@ from altiverse.library.schema.memory import Declarations
 from altiverse.library.schema.pairs import Pair, part_name
 from altiverse.library.schema.poses import Pose
 from altiverse.library.schema.senses import SENSES, TRAITS, ready_made, sense_names
+from altiverse.library.schema.speech_rules import SpeechRule
+from altiverse.library.speech_rules import RuleBook
 from face.muscles import MUSCLE_NAMES, MUSCLES, muscle_indices
 from hfusm.definition.conversion import convert, salvage
 from hfusm.definition.reader import Node
@@ -95,6 +97,8 @@ class Catalogue:
             if source.node is not None:
                 self._add_gesture(name, source, source.node)
         self._add_keywords(files)
+        self.speech_rules = self._convert_all("speech_rules", SpeechRule)
+        self.rule_book = RuleBook(self.speech_rules, self.sources["speech_rules"], files, self.compounds, self.problems)
         self._refuse_cycles()
         self._check_variants()
         self._check_weights()

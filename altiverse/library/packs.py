@@ -18,7 +18,7 @@ from hfusm.problems import DefinitionError, Mark, Problems, quoted
 BUILT_IN = Path(content.__file__).parent
 KINDS = (
     *("moods", "gestures", "expressions", "poses", "layers", "items", "personalities", "looks", "spaces"),
-    *("temperaments", "custom_senses", "custom_actions", "pairs"),
+    *("temperaments", "custom_senses", "custom_actions", "pairs", "speech_rules"),
 )
 SUFFIXES = (".yaml", ".yml")
 DEEPEST = 3  # folders that are searched below one that is not a pack
@@ -30,6 +30,7 @@ _TELLTALES = {
     "pairs": {"lead", "contacts"},
     "items": {"triggers", "parts", "handles", "model"},
     "spaces": {"induce"},
+    "speech_rules": {"words", "on", "beat"},
     "personalities": {"traits", "weights"},
     "layers": {"bones"},
     "poses": {"left", "right", "hands", "spine", "head", "hips"},

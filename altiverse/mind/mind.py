@@ -38,6 +38,10 @@ from altiverse.mind.pairing.pairing import Pairing
 from altiverse.mind.perception import Perception
 from altiverse.mind.schedule import TICK, Schedule
 from altiverse.mind.speech.voice import Voice
+from altiverse.mind.talk.conversations import Conversations
+from altiverse.mind.talk.hands import SpeakingHands
+from altiverse.mind.talk.manner import Manner
+from altiverse.mind.talk.standing import Standing
 from altiverse.playing import Playing
 from altiverse.state.bus import Bus
 from altiverse.state.moods.states import MoodStates
@@ -98,6 +102,13 @@ class Mind:
         self.agent = Agent(
             store, actions, states, characters, perception, inductions, gestures, placement, self.notices, readings
         )
+        self.standing = Standing(store, motion, self.mover, self.controllers, gestures)
+        manner = Manner(store, states, characters)
+        hands = SpeakingHands(store, motion, manner, gestures, placement)
+        self.talk = Conversations(
+            store, states, manner, perception, gestures, self.voice, hands, self.standing, handle_of
+        )
+        actions.is_talking = self.talk.is_talking
         self.triggers = Triggers(
             store,
             placement,
@@ -120,6 +131,7 @@ class Mind:
         """An avatar or item has left: end the goals that had it as their target."""
         self.perception.hush(row)
         self.pairing.lose(id)
+        self.talk.lose(row)
         self.following.lose(row, id)
         for other in self.store.aiming_at(row):
             if other in self.personalities and row in self.states.easing.arrays.target[other, :, 3]:
@@ -137,6 +149,7 @@ class Mind:
 
     def forget(self, row: int) -> None:
         self.pairing.forget(row)
+        self.talk.forget(row)
         self.characters.forget(row)
         self.empathy.forget(row)
         self.tracker.drop(row)
@@ -152,6 +165,7 @@ class Mind:
         self.tasks.reload()
         self.perception.reload()
         self.memory.reload()
+        self.talk.reload()
         for row in self.personalities:
             self.moods.report(row)
             for active in self.gestures.under_way(row):

@@ -48,12 +48,6 @@ states:
     transitions:
       - {from: unaware, to: startled, on: startled}
       - {from: startled, to: unaware, after: 1}
-  talk:
-    when: speaking is yes and level is high
-    mode: choose
-    states:
-      still: {duration: [1.5, 3]}
-      explain: {when: extraversion is not low, cooldown: 3, do: {gesture: {name: explain, mirror: random}}}
   pass_time:
     when: time_in_mood is long and speed is still and speaking is no and listening is no
     mode: sequence  # the rest comes first, or else all who arrived together would stir at one instant

@@ -10,3 +10,4 @@ weights:
   fear/cower: 0
   cues/fidget: 0.3
   cues/nodding: 0.5
+  cues/gesturing: 0.4

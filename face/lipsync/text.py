@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from face.lipsync.pronounce import VOWELS, number_words, pronounce, romanise
@@ -56,19 +57,34 @@ def _stress(word: Word, ends_phrase: bool, since_beat: float) -> float:
     return 0.85 if ends_phrase else 0.55
 
 
-@functools.lru_cache(maxsize=64)
+def accented_phone(phones: Sequence[str]) -> int:
+    """The dictionary marks no stress. The first vowel that is not reduced is right for most English words."""
+    vowels = [at for at, phone in enumerate(phones) if phone in VOWELS] or [-1]
+    return next((at for at in vowels if phones[at] not in ("AH", "IH", "ER")), vowels[0])
+
+
 def track_of_text(text: str) -> Track:
     """About 170 words a minute. Marks alone are a silence. The result is shared: do not change it."""
-    words = words_of(text)
+    return _read_aloud(text)[0]
+
+
+def times_of_words(text: str) -> tuple[float, ...]:
+    """For each of `words_of`, when its accented vowel begins in `track_of_text`."""
+    return _read_aloud(text)[1]
+
+
+@functools.lru_cache(maxsize=64)
+def _read_aloud(text: str) -> tuple[Track, tuple[float, ...]]:
+    words, times = words_of(text), []
     cues: list[tuple[float, float, float, float]] = [(0.0, SIL, 0, 0)]
     time, last_beat = _LEAD_IN if words else _SILENCE, -2.0
     for index, word in enumerate(words):
         phones = pronounce(word.spelling)
         ends_phrase = bool(word.mark) or index == len(words) - 1
         weak = word.spelling in _WEAK and not ends_phrase
-        # The dictionary marks no stress. The first vowel that is not reduced is right for most English words.
         vowels = [at for at, phone in enumerate(phones) if phone in VOWELS] or [-1]
-        accented = next((at for at in vowels if phones[at] not in ("AH", "IH", "ER")), vowels[0])
+        accented = accented_phone(phones)
+        times.append(round(time, 3))
         for at, phone in enumerate(phones):
             if all(cue[SHAPE] == viseme_of(phone) for cue in cues[-2:]):  # "a a a" must not hold one shape
                 cues.append((round(time, 3), KK if phone in VOWELS else AA, USUAL_LOUDNESS, 0))
@@ -76,6 +92,8 @@ def track_of_text(text: str) -> Track:
             length, loudness, stress = 0.068, USUAL_LOUDNESS, 0.0
             if phone in VOWELS:
                 length, loudness = (0.11, 0.7) if phone in _LONG_VOWELS else (0.075, 0.45)
+            if at == accented:
+                times[-1] = round(time, 3)
             if at == accented and not weak:
                 stress = _stress(word, ends_phrase, time - last_beat)
                 length, loudness = length * 1.3, 1.0 if word.shouted else USUAL_LOUDNESS + 0.1 * stress
@@ -85,4 +103,4 @@ def track_of_text(text: str) -> Track:
         if ends_phrase:
             cues.append((round(time, 3), SIL, 0, 0))
             time += _PAUSES[word.mark] if index < len(words) - 1 else _LEAD_OUT
-    return make_track(cues, round(time, 3))
+    return make_track(cues, round(time, 3)), tuple(times)

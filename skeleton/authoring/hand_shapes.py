@@ -61,6 +61,8 @@ _SHAPES: dict[ShapeName, _Shape] = {
     "ponder": _Shape((0.5, 0.8, 0.9, 0.95), -0.2, "rest"),
     "pinch": _Shape((0.56, 0.45, 0.3, 0.22), 0.3, "opposed"),
     "peace": _Shape((0.0, 0.0, 1.0, 1.0), 1.6, "wrap"),
+    "three": _Shape((0.0, 0.0, 0.05, 1.0), 1.4, "wrap"),
+    "four": _Shape((0.0, 0.0, 0.03, 0.05), 1.2, "wrap"),
 }
 
 

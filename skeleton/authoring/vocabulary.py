@@ -3,8 +3,9 @@
 from typing import Literal
 
 ShapeName = Literal[
-    "relaxed", "flat", "open", "cup", "grip", "claw", "fist", "point", "hook", "thumbs up", "ponder", "pinch", "peace"
-]
+    "relaxed", "flat", "open", "cup", "grip", "claw", "fist", "point", "hook", "thumbs up", "ponder", "pinch", "peace",
+    "three", "four",
+]  # fmt: skip
 LandmarkName = Literal[
     "shoulder", "front",
     "crown", "forehead", "temple", "eye", "nose", "cheek", "mouth", "chin", "ear", "back of head", "neck", "nape",

@@ -81,6 +81,7 @@ class PlayerController(Persistent):
         super().__init__()
         self.stage, self.avatar, self.room = stage, avatar, room or LevelRoom(stage, avatar)
         self.walk_speed, self.run_speed = walk_speed, run_speed
+        avatar.holds_ground = True
         if first_person is not None:
             self.first_person = first_person
         self.yaw, self.pitch, self.distance = avatar.heading, 0.0 if self.first_person else 11.0, distance

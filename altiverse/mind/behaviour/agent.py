@@ -314,6 +314,7 @@ class Agent:
         for instance in self._instances[row].values():
             if instance.runner is not but and event in instance.runner.program.machine.events:
                 instance.runner.run.send(event, [instance.index])
+                instance.told_at = self._store.clock.now
                 if self._told.get(instance, OWN) == OWN:
                     self._told[instance] = causes
                 self.nudge(row)

@@ -24,6 +24,7 @@ class ActiveGesture:
     layer: str | None  # None for a compound, or an additive one: those replace nothing but themselves
     parent: "ActiveGesture | None"  # the compound that plays it
     timer: Timer | None = None
+    spoken: bool = False  # talk has played it
 
 
 @dataclass
@@ -59,25 +60,41 @@ class GestureControl:
         for playing in [*(active.playing for active in performer.gestures), *performer.expressions.values()]:
             playing.interrupt(reason)
 
-    def play(self, row: int, event: GesturePlayed, parent: ActiveGesture | None = None) -> ActiveGesture | None:
-        """Calls override moods: a mood's gesture is refused while a called one plays, and ended by a new one."""
+    def play(
+        self, row: int, event: GesturePlayed, parent: ActiveGesture | None = None, *, spoken: bool = False
+    ) -> ActiveGesture | None:
+        """Calls override moods: a mood's gesture is refused while a called one plays, and ended by a new one.
+
+        A `spoken` one keeps its speed, to land on its word, and may join called ones on other layers.
+        """
         performer, library = self._performers[row], self._store.library
-        if event.spontaneous and any(not active.event.spontaneous for active in performer.gestures):
+        called = [active for active in performer.gestures if not active.event.spontaneous]
+        if event.spontaneous and called and not spoken:
             return None
+        speed = event.speed
         if definition := library.gestures.get(event.gesture):
             event.root_motion |= definition.root_motion
         timing = None if event.gesture in library.compounds else self._restyle(row, event)
         layer = None
         if timing and not (event.additive or timing.additive):
             layer = event.layer or timing.layer or "full_body"
+        rivals = [
+            other
+            for other in performer.gestures
+            if (other.layer == layer if layer else other.event.gesture == event.gesture)
+        ]
+        if spoken:
+            event.speed = speed
+            if any(other in called for other in rivals) or len(performer.gestures) >= MOST_GESTURES:
+                return None
         for other in self.under_way(row):
-            same = other.layer == layer if layer else other.event.gesture == event.gesture
-            if same or (other.event.spontaneous and not event.spontaneous):
+            if other in rivals or (other.event.spontaneous and not event.spontaneous):
                 self.end(row, other, "stopped", f'"{event.gesture}" took its place')
         if len(performer.gestures) >= MOST_GESTURES:
             self.end(row, performer.gestures[0], "stopped", f"at most {MOST_GESTURES} gestures play at once")
         event.take = self._number(performer)
         active = ActiveGesture(event, Playing(event.gesture, lambda: self.end(row, active, "stopped")), layer, parent)
+        active.spoken = spoken
         active.playing._hold = lambda: self._hold(row, active)
         performer.gestures.append(active)
         if timing and not (event.loop or event.hold):

@@ -28,6 +28,7 @@ class MachineInstance:
     prompts: tuple[Cause, ...] = OWN  # who sent the event that turned it aside, until it is back in a state of `left`
     left: frozenset[int] = frozenset()
     causes: dict[int, str] = field(default_factory=dict)  # by active state: who set it off, with the latest last
+    told_at: float | None = None  # when it was last sent an event
 
     @property
     def index(self) -> int:

@@ -39,6 +39,11 @@ class Utterance:
         self.sent_until = 0.0
         self.timer: Timer | None = None
 
+    @property
+    def known(self) -> Track | None:
+        """The visemes that cues or the analysis have given so far."""
+        return self.analysis.track if self.analysis and self.cues is None else self.cues
+
 
 class Voice:
     def __init__(self, store: Store) -> None:
@@ -91,6 +96,9 @@ class Voice:
         """Start to analyse a recording, so that a later `say` has its visemes from the first frame."""
         path, length = _probe(audio)
         self._analyse(path, checks.text("a transcript", text, _LONGEST_TRANSCRIPT), convert=length is None)
+
+    def utterance(self, row: int) -> Utterance | None:
+        return self._utterances.get(row)
 
     def follow_clock(self, row: int, seconds: float) -> None:
         """The sound has now played for this long. The same goes to `Head.speech.follow_clock`."""

@@ -1,0 +1,3 @@
+description: A listener is sorry.
+words: [sorry, terrible, awful, dreadful, sad, died, dead, hurt, ill, sick, lost, afraid, scared]
+answer: listen_worry

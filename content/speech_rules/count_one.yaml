@@ -1,0 +1,5 @@
+description: Counting.
+words: [one, first, firstly]
+priority: 22
+gesture: talk_one
+beat: talk_beat

@@ -1,0 +1,4 @@
+description: A listener is struck.
+on: exclamation
+priority: 5
+answer: listen_marvel

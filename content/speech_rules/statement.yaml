@@ -1,0 +1,4 @@
+description: A listener takes it in.
+on: statement
+priority: 0
+answer: listen_nod

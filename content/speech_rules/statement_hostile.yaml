@@ -1,0 +1,4 @@
+description: A listener draws back from ill feeling.
+extends: statement
+moods: [angry, disgusted]
+answer: listen_frown

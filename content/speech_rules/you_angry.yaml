@@ -1,0 +1,4 @@
+description: Anger points.
+extends: you
+moods: [angry]
+gesture: talk_accuse
