@@ -41,6 +41,7 @@ _ADVICE = {
     "speech": "call `say`",
     "seat": "call `sit`",
     "holding": "call `pick_up` or `drop`",
+    "wearing": "call `wear` or `take_off`",
     "personality": "call `personality.apply` or `personality.set`",
     "scale scale_x scale_y scale_z": "assign a `look`, which has a height",
     "color": "assign `tint`, or a `look`",
@@ -180,6 +181,15 @@ class Avatar(Shown, Posable, Remembering, Sociable, fixed="id name removed", adv
     @property
     def holding(self) -> list[Item]:
         return self._mind.placement.held_by(self.row)
+
+    @property
+    def wearing(self) -> list[Item]:
+        return self._mind.placement.worn_by(self.row)
+
+    @property
+    def props(self) -> dict[str, str]:
+        """By hand, the kinds of item that its gestures are showing there."""
+        return {prop.hand: prop.kind for prop in self._mind.props.shown(self.row)}
 
     @property
     def seat(self) -> Item | None:
@@ -501,6 +511,14 @@ class Avatar(Shown, Posable, Remembering, Sociable, fixed="id name removed", adv
         return self._hand_out(
             self._mind.tasks.put_down(self._own_row, item, None if at is None else checks.point("at", at))
         )
+
+    def wear(self, item: Item, instant: bool = False) -> Playing:
+        """Put it on, in place of whatever is on the same bone."""
+        return self._hand_out(self._mind.tasks.wear(self._own_row, item, checks.flag("instant", instant)))
+
+    def take_off(self, item: Item, instant: bool = False) -> Playing:
+        """It ends in a hand."""
+        return self._hand_out(self._mind.tasks.take_off(self._own_row, item, None, checks.flag("instant", instant)))
 
     def give(self, item: Item, to: "Avatar") -> Playing:
         return self._hand_out(self._mind.tasks.give(self._own_row, item, to))

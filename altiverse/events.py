@@ -353,9 +353,29 @@ class Opened(Event):
         return not self.open
 
 
+class ItemChanged(Event):
+    """An item's own state has changed."""
+
+    item: Thing
+    state: dict[str, float]  # whatever is not as it began
+
+    @property
+    def channel(self) -> str:
+        return "item state"
+
+    @property
+    def closes(self) -> bool:
+        return not self.state
+
+
+class Sounded(Event):
+    item: Thing
+    sound: str  # as its trigger names it
+
+
 class Grabbed(Event):
     item: Thing
-    hand: str  # left, right or both
+    hand: str  # left, right or both, or the bone that it is worn on
 
     @property
     def channel(self) -> str:
@@ -386,8 +406,8 @@ class Triggered(Event):
     """An avatar has set off an item's trigger. Only the item's owner hears of it."""
 
     item: Thing
-    on: str  # enter, leave, use, pick_up, give or look
-    other: Thing = None  # who gave the item to the avatar, if anyone did
+    on: str  # as in its file, such as enter or use
+    other: Thing = None  # who gave the item to the avatar, or had it at a touch
 
     replicated = False
 

@@ -16,6 +16,7 @@ from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event, ItemAdded, Joined, Point, SpaceEntered
 from altiverse.extending.calls import Extensible
 from altiverse.figure.look import Look, random_look
+from altiverse.items.furnishing import Furnishing
 from altiverse.items.item import Item
 from altiverse.library.library import Library
 from altiverse.library.schema.kinds import Space
@@ -72,6 +73,7 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         self._stepping = False
         self._space: str | None = None
         self._rules = Space()
+        self._furnishing = Furnishing(self)
         self._ground: Callable[[float, float], float] | None = None
         if space is not None:
             self.space = space
@@ -125,7 +127,7 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
 
     @property
     def space(self) -> str | None:
-        """The name of the space whose rules apply."""
+        """The name of the space whose rules apply, and whose items and characters are here."""
         return self._space
 
     @space.setter
@@ -139,6 +141,14 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         self._space, self._rules = name, rules
         self.mind.inductions.enter(rules)
         self.roster.bus.post(None, SpaceEntered(name, tuple(rules.forced), time=self.time))
+        self._furnish()
+
+    def _furnish(self) -> None:
+        spawned, self._spawned = self._spawned, 1  # a space's characters change nobody's seed or look
+        try:
+            self._furnishing.enter(self._space, self.library.spaces.get(self._space or ""))
+        finally:
+            self._spawned = spawned
 
     def spawn(
         self,
@@ -324,9 +334,10 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         self.mind.reload()
         # A relay's rules are its own, and never the very object that our packs hold.
         if old_rules is self._rules and (rules := self.library.spaces.get(self._space or "")):
-            if rules != old_rules:
+            if old_rules is None or rules.induce != old_rules.induce:
                 self.enter_space(self._space, rules)
             self._rules = rules
+        self._furnish()
         for model in {*self.store.models, *self.roster.models.values()}:
             self.library.baker.prepare(model.rig)
 

@@ -88,7 +88,9 @@ class Scenery(Guarded, fixed="world bound_for making_for", checked={"landmarks":
     def called(self, noun: str) -> list[Item | Landmark]:
         """All that a noun can mean."""
         checks.instance("a noun", noun, str)
-        return [thing for thing in self.things if noun in nouns_for(thing)]
+        found = [thing for thing in self.things if noun in nouns_for(thing)]
+        exact = [thing for thing in found if noun in words_for(thing)]
+        return exact if exact and noun in _DRINKS.split() else found  # a cup is "the ale" only where there is no ale
 
     def landmark(self, noun: str) -> Landmark | None:
         checks.instance("a noun", noun, str)

@@ -11,6 +11,15 @@ Open = Annotated[bool, typer.Option("--open", help="Let anyone who can reach the
 Origins = Annotated[
     list[str] | None, typer.Option(metavar="SITE", help="A site whose web pages may join the relay; may be repeated.")
 ]
+SpaceName = Annotated[
+    str | None, typer.Option("--space", help="A space from the packs, with its rules, items and characters.")
+]
+TargetName = Annotated[
+    str | None,
+    typer.Option(
+        "--target", help="What it is aimed at: `partner`, their distance, a character, a kind of item, or x,y,z."
+    ),
+]
 
 
 def pixels(size: str) -> tuple[int, int]:

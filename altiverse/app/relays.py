@@ -44,9 +44,10 @@ def invitation(relay: Relay, given_token: str | None) -> str:
 
 
 def own_address(relay: Relay) -> str:
-    """The lounge's address for the game that the relay runs in."""
+    """The default space's address for the game that the relay runs in."""
     loopback = {"": "localhost", "0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(relay.settings.host)
-    return f"{relay.url if loopback is None else f'ws://{loopback}:{urlsplit(relay.url).port}'}/lounge"
+    space = quote(relay.settings.default_space)
+    return f"{relay.url if loopback is None else f'ws://{loopback}:{urlsplit(relay.url).port}'}/{space}"
 
 
 def read_rules(packs: Sequence[Path]) -> dict[str, Rules]:

@@ -14,6 +14,7 @@ from msgspec import inspect as types
 
 from altiverse.figure.look import Look
 from altiverse.library.catalogue import Catalogue
+from altiverse.library.manifests import Manifest
 from altiverse.library.packs import BUILT_IN, find_files
 from altiverse.library.schema.channels import CUES, GAIT, STYLE
 from altiverse.library.schema.custom import CustomAction
@@ -48,6 +49,7 @@ SHAPES: dict[str, tuple[type, ...]] = {
     "custom_senses": (VariableShape,),
     "custom_actions": (CustomAction,),
 }
+_DIALECT = "http://json-schema.org/draft-07/schema#"
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 _DIALS = {  # by the names of a whole set, since two sets have a `tension`
     frozenset(dials): {
@@ -67,7 +69,7 @@ def schema_files(packs: Sequence[Path] = ()) -> dict[str, str]:
     names |= {"weights": [*catalogue.state_names, *map("cues/".__add__, CUES)]}
     return {
         f"{kind}.schema.json": json.dumps(_Writer(names, catalogue.do_shape).document(kind), indent=1) + "\n"
-        for kind in SHAPES
+        for kind in (*SHAPES, "pack")
     }
 
 
@@ -79,15 +81,17 @@ class _Writer:
         self._definitions: dict[str, Schema] = {}
 
     def document(self, kind: str) -> Schema:
+        if kind == "pack":
+            return {"$schema": _DIALECT, "title": "Altiverse pack.yaml", **self._struct(_struct_type(Manifest), True)}
         header = self._struct(_struct_type(Header), False)["properties"]
         header["extends"] = {**self._name(kind, nullable=True), "description": _about(Header, "extends")}
         options = [self._struct(_struct_type(shape), False) for shape in SHAPES[kind]]
         for option in options:
             option["properties"] |= header
             if kind == "gestures":
-                option["properties"]["keywords"] = options[0]["properties"]["keywords"]
+                option["properties"] |= {key: options[0]["properties"][key] for key in ("keywords", "prop")}
         return {
-            "$schema": "http://json-schema.org/draft-07/schema#",
+            "$schema": _DIALECT,
             "title": f"Altiverse {kind}",
             **(options[0] if len(options) == 1 else {"anyOf": options}),
             "definitions": self._definitions,

@@ -1,9 +1,13 @@
 """Gives a gesture what its steps need, so that it can be shown: a partner, an item, or a place."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from altiverse import checks
 from altiverse.avatar import Avatar
+from altiverse.errors import unknown
+from altiverse.items.item import Item
 from altiverse.library.catalogue import Catalogue
 from altiverse.library.schema.actions import Do, ReachCall
 from altiverse.playing import Playing
@@ -19,8 +23,59 @@ class TaskSet(NamedTuple):
     held: bool = False  # it would end at once, so it is held instead
 
 
-def set_up(world: World, avatar: Avatar, name: str, weight: float = 1.0) -> TaskSet:
-    """Adds to `world` ahead of the avatar, who faces +z."""
+def space_for(world: World, name: str | None) -> str | None:
+    """The one that was asked for, or else the only one that places anything."""
+    furnished = [each for each, space in world.library.spaces.items() if space.items or space.characters]
+    return furnished[0] if name is None and len(furnished) == 1 else name
+
+
+def find_target(world: World, avatar: Avatar, wanted: str | None) -> Any:
+    """What `--target` names. If that is not here, it is added ahead of the avatar."""
+    if wanted is None:
+        return None
+    (x, y, z), others = avatar.position, {each.name: each for each in world.avatars if each is not avatar}
+    if found := others.get(wanted) or next((item for item in world.items if item.kind == wanted), None):
+        return found
+    if wanted in world.library.items:
+        return lay_out(world, avatar, wanted)
+    numbers = [_AHEAD] if wanted.casefold() in ("partner", "person") else []
+    with contextlib.suppress(ValueError):
+        numbers = [float(part) for part in wanted.strip("()[] ").split(",")]
+    if len(numbers) == 1:
+        return _partner(world, avatar, (x, y, z + checks.number("a partner's distance", numbers[0], 0.3, 100)))
+    if len(numbers) == 3:
+        return checks.point("--target", numbers)
+    raise unknown("target", wanted, ["partner", *others, *world.library.items])
+
+
+def middle_of(avatar: Avatar, target: Any) -> tuple[float, float, float]:
+    (x, y, z), (far_x, _, far_z) = avatar.position, getattr(target, "position", target)
+    return (x + far_x) / 2, y + 1.0, (z + far_z) / 2
+
+
+def lay_out(world: World, avatar: Avatar, kind: str) -> Item:
+    """Add an item ahead of the avatar, on a chair if it is small."""
+    x, y, z = avatar.position
+    if world.library.items[kind].portable:
+        world.add_item("chair", (x, y, z + _AHEAD), heading=180)
+        y += _TABLE
+    return world.add_item(kind, (x, y, z + _AHEAD), heading=180)
+
+
+def try_out(avatar: Avatar, item: Item) -> TaskSet:
+    """Use it, wear it, sit on it or take it, as suits it. Otherwise walk up to it."""
+    kind, (x, y, z) = item.definition, item.position
+
+    def play() -> Playing:
+        if kind.use or kind.wear or kind.swing or kind.handles.all_seats or any(t.on == "use" for t in kind.triggers):
+            return avatar.use(item)
+        return avatar.pick_up(item) if kind.portable else avatar.walk_to((x, y, z), within=kind.size[2] / 2 + 0.6)
+
+    return TaskSet(play, middle_of(avatar, item))
+
+
+def set_up(world: World, avatar: Avatar, name: str, weight: float = 1.0, target: Any = None) -> TaskSet:
+    """With no `target`, adds to `world` ahead of the avatar, who faces +z."""
     catalogue, (x, y, z) = world.library.catalogue, avatar.position
     does = catalogue.does_of(name)
     spots = {spot for do in does for spot in _spots(do)}
@@ -29,6 +84,9 @@ def set_up(world: World, avatar: Avatar, name: str, weight: float = 1.0) -> Task
     def towards(target: Any) -> TaskSet:
         return TaskSet(lambda: avatar.play(name, weight=weight, target=target), middle)
 
+    if target is not None:
+        _fill_hand(world, avatar, name)
+        return towards(target)._replace(middle=middle_of(avatar, target))
     if not (spots or any(do.grab or do.release or do.use or do.answer for do in does)):
         states = catalogue.compounds[name].machine.states if name in catalogue.compounds else []
         held = bool(states) and not any(state.awaits or state.mode != "blend" for state in states)
@@ -45,10 +103,7 @@ def set_up(world: World, avatar: Avatar, name: str, weight: float = 1.0) -> Task
     kind = _item_for(world, name, does, spots)
     if kind is None:
         return towards(_partner(world, avatar, ahead))
-    if world.library.items[kind].portable:
-        world.add_item("chair", ahead, heading=180)
-        ahead = x, y + _TABLE, z + _AHEAD
-    return towards(world.add_item(kind, ahead, heading=180))
+    return towards(lay_out(world, avatar, kind))
 
 
 def set_up_pair(world: World, avatar: Avatar, name: str) -> TaskSet:

@@ -52,8 +52,9 @@ class Attachments:
             self._bodies[avatar].spare(entity)
 
     def held_by(self, avatar: Avatar) -> list[Any]:
-        """The sockets of its hands, and of the items in them."""
-        keys: list[Any] = [*((avatar, hand) for hand in HAND), *((item, None) for item in avatar.holding)]
+        """The sockets of its hands, and of the items that it holds or wears."""
+        borne = *avatar.holding, *avatar.wearing
+        keys: list[Any] = [*((avatar, hand) for hand in HAND), *((item, None) for item in borne)]
         return [self._sockets[key] for key in keys if key in self._sockets and not self._sockets[key].is_empty()]
 
     def update(self) -> None:

@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,13 +26,22 @@ def has_sound_card() -> bool:
     return sys.platform != "linux" or Path("/dev/snd").exists() or "PULSE_SERVER" in os.environ
 
 
-class _PlayingSound:
+class PlayingSound:
     """One recording, decoded as it plays. Panda3D reads fewer formats than we accept, so it is handed samples."""
 
-    def __init__(self, manager: Any, path: Path, start: float) -> None:
+    def __init__(self, manager: Any, path: Path, start: float, loops: bool = False) -> None:
         from face.lipsync.audio import read_pcm  # loads libsndfile, which a game with no recordings can do without
 
-        self._blocks = read_pcm(path, start, _BLOCK)
+        def blocks() -> Generator[Any, None, None]:
+            yield from read_pcm(path, start, _BLOCK)
+            while loops:
+                whole = read_pcm(path, 0.0, _BLOCK)
+                if (first := next(whole, None)) is None:
+                    return
+                yield first
+                yield from whole
+
+        self._blocks = blocks()
         self._start = self._decoded = start
         self._source: Any = None
         self._sound: Any = None
@@ -79,7 +89,7 @@ class Sound:
         self.world = world
         self.volume = 1.0
         self._manager = manager  # opened with the first recording
-        self._sounds: dict[Utterance, _PlayingSound] = {}
+        self._sounds: dict[Utterance, PlayingSound] = {}
         self._paused = False
 
     def update(self, *, paused: bool = False) -> None:
@@ -96,7 +106,7 @@ class Sound:
             elapsed = self.world.time - utterance.began
             if utterance not in self._sounds:
                 start = elapsed if self._paused or elapsed > _LATE else 0.0
-                self._sounds[utterance] = _PlayingSound(self._manager, utterance.sound, start)
+                self._sounds[utterance] = PlayingSound(self._manager, utterance.sound, start)
             sound = self._sounds[utterance]
             sound.feed(elapsed)
             sound.set_volume(self.volume)

@@ -21,6 +21,7 @@ from altiverse.engine.capture.portrait import BACKGROUND, Portrait
 from altiverse.engine.colliders import Colliders
 from altiverse.engine.hitboxes import BodyCollider
 from altiverse.engine.input.binding import EntityBinding
+from altiverse.engine.item_sounds import ItemSounds
 from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.light.contact_shadows import ContactShade
 from altiverse.engine.light.game_lights import GameLights
@@ -113,7 +114,7 @@ class Stage(Persistent):
         self._portraits: list[Portrait] = []
         self._hovered: tuple[Avatar | Item | None] | None = None  # worked out at most once a frame
         self._frames = 0
-        self._sound = Sound(self.world)
+        self._sound, self._item_sounds = Sound(self.world), ItemSounds(self.world)
         self._icons = Icons(self.world)
         self._lights.follow(self.lighting, lighting is not None, camera)
         self._task = application.base.taskMgr.add(self._frame, "altiverse stage", sort=_TASK_ORDER)
@@ -269,6 +270,7 @@ class Stage(Persistent):
         for avatar in list(self._bound):
             self.unbind(avatar)
         self._sound.close()
+        self._item_sounds.close()
         if self._colliders:
             self._colliders.close()
         self._attachments.close()
@@ -305,6 +307,8 @@ class Stage(Persistent):
         for binding in self._bound.values():
             binding.after_step()
         self._sound.update(paused=application.paused)
+        if self._item_sounds.is_needed:
+            self._item_sounds.update(tuple(camera.world_position), self._sound.volume, application.paused)
         self.item_renderer.draw()
         self._attachments.update()
         for follower in list(self.after_step):

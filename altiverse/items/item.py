@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, get_args
 
 from altiverse import checks
-from altiverse.errors import AltiverseError, escaped
+from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.events import Point, Triggered
 from altiverse.handles.placed import Positioned
 from altiverse.library.schema.items import RADIUS, ItemKind, Occasion, Trigger
 
 TriggerHandler = Callable[[Triggered], object]
 _ADVICE = {
-    "holder hand giver": "have an avatar `pick_up`, `give` or `drop` it",
+    "holder hand giver worn": "have an avatar `pick_up`, `wear`, `give` or `drop` it",
+    "state": "call `set`",
     "id kind name": "it is chosen in `World.add_item`",
     "removed": "call `world.remove`",
     "definition model color scale scale_x scale_y scale_z": "it comes from the item's file in a pack",
@@ -37,6 +38,8 @@ class Keeper(Protocol):
     def is_remote(self, item: "Item") -> bool: ...
     def place(self, item: "Item", position: Point, heading: float) -> None: ...
     def swing(self, item: "Item", open: bool) -> None: ...
+    def state_of(self, item: "Item") -> dict[str, float]: ...
+    def change(self, item: "Item", values: dict[str, float]) -> None: ...
     def rewire(self) -> None: ...
 
 
@@ -48,12 +51,14 @@ class Item(Positioned, fixed="id kind definition holder hand giver removed", adv
         self.kind = kind
         self.definition = definition
         self.holder: Any = None  # the Avatar who has it
-        self.hand: str | None = None  # left, right or both
+        self.hand: str | None = None  # left, right or both; None while it is worn
         self.giver: Any = None  # the Avatar who last gave it to someone
         self.removed = False
         self._keeper, self._row = keeper, row
         self._heading = 0.0
         self._open = False
+        self._bone: str | None = None
+        self._changed: dict[str, float] = {}  # of its state, what is not as it began
         self._handlers: list[tuple[str, float | None, TriggerHandler]] = []
 
     @property
@@ -73,7 +78,7 @@ class Item(Positioned, fixed="id kind definition holder hand giver removed", adv
 
     @property
     def position(self) -> checks.XYZ:
-        """Its base, or the hand that holds it."""
+        """Its base, or the hand that holds it, or the bone that wears it."""
         return checks.XYZ(*self._keeper.position_of(self))
 
     @position.setter
@@ -102,8 +107,30 @@ class Item(Positioned, fixed="id kind definition holder hand giver removed", adv
         if checks.flag("open", open) != self._open:
             self._keeper.swing(self, bool(open))
 
+    @property
+    def worn(self) -> bool:
+        """Whether its `holder` is wearing it."""
+        return self._bone is not None
+
+    @property
+    def state(self) -> dict[str, bool | float]:
+        """What it keeps for itself, by the names under its `state`."""
+        values, starts = self._keeper.state_of(self), self.definition.state
+        return {name: value >= 0.5 if isinstance(starts.get(name), bool) else value for name, value in values.items()}
+
+    def set(self, **state: bool | float) -> None:
+        """Change its state, for everyone in the space. A number stops at the ends of its range."""
+        if self.remote:
+            raise AltiverseError(f'the item "{escaped(self.kind)}" belongs to another client; have an avatar `use` it')
+        for name in state.keys() - self.state.keys():
+            raise unknown("state", name, self.state)
+        numbers = {
+            n: float(value) if isinstance(value, bool) else checks.number(n, value) for n, value in state.items()
+        }
+        self._keeper.change(self, numbers)
+
     def on(self, occasion: str, handler: TriggerHandler, radius: float | None = None) -> None:
-        """Call `handler` with a `Triggered` event on enter, leave, use, pick_up, give or look.
+        """Call `handler` with a `Triggered` event on an occasion that a trigger can have, such as "use".
 
         The radius defaults to that of the item's own triggers.
         """

@@ -4,7 +4,7 @@ import functools
 import graphlib
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -13,13 +13,14 @@ from altiverse.errors import AltiverseError
 from altiverse.figure.look import Look
 from altiverse.library.clip_files import MOTION_FILES, ClipFile, find_clip, trim_clip, without_gestures
 from altiverse.library.compiling import PackWords, compile_program
+from altiverse.library.item_logic import AvatarInputs, ItemLogic, check_cast, compile_item
 from altiverse.library.item_models import load_item_models
 from altiverse.library.machines import MACHINE_KINDS, MachineSet, Program, ProgramKind
 from altiverse.library.packs import BUILT_IN, File, Source, packs_for, read_sources
 from altiverse.library.schema.actions import Do
 from altiverse.library.schema.channels import CUES
 from altiverse.library.schema.custom import do_with, is_free, options_from, sense_from
-from altiverse.library.schema.gestures import Gesture
+from altiverse.library.schema.gestures import Gesture, HandProp, ItemName
 from altiverse.library.schema.items import ItemKind
 from altiverse.library.schema.kinds import Expression, Header, PersonalityKind, Space
 from altiverse.library.schema.layers import Layer
@@ -37,6 +38,7 @@ from skeleton.core.clip import Clip
 from skeleton.core.humanoid import Floats
 
 Shape = TypeVar("Shape")
+_PROP: Any = ItemName | HandProp
 CUE_PREFIX = "cues/"
 _MACHINE_KEYS = {"states", "mode", "do", "rules"}
 
@@ -69,7 +71,7 @@ class Catalogue:
         declarations = Declarations(declaring, self._order, taken, self.problems)
         self.memories = declarations.standing
         self._names["variables"] = {*self.memories, *declarations.faulty}
-        self.items = self._convert_all("items", ItemKind)
+        self.items = self._convert_all("items", ItemKind, self._names_in_item)
         self.item_models = load_item_models(self.items, self.sources["items"], self._find_clip, self.problems)
         self.custom_actions = self._build_all("custom_actions", options_from, dir(Do))
         about = {name: self.header("custom_actions", name).description for name in self.custom_actions}
@@ -83,6 +85,8 @@ class Catalogue:
             self.do_shape,
             declarations,
         )
+        self.item_logic = self._compile_items()
+        self.props: dict[str, HandProp] = {}  # by gesture
         self.programs: dict[str, dict[str, Program]] = {kind: {} for kind in MACHINE_KINDS}
         self.drafts: dict[str, dict[str, Program]] = {kind: {} for kind in MACHINE_KINDS}  # those that have errors
         self.moods, self.compounds, self.temperaments = self.programs.values()
@@ -114,7 +118,7 @@ class Catalogue:
 
     def salvaged(self, node: Node, shape: type[Shape]) -> Shape | None:
         """What is sound of a definition that has errors."""
-        return salvage(node, shape, Problems(), self._names)
+        return salvage(node, shape, Problems(), self._names_in_item(node))
 
     def muscles(self, name: str) -> Floats:
         """An expression, or a muscle or pair of muscles, as 52 weights."""
@@ -171,9 +175,28 @@ class Catalogue:
             for name, source in self.sources[kind].items():
                 self.sources[kind][name] = source._replace(node=source.node and without_gestures(source.node, gestures))
 
-    def _convert_all(self, kind: str, shape: type[Shape]) -> dict[str, Shape]:
+    def _names_in_item(self, node: Node) -> dict[str, Collection[str]]:
+        own = state.mapping.keys() if (state := node.get("state")) else ()
+        return {**self._names, "item states": own, "variables": {*self._names["variables"], *own}}
+
+    def _compile_items(self) -> dict[str, ItemLogic]:
+        words, compiled = self._words, {}
+        inputs = AvatarInputs(words.senses, words.sense_names, self.sources["moods"], self.memories)
+        for name, kind in self.items.items():
+            if node := (source := self.sources["items"][name]).node:
+                find = functools.partial(self._find_clip, file=source.file)
+                compiled[name] = compile_item(kind, node, inputs, find, self.problems)
+        for name, space in self.spaces.items():
+            if node := self.sources["spaces"][name].node:
+                check_cast(space, node, self.items, self.problems)
+        return compiled
+
+    def _convert_all(
+        self, kind: str, shape: type[Shape], names_in: Callable[[Node], dict[str, Collection[str]]] | None = None
+    ) -> dict[str, Shape]:
+        names = names_in or (lambda _: self._names)
         nodes = {name: source.node for name, source in self.sources[kind].items() if source.node is not None}
-        converted = {name: convert(node, shape, self.problems, self._names) for name, node in nodes.items()}
+        converted = {name: convert(node, shape, self.problems, names(node)) for name, node in nodes.items()}
         return {name: definition for name, definition in converted.items() if definition is not None}
 
     def _build_all(
@@ -191,6 +214,9 @@ class Catalogue:
             (self.programs if self.problems.error_count == before else self.drafts)[kind][name] = program
 
     def _add_gesture(self, name: str, source: Source, node: Node) -> None:
+        if (written := node.get("prop")) and (prop := convert(written, _PROP, self.problems, self._names)):
+            self.props[name] = HandProp(prop) if isinstance(prop, str) else prop
+        node = node.without("prop")  # so that it is read once, and changes no bake
         if _MACHINE_KEYS & node.mapping.keys():
             self._compile("gestures", source, node.without("keywords"))
             if listed := node.get("keywords"):

@@ -85,6 +85,7 @@ class Library:
         self.expressions, self.face_names, self.muscles = catalogue.expressions, catalogue.face_names, catalogue.muscles
         self.items, self.looks, self.spaces = catalogue.items, catalogue.looks, catalogue.spaces
         self.item_models, self.pairs = catalogue.item_models, catalogue.pairs
+        self.item_logic, self.props = catalogue.item_logic, catalogue.props
         self.personalities, self.traits = catalogue.personalities, catalogue.traits
         self.states_named = catalogue.states_named
         self.pose_names = list(catalogue.poses)

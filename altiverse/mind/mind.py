@@ -17,8 +17,11 @@ from altiverse.mind.behaviour.gestures import GestureControl
 from altiverse.mind.behaviour.targets import TargetTracker
 from altiverse.mind.behaviour.task_steps import Steps
 from altiverse.mind.behaviour.tasks import Tasks
+from altiverse.mind.items.actions import TriggerActions
 from altiverse.mind.items.cargo import Cargo
+from altiverse.mind.items.conditions import TriggerConditions
 from altiverse.mind.items.placement import ItemPlacement
+from altiverse.mind.items.props import GestureProps
 from altiverse.mind.items.seats import Seats
 from altiverse.mind.items.triggers import Triggers
 from altiverse.mind.mood.characters import Characters
@@ -82,6 +85,7 @@ class Mind:
         self.following = Following(store, tracker, self.mover)
         self.placement = placement = ItemPlacement(store, self.mover, handle_of)
         self.cargo = Cargo(store, motion.platforms, placement)
+        self.props = GestureProps(store, placement)
         self.seats = Seats(store, motion, placement, handle_of)
         steps = Steps(store, motion, self.mover, placement, states, self.seats)
         self.tasks = Tasks(store, steps, states, characters, perception, gestures, placement, tracker)
@@ -109,18 +113,12 @@ class Mind:
             store, states, manner, perception, gestures, self.voice, hands, self.standing, handle_of
         )
         actions.is_talking = self.talk.is_talking
+        deeds = TriggerActions(
+            store, placement, characters, inductions, gestures, handovers, self.agent, self.memory, remove
+        )
+        conditions = TriggerConditions(store, states, placement, perception, self.memory, readings, self.agent)
         self.triggers = Triggers(
-            store,
-            placement,
-            characters,
-            inductions,
-            gestures,
-            handovers,
-            self.agent,
-            self.memory,
-            bus,
-            handle_of,
-            remove,
+            store, placement, characters, inductions, deeds, conditions, self.touches, bus, handle_of
         )
         self.schedule = Schedule(store)
         self._compounds = set(store.library.compounds)  # a reload may make a plain gesture of one, or the reverse

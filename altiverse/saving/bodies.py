@@ -9,6 +9,7 @@ from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import GaitChanged, GesturePlayed
 from altiverse.items.item import Item
+from altiverse.library.schema.items import Bone
 from altiverse.saving.section import Coordinate, Name, SavedIds, Section, Share
 from skeleton.gait.stances import STANCES
 
@@ -105,17 +106,21 @@ class StanceSection(Section[Avatar, SavedStance]):
 class SavedHandling(Struct):
     open: bool = False
     giver: Name | None = None
+    state: dict[Name, float] = {}  # what is not as it began
 
 
 class HandlingSection(Section[Item, SavedHandling]):
     name, owner, schema = "handling", Item, SavedHandling
 
     def capture(self, thing: Item, ids: SavedIds) -> SavedHandling:
-        return SavedHandling(thing.open, thing.giver.id if thing.giver and not thing.giver.removed else None)
+        giver = thing.giver.id if thing.giver and not thing.giver.removed else None
+        return SavedHandling(thing.open, giver, dict(thing._changed))
 
     def restore(self, thing: Item, record: SavedHandling, ids: SavedIds) -> None:
         if thing.definition.swing:
             thing.open = record.open
+        states = self._mind.placement.states
+        states.change(thing, {name: each.initial for name, each in states.logic(thing).state.items()} | record.state)
         thing._update(giver=giver if isinstance(giver := ids.find(record.giver), Avatar) else None)
 
 
@@ -139,3 +144,17 @@ class HandSection(Section[Avatar, dict[Hand, SavedGrip]]):
                 self._mind.placement.take(thing.row, item, hand)
             else:
                 self._roster.store.warn_once(f"what {thing.name} held is gone, or another player has it")
+
+
+class WearingSection(Section[Avatar, dict[Bone, Name]]):
+    name, owner, schema = "wearing", Avatar, dict[Bone, Name]
+
+    def capture(self, thing: Avatar, ids: SavedIds) -> dict[Bone, Name]:
+        return {str(item._bone): item.id for item in thing.wearing}
+
+    def restore(self, thing: Avatar, record: dict[Bone, Name], ids: SavedIds) -> None:
+        for bone, id in record.items():
+            if isinstance(item := ids.find(id), Item) and item.holder is None:
+                self._mind.placement.take(thing.row, item, bone)
+            else:
+                self._roster.store.warn_once(f"what {thing.name} wore is gone, or another player has it")

@@ -11,7 +11,7 @@ from altiverse.errors import AltiverseError, escaped, unknown
 from altiverse.items.item import Item
 from altiverse.library.manifests import lacking
 from altiverse.roster import Roster
-from altiverse.saving.bodies import HandlingSection, HandSection, LookSection, StanceSection
+from altiverse.saving.bodies import HandlingSection, HandSection, LookSection, StanceSection, WearingSection
 from altiverse.saving.file import checked, read_game, write_game
 from altiverse.saving.memories import MemorySection
 from altiverse.saving.minds import CharacterSection, ConsentSection, MoodSection
@@ -24,6 +24,7 @@ SECTIONS: tuple[type[Section[Any, Any]], ...] = (
     StanceSection,
     HandlingSection,
     HandSection,
+    WearingSection,
     CharacterSection,
     ConsentSection,
     MemorySection,
@@ -118,7 +119,7 @@ class SavedGames:
         for hand in ("left", "right"):
             if f"reach {hand}" in standing:
                 avatar.reach(hand, None)
-        for item in avatar.holding:
+        for item in (*avatar.holding, *avatar.wearing):
             mind.placement.let_fall(row, item)
         for effect in avatar.effects:
             if effect._sender is None:

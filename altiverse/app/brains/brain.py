@@ -24,7 +24,7 @@ from altiverse.world import World
 _BODY_CALLS = (
     *("walk_to", "move", "turn_to", "jump", "teleport", "play", "express", "chat", "look_at", "reach", "point_at"),
     *("aim_at", "set_mood", "shake_off", "pick_up", "drop", "give", "use", "sit", "shake_hands"),
-    *("hit", "fall", "get_up", "pair"),
+    *("hit", "fall", "get_up", "pair", "wear", "take_off"),
 )
 _OWN_CALLS = (
     *("join", "say", "stance", "induce", "stop", "add_item", "move_item", "remove_item", "subscribe", "unsubscribe"),

@@ -39,7 +39,8 @@ class Queries:
         found["matrix"] = [[cosine, 0, sine, x], [0, 1, 0, y], [-sine, 0, cosine, z], [0, 0, 0, 1]]
         if isinstance(thing, Item):
             found |= dict(zip(("kind", "label", "description"), self._words(thing), strict=True))
-            return found | {"holder": thing.holder and thing.holder.id, "hand": thing.hand, "open": thing.open}
+            own = {key: value for key, value in (("worn", thing.worn), ("state", thing.state)) if value}
+            return found | {"holder": thing.holder and thing.holder.id, "hand": thing.hand, "open": thing.open} | own
         found |= {"name": thing.name, "velocity": _rounded(thing.velocity), "stance": thing.stance}
         moods = {mood: round(level, 2) for mood, level in thing.moods.items()}
         return found | {"moods": moods, "speech": thing.speech, "holding": [item.id for item in thing.holding]}

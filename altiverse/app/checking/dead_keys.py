@@ -310,22 +310,23 @@ class _Audit:
         return self.is_sound or convert(self.node.at(*path), shape, Problems()) is not None
 
     def _trigger(self, path: KeyPath, trigger: Trigger, item: ItemKind) -> None:
-        on, in_hand = f'with "on: {trigger.on}"', trigger.on in ("pick_up", "give")
+        on, in_hand = f'with "on: {trigger.on}"', trigger.on in ("pick_up", "give", "held", "worn", "drop")
+        changes = trigger.add or trigger.set or trigger.toggle or trigger.sound or trigger.wear or trigger.consume
         if in_hand and not item.portable:
             self.warn((*path, "on"), "this trigger never fires, as the item is not portable")
-        if in_hand or (trigger.on == "use" and not trigger.falloff):
+        if in_hand or trigger.on == "touch" or (trigger.on == "use" and not trigger.falloff):
             self.dead((*path, "radius"), on)
         if trigger.falloff and not trigger.induce:
             self.dead((*path, "falloff"), 'without "induce"')
         elif trigger.falloff and in_hand:
             self.dead((*path, "falloff"), f"{on}, as the item is in the hand")
+        elif trigger.falloff and trigger.on == "touch":
+            self.dead((*path, "falloff"), on)
         elif trigger.falloff and trigger.on == "leave":
             self.warn((*path, "falloff"), f'"falloff" always takes its whole share {on}; lower "level" instead')
-        if trigger.repeat and trigger.on in ("leave", "use"):
+        if trigger.repeat and trigger.on in ("leave", "use", "drop", "touch"):
             self.dead((*path, "repeat"), f"{on}, which is over at once")
-        elif trigger.repeat and not (
-            trigger.induce or trigger.gesture or trigger.send or trigger.add or trigger.consume
-        ):
+        elif trigger.repeat and not (trigger.induce or trigger.gesture or trigger.send or changes):
             self.dead((*path, "repeat"), 'without "induce", "gesture", "send" or "add"')
         elif 0 < trigger.repeat < max(trigger.cooldown, 0.1):
             limit = f"its cooldown of {trigger.cooldown:g} s" if trigger.cooldown > 0.1 else "0.1 s"

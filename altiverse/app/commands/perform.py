@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.options import SpaceName
 from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
@@ -20,6 +21,7 @@ def perform(
         Path | None, typer.Option("--output", "-o", help="Draw a storyboard (.png) or a film (.gif) with no window.")
     ] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
+    space: SpaceName = None,
     plugin: Annotated[
         list[str] | None, typer.Option(help="A module that adds verbs or roles; may be repeated.")
     ] = None,
@@ -33,6 +35,7 @@ def perform(
     from altiverse.app.lounge.casting import cast_script
     from altiverse.app.lounge.landmarks import LANDMARKS
     from altiverse.app.lounge.plan import furnish
+    from altiverse.app.task_sets import space_for
     from altiverse.library.library import Library
     from altiverse.world import World
 
@@ -48,6 +51,8 @@ def perform(
         trace = True
     with World(seed, content) as world:
         furnish(world)
+        if (space := space_for(world, space)) is not None:
+            world.space = space
         cast_script(world, play)
         performance = Performance(Company(world, LANDMARKS), play, echo if trace else None, _tell)
         if output is not None:

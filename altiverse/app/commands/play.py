@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from altiverse.app.options import Open, Origins, pixels
+from altiverse.app.options import Open, Origins, SpaceName, pixels
 from altiverse.app.outputs import unless_input
 from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
@@ -20,6 +20,7 @@ TOUR = Path("altiverse-tour.gif")
 def play(
     model: Annotated[Path | None, typer.Option(help="A glTF, VRM or FBX humanoid to be.")] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
+    space: SpaceName = None,
     connect: Annotated[str | None, typer.Option(help="A relay's address, such as ws://127.0.0.1:7777/lounge.")] = None,
     token: Annotated[str | None, typer.Option(help="The relay's token.")] = None,
     host: Annotated[bool, typer.Option("--host", help="Run a relay in the game, for others to connect to.")] = False,
@@ -36,11 +37,14 @@ def play(
     shape = pixels(size)
     if host and connect is not None:
         raise AltiverseError("--host runs a relay and --connect joins another's: choose one")
+    if space is not None and connect is not None:
+        raise AltiverseError(f"the relay's address names the space: end it with /{space}, and leave out --space")
     if (open or allow_origin) and not host:
         raise AltiverseError("--open and --allow-origin are for a relay of your own: add --host")
     gc.disable()  # nearly all that loading makes is kept, so collecting would only delay the first frame
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
+    from altiverse.app.task_sets import space_for
     from altiverse.engine.capture.offscreen import has_display
     from altiverse.world import World
 
@@ -50,12 +54,13 @@ def play(
             closing.enter_context(unless_input(TOUR))
         relays = closing.enter_context(contextlib.ExitStack())  # outlives the world, which takes its leave of it
         world = closing.enter_context(World(seed, content, reload=bool(content)))
+        space = None if connect else space_for(world, space)
         if host and has_display():
             from altiverse.app.relays import invitation, own_address, settings_for
             from altiverse.net.relay.hosting import HostedRelay
 
             settings = dataclasses.replace(
-                settings_for((), content or ()),
+                settings_for([space] if space else (), content or ()),
                 host=listen,
                 port=port,
                 token=token,
@@ -70,6 +75,8 @@ def play(
         me = world.spawn(name or guest, body, *entrance(shared=connect is not None))
         furnish(world)
         invite(world)
+        if space is not None:
+            world.space = space
         if record is not None:
             world.record(record)
         if not has_display():

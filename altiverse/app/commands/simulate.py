@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from altiverse.app.options import TargetName
 from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
@@ -33,6 +34,7 @@ def simulate(
     ] = None,
     personality: Annotated[str | None, typer.Option(help="A personality from the packs.")] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
+    target: TargetName = None,
     why: Annotated[list[str] | None, typer.Option(metavar="STATE", help="Explain a state; may be repeated.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     plot: Annotated[
@@ -55,7 +57,7 @@ def simulate(
 
         check_destination(plot)
     found = find_machine(mood, content or ())
-    trace = trial.run(found, trial.TrialPlan(seconds, seed, level, personality, cues, why or []))
+    trace = trial.run(found, trial.TrialPlan(seconds, seed, level, personality, cues, why or [], target))
     summary = report.summarise(trace)
     echo(json.dumps(summary, indent=2) if as_json else report.as_text(trace, summary))
     if plot is not None:

@@ -29,12 +29,16 @@ _WINGS = ((-6.6, DOOR_Z), (-7.3, DOOR_Z + 0.5), (-7.3, DOOR_Z - 0.5))
 
 
 def cast_script(world: World, script: Script) -> None:
-    """A bartender starts behind the bar, and whoever first "enters" starts in the hall."""
-    marks = (mark for mark in _MARKS if world.obstacles.is_free(mark, 0.3))
+    """A bartender starts behind the bar, and whoever first "enters" starts in the hall. A space's own are kept."""
+    here = {avatar.name: avatar.position[::2] for avatar in world.avatars}
+    free = (mark for mark in _MARKS if world.obstacles.is_free(mark, 0.3))
+    marks = (mark for mark in free if all(math.dist(mark, taken) > 0.7 for taken in here.values()))
     wings = iter(_WINGS)
     behind = iter([landmark for landmark in LANDMARKS if landmark.back])
     looks = {gender: iter(names) for gender, names in _LOOKS.items()}
     for name, gender in script.cast.items():
+        if name in here:
+            continue
         lines = [line for line in script.lines if name in line.actors]
         if _tends_bar(name, lines) and (bar := next(behind, None)) and bar.back:
             place = Place(bar.back, bar.heading)

@@ -44,6 +44,7 @@ class TrialPlan(NamedTuple):
     personality: str | None
     cues: list[TimedInput]
     why: list[str]
+    target: str | None = None
 
 
 @dataclass
@@ -80,7 +81,7 @@ class Trace:
         self._weights = [max(part.weight for part in rule.conclusions) for rule in machine.rules]
 
     def record(self, tick: int, run: "Run | None") -> None:
-        row = 0  # any partner runs no machine, so the avatar is the run's first instance
+        row = 0  # the avatar begins before any partner, so it is the run's first instance
         # The state that ends a machine is entered in a tick after which it no longer runs.
         if latest := run or self._run:
             self.entries += np.maximum(latest.entries[row] - self._counted, 0)
@@ -100,6 +101,7 @@ class Trace:
 
 
 def run(found: FoundMachine, plan: TrialPlan) -> Trace:
+    from altiverse.app.task_sets import find_target, set_up
     from altiverse.world import World
 
     program = found.program
@@ -108,13 +110,17 @@ def run(found: FoundMachine, plan: TrialPlan) -> Trace:
     with World(plan.seed, found.packs) as world:
         cues = [_checked(cue, program, world.library) for cue in plan.cues]
         avatar = world.spawn("Ada", personality=plan.personality, autonomous=not is_gesture)
-        playing = avatar.play(program.name, weight=plan.level) if is_gesture else None
+        target, playing = find_target(world, avatar, plan.target), None
+        if is_gesture:
+            task = set_up(world, avatar, program.name, plan.level, target)
+            playing = task.play() if task.middle else avatar.play(program.name, weight=plan.level)
         avatar.temperament = program.name if program.kind == "temperaments" else None
-        partner = None
-        if program.notices or _minds_people(program, world.library) or any(cue.kind in ("hear", "add") for cue in cues):
+        partner = next((other for other in world.avatars if other is not avatar), None)
+        is_social = program.notices or _minds_people(program, world.library)
+        if not partner and (is_social or any(cue.kind in ("hear", "add") for cue in cues)):
             partner = world.spawn("Bob", position=_PARTNER_AT, heading=270, autonomous=False)
         if program.is_mood:
-            avatar.set_mood(program.name, plan.level)
+            avatar.set_mood(program.name, plan.level, target)
 
         def current() -> "Run | None":
             performance = world.mind.agent.instance(avatar.row, program.prefix)
@@ -124,7 +130,7 @@ def run(found: FoundMachine, plan: TrialPlan) -> Trace:
             if current() is not None:  # or else it is the doing of the mood that took over
                 actions.append((time, what))
 
-        world.on(GesturePlayed, lambda event: note(trace.gestures, event.time, event.gesture))
+        world.on(GesturePlayed, lambda e: note(trace.gestures, e.time, e.gesture) if e.avatar is avatar else None)
         world.on(Spoke, lambda event: note(trace.lines, event.time, event.text) if event.avatar is avatar else None)
         for tick in range(len(trace.times)):
             if tick:

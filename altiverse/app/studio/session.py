@@ -4,14 +4,16 @@ import json
 import tempfile
 from collections import deque
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from altiverse.app.checking import dead_parts
 from altiverse.app.studio.subjects import subjects_in
+from altiverse.app.task_sets import find_target, lay_out, set_up, try_out
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError
 from altiverse.events import GesturePlayed
 from altiverse.figure.look import Look
+from altiverse.items.item import Item
 from altiverse.library.machines import Program
 from altiverse.library.packs import File
 from altiverse.mind.behaviour.instance import MachineInstance
@@ -20,7 +22,7 @@ from altiverse.world import World
 from hfusm import DefinitionError, Problem, Run
 
 _BACKING = "studio backing"  # a mood that holds a pose, or that does nothing and so keeps `idle` quiet
-_INTERVAL = 1.0  # seconds between a gesture's end and its next playing
+_REPEATED = {"gestures": 1.0, "items": 8.0}  # seconds before the next time, in which an item's effects show
 _PARTNER_AT = (1.05, 0.0, 1.25)
 _PARTNER_LOOK = Look(frame=-0.7, skin="#a06b48", hair="short", hair_colour="#2e2826", top_colour="#e0a93e")
 _FAR_AHEAD = 2000.0  # metres
@@ -30,7 +32,14 @@ class StudioSession:
     """`path` is the file or pack on show. While it is broken, the last good version plays, or else nothing."""
 
     def __init__(
-        self, path: Path, packs: list[Path], seed: int = 1, model: Path | None = None, look: str | None = None
+        self,
+        path: Path,
+        packs: list[Path],
+        seed: int = 1,
+        model: Path | None = None,
+        look: str | None = None,
+        target: str | None = None,
+        space: str | None = None,
     ) -> None:
         self.path = path
         self.subjects: list[File] = []
@@ -45,6 +54,9 @@ class StudioSession:
         self.walk: Playing | None = None
         self.reloads = 0
         self._ended: float | None = None
+        self._wanted, self._space = target, space
+        self._supplied: list[Avatar | Item] = []  # for this performance: its target, and what its steps need
+        self._target: Any = None
         self._scratch = tempfile.TemporaryDirectory()
         self._backing = Path(self._scratch.name, f"{_BACKING}.yaml")
         self._write_backing(None)
@@ -94,9 +106,9 @@ class StudioSession:
             self._reload()
         if self._revision != self.library.revision:
             self._take_up_reload()
-        if self.playing and self.playing.done and self.subject and self.subject.kind == "gestures":
+        if self.playing and self.playing.done and self.subject and self.subject.kind in _REPEATED:
             self._ended = self.world.time if self._ended is None else self._ended
-            if self.world.time - self._ended >= _INTERVAL:
+            if self.world.time - self._ended >= _REPEATED[self.subject.kind]:
                 self._perform()
 
     def show(self, subject: File | None) -> None:
@@ -114,6 +126,7 @@ class StudioSession:
             self.playing.stop()
         self.playing = None
         self.gestures.clear()
+        self._clear()
         self.avatar.set_mood(None)
         self.avatar.temperament = None
         self.world.mind.memory.clear(self.avatar.row)
@@ -123,7 +136,7 @@ class StudioSession:
     def set_level(self, level: float) -> None:
         """A gesture takes it up at its next playing."""
         self.level = level
-        if self.subject and self.subject.kind != "gestures":
+        if self.subject and self.subject.kind not in _REPEATED:
             self._perform()
 
     def hold(self, name: str, value: float | None) -> None:
@@ -169,9 +182,30 @@ class StudioSession:
         self.close()
 
     def _perform(self) -> None:
+        """What the last performance was supplied with makes way for this one's."""
+        if self._supplied and self.subject and self.subject.kind in _REPEATED:
+            self._clear()
+        before = set(self.world.roster.handles)
+        if not (self._supplied or self.library.error):
+            self._target = find_target(self.world, self.avatar, self._wanted)
+        self._begin(self.partner or (None if getattr(self._target, "removed", False) else self._target))
+        self._supplied += [thing for id, thing in self.world.roster.handles.items() if id not in before]
+
+    def _clear(self) -> None:
+        if self._supplied:
+            self.avatar.stance = "stand"
+            self.avatar.teleport((0, 0, 0), 0)
+        while self._supplied:
+            self.world.remove(self._supplied.pop())
+
+    def _begin(self, target: Any) -> None:
         avatar, subject = self.avatar, self.subject
+        if subject and subject.kind == "items":
+            self.playing = try_out(avatar, lay_out(self.world, avatar, subject.name)).play()
+            self.began, self._ended = self.world.time, None
+            return
         if subject and subject.kind == "moods":
-            avatar.set_mood(subject.name, self.level, target=self.partner)
+            avatar.set_mood(subject.name, self.level, target=target)
             return
         if subject and subject.kind == "temperaments":
             avatar.temperament = subject.name
@@ -179,7 +213,8 @@ class StudioSession:
         avatar.set_mood(_BACKING)
         avatar.personality.set(f"{_BACKING}/held", self.level)
         if subject and subject.kind == "gestures":
-            self.playing = avatar.play(subject.name, weight=self.level, target=self.partner)
+            task = set_up(self.world, avatar, subject.name, self.level, target)
+            self.playing = task.play() if task.middle else avatar.play(subject.name, weight=self.level)
             self.began, self._ended = self.world.time, None
         elif subject and subject.kind == "expressions":
             self.playing = avatar.express(subject.name, self.level)
@@ -187,6 +222,8 @@ class StudioSession:
     def _take_up_reload(self) -> None:
         self._revision = self.library.revision
         self.reloads += 1
+        if self._space is not None and not self.library.error:
+            self.world.space, self._space = self._space, None
         before, self.subjects = self.subject, subjects_in(self.library.catalogue, self.path)
         same = [file for file in self.subjects if before and (file.kind, file.name) == (before.kind, before.name)]
         if not same:

@@ -8,7 +8,7 @@ from altiverse.library.catalogue import Catalogue
 from altiverse.library.packs import File, is_definition, kind_of, packs_for
 from altiverse.library.zips import is_zip, unzipped
 
-PERFORMED = ("moods", "gestures", "poses", "expressions", "temperaments")
+PERFORMED = ("moods", "gestures", "poses", "expressions", "temperaments", "items")
 
 
 def packs_to_watch(path: Path) -> list[Path]:

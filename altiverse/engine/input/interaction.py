@@ -34,9 +34,10 @@ def best_interaction(stage: "Stage", avatar: "Avatar") -> Interaction | None:
     for item in avatar.holding:
         if _is_usable(item):
             ahead = [] if resting else _near(stage, avatar, avatars=False, reach=_RIGHT_AHEAD)
+            verb = "Put on" if item.definition.wear and not item.definition.use else "Use"
             fixed = [thing for thing in ahead if not thing.definition.portable]
             return _first_offer(stage, avatar, fixed) or Interaction(
-                f"Use the {_noun(item)}", partial(avatar.use, item)
+                f"{verb} the {_noun(item)}", partial(avatar.use, item)
             )
     if resting:
         return Interaction("Stand up", partial(setattr, avatar, "stance", "stand"))
@@ -49,9 +50,10 @@ def _first_offer(stage: "Stage", avatar: "Avatar", items: list["Item"]) -> Inter
 
 
 def give_or_drop(stage: "Stage", avatar: "Avatar") -> Interaction | None:
-    """Giving what is held to whoever stands in front, or else putting it down."""
+    """Giving what is held to whoever stands in front, or else putting it down, or else taking something off."""
     if not (held := avatar.holding):
-        return None
+        worn = avatar.wearing
+        return Interaction(f"Take off the {_noun(worn[-1])}", partial(avatar.take_off, worn[-1])) if worn else None
     for other in _near(stage, avatar, avatars=True):
         return Interaction(f"Give the {_noun(held[0])} to {other.name}", partial(avatar.give, held[0], other))
     return Interaction(f"Put down the {_noun(held[0])}", partial(avatar.drop, held[0]))
@@ -72,7 +74,7 @@ def _offer(stage: "Stage", avatar: "Avatar", item: "Item") -> Interaction | None
 
 
 def _is_usable(item: "Item") -> bool:
-    return item.definition.use is not None or any(hook.on == "use" for hook in item.hooks())
+    return bool(item.definition.use or item.definition.wear) or any(hook.on == "use" for hook in item.hooks())
 
 
 def _noun(item: "Item") -> str:

@@ -1,4 +1,4 @@
-"""Draws a World's items. One that is held follows the hand, and a door swings."""
+"""Draws a World's items. One that is held or worn follows its bone, a door swings, and a gesture has its prop."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ import numpy as np
 from panda3d.core import GeomNode, Mat4, NodePath, Point3, Quat, TransformState, TransparencyAttrib
 
 from altiverse.engine.render import gpu, shaders, shapes
-from altiverse.engine.render.bone_frames import palm_frame
+from altiverse.engine.render.bone_frames import bone_frame, palm_frame
 from altiverse.engine.render.materials import Textures, apply_material, features_of, split_off_solid, uv_columns
-from altiverse.engine.render.passes import CASTER_TAG, RIGID_CASTER, RIGID_CUT_OUT_CASTER
-from altiverse.library.schema.items import ItemKind
+from altiverse.engine.render.passes import CASTER_TAG, OTHER_CAMERAS, RIGID_CASTER, RIGID_CUT_OUT_CASTER
+from altiverse.library.schema.items import ItemKind, Wearing
 from altiverse.models.model import Primitive
-from skeleton.core.humanoid import Doubles
+from skeleton.core.humanoid import BONE, JAW, NECK, Doubles
 
 if TYPE_CHECKING:
     from altiverse.avatar import Avatar
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from altiverse.world import World
 
 _SETTLE = 0.05  # the half-life, in seconds, of the jump when an item changes hands
+_POP = 0.04  # and of the way in which a gesture's prop grows and shrinks
 _ARM = 1.0  # metres: a held item may be this far from where the world has it
 _SWING = 0.18  # and of a door's way to where it is going
 
@@ -62,6 +63,12 @@ def _modelled(primitives: Sequence[Primitive], scale: float) -> Any:
     return root
 
 
+def _set_opacity(node: Any, opacity: float) -> None:
+    node.set_alpha_scale(opacity)
+    node.set_transparency(TransparencyAttrib.M_alpha if opacity < 1 else TransparencyAttrib.M_none)
+    node.show() if opacity else node.hide()
+
+
 def plain_mesh(kind: ItemKind, primitives: Sequence[Primitive]) -> shapes.ShapeMesh | None:
     """All that an item shows, with a model's textures read at its vertices. None if the game draws it."""
     meshes = [mesh for part in kind.parts for mesh in shapes.solids(part)]
@@ -89,6 +96,7 @@ class _Prop:
     slip_began: float = 0.0
     angle: float = 0.0
     opacity: float = 1.0
+    is_in_view: bool = True  # a player does not see their own hat
 
 
 class ItemRenderer:
@@ -102,6 +110,7 @@ class ItemRenderer:
         self.moved: set[int] = set()  # the rows that the last `draw` placed
         self._rows, self._radii, self._placings = np.zeros(0, np.intp), np.zeros(0), np.zeros((0, 4))
         self._solids: dict[str, tuple[ItemKind, Any]] = {}
+        self._hand_props: dict[tuple[Avatar, str, str], tuple[ItemKind, Any, float]] = {}  # by kind and hand: its size
         self._revisions: object = None
         self._time = world.time
 
@@ -123,6 +132,27 @@ class ItemRenderer:
                 prop.hinge.set_h(-prop.angle)
             elif prop.item.holder is None and prop.slip is None:
                 self._astir.remove(row)
+        if self._hand_props or self.world.mind.props.playing:
+            self._draw_hand_props(dt)
+
+    def _draw_hand_props(self, dt: float) -> None:
+        world, props, kinds = self.world, self.world.mind.props, self.world.library.items
+        avatars = [self._holder] if self._holder else [world.roster.by_row.get(row) for row in props.playing]
+        shown = {(each, *prop) for each in avatars if each and not each.removed for prop in props.shown(each.row)}
+        for avatar, name, hand in shown - self._hand_props.keys():
+            node = self._solid(name, kinds[name]).copy_to(self.node)
+            self._hand_props[avatar, name, hand] = kinds[name], node, 0.0
+        for key, (kind, node, size) in list(self._hand_props.items()):
+            avatar, name, hand = key
+            size += ((key in shown) - size) * (1 - 0.5 ** (dt / _POP))
+            if avatar.removed or kinds.get(name) is not kind or (size < 0.05 and key not in shown):
+                self._hand_props.pop(key)[1].remove_node()
+                continue
+            self._hand_props[key] = kind, node, size
+            grip = np.array(kind.handles.grip or (0, kind.size[1] / 2, 0)) * (1 - size)
+            grown = TransformState.make_pos_hpr_scale(tuple(grip), (0, 0, 0), (max(size, 0.01),) * 3)
+            node.set_transform(self._in_hand(kind, avatar, hand).compose(grown))
+            _set_opacity(node, self._opacity_of(avatar))
 
     def frames(self) -> list[tuple["Item", Doubles]]:
         """Where each item's mesh was last drawn: rows of x, y and z axes, then the origin."""
@@ -146,7 +176,7 @@ class ItemRenderer:
         ]
 
     def _follow_world(self) -> None:
-        held = None if self._holder is None else self._holder.holding
+        held = None if self._holder is None else [*self._holder.holding, *self._holder.wearing]
         if self._revisions == (revisions := (self.world.store.revision, self.world.library.revision, held)):
             return
         self._revisions = revisions
@@ -156,41 +186,49 @@ class ItemRenderer:
                 self._props.pop(row).node.remove_node()
         for row in items.keys() - self._props.keys():
             item, kind = items[row], items[row].definition
-            if self._solids.get(item.kind, (None,))[0] is not kind:
-                self._solids[item.kind] = (kind, self._shape(item))
+            shape = self._solid(item.kind, kind)
             half = np.array(kind.size) / 2  # what the game draws itself is taken to fill its size
-            low, high = self._solids[item.kind][1].get_tight_bounds() or (half * (-1, 0, -1), half * (1, 2, 1))
+            low, high = shape.get_tight_bounds() or (half * (-1, 0, -1), half * (1, 2, 1))
             node = self.node.attach_new_node(item.kind)
             hinge = node.attach_new_node("hinge")
             hinge.set_x(-kind.size[0] / 2)
-            self._solids[item.kind][1].copy_to(hinge).set_x(kind.size[0] / 2)
+            shape.copy_to(hinge).set_x(kind.size[0] / 2)
             hinge.set_h(-(angle := kind.swing * item.open))
             self._props[row] = _Prop(item, kind, node, hinge, (np.array(low), np.array(high)), angle=angle)
         self._rows, self._astir = np.array(list(self._props), np.intp), set(self._props)
         self._placings = np.zeros((len(self._rows), 4))
         self._radii = np.array([2 * np.abs(prop.corners).max() + _ARM for prop in self._props.values()])
 
-    def _shape(self, item: "Item") -> Any:
-        kind = item.definition
-        node = _modelled(self.world.library.item_models.get(item.kind, ()), kind.model_scale)
-        if kind.parts:
-            solid(shapes.build(kind.parts), self._vertex_lit).reparent_to(node)
-        return node
+    def _solid(self, name: str, kind: ItemKind) -> Any:
+        if self._solids.get(name, (None,))[0] is not kind:
+            node = _modelled(self.world.library.item_models.get(name, ()), kind.model_scale)
+            if kind.parts:
+                solid(shapes.build(kind.parts), self._vertex_lit).reparent_to(node)
+            self._solids[name] = kind, node
+        return self._solids[name][1]
+
+    def _opacity_of(self, holder: "Avatar | None") -> float:
+        """What is held is as faint as its holder."""
+        return 1.0 if holder is None or self._holder else float(self.world.store.display.arrays.colour[holder.row, 3])
 
     def _fade(self, prop: _Prop) -> None:
-        """What is held is as faint as its holder."""
-        holder, display = prop.item.holder, self.world.store.display.arrays
-        opacity = 1.0 if holder is None or self._holder else float(display.colour[holder.row, 3])
-        if opacity != prop.opacity:
+        item = prop.item
+        if (opacity := self._opacity_of(item.holder)) != prop.opacity:
             prop.opacity = opacity
-            prop.node.set_alpha_scale(opacity)
-            prop.node.set_transparency(TransparencyAttrib.M_alpha if opacity < 1 else TransparencyAttrib.M_none)
-            prop.node.show() if opacity else prop.node.hide()
+            _set_opacity(prop.node, opacity)
+        on_head = item._bone is not None and NECK <= BONE[item._bone] <= JAW
+        if (is_in_view := not (on_head and item.holder.first_person) or bool(self._holder)) != prop.is_in_view:
+            prop.is_in_view = is_in_view
+            prop.node.show(~OTHER_CAMERAS) if is_in_view else prop.node.hide(~OTHER_CAMERAS)
 
     def _place(self, prop: _Prop, dt: float) -> None:
         item = prop.item
         place = (
-            self._in_hand(prop) if item.holder else TransformState.make_pos_hpr(item.position, (-item.heading, 0, 0))
+            self._on_bone(prop)
+            if item.worn
+            else self._in_hand(prop.kind, item.holder, item.hand)
+            if item.holder
+            else TransformState.make_pos_hpr(item.position, (-item.heading, 0, 0))
         )
         if prop.grasp not in (None, (item.holder, item.hand)):
             # It slips from where it was last drawn, and so since then: between two stills, that was long ago.
@@ -205,17 +243,23 @@ class ItemRenderer:
             prop.slip = prop.slip if left > 0.001 else None
         prop.node.set_transform(place)
 
-    def _in_hand(self, prop: _Prop) -> Any:
-        item, kind = prop.item, prop.kind
-        assert item.holder is not None
-        if item.hand == "both":
-            middle = sum(palm_frame(self.world, item.holder.row, side)[3, :3] for side in (0, 1)) / 2
+    def _on_bone(self, prop: _Prop) -> Any:
+        """It is as much larger or smaller as its wearer is."""
+        row, bone = prop.item.holder.row, str(prop.item._bone)
+        wearing, scale = prop.kind.wearing or Wearing(bone), float(self.world.store.places.arrays.scale[row])
+        own = np.eye(4)
+        own[:3, :3], own[3, :3] = shapes.turning(wearing.turn) * scale, np.array(prop.kind.worn_at(bone)) * scale
+        return TransformState.make_mat(Mat4(*(own @ bone_frame(self.world, row, BONE[bone])).ravel()))
+
+    def _in_hand(self, kind: ItemKind, holder: "Avatar", hand: str | None) -> Any:
+        if hand == "both":
+            middle = sum(palm_frame(self.world, holder.row, side)[3, :3] for side in (0, 1)) / 2
             base = Point3(*(middle - np.array([0, kind.size[1] / 2, 0])))
-            return TransformState.make_pos_hpr(base, (-item.holder.heading, 0, 0))
-        side = int(item.hand == "right")
+            return TransformState.make_pos_hpr(base, (-holder.heading, 0, 0))
+        side = int(hand == "right")
         # The grip lies in the fist, and whatever is too wide for a fist lies against the palm.
         grip = np.array(kind.handles.grip or (0, kind.size[1] / 2, 0))
         grip[0] += (1 if side else -1) * max(kind.size[0] / 2 - abs(grip[0]) - 0.025, 0) * (kind.size[0] < 0.3)
-        frame = palm_frame(self.world, item.holder.row, side)
+        frame = palm_frame(self.world, holder.row, side)
         frame[3, :3] -= grip @ frame[:3, :3]
         return TransformState.make_mat(Mat4(*frame.ravel()))

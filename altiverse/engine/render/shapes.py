@@ -25,9 +25,7 @@ class ShapeMesh(NamedTuple):
 
     def moved(self, at: ArrayLike, turn: ArrayLike = (0, 0, 0)) -> "ShapeMesh":
         """Turned as an Entity's rotation would turn it, and then moved."""
-        (sx, sy, sz), (cx, cy, cz) = np.sin(np.radians(turn)), np.cos(np.radians(turn))
-        roll, pitch = [[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]], [[1, 0, 0], [0, cx, sx], [0, -sx, cx]]
-        matrix = np.array(roll) @ pitch @ [[cy, 0, -sy], [0, 1, 0], [sy, 0, cy]]
+        matrix = turning(turn)
         return self._replace(positions=self.positions @ matrix + np.asarray(at), normals=self.normals @ matrix)
 
     def reflected(self) -> "ShapeMesh":
@@ -35,6 +33,14 @@ class ShapeMesh(NamedTuple):
         return ShapeMesh(
             self.positions * flip, self.normals * flip, self.colours, self.finishes, self.triangles[:, ::-1]
         )
+
+
+def turning(turn: ArrayLike) -> Doubles:
+    """The matrix by which a row turns, for degrees about x, y and z."""
+    (sx, sy, sz), (cx, cy, cz) = np.sin(np.radians(turn)), np.cos(np.radians(turn))
+    roll, pitch = [[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]], [[1, 0, 0], [0, cx, sx], [0, -sx, cx]]
+    matrix: Doubles = np.array(roll) @ pitch @ [[cy, 0, -sy], [0, 1, 0], [sy, 0, cy]]
+    return matrix
 
 
 def join(meshes: Iterable[ShapeMesh]) -> ShapeMesh:

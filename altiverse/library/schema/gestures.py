@@ -16,6 +16,7 @@ RETURN_TIME = 0.6  # from the last key back to rest, unless `duration` says othe
 Seconds = Annotated[float, Meta(ge=0, le=LONGEST)]
 ClipTime = Annotated[float, Meta(ge=0, le=1e6)]
 Share = Annotated[float, Meta(ge=0, le=1)]
+ItemName = Annotated[str, Meta(extra={"names": "items"})]
 Face = dict[Annotated[str, Meta(extra={"names": "expressions"})], Share]
 
 
@@ -54,6 +55,13 @@ class Oscillation(Body, frozen=True, kw_only=True):
         return (self.start + self.end) / 2
 
 
+class HandProp(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An item that is shown in a hand for as long as a gesture plays."""
+
+    item: ItemName
+    hand: Literal["left", "right", "both"] = "right"
+
+
 class Gesture(PoseStruct, frozen=True):
     """Something that the body does once, or for as long as it is held."""
 
@@ -86,6 +94,7 @@ class Gesture(PoseStruct, frozen=True):
         dict[Annotated[str, Meta(extra={"names": "moods"})], Annotated[str, Meta(extra={"names": "gestures"})]],
         Meta(description="By mood, the gesture to perform in its place."),
     ] = msgspec.field(default_factory=dict)
+    prop: Annotated[ItemName | HandProp | None, Meta(description="An item to show in the hand meanwhile.")] = None
     keywords: Annotated[tuple[str, ...], Meta(description="Words in chat that trigger it.")] = ()
 
     def __post_init__(self) -> None:

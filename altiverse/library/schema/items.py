@@ -1,18 +1,31 @@
 """The `items/` kind: how a thing looks, where it is handled, and what it does to people."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
 from altiverse.library.schema.actions import Addition, VariableName
 from altiverse.library.schema.memory import Variables
+from hfusm.definition.schema import VariableShape
+from skeleton.core.humanoid import BONES
+
+if TYPE_CHECKING:
+    Bone = str
+else:
+    Bone = Literal[tuple(BONES)]
 
 Vector = tuple[float, float, float]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(ge=0, le=1e6)]
 Metres = Annotated[float, Meta(ge=0, le=1000)]
-Occasion = Literal["enter", "leave", "use", "pick_up", "give", "look"]
+Occasion = Literal["enter", "leave", "use", "pick_up", "give", "look", "held", "worn", "drop", "touch"]
+StateName = Annotated[str, Meta(extra={"names": "item states"})]
+SoundName = Annotated[str, Meta(min_length=1, max_length=1000, description="a WAV, FLAC, MP3 or Ogg file in its pack")]
+When = Annotated[str, Meta(description="a fuzzy condition")]
 RADIUS = 3.0
+EARSHOT = 15.0  # metres at which an item's sound has died away
+HANDS = ("left", "right", "both")
+LASTING = ("held", "worn")
 
 
 class Induce(Struct, forbid_unknown_fields=True):
@@ -29,10 +42,12 @@ class Induce(Struct, forbid_unknown_fields=True):
     set: Annotated[dict[str, float], Meta(description="variables that last as long as the mood")] = field(
         default_factory=dict
     )
+    stack: Annotated[bool, Meta(description="add the level to what is left of this mood's earlier inductions")] = False
 
 
 class Trigger(Struct, forbid_unknown_fields=True):
     on: Occasion
+    when: When | None = None
     radius: Annotated[Metres, Meta(description="how near, for enter and leave, and to look by facing it")] = RADIUS
     induce: Induce | None = None
     falloff: Annotated[Share, Meta(description="the share of the level that is lost at the radius")] = 0.0
@@ -40,10 +55,21 @@ class Trigger(Struct, forbid_unknown_fields=True):
     repeat: Annotated[Seconds, Meta(description="seconds between firings while an avatar stays near or looks")] = 0.0
     gesture: Annotated[str, Meta(extra={"names": "gestures"}, description="played by the avatar")] | None = None
     send: Annotated[str, Meta(description="an event for the avatar's moods")] | None = None
-    add: Annotated[dict[VariableName, Addition], Meta(description="amounts for the avatar's variables")] = field(
+    add: Annotated[
+        dict[VariableName, Addition], Meta(description="amounts for the item's state, or the avatar's variables")
+    ] = field(default_factory=dict)
+    consume: Annotated[bool, Meta(description="the item is used up")] = False
+    set: Annotated[dict[StateName, bool | Addition], Meta(description="new values for the item's state")] = field(
         default_factory=dict
     )
-    consume: Annotated[bool, Meta(description="the item is used up")] = False
+    toggle: Annotated[StateName, Meta(description="a state of the item's to switch on or off")] | None = None
+    sound: SoundName | None = None
+    wear: Annotated[bool, Meta(description="the avatar is wearing the item at once")] = False
+
+    @property
+    def is_avatars(self) -> bool:
+        """Whether the avatar's owner works out its induction, as only they know enough. Otherwise the item's does."""
+        return bool(self.when or self.on in (*LASTING, "drop", "touch") or (self.induce and self.induce.stack))
 
 
 class ItemPart(Struct, forbid_unknown_fields=True):
@@ -77,11 +103,34 @@ class Handles(Struct, forbid_unknown_fields=True):
         return (self.seat,) if self.seat else self.seats
 
 
+class Wearing(Struct, forbid_unknown_fields=True):
+    """Where it sits on someone who stands in the T-pose, facing +z, with +x to their right."""
+
+    bone: Bone
+    at: Annotated[Vector, Meta(description="its base, in metres from the bone's joint")] | None = None
+    turn: Annotated[Vector, Meta(description="degrees about x, y and z")] = (0.0, 0.0, 0.0)
+
+
+class ItemSound(Struct, forbid_unknown_fields=True):
+    """A sound that goes round and round."""
+
+    file: SoundName
+    when: Annotated[str, Meta(description="a condition on the item's state")] | None = None
+    volume: Share = 1.0
+    radius: Annotated[Metres, Meta(description="how far it carries")] = EARSHOT
+
+
 class ItemKind(Struct, forbid_unknown_fields=True):
     """A kind of item."""
 
     triggers: list[Trigger] = field(default_factory=list)
     variables: Variables = field(default_factory=dict)
+    state: Annotated[
+        dict[str, bool | Annotated[float, Meta(ge=0, le=1e6)] | VariableShape],
+        Meta(max_length=32, description="what each such item keeps for itself, and how that starts"),
+    ] = field(default_factory=dict)
+    wear: Annotated[Bone | Wearing | None, Meta(description="the bone that it is worn on")] = None
+    sound: SoundName | ItemSound | None = None
     parts: list[ItemPart] = field(default_factory=list)
     model: Annotated[str, Meta(min_length=1, description="a .glb, .gltf or .fbx file in its pack")] | None = None
     model_scale: Annotated[float, Meta(ge=1e-6, le=1000, description="metres in one of the model's units")] = 1.0
@@ -92,3 +141,18 @@ class ItemKind(Struct, forbid_unknown_fields=True):
     solid: Annotated[bool, Meta(description="whether walkers go round it")] = False
     swing: Annotated[float, Meta(ge=-180, le=180, description="a door: degrees that it opens about its -x edge")] = 0.0
     use: Annotated[str, Meta(extra={"names": "gestures"}, description="the task or gesture that uses it")] | None = None
+
+    @property
+    def wearing(self) -> Wearing | None:
+        return Wearing(self.wear) if isinstance(self.wear, str) else self.wear
+
+    def worn_at(self, bone: str) -> Vector:
+        """Unless it says: on top of the head, in front of the trunk, and otherwise round the joint."""
+        if self.wearing and self.wearing.at:
+            return self.wearing.at
+        is_trunk = bone in ("hips", "spine", "chest", "upperChest")
+        return (0.0, 0.15, 0.0) if bone == "head" else (0.0, -self.size[1] / 2, 0.14 if is_trunk else 0.0)
+
+    @property
+    def loop(self) -> ItemSound | None:
+        return ItemSound(self.sound) if isinstance(self.sound, str) else self.sound

@@ -6,6 +6,10 @@ from msgspec import Meta, Struct, field
 
 Rule = Literal["allow", "ask", "forbid", "force"]
 Share = Annotated[float, Meta(ge=0, le=1)]
+Coordinate = Annotated[float, Meta(ge=-1e5, le=1e5)]
+Spot = Annotated[tuple[Coordinate, Coordinate, Coordinate] | None, Meta(description="otherwise on open floor")]
+Heading = Annotated[float, Meta(ge=-3600, le=3600, description="degrees clockwise from +z, seen from above")]
+KindName = Annotated[str, Meta(extra={"names": "items"})]
 FORMAT = 1
 
 
@@ -36,13 +40,38 @@ class PersonalityKind(Struct, forbid_unknown_fields=True):
     ] = field(default_factory=dict)
 
 
+class PlacedItem(Struct, forbid_unknown_fields=True):
+    """An item that is there from the start."""
+
+    kind: KindName
+    position: Spot = None
+    heading: Heading | None = None
+
+
+class PlacedCharacter(Struct, forbid_unknown_fields=True):
+    """Someone who is there from the start."""
+
+    name: Annotated[str, Meta(min_length=1, max_length=100)]
+    position: Spot = None
+    heading: Heading | None = None
+    look: Annotated[str, Meta(extra={"names": "looks"})] | None = None
+    personality: Annotated[str, Meta(extra={"names": "personalities"})] | None = None
+    temperament: Annotated[str, Meta(extra={"names": "temperaments"})] | None = None
+    mood: Annotated[str, Meta(extra={"names": "moods"})] | None = None
+    level: Share = 1.0
+    holding: Annotated[list[KindName], Meta(max_length=2)] = field(default_factory=list)
+    wearing: Annotated[list[KindName], Meta(max_length=16)] = field(default_factory=list)
+
+
 class Space(Struct, forbid_unknown_fields=True):
-    """What items and other people may do to an avatar's mood."""
+    """What items and other people may do to an avatar's mood, and what is there."""
 
     induce: Annotated[
         dict[Annotated[str, Meta(extra={"names": "rules"})], Rule],
         Meta(description="a rule for each mood, and `default` for the rest"),
     ] = field(default_factory=dict)
+    items: Annotated[list[KindName | PlacedItem], Meta(max_length=1000)] = field(default_factory=list)
+    characters: Annotated[list[PlacedCharacter], Meta(max_length=200)] = field(default_factory=list)
 
     def rule(self, mood: str) -> Rule:
         return self.induce.get(mood) or self.induce.get("default") or "allow"

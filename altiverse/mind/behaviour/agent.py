@@ -275,6 +275,15 @@ class Agent:
         """What has been fed."""
         return dict(self._given.get(row, {}))
 
+    def fed(self, row: int, name: str) -> float | None:
+        """An input as its personality, its effects or the game has it. Only an avatar's owner knows."""
+        if row not in self._instances or (column := self._inputs.get(name)) is None:
+            return None
+        value = float(self._fed.arrays.values[row, column])
+        if name in self._game_senses.functions and not self._fed.arrays.given[row, column]:
+            value = self._game_senses.read_one(row, name)
+        return None if np.isnan(value) else value
+
     def feed(self, row: int, inputs: dict[str, float | None]) -> None:
         given = dict(self._given[row])
         for name, value in inputs.items():

@@ -24,6 +24,9 @@ class GameSenses:
             if seats and len(readers := rows[np.max(seats, 0) >= 0]):
                 yield name, readers, self._values(name, function, readers)
 
+    def read_one(self, row: int, name: str) -> float:
+        return float(self._values(name, self.functions[name], np.array([row], np.int32))[0])
+
     def _values(self, name: str, function: Callable[[Ints], object], rows: Ints) -> Doubles:
         try:
             with self._store.frozen("a sense"):

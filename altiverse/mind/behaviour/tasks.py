@@ -5,7 +5,7 @@ from typing import Any
 
 from altiverse import checks
 from altiverse.errors import AltiverseError
-from altiverse.events import GesturePlayed, Point, StateChanged, Target
+from altiverse.events import GesturePlayed, Point, StateChanged, Target, Used
 from altiverse.items.item import Item
 from altiverse.library.schema.actions import Do, ReachCall
 from altiverse.mind.behaviour.gestures import ActiveGesture, GestureControl
@@ -64,6 +64,8 @@ class Tasks:
     def pick_up(self, row: int, item: Item, hand: str | None, instant: bool = False) -> Playing:
         if not self._checked(item).definition.portable:
             raise AltiverseError(f'the item "{item.kind}" cannot be picked up: its `portable` is false')
+        if item in self._placement.worn_by(row):
+            return self.take_off(row, item, hand, instant)
         if item.holder is not None:
             return ended("" if item.holder.row == row else f"{item.holder.name} has it")
         hand = "both" if item.definition.hands == 2 else hand
@@ -72,7 +74,58 @@ class Tasks:
             return ended()
         return self._start(row, "pick_up", Job(item.id, hand))
 
+    def wear(self, row: int, item: Item, instant: bool = False, using: bool = False) -> Playing:
+        """Picks the item up first, if need be."""
+        if (wearing := self._checked(item).definition.wearing) is None:
+            raise AltiverseError(f'the item "{item.kind}" cannot be worn: it has no `wear`')
+        if item.holder is not None and (item.worn or item.holder.row != row):
+            return ended("" if item.holder.row == row else f"{item.holder.name} has it")
+
+        def put_on() -> None:
+            if not item.worn:  # as one of its triggers may have seen to
+                self._placement.take(row, item, wearing.bone)
+            if using:
+                self._store.events.issue(row, Used(item.id))
+
+        if instant:
+            put_on()
+            return ended()
+        return chain("wear", lambda: self.pick_up(row, item, None), lambda: self._dress(row, item, put_on))
+
+    def take_off(self, row: int, item: Item, hand: str | None = None, instant: bool = False) -> Playing:
+        if self._checked(item) not in self._placement.worn_by(row):
+            raise AltiverseError(f'the avatar is not wearing the item "{item.kind}"')
+
+        def take() -> None:
+            grip = "both" if item.definition.hands == 2 else hand or self._placement.free_hand(row, item) or "right"
+            self._placement.take(row, item, grip)
+
+        if instant:
+            take()
+            return ended()
+        return self._dress(row, item, take)
+
+    def _dress(self, row: int, item: Item, change: Callable[[], None]) -> Playing:
+        def take_effect() -> str:
+            if item.holder is None or item.holder.row != row:
+                return GONE
+            change()
+            return ""
+
+        wearing = item.definition.wearing
+        on_head = wearing is not None and wearing.bone in ("head", "jaw", "leftEye", "rightEye")
+        gesture = "put_on_head" if on_head else "put_on"
+        if gesture not in self._store.library.gestures:  # a pack has a compound of that name
+            return ended(take_effect())
+        return self._at_marker(row, item, gesture, take_effect)
+
     def put_down(self, row: int, item: Item, at: Point | None) -> Playing:
+        if self._checked(item) in self._placement.worn_by(row):
+
+            def lower() -> Playing:
+                return self.put_down(row, item, at) if item in self._placement.held_by(row) else ended(GONE)
+
+            return chain("put_down", lambda: self.take_off(row, item), lower)
         self._held(row, item)
         at = self._placement.floor_ahead(row) if at is None else at
         return self._start(row, "put_down", Job(checks.to_millimetres(at), item=item))
@@ -86,7 +139,12 @@ class Tasks:
         kind = self._checked(item).definition
         if kind.use in self._store.library.gestures:
             return chain("use", lambda: self._fetch(row, item), lambda: self._use_with(row, item, str(kind.use)))
-        if kind.handles.all_seats and not kind.use and not any(trigger.on == "use" for trigger in kind.triggers):
+        is_plain = not kind.use and not any(trigger.on == "use" for trigger in kind.triggers)
+        if kind.wear and not kind.use and item not in self._placement.worn_by(row):
+            return self.wear(row, item, using=True)
+        if kind.wear and is_plain:
+            return self.take_off(row, item)
+        if kind.handles.all_seats and is_plain:
             return self.sit(row, item)
         return self._start(row, kind.use or ("open_door" if kind.swing else "use"), Job(item.id))
 
@@ -183,20 +241,28 @@ class Tasks:
 
     def _fetch(self, row: int, item: Item) -> Playing:
         """Have it in hand, or else stand at it."""
+        if item in self._placement.worn_by(row):
+            return ended()
         if item.definition.portable:
             return self.pick_up(row, item, None)
         return self._steps.walk_to(row, Job(item.id), "use")
 
     def _use_with(self, row: int, item: Item, gesture: str) -> Playing:
-        """The item takes effect at the gesture's first marker, or else half-way through."""
+        def use() -> str:
+            return FAR if self._steps.use(row, Job(item.id)).reason == FAR else ""
+
+        return self._at_marker(row, item, gesture, use)
+
+    def _at_marker(self, row: int, item: Item, gesture: str, act: Callable[[], str]) -> Playing:
+        """Act at the gesture's first marker, or else half-way through. `act` returns why it failed, if it did."""
         timing = self._store.library.baker.timing(gesture)
         active = self._gestures.play(row, GesturePlayed(gesture, mirror=item.hand == "left"))
         assert active is not None, "only a mood's gesture can be refused"
         moment = min(timing.markers.values(), default=timing.duration / 2)
 
         def take_effect() -> None:
-            if not active.playing.done and self._steps.use(row, Job(item.id)).reason == FAR:
-                self._gestures.end(row, active, "failed", FAR)
+            if not active.playing.done and (failure := act()):
+                self._gestures.end(row, active, "failed", failure)
 
         self._store.clock.at(self._store.clock.now + moment, take_effect)
         return active.playing

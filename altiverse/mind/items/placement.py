@@ -1,4 +1,4 @@
-"""Where the items are, and who holds them."""
+"""Where the items are, and who holds or wears them. To wear one is to grip it with a bone in place of a hand."""
 
 import copy
 import math
@@ -9,7 +9,8 @@ from altiverse import checks
 from altiverse.events import Event, Grabbed, ItemAdded, Left, Opened, Point, Released, Used
 from altiverse.items.item import Item
 from altiverse.level.geometry import STEP_HEIGHT
-from altiverse.library.schema.items import ItemKind, Vector
+from altiverse.library.schema.items import HANDS, ItemKind, Vector
+from altiverse.mind.items.states import ItemStates
 from altiverse.mind.navigation.mover import Mover
 from altiverse.mind.navigation.obstacles import confine
 from altiverse.state.dispatcher import HandsChanged
@@ -25,10 +26,11 @@ class ItemPlacement:
     def __init__(self, store: Store, mover: Mover, handle_of: Callable[[str], Any]) -> None:
         self._store, self._mover, self._handle_of = store, mover, handle_of
         self.items: dict[int, Item] = {}
+        self.states = ItemStates(store, self.items)
         self.revision = 0  # counts changes to which items there are, and to their handlers
         self._caught_up_at = -1.0
         self._carried: dict[int, int] = {}  # an item's row, and its holder's
-        self._held: dict[int, list[Item]] = {}  # by the holder's row
+        self._held: dict[int, list[Item]] = {}  # by the holder's row, with those that are worn
         self._grips: dict[int, dict[str, Grabbed]] = {}  # by row and hand: those that stand, won or not
         self._claims: dict[str, list[tuple[int, str]]] = {}  # the same rows and hands by item, here or not
         self._placings: dict[int, ItemAdded] = {}  # where each item's owner last had it
@@ -52,6 +54,7 @@ class ItemPlacement:
         for item in self.items.values():
             item._update(definition=self._store.library.items.get(item.kind) or item.definition)
             self._block(item)
+        self.states.reload()
         self.rewire()
 
     def adopt(self, row: int) -> None:
@@ -79,7 +82,10 @@ class ItemPlacement:
         return self._feet(row)
 
     def held_by(self, row: int) -> list[Item]:
-        return list(self._held.get(row, ()))
+        return [item for item in self._held.get(row, ()) if not item.worn]
+
+    def worn_by(self, row: int) -> list[Item]:
+        return [item for item in self._held.get(row, ()) if item.worn]
 
     def catch_up(self) -> None:
         """Bring avatars, and the items that they hold, up to the present."""
@@ -106,7 +112,7 @@ class ItemPlacement:
     def position_of(self, item: Item) -> Point:
         if item.row in self._carried:
             hand = "leftHand" if item.hand == "left" else "rightHand"
-            x, y, z = item.holder.bone_position(hand)
+            x, y, z = item.holder.bone_position(item._bone or hand)
         else:
             x, y, z = self._store.places.arrays.position[item.row].tolist()
         return x, y, z
@@ -119,6 +125,12 @@ class ItemPlacement:
 
     def swing(self, item: Item, open: bool) -> None:
         self._store.events.issue(item.row, Opened(open))
+
+    def state_of(self, item: Item) -> dict[str, float]:
+        return self.states.values(item)
+
+    def change(self, item: Item, values: dict[str, float]) -> None:
+        self.states.change(item, values)
 
     def rewire(self) -> None:
         self.revision += 1
@@ -178,7 +190,7 @@ class ItemPlacement:
         """
         item, claims, places = self._item(id), list(self._claims.get(id, ())), self._store.places.arrays
         row, hand = min(claims, key=lambda claim: int(places.seed[claim[0]]), default=(None, None))
-        if item and (self._carried.get(item.row), item.hand) != (row, hand):
+        if item and (self._carried.get(item.row), item._bone or item.hand) != (row, hand):
             self._hold(item, row, hand)
             if row is None:
                 self.put(item, self._placings[item.row].position, self._placings[item.row].heading)
@@ -188,7 +200,8 @@ class ItemPlacement:
                 where = self._placings[item.row].position if item else self._feet(row)
                 self._store.events.issue(row, Released(id, hand, where))
 
-    def _hold(self, item: Item, row: int | None, hand: str | None) -> None:
+    def _hold(self, item: Item, row: int | None, grip: str | None) -> None:
+        hand, item._bone = (grip, None) if grip in HANDS else (None, grip)
         if item._row in self._carried:
             self._held[self._carried[item._row]].remove(item)
         for holder, hands, closed in ((self._carried.pop(item._row, None), item.hand, False), (row, hand, True)):
@@ -239,15 +252,20 @@ class ItemPlacement:
         hands = (preferred, "left" if preferred == "right" else "right")
         return None if "both" in busy else next((hand for hand in hands if hand not in busy), None)
 
-    def take(self, row: int, item: Item, hand: str) -> None:
-        """Grab an item, letting fall whatever that hand held."""
-        for held in self.held_by(row):
-            if "both" in (hand, held.hand) or hand == held.hand:
+    def take(self, row: int, item: Item, grip: str) -> None:
+        """Grab an item with a hand, or wear it on a bone, letting fall whatever was there."""
+        earlier = (item._bone or item.hand) if self._carried.get(item.row) == row else None
+        for held in self.held_by(row) if grip in HANDS else self.worn_by(row):
+            if held is not item and ("both" in (grip, held.hand) or grip in (held.hand, held._bone)):
                 self.let_fall(row, held)
-        self._store.events.issue(row, Grabbed(item.id, hand))
+        self._store.events.issue(row, Grabbed(item.id, grip))
+        if earlier and earlier != grip:  # afterwards, so that it is never free for another to take
+            self._store.events.issue(row, Released(item.id, earlier, self._feet(row)))
 
     def let_fall(self, row: int, item: Item) -> None:
-        self._store.events.issue(row, Released(item.id, item.hand or "right", self._feet(row), item.heading))
+        self._store.events.issue(
+            row, Released(item.id, item._bone or item.hand or "right", self._feet(row), item.heading)
+        )
 
     def floor_ahead(self, row: int) -> Point:
         """Where an avatar puts something down if it is not told where: on the floor, or on a table of the level."""

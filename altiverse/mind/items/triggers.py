@@ -2,29 +2,41 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from altiverse.events import GesturePlayed, Grabbed, InductionAsked, Left, Released, Target, Triggered, Used, quantise
+from altiverse.events import (
+    Grabbed,
+    InductionAsked,
+    Left,
+    Released,
+    Target,
+    Triggered,
+    Used,
+    quantise,
+)
 from altiverse.items.item import Hook, Item
 from altiverse.items.zones import Zones, find_crossings
-from altiverse.library.schema.items import Induce, Trigger
-from altiverse.mind.behaviour.agent import Agent
-from altiverse.mind.behaviour.gestures import GestureControl
+from altiverse.library.item_logic import HOLDS
+from altiverse.library.schema.items import HANDS, LASTING, Induce, Trigger
+from altiverse.mind.items.actions import TriggerActions
+from altiverse.mind.items.conditions import TriggerConditions
+from altiverse.mind.items.contacts import ItemContacts
 from altiverse.mind.items.placement import ItemPlacement
 from altiverse.mind.mood.characters import Characters
-from altiverse.mind.mood.handovers import HandOvers
 from altiverse.mind.mood.inductions import Effect, Inductions
-from altiverse.mind.noticing.memory import Memory
+from altiverse.mind.noticing.touches import Touches
 from altiverse.state.bus import Bus
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
 _BY_PLACE = ("enter", "leave", "look")
 _BY_HAND = ("pick_up", "give")
+_AT_ONCE = ("leave", "use", "drop", "touch")
+_REVIEW, _LEAST_HOLD = 0.5, 2.0  # seconds: between looks at what is held or worn, and for which its mood is renewed
 _NOTICEABLE = 0.02  # a smaller change of level with distance is not worth an event
 _Stay = tuple[str, str, float, str]  # item, occasion, radius and avatar
 
@@ -44,6 +56,8 @@ class _Influence:
     peak: float
     release: float | None = None  # when its hold ends; None until it is seen to be active
     earlier: Effect | None = None  # the one that it adjusts, which a remote player may have shaken off meanwhile
+    truth: float = 1.0  # of the trigger's condition
+    base: float = 0.0  # the level that it is stacked on
 
 
 class Triggers:
@@ -53,18 +67,19 @@ class Triggers:
         placement: ItemPlacement,
         characters: Characters,
         inductions: Inductions,
-        gestures: GestureControl,
-        handovers: HandOvers,
-        agent: Agent,
-        memory: Memory,
+        actions: TriggerActions,
+        conditions: TriggerConditions,
+        touches: Touches,
         bus: Bus,
         handle_of: Callable[[str], Any],
-        remove: Callable[[Any], None],
     ) -> None:
         self._store, self._placement, self._characters, self._inductions = store, placement, characters, inductions
-        self._gestures, self._handovers, self._agent = gestures, handovers, agent
-        self._bus, self._handle_of, self._remove = bus, handle_of, remove
-        self._memory = memory
+        self._bus, self._handle_of = bus, handle_of
+        self._actions, self._conditions = actions, conditions
+        self._contacts = ItemContacts(
+            store, placement, touches, lambda item, row: self._happened(row, item.id, "touch")
+        )
+        self._borne: dict[str, tuple[str, str]] = {}  # by item: who has it, and whether it is held or worn
         self._revision = -1
         self._suspended = False
         self._hooks: list[Hook] = []  # those that have a zone
@@ -78,7 +93,7 @@ class Triggers:
         self._keys: dict[str, set[tuple[Any, str]]] = {}  # by id: its stays' and influences' keys, and with whom
         self._held: dict[str, str] = {}  # items, and the occasion by which each came into the hand
         self._gifts: set[str] = set()  # items on their way from one hand to another
-        store.events.on(Used, lambda row, event: self._happened(row, event.item, "use"))
+        store.events.on(Used, self._used)
         store.events.on(Grabbed, self._grabbed)
         store.events.on(Released, self._released)
         store.events.on(Left, self._left)
@@ -158,29 +173,102 @@ class Triggers:
             self._begin_stay(self._hooks[zone], row)
         for item in self._placement.items.values():
             for hook in item.hooks() if item.holder else ():
-                if hook.on == self._held.get(item.id):
+                if hook.on in (self._held.get(item.id), "worn" if item.worn else "held"):
                     self._begin_stay(hook, item.holder.row)
 
     def _stay(self, hook: Hook, row: int) -> _Stay:
         return hook.item.id, hook.on, hook.radius, self._store.ids[row]
 
-    def _begin_stay(self, hook: Hook, row: int) -> None:
+    def _begin_stay(self, hook: Hook, row: int, fired: Sequence[bool] = ()) -> None:
         stay = self._stay(hook, row)
-        for trigger in hook.triggers:
-            if trigger.repeat and hook.on not in ("leave", "use"):
+        for index, trigger in enumerate(hook.triggers):
+            if trigger.repeat and hook.on not in _AT_ONCE:
                 self._note(stay, stay[0], stay[3])
                 self._repeat(hook, trigger, stay, self._stays.setdefault(stay, object()))
+            if hook.on in LASTING and (trigger.induce or trigger.when):
+                self._note(stay, stay[0], stay[3])
+                has_fired = self._suspended or (
+                    fired[index] if fired else self._truth(hook.item, trigger, row) >= HOLDS
+                )
+                self._sustain(hook.item, trigger, stay, self._stays.setdefault(stay, object()), has_fired)
 
     def _repeat(self, hook: Hook, trigger: Trigger, stay: _Stay, visit: object) -> None:
         def again() -> None:
             holder = hook.item.holder
             if self._stays.get(stay) is visit and (hook.on in _BY_PLACE or (holder and holder.id == stay[3])):
-                self._apply(hook.item, trigger, self._store.rows[stay[3]], again=True)
+                row = self._store.rows[stay[3]]
+                self._apply(hook.item, trigger, row, self._truth(hook.item, trigger, row), again=True)
                 self._repeat(hook, trigger, stay, visit)
 
         self._store.clock.at(self._store.clock.now + max(trigger.repeat, 0.1), again)
 
+    def _sustain(self, item: Item, trigger: Trigger, stay: _Stay, visit: object, was_true: bool) -> None:
+        """While an item is held or worn, fire whenever the condition comes true, and keep the mood up."""
+
+        def review() -> None:
+            if self._stays.get(stay) is visit and item.holder and item.holder.id == stay[3]:
+                truth = self._truth(item, trigger, row := item.holder.row)
+                if not (truth >= HOLDS and not was_true and self._apply(item, trigger, row, truth, again=True)):
+                    self._renew(item, trigger, row, truth)
+                self._sustain(item, trigger, stay, visit, truth >= HOLDS)
+
+        self._store.clock.at(self._store.clock.now + _REVIEW, review)
+
+    def _renew(self, item: Item, trigger: Trigger, row: int, truth: float) -> None:
+        """It is never induced for good, so that it ends by itself whatever becomes of the item."""
+        if not (trigger.induce and truth and self._decides(item, trigger, row)):
+            return
+        last = self._influences.get((item.id, self._store.ids[row], trigger.induce.mood))
+        is_own = last is not None and last.trigger == trigger
+        base = last.base if last and is_own else 0.0
+        level = self._level(item, trigger, row, truth, base)
+        if last and is_own and last.effect.status == "active":
+            if abs(level - last.level) < _NOTICEABLE and (last.release or 0.0) > self._store.clock.now + 2 * _REVIEW:
+                return
+        elif last and (last.effect.status not in ("active", "ended") or last.effect.level > level):
+            return  # it waits for an answer, was refused or shaken off, or another trigger does more
+        if last or (item.id, id(trigger), self._store.ids[row]) not in self._cooling or not trigger.cooldown:
+            self._influence(item, trigger, row, truth, base)
+
+    def _review_bearer(self, id: str | None) -> None:
+        """Begin and end `held` and `worn`, by who has the item now."""
+        if (item := self._placement.items.get(self._store.rows.get(id or "", -1))) is None:
+            return
+        before, now = self._borne.get(item.id), item.holder and (item.holder.id, "worn" if item.worn else "held")
+        if before == now:
+            return
+        self._borne.pop(item.id, None)
+        for hook in item.hooks() if before and before[0] in self._store.rows else ():
+            if before and hook.on == before[1]:
+                self._let_fade(hook, self._store.rows[before[0]])
+        if now:
+            self._borne[item.id] = now
+            self._happened(item.holder.row, item.id, now[1])
+
+    def _let_fade(self, hook: Hook, row: int) -> None:
+        """A mood's `hold` counts from when the item is let go."""
+        self._stays.pop(self._stay(hook, row), None)
+        for trigger in () if self._suspended else hook.triggers:
+            last = trigger.induce and self._influences.get((hook.item.id, self._store.ids[row], trigger.induce.mood))
+            is_kept_up = last and last.trigger == trigger and (last.release or 0.0) > self._store.clock.now
+            if trigger.induce and last and is_kept_up and last.effect.status == "active":
+                target = self._present(last.target)
+                last.effect = self._induce(hook.item, trigger, row, last.level, trigger.induce.hold, target)
+
+    def _used(self, row: int, event: Used) -> None:
+        if (item := self._placement.items.get(self._store.rows.get(event.item or "", -1))) and item.holder is None:
+            self._contacts.touch(item, row)
+        self._happened(row, event.item, "use")
+
     def _grabbed(self, row: int, event: Grabbed) -> None:
+        had_it = self._borne.get(event.item, ("",))[0] == self._store.ids[row]
+        if event.hand in HANDS and not had_it:  # and not from its head to its hand
+            if item := self._placement.items.get(self._store.rows.get(event.item or "", -1)):
+                self._contacts.touch(item, row)
+            self._picked_up(row, event)
+        self._review_bearer(event.item)
+
+    def _picked_up(self, row: int, event: Grabbed) -> None:
         occasion = self._held[event.item] = "give" if event.item in self._gifts else "pick_up"
         for stay in [s for s in self._stays if (s[0], s[3]) == (event.item, self._store.ids[row]) and s[1] in _BY_HAND]:
             del self._stays[stay]
@@ -190,11 +278,16 @@ class Triggers:
     def _released(self, row: int, event: Released) -> None:
         if event.receiver and event.item in self._store.rows:
             self._gifts.add(event.item)
+        had_it = self._borne.get(event.item, ("",))[0] == self._store.ids[row]
+        self._review_bearer(event.item)
+        if had_it and event.item not in self._borne and not event.receiver:
+            self._happened(row, event.item, "drop")
 
     def _left(self, row: int, event: Left) -> None:
         id = self._store.ids[row]
         self._gifts.discard(id)
         self._held.pop(id, None)
+        self._borne = {item: bearer for item, bearer in self._borne.items() if id not in (item, bearer[0])}
         for key, other in self._keys.pop(id, ()):
             self._keys[other].discard((key, id))
             self._influences.pop(key, None)
@@ -208,64 +301,86 @@ class Triggers:
         item = self._placement.items.get(self._store.rows.get(id or "", -1))
         for hook in item.hooks() if item and self._store.places.arrays.is_avatar[row] else ():
             if hook.on == occasion:
-                self._fire(hook, row)
-                self._begin_stay(hook, row)
+                self._begin_stay(hook, row, self._fire(hook, row))
 
-    def _fire(self, hook: Hook, row: int) -> None:
+    def _fire(self, hook: Hook, row: int) -> list[bool]:
+        """Returns whose conditions held. All are judged first, so that no trigger depends on what another does."""
         if self._suspended:
-            return
+            return []
         item = hook.item
-        applied = [self._apply(item, trigger, row) for trigger in hook.triggers]
+        truths = [self._truth(item, trigger, row) for trigger in hook.triggers]
+        applied = [self._apply(item, trigger, row, truth) for trigger, truth in zip(hook.triggers, truths, strict=True)]
         if not item.remote and (hook.handlers or any(applied)):
-            giver = item.giver.id if item.giver else None
-            event = Triggered(item.id, hook.on, giver, time=self._store.clock.now)
+            event = Triggered(item.id, hook.on, self._other(item, hook.on, row), time=self._store.clock.now)
             self._bus.post(self._handle_of(self._store.ids[row]), event, tuple(hook.handlers))
+        return [truth >= HOLDS for truth in truths]
 
-    def _apply(self, item: Item, trigger: Trigger, row: int, again: bool = False) -> bool:
+    def _truth(self, item: Item, trigger: Trigger, row: int) -> float:
+        return quantise(self._conditions.truth(item, trigger, row, self._other(item, trigger.on, row)))
+
+    def _other(self, item: Item, occasion: str, row: int) -> str | None:
+        """Whom the item came from: at a touch whoever has it, and otherwise its giver."""
+        bearer = item.holder if occasion == "touch" and item.holder and item.holder.row != row else item.giver
+        return bearer.id if bearer else None
+
+    def _decides(self, item: Item, trigger: Trigger, row: int) -> bool:
+        return row in self._characters.personalities if trigger.is_avatars else not item.remote
+
+    def _apply(self, item: Item, trigger: Trigger, row: int, truth: float, again: bool = False) -> bool:
         store = self._store
         key = item.id, id(trigger), store.ids[row]
-        if key in self._cooling:
+        if key in self._cooling or not (truth >= HOLDS or (truth and trigger.induce)):
             return False
         if trigger.cooldown:
             self._cooling.add(key)
             store.clock.at(store.clock.now + trigger.cooldown, lambda: self._cooling.discard(key))
-        if (induce := trigger.induce) and not item.remote:
+        if (induce := trigger.induce) and self._decides(item, trigger, row):
             self._placement.catch_up()  # a repeat falls between ticks
-            level, standing = self._level(item, trigger, row), self._influences.get((item.id, key[2], induce.mood))
+            alike = (effect for effect in self._inductions.effects(row) if effect.mood == induce.mood)
+            base = max((effect.level for effect in alike), default=0.0) if induce.stack else 0.0
+            level, last = (
+                self._level(item, trigger, row, truth, base),
+                self._influences.get((key[0], key[2], induce.mood)),
+            )
             # A repeat leaves alone what another of the item's triggers has done more strongly.
-            if not (again and standing and standing.trigger != trigger and standing.effect.level > level):
-                target = self._target(induce, item, row)
-                effect = self._induce(item, induce, row, level, induce.hold, target)
-                self._influences[item.id, key[2], induce.mood] = _Influence(trigger, effect, target, level, level)
-                self._note((item.id, key[2], induce.mood), item.id, key[2])
-        # The item's owner cannot play a gesture on another's avatar.
-        if (
-            (trigger.gesture or trigger.send or trigger.add)
-            and row in self._characters.personalities
-            and self._inductions.heeds(row, item)
-        ):
-            if trigger.gesture and store.library.can_play(trigger.gesture):  # an item outlives its file
-                self._handovers.attribute(
-                    self._gestures.play(row, GesturePlayed(trigger.gesture, target=item.id)), (item,)
-                )
-            for name in filter(store.library.memories.__contains__, trigger.add):
-                person = item.giver.id if item.giver and item.giver.id != key[2] else None
-                self._memory.add(row, name, trigger.add[name], person)
-            if trigger.send:
-                self._agent.send(row, trigger.send, causes=(item,))
-        if trigger.consume and not item.remote:
-            store.clock.at(store.clock.now, lambda: None if item.removed else self._remove(item))
+            if not (again and last and last.trigger != trigger and last.effect.level > level):
+                self._influence(item, trigger, row, truth, base)
+        if truth >= HOLDS and row in self._characters.personalities:
+            self._actions.on_avatar(item, trigger, row, self._other(item, trigger.on, row))
+        if truth >= HOLDS and not item.remote:
+            self._actions.on_item(item, trigger)
         return True
 
-    def _level(self, item: Item, trigger: Trigger, row: int) -> float:
+    def _level(self, item: Item, trigger: Trigger, row: int, truth: float, base: float) -> float:
         assert trigger.induce is not None
         offset = self._store.places.arrays.position[row] - self._store.places.arrays.position[item.row]
-        far = 0.0 if trigger.on in _BY_HAND else min(math.hypot(offset[0], offset[2]) / max(trigger.radius, 1e-6), 1.0)
-        return quantise(trigger.induce.level * (1 - trigger.falloff * far))
+        far = min(math.hypot(offset[0], offset[2]) / max(trigger.radius, 1e-6), 1.0)
+        lost = trigger.falloff * far if trigger.on in (*_BY_PLACE, "use") else 0.0
+        return quantise(min(base + truth * trigger.induce.level * (1 - lost), 1.0))
 
-    def _induce(self, item: Item, induce: Induce, row: int, level: float, hold: float, target: Target) -> Effect:
+    def _influence(self, item: Item, trigger: Trigger, row: int, truth: float, base: float) -> None:
+        induce, avatar = trigger.induce, self._store.ids[row]
+        assert induce is not None
+        level, target = (
+            self._level(item, trigger, row, truth, base),
+            self._target(induce, self._other(item, trigger.on, row), item, row),
+        )
+        hold = max(induce.hold, _LEAST_HOLD) if trigger.on in LASTING else induce.hold
+        effect = self._induce(item, trigger, row, level, hold, target)
+        release, key = self._store.clock.now + hold if trigger.on in LASTING else None, (item.id, avatar, induce.mood)
+        self._influences[key] = _Influence(trigger, effect, target, level, level, release, truth=truth, base=base)
+        self._note(key, item.id, avatar)
+
+    def _induce(self, item: Item, trigger: Trigger, row: int, level: float, hold: float, target: Target) -> Effect:
+        induce = trigger.induce
+        assert induce is not None
         asked = InductionAsked(induce.mood, level, hold, induce.decay, item.id, target, dict(induce.set))
-        return self._inductions.induce(row, asked)
+        return (
+            self._inductions.work_out(row, asked, item) if trigger.is_avatars else self._inductions.induce(row, asked)
+        )
+
+    def _present(self, target: Target) -> Target:
+        return None if isinstance(target, str) and target not in self._store.rows else target
 
     def _follow(self, item: Item, trigger: Trigger, row: int) -> None:
         """Keep a level in step with the distance. What the player has refused or shaken off stays off."""
@@ -273,9 +388,11 @@ class Triggers:
         influence = induce and self._influences.get((item.id, avatar, induce.mood))
         if not (induce and influence and trigger.falloff and influence.trigger == trigger) or item.removed:
             return
+        if trigger.is_avatars and row not in self._characters.personalities:  # it has been handed over
+            return
         if influence.earlier and influence.earlier.status == "shaken_off":
             influence.effect.cancel()
-        status, level = influence.effect.status, self._level(item, trigger, row)
+        status, level = influence.effect.status, self._level(item, trigger, row, influence.truth, influence.base)
         if status == "active" and influence.release is None:
             influence.release = now + induce.hold
         if status not in ("active", "ended") or abs(level - influence.level) < _NOTICEABLE:
@@ -286,15 +403,13 @@ class Triggers:
             return
         left = (influence.release or now) - now
         faded = quantise(level * math.exp2(min(left, 0.0) / max(induce.decay, 1e-6)))
-        target = (
-            None if isinstance(influence.target, str) and influence.target not in self._store.rows else influence.target
-        )
+        target = self._present(influence.target)
         influence.level, influence.earlier = level, influence.effect
-        influence.effect = self._induce(item, induce, row, faded, round(max(left, 0.0), 3), target)
+        influence.effect = self._induce(item, trigger, row, faded, round(max(left, 0.0), 3), target)
 
-    def _target(self, induce: Induce, item: Item, row: int) -> Target:
+    def _target(self, induce: Induce, other: str | None, item: Item, row: int) -> Target:
         if induce.target == "item":
             return item.id
-        if induce.target == "giver" and item.giver and not item.giver.removed and item.giver.row != row:
-            return item.giver.id
+        if induce.target == "giver" and self._store.rows.get(other or "", row) != row:
+            return other
         return None if induce.target == "none" else self._store.ids.get(int(self._store.nearby.arrays.nearest[row]))

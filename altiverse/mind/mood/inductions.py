@@ -220,12 +220,16 @@ class Inductions:
 
     def prompted(self, row: int, source: Any, mood: str, level: float, target: Target) -> None:
         """A mood that an item or a person brings about by a gesture or an event. It lasts as `induce` usually does."""
-        usual, ticket = Induce(mood), str(next(self._tickets))
-        request = InductionAsked(mood, quantise(level), usual.hold, usual.decay, source.id, target, ticket=ticket)
+        usual = Induce(mood)
+        self.work_out(row, InductionAsked(mood, quantise(level), usual.hold, usual.decay, source.id, target), source)
+
+    def work_out(self, row: int, request: InductionAsked, source: Any) -> Effect:
+        """What our own packs say that anyone's item or avatar does to an avatar of ours."""
+        request.ticket = str(next(self._tickets))
         effect = Effect(self, row, request, source)
         effect._sender = self.senders.stranger(source.id)
         effect._from_player = effect._sender is not None and not isinstance(source, Item)
-        self._decide(effect)
+        return self._decide(effect)
 
     def lead(self, cause: Effect, moods: Mapping[str, float], replacing: bool, target: Target) -> None:
         """An induced mood's machine hands over to others. Each is judged afresh, and ends with the first."""

@@ -83,7 +83,9 @@ class Senders:
 
     def vouch(self, row: int, request: InductionAsked, source: Any) -> bool:
         """Whether our own packs have this item do as much to this avatar. Its `set` is put right by them."""
-        triggers = source.definition.triggers if isinstance(source, Item) else []
+        triggers = (
+            [each for each in source.definition.triggers if not each.is_avatars] if isinstance(source, Item) else []
+        )
         alike = [(each, each.induce) for each in triggers if each.induce and each.induce.mood == request.mood]
         alike.sort(key=lambda pair: pair[1].set != request.variables)
         for trigger, induce in alike:

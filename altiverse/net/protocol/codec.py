@@ -12,6 +12,7 @@ from altiverse.events import Event
 from altiverse.net.protocol import fields
 from altiverse.net.protocol.fields import FLAG, HEADING, ID, POINT, TARGET, Field, clamp, name, optional, real, steps
 from altiverse.net.protocol.wire import ProtocolError, Reader, Writer
+from skeleton.core.humanoid import BONES
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 
@@ -55,8 +56,11 @@ KINDS: tuple[type[Event], ...] = (
     mind_events.TemperamentChanged,
     mind_events.Targeted,
     events.Paired,
+    events.ItemChanged,
+    events.Sounded,
 )
-ITEM_KINDS = (events.ItemAdded, events.Opened)  # all others are an avatar's, but Left and a game's are anyone's
+# All others are an avatar's, but Left and a game's are anyone's.
+ITEM_KINDS = (events.ItemAdded, events.Opened, events.ItemChanged, events.Sounded)
 _APART = (events.Joined, events.Left, events.InductionAsked)
 FASTEST = 300.0  # metres a second
 _MOVED = KINDS.index(events.Moved)
@@ -72,6 +76,7 @@ _FIELDS: dict[object, Field] = {
     "MusclesSet.data": fields.blob(52, unit=52),
     "BonesSet.data": fields.blob(550, unit=10),
     "Remembered.slot": fields.whole(mind_events.MOST_MEMORIES - 1),
+    "ItemChanged.state": fields.mapping(real(-1e12, 1e12)),
     "Jumped.speed": steps(100, 0, 100),
     "Paced.phase": steps(1000, 0, 1),
     "Paced.rate": steps(10_000, 0, 10),
@@ -88,7 +93,7 @@ _FIELDS: dict[object, Field] = {
     "heading": HEADING,
     "speed": steps(100, 0.01, 100),
     "height": steps(1000, 0, 10),
-    "hand": fields.choice("left", "right", "both"),
+    "hand": fields.choice("left", "right", "both", *BONES),
     "manner": fields.choice("touch", "point", "aim"),
     "look": fields.mapping(fields.either((str, name(64)), (object, real(-1000, 1000)))),
     "weights": fields.mapping(real(0, 100)),

@@ -99,6 +99,8 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.Paced(0.0, 0.0)
         case events.Opened():
             return events.Opened(False)
+        case events.ItemChanged():
+            return events.ItemChanged(event.item, {})
         case events.Grabbed():
             return events.Released(event.item, event.hand, where)
         case events.Induced():

@@ -19,6 +19,7 @@ FLUID = (
     events.OutputChanged,
     events.LookChanged,
     events.ItemAdded,
+    events.ItemChanged,
     game_events.GameState,
     game_events.MusclesSet,
     game_events.BonesSet,

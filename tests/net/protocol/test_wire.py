@@ -46,6 +46,9 @@ SAMPLES = [
     e.ItemAdded("cup", (0.0, 0.8, 0.0), 90.0),
     e.Paced(0.503, 0.9312),
     e.Opened(True),
+    e.ItemChanged("ale", {"sips": 2.0}),
+    e.Sounded("ale", "gulp.wav"),
+    e.Grabbed("hat", "head"),
     e.Grabbed("cup", "both"),
     e.Released("cup", "left", (0.0, 0.0, 1.0), 10.0, "npc"),
     e.Used("cup"),
@@ -129,7 +132,9 @@ def test_the_decoders_meet_noise_with_a_protocol_error_or_a_sane_event():
 
 def test_a_room_meets_noisy_offers_with_a_refusal():
     avatar = [
-        sample for sample in SAMPLES if not isinstance(sample, e.Left | e.ItemAdded | e.Opened | e.InductionAsked)
+        sample
+        for sample in SAMPLES
+        if not isinstance(sample, e.Left | e.ItemAdded | e.Opened | e.ItemChanged | e.Sounded | e.InductionAsked)
     ]
     offer, room, viewer = messages.Offer(Outbox("npc", avatar).subject.story()), Room("r", None), Viewer("v", "", False)
     room.enter(viewer)

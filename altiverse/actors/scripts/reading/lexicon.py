@@ -52,7 +52,7 @@ class Lexicon:
             _put_person_last(cursor, entry.words)
             if length := _length(cursor, entry.words):
                 return entry, cursor.accept(length)
-            if len(entry.words) == 2 and entry.verb.object != "none" and _comes_later(cursor, entry.words[1]):
+            if len(entry.words) == 2 and entry.verb.object != "none" and _comes_later(cursor, *entry.words):
                 return entry, f"{cursor.accept()} {entry.words[1]}"
         return None
 
@@ -81,14 +81,16 @@ def _length(cursor: Cursor, words: tuple[str, ...], at: int = 1) -> int:
     return at
 
 
-def _comes_later(cursor: Cursor, particle: str) -> bool:
-    """As "up" does in "picks the cup up"."""
+def _comes_later(cursor: Cursor, verb: str, particle: str) -> bool:
+    """As "up" does in "picks the cup up", and "on" does not in "puts the cup on the table"."""
     if particle not in PARTICLES:
         return False
     for ahead in range(2, 12):
         token = cursor.peek(ahead)
         if token.word == particle:
-            return True
+            after = cursor.peek(ahead + 1)
+            ends = after.kind != "word" or after.opens_line or after.word in (*JOINERS, *FULL_STOPS)
+            return ends or (verb, particle) not in (("put", "on"), ("take", "off"), ("slip", "on"))
         if token.kind != "word" or token.word in (*JOINERS, *FULL_STOPS) or (token.opens_line and token.text.istitle()):
             break
     return False

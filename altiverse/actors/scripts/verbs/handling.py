@@ -36,7 +36,7 @@ def _obtain(cue: Cue, item: Item) -> Steps:
     holder = item.holder
     if not is_portable(item):
         raise AltiverseError(f"the {name_of(item)} cannot be carried")
-    if holder is None:
+    if holder is None or item in cue.me.wearing:
         yield cue.me.pick_up(item)
     elif holder is not cue.me:
         yield from moves.go_to(cue.scenery, cue.me, holder)
@@ -151,12 +151,33 @@ def use(cue: Cue) -> Steps:
         yield from touch(cue)
 
 
+def _is_wearable(thing: Thing) -> bool:
+    return isinstance(thing, Item) and thing.definition.wear is not None
+
+
+@verb("wear", "put on", "try on", "slip on", object="required", suits=_is_wearable, uses="body")
+def wear(cue: Cue) -> Steps:
+    if not _is_wearable(cue.item):
+        raise AltiverseError(f"the {name_of(cue.item)} cannot be worn")
+    if cue.item not in cue.me.wearing:
+        yield from _obtain(cue, cue.item)
+        yield cue.me.wear(cue.item)
+
+
+@verb("take off", object="required", suits=_is_wearable, uses="body")
+def take_off(cue: Cue) -> Steps:
+    yield from _obtain(cue, cue.item)
+
+
 _TOUCHES = ("touch", "tap", "knock", "pat", "wipe", "clean", "polish", "reach", "turn off", "switch off")
 
 
 @verb(*_TOUCHES, object="required", uses="body", meets=True)
 def touch(cue: Cue) -> Steps:
     me, thing = cue.me, cue.object
+    if cue.line.name.endswith(" off") and isinstance(thing, Item) and any(on is True for on in thing.state.values()):
+        yield me.use(thing)
+        return
     if thing is None or (isinstance(thing, Item) and thing.holder is me):
         yield 1.0
         return
