@@ -44,7 +44,7 @@ def test_simulate_takes_a_target_and_supplies_a_partner():
 
     assert report("shy", "--target", "0.8")["inputs"]["distance"]["max"] == pytest.approx(0.8, abs=0.1)
     assert report("shy", "--target", "0,1,4")["inputs"]["distance"]["max"] == pytest.approx(4, abs=0.1)
-    assert report("shake_hands")["entries"]["withdraw"] == 1
+    assert all(report("give")["entries"].values())
     assert 'did you mean "jukebox"' in altiverse("simulate", "shy", "--target", "jukebx").err
 
 

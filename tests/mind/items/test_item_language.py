@@ -100,7 +100,9 @@ def test_a_ring_works_while_it_is_worn_and_spreads_by_touch(world):
     assert (ada.wearing, ada.holding, ring.worn, ring.holder, ring.hand) == ([ring], [], True, ada, None)
     world.step(40)
     assert ada.moods == {"angry": 0.8} and ring.position == ada.bone_position("leftRingProximal")
-    finish(world, bob.shake_hands(ada))
+    finish(world, bob.walk_to(ada, within=0.8))
+    bob.reach("right", ada)
+    world.step(3)
     assert bob.mood == "fear" and bob.mood_target("fear") is ada and "fear" not in ada.moods
     assert [(e.avatar, e.on, e.other) for e in fired] == [(ada, "worn", None), (bob, "touch", ada)]
     assert bob.pick_up(ring).reason == "Ada has it"

@@ -83,14 +83,15 @@ def _length(cursor: Cursor, words: tuple[str, ...], at: int = 1) -> int:
 
 def _comes_later(cursor: Cursor, verb: str, particle: str) -> bool:
     """As "up" does in "picks the cup up", and "on" does not in "puts the cup on the table"."""
-    if particle not in PARTICLES:
+    is_dressing = (verb, particle) in (("put", "on"), ("slip", "on"), ("try", "on"), ("take", "off"))
+    if particle not in PARTICLES and not is_dressing:
         return False
     for ahead in range(2, 12):
         token = cursor.peek(ahead)
         if token.word == particle:
             after = cursor.peek(ahead + 1)
             ends = after.kind != "word" or after.opens_line or after.word in (*JOINERS, *FULL_STOPS)
-            return ends or (verb, particle) not in (("put", "on"), ("take", "off"), ("slip", "on"))
+            return ends or not is_dressing
         if token.kind != "word" or token.word in (*JOINERS, *FULL_STOPS) or (token.opens_line and token.text.istitle()):
             break
     return False
