@@ -5,9 +5,19 @@ Workers run it with kernels that do nothing and return 0, so each call must be r
 
 import numpy as np
 
+from altiverse.body.locomotion.gait_clip_kernel import overlay_all
+from altiverse.body.locomotion.ground_probe import probe_all
+from altiverse.body.locomotion.riding import carry_feet
+from altiverse.body.pose.spring_bones import _swing_all
+from altiverse.level.geometry import place_faces
+from altiverse.level.queries import sweep_ball
 from altiverse.library.bake.baker import ClipBaker
 from altiverse.mind.behaviour.runner import Runner
+from altiverse.mind.items.cargo import find_bearers
+from altiverse.mind.navigation.gravity import fall_all
+from altiverse.mind.navigation.level_search import search_level, straighten, try_places
 from altiverse.models.model import Model, Springs
+from altiverse.state.motion.platforms import shift_all
 from altiverse.world import World
 from face.muscles import MUSCLES
 from skeleton.authoring.control_rig import ControlRig
@@ -17,6 +27,11 @@ from skeleton.core.humanoid import HEAD, LANES, LOWER_ARM, rest_pose
 from skeleton.core.rig import Rig, standard_rig
 from skeleton.twist_bones import Twists
 
+# None is called before `need_all_kernels`: they work on a level's solids, on a model's springs or on loaded clips.
+LATER = (
+    *(place_faces, sweep_ball, shift_all, fall_all, probe_all, carry_feet, find_bearers),
+    *(try_places, search_level, straighten, _swing_all, overlay_all),
+)
 _STILL = Clip("still", rest_pose(2), np.ones(LANES, np.float32))
 
 

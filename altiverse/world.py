@@ -27,6 +27,7 @@ from altiverse.models.model import Model
 from altiverse.playing import Playing
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
 from altiverse.saving.game import SavedGames
+from altiverse.startup.loading import need_all_kernels
 from altiverse.state.repeating import Repeating
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles
@@ -227,13 +228,17 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
             file = Path(model)
             self.roster.model_files[loaded.key] = list(dict.fromkeys([file.as_posix(), file.absolute().as_posix()]))
         loaded = self.roster.models.setdefault(loaded.key, loaded)
+        if loaded.springs is not None and len(loaded.springs.parents):
+            need_all_kernels()
         self.roster.warm_up()
         self.library.baker.prepare(loaded.rig)  # now, and not in the frame in which its wearer joins
         return loaded
 
     def load_clips(self, path: PathLike) -> list[str]:
         """Load the motion in a .bvh, .fbx, .glb, .gltf or .vrma file. Any avatar can `play` the names returned."""
-        return self.library.load_clips(Path(checks.path("a clip's file", path)))
+        names = self.library.load_clips(Path(checks.path("a clip's file", path)))
+        need_all_kernels()
+        return names
 
     def on(self, kind: type[AnyEvent], handler: Callable[[AnyEvent], object]) -> None:
         """Call `handler` during `step` with each event of this kind. `Event` matches all."""

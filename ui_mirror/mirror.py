@@ -236,12 +236,14 @@ class Mirror(
         self.stage.world.off(SpaceEntered, self._enter_space)
         self._end_attacks()
         self._view.close()
+        self.stage.captions.span = (0.0, 1.0)
         self.stage.on_close[:] = [call for call in self.stage.on_close if call != self.close]
 
     def on_disable(self) -> None:
         if hasattr(self, "_input") and not self.closed:
             self._input.let_go()
             self._view.close_portrait()
+            self.stage.captions.span = (0.0, 1.0)
 
     @property
     def _awake(self) -> bool:
@@ -249,6 +251,7 @@ class Mirror(
         return not gone and application.base.win is not None and self.enabled and not self.has_disabled_ancestor()
 
     def update(self) -> None:
+        self.stage.captions.span = self.free_span
         if not self._awake:
             if self.avatar.removed or self.avatar.remote:
                 self.close()

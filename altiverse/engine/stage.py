@@ -35,15 +35,19 @@ from altiverse.engine.render.shaders import check_compiled
 from altiverse.engine.sound import Sound
 from altiverse.engine.ui.captions import Captions
 from altiverse.engine.ui.icons import Face, Icons
+from altiverse.engine.ui.loading_screen import draw_progress
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
 from altiverse.items.item import Item
+from altiverse.startup import loading
 from altiverse.world import World
 from skeleton.core.humanoid import BONE, Ints
 
 _TASK_ORDER = 10  # after Ursina updates its entities, at 0, and before Panda3D draws, at 50
 _LOADING_FRAMES = 3  # these take long to draw, in which time a greeting would be over before it was seen
 _LONGEST_STEP = 2.0  # seconds: what is longer was loading or a sleeping computer, and not play
+
+loading.screens.append(draw_progress)  # on import, since a game may fill its World before it makes its Stage
 
 
 def mouse_is_on_ui() -> bool:
@@ -298,6 +302,7 @@ class Stage(Persistent):
         if self._frames <= _LOADING_FRAMES and application.calculate_dt:
             dt = min(dt, 1 / 30)
         self._hovered = None
+        self.world.roster.warm_up()  # before the colliders, which call kernels
         self._follow_entities()
         if self._colliders:
             self._colliders.update()

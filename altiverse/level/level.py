@@ -15,6 +15,7 @@ from altiverse.events import Point
 from altiverse.level import primitives
 from altiverse.level.geometry import Geometry, place_faces
 from altiverse.level.queries import NO_FLOOR, column, sweep_ball
+from altiverse.startup.loading import need_all_kernels
 from skeleton.core.humanoid import Doubles, Floats
 
 _FURTHEST_CAST = 10_000.0
@@ -77,6 +78,7 @@ class Level:
         quads = np.ascontiguousarray(corners[:, [0, 1, 2, -1]], np.float32)
         extent = float(np.abs(quads).max(initial=0.0))
         solid = _Solid(quads, extent, bool(closed), _matrix(np.eye(4) if matrix is None else matrix, extent))
+        need_all_kernels()
         key = next(self._keys)
         self._solids[key] = solid
         self.revision += 1

@@ -1,5 +1,6 @@
 """The cold start. Workers fill the cache, and whatever they leave undone is compiled here."""
 
+import atexit
 import contextlib
 import importlib
 import os
@@ -7,31 +8,105 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from numba.core import event
 
-from altiverse.startup.plan import Plan, cache_of
-from altiverse.startup.progress import Progress
+from altiverse.startup.plan import Plan, cache_of, later, load_file, name_of
+from altiverse.startup.progress import Progress, Screen
 from altiverse_kernels.jit import KERNELS
 
 _MOST_WORKERS = 4  # each takes about 400 MB, and more would only wait for the longest kernel
 _PATIENCE = 180.0  # seconds with no kernel finished, after which the workers are given up
-_GLANCE = 0.1
+_GLANCE = 0.2
 
 
-def compile_kernels(rehearsal: str, plan: Plan, meanwhile: Callable[[], object]) -> bool:
-    """True if anything was compiled. It may be that only the plan was missing."""
-    with contextlib.closing(Progress()) as progress:
-        if not any(plan.path.parent.glob("*.nbc")):
-            progress.begin()
-        with _workers(rehearsal, plan) as workers:
-            finished = bool(workers) and _follow(workers, plan, progress, meanwhile)
-        if not finished:
-            _compile_here(rehearsal, plan, progress)
-    plan.prune()
-    return progress.begun
+class ColdStart:
+    def __init__(self, rehearsal: str, plan: Plan, screens: Sequence[Screen]) -> None:
+        self._rehearsal, self._plan = rehearsal, plan
+        self._progress = Progress(screens)
+        self._workers: list[subprocess.Popen[bytes]] = []
+        self._late: list[tuple[str, str]] = []  # each kernel and file that the game began without
+
+    @property
+    def compiled(self) -> bool:
+        """It may be that only the plan was missing."""
+        return self._progress.begun
+
+    def run(self, meanwhile: Callable[[], object], whole: bool) -> bool:
+        """False if the workers go on. They do so only behind a window: a short script would never see them finish."""
+        with self._waiting():
+            if not any(self._plan.path.parent.glob("*.nbc")):
+                self._progress.begin()
+            watched = self._progress.draw()
+            self._workers = _start_workers(self._rehearsal, self._plan)
+            atexit.register(self._stop)
+            self._wait(later(self._rehearsal) if watched and not whole else set(), [meanwhile])
+            self._progress.draw()
+        self._plan.prune()
+        return not self._late
+
+    def finish(self) -> None:
+        """Wait for what the game began without."""
+        with self._waiting():
+            self._wait(set(), [])
+
+    def catch_up(self) -> bool:
+        """Once the workers have ended, load one more kernel: all at once would be felt. True when none is left."""
+        if not self._working and load_file(*self._late[-1]):
+            self._late.pop()
+        if not self._late:
+            self._stop()
+        return not self._late
+
+    @property
+    def _working(self) -> bool:
+        return any(worker.poll() is None for worker in self._workers)
+
+    @contextlib.contextmanager
+    def _waiting(self) -> Iterator[None]:
+        self._late = []
+        try:
+            yield
+        finally:
+            self._progress.close()
+            if not self._late:
+                self._stop()
+
+    def _wait(self, spared: set[str], chores: list[Callable[[], object]]) -> None:
+        if not (self._workers and self._follow(spared, chores)):
+            self._stop()
+            _compile_here(self._rehearsal, self._plan, self._progress)
+
+    def _follow(self, spared: set[str], chores: list[Callable[[], object]]) -> bool:
+        """Load kernels as they reach the cache, from these workers or another game's. True once enough have."""
+        progress, loaded, deadline = self._progress, -1, time.monotonic() + _PATIENCE
+        while True:
+            working, ready = self._working, self._plan.load()
+            needed = {call: is_ready for call, is_ready in ready.items() if call[0] not in spared}
+            done = [name for (name, _), is_ready in needed.items() if is_ready]
+            if len(done) < len(needed):
+                progress.begin()
+            if ready and len(done) != loaded:
+                loaded, deadline = len(done), time.monotonic() + _PATIENCE
+                progress.show(done, [name for name, _ in needed])
+            if ready and len(done) == len(needed):
+                self._late = [call for call, is_ready in ready.items() if not is_ready]
+                return True
+            if not working or time.monotonic() > deadline:
+                return False
+            progress.draw()
+            if chores and progress.begun:
+                chores.pop()()
+            else:
+                time.sleep(_GLANCE)
+
+    def _stop(self) -> None:
+        atexit.unregister(self._stop)
+        while self._workers:
+            with self._workers.pop() as worker:
+                worker.kill()
 
 
 def usable_cores() -> int:
@@ -51,55 +126,25 @@ def _workers_can_help(plan: Plan) -> bool:
     return True
 
 
-@contextlib.contextmanager
-def _workers(rehearsal: str, plan: Plan) -> Iterator[list["subprocess.Popen[bytes]"]]:
+def _start_workers(rehearsal: str, plan: Plan) -> list["subprocess.Popen[bytes]"]:
     """Not multiprocessing, which would run a game's unguarded script again."""
     command = [sys.executable, "-P", "-m", "altiverse.startup.worker", rehearsal, str(plan.path)]
     paths = os.pathsep.join(path or os.curdir for path in map(str, sys.path))
     environment = os.environ | {"PYTHONPATH": paths, "ALTIVERSE_CACHE": str(plan.path.parent.parent)}
-    workers: list[subprocess.Popen[bytes]] = []
-    try:
-        for _ in range(min(usable_cores(), _MOST_WORKERS) if _workers_can_help(plan) else 0):
-            with contextlib.suppress(OSError):
-                workers.append(
-                    subprocess.Popen(
-                        command,
-                        stdin=subprocess.PIPE,
-                        stdout=subprocess.DEVNULL,
-                        stderr=subprocess.DEVNULL,
-                        env=environment,
-                        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                    )
+    workers = []
+    for _ in range(min(usable_cores(), _MOST_WORKERS) if _workers_can_help(plan) else 0):
+        with contextlib.suppress(OSError):
+            workers.append(
+                subprocess.Popen(
+                    command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env=environment,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
-        yield workers
-    finally:
-        for worker in workers:
-            with worker:
-                worker.kill()
-
-
-def _follow(
-    workers: list["subprocess.Popen[bytes]"], plan: Plan, progress: Progress, meanwhile: Callable[[], object]
-) -> bool:
-    """Load kernels as they reach the cache, from these workers or another game's. True once all have."""
-    chores, loaded, deadline = [meanwhile], -1, time.monotonic() + _PATIENCE
-    while True:
-        working = any(worker.poll() is None for worker in workers)
-        ready = plan.load()
-        missing = [name for (name, _), is_ready in ready.items() if not is_ready]
-        if missing:
-            progress.begin()
-        if ready and len(ready) - len(missing) != loaded:
-            loaded, deadline = len(ready) - len(missing), time.monotonic() + _PATIENCE
-            progress.show(loaded, len(ready))
-        if ready and not missing:
-            return True
-        if not working or time.monotonic() > deadline:
-            return False
-        if chores and progress.begun:
-            chores.pop()()
-        else:
-            time.sleep(_GLANCE)
+            )
+    return workers
 
 
 class _Watcher(event.Listener):  # type: ignore[misc]
@@ -109,7 +154,8 @@ class _Watcher(event.Listener):  # type: ignore[misc]
     def on_start(self, compiling: Any) -> None:
         if compiling.data["dispatcher"] in KERNELS:
             self._progress.begin()
-            self._progress.show(sum(bool(kernel.signatures) for kernel in KERNELS), len(KERNELS))
+            self._progress.show([name_of(each) for each in KERNELS if each.signatures], list(map(name_of, KERNELS)))
+            self._progress.draw()
 
     def on_end(self, compiling: Any) -> None:
         pass
@@ -119,5 +165,6 @@ def _compile_here(rehearsal: str, plan: Plan, progress: Progress) -> None:
     with event.install_listener("numba:compile", _Watcher(progress)):
         importlib.import_module(rehearsal).rehearse()
     calls = [(kernel, signature) for kernel in KERNELS for signature in kernel.signatures]
-    progress.show(len(calls), len(calls))
+    names = [name_of(kernel) for kernel, _ in calls]
+    progress.show(names, names)
     plan.write(calls)

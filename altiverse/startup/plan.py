@@ -1,7 +1,9 @@
 """Which files of the cache a rehearsal needs."""
 
 import contextlib
+import functools
 import importlib
+import inspect
 import json
 import time
 from collections.abc import Iterable
@@ -20,6 +22,31 @@ _OUR_SUFFIXES = (".nbc", ".plan", ".lock", ".part")
 def cache_of(kernel: Any) -> Any:
     """None for a kernel that cannot be cached."""
     return kernel._cache if hasattr(kernel._cache, "preload") else None
+
+
+def name_of(kernel: Any) -> str:
+    return f"{kernel.__module__}.{kernel.__name__}"
+
+
+def later(rehearsal: str) -> set[str]:
+    """The kernels that a game can begin without."""
+    return set(map(name_of, getattr(importlib.import_module(rehearsal), "LATER", ())))
+
+
+@functools.cache
+def size_of(kernel: Any) -> int:
+    """Of its bytecode and that of all the helpers under it, which is roughly how long it takes to compile."""
+    reached = [kernel.py_func]
+    for caller in reached:
+        named = map(caller.__globals__.get, caller.__code__.co_names)
+        reached += [callee for callee in named if inspect.isfunction(callee) and callee not in reached]
+    return sum(len(callee.__code__.co_code) for callee in reached)
+
+
+def load_file(name: str, file: str) -> bool:
+    """Give a kernel the machine code in one of the cache's files. False if it cannot be had."""
+    caches = [cache for cache in map(cache_of, KERNELS) if cache and cache.name == name]
+    return bool(caches and caches[-1].preload(file))
 
 
 class Plan:
@@ -48,8 +75,7 @@ class Plan:
         for module, name, file in json.loads(recall(self.path) or "[]"):
             with contextlib.suppress(ImportError):
                 importlib.import_module(module)
-            caches = [cache for cache in map(cache_of, KERNELS) if cache and cache.name == name]
-            ready[name, file] = bool(caches) and caches[-1].preload(file)
+            ready[name, file] = load_file(name, file)
         return ready
 
     def prune(self) -> None:

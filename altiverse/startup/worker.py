@@ -7,7 +7,6 @@ frees the locks of one that dies. A worker stops when its standard input closes,
 import contextlib
 import gc
 import importlib
-import inspect
 import os
 import sys
 import threading
@@ -20,7 +19,7 @@ from filelock import FileLock, Timeout
 from numba.core.registry import CPUDispatcher
 
 from altiverse.startup import loading
-from altiverse.startup.plan import Call, Plan, cache_of
+from altiverse.startup.plan import Call, Plan, cache_of, later, name_of, size_of
 from altiverse_kernels.cache import recall
 from altiverse_kernels.processes import take_standard_input
 
@@ -47,18 +46,9 @@ def _nothing(kind: Any) -> Any:
     return tuple(map(_nothing, typing.get_args(kind))) if typing.get_origin(kind) is tuple else kind and kind()
 
 
-def _size(function: Any) -> int:
-    """Of its bytecode and that of all the helpers under it, which is roughly how long it takes to compile."""
-    reached = [function]
-    for caller in reached:
-        named = map(caller.__globals__.get, caller.__code__.co_names)
-        reached += [callee for callee in named if inspect.isfunction(callee) and callee not in reached]
-    return sum(len(callee.__code__.co_code) for callee in reached)
-
-
-def compile_share(calls: list[Call]) -> None:
+def compile_share(calls: list[Call], last: set[str]) -> None:
     """First what nobody has taken, the largest first. Then wait for the rest, in case their worker has died."""
-    calls = sorted(calls, key=lambda call: -_size(call[0].py_func))
+    calls = sorted(calls, key=lambda call: (name_of(call[0]) in last, -size_of(call[0])))
     for wait in (False, True):
         for kernel, signature in calls:
             path = cache_of(kernel).path(signature)
@@ -79,7 +69,7 @@ def main() -> None:
     gc.disable()  # the compiler keeps nearly all that it makes, so collecting is time lost
     calls = dry_run(rehearsal)
     Plan(Path(plan)).write(calls)
-    compile_share(calls)
+    compile_share(calls, later(rehearsal))
     os._exit(0)  # taking the compiler's objects apart would take seconds
 
 

@@ -30,7 +30,7 @@ def scaled(x):
     return x * gains.GAIN
 """,
     "skeleton/tiny.py": """
-import os, sys
+import os, sys, time
 from numba.core import event
 from altiverse_kernels.jit import kernel
 from skeleton.sums import scaled
@@ -40,6 +40,8 @@ class Witness(event.Listener):
         name, is_worker = compiling.data["dispatcher"].__name__, sys.argv[0].endswith("worker.py")
         if is_worker and name == os.environ.get("CRASH_AT"):
             os._exit(139)
+        while is_worker and name == "second" and os.path.exists(os.environ.get("HOLD", "")):
+            time.sleep(0.05)
         with open(os.environ["COMPILES"], "a") as log:
             log.write(f"{name} {'worker' if is_worker else 'game'}\\n")
     def on_end(self, compiling):
@@ -55,6 +57,8 @@ def first(x: int) -> int:
 def second(x: float) -> tuple[float, bool]:
     return x / 2, x > 0
 
+LATER = (second,)
+
 def rehearse():
     half, positive = second(float(first(1)))
 """,
@@ -68,6 +72,7 @@ from skeleton.tiny import first, second
 compiling.usable_cores = lambda: int(os.environ["CORES"])
 exec(os.environ.get("BEFORE", ""))
 load_kernels("skeleton.tiny")
+exec(os.environ.get("AFTER", ""))
 ready = len(first.signatures + second.signatures)
 print(json.dumps({"ready": ready, "results": [first(5), *second(3.0)]}))
 """,
@@ -144,7 +149,7 @@ def test_a_first_start_gives_one_notice_and_its_progress(two_first_starts):
 
 def test_a_warm_start_is_silent_and_sets_up_no_compiler_even_in_another_folder(warm):
     check = "import atexit; atexit.register(lambda: 'numba.np.linalg' in sys.modules and os._exit(1))"
-    assert warm.play(BEFORE=f"{check}; compiling.compile_kernels = None") == (RIGHT, "")
+    assert warm.play(BEFORE=f"{check}; compiling.ColdStart = None") == (RIGHT, "")
     assert warm.compiles() == []
 
 
@@ -160,7 +165,7 @@ def test_a_damaged_cache_is_mended(warm, damage, cores):
         path.write_bytes(damage(path.read_bytes()))
     assert warm.play(CORES=cores)[0] == RIGHT
     assert warm.compiles() == [f"{name} {'game' if cores == 1 else 'worker'}" for name in ("first", "second")]
-    assert warm.play(BEFORE="compiling.compile_kernels = None") == (RIGHT, "")
+    assert warm.play(BEFORE="compiling.ColdStart = None") == (RIGHT, "")
 
 
 def test_a_constant_behind_a_re_export_makes_the_cache_stale_and_old_files_go(warm):
@@ -217,6 +222,32 @@ def test_with_no_python_to_start_the_game_compiles_by_itself(warm, before):
     warm.stored("*.second-*.nbc")[0].unlink()
     assert warm.play(BEFORE=before)[0] == RIGHT
     assert warm.compiles() == ["second game"]
+
+
+WINDOW = "from altiverse.startup import loading; drawn = []; loading.screens.append(lambda *at: not drawn.append(at))"
+BEGAN_EARLY = "assert (drawn[0][0], drawn[-1][0], len(first.signatures), second.signatures) == (0, 1, 1, [])\n"
+LET_GO = BEGAN_EARLY + "os.remove(os.environ['HOLD'])\n"
+
+
+@pytest.mark.parametrize(
+    ("after", "crash", "compiler"),
+    [
+        ("loading.need_all_kernels()", "", "worker"),
+        ("import time\nwhile not second.signatures: time.sleep(0.05); load_kernels('skeleton.tiny')", "", "worker"),
+        ("loading.need_all_kernels()", "second", "game"),
+    ],
+    ids=["asked for", "taken up in play", "workers crash"],
+)
+def test_behind_a_window_the_game_begins_before_the_later_kernels(warm, after, crash, compiler):
+    warm.stored("*.second-*.nbc")[0].unlink()
+    (hold := warm.folder / "hold").touch()
+    assert warm.play(BEFORE=WINDOW, AFTER=LET_GO + after, HOLD=hold, CRASH_AT=crash)[0] == RIGHT
+    assert warm.compiles() == [f"second {compiler}"]
+
+
+def test_a_game_that_has_loaded_its_level_already_waits_for_all(warm):
+    warm.stored("*.second-*.nbc")[0].unlink()
+    assert warm.play(BEFORE=f"{WINDOW}; loading.need_all_kernels()")[0] == RIGHT
 
 
 def fresh_python(*arguments):

@@ -50,7 +50,11 @@ def play(
 
     with contextlib.ExitStack() as closing:
         closing.callback(gc.enable)
-        if not has_display():
+        if has_display():
+            from altiverse.app.lounge.game import early_window
+
+            closing.enter_context(early_window(shape))
+        else:
             closing.enter_context(unless_input(TOUR))
         relays = closing.enter_context(contextlib.ExitStack())  # outlives the world, which takes its leave of it
         world = closing.enter_context(World(seed, content, reload=bool(content)))

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import sys
+from collections.abc import Iterator
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
@@ -17,7 +18,9 @@ from altiverse.engine.capture.offscreen import is_software, window_pixels
 from altiverse.engine.input.controller import PlayerController
 from altiverse.engine.sound import has_sound_card
 from altiverse.engine.stage import Stage
+from altiverse.engine.ui.loading_screen import draw_progress
 from altiverse.errors import AltiverseError, log
+from altiverse.startup import loading
 from altiverse.world import World
 
 _MIRROR_KEYS = (("1-9", "gestures"), ("Enter", "chat"), ("Tab", "Mirror"))
@@ -35,6 +38,8 @@ class Game(NamedTuple):
 
 def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
     """Ursina without its developer's tools and its chatter."""
+    if application.base is not None:
+        return application.base
     settings = [
         "notify-level-util error",
         "notify-level-pnmimage error",
@@ -66,6 +71,21 @@ def open_app(size: tuple[int, int], onscreen: bool = True) -> Any:
     window.update_aspect_ratio()
     scene.set_antialias(AntialiasAttrib.M_multisample)
     return app
+
+
+@contextlib.contextmanager
+def early_window(size: tuple[int, int]) -> Iterator[None]:
+    """If there is compiling to wait for, open the window ahead of `open_app`, to show it."""
+
+    def draw(share: float, seconds: float) -> bool:
+        open_app(size)
+        return draw_progress(share, seconds)
+
+    loading.screens.append(draw)
+    try:
+        yield
+    finally:
+        loading.screens.remove(draw)
 
 
 def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:

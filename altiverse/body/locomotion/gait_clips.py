@@ -5,6 +5,7 @@ import numpy as np
 from altiverse.body.locomotion.gait_clip_kernel import GaitClipRows, overlay_all
 from altiverse.body.locomotion.kernels import Walk
 from altiverse.events import GaitChanged, Left
+from altiverse.startup.loading import need_all_kernels
 from altiverse.state.motion.course import Course
 from altiverse.state.store import Store, Table
 from skeleton.core.clip import Clip
@@ -36,6 +37,7 @@ class GaitClips:
             overlay_all(rows, *bank, self._course.arrays, walk, builds, places.model, places.scale, poses, now, dt)
 
     def _change(self, row: int, event: GaitChanged) -> None:
+        need_all_kernels()
         cycles, rhythm = self._cycles.arrays, self._course.arrays.rhythms[row]
         for index, (role, name) in enumerate((("idle", event.idle), ("walk", event.walk), ("run", event.run))):
             slot, clip = cycles.slots[row, index], self._store.library.clips.get(name or "")

@@ -13,6 +13,7 @@ from altiverse.body.pose.spring_bones import SpringRunner
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import GestureEnded, GesturePlayed, Joined, Left, Point, Reached
 from altiverse.models.model import Model
+from altiverse.startup.loading import need_all_kernels
 from altiverse.state.coordinates import direction_to_world
 from altiverse.state.dispatcher import HandsChanged
 from altiverse.state.store import Store
@@ -150,6 +151,7 @@ class Poser:
         model = self._store.model_of(row)
         if model.springs is not None and len(model.springs.parents):
             if model not in self._springs:
+                need_all_kernels()
                 self._springs[model] = SpringRunner(model, model.springs)
                 self._skin(_NOBODY, model, np.zeros(0, np.float32), 0)  # compile now, not when it is first drawn
             self._springs[model].add(row)
