@@ -15,7 +15,7 @@ from ursina import Entity, Text, Ursina, camera
 from altiverse.actors import Swarm
 from altiverse.engine import Stage
 from altiverse.net.relay.hosting import HostedRelay
-from altiverse.net.relay.server import Settings
+from altiverse.net.relay.settings import Settings
 from face.lipsync.analysis import Analysis
 from face.lipsync.track import SHAPE
 from ui_mirror import Mirror

@@ -54,6 +54,8 @@ if TYPE_CHECKING:
     from altiverse.items.item import Item
     from altiverse.mind.mood.inductions import Effect
     from altiverse.mind.pairing.invitation import Invitation
+    from altiverse.net.protocol.identity import Identity
+    from altiverse.people.directory import Person
     from altiverse.replay import Replay
     from altiverse.world import World
 
@@ -61,6 +63,8 @@ if TYPE_CHECKING:
 _HEAVY = {
     "World": "world",
     "Avatar": "avatar",
+    "Identity": "net.protocol.identity",
+    "Person": "people.directory",
     "Item": "items.item",
     "Effect": "mind.mood.inductions",
     "Invitation": "mind.pairing.invitation",
@@ -83,6 +87,7 @@ __all__ = [
     "GestureEnded",
     "GesturePlayed",
     "Grabbed",
+    "Identity",
     "Induced",
     "InductionEnded",
     "Invitation",
@@ -103,6 +108,7 @@ __all__ = [
     "OutputChanged",
     "Paced",
     "Paired",
+    "Person",
     "Playing",
     "PoseBatch",
     "Reached",

@@ -19,6 +19,7 @@ from altiverse.library.schema.kinds import PersonalityKind
 from altiverse.mind.mind import Mind
 from altiverse.models.model import Model
 from altiverse.net.protocol.ledger import PRESENCE, Ledger
+from altiverse.people.directory import Directory
 from altiverse.startup.loading import load_kernels
 from altiverse.state.bus import Bus
 from altiverse.state.moods.states import MoodStates
@@ -60,6 +61,7 @@ class Roster:
         self._arrivals = 0  # since the last step
         self._serials = itertools.count(1)
         self.by_row: dict[int, Avatar] = {}
+        self.directory = Directory(self.mind, self.by_row)
         store.events.observers.append(self._post)
         store.events.on(LookChanged, self._look_changed)
 

@@ -24,6 +24,7 @@ from altiverse.mind.mood.personality import Personality
 from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.models.loading import load_model
 from altiverse.models.model import Model
+from altiverse.people.social import IdentityLike, Social
 from altiverse.playing import Playing
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
 from altiverse.saving.game import SavedGames
@@ -49,7 +50,7 @@ _ADVICE = {
 }
 
 
-class World(Extensible, fixed="library store roster body mind voice links", advice=_ADVICE):
+class World(Social, Extensible, fixed="library store roster body mind voice links", advice=_ADVICE):
     """Later packs in `content` override earlier ones, and all override the built-in one.
 
     With `reload=True`, saved changes to the packs take effect while the world runs.
@@ -61,13 +62,16 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         content: PathLike | Iterable[PathLike] | None = None,
         space: str | None = None,
         reload: bool = False,
+        identity: IdentityLike | None = None,
     ) -> None:
         self.library = Library(content, watch=checks.flag("reload", reload))
         self.store = Store(self.library, checks.whole_number("seed", 0 if seed is None else seed))
         super().__init__(Roster(self.store))
         self.body, self.mind = self.roster.body, self.roster.mind
         self.voice = self.mind.voice
-        self.links = self.roster.links
+        self.links, self._directory = self.roster.links, self.roster.directory
+        if identity is not None:
+            self.identity = identity
         self._time = 0.0
         self._spawned = 0
         self._saved_games = SavedGames(self.roster)
@@ -357,7 +361,9 @@ class World(Extensible, fixed="library store roster body mind voice links", advi
         from altiverse.replication.connection import Connection
 
         token = None if token is None else checks.text("a token", token, 1024)
-        return Connection(self.roster, url, token, self.enter_space)
+        connection = Connection(self.roster, url, token, self.enter_space, self.identity)
+        self._identity_changed = connection.client.become
+        return connection
 
     def record(self, path: PathLike) -> "Recorder":
         """Write all that happens from now on to a file, for `Replay` and `altiverse replay`."""

@@ -16,6 +16,7 @@ from websockets.uri import parse_uri
 from altiverse.events import GestureEnded, GesturePlayed, Joined, Moved
 from altiverse.net.client.outbox import Outbox
 from altiverse.net.protocol import messages
+from altiverse.net.protocol.identity import Identity, sign
 from altiverse.net.protocol.messages import DOWNWARD, Hello, Offer, Ping, Ready, Snapshot, Update, pack
 from altiverse.net.protocol.stream import StreamWriter
 
@@ -48,6 +49,9 @@ class Walker:
         while not handshake.events_received():
             handshake.receive_data(self.socket.recv(4096))
         self.socket.sendall(masked(pack(Hello(messages.VERSION, self._key, "", "", False))))
+        me, purpose = Identity(), f"play {messages.client_of(self._key)}"
+        nonce = self.socket.recv(4096)[-32:]
+        self.socket.sendall(masked(pack(messages.Proof(me.key, sign(me, purpose, nonce)))))
         self.chunks.append((time.monotonic(), self.socket.recv(4096)))
         self._story.offset = next(self.messages())[1].clock
         self.socket.sendall(masked(pack(Offer(self._story))) + masked(pack(Ready())))

@@ -21,7 +21,7 @@ from proxy import Proxy
 
 from altiverse import Event, GestureEnded, GesturePlayed, Joined, Moved, Replay, StateChanged, World
 from altiverse.net.relay.hosting import HostedRelay
-from altiverse.net.relay.server import Settings
+from altiverse.net.relay.settings import Settings
 from altiverse.startup.loading import load_kernels
 from skeleton.core.humanoid import BONES
 

@@ -21,6 +21,7 @@ from altiverse.engine.widgets.glyphs import GLYPHS
 from altiverse.engine.widgets.layout import Control
 from altiverse.engine.widgets.pen import Picture
 from altiverse.errors import log, unknown
+from altiverse.net.protocol.identity import FILE_NAME
 from ui_mirror.buttons import Button
 from ui_mirror.extras import add_attack_mode, add_teleporter
 from ui_mirror.input import PanelInput
@@ -79,6 +80,12 @@ class Mirror(
                 favourites=model.gestures.favourites,
                 consent=avatar.consent.rules,
             )
+        stage.world.player = avatar
+        if self._file and not stage.world._has_own_identity:
+            try:
+                stage.world.identity = self._file.path.with_name(FILE_NAME)
+            except AltiverseError as error:
+                self._file.reports.append(f"Others will not know you again, as {error}.")
         self._retry_at = 0.0
         self._view = PanelView(self)
         self._input = PanelInput(model, self._view, lambda: self._awake)

@@ -1,15 +1,18 @@
 """What `altiverse serve` and `altiverse play --host` share."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from altiverse.errors import AltiverseError, unknown
+from altiverse.errors import AltiverseError, log, unknown
 from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, read_sources
 from altiverse.library.schema.kinds import Space
-from altiverse.net.protocol.messages import Rules, is_space_name
-from altiverse.net.relay.server import Relay, Settings
+from altiverse.net.protocol.identity import FILE_NAME, Identity, config_folder
+from altiverse.net.protocol.messages import is_space_name
+from altiverse.net.relay.server import Relay
+from altiverse.net.relay.settings import Settings
 from altiverse_kernels.processes import module_command
 from hfusm.definition.conversion import convert
 from hfusm.definition.reader import normalised
@@ -20,7 +23,12 @@ def settings_for(spaces: Sequence[str] = (), content: Sequence[Path] = (), model
     """With `spaces`, those have their own rules and every other has the first's. Each is a name or a YAML file."""
     files = [Path(space) for space in spaces if space.lower().endswith(SUFFIXES)]
     names = [normalised(Path(space).stem) if Path(space) in files else space for space in spaces]
-    rules = read_rules([*content, *files])
+    known = read_spaces([*content, *files])
+    rules = {name: space.induce for name, space in known.items()}
+    persistent = {name for name, space in known.items() if space.persist and (name in names or not names)}
+    for file in files:
+        if normalised(file.stem) not in known:
+            raise AltiverseError(f"{file} is no space, which has `induce`, `items`, `characters` or `persist`")
     for name in names:
         if not is_space_name(name):
             raise AltiverseError(f"{name!r:.80} cannot name a space: use up to 64 letters, digits and _ - . /")
@@ -32,15 +40,29 @@ def settings_for(spaces: Sequence[str] = (), content: Sequence[Path] = (), model
     brains = module_command("altiverse.app.brains")
     brains += [f"--content={path}" for path in content] + [f"--model={path}" for path in models]
     if not names:
-        return Settings(rules=rules, brain_command=brains)
+        return Settings(rules=rules, brain_command=brains, persistent=persistent)
     chosen = {name: rules.get(name, {}) for name in names}
-    return Settings(rules=chosen, other_rules=chosen[names[0]], default_space=names[0], brain_command=brains)
+    return Settings(
+        rules=chosen, other_rules=chosen[names[0]], default_space=names[0], brain_command=brains, persistent=persistent
+    )
 
 
 def invitation(relay: Relay, given_token: str | None) -> str:
     """The command with which others join. A token that the host chose is not printed, as it may end up in a log."""
     token, url = relay.settings.token, f"{relay.url}/{quote(relay.settings.default_space)}"
     return f"altiverse play --connect {url}" + (f" --token {'TOKEN' if given_token else token}" if token else "")
+
+
+def host_keys(given: Sequence[str] = ()) -> set[str]:
+    """Those given, or else the key of whoever runs the relay."""
+    for key in given:
+        if not re.fullmatch(r"[0-9a-fA-F]{64}", key):
+            raise AltiverseError(f"--host-key takes the 64 digits that `altiverse host key` prints, not {key!r:.80}")
+    try:
+        return {key.lower() for key in given} or {Identity(config_folder() / FILE_NAME).key}
+    except AltiverseError as error:
+        log.warning("nobody can kick or ban without --host-key, as %s", error)
+        return set()
 
 
 def own_address(relay: Relay) -> str:
@@ -50,7 +72,7 @@ def own_address(relay: Relay) -> str:
     return f"{relay.url if loopback is None else f'ws://{loopback}:{urlsplit(relay.url).port}'}/{space}"
 
 
-def read_rules(packs: Sequence[Path]) -> dict[str, Rules]:
+def read_spaces(packs: Sequence[Path]) -> dict[str, Space]:
     """The packs' spaces alone, since reading all the rest would bring numba with it."""
     files, problems = find_files([BUILT_IN, *packs]), Problems()
     names = {"rules": {"default", *(file.name for file in files if file.kind == "moods")}}
@@ -60,4 +82,4 @@ def read_rules(packs: Sequence[Path]) -> dict[str, Rules]:
         problems.raise_errors()
     except DefinitionError as error:
         raise AltiverseError(str(error)) from None
-    return {name: space.induce for name, space in spaces.items() if isinstance(space, Space)}
+    return {name: space for name, space in spaces.items() if isinstance(space, Space)}

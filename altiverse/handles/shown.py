@@ -16,7 +16,7 @@ _WHITE = (1.0, 1.0, 1.0)
 class Shown(Positioned, ABC):
     """These change only our own picture, and so may be set on a remote avatar too."""
 
-    _visible, _alpha = True, 1.0
+    _visible, _alpha, _shut_out = True, 1.0, False
     _tint: tuple[float, ...] = _WHITE
 
     @property
@@ -30,7 +30,7 @@ class Shown(Positioned, ABC):
     @property
     def visible(self) -> bool:
         """While this is off it is not drawn, nor is its shadow, its name or what it holds. It lives on."""
-        return self._visible
+        return self._visible and not self._shut_out
 
     @visible.setter
     def visible(self, visible: bool) -> None:
@@ -64,8 +64,12 @@ class Shown(Positioned, ABC):
     def first_person(self, first_person: bool) -> None:
         self._display.first_person[self.row] = checks.flag("first_person", first_person)
 
+    def _shut(self, out: bool) -> None:
+        self._shut_out = out
+        self._show(self._visible, self._alpha, self._tint)
+
     def _show(self, visible: bool, alpha: float, tint: tuple[float, ...]) -> None:
-        self._display.colour[self.row] = (*tint[:3], visible * alpha * (*tint, 1.0)[3])
+        self._display.colour[self.row] = (*tint[:3], (visible and not self._shut_out) * alpha * (*tint, 1.0)[3])
         self._visible, self._alpha, self._tint = visible, alpha, tint
 
 

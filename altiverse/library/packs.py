@@ -29,7 +29,7 @@ _TELLTALES = {
     "gestures": {"keys", "clip", "oscillate"},
     "pairs": {"lead", "contacts"},
     "items": {"triggers", "parts", "handles", "model", "wear"},
-    "spaces": {"induce", "items", "characters"},
+    "spaces": {"induce", "items", "characters", "persist"},
     "speech_rules": {"words", "on", "beat"},
     "personalities": {"traits", "weights"},
     "layers": {"bones"},

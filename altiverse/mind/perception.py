@@ -24,7 +24,7 @@ class Perception:
         store, places = self._store, self._store.places.arrays
         if len(self._grid.owner) < store.capacity:
             self._grid = grid_for(store.capacity)
-        fill(self._grid, places.position, store.avatar_rows)
+        fill(self._grid, places.position, store.rows_in_company)
         known = store.voices.arrays.speaking, self._states.easing.arrays.level
         found = self.noticed.arrays, store.nearby.arrays
         notice(rows, store.avatar_rows, places, *known, *found, self._grid, store.clock.now)

@@ -6,14 +6,16 @@ Colours are sRGB, from 0 to 1.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skeleton.core.humanoid import BONE_COUNT, PARENT, Doubles, Floats, Ints
 from skeleton.core.rig import Rig
-from skeleton.twist_bones import Twists
+
+if TYPE_CHECKING:
+    from skeleton.twist_bones import Twists  # which loads numba
 
 Colour = tuple[float, float, float]
 Seen = Literal["auto", "both", "firstPersonOnly", "thirdPersonOnly"]
@@ -188,7 +190,7 @@ class Model:
     springs: Springs | None = None
     eye_range: float = 0.0  # degrees that its eye bones may turn; 0 where morphs move the eyes, or nothing does
     appearance: Appearance = Appearance()  # used unless an avatar has its own
-    twists: Twists | None = None
+    twists: "Twists | None" = None
     # Inward, outward, down and up: the degrees of gaze at which an eye bone stops, and the degrees that it has turned.
     eye_maps: tuple[tuple[float, float], ...] = ()  # by default, `eye_range` for all
     credit: Credit = Credit()

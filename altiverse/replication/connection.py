@@ -14,6 +14,7 @@ from altiverse.library.schema.kinds import Space
 from altiverse.net.client.socket import Arrival, Client, Status, check_url
 from altiverse.net.client.uplink import Uplink
 from altiverse.net.protocol.codec import with_ids
+from altiverse.net.protocol.identity import Identity
 from altiverse.net.protocol.messages import Notice, Pong, Relays, Welcome
 from altiverse.replication.downlink import Downlink
 from altiverse.replication.names import Names
@@ -27,12 +28,14 @@ _PAUSE = 0.3  # seconds by the wall clock in which no time has passed
 class Connection(Guarded, fixed="url client", advice={"url token space": "call `world.connect` again"}):
     """Made by `World.connect`. It comes back by itself after a cut, until it is closed or refused for good."""
 
-    def __init__(self, roster: Roster, url: str, token: str | None, enter_space: Callable[[str, Space], None]) -> None:
+    def __init__(
+        self, roster: Roster, url: str, token: str | None, enter_space: Callable[[str, Space], None], identity: Identity
+    ) -> None:
         self.url = check_url(url)
         for earlier in [link for link in roster.links if isinstance(link, Connection)]:
             earlier.close()
         packs = roster.store.library.summary
-        self.client = Client(self.url, token, packs)
+        self.client = Client(self.url, token, packs, identity)
         self._store, self._roster, self._enter_space = roster.store, roster, enter_space
         self._names, self._uplink = Names(self.client.name), Uplink()
         self._downlink = Downlink(roster, self._uplink, self._names, packs, self._own)
@@ -43,6 +46,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         self._advanced = roster.store.clock.now, time.monotonic()
         self._halted: list[str] = []
         self._closed = False
+        self._player: object = None
         for id, handle in self._roster.handles.items():
             if not handle.remote:
                 self._own(id)
@@ -88,7 +92,10 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
     def send(self) -> None:
         wall = time.monotonic()
         self._mind_pauses(wall)
-        now, claimed = self._store.clock.now, set(map(self._names.outward, self._roster.claimed))
+        if (player := self._roster.directory.player) is not self._player:
+            self._player = player
+            self._uplink.introduce(*((self._names.outward(player.id), player.name) if player else ("", "")))
+        now, claimed = self._store.clock.now, set(map(self._names.outward, self._downlink.wanted))
         frames = self._uplink.flush(now, wall, self.client.relay_time(now - self._shift), claimed)
         self.client.send(self._line, frames)
 
@@ -125,7 +132,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             if isinstance(message, Welcome):
                 self._line = arrival.line
                 self._uplink.open()
-                self._downlink.reopen(wall)
+                self._downlink.reopen(wall, message.persist)
                 self._enter(message)
             elif isinstance(message, Notice):
                 self._store.warn_once(f"the relay refuses: {message.text}")
@@ -146,6 +153,8 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
     def _issued(self, row: int, event: Event) -> None:
         id, wall = self._names.outward(self._store.ids[row]), time.monotonic()
         event = with_ids(event, self._names.outward)
+        if isinstance(event, events.Grabbed):
+            self._downlink.offer_to_keep(self._names.inward(event.item))
         if isinstance(event, events.InductionAsked):
             self._uplink.ask(id, msgspec.structs.replace(event, ticket=self._names.prefix + event.ticket), wall)
         elif isinstance(event, events.Left):

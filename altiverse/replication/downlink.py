@@ -17,7 +17,18 @@ from altiverse.net.client.uplink import Uplink
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.codec import decode, with_ids
 from altiverse.net.protocol.ledger import PLACE, PRESENCE
-from altiverse.net.protocol.messages import LOCAL, Asked, Denied, Entry, Gone, Granted, Presence, Snapshot, Update
+from altiverse.net.protocol.messages import (
+    LOCAL,
+    Asked,
+    Denied,
+    Entry,
+    Gone,
+    Granted,
+    Members,
+    Presence,
+    Snapshot,
+    Update,
+)
 from altiverse.net.protocol.wire import ProtocolError
 from altiverse.replication.inducers import Inducers
 from altiverse.replication.names import Names
@@ -51,6 +62,9 @@ class Downlink:
         self._senders.shared = roster.claimed
         self._next_review = self._wall = 0.0
         self._step_check = 0
+        self._directory, self._persist = roster.directory, False
+        self._absent: dict[str, float] = {}  # clients, likewise since a cut
+        self._kept: set[str] = set()
         self.shift = 0.0  # from the relay's clock to our world's, for the messages in hand
         self.horizon = 0.0  # the end of the step that is beginning
 
@@ -59,17 +73,34 @@ class Downlink:
         for replica in self._replicas.values():
             replica.halt_at = min(replica.halt_at, wall + _BLIND_WALK)
 
-    def reopen(self, wall: float) -> None:
+    @property
+    def wanted(self) -> set[str]:
+        """The ids that we would take over if their owners left."""
+        return self._roster.claimed | self._kept
+
+    def offer_to_keep(self, id: str) -> None:
+        """Another's item stays when its owner goes, if we know its kind."""
+        item = self._roster.handles.get(id)
+        if isinstance(item, Item) and item.remote and item.kind in self._store.library.items:
+            self._kept.add(id)
+
+    def reopen(self, wall: float, persist: bool) -> None:
+        self._persist = persist
+        self._absent = dict.fromkeys((key for key in self._directory.people if LOCAL not in key), wall + messages.GRACE)
         self._entered = min(self._entered, self._store.clock.now)
         self._doubted = dict.fromkeys(self._replicas, wall + messages.GRACE + 1)
 
-    def take(self, message: Snapshot | Update | Gone | Granted | Asked | Denied | Presence, wall: float) -> None:
+    def take(
+        self, message: Members | Snapshot | Update | Gone | Granted | Asked | Denied | Presence, wall: float
+    ) -> None:
         self._wall = wall
         try:
             if isinstance(message, Update):
                 self._update(message)
             elif isinstance(message, Snapshot):
                 self._snapshot(message)
+            elif isinstance(message, Members):
+                self._members(message)
             elif isinstance(message, Gone):
                 self._gone(self._names.inward(message.id), message.vacated)
             elif isinstance(message, Granted):
@@ -91,6 +122,9 @@ class Downlink:
             return
         self._next_review, self._wall = wall + 0.2, wall
         self._inducers.review(wall)
+        for client in [client for client, deadline in self._absent.items() if deadline <= wall]:
+            del self._absent[client]
+            self._directory.drop(client)
         for id in [id for id, deadline in self._doubted.items() if deadline <= wall]:
             self._gone(id, vacated=True)
         for replica in (*self._replicas.values(), *self._leaving.values()):
@@ -119,10 +153,19 @@ class Downlink:
     def close(self) -> None:
         """What this game added itself is its own again, and the rest goes."""
         self._inducers.close()
+        self._directory.clear()
         for id in list(self._replicas):
             self._gone(id, vacated=True)
         for replica in self._leaving.values():
             replica.hurry()
+
+    def _members(self, members: Members) -> None:
+        for member in members.here:
+            self._absent.pop(member.client, None)
+            if member.client + LOCAL != self._names.prefix and len(self._directory.people) < 2 * messages.MOST_IN_SPACE:
+                self._directory.note(member, self._names.inward(member.avatar))
+        for client in members.gone:
+            self._directory.drop(client)
 
     def _told(self, entry: Entry, offset: int) -> Told:
         event = with_ids(decode(entry.data), self._names.inward)
@@ -146,9 +189,10 @@ class Downlink:
 
     def _snapshot(self, snapshot: Snapshot) -> None:
         story, id = snapshot.story, self._names.inward(snapshot.story.id)
-        if story.id.startswith((LOCAL, self._names.prefix)):
+        was_inherited = isinstance(self._roster.handles.get(id), Item)  # while we were cut off
+        if story.id.startswith(LOCAL) or (story.id.startswith(self._names.prefix) and not was_inherited):
             return
-        if (which := difference(self._packs, snapshot.packs)) is not None:
+        if snapshot.owner and (which := difference(self._packs, snapshot.packs)) is not None:
             self._store.warn_once(
                 f"another player's content packs differ from ours{which}: "
                 "what we lack is skipped, and the rest may vary"
@@ -172,6 +216,10 @@ class Downlink:
             told.sort(key=lambda each: max(each.event.time, self._store.clock.now))
         self._doubted.pop(id, None)
         self._senders.own(snapshot.owner, replica.handle)
+        if not isinstance(replica.handle, Item):
+            self._directory.meet(snapshot.owner, replica.handle)
+        elif self._persist or id.startswith(LOCAL):
+            self.offer_to_keep(id)
         replica.halt_at = math.inf if snapshot.live else self._wall + _BLIND_WALK
         replica.reconcile(story, told, self._wall, heard)
         replica.keep_time(story.offset / 1000, self.shift)
@@ -248,6 +296,9 @@ class Downlink:
 
     def _gone(self, id: str, vacated: bool) -> None:
         self._doubted.pop(id, None)
+        self._kept.discard(id)
+        if LOCAL in id:
+            self._directory.drop(id)  # if it is a JSON client's
         if vacated and id in self._roster.claimed:
             self._take_over(id)
         elif replica := self._replicas.pop(id, None):
@@ -258,7 +309,7 @@ class Downlink:
 
     def _granted(self, granted: Granted) -> None:
         id, outbox = self._names.inward(granted.id), self._uplink.outboxes.get(granted.id)
-        if id in self._replicas and id in self._roster.claimed:
+        if id in self._replicas and id in self.wanted:
             self._doubted.pop(id, None)
             self._take_over(id)
         elif outbox is None:  # it has been removed or declined here meanwhile
@@ -270,6 +321,8 @@ class Downlink:
     def _take_over(self, id: str) -> None:
         if replica := self._replicas.pop(id, None):
             self._senders.disown(id)
+            if not isinstance(replica.handle, Item):
+                self._directory.meet("", replica.handle)
             replica.hand_over()
             self._roster.set_owned(replica.handle.row, True)
             self._own(id)

@@ -48,7 +48,9 @@ class LateLines:
         self._timer = self._store.clock.at(now + min(seconds, _HURRIED), lambda: self._linger(now + seconds))
 
     def _linger(self, until: float) -> None:
-        if self._waiting:
+        if self._row in self._store.muted:
+            self.stop()
+        elif self._waiting:
             self._show_next()
         elif self._store.clock.now < until - 1e-3:
             self._timer = self._store.clock.at(min(until, self._store.clock.now + 0.25), lambda: self._linger(until))

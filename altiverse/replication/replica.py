@@ -28,6 +28,7 @@ _PLACE_WAIT, _RUNNING = 0.5, 6.0  # seconds, and metres a second
 _HANDLING = (events.Grabbed, events.Released, events.Used)
 _OLDEST = 1e7  # seconds, as a recording can hold
 _PERFORMANCES = (events.GesturePlayed, events.Spoke)
+_SPEECH = (events.Spoke, events.SpeechContinued, events.SpeechEnded)
 _OWNERS_OWN = (*_PERFORMANCES, events.Expressed, events.Reached, events.Paced, events.Induced, MusclesSet, BonesSet)
 
 
@@ -260,6 +261,9 @@ class Replica:
         if isinstance(event, events.Left):
             self._lines.stop()
             self._roster.remove(self.handle)
+            return
+        if self._row in self._store.muted and isinstance(event, _SPEECH):
+            self._lines.stop()
             return
         if self._endings and isinstance(event, _PERFORMANCES):
             self._end_now(events.SpeechEnded if isinstance(event, events.Spoke) else events.GestureEnded)

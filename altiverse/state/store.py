@@ -64,6 +64,8 @@ class Store:
         self.capacity = 8
         self.rows: dict[str, int] = {}  # by id
         self.ids: dict[int, str] = {}
+        self.shut_out: set[int] = set()  # the rows of those whom this game's player has blocked or hidden
+        self.muted: set[int] = set()
         self.models: list[Model] = []
         self.appearances: dict[int, Appearance] = {}
         self.revision = 0  # counts changes to who is here and how they look
@@ -94,6 +96,12 @@ class Store:
         if self._avatar_rows is None:
             self._avatar_rows = np.flatnonzero(self.places.arrays.is_avatar).astype(np.int32)
         return self._avatar_rows
+
+    @property
+    def rows_in_company(self) -> Ints:
+        """The avatars that others notice and walk round."""
+        rows = self.avatar_rows
+        return rows[~np.isin(rows, list(self.shut_out))] if self.shut_out else rows
 
     @contextlib.contextmanager
     def narrowed_to(self, rows: Ints) -> Iterator[None]:
@@ -160,6 +168,8 @@ class Store:
     def remove(self, row: int) -> None:
         del self.rows[self.ids.pop(row)]
         self.appearances.pop(row, None)
+        self.shut_out.discard(row)
+        self.muted.discard(row)
         for table in self._tables:
             table.reset(row)
         if aimers := self.aiming_at(row):

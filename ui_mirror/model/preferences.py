@@ -8,8 +8,11 @@ from altiverse.figure.look import Look
 from altiverse.library.catalogue import CUE_PREFIX
 from altiverse.library.schema.channels import CUES
 from altiverse.library.schema.kinds import PersonalityKind
+from altiverse.people.directory import Person
 from altiverse.world import World
 from ui_mirror.model.profile import Answer, Profile
+
+_LISTS = ("friends", "muted", "hidden")
 
 
 class Preferences:
@@ -34,6 +37,10 @@ class Preferences:
             me.consent.withdraw()
         for source in profile.blocked:
             me.consent.block(source)
+        for name in _LISTS:
+            for entry in getattr(profile, name):
+                getattr(me.consent, name).add(entry)
+        me.consent.trust_friends = profile.trust_friends
 
     def _unknown(self) -> dict[str, float]:
         library, traits, weights = self._library, self._profile.traits or {}, self._profile.weights or {}
@@ -99,6 +106,16 @@ class Preferences:
         self._me.consent.unblock(source)
         self._note_consent()
 
+    def mark(self, person: Person, what: str, on: bool) -> None:
+        """`what` is blocked, muted, hidden or friend."""
+        setattr(person, what, on)
+        self._note_consent()
+
+    def trust_friends(self, trust: bool) -> None:
+        self._me.consent.trust_friends = self._profile.trust_friends = trust
+
     def _note_consent(self) -> None:
         consent = self._me.consent
+        for name in _LISTS:
+            setattr(self._profile, name, sorted(getattr(consent, name)))
         self._profile.consent, self._profile.blocked = cast(dict[str, Answer], consent.rules), sorted(consent.blocked)

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-import platformdirs
 from filelock import FileLock
 from msgspec import Meta, Struct, field
 
 from altiverse.figure.look import Look
+from altiverse.net.protocol.identity import config_folder
 
 FORMAT = 1
 LARGEST = 4_000_000  # bytes
@@ -37,7 +37,11 @@ class Profile(Struct, kw_only=True):
     consent: dict[str, Answer] = field(default_factory=dict)
     players: Answer = "ask"  # about other players' requests
     withdrawn: bool = False
-    blocked: list[str] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)  # names, kinds of item, and "name#key" for players
+    friends: list[str] = field(default_factory=list)
+    muted: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    trust_friends: bool = False
     dock: Corner | None = None
     collapsed: bool = False
     whole_body: bool = False
@@ -50,8 +54,7 @@ class _Unusable(Exception):
 
 
 def default_path() -> Path:
-    folder = os.environ.get("ALTIVERSE_CONFIG") or platformdirs.user_config_dir("altiverse", appauthor=False)
-    return Path(folder) / "profile.json"
+    return config_folder() / "profile.json"
 
 
 class ProfileFile:

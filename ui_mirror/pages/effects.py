@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from altiverse.engine.widgets import painters, theme
 from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.library.machines import IDLE
+from altiverse.people.directory import split_entry
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.model.profile import Answer
 
@@ -125,7 +126,8 @@ def _consent(form: Form, model: PanelState, column: Column) -> None:
         form.heading(column, "Blocked")
     for source in sorted(consent.blocked):
         title, action = column.row(24).split(None, 76)
-        form.draw(title, painters.label, model.name_of(source))
+        name, key = split_entry(source)
+        form.draw(title, painters.label, f"{name} ({key[:6]})" if key else model.name_of(source))
         press = partial(model.preferences.unblock, source)
         form.add(f"unblock:{source}", action, painters.button, "Unblock", press=press)
 

@@ -60,7 +60,7 @@ def play(
         world = closing.enter_context(World(seed, content, reload=bool(content)))
         space = None if connect else space_for(world, space)
         if host and has_display():
-            from altiverse.app.relays import invitation, own_address, settings_for
+            from altiverse.app.relays import host_keys, invitation, own_address, settings_for
             from altiverse.net.relay.hosting import HostedRelay
 
             settings = dataclasses.replace(
@@ -70,6 +70,7 @@ def play(
                 token=token,
                 open=open,
                 origins=allow_origin or (),
+                hosts=host_keys(),
             )
             hosted = relays.enter_context(HostedRelay(settings))
             echo(f"Hosting. Others join with: {invitation(hosted.relay, token)}")

@@ -31,11 +31,17 @@ def serve(
         str | None, typer.Option(metavar="URL", help="Where other relays send their players if they fail.")
     ] = None,
     model: Annotated[list[Path] | None, typer.Option(help="A humanoid that JSON clients may ask to be.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keeps bans, invitations and persistent spaces across restarts.")
+    ] = None,
+    host_key: Annotated[
+        list[str] | None, typer.Option(help="Who may kick, ban and invite; may be repeated. By default, you.")
+    ] = None,
     max_clients: Annotated[int, typer.Option(min=1, help="Connections at once.")] = 2000,
     verbose: Annotated[bool, typer.Option(help="Log who comes and goes.")] = False,
 ) -> None:
     """Run a relay, through which players share spaces."""
-    from altiverse.app.relays import invitation, settings_for
+    from altiverse.app.relays import host_keys, invitation, settings_for
     from altiverse.net.client.socket import check_url
     from altiverse.net.relay.hosting import run_relay
     from altiverse.net.relay.server import Relay
@@ -52,6 +58,8 @@ def serve(
         nats=nats,
         advertise=advertise and check_url(advertise),
         most_clients=max_clients,
+        hosts=host_keys(host_key or ()),
+        data=data,
     )
 
     def started(relay: Relay) -> None:

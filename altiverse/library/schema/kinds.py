@@ -72,6 +72,7 @@ class Space(Struct, forbid_unknown_fields=True):
     ] = field(default_factory=dict)
     items: Annotated[list[KindName | PlacedItem], Meta(max_length=1000)] = field(default_factory=list)
     characters: Annotated[list[PlacedCharacter], Meta(max_length=200)] = field(default_factory=list)
+    persist: Annotated[bool, Meta(description="whether a relay keeps its items when everyone has left")] = False
 
     def rule(self, mood: str) -> Rule:
         return self.induce.get(mood) or self.induce.get("default") or "allow"

@@ -6,29 +6,26 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from altiverse import checks
-from altiverse.errors import AltiverseError, unknown
+from altiverse.errors import unknown
 from altiverse.handles.guarded import Guarded
 from altiverse.library.schema.kinds import Rule
+from altiverse.mind.mood.people_set import KeyOf, PeopleSet, label_of
+from altiverse.mind.mood.senders import PublicKey
 from altiverse.state.store import Store
 
 _STRICTNESS = ("allow", "ask", "forbid")
 
 
-def label_of(source: Any) -> str:
-    """What a source is blocked by: an avatar's name or an item's kind, which outlast ids."""
-    label = source if isinstance(source, str) else getattr(source, "name", None)
-    if not isinstance(label, str):
-        raise AltiverseError(f"a source must be an avatar, an item or a name, not {source!r:.80}")
-    return label
-
-
 class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`", "withdrawn": "call `withdraw`"}):
     """Blocking a source or withdrawing consent works at any moment, even in a space that forces a mood."""
 
-    def __init__(self, store: Store, changed: Callable[[], None], is_someone: Callable[[str], bool]) -> None:
+    def __init__(
+        self, store: Store, changed: Callable[[], None], is_someone: Callable[[str], bool], key_of: KeyOf
+    ) -> None:
         self._store, self._changed, self._is_someone = store, changed, is_someone
         self._rules: dict[str, Rule] = {}
-        self._blocked: set[str] = set()
+        self._blocked, self._friends, self._muted, self._hidden = (PeopleSet(key_of, changed) for _ in range(4))
+        self._trust_friends = False
         self._players: Rule = "allow"
         self._touch: Rule = "ask"
         self._withdrawn = False
@@ -40,6 +37,30 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
     @property
     def blocked(self) -> frozenset[str]:
         return frozenset(self._blocked)
+
+    @property
+    def friends(self) -> PeopleSet:
+        return self._friends
+
+    @property
+    def muted(self) -> PeopleSet:
+        """Players who are seen and not heard."""
+        return self._muted
+
+    @property
+    def hidden(self) -> PeopleSet:
+        """Players who are heard and not seen."""
+        return self._hidden
+
+    @property
+    def trust_friends(self) -> bool:
+        """Whether friends are let past the player's own "ask"."""
+        return self._trust_friends
+
+    @trust_friends.setter
+    def trust_friends(self, trust: bool) -> None:
+        self._trust_friends = checks.flag("trust_friends", trust)
+        self._changed()
 
     @property
     def withdrawn(self) -> bool:
@@ -83,35 +104,42 @@ class Consent(Guarded, advice={"rules": "call `set`", "blocked": "call `block`",
 
     def block(self, source: Any) -> None:
         """Refuse whatever comes from an avatar or a kind of item, given as itself or by name."""
-        self._blocked.add(label := label_of(source))
+        self._blocked.add(source)
+        label = label_of(source)
         # It is kept, and doubted only if it nearly names an item, since it may be someone who has yet to come.
         meant = _kind_meant(label, self._store.library.items) if isinstance(source, str) else None
         if meant and not self._is_someone(label):
             self._store.warn_once(
                 f'blocking "{label:.80}" has no effect on items, as there is no such kind; did you mean "{meant}"?'
             )
-        self._changed()
 
     def unblock(self, source: Any) -> None:
-        self._blocked.discard(label_of(source))
-        self._changed()
+        self._blocked.discard(source)
+
+    def blocks(self, labels: Iterable[str]) -> bool:
+        return self._blocked.matches(labels)
 
     def shuts_out(self, labels: Iterable[str]) -> bool:
         """Whether nothing at all may come from a source that goes by these names."""
-        return self._withdrawn or (bool(self._blocked) and not self._blocked.isdisjoint(labels))
+        return self._withdrawn or self._blocked.matches(labels)
 
     def decide_touch(self, labels: Iterable[str], from_player: bool) -> Rule:
-        if self._touch == "forbid" or self.shuts_out(labels):
+        if self._touch == "forbid" or self.shuts_out(labels := list(labels)):
             return "forbid"
-        return max(self._touch, self._players, key=_STRICTNESS.index) if from_player else "allow"
+        rule = max(self._touch, self._players, key=_STRICTNESS.index) if from_player else "allow"
+        return "allow" if rule == "ask" and self._trusts(labels) else rule
 
     def decide(self, mood: str, labels: Iterable[str], space_rule: Rule, from_player: bool = False) -> Rule:
         """The strictest of the space's rule and the player's, except that a forcing space does not ask."""
         own: list[Rule] = [self._rules.get(mood) or self._rules.get("default") or "allow"]
         own += [self._players] if from_player else []
-        if "forbid" in own or self.shuts_out(labels):
+        if "forbid" in own or self.shuts_out(labels := list(labels)):
             return "forbid"
+        own = ["allow"] if self._trusts(labels) else own
         return "force" if space_rule == "force" else max(space_rule, *own, key=_STRICTNESS.index)
+
+    def _trusts(self, labels: Iterable[str]) -> bool:
+        return self._trust_friends and self._friends.matches(each for each in labels if isinstance(each, PublicKey))
 
 
 def _kind_meant(label: str, kinds: Collection[str]) -> str | None:

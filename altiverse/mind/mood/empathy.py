@@ -111,8 +111,8 @@ class Empathy:
 
     def _may_catch(self, row: int, mood: str, source: Any) -> bool:
         """Nobody is asked about a mood that drifts over from the people around them."""
-        is_player = self._inductions.senders.stranger(source.id) is not None
-        return self._inductions.rule(row, mood, source, from_player=is_player) in ("allow", "force")
+        sender = self._inductions.senders.stranger(source.id)
+        return self._inductions.rule(row, mood, source, sender, sender is not None) in ("allow", "force")
 
     def _review(self, row: int) -> None:
         self._hearts.arrays.caught[row] = -1  # so that the next tick judges afresh what was kept out

@@ -18,9 +18,10 @@ from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
 from altiverse.library.schema.items import Induce
 from altiverse.library.schema.kinds import Rule, Space
-from altiverse.mind.mood.consent import Consent, label_of
+from altiverse.mind.mood.consent import Consent
 from altiverse.mind.mood.levels import Envelope
 from altiverse.mind.mood.moods import Moods
+from altiverse.mind.mood.people_set import label_of
 from altiverse.mind.mood.senders import Sender, Senders, is_within, restrain
 from altiverse.state.clock import Timer
 from altiverse.state.store import Store
@@ -115,6 +116,7 @@ class Inductions:
         self._tickets = itertools.count(1)
         self._asking = True
         self.senders = Senders(store, handle_of)
+        self.consent_changed: Callable[[int], None] = lambda row: None
         self.reviewed: Callable[[int], None] = lambda row: None  # for caught moods, which the same rules govern
         self.shaken: Callable[[int], None] = lambda row: None
         store.events.on(Induced, self._answered)
@@ -125,7 +127,11 @@ class Inductions:
         return self._store.clock.now
 
     def adopt(self, row: int) -> None:
-        self._subjects[row] = _Subject(Consent(self._store, lambda: self._review(row), self._is_someone))
+        def changed() -> None:
+            self._review(row)
+            self.consent_changed(row)
+
+        self._subjects[row] = _Subject(Consent(self._store, changed, self._is_someone, self.senders.key_of))
 
     def forget(self, row: int) -> None:
         subject = self._subjects.pop(row, None)
@@ -148,10 +154,7 @@ class Inductions:
         return not self.consent(row).shuts_out(self._labels(item, self.senders.stranger(item.id)))
 
     def blocks(self, row: int, person: Any) -> bool:
-        blocked = self.consent(row).blocked
-        return bool(blocked and person) and not blocked.isdisjoint(
-            self._labels(person, self.senders.stranger(person.id))
-        )
+        return bool(person) and self.consent(row).blocks(self._labels(person, self.senders.stranger(person.id)))
 
     def setters(self, row: int) -> dict[str, Effect]:
         """The effect that feeds each of the moods' inputs: the newest, unless the game has set the input since."""

@@ -16,11 +16,16 @@ _SLACK = 4.0  # metres by which two games may differ on where a runner is
 _MOST_SENDERS, _MOST_NAMES = 4096, 2048
 
 
+class PublicKey(str):
+    """A key that the relay has seen proved, and that no name can pass for."""
+
+
 @dataclass(eq=False)
 class Sender:
     """Another game, or one JSON client."""
 
     key: str
+    public_key: PublicKey | None = None
     avatars: dict[tuple[str, str], None] = field(default_factory=dict)  # the id and name of each that it has had
 
     @property
@@ -74,7 +79,15 @@ class Senders:
 
     def names(self, sender: Sender) -> list[str]:
         """Blocking any of these blocks the sender, or else a second avatar would be a way round."""
-        return [sender.label, *(name for id, name in sender.avatars if id not in self.shared)]
+        keys = [sender.public_key] if sender.public_key else []
+        return [*keys, sender.label, *(name for id, name in sender.avatars if id not in self.shared)]
+
+    def key_of(self, source: Any) -> PublicKey | None:
+        """That of the player behind another game's avatar, or behind the label of one who has none."""
+        if isinstance(source, str):
+            return next((each.public_key for each in self._senders.values() if each.label == source), None)
+        sender = None if isinstance(source, Item) else self.stranger(getattr(source, "id", ""))
+        return sender.public_key if sender else None
 
     def face(self, sender: Sender) -> Any:
         """The avatar that stands for it, or else its label."""

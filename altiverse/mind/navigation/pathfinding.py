@@ -51,7 +51,7 @@ class Pathfinder:
         if self._grid_at != (store.clock.now, store.revision):
             self._grid_at = store.clock.now, store.revision
             self._motion.place(store.clock.now)
-            fill(self.grid, store.places.arrays.position, store.avatar_rows)
+            fill(self.grid, store.places.arrays.position, store.rows_in_company)
         return self.grid
 
     def forget_crowd(self) -> None:

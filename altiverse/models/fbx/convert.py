@@ -5,7 +5,7 @@ from pathlib import Path
 from altiverse.errors import log
 from altiverse.models.fbx.geometry import FbxMeshes
 from altiverse.models.fbx.objects import FbxFile
-from altiverse.models.fbx.pictures import Pictures
+from altiverse.models.fbx.pictures import FbxPictures
 from altiverse.models.fbx.records import damaged, read_records
 from altiverse.models.fbx.shading import Shading
 from altiverse.models.fbx.skins import Skins
@@ -23,7 +23,7 @@ def read_fbx(path: Path, data: bytes, motion: bool) -> Document:
     hierarchy = Hierarchy(file)
     if not all((abs(matrix) < 1e12).all() for matrix in hierarchy.world({})):
         raise damaged("its nodes have absurdly large transforms")
-    skins, pictures = Skins(file, hierarchy, glb, budget), Pictures(file, path, glb)
+    skins, pictures = Skins(file, hierarchy, glb, budget), FbxPictures(file, path, glb)
     shading = None if motion else Shading(file, pictures, glb)
     meshes = FbxMeshes(glb, budget, skins, shading)
     hidden: set[int] = set()

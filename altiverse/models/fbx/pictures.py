@@ -27,7 +27,7 @@ class UnreadablePictureError(AltiverseError):
     """A model can do without it."""
 
 
-class Pictures:
+class FbxPictures:
     def __init__(self, file: FbxFile, path: Path, glb: GlbWriter) -> None:
         self.glb, self.folder, self.stem = glb, path.parent.resolve(), path.stem.lower()
         self.fetched: dict[Path, bytes] = {}

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageChops, ImageStat
 
 from altiverse.models.fbx.objects import FbxFile, FbxObject
-from altiverse.models.fbx.pictures import Pictures, UnreadablePictureError
+from altiverse.models.fbx.pictures import FbxPictures, UnreadablePictureError
 from altiverse.models.gltf.glb_writer import GlbWriter, Json
 
 # The properties to which tools connect each map, without prefixes such as "Maya|".
@@ -34,7 +34,7 @@ class Converted:
 
 
 class Shading:
-    def __init__(self, file: FbxFile, pictures: Pictures, glb: GlbWriter) -> None:
+    def __init__(self, file: FbxFile, pictures: FbxPictures, glb: GlbWriter) -> None:
         self.pictures, self.glb = pictures, glb
         self.problems: dict[str, None] = {}  # with pictures that were done without
         self._by_blender = "Blender" in file.header.child("Creator").text()

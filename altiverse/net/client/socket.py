@@ -20,12 +20,15 @@ from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidProxySt
 
 from altiverse.errors import AltiverseError, log
 from altiverse.net.protocol import messages as protocol
+from altiverse.net.protocol.identity import Identity, sign
 from altiverse.net.protocol.messages import (
+    CHALLENGE,
     DOWNWARD,
     Downward,
     Hello,
     Ping,
     Pong,
+    Proof,
     Refusal,
     Relays,
     Welcome,
@@ -49,7 +52,7 @@ class Arrival(NamedTuple):
     size: int
 
 
-class _Final(Exception):
+class NotARelay(ProtocolError):
     """Trying again would not help."""
 
 
@@ -70,19 +73,20 @@ def check_url(url: object) -> str:
 class Client:
     """Connects, and reconnects, until it is closed or the relay refuses it for good."""
 
-    def __init__(self, url: str, token: str | None = None, packs: str = "") -> None:
+    def __init__(self, url: str, token: str | None = None, packs: str = "", identity: Identity | None = None) -> None:
         self.url = check_url(url)
         self.status: Status = "connecting"
         self.error: str | None = None  # why it is not connected
         self.latency: float | None = None  # seconds there and back
         self._key = secrets.token_bytes(16)
         self.name = protocol.client_of(self._key)
-        self._token, self._packs = token or "", packs
+        self._token, self._packs, self._identity = token or "", packs, identity or Identity()
         self._others: list[str] = []
         self._inbox: deque[Arrival] = deque()
         self._read = 0  # of `_queued` bytes; each has one thread that writes it
         self._queued = 0
         self._line = 0
+        self._on_purpose = False  # the line was cut to prove another key
         self._socket: ClientConnection | None = None
         self._samples: deque[tuple[float, float]] = deque(maxlen=_CLOCK_SAMPLES)  # round trip, and offset
         self._clock_offset = 0.0
@@ -107,6 +111,12 @@ class Client:
             with contextlib.suppress(RuntimeError):  # the loop has ended
                 self._loop.call_soon_threadsafe(self._write, line, frames)
 
+    def become(self, identity: Identity) -> None:
+        """Come back at once with another key."""
+        self._identity = identity
+        with contextlib.suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._start_over)
+
     def close(self) -> None:
         """Say goodbye, waiting a moment at most."""
         with contextlib.suppress(RuntimeError):
@@ -129,7 +139,7 @@ class Client:
             began = time.monotonic()
             try:
                 await self._converse(url)
-            except _Final as refusal:
+            except NotARelay as refusal:
                 self._fail(f"{url}: {refusal}")
                 return
             except (OSError, WebSocketException, ProtocolError, EOFError, ImportError) as error:
@@ -138,7 +148,7 @@ class Client:
                     return
                 lasted = self.status == "connected" and time.monotonic() - began > 0.5
                 failures = 0 if lasted else failures + 1
-                self._note(f"{url}: {_describe(error)}")
+                self._note(f"{url}: {describe(error)}")
             choices = [self.url, *(other for other in self._others if other != self.url)]
             url = choices[(choices.index(url) + 1) % len(choices)] if failures and url in choices else url
             # Soon enough that a short cut ends within the relay's grace, and at random so that crowds spread out.
@@ -148,22 +158,19 @@ class Client:
                 await asyncio.sleep(0.2)
 
     async def _converse(self, url: str) -> None:
-        socket = await connect(
-            url,
-            proxy=None if _is_this_machine(url) else True,  # https_proxy would capture loopback too
-            compression=None,
-            open_timeout=_OPEN_TIMEOUT,
-            close_timeout=0.4,
-            ping_interval=None,
-            max_size=protocol.LARGEST_FRAME,
-            user_agent_header=None,
-        )
+        socket, identity = await open_socket(url), self._identity
         self._socket, returning = socket, self._line > 0
         self._line += 1
-        self._pings = deque([time.monotonic()])
         self._write(self._line, [pack(Hello(protocol.VERSION, self._key, self._token, self._packs, returning))])
-        pinging = asyncio.create_task(self._ping())
+        proved = asyncio.Event()
+        pinging = asyncio.create_task(self._ping(proved))
         try:
+            async with asyncio.timeout(protocol.SILENCE):
+                await prove(socket, identity, f"play {self.name}")
+            self._pings = deque([time.monotonic()])
+            proved.set()
+            if identity is not self._identity:
+                self._start_over()
             while self._queued - self._read <= _MOST_UNREAD:
                 async with asyncio.timeout(protocol.SILENCE):
                     frame = await socket.recv()
@@ -180,7 +187,13 @@ class Client:
                 self._inbox.append(Arrival(self._line, time.monotonic(), [], 0))
             await asyncio.wait([pinging, asyncio.ensure_future(socket.wait_closed())], timeout=0.1)
 
-    async def _ping(self) -> None:
+    def _start_over(self) -> None:
+        if self._socket is not None:
+            self._on_purpose = True
+            self._socket.transport.abort()
+
+    async def _ping(self, proved: asyncio.Event) -> None:
+        await proved.wait()
         for count in itertools.count():
             await asyncio.sleep(0.1 if count < 6 else protocol.PING_INTERVAL)  # the first trips are often slow ones
             self._pings.append(time.monotonic())
@@ -189,7 +202,7 @@ class Client:
     def _take(self, frame: str | bytes) -> None:
         wall = time.monotonic()
         if isinstance(frame, str):
-            raise _Final("this is not an Altiverse relay")
+            raise NotARelay("this is not an Altiverse relay")
         messages = unpack(DOWNWARD, frame)
         for message in messages:
             if isinstance(message, Welcome):
@@ -223,15 +236,35 @@ class Client:
             socket.transport.abort()
 
     def _note(self, error: str) -> None:
-        if self.error is None:
+        if self.error is None and not self._on_purpose:
             log.warning("%s; trying again", error)
-        self.error = error
+        self.error, self._on_purpose = None if self._on_purpose else error, False
         if self.status == "connected":
             self.status = "reconnecting"
 
     def _fail(self, error: str) -> None:
         log.error("%s", error)
         self.error, self.status = error, "failed"
+
+
+async def open_socket(url: str, largest: int | None = protocol.LARGEST_FRAME) -> ClientConnection:
+    return await connect(
+        url,
+        proxy=None if _is_this_machine(url) else True,  # https_proxy would capture loopback too
+        compression=None,
+        open_timeout=_OPEN_TIMEOUT,
+        close_timeout=0.4,
+        ping_interval=None,
+        max_size=largest,
+        user_agent_header=None,
+    )
+
+
+async def prove(socket: ClientConnection, identity: Identity, purpose: str) -> None:
+    """Answer the relay's challenge."""
+    if isinstance(frame := await socket.recv(), str):
+        raise NotARelay("this is not an Altiverse relay")
+    await socket.send(pack(Proof(identity.key, sign(identity, purpose, unpack(CHALLENGE, frame).nonce))))
 
 
 def _is_this_machine(url: str) -> bool:
@@ -260,7 +293,7 @@ def _final_reason(error: Exception) -> str | None:
     return None
 
 
-def _describe(error: Exception) -> str:
+def describe(error: Exception) -> str:
     if isinstance(error, ConnectionClosed):
         return error.rcvd.reason if error.rcvd and error.rcvd.reason else "the connection was lost"
     if isinstance(error, ConnectionRefusedError):

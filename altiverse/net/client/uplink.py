@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from altiverse.events import Event, InductionAsked, Left
 from altiverse.net.client.outbox import Outbox
 from altiverse.net.protocol import messages
-from altiverse.net.protocol.messages import Decline, Message, Offer, Ready, Roll, Want, pack
+from altiverse.net.protocol.messages import Decline, Introduce, Message, Offer, Ready, Roll, Want, pack
 from altiverse.net.protocol.stream import StreamWriter
 from altiverse.net.rate_limit import Bucket
 
@@ -38,6 +38,7 @@ class Uplink:
         self._frames: list[bytes] = []
         self._wanted: set[str] = set()
         self._ready = False
+        self._player: Introduce | None = None
         self._offset = 0
         self._steady = 0, 0.0  # an offset, and since when by the wall clock it has been about that
         self._events = Bucket(messages.CLIENT_EVENTS_A_SECOND * 0.7, messages.CLIENT_EVENTS_A_SECOND * 0.7)
@@ -51,6 +52,8 @@ class Uplink:
         """A new connection, which knows nothing."""
         self._stream, self._frames, self._wanted, self._ready = StreamWriter(), [], set(), False
         self._stream.clock(self._offset)
+        if self._player:
+            self._say(self._stream, self._player)
         for id in self.outboxes:
             self.offer_again(id)
         for ask in self._asks.values():
@@ -58,6 +61,11 @@ class Uplink:
 
     def cut(self) -> None:
         self._stream = None
+
+    def introduce(self, avatar: str, name: str) -> None:
+        self._player = Introduce(avatar, name)
+        if self._stream:
+            self._say(self._stream, self._player)
 
     def own(self, id: str, standing: list[Event]) -> None:
         self.outboxes[id] = Outbox(id, standing)

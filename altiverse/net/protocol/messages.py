@@ -31,6 +31,7 @@ Rules = dict[str, Literal["allow", "ask", "forbid", "force"]]
 Id = Annotated[str, Meta(min_length=1, max_length=LONGEST_ID)]
 Label = Annotated[str, Meta(max_length=64)]
 PackSummary = Annotated[str, Meta(max_length=400)]  # a digest of a game's content, and its packs' names and versions
+Key = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]  # a public key
 Count = Annotated[int, Meta(ge=0, le=2**50)]
 Milliseconds = Annotated[int, Meta(ge=-LONGEST_TIME, le=LONGEST_TIME)]
 Decoded = TypeVar("Decoded")
@@ -44,6 +45,9 @@ class Refusal(enum.IntEnum):
     VERSION = 4001
     TOKEN = 4002
     SPACE = 4003
+    BANNED = 4004
+    KICKED = 4005
+    NOT_HOST = 4006
     MALFORMED = 4400
     SILENT = 4408
     FLOOD = 4429
@@ -114,10 +118,57 @@ class Roll(Message, tag=6):
     asker: Label = ""  # between relays
 
 
+class Proof(Message, tag=7):
+    """Answers a Challenge, and is the second message of every game."""
+
+    key: Key
+    signature: Annotated[bytes, Meta(min_length=64, max_length=64)]
+
+
+class Introduce(Message, tag=8):
+    """Which of the client's avatars is its player, and what that is called. Its others are characters."""
+
+    avatar: Annotated[str, Meta(max_length=LONGEST_ID)]
+    name: Annotated[str, Meta(max_length=100)]
+
+
+class Order(Message, tag=9):
+    """A host's first message, in place of a Hello. A Challenge, a Proof and an Answer follow."""
+
+    version: int
+    action: Literal["people", "kick", "ban", "unban", "bans", "invite", "revoke", "invitations"]
+    subject: Annotated[str, Meta(max_length=100)] = ""
+
+
+class Member(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen=True):
+    """A client that is in a space, whether or not it has an avatar."""
+
+    client: Label
+    key: Key
+    is_proxy: bool = False  # it gives bodies to a relay's JSON clients
+    avatar: Annotated[str, Meta(max_length=LONGEST_ID)] = ""
+    name: Annotated[str, Meta(max_length=100)] = ""
+
+
+class Members(Message, tag=28):
+    here: list[Member]  # who are new, or have changed
+    gone: list[Label]
+
+
+class Challenge(Message, tag=27):
+    nonce: Annotated[bytes, Meta(min_length=32, max_length=32)]
+
+
+class Answer(Message, tag=29):
+    lines: list[str]
+    failed: bool = False
+
+
 class Welcome(Message, tag=16):
     clock: Milliseconds
     space: Label
     rules: Rules | None
+    persist: bool = False
 
 
 class Pong(Message, tag=17):
@@ -186,10 +237,12 @@ class Presence(Message, tag=26):
     asker: Label = ""  # between relays
 
 
-Upward = Offer | Want | Decline | Ready | Ping | Roll
-Downward = Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice | Presence
+Upward = Introduce | Offer | Want | Decline | Ready | Ping | Roll
+Downward = Members | Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice | Presence
 
 pack = msgspec.msgpack.Encoder().encode
+PROOF, ORDER = msgspec.msgpack.Decoder(Proof), msgspec.msgpack.Decoder(Order)
+CHALLENGE, ANSWER = msgspec.msgpack.Decoder(Challenge), msgspec.msgpack.Decoder(Answer)
 HELLO = msgspec.msgpack.Decoder(Hello)
 UPWARD: msgspec.msgpack.Decoder[Upward] = msgspec.msgpack.Decoder(Upward)
 DOWNWARD = msgspec.msgpack.Decoder(list[Downward])
@@ -210,6 +263,10 @@ def frame_of(packed: Collection[bytes]) -> bytes:
 def version_of(hello: bytes) -> int | None:
     """Read from the first bytes alone, since the rest may differ from version to version."""
     return hello[2] if len(hello) > 2 and hello[0] >> 4 == 9 and hello[1] == 0 and hello[2] < 0x80 else None
+
+
+def is_order(first: bytes) -> bool:
+    return first[1:2] == b"\x09"
 
 
 def client_of(key: bytes) -> str:

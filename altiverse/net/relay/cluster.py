@@ -21,10 +21,25 @@ import msgspec
 from altiverse.errors import AltiverseError
 from altiverse.net.protocol import messages as protocol
 from altiverse.net.protocol.codec import decode, suits
-from altiverse.net.protocol.messages import GRACE, Asked, Gone, Label, Message, Presence, Roll, Update, pack, unpack
+from altiverse.net.protocol.messages import (
+    GRACE,
+    Asked,
+    Gone,
+    Label,
+    Member,
+    Members,
+    Message,
+    Presence,
+    Roll,
+    Update,
+    pack,
+    unpack,
+)
 from altiverse.net.protocol.subject import Subject
 from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.relay.interest import Resident
+from altiverse.net.relay.record_sync import RecordSync
+from altiverse.net.relay.records import Records
 from altiverse.net.relay.room import Claim, Room
 from altiverse.net.relay.session import log
 
@@ -54,9 +69,12 @@ class Batch(Message, tag=35):
 class Beacon(Message, tag=36):
     relay: Label
     url: Annotated[str, msgspec.Meta(max_length=512)]
+    records: int  # their digest
+    members: list[tuple[Label, Member]] | None = None  # with their spaces, when a host has asked
+    asks: bool = False
 
 
-_Between = Claim | Update | Gone | Asked | Retell | Census | Roll | Presence
+_Between = Members | Claim | Update | Gone | Asked | Retell | Census | Roll | Presence
 _BATCHES, _BEACONS = msgspec.msgpack.Decoder(Batch), msgspec.msgpack.Decoder(Beacon)
 _MESSAGES: msgspec.msgpack.Decoder[_Between] = msgspec.msgpack.Decoder(_Between)
 
@@ -87,7 +105,11 @@ class _Shared:
 
 
 class Cluster:
-    def __init__(self, url: str, wake: Callable[[], None], relays_changed: Callable[[list[str]], None]) -> None:
+    def __init__(
+        self, url: str, records: Records, wake: Callable[[], None], relays_changed: Callable[[list[str]], None]
+    ) -> None:
+        self.sync, self._records = RecordSync(records), records
+        self._answers: dict[str, list[tuple[str, Member]]] = {}  # by relay
         self.urls: list[str] = []  # of the other relays
         self._url, self._wake, self._relays_changed = url, wake, relays_changed
         self._name = secrets.token_hex(8)
@@ -142,6 +164,7 @@ class Cluster:
                 await client.close()
             raise AltiverseError(f"cannot reach NATS at {shown}: {reason}") from None
         self._nats = client
+        await self.sync.connect(client)
         for shared in self._rooms.values():
             shared.subscription = None
             self._do(functools.partial(self._subscribe, shared))
@@ -152,6 +175,7 @@ class Cluster:
     async def close(self) -> None:
         if self._reconnecting:
             self._reconnecting.cancel()
+        await self.sync.close()
         with contextlib.suppress(Exception):
             async with asyncio.timeout(1.0):
                 if self._working:
@@ -189,7 +213,7 @@ class Cluster:
             self._steady_since = now  # the others are not to blame for their silence
         if now - self._beacon_sent >= _HEARTBEAT and self._address:
             self._beacon_sent = now
-            self._publish(f"{_PREFIX}.relays", pack(Beacon(self._name, self._address)))
+            self._signal()
             self._beacons = {name: beacon for name, beacon in self._beacons.items() if self._lives(beacon[1], now)}
             self._list_relays()
         for shared in self._rooms.values():
@@ -229,6 +253,7 @@ class Cluster:
         for name, peer in list(shared.peers.items()):
             if not self._lives(peer.heard, now):
                 del shared.peers[name]
+                shared.room.attendance.miss_relay(name, now)
                 for resident in _residents_of(shared.room, name):
                     shared.room.miss(resident, GRACE - _SILENCE + 1)
             elif not peer.whole and now - peer.asked >= _HEARTBEAT:
@@ -237,6 +262,7 @@ class Cluster:
 
     def _retell(self, shared: _Shared) -> None:
         shared.retell = False
+        shared.outgoing += shared.room.attendance.listing(only_ours=True)
         ours = _residents_of(shared.room, None)
         for resident in ours:
             shared.room.announce(resident)
@@ -279,8 +305,26 @@ class Cluster:
             beacon = unpack(_BEACONS, message.data)
             if beacon.relay not in self._beacons:
                 self._beacon_sent = -math.inf  # so that a newcomer hears of us at once
+                self.sync.retell()
+            if beacon.asks:
+                rooms = [shared.room for shared in self._rooms.values()]
+                self._signal([(room.name, room.attendance[client]) for room in rooms for client in room.viewers])
+            if beacon.members is not None:
+                self._answers[beacon.relay] = beacon.members
+            self.sync.compare(beacon.relay, beacon.records)
             self._beacons[beacon.relay] = beacon.url, time.monotonic()
             self._list_relays()
+
+    def _signal(self, members: list[tuple[str, Member]] | None = None, asks: bool = False) -> None:
+        self._publish(f"{_PREFIX}.relays", pack(Beacon(self._name, self._address, self._records.digest, members, asks)))
+
+    async def members(self) -> list[tuple[str, Member]]:
+        """Those of the other relays, in all their spaces."""
+        self._answers, deadline = {}, time.monotonic() + _SILENCE
+        self._signal(asks=True)
+        while self._beacons.keys() - self._answers.keys() and time.monotonic() < deadline:
+            await asyncio.sleep(0.01)
+        return [each for answer in self._answers.values() for each in answer]
 
     def _list_relays(self) -> None:
         if (urls := sorted({url for url, _ in self._beacons.values()} - {self._address})[:16]) != self.urls:
@@ -291,6 +335,7 @@ class Cluster:
         room, peer = shared.room, shared.peers.setdefault(batch.relay, _Peer())
         if batch.number != peer.number + 1:
             peer.whole, peer.asked = False, -math.inf
+            room.attendance.miss_relay(batch.relay, time.monotonic())
             for resident in _residents_of(room, batch.relay):
                 resident.doubted = True
         peer.number, peer.heard = batch.number, time.monotonic()
@@ -298,6 +343,11 @@ class Cluster:
             message = unpack(_MESSAGES, bytes(raw))
             if isinstance(message, Claim):
                 _weigh(room, batch.relay, message)
+            elif isinstance(message, Members):
+                for member in message.here:
+                    room.attendance.note(member, batch.relay)
+                for client in message.gone:
+                    room.attendance.drop(client, batch.relay)
             elif isinstance(message, Asked):
                 room.deliver(message)
             elif isinstance(message, Roll):

@@ -8,7 +8,8 @@ import threading
 from collections.abc import Callable
 from typing import Self
 
-from altiverse.net.relay.server import Relay, Settings
+from altiverse.net.relay.server import Relay
+from altiverse.net.relay.settings import Settings
 
 
 def run_relay(settings: Settings, started: Callable[[Relay], None]) -> None:

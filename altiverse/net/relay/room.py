@@ -1,9 +1,13 @@
 """One space on one relay: who owns what, what each may say, and what stands."""
 
+import contextlib
 import math
 import time
 from collections import deque
 from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
 
 from altiverse.events import Event, Induced, InductionAsked, Left
 from altiverse.net.protocol import messages
@@ -16,6 +20,8 @@ from altiverse.net.protocol.messages import (
     Entry,
     Gone,
     Granted,
+    Introduce,
+    Member,
     Message,
     Presence,
     Roll,
@@ -24,10 +30,15 @@ from altiverse.net.protocol.messages import (
     Update,
     pack,
     relay_clock,
+    unpack,
 )
 from altiverse.net.protocol.subject import MOST_CHANNELS, Subject
+from altiverse.net.protocol.wire import ProtocolError
+from altiverse.net.relay.attendance import Attendance
 from altiverse.net.relay.interest import Atlas, Resident, Viewer
+from altiverse.net.relay.records import Records
 
+_STORY = msgspec.msgpack.Decoder(Story)
 _MOST_DEPARTED = 512
 _CROWD = 100  # clients, past which each is surveyed half as often
 _SLACK = 0.012  # seconds of a tick for what is not live, so that a crowd arriving delays nobody's news
@@ -58,8 +69,10 @@ class Claim(Message, tag=32):
 
 
 class Room:
-    def __init__(self, name: str, rules: Rules | None) -> None:
+    def __init__(self, name: str, rules: Rules | None, records: Records | None = None) -> None:
+        """With `records`, its items stay when nobody owns them."""
         self.name, self.rules = name, rules
+        self.attendance = Attendance(self._tell_all, lambda packed: self.publish(packed) if self.publish else None)
         self.viewers: dict[str, Viewer] = {}
         self.residents: dict[str, Resident] = {}
         self.publish: Callable[[bytes], None] | None = None  # to the other relays
@@ -69,6 +82,10 @@ class Room:
         self._turns: deque[Viewer] = deque()
         self._used = time.monotonic()
         self._atlas: tuple[float, Atlas] | None = None
+        self._records, self._shelf = records, f"space {name}"
+        self._unsaved: set[Resident] = set()
+        for packed in records.shelf(self._shelf).values() if records is not None else ():
+            self.restore(packed)
 
     def deserted(self, now: float) -> bool:
         if self.viewers or any(resident.relay is None for resident in self.residents.values()):
@@ -77,10 +94,12 @@ class Room:
 
     # What clients do
 
-    def enter(self, viewer: Viewer) -> None:
+    def enter(self, viewer: Viewer, member: Member) -> None:
         if earlier := self.viewers.get(viewer.name):
             self.leave(earlier, for_good=False)
+        self.attendance.note(member)
         self.viewers[viewer.name] = viewer
+        viewer.backlog += self.attendance.listing()
         viewer.next_survey = time.monotonic() + 0.2
         for gone in self._departed.values() if viewer.returning else ():
             viewer.tell(gone)
@@ -93,6 +112,10 @@ class Room:
         del self.viewers[viewer.name]
         viewer.leave()
         viewer.offered.clear()
+        if for_good:
+            self.attendance.drop(viewer.name)
+        else:
+            self.attendance.miss(viewer.name, time.monotonic())
         if for_good and viewer.has_induced:
             self.report(gone := Presence([viewer.name], here=False))
             if self.publish:
@@ -106,11 +129,12 @@ class Room:
 
     def offer(self, viewer: Viewer, story: Story) -> None:
         id, resident = story.id, self.residents.get(story.id)
-        if LOCAL in id and not id.startswith(viewer.name + LOCAL):
+        is_heir = resident is not None and (resident.owner == viewer.name or id in viewer.wants)
+        if LOCAL in id and not id.startswith(viewer.name + LOCAL) and not is_heir:
             raise Dropped("ownership", f"it offered {id!r}, which is another client's")
         if resident and resident.owner != viewer.name:
-            self.want(viewer, id)
             viewer.meet(resident, afresh=True)
+            self.want(viewer, id)
             return
         if resident not in viewer.offered and len(viewer.offered) >= messages.MOST_OWNED:
             raise Dropped("full", f"a client is limited to {messages.MOST_OWNED:,} avatars and items")
@@ -130,8 +154,16 @@ class Room:
         self.announce(resident)
 
     def want(self, viewer: Viewer, id: str) -> None:
-        if LOCAL not in id and len(viewer.wants) < messages.MOST_IN_SPACE:
+        """Of what another client made up the id for, only an item can be passed on."""
+        resident = self.residents.get(id)
+        is_item = resident is not None and not resident.subject.is_avatar
+        if (LOCAL not in id or is_item) and len(viewer.wants) < messages.MOST_IN_SPACE:
             viewer.wants.add(id)
+            if resident and not resident.owner and resident.expires == math.inf:
+                self._grant(resident, viewer)
+
+    def introduce(self, viewer: Viewer, player: Introduce) -> None:
+        self.attendance.note(replace(self.attendance[viewer.name], avatar=player.avatar, name=player.name))
 
     def decline(self, viewer: Viewer, id: str) -> None:
         viewer.wants.discard(id)
@@ -190,12 +222,21 @@ class Room:
         resident.subject, resident.owner, resident.packs, resident.relay = subject, owner, packs, relay
         resident.expires, resident.doubted = math.inf, False
         self._missing.discard(resident)
+        self._note_change(resident)
         return resident
+
+    def restore(self, packed: bytes) -> None:
+        """Put back an item that was stored, unless someone is looking after it."""
+        with contextlib.suppress(ProtocolError):
+            subject = Subject.from_story(unpack(_STORY, packed))
+            if (resident := self.residents.get(subject.id)) is None or not resident.owner:
+                self.settle(subject, "", "", relay="")
 
     def append(self, resident: Resident, entry: Entry, event: Event) -> bool:
         if accepted := resident.subject.add(entry, event):
             resident.news.append(entry)
             self._busy[resident] = None
+            self._note_change(resident)
         return accepted
 
     def retime(self, resident: Resident, offset: int) -> None:
@@ -221,9 +262,7 @@ class Room:
 
     def report(self, presence: Presence) -> None:
         if not presence.asker:
-            packed = pack(presence)
-            for viewer in self.viewers.values():
-                viewer.backlog.append(packed)
+            self._tell_all(pack(presence))
         elif asker := self.viewers.get(presence.asker):
             asker.tell(presence)
 
@@ -247,13 +286,18 @@ class Room:
         id = resident.subject.id
         if heir := next((viewer for viewer in self.viewers.values() if id in viewer.wants), None):
             self._grant(resident, heir)
-        elif self.publish and patient and LOCAL not in id:
+        elif self.publish and patient and (LOCAL not in id or not resident.subject.is_avatar):
             if resident.relay is None:
                 self._spread(resident)
                 self.publish(pack(Gone(id, resident.subject.life, vacated=True)))
             resident.owner, resident.relay = "", ""
             resident.expires = math.inf
             self.miss(resident, _HEIR_WAIT)
+        elif self._keeps(resident):
+            self._spread(resident)
+            self._disown(resident)
+            resident.owner, resident.relay, resident.expires = "", "", math.inf
+            self._missing.discard(resident)
         else:
             self.remove(resident, vacated=True, publish=resident.relay is None)
 
@@ -265,6 +309,9 @@ class Room:
         if len(self._departed) > _MOST_DEPARTED:
             del self._departed[next(iter(self._departed))]
         del self.residents[id]
+        self._unsaved.discard(resident)
+        if self._records is not None and not vacated:
+            self._records.put(self._shelf, id, b"")
         self._missing.discard(resident)
         packed = pack(gone)
         for viewer in self.viewers.values():
@@ -280,6 +327,10 @@ class Room:
         """Fill the viewers' backlogs."""
         for resident in list(self._busy):
             self._spread(resident)
+        while self._unsaved and self._records is not None:
+            subject = self._unsaved.pop().subject
+            self._records.put(self._shelf, subject.id, pack(subject.story(moments=False)))
+        self.attendance.tick(now)
         for resident in [resident for resident in self._missing if resident.expires <= now]:
             self.vacate(resident, patient=bool(resident.owner))
         clock, interval = relay_clock(), 0.5 if len(self.viewers) <= _CROWD else 1.0
@@ -295,6 +346,17 @@ class Room:
                 if self._atlas is None or now - self._atlas[0] > interval / 4:
                     self._atlas = now, Atlas.of(list(self.residents.values()), clock)
                 viewer.survey(self._atlas[1], now, interval)
+
+    def _tell_all(self, packed: bytes) -> None:
+        for viewer in self.viewers.values():
+            viewer.backlog.append(packed)
+
+    def _keeps(self, resident: Resident) -> bool:
+        return self._records is not None and not resident.subject.is_avatar
+
+    def _note_change(self, resident: Resident) -> None:
+        if resident.relay is None and self._keeps(resident):
+            self._unsaved.add(resident)
 
     def _spread(self, resident: Resident) -> None:
         if resident not in self._busy:

@@ -6,13 +6,11 @@ import hmac
 import logging
 import secrets
 import socket as sockets
+import sqlite3
 import ssl
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from http import HTTPStatus
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
@@ -21,41 +19,41 @@ from websockets.http11 import Request, Response
 
 from altiverse.errors import AltiverseError
 from altiverse.net.protocol import messages
-from altiverse.net.protocol.messages import HELLO, Refusal, Relays, Rules, Welcome, relay_clock, unpack
+from altiverse.net.protocol.identity import is_signed
+from altiverse.net.protocol.messages import (
+    HELLO,
+    ORDER,
+    PROOF,
+    Answer,
+    Challenge,
+    Member,
+    Refusal,
+    Relays,
+    Welcome,
+    pack,
+    relay_clock,
+    unpack,
+)
 from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.rate_limit import Bucket
-from altiverse.net.relay.access import is_loopback, origin_of
 from altiverse.net.relay.brains import Brains, read_greeting
 from altiverse.net.relay.cluster import Cluster
 from altiverse.net.relay.interest import Viewer
 from altiverse.net.relay.metrics import Metrics
+from altiverse.net.relay.moderation import BANS, INVITATIONS, JSON_CLIENT, KICKS, Moderation, hash_of
+from altiverse.net.relay.records import Kept, Records
 from altiverse.net.relay.room import Flood, Room
 from altiverse.net.relay.session import Session, log, peer_of
+from altiverse.net.relay.settings import Settings, secured, tls_context
 from altiverse.net.relay.sockets import RelaySocket
 
 _HOUSEKEEPING = 0.1  # seconds between ticks when nothing is said
 _SHORTEST_TICK, _LONGEST_TICK, _TICK_PER_CLIENT = 0.002, 0.045, 0.0001  # a write costs the same whatever it holds
+_LONGEST_HOLD = 0.25  # seconds
+_BANNED = "the host has banned you"
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
 _QUIET = logging.getLogger("altiverse.relay.sockets")
 _QUIET.setLevel(logging.CRITICAL)  # websockets reports each failed handshake with a traceback
-
-
-@dataclass(frozen=True)
-class Settings:
-    host: str = "127.0.0.1"
-    port: int = messages.DEFAULT_PORT
-    token: str | None = None  # beyond loopback, one is made if this is None
-    open: bool = False  # unless anyone is meant to join
-    origins: Sequence[str] = ()  # the sites whose pages may join
-    rules: Mapping[str, Rules] = field(default_factory=dict)  # by space
-    other_rules: Rules | None = None  # for the rest; None leaves it to each game
-    default_space: str = "lounge"  # for an address with no path
-    certificate: Path | None = None
-    key: Path | None = None
-    nats: str | None = None
-    advertise: str | None = None  # the address by which other relays' clients reach this one
-    most_clients: int = 2000
-    brain_command: Sequence[str] = ()  # starts the process that embodies JSON clients; empty refuses them
 
 
 class Refused(Exception):
@@ -66,7 +64,7 @@ class Refused(Exception):
 
 class Relay:
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings = _secured(settings)
+        self.settings = settings = secured(settings)
         self.url = ""
         self.rooms: dict[str, Room] = {}
         self.metrics = Metrics()
@@ -79,12 +77,22 @@ class Relay:
         self._timer: asyncio.TimerHandle | None = None
         self._hurried = self._stopping = False
         self._log_limit = Bucket(5, 100)
+        self._records = Records(settings.data)
+        self._records.listeners.append(self._record_changed)
+        self._moderation = Moderation(self._records, self._members, bool(settings.token))
+        self._elsewhere: list[tuple[str, Member]] = []  # the other relays' members, as a host's order found them
+        self._admitted: dict[ServerConnection, tuple[str, str]] = {}  # each one's key, and its token's hash
+        self._expelling: set[asyncio.Task[None]] = set()
+        self._held_since: float | None = None
 
     async def start(self) -> None:
-        settings, tls = self.settings, _tls(self.settings)
+        settings, tls = self.settings, tls_context(self.settings)
         if settings.nats:
-            self._cluster = Cluster(settings.nats, self._wake, self._tell_of_relays)
+            self._cluster = Cluster(settings.nats, self._records, self._wake, self._tell_of_relays)
             await self._cluster.connect()
+        if settings.persistent and not settings.data and not (self._cluster and self._cluster.sync.is_stored):
+            how = "run NATS with --jetstream, or give --data DIR" if self._cluster else "give --data DIR"
+            log.warning("spaces with `persist` keep their items only until this relay stops: %s", how)
         try:
             port = await self._listen(settings.host, settings.port, tls)
         except AltiverseError:
@@ -112,6 +120,8 @@ class Relay:
             async with asyncio.timeout(2.0):
                 for server in self._servers:
                     await server.wait_closed()
+        self._save()
+        self._records.close()
 
     async def _listen(self, host: str, port: int, tls: ssl.SSLContext | None) -> int:
         try:
@@ -189,6 +199,7 @@ class Relay:
             log.exception("the conversation with %s failed", peer_of(socket))
         finally:
             self._sockets -= 1
+            self._admitted.pop(socket, None)
 
     async def _admit(self, socket: ServerConnection) -> None:
         path = socket.request.path.partition("?")[0] if socket.request else ""
@@ -197,49 +208,116 @@ class Relay:
             raise Refused(Refusal.SPACE, f"{space!a:.30} cannot name a space: use up to 64 letters, digits and _ - . /")
         if self._sockets > self.settings.most_clients:
             raise Refused(Refusal.FULL, f"the relay is at its limit of {self.settings.most_clients:,} clients")
-        try:
-            async with asyncio.timeout(messages.SILENCE):
-                first = await socket.recv()
-        except TimeoutError:
-            raise Refused(Refusal.SILENT, "it did not say hello") from None
+        first = await _next_message(socket)
         if isinstance(first, str):
             greeting = read_greeting(first)
             self._check(greeting.version, greeting.token or "", messages.JSON_VERSION)
+            self._let_in(socket, JSON_CLIENT, greeting.token or "")
             await self._brains.converse(socket, space, first)
+            return
+        if messages.is_order(first):
+            await self._obey(socket, first)
             return
         if (version := messages.version_of(first)) is None:
             raise ProtocolError("the first message must be a hello")
         self._check(version, None)
         hello = unpack(HELLO, first)
         self._check(version, hello.token)
-        await self._host(socket, space, Viewer(messages.client_of(hello.key), hello.packs, hello.returning))
+        viewer = Viewer(messages.client_of(hello.key), hello.packs, hello.returning)
+        self._let_in(socket, key := await _proved_key(socket, f"play {viewer.name}"), hello.token)
+        await self._host(socket, space, viewer, key)
+
+    def _let_in(self, socket: ServerConnection, key: str, token: str) -> None:
+        if self._moderation.is_banned(key):
+            raise Refused(Refusal.BANNED, _BANNED)
+        if not self._is_shared(token) and not self._moderation.redeem(token, key):
+            raise Refused(Refusal.TOKEN, "the invitation has been used by someone else, or revoked")
+        self._admitted[socket] = key, hash_of(token)
+
+    async def _obey(self, socket: ServerConnection, packed: bytes) -> None:
+        self._check((order := unpack(ORDER, packed)).version, None)
+        if await _proved_key(socket, f"order {packed.hex()}") not in self.settings.hosts:
+            raise Refused(Refusal.NOT_HOST, "your key is not a host's: start the relay with --host-key and that key")
+        self._elsewhere = await self._cluster.members() if self._cluster else []
+        try:
+            answer = Answer(self._moderation.obey(order))
+        except AltiverseError as error:
+            answer = Answer([str(error)], failed=True)
+        if not self._save() or (self._cluster and not await self._cluster.sync.settle(3.0)):
+            answer = Answer([*answer.lines, "It holds here, but could not be stored or passed on yet."], failed=True)
+        await socket.send(pack(answer))
+
+    def _members(self) -> list[tuple[str, Member]]:
+        ours = [(room.name, room.attendance[client]) for room in self.rooms.values() for client in room.viewers]
+        return ours + self._elsewhere
+
+    def _record_changed(self, kept: Kept, ours: bool) -> None:
+        if kept.shelf in (BANS, KICKS) and kept.value:
+            refusal = (Refusal.BANNED, _BANNED) if kept.shelf == BANS else (Refusal.KICKED, "the host has sent you out")
+            self._expel(kept.name, *refusal)
+        elif kept.shelf == INVITATIONS and not kept.value:
+            self._expel(kept.name, Refusal.TOKEN, "your invitation has been revoked")
+        elif not ours and kept.value and (room := self.rooms.get(kept.shelf.removeprefix("space "))):
+            room.restore(kept.value)
+
+    def _expel(self, key_or_token: str, code: Refusal, reason: str) -> None:
+        sessions: dict[ServerConnection, Session] = {session.socket: session for session in self._sessions.values()}
+        for socket in [socket for socket, known in self._admitted.items() if key_or_token in known]:
+            if session := sessions.get(socket):
+                session.room.leave(session.viewer, for_good=True)
+                self._wake()
+            self._report(socket, code.name.lower(), reason)
+            self._expelling.add(closing := asyncio.create_task(socket.close(code, reason)))
+            closing.add_done_callback(self._expelling.discard)
+
+    def _save(self) -> bool:
+        try:
+            self._records.commit()
+        except sqlite3.Error as error:
+            if self._log_limit.left(now := time.monotonic()) >= 50:
+                self._log_limit.spend(50, now)
+                log.error("cannot write to %s: %s; trying again", self.settings.data, error)
+            return False
+        return True
+
+    def _is_storing(self, now: float) -> bool:
+        """Nobody hears of a change before it is stored, unless that takes so long that the space would stall."""
+        if self._save() and not (self._cluster and self._cluster.sync.is_busy):
+            self._held_since = None
+            return False
+        self._held_since = self._held_since or now
+        return now - self._held_since < _LONGEST_HOLD
+
+    def _is_shared(self, token: str) -> bool:
+        wanted = self.settings.token
+        return not wanted or hmac.compare_digest(token.encode(), wanted.encode(errors="replace"))
 
     def _check(self, version: int, token: str | None, ours: int = messages.VERSION) -> None:
         if version != ours:
             older = "client" if version < ours else "relay"
             said = f"the client speaks protocol version {version} and the relay version {ours}"
             raise Refused(Refusal.VERSION, f"{said}: update the {older}")
-        wanted = self.settings.token
-        if wanted and token is not None and not hmac.compare_digest(token.encode(), wanted.encode(errors="replace")):
+        if token is not None and not self._is_shared(token) and not self._moderation.is_invitation(token):
             raise Refused(Refusal.TOKEN, "the token is wrong" if token else "this relay needs a token")
 
-    async def _host(self, socket: ServerConnection, space: str, viewer: Viewer) -> None:
+    async def _host(self, socket: ServerConnection, space: str, viewer: Viewer, key: str) -> None:
         assert isinstance(socket, RelaySocket)
         viewer.is_proxy = tuple(socket.local_address or ()) == self._side_door
         if (room := self.rooms.get(space)) is None:
-            room = self.rooms[space] = Room(space, self.settings.rules.get(space, self.settings.other_rules))
+            rules = self.settings.rules.get(space, self.settings.other_rules)
+            room = self.rooms[space] = Room(space, rules, self._records if space in self.settings.persistent else None)
             if self._cluster:
                 self._cluster.attach(room)
         if earlier := room.viewers.get(viewer.name):  # its last connection is dead, though we had not noticed
             self._sessions[earlier].socket.transport.abort()
         session = self._sessions[viewer] = Session(socket, room, viewer, self.metrics, self._wake)
-        viewer.tell(Welcome(relay_clock(), space, room.rules))
+        viewer.tell(Welcome(relay_clock(), space, room.rules, space in self.settings.persistent))
         if self._cluster:
             viewer.tell(Relays(self._cluster.urls))
         for_good = False
         try:
             session.flush()
-            room.enter(viewer)
+            room.enter(viewer, Member(viewer.name, key, viewer.is_proxy))
             log.info("%s has joined", session)
             self._wake()
             await session.listen()
@@ -292,6 +370,9 @@ class Relay:
             del self.rooms[room.name]
             if self._cluster:
                 self._cluster.detach(room)
+        if self._is_storing(now):
+            self._wake()
+            return
         for viewer, session in self._sessions.items():
             try:
                 sent += session.flush() if viewer.backlog else 0
@@ -312,32 +393,19 @@ class Relay:
         session.viewer.backlog.clear()
 
 
-def _secured(settings: Settings) -> Settings:
-    """With a token wherever other machines can reach the relay, unless it is meant to be open."""
-    settings = replace(settings, origins=[origin_of(origin) for origin in settings.origins])
-    if settings.token and settings.open:
-        raise AltiverseError("--open lets anyone in and a token (--token or ALTIVERSE_TOKEN) does not: choose one")
-    advertised = urlsplit(settings.advertise).hostname if settings.advertise else None
-    if settings.token or settings.open or (is_loopback(settings.host) and is_loopback(advertised or settings.host)):
-        return settings
-    if settings.nats:
-        raise AltiverseError(
-            "players move between relays on NATS, so one that other machines can reach cannot make its own token: "
-            "give all of them the same --token, or --open to let anyone in"
-        )
-    return replace(settings, token=secrets.token_hex(12))
-
-
-def _tls(settings: Settings) -> ssl.SSLContext | None:
-    if settings.certificate is None:
-        if settings.key is not None:
-            raise AltiverseError("a private key needs its certificate")
-        return None
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+async def _next_message(socket: ServerConnection) -> str | bytes:
     try:
-        context.load_cert_chain(settings.certificate, settings.key, password="")
-    except ssl.SSLError:
-        raise AltiverseError(f"{settings.certificate}: this is not a PEM certificate with its private key") from None
-    except OSError as error:
-        raise AltiverseError(f"cannot read {settings.certificate} or its key: {error.strerror}") from None
-    return context
+        async with asyncio.timeout(messages.SILENCE):
+            return await socket.recv()
+    except TimeoutError:
+        raise Refused(Refusal.SILENT, "it did not say hello") from None
+
+
+async def _proved_key(socket: ServerConnection, purpose: str) -> str:
+    await socket.send(pack(Challenge(nonce := secrets.token_bytes(32))))
+    if isinstance(reply := await _next_message(socket), str):
+        raise ProtocolError("a game's messages are binary, not text")
+    proof = unpack(PROOF, reply)
+    if not is_signed(proof.key, purpose, nonce, proof.signature):
+        raise ProtocolError("the signature does not prove the key")
+    return proof.key

@@ -12,6 +12,7 @@ from altiverse.net.protocol import messages
 from altiverse.net.protocol.messages import (
     UPWARD,
     Decline,
+    Introduce,
     Notice,
     Offer,
     Ping,
@@ -61,7 +62,7 @@ class Session:
 
     async def listen(self) -> None:
         """Until the socket closes. A client that sends too much in all is read more slowly, which only it notices."""
-        self.socket.queued -= 1  # its hello
+        self.socket.queued -= 2  # its hello and its proof
         self.socket.intercept = self._intercept
         try:
             async for frame in self.socket:
@@ -149,6 +150,9 @@ class Session:
         if isinstance(message, Want):
             self.room.want(self.viewer, message.id)
             return 1, 0.0
+        if isinstance(message, Introduce):
+            self.room.introduce(self.viewer, message)
+            return 400, 0.0  # everyone is told
         if isinstance(message, Decline):
             self.room.decline(self.viewer, message.id)
         elif not isinstance(message, Ping):

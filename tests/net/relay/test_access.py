@@ -14,7 +14,8 @@ from websockets.sync.client import connect
 
 from altiverse import AltiverseError
 from altiverse.net.client.socket import Client
-from altiverse.net.relay.server import Relay, Settings
+from altiverse.net.relay.server import Relay
+from altiverse.net.relay.settings import Settings
 from tests.commands import altiverse
 
 

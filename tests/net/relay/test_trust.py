@@ -19,6 +19,7 @@ from altiverse import events as e
 from altiverse.net.client.outbox import Outbox
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.codec import decode, encode
+from altiverse.net.protocol.identity import Identity, sign
 from altiverse.net.protocol.messages import DOWNWARD, Hello, Offer, Ping, Refusal, Update, pack, unpack
 from altiverse.net.protocol.stream import StreamWriter
 
@@ -35,6 +36,9 @@ class Bare:
         self.stream = StreamWriter()
         with contextlib.suppress(ConnectionClosed):
             self.socket.send(pack(Hello(version, key, token, "", False)))
+            nonce = unpack(messages.CHALLENGE, self.socket.recv(10)).nonce
+            me = Identity()
+            self.socket.send(pack(messages.Proof(me.key, sign(me, f"play {messages.client_of(key)}", nonce))))
 
     def offer(self, id=None):
         self.socket.send(pack(Offer(Outbox(id or self.id, [e.Joined("Someone")]).subject.story())))
@@ -237,3 +241,18 @@ def test_requests_cannot_use_up_their_victims_allowance(space, caplog):
     client = Bare(space[0], "sesame").offer()
     client.say(*[e.InductionAsked("fear", 1.0, ticket=f"{client.id}{count}") for count in range(200)], id=space[1])
     eventually(lambda: "inductions a second of one avatar" in caplog.text)
+
+
+@pytest.mark.parametrize("forgery", ["key", "nonce", "purpose", "junk", "text"])
+def test_a_key_must_be_proved_for_this_very_connection(host, forgery):
+    secret, me = os.urandom(16), Identity()
+    with connect(host().url, proxy=None) as socket:
+        socket.send(pack(Hello(messages.VERSION, secret, "", "", False)))
+        nonce = unpack(messages.CHALLENGE, socket.recv(10)).nonce
+        purpose = f"play {messages.client_of(bytes(16) if forgery == 'purpose' else secret)}"
+        signature = sign(me, purpose, bytes(32) if forgery == "nonce" else nonce)
+        proof = pack(messages.Proof((Identity() if forgery == "key" else me).key, signature))
+        socket.send({"junk": proof[:-1], "text": "hello"}.get(forgery, proof))
+        with pytest.raises(ConnectionClosed) as closed:
+            socket.recv(10)
+    assert closed.value.rcvd.code == Refusal.MALFORMED
