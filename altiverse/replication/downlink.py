@@ -20,11 +20,11 @@ from altiverse.net.protocol.ledger import PLACE, PRESENCE
 from altiverse.net.protocol.messages import (
     LOCAL,
     Asked,
+    Attendees,
     Denied,
     Entry,
     Gone,
     Granted,
-    Members,
     Presence,
     Snapshot,
     Update,
@@ -91,7 +91,7 @@ class Downlink:
         self._doubted = dict.fromkeys(self._replicas, wall + messages.GRACE + 1)
 
     def take(
-        self, message: Members | Snapshot | Update | Gone | Granted | Asked | Denied | Presence, wall: float
+        self, message: Attendees | Snapshot | Update | Gone | Granted | Asked | Denied | Presence, wall: float
     ) -> None:
         self._wall = wall
         try:
@@ -99,7 +99,7 @@ class Downlink:
                 self._update(message)
             elif isinstance(message, Snapshot):
                 self._snapshot(message)
-            elif isinstance(message, Members):
+            elif isinstance(message, Attendees):
                 self._members(message)
             elif isinstance(message, Gone):
                 self._gone(self._names.inward(message.id), message.vacated)
@@ -159,7 +159,7 @@ class Downlink:
         for replica in self._leaving.values():
             replica.hurry()
 
-    def _members(self, members: Members) -> None:
+    def _members(self, members: Attendees) -> None:
         for member in members.here:
             self._absent.pop(member.client, None)
             if member.client + LOCAL != self._names.prefix and len(self._directory.people) < 2 * messages.MOST_IN_SPACE:

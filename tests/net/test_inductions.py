@@ -137,7 +137,9 @@ def test_a_blocked_players_items_and_moods_do_nothing(party, host, tmp_path):
     ada.consent.players = "ask"
     ada.consent.unblock("Mal")
     a.step(1.1)
-    assert bowing() and not ada.moods
+    assert bowing()
+    a.step(15)  # a mood is caught slowly, and not at all from someone who is blocked
+    assert not ada.moods
     ada.consent.players = "allow"
     a.step(0.5)
     assert [caught.source.name for caught in ada.caught_moods] == ["Mal"]

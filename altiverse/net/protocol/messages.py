@@ -150,7 +150,7 @@ class Member(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen
     name: Annotated[str, Meta(max_length=100)] = ""
 
 
-class Members(Message, tag=28):
+class Attendees(Message, tag=28):
     here: list[Member]  # who are new, or have changed
     gone: list[Label]
 
@@ -238,7 +238,7 @@ class Presence(Message, tag=26):
 
 
 Upward = Introduce | Offer | Want | Decline | Ready | Ping | Roll
-Downward = Members | Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice | Presence
+Downward = Attendees | Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice | Presence
 
 pack = msgspec.msgpack.Encoder().encode
 PROOF, ORDER = msgspec.msgpack.Decoder(Proof), msgspec.msgpack.Decoder(Order)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from altiverse.net.protocol.messages import GRACE, Member, Members, pack
+from altiverse.net.protocol.messages import GRACE, Attendees, Member, pack
 
 _PIECE = 256  # members in one message
 
@@ -31,7 +31,7 @@ class Attendance:
 
     def listing(self, only_ours: bool = False) -> list[bytes]:
         members = [entry.member for entry in self._entries.values() if not (only_ours and entry.relay)]
-        return [pack(Members(members[start : start + _PIECE], [])) for start in range(0, len(members), _PIECE)]
+        return [pack(Attendees(members[start : start + _PIECE], [])) for start in range(0, len(members), _PIECE)]
 
     def note(self, member: Member, relay: str | None = None) -> None:
         earlier = self._entries.get(member.client)
@@ -39,7 +39,7 @@ class Attendance:
             return  # it has moved here, and that relay has yet to notice
         self._entries[member.client] = _Entry(member, relay)
         self._missing.discard(member.client)
-        packed = pack(Members([member], []))
+        packed = pack(Attendees([member], []))
         if earlier is None or earlier.member != member:
             self._tell_all(packed)
         if relay is None:
@@ -58,7 +58,7 @@ class Attendance:
         if (entry := self._entries.get(client)) and entry.relay == relay:
             del self._entries[client]
             self._missing.discard(client)
-            self._tell_all(packed := pack(Members([], [client])))
+            self._tell_all(packed := pack(Attendees([], [client])))
             if relay is None:
                 self._publish(packed)
 

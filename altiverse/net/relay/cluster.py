@@ -24,10 +24,10 @@ from altiverse.net.protocol.codec import decode, suits
 from altiverse.net.protocol.messages import (
     GRACE,
     Asked,
+    Attendees,
     Gone,
     Label,
     Member,
-    Members,
     Message,
     Presence,
     Roll,
@@ -74,7 +74,7 @@ class Beacon(Message, tag=36):
     asks: bool = False
 
 
-_Between = Members | Claim | Update | Gone | Asked | Retell | Census | Roll | Presence
+_Between = Attendees | Claim | Update | Gone | Asked | Retell | Census | Roll | Presence
 _BATCHES, _BEACONS = msgspec.msgpack.Decoder(Batch), msgspec.msgpack.Decoder(Beacon)
 _MESSAGES: msgspec.msgpack.Decoder[_Between] = msgspec.msgpack.Decoder(_Between)
 
@@ -343,7 +343,7 @@ class Cluster:
             message = unpack(_MESSAGES, bytes(raw))
             if isinstance(message, Claim):
                 _weigh(room, batch.relay, message)
-            elif isinstance(message, Members):
+            elif isinstance(message, Attendees):
                 for member in message.here:
                     room.attendance.note(member, batch.relay)
                 for client in message.gone:

@@ -85,7 +85,8 @@ class Room:
         self._records, self._shelf = records, f"space {name}"
         self._unsaved: set[Resident] = set()
         for packed in records.shelf(self._shelf).values() if records is not None else ():
-            self.restore(packed)
+            with contextlib.suppress(ProtocolError):
+                self.settle(Subject.from_story(unpack(_STORY, packed)), "", "", relay="")
 
     def deserted(self, now: float) -> bool:
         if self.viewers or any(resident.relay is None for resident in self.residents.values()):
@@ -225,12 +226,10 @@ class Room:
         self._note_change(resident)
         return resident
 
-    def restore(self, packed: bytes) -> None:
-        """Put back an item that was stored, unless someone is looking after it."""
-        with contextlib.suppress(ProtocolError):
-            subject = Subject.from_story(unpack(_STORY, packed))
-            if (resident := self.residents.get(subject.id)) is None or not resident.owner:
-                self.settle(subject, "", "", relay="")
+    def await_owners(self, patience: float) -> None:
+        """The stored items may have owners on other relays."""
+        for resident in self.residents.values():
+            self.miss(resident, patience)
 
     def append(self, resident: Resident, entry: Entry, event: Event) -> bool:
         if accepted := resident.subject.add(entry, event):

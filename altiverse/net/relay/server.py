@@ -49,6 +49,7 @@ from altiverse.net.relay.sockets import RelaySocket
 
 _HOUSEKEEPING = 0.1  # seconds between ticks when nothing is said
 _SHORTEST_TICK, _LONGEST_TICK, _TICK_PER_CLIENT = 0.002, 0.045, 0.0001  # a write costs the same whatever it holds
+_ROLL_CALL = 2.0  # seconds in which other relays tell who owns what in a space
 _LONGEST_HOLD = 0.25  # seconds
 _BANNED = "the host has banned you"
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
@@ -251,14 +252,12 @@ class Relay:
         ours = [(room.name, room.attendance[client]) for room in self.rooms.values() for client in room.viewers]
         return ours + self._elsewhere
 
-    def _record_changed(self, kept: Kept, ours: bool) -> None:
+    def _record_changed(self, kept: Kept, _: bool) -> None:
         if kept.shelf in (BANS, KICKS) and kept.value:
             refusal = (Refusal.BANNED, _BANNED) if kept.shelf == BANS else (Refusal.KICKED, "the host has sent you out")
             self._expel(kept.name, *refusal)
         elif kept.shelf == INVITATIONS and not kept.value:
             self._expel(kept.name, Refusal.TOKEN, "your invitation has been revoked")
-        elif not ours and kept.value and (room := self.rooms.get(kept.shelf.removeprefix("space "))):
-            room.restore(kept.value)
 
     def _expel(self, key_or_token: str, code: Refusal, reason: str) -> None:
         sessions: dict[ServerConnection, Session] = {session.socket: session for session in self._sessions.values()}
@@ -308,6 +307,7 @@ class Relay:
             room = self.rooms[space] = Room(space, rules, self._records if space in self.settings.persistent else None)
             if self._cluster:
                 self._cluster.attach(room)
+                room.await_owners(_ROLL_CALL)
         if earlier := room.viewers.get(viewer.name):  # its last connection is dead, though we had not noticed
             self._sessions[earlier].socket.transport.abort()
         session = self._sessions[viewer] = Session(socket, room, viewer, self.metrics, self._wake)

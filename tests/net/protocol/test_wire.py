@@ -137,7 +137,7 @@ def test_a_room_meets_noisy_offers_with_a_refusal():
         if not isinstance(sample, e.Left | e.ItemAdded | e.Opened | e.ItemChanged | e.Sounded | e.InductionAsked)
     ]
     offer, room, viewer = messages.Offer(Outbox("npc", avatar).subject.story()), Room("r", None), Viewer("v", "", False)
-    room.enter(viewer)
+    room.enter(viewer, messages.Member("v", "0" * 64))
     outcomes = set()
     for data in mutations(messages.pack(offer), random.Random(2), 3000):
         try:
