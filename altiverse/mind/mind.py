@@ -113,6 +113,7 @@ class Mind:
             store, states, manner, perception, gestures, self.voice, hands, self.standing, handle_of
         )
         actions.is_talking = self.talk.is_talking
+        self.standing.is_paired = lambda row: self.pairing.under_way(row) is not None
         deeds = TriggerActions(
             store, placement, characters, inductions, gestures, handovers, self.agent, self.memory, remove
         )

@@ -20,13 +20,13 @@ class WordTimes:
 
     def __init__(self, words: Sequence[Word]) -> None:
         self._words = words
-        self._word = 0  # the first that has no time yet
+        self.passed = 0  # how many words have been dealt with
         self._settled = 0.0  # seconds of the track
 
     def advance(self, track: Track, until: float) -> list[tuple[int, float]]:
         """The words that are newly placed, up to `until` seconds or a little past, and their accented vowels' times."""
         found: list[tuple[int, float]] = []
-        while self._settled <= until and self._word < len(self._words):
+        while self._settled <= until and self.passed < len(self._words):
             ahead = track[np.searchsorted(track[:, START], self._settled) :][: 3 * _CUES]
             cues = ahead[ahead[:, SHAPE] != SIL][:_CUES]
             if not len(cues):
@@ -37,8 +37,8 @@ class WordTimes:
     def _match(self, cues: Track) -> list[tuple[int, float]]:
         expected: list[int] = []
         places: list[tuple[int, int]] = []  # in `expected`: each word's accent, and its end
-        while len(expected) < len(cues) + _SPARE and self._word + len(places) < len(self._words):
-            phones = pronounce(self._words[self._word + len(places)].spelling)
+        while len(expected) < len(cues) + _SPARE and self.passed + len(places) < len(self._words):
+            phones = pronounce(self._words[self.passed + len(places)].spelling)
             places.append((len(expected) + max(accented_phone(phones), 0), len(expected) + len(phones)))
             expected += map(viseme_of, phones)
         blocks = SequenceMatcher(None, expected, cues[:, SHAPE].astype(int).tolist(), False).get_matching_blocks()
@@ -49,7 +49,7 @@ class WordTimes:
         accents, ends = np.rint(np.interp(np.transpose(places), said, heard)).astype(int)
         # Past the last match, the transcript runs on beyond these cues.
         count = max(int(((ends <= kept) & (np.array(places)[:, 0] <= said[-1] + 1)).sum()), 1)
-        first, self._word = self._word, self._word + count
+        first, self.passed = self.passed, self.passed + count
         last = len(cues) if kept == len(cues) else min(max(ends[count - 1], 1), len(cues))
         self._settled = float(cues[last - 1, START]) + 1e-4
         return [(first + at, float(cues[accents[at], START])) for at in range(count)] if fits else []

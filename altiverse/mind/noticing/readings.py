@@ -80,6 +80,7 @@ class Readings:
             if events := {name for name, on in listening if on.takes(notice.occasion, notice.what, notice.meant)}:
                 for event in events:
                     instance.runner.run.send(event, [instance.index])
+                    instance.told_at = self._store.clock.now
                 self._told[instance] = notice.person, events
                 self._keep_in_mind(instance, notice.person)
 

@@ -15,6 +15,7 @@ from face.muscles import FaceError
 
 _ENDINGS = dict.fromkeys("?؟", "question") | {"!": "exclamation"} | dict.fromkeys((".", "。", "।"), "statement")
 _LONGEST_ITEM, _MOST_ITEMS = 3, 8  # words in an item of a list, and items
+_PAGE, _WORDS_AHEAD = 2 * LONGEST_CHAT, 150  # characters, and words
 _AHEAD, _KEPT = 3.0, 3.0  # seconds of a recording whose words are placed before they are said, and kept after
 
 
@@ -54,12 +55,11 @@ class Accents:
         self.is_live = bool(event.visemes) and not event.duration
         self._accents: list[Accent] = []
         text = utterance.text if utterance else event.text[:LONGEST_CHAT]
-        self.words = words_of(text, pictures=not event.visemes)
+        self.words: list[Word] = []
         self.has_timed_words = not event.visemes
-        self._places = {
-            word: place for at in range(len(self.words)) for place, word in enumerate(_items(self.words, at))
-        }
-        self._times = WordTimes(self.words)
+        self._places: dict[int, int] = {}  # of the words that end a list's items
+        self._unread, self._times = text, WordTimes(self.words)
+        self._read_on(pictures=not event.visemes)
         if event.visemes:
             self.hear(0.0, event.visemes)
             if self.is_live and not self._accents:  # the hands come up with the voice, to be ready for its first stress
@@ -83,6 +83,7 @@ class Accents:
             return False  # the body warns of it
         if self._utterance and (known := self._utterance.known) is not None:
             self._add_words(self._times.advance(known, start + _AHEAD))
+            self._read_on()
         return self._accents != before
 
     def after(self, time: float) -> Iterator[Accent]:
@@ -98,6 +99,15 @@ class Accents:
             if (name := choose(accent)) and (found is None or rules[name].priority > rules[found[1]].priority):
                 found, until = (accent, name), min(until, accent.time + span)
         return found
+
+    def _read_on(self, *, pictures: bool = False) -> None:
+        """A long transcript is read a page at a time."""
+        if self._unread and len(self.words) < self._times.passed + _WORDS_AHEAD:
+            end = self._unread.find(" ", _PAGE) + 1 or len(self._unread)
+            first, page, self._unread = len(self.words), self._unread[:end], self._unread[end:]
+            self.words += words_of(page, pictures=pictures)
+            for at in range(first, len(self.words)):
+                self._places |= {word: place for place, word in enumerate(_items(self.words, at))}
 
     def _add_stresses(self, track: Track, start: float) -> None:
         for cue in track[(track[:, STRESS] > 0) & (track[:, START] >= start - 5e-4)].tolist():

@@ -20,6 +20,7 @@ from skeleton.core.humanoid import BONE, SIDES
 STROKE = "stroke"  # the marker that lands on the word
 _UNMARKED = 0.5  # seconds that a gesture with no such marker starts before its word
 _FASTEST = 1.6  # a stroke is hurried no more than this, and is late instead
+_LEAST_HOLD, _BRISK = 0.35, 1.3  # seconds, and the speed up to which the next stroke is hurried to allow them
 _LATEST = 0.2  # seconds after its word, past which nothing more is begun for it
 _BEAT_GAP, _STROKE_GAP = 0.3, 0.42  # the least seconds from one stroke to a beat, and to the next gesture's stroke
 _SHOWN = 0.6  # seconds for which a gesture that means something is not replaced by one that only keeps time
@@ -114,12 +115,14 @@ class SpeakingHands:
         is_late = earliest + self._lead(gesture) / _FASTEST > time + 0.06
         beat = self._beat_for(hands, accent)
         if beat and (hands.beats_left > 0 or (is_late and (hands.beats_left > -3 or not turn.accents.is_live))):
-            gesture, earliest = beat, now
+            gesture, earliest, tempo = beat, now, max(tempo, 1.0)  # it belongs to one syllable, in any mood
         elif is_late and accent.kind == "stress" and next(turn.accents.after(accent.time), accent) is not accent:
             hands.marked = accent.time  # better to be on time for the next
             self.plan(row)
             return
-        hands.due = max(time - self._lead(gesture) / tempo, earliest)
+        lead = self._lead(gesture)
+        # A slow mood quickens its preparation rather than cut the last stroke's hold short.
+        hands.due = max(time - lead / tempo, min(hands.struck + _LEAST_HOLD, time - lead / _BRISK), earliest)
         hands.next = self._store.clock.at(hands.due, lambda: self._strike(hands, turn, accent, name, gesture))
 
     def _beat_for(self, hands: _Hands, accent: Accent) -> str | None:

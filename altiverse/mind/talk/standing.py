@@ -50,6 +50,7 @@ class Standing:
         self._controllers, self._gestures = controllers, gestures
         self.fixed: set[int] = set()  # players, and whoever else holds their ground
         self.is_occupied: Callable[[int], bool] = lambda row: False
+        self.is_paired: Callable[[int], bool] = lambda row: False
         self._moves: dict[int, Playing] = {}
 
     def fix(self, row: int, fixed: bool = True) -> None:
@@ -86,7 +87,7 @@ class Standing:
         places = self._store.places.arrays
         if places.remote[row] or not places.autonomous[row] or row in self.fixed or self._controllers.has(row):
             return False
-        if self._motion.stance(row) != "stand" or self.is_occupied(row):
+        if self._motion.stance(row) != "stand" or self.is_occupied(row) or self.is_paired(row):
             return False
         if any(not active.event.spontaneous and active.layer != "head" for active in self._gestures.under_way(row)):
             return False

@@ -171,6 +171,17 @@ def test_timed_cues_with_a_transcript_place_its_words():
     assert sum(event.gesture == "talk_beat" for event in strokes) > 4
 
 
+def test_words_are_placed_to_the_end_of_a_long_transcript():
+    line = f"{PLAIN} " * 24 + "Their barns were enormous that year."
+    world = World(seed=1)
+    strokes = heard(world, Marker)
+    speech = world.spawn("Ada").say(line, cues=spans(track_of_text(line)))
+    while not speech.done:
+        world.step(1)
+    times = [event.time for event in strokes if event.gesture == "talk_big"]
+    assert len(line) > 2100 and times == pytest.approx([times_of_words(line)[-3]], abs=0.12)
+
+
 def test_a_transcript_that_does_not_fit_places_no_words():
     other = words_of("Mama, mop up my map, Bob. Pop a bomb above my maple.")
     assert WordTimes(other).advance(track_of_text("She sees six sickly thistles, so she sneezes easily."), 9) == []
