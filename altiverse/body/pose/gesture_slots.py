@@ -14,6 +14,7 @@ from altiverse.events import GestureEnded, GesturePlayed
 from altiverse.library.bake.baker import Timing
 from altiverse.library.bake.keyframes import OPPOSITE_MUSCLE
 from altiverse.library.schema.layers import Layer
+from altiverse.library.schema.speech_rules import STROKE
 from altiverse.state.store import Store, Table
 from altiverse.state.tables import MUSCLE_COUNT, NO_AIM
 from skeleton.blend.clip_bank import ClipBank, FrameRange, added_lanes, lap, reflected, relative
@@ -31,6 +32,7 @@ _SHORTEST_RELEASE = 0.4
 _HANDOVER = 0.5  # seconds in which a gesture takes over arms that are busy, and so may be far from where it starts
 _CATCH_UP, _HARDEST = 0.15, 0.5  # seconds in which a loop makes up an error, and the most that its speed changes
 _LONGEST_CATCH_UP = 2.0  # seconds
+_PREPARED = 0.72  # of the time to a stroke: the hand must be up by then, to come down on its word
 _RUBATO = 0.05  # of a clip's seconds
 _MOST_FADING = 12  # interrupted takes of one avatar; past this the oldest vanish
 
@@ -175,7 +177,8 @@ class GestureSlots:
         by_moods = intent.pose_weights[row, : len(poses)] @ masks[:, LOWER_ARM] @ arms > 0.3
         rivals = [other for other in others if not other.is_over(event.time) and other.record["arms"] @ arms > 0.3]
         # Never so slowly that it is still faint at a marked moment, such as a punch's hit.
-        markers = (time / event.speed for time in playback.part.timing.markers.values())
+        marked = playback.part.timing.markers.items()
+        markers = (time / event.speed * (_PREPARED if name == STROKE else 1.0) for name, time in marked)
         fade = min(_HANDOVER, 0.3 * float(record["end"] - event.time), *markers)
         if by_moods or rivals:
             record["fade_in"] = max(float(record["fade_in"]), fade)

@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 from altiverse.library.schema.actions import GestureName, MoodName
 
+STROKE = "stroke"  # the marker that lands on the word
+
 Occasion = Literal["stress", "question", "exclamation", "statement", "list"]
 Gestures = GestureName | Annotated[list[GestureName], Meta(max_length=32)] | None
 

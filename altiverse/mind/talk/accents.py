@@ -35,7 +35,7 @@ def _items(words: Sequence[Word], joint: int) -> list[int]:
     """The last word of each item, if the word at `joint` is the "and" of "apples, pears and plums"."""
     if words[joint].spelling not in ("and", "or") or joint == 0:
         return []
-    ends, at = [], joint - 1
+    ends, at = list[int](), joint - 1
     while at >= 0 and len(ends) < _MOST_ITEMS and words[at].mark in ((",",) if ends else (",", "")):
         ends.append(at)
         at = next((back for back in range(at - 1, max(at - 1 - _LONGEST_ITEM, -1), -1) if words[back].mark), -1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from altiverse.events import GesturePlayed, Left, Reached, Target, quantise
 from altiverse.library.schema.actions import as_list
-from altiverse.library.schema.speech_rules import SpeechRule
+from altiverse.library.schema.speech_rules import STROKE, SpeechRule
 from altiverse.mind.behaviour.gestures import ActiveGesture, GestureControl
 from altiverse.mind.items.placement import ItemPlacement
 from altiverse.mind.talk.accents import Accent
@@ -17,7 +17,6 @@ from altiverse.state.store import Store
 from altiverse.state.tables import NO_AIM
 from skeleton.core.humanoid import BONE, SIDES
 
-STROKE = "stroke"  # the marker that lands on the word
 _UNMARKED = 0.5  # seconds that a gesture with no such marker starts before its word
 _FASTEST = 1.6  # a stroke is hurried no more than this, and is late instead
 _LEAST_HOLD, _BRISK = 0.35, 1.3  # seconds, and the speed up to which the next stroke is hurried to allow them
