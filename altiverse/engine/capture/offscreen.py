@@ -59,7 +59,9 @@ def window_pixels(size: tuple[int, int]) -> tuple[int, int]:
     return round(size[0] * scale), round(size[1] * scale)
 
 
+@cache
 def _pipe(module: str) -> Any | None:
+    """Kept open: an X server with no other client restarts when one leaves, and meanwhile seems not to be there."""
     # A display that is not there is no error here, since another way to draw may be.
     loadPrcFileData("", "notify-level-x11display fatal\nnotify-level-egldisplay fatal")
     pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
