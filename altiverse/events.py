@@ -71,6 +71,21 @@ class LookChanged(Event):
         return "look"
 
 
+class ModelShared(Event):
+    """The avatar's model can be fetched from the relay."""
+
+    digest: bytes  # the file's SHA-256; empty once it is no longer shared
+    size: int = 0
+
+    @property
+    def channel(self) -> str:
+        return "model"
+
+    @property
+    def closes(self) -> bool:
+        return not self.digest
+
+
 class CuesChanged(Event):
     """The avatar's personality scales its hidden cues."""
 

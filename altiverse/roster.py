@@ -10,7 +10,7 @@ import msgspec
 from altiverse.avatar import Avatar
 from altiverse.body.body import BodySystem
 from altiverse.errors import AltiverseError
-from altiverse.events import Event, ItemAdded, Joined, Left, LookChanged
+from altiverse.events import Event, GaitChanged, ItemAdded, Joined, Left, LookChanged, StanceChanged
 from altiverse.figure.default import default_model
 from altiverse.figure.look import Look, appearance
 from altiverse.game_events import PACKED
@@ -22,6 +22,7 @@ from altiverse.net.protocol.ledger import PRESENCE, Ledger
 from altiverse.people.directory import Directory
 from altiverse.startup.loading import load_kernels
 from altiverse.state.bus import Bus
+from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.moods.states import MoodStates
 from altiverse.state.motion.motion import Motion
 from altiverse.state.store import Store
@@ -104,6 +105,18 @@ class Roster:
         if not remote:
             self.mind.adopt(row)
         return avatar
+
+    def wear(self, row: int, model: Model) -> None:
+        """Show an avatar with another model from now on, in the midst of whatever it is doing."""
+        if (earlier := self.store.model_of(row)) is model:
+            return
+        self.store.set_model(row, model)
+        self.store.events.notify(row, ModelChanged(earlier))
+        for event in self.ledger.standing(row):  # those that were fitted to the earlier one
+            if isinstance(event, StanceChanged):
+                self.store.events.recall(row, msgspec.structs.replace(event, instant=True))
+            elif isinstance(event, LookChanged | GaitChanged):
+                self.store.events.recall(row, event)
 
     def admit_item(self, id: str, event: ItemAdded, remote: bool) -> Item:
         row = self.store.add(id, None)

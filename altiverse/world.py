@@ -28,6 +28,8 @@ from altiverse.people.social import IdentityLike, Social
 from altiverse.playing import Playing
 from altiverse.roster import DEFAULT_MODEL, LOCAL_PREFIX, Roster
 from altiverse.saving.game import SavedGames
+from altiverse.sharing.offers import file_to_share
+from altiverse.sharing.sharing import Sharing
 from altiverse.startup.loading import need_all_kernels
 from altiverse.state.repeating import Repeating
 from altiverse.state.store import Store
@@ -50,7 +52,7 @@ _ADVICE = {
 }
 
 
-class World(Social, Extensible, fixed="library store roster body mind voice links", advice=_ADVICE):
+class World(Social, Extensible, fixed="library store roster body mind voice links sharing", advice=_ADVICE):
     """Later packs in `content` override earlier ones, and all override the built-in one.
 
     With `reload=True`, saved changes to the packs take effect while the world runs.
@@ -72,6 +74,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         self.links, self._directory = self.roster.links, self.roster.directory
         if identity is not None:
             self.identity = identity
+        self.sharing = Sharing(self.roster, self.reload)
         self._time = 0.0
         self._spawned = 0
         self._saved_games = SavedGames(self.roster)
@@ -166,8 +169,12 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         id: str | None = None,
         look: Look | str | None = None,
         temperament: str | None = None,
+        share: bool = False,
     ) -> Avatar:
-        """Add an avatar. With an `id` that is here already, that avatar is returned: clients share it."""
+        """Add an avatar. With an `id` that is here already, that avatar is returned: clients share it.
+
+        With `share`, the file of its `model` is sent to everyone in any space that the world joins.
+        """
         event = Joined(
             checks.text("an avatar's name", name, 100),
             self._next_seed(name, None if id is None else checks.text("an id", id, 64)),
@@ -183,7 +190,10 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         if look is None and model is None and self._spawned:
             look = msgspec.structs.replace(random_look(event.seed), height=Look().height)
         look = None if look is None else self.library.look(look)
+        file = file_to_share(self.roster.models.get(event.model)) if checks.flag("share", share) else None
         if existing := self._existing(id, Avatar):
+            if file and existing.model == event.model:
+                self.sharing._offers.add(existing, file)
             if existing.remote and personality is not None:
                 self.roster.dormant[existing.id] = character.as_preset()
             return existing
@@ -194,6 +204,8 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         if look is not None:
             avatar.look = look
         avatar.temperament = temperament
+        if file:
+            self.sharing._offers.add(avatar, file)
         return avatar
 
     def add_item(self, kind: str, position: Any = (0, 0, 0), id: str | None = None, heading: float = 0) -> Item:
@@ -236,6 +248,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
             need_all_kernels()
         self.roster.warm_up()
         self.library.baker.prepare(loaded.rig)  # now, and not in the frame in which its wearer joins
+        self.sharing._loaded(loaded)
         return loaded
 
     def load_clips(self, path: PathLike) -> list[str]:
@@ -311,6 +324,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
             self._reload_quietly()
         for link in list(self.links):
             link.receive(end)
+        self.sharing._advance()
         mind.poll()
         self._settle()
         while (stop := min(mind.schedule.next_tick, store.clock.next_timer)) <= end + _TOLERANCE:
@@ -363,6 +377,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         token = None if token is None else checks.text("a token", token, 1024)
         connection = Connection(self.roster, url, token, self.enter_space, self.identity)
         self._identity_changed = connection.client.become
+        self.sharing._client = connection.client
         return connection
 
     def record(self, path: PathLike) -> "Recorder":
@@ -402,6 +417,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         self.store.check_unfrozen()
         while self.links:
             self.links.pop().close()
+        self.sharing._close()
         self.mind.close()
 
     def __enter__(self) -> "World":

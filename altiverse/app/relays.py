@@ -9,8 +9,9 @@ from urllib.parse import quote, urlsplit
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.library.packs import BUILT_IN, SUFFIXES, find_files, read_sources
 from altiverse.library.schema.kinds import Space
+from altiverse.net.protocol.files import LARGEST_FILE
 from altiverse.net.protocol.identity import FILE_NAME, Identity, config_folder
-from altiverse.net.protocol.messages import is_space_name
+from altiverse.net.protocol.messages import MOST_HOST_PACKS, is_space_name
 from altiverse.net.relay.server import Relay
 from altiverse.net.relay.settings import Settings
 from altiverse_kernels.processes import module_command
@@ -45,6 +46,18 @@ def settings_for(spaces: Sequence[str] = (), content: Sequence[Path] = (), model
     return Settings(
         rules=chosen, other_rules=chosen[names[0]], default_space=names[0], brain_command=brains, persistent=persistent
     )
+
+
+def packs_to_share(content: Sequence[Path]) -> list[tuple[str, bytes]]:
+    """For `Settings.packs`."""
+    from altiverse.library.zipping import definitions_by_pack, zipped
+
+    packs = definitions_by_pack(list(content))
+    if not packs:
+        raise AltiverseError("--share-packs sends guests the packs in --content, and there are none")
+    if len(packs) > MOST_HOST_PACKS:
+        raise AltiverseError(f"--share-packs is limited to {MOST_HOST_PACKS} packs")
+    return [(definitions, zipped(files, LARGEST_FILE)) for definitions, files in packs.items()]
 
 
 def invitation(relay: Relay, given_token: str | None) -> str:

@@ -42,15 +42,18 @@ class BodyCollider(Persistent):
         self._capsule = CollisionCapsule(Point3(0, 0, 0), Point3(0, 1, 0), _RADIUS)
         self.collider = Collider(self, self._capsule)
         self.collider.node_path.node().into_collide_mask = BitMask32.all_off()
-        self._rig_model = model = world.store.model_of(avatar.row)
+        self._ignorer: Any = None
+        self._fit()
+        self.pose()
+
+    def _fit(self) -> None:
+        self._rig_model = model = self._world.store.model_of(self.avatar.row)
         self._boxes = _boxes(model)
         # Ursina knows a collider by its parent, so these are all the Entity's own children.
         self._nodes = {bone: self._add(BONES[bone], *corners) for bone, corners in self._boxes.items()}
         # A FirstPersonController feels its way with one ray at this height, which must not slip between the legs.
         reach = np.array([0.5, 0.22 * model.rig.hip_height, 0.03])
         self._between_knees = self._add("between the knees", -reach, reach)
-        self._ignorer: Any = None
-        self.pose()
 
     def bone_at(self, hit: Any) -> str:
         """The bone that a hit struck, or that is nearest to a point in the world."""
@@ -77,6 +80,10 @@ class BodyCollider(Persistent):
                 self._ignorer.append(self)
 
     def pose(self) -> None:
+        if self._rig_model is not self._world.store.model_of(self.avatar.row):
+            for node in (*self._nodes.values(), self._between_knees):
+                node.remove_node()
+            self._fit()
         avatar, model = self.avatar, self._rig_model
         self.set_pos_hpr(scene, avatar.position, (-avatar.heading, 0, 0))
         palette = np.empty((1, model.joint_count, 3, 4), np.float32)

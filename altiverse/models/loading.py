@@ -1,5 +1,6 @@
 """Models and motion from files. Whatever is wrong with a file comes out as an AltiverseError that names it."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from altiverse.models.model import Model, Primitive
 from altiverse.models.motion.clips import bvh_clip, gltf_clips
 from altiverse.models.normalise.building import MotionOnlyError, build_model
 from altiverse.models.report import Report
-from altiverse.models.sidecar import SidecarError, sidecar_path
+from altiverse.models.sidecar import Overrides, SidecarError, sidecar_path
 from altiverse.models.static import build_static
 from skeleton.core.clip import Clip
 from skeleton.retarget.matrices import RetargetError
@@ -27,6 +28,7 @@ Stamp = tuple[object, ...]
 
 _in_use: WeakValueDictionary[Stamp, Model] = WeakValueDictionary()
 _reports: WeakKeyDictionary[Model, Report] = WeakKeyDictionary()
+_sources: WeakKeyDictionary[Model, tuple[Path, Stamp]] = WeakKeyDictionary()
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -34,6 +36,34 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     file = _as_path(path)
     stamp = _stamp(file)
     return _in_use.get(stamp) or _recent_model(file, stamp)
+
+
+def load_alone(data: bytes) -> Model:
+    """A humanoid from a file that someone else has sent. Whatever it says, no other file is looked at."""
+    file = Path("a shared model")
+    try:
+        with np.errstate(all="ignore"):
+            refuse_other_formats(file, data)
+            return build_model(_document(file, data, motion=False, alone=True))[0]
+    except RetargetError as error:
+        raise AltiverseError(f"it is not a humanoid: {error}") from None
+
+
+def source_of(model: Model) -> tuple[Path, bytes]:
+    """The file that a model was loaded from, and its bytes."""
+    if model not in _sources:
+        raise AltiverseError("only a model that was loaded from a file can be shared: give `model=` a .glb or .vrm")
+    file, stamp = _sources[model]
+    with _blaming(file):
+        data = read_bytes(file)
+        if _stamp(file)[:1] != stamp[:1]:
+            raise AltiverseError("it has changed since it was loaded; load it again")
+    return file, data
+
+
+def stands_alone(model: Model, data: bytes) -> bool:
+    """Whether these bytes are all that the model was made from."""
+    return model.key == hashlib.sha256(data + repr(Overrides()).encode()).hexdigest()[:16]
 
 
 def load_clips(path: str | os.PathLike[str]) -> dict[str, Clip]:
@@ -59,7 +89,7 @@ def _recent_model(file: Path, stamp: Stamp) -> Model:
         if _is_bvh(file, data):
             raise MotionOnlyError("it has no mesh; it is motion, for load_clips")
         model, report = build_model(_document(file, data, motion=False))
-    _in_use[stamp], _reports[model] = model, report
+    _in_use[stamp], _reports[model], _sources[model] = model, report, (file.absolute(), stamp)
     return model
 
 
@@ -73,10 +103,10 @@ def _recent_clips(file: Path, stamp: Stamp) -> dict[str, Clip]:
         return gltf_clips(_document(file, data, motion=True))
 
 
-def _document(file: Path, data: bytes, motion: bool) -> Document:
+def _document(file: Path, data: bytes, motion: bool, alone: bool = False) -> Document:
     if data.startswith(b"glTF") or not is_fbx(data):
-        return Document(file, data)
-    return read_fbx(file, data, motion)
+        return Document(file, data, alone=alone)
+    return read_fbx(file, data, motion, alone)
 
 
 @lru_cache(maxsize=64)

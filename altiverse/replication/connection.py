@@ -15,7 +15,7 @@ from altiverse.net.client.socket import Arrival, Client, Status, check_url
 from altiverse.net.client.uplink import Uplink
 from altiverse.net.protocol.codec import with_ids
 from altiverse.net.protocol.identity import Identity
-from altiverse.net.protocol.messages import Notice, Pong, Relays, Welcome
+from altiverse.net.protocol.messages import FileTicket, Notice, Pong, Relays, Welcome
 from altiverse.replication.downlink import Downlink
 from altiverse.replication.names import Names
 from altiverse.roster import Roster
@@ -136,6 +136,8 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
                 self._enter(message)
             elif isinstance(message, Notice):
                 self._store.warn_once(f"the relay refuses: {message.text}")
+            elif isinstance(message, FileTicket):
+                self._downlink.compares_packs = not message.packs  # each game told of its own before it had the host's
             elif not isinstance(message, Pong | Relays):
                 self._downlink.take(message, wall)
 

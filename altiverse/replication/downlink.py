@@ -65,6 +65,7 @@ class Downlink:
         self._directory, self._persist = roster.directory, False
         self._absent: dict[str, float] = {}  # clients, likewise since a cut
         self._kept: set[str] = set()
+        self.compares_packs = True
         self.shift = 0.0  # from the relay's clock to our world's, for the messages in hand
         self.horizon = 0.0  # the end of the step that is beginning
 
@@ -192,7 +193,7 @@ class Downlink:
         was_inherited = isinstance(self._roster.handles.get(id), Item)  # while we were cut off
         if story.id.startswith(LOCAL) or (story.id.startswith(self._names.prefix) and not was_inherited):
             return
-        if snapshot.owner and (which := difference(self._packs, snapshot.packs)) is not None:
+        if self.compares_packs and snapshot.owner and (which := difference(self._packs, snapshot.packs)) is not None:
             self._store.warn_once(
                 f"another player's content packs differ from ours{which}: "
                 "what we lack is skipped, and the rest may vary"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from altiverse.events import Event
+from altiverse.models.model import Model
 from altiverse.state.clock import Clock
 
 
@@ -15,7 +16,13 @@ class HandsChanged(NamedTuple):
     holding: bool
 
 
-AnyEvent = TypeVar("AnyEvent", bound=Event | HandsChanged)
+class ModelChanged(NamedTuple):
+    """Each game shows an avatar with what it has, so nobody sends this either."""
+
+    earlier: Model
+
+
+AnyEvent = TypeVar("AnyEvent", bound=Event | HandsChanged | ModelChanged)
 
 
 class Dispatcher:
@@ -49,6 +56,6 @@ class Dispatcher:
         for perform in self._performers[type(event)]:
             perform(row, event)
 
-    def notify(self, row: int, change: HandsChanged) -> None:
+    def notify(self, row: int, change: HandsChanged | ModelChanged) -> None:
         for perform in self._performers[type(change)]:
             perform(row, change)

@@ -150,14 +150,17 @@ class Store:
         row = heapq.heappop(self._free)
         self.rows[id], self.ids[row] = row, id
         if model is not None:
-            if model not in self.models:
-                self.models.append(model)
-            places = self.places.arrays
-            places.is_avatar[row], places.model[row] = True, self.models.index(model)
-            self.dress(row, model.appearance)
+            self.set_model(row, model)
         self._avatar_rows = None
         self.revision += 1
         return row
+
+    def set_model(self, row: int, model: Model) -> None:
+        if model not in self.models:
+            self.models.append(model)
+        places = self.places.arrays
+        places.is_avatar[row], places.model[row] = True, self.models.index(model)
+        self.dress(row, model.appearance)
 
     def dress(self, row: int, appearance: Appearance) -> None:
         self.appearances[row] = appearance

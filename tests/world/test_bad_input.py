@@ -70,6 +70,7 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     found |= raw_errors_of_call(world.library.listed, {"kind": "moods"})
     found |= raw_errors_of_call(world.library.label, {"kind": "moods", "name": "happy"})
     found |= raw_errors_of_call(world.voice.prepare, {"audio": silence()})
+    found |= raw_errors_of_methods(world.sharing, {"avatar": ada}, step, "share hide")
     found |= raw_errors_of_call(World, {})
     with world.record("b.rec"):
         step()
@@ -185,6 +186,7 @@ def test_an_assignment_to_a_name_of_ours_is_checked_or_refused(here):
         step()
     company = actors.Company(world)
     handles = [world, ada, cup, ada.play("wave"), ada.induce("fear"), ada.stream(), world.every(1, ignore), recorder]
+    handles += [world.sharing]
     handles += [ada.consent, ada.personality, world.obstacles, Replay("a.rec"), company, actors.Servant(world, bob)]
     handles += [actors.Crowd(world, [ada]), actors.Contagion(world, [ada]), actors.Swarm([(0, 0, 0)])]
     handles += [actors.GoalActor(world, ada, actors.Network.from_text(NETWORK))]

@@ -37,11 +37,12 @@ def serve(
     host_key: Annotated[
         list[str] | None, typer.Option(help="Who may kick, ban and invite; may be repeated. By default, you.")
     ] = None,
+    share_packs: Annotated[bool, typer.Option("--share-packs", help="Send guests the --content packs.")] = False,
     max_clients: Annotated[int, typer.Option(min=1, help="Connections at once.")] = 2000,
     verbose: Annotated[bool, typer.Option(help="Log who comes and goes.")] = False,
 ) -> None:
     """Run a relay, through which players share spaces."""
-    from altiverse.app.relays import host_keys, invitation, settings_for
+    from altiverse.app.relays import host_keys, invitation, packs_to_share, settings_for
     from altiverse.net.client.socket import check_url
     from altiverse.net.relay.hosting import run_relay
     from altiverse.net.relay.server import Relay
@@ -60,6 +61,7 @@ def serve(
         most_clients=max_clients,
         hosts=host_keys(host_key or ()),
         data=data,
+        packs=packs_to_share(content or ()) if share_packs else (),
     )
 
     def started(relay: Relay) -> None:

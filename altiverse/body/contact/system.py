@@ -12,6 +12,7 @@ from altiverse.events import Joined, Left, LookChanged, Paired
 from altiverse.library.schema.pairs import Contact, Pair
 from altiverse.library.schema.poses import DIRECTIONS, direction
 from altiverse.models.surface import surface_of
+from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.physique import LEAD_IN, centimetre, physique_of, stoop
 from altiverse.state.store import Store
 from altiverse.state.tables import NO_AIM
@@ -35,6 +36,7 @@ class Contacts:
         store.watch_aims(lambda: self._links.arrays.partner)
         store.events.on(Paired, self._paired)
         store.events.on(Left, self._leave)
+        store.events.on(ModelChanged, lambda row, _: self._relink(row))
         store.events.on(LookChanged, lambda row, _: self._relink(row))
         store.events.on(Joined, lambda row, _: self._relink(row))
 

@@ -13,6 +13,7 @@ from altiverse.events import CuesChanged, Expressed, Joined, Left, LookedAt
 from altiverse.game_events import MusclesSet
 from altiverse.library.schema.channels import CUES
 from altiverse.models.model import Appearance, Model
+from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.store import Store
 from face.mixing.anatomy import anatomy
 from face.morphs import weights as morphs
@@ -39,6 +40,7 @@ class HeadSystem:
         self._store_revision = -1
         store.watch_aims(lambda: self._rhythms.arrays.called_gaze)
         store.events.on(Joined, self._join)
+        store.events.on(ModelChanged, lambda row, _: self._fit_face(row))
         store.events.on(Left, self._leave)
         store.events.on(Expressed, self._express)
         store.events.on(MusclesSet, self._set_muscles)
@@ -137,6 +139,9 @@ class HeadSystem:
 
     def _join(self, row: int, event: Joined) -> None:
         self.set_birth(row, event.time)
+        self._fit_face(row)
+
+    def _fit_face(self, row: int) -> None:
         model = self._store.model_of(row)
         self._faces.arrays.turns_jaw[row] = self._map_of(model).turns_jaw
         self._faces.arrays.eye_maps[row] = (model.eye_range and model.eye_maps) or model.eye_range

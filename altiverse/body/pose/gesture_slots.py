@@ -301,16 +301,22 @@ class GestureSlots:
             weights=np.zeros(LANES, np.float32),
         )
         self._bank_changed = True
-        for row, playbacks in self._playbacks.items():
-            self._recall(row)
-            renewed = []
-            for old in playbacks:
-                if playback := self._make(row, old.event):
-                    playback.stopped = old.stopped
-                    for field in ("start", "stop", "aim", "fade_in", "release"):
-                        playback.record[field] = old.record[field]
-                    renewed.append(playback)
-            self._publish(row, renewed)
+        for row in self._playbacks:
+            self.refit(row)
+
+    def refit(self, row: int) -> None:
+        """Carry on with what is playing, by the definitions and the rig as they are now."""
+        if row not in self._playbacks:
+            return
+        self._recall(row)
+        renewed = []
+        for old in self._playbacks[row]:
+            if playback := self._make(row, old.event):
+                playback.stopped = old.stopped
+                for field in ("start", "stop", "aim", "fade_in", "release"):
+                    playback.record[field] = old.record[field]
+                renewed.append(playback)
+        self._publish(row, renewed)
 
     def _load_model_gestures(self, rig: Rig) -> None:
         library, bank = self._store.library, self._bank

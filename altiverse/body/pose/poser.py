@@ -15,7 +15,7 @@ from altiverse.events import GestureEnded, GesturePlayed, Joined, Left, Point, R
 from altiverse.models.model import Model
 from altiverse.startup.loading import need_all_kernels
 from altiverse.state.coordinates import direction_to_world
-from altiverse.state.dispatcher import HandsChanged
+from altiverse.state.dispatcher import HandsChanged, ModelChanged
 from altiverse.state.store import Store
 from altiverse.state.tables import AT_POINT
 from skeleton.core.humanoid import BONE, BONE_COUNT, LOWER_ARM, SIDES, UPPER_ARM, Doubles, Floats, Ints, rest_pose
@@ -51,6 +51,7 @@ class Poser:
         )
         self._springs: dict[Model, SpringRunner] = {}
         store.events.on(Joined, self._join)
+        store.events.on(ModelChanged, self._change_model)
         store.events.on(Left, self._leave)
         store.events.on(GesturePlayed, self.playbacks.play)
         store.events.on(GestureEnded, self.playbacks.end)
@@ -148,6 +149,18 @@ class Poser:
         return self._bodies
 
     def _join(self, row: int, event: Joined) -> None:
+        self._add_springs(row)
+        self._store.posture.arrays.pose[row] = _STANDING
+        self._finish(np.array([row], np.int32), 0.0)
+
+    def _change_model(self, row: int, change: ModelChanged) -> None:
+        if springs := self._springs.get(change.earlier):
+            springs.remove(row)
+        self._add_springs(row)
+        self.playbacks.refit(row)
+        self.place(np.array([row], np.int32))
+
+    def _add_springs(self, row: int) -> None:
         model = self._store.model_of(row)
         if model.springs is not None and len(model.springs.parents):
             if model not in self._springs:
@@ -157,8 +170,6 @@ class Poser:
             self._springs[model].add(row)
         elif model.twists:
             self._skin(_NOBODY, model, np.zeros(0, np.float32), 0)
-        self._store.posture.arrays.pose[row] = _STANDING
-        self._finish(np.array([row], np.int32), 0.0)
 
     def _leave(self, row: int, event: Left) -> None:
         self.playbacks.forget(row)

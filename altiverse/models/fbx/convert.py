@@ -16,14 +16,14 @@ from altiverse.models.gltf.document import Document
 from altiverse.models.gltf.glb_writer import GlbWriter, Json
 
 
-def read_fbx(path: Path, data: bytes, motion: bool) -> Document:
+def read_fbx(path: Path, data: bytes, motion: bool, alone: bool = False) -> Document:
     """For `motion`, takes are sampled and materials left out. Otherwise takes are only named."""
     file, glb, budget = FbxFile(read_records(data, Budget())), GlbWriter(), Budget()
     budget.spend(2**15 * len(file.all("Model")))
     hierarchy = Hierarchy(file)
     if not all((abs(matrix) < 1e12).all() for matrix in hierarchy.world({})):
         raise damaged("its nodes have absurdly large transforms")
-    skins, pictures = Skins(file, hierarchy, glb, budget), FbxPictures(file, path, glb)
+    skins, pictures = Skins(file, hierarchy, glb, budget), FbxPictures(file, None if alone else path, glb)
     shading = None if motion else Shading(file, pictures, glb)
     meshes = FbxMeshes(glb, budget, skins, shading)
     hidden: set[int] = set()
@@ -41,7 +41,7 @@ def read_fbx(path: Path, data: bytes, motion: bool) -> Document:
         skins.add_bare_skeleton()
     Takes(file, hierarchy, glb, budget).write(meshes.morphs if motion else None)
 
-    document = Document(path, data, converted=glb)
+    document = Document(path, data, converted=glb, alone=alone)
     version = file.header.child("FBXVersion").integer()
     document.format = f"FBX {version / 1000:.1f}" if version else "FBX"
     for picture in pictures.fetched.values():

@@ -28,8 +28,10 @@ class UnreadablePictureError(AltiverseError):
 
 
 class FbxPictures:
-    def __init__(self, file: FbxFile, path: Path, glb: GlbWriter) -> None:
-        self.glb, self.folder, self.stem = glb, path.parent.resolve(), path.stem.lower()
+    def __init__(self, file: FbxFile, path: Path | None, glb: GlbWriter) -> None:
+        """With no `path`, only embedded pictures are found."""
+        self.glb, self._searches = glb, path is not None
+        self.folder, self.stem = (path.parent.resolve(), path.stem.lower()) if path else (Path(), "")
         self.fetched: dict[Path, bytes] = {}
         # Neither is kept: files as they are read, and pictures as they are converted.
         self._reading, self._decoding = Budget(), Budget()
@@ -107,7 +109,7 @@ class FbxPictures:
     def _files(self) -> dict[str, list[Path]]:
         """The pictures in and below the model's folder, nearest first, by lower-case name."""
         files: dict[str, list[Path]] = {}
-        folders, left = deque([self.folder]), _MOST_ENTRIES
+        folders, left = deque([self.folder] * self._searches), _MOST_ENTRIES
         while folders and left:
             with suppress(OSError, RuntimeError), os.scandir(folders.popleft()) as entries:
                 for entry in sorted(islice(entries, left), key=lambda entry: entry.name):

@@ -60,10 +60,10 @@ def _checked(text: str | bytes, shape: type[T]) -> T:
 
 
 class Document:
-    """`converted` is the glTF that `data`, of another format, has been turned into."""
+    """`converted` is the glTF that `data`, of another format, has been turned into. `alone`: read no other file."""
 
-    def __init__(self, path: Path, data: bytes, converted: GlbWriter | None = None) -> None:
-        self.path = path
+    def __init__(self, path: Path, data: bytes, converted: GlbWriter | None = None, alone: bool = False) -> None:
+        self.path, self.alone = path, alone
         self.budget = Budget()
         self.digest = sha256(data)
         self.notes: list[str] = []  # what was passed over, for `altiverse inspect`
@@ -95,6 +95,8 @@ class Document:
                 return base64.b64decode(uri.partition(",")[2] + "==")
             except ValueError:
                 raise AltiverseError(f"its embedded data is damaged; {_AGAIN}") from None
+        if self.alone:
+            raise MissingFileError(f"it needs another file, {uri[:200]!r}")
         relative, folder = unquote(uri).replace("\\", "/"), self.path.parent.resolve()
         try:
             # Judged as text first, so that an absolute path or a network share is never even looked at.

@@ -41,7 +41,7 @@ class Armature:
 def find_armature(scene: Scene, pieces: list[Piece]) -> Armature:
     declared = read_declared(scene)
     meshes = [name for name, node in zip(scene.names, scene.nodes, strict=True) if node.mesh >= 0]
-    sidecar = read_sidecar(scene.document.path, scene.names, meshes)
+    sidecar = Sidecar() if scene.document.alone else read_sidecar(scene.document.path, scene.names, meshes)
     skin = _main_skin(scene, pieces)
     body = scene.order if skin is None else _skeleton_nodes(scene, skin, declared)
     if (

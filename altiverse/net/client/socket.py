@@ -25,6 +25,7 @@ from altiverse.net.protocol.messages import (
     CHALLENGE,
     DOWNWARD,
     Downward,
+    FileTicket,
     Hello,
     Ping,
     Pong,
@@ -50,6 +51,13 @@ class Arrival(NamedTuple):
     wall: float
     messages: Sequence[Downward]  # none: the line has been cut
     size: int
+
+
+class Admission(NamedTuple):
+    """Where files are sent and fetched, for as long as one connection lasts."""
+
+    url: str
+    ticket: FileTicket
 
 
 class NotARelay(ProtocolError):
@@ -78,6 +86,7 @@ class Client:
         self.status: Status = "connecting"
         self.error: str | None = None  # why it is not connected
         self.latency: float | None = None  # seconds there and back
+        self.admission: Admission | None = None
         self._key = secrets.token_bytes(16)
         self.name = protocol.client_of(self._key)
         self._token, self._packs, self._identity = token or "", packs, identity or Identity()
@@ -174,7 +183,7 @@ class Client:
             while self._queued - self._read <= _MOST_UNREAD:
                 async with asyncio.timeout(protocol.SILENCE):
                     frame = await socket.recv()
-                self._take(frame)
+                self._take(frame, url)
             raise ProtocolError("the game has stopped stepping its world")
         except asyncio.CancelledError:
             await socket.close()
@@ -199,7 +208,7 @@ class Client:
             self._pings.append(time.monotonic())
             self._write(self._line, [pack(Ping())])
 
-    def _take(self, frame: str | bytes) -> None:
+    def _take(self, frame: str | bytes, url: str) -> None:
         wall = time.monotonic()
         if isinstance(frame, str):
             raise NotARelay("this is not an Altiverse relay")
@@ -214,6 +223,8 @@ class Client:
                 self.latency, self._clock_offset = min(self._samples)  # the quickest trip is the least lopsided
             elif isinstance(message, Relays):
                 self._learn(message.urls)
+            elif isinstance(message, FileTicket):
+                self.admission = Admission(url, message)
         if news := [message for message in messages if not isinstance(message, Pong | Relays)]:
             self._queued += len(frame)
             self._inbox.append(Arrival(self._line, wall, news, len(frame)))

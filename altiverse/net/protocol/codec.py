@@ -58,6 +58,7 @@ KINDS: tuple[type[Event], ...] = (
     events.Paired,
     events.ItemChanged,
     events.Sounded,
+    events.ModelShared,
 )
 # All others are an avatar's, but Left and a game's are anyone's.
 ITEM_KINDS = (events.ItemAdded, events.Opened, events.ItemChanged, events.Sounded)
@@ -77,6 +78,8 @@ _FIELDS: dict[object, Field] = {
     "BonesSet.data": fields.blob(550, unit=10),
     "Remembered.slot": fields.whole(mind_events.MOST_MEMORIES - 1),
     "ItemChanged.state": fields.mapping(real(-1e12, 1e12)),
+    "ModelShared.digest": fields.blob(32, unit=32),
+    "ModelShared.size": fields.whole(2**32 - 1),
     "Jumped.speed": steps(100, 0, 100),
     "Paced.phase": steps(1000, 0, 1),
     "Paced.rate": steps(10_000, 0, 10),

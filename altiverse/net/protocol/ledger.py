@@ -107,6 +107,8 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.InductionEnded(event.mood, "ended", event.source, event.ticket)
         case events.Paired():
             return events.Paired(event.pair, event.target, "stopped", event.take, event.leads)
+        case events.ModelShared():
+            return events.ModelShared(b"")
         case events.LookChanged() if event.look:
             return events.LookChanged({})
         case events.CuesChanged() if event.weights:

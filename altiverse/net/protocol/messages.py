@@ -237,8 +237,43 @@ class Presence(Message, tag=26):
     asker: Label = ""  # between relays
 
 
+Secret = Annotated[bytes, Meta(min_length=16, max_length=16)]
+MOST_HOST_PACKS = 16
+
+
+class FileName(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen=True):
+    digest: Annotated[bytes, Meta(min_length=32, max_length=32)]  # SHA-256
+    size: Count
+
+
+class HostPack(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+    file: FileName  # a zip
+    definitions: Label  # their digest, by which a game knows that it has the pack already
+
+
+class FileTicket(Message, tag=48):
+    """Lets the client send and fetch files, on other sockets, until this connection ends."""
+
+    secret: Secret
+    packs: Annotated[list[HostPack], Meta(max_length=MOST_HOST_PACKS)]
+
+
 Upward = Introduce | Offer | Want | Decline | Ready | Ping | Roll
-Downward = Attendees | Welcome | Pong | Snapshot | Update | Gone | Granted | Asked | Denied | Relays | Notice | Presence
+Downward = (
+    Attendees
+    | Welcome
+    | Pong
+    | Snapshot
+    | Update
+    | Gone
+    | Granted
+    | Asked
+    | Denied
+    | Relays
+    | Notice
+    | Presence
+    | FileTicket
+)
 
 pack = msgspec.msgpack.Encoder().encode
 PROOF, ORDER = msgspec.msgpack.Decoder(Proof), msgspec.msgpack.Decoder(Order)

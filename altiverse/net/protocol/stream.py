@@ -14,6 +14,7 @@ from altiverse.net.protocol.wire import ProtocolError, Reader, Writer
 
 _SUBJECT, _CLOCK, _STRIDE = 125, 126, 127  # whose events follow; a new offset; a Moved, as a change from the last
 _AT_ONCE, _IN_TICKS = 40, 80  # added to a kind: no time has passed, or it follows in ticks and not milliseconds
+_LATER_KIND = 124  # goes before a kind numbered from 40 up, which has no short forms
 _TICK = 100
 _NUMBERS = 0x8000
 _MOST_RECORDS = 512  # in a frame, so that no one frame keeps a relay busy
@@ -103,7 +104,10 @@ class StreamWriter(_Memory):
     def _other(out: Writer, elapsed: int, event: Event) -> None:
         start = len(out.data)
         write_event(out, event)
-        if elapsed == 0:
+        if out.data[start] >= _AT_ONCE:
+            out.data.insert(start, _LATER_KIND)
+            out.signed(elapsed)
+        elif elapsed == 0:
             out.data[start] += _AT_ONCE
         elif elapsed % _TICK == 0:
             out.data[start] += _IN_TICKS
@@ -145,6 +149,8 @@ class StreamReader(_Memory):
                 yield self._stride(data)
             else:
                 timing = min(code // _AT_ONCE * _AT_ONCE, _IN_TICKS)
+                if code == _LATER_KIND:
+                    code, timing = data.whole(), 0
                 event = read_event(data, code - timing)
                 if timing != _AT_ONCE:
                     self._time = _time(self._time + data.signed() * (_TICK if timing else 1))

@@ -18,6 +18,7 @@ FLUID = (
     events.StateChanged,
     events.OutputChanged,
     events.LookChanged,
+    events.ModelShared,
     events.ItemAdded,
     events.ItemChanged,
     game_events.GameState,

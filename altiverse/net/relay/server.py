@@ -19,6 +19,7 @@ from websockets.http11 import Request, Response
 
 from altiverse.errors import AltiverseError
 from altiverse.net.protocol import messages
+from altiverse.net.protocol.files import is_request
 from altiverse.net.protocol.identity import is_signed
 from altiverse.net.protocol.messages import (
     HELLO,
@@ -38,6 +39,7 @@ from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.rate_limit import Bucket
 from altiverse.net.relay.brains import Brains, read_greeting
 from altiverse.net.relay.cluster import Cluster
+from altiverse.net.relay.files import FileRefused, FileStore
 from altiverse.net.relay.interest import Viewer
 from altiverse.net.relay.metrics import Metrics
 from altiverse.net.relay.moderation import BANS, INVITATIONS, JSON_CLIENT, KICKS, Moderation, hash_of
@@ -75,6 +77,7 @@ class Relay:
         self._cluster: Cluster | None = None
         self._side_door: tuple[str, int] | None = None
         self._brains = Brains(settings.brain_command, settings.token, self._open_side_door)
+        self._files = FileStore(self.rooms, settings.packs, settings.nats)
         self._timer: asyncio.TimerHandle | None = None
         self._hurried = self._stopping = False
         self._log_limit = Bucket(5, 100)
@@ -103,12 +106,14 @@ class Relay:
         self.url = f"{'wss' if tls else 'ws'}://{f'[{host}]' if ':' in host else host}:{port}"
         if self._cluster:
             self._cluster.begin(settings.advertise or self.url)
+        self._files.start()
         self._tick()
 
     async def stop(self) -> None:
         """Clients are told to come back, so that they try another relay, or this one when it has restarted."""
         self._stopping = True
         await self._brains.stop()
+        await self._files.stop()
         if self._servers:
             self._tick()
         if self._timer:
@@ -189,6 +194,8 @@ class Relay:
             await self._admit(socket)
         except Refused as refusal:
             await self._refuse(socket, refusal.code, str(refusal))
+        except FileRefused as refusal:
+            await self._refuse(socket, refusal.code, str(refusal), refusal.rule)
         except ProtocolError as error:
             await self._refuse(socket, Refusal.MALFORMED, str(error))
         except Flood as flood:
@@ -218,6 +225,9 @@ class Relay:
             return
         if messages.is_order(first):
             await self._obey(socket, first)
+            return
+        if is_request(first):
+            await self._files.converse(socket, first)
             return
         if (version := messages.version_of(first)) is None:
             raise ProtocolError("the first message must be a hello")
@@ -312,6 +322,7 @@ class Relay:
             self._sessions[earlier].socket.transport.abort()
         session = self._sessions[viewer] = Session(socket, room, viewer, self.metrics, self._wake)
         viewer.tell(Welcome(relay_clock(), space, room.rules, space in self.settings.persistent))
+        viewer.tell(self._files.ticket_for(room, viewer))
         if self._cluster:
             viewer.tell(Relays(self._cluster.urls))
         for_good = False
@@ -328,8 +339,8 @@ class Relay:
             log.info("%s has %s", session, "left" if for_good else "been cut off")
             self._wake()
 
-    async def _refuse(self, socket: ServerConnection, code: Refusal, reason: str) -> None:
-        self._report(socket, code.name.lower(), reason)
+    async def _refuse(self, socket: ServerConnection, code: int, reason: str, rule: str = "") -> None:
+        self._report(socket, rule or Refusal(code).name.lower(), reason)
         closing = asyncio.ensure_future(socket.close(code, reason.encode()[:120].decode(errors="ignore")))
         with contextlib.suppress(ConnectionClosed):
             while True:  # its answer may lie behind messages that we have not read

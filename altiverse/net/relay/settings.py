@@ -28,6 +28,7 @@ class Settings:
     nats: str | None = None
     advertise: str | None = None  # the address by which other relays' clients reach this one
     most_clients: int = 2000
+    packs: Sequence[tuple[str, bytes]] = field(default=(), repr=False)  # for guests: a digest of each, and its zip
     brain_command: Sequence[str] = ()  # starts the process that embodies JSON clients; empty refuses them
     hosts: Collection[str] = ()  # the keys of those who may give orders
     persistent: Collection[str] = ()  # the spaces that keep their items

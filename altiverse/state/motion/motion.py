@@ -23,6 +23,7 @@ from altiverse.events import (
     StanceChanged,
 )
 from altiverse.state.clock import Timer
+from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.motion.course import Course, place_all, time_all_steps
 from altiverse.state.motion.phase_sync import Pacing
 from altiverse.state.motion.platforms import Platforms
@@ -65,6 +66,7 @@ class Motion:
         store.events.on(GesturePlayed, self._play)
         store.events.on(GestureEnded, self._end)
         store.events.on(Joined, self._join)
+        store.events.on(ModelChanged, lambda row, _: self._unposed.add(row))
         store.events.on(Left, self._leave)
         store.events.on(Moved, self._move)
         store.events.on(Paced, lambda row, _: self._fall_in(row))

@@ -22,6 +22,7 @@ from altiverse.net.relay.room import Dropped, Flood, Room
 SAMPLES = [
     e.Joined("Åda 😀", 2**63, "key", False, (1.001, -2.0, 3.0), 359.99),
     e.Left(),
+    e.ModelShared(bytes(range(32)), 10_000_000),
     e.LookChanged({"hair": "bun", "height": 1.71}),
     e.CuesChanged({"blink_rate": 2.5}),
     e.StyleChanged({"size": -0.15}),
