@@ -105,7 +105,8 @@ def _store(world: World, kind: str, name: str, request: PreviewRequest) -> _Stag
 def _survey(world: World, name: str, request: PreviewRequest, moving: bool) -> list[Image.Image]:
     """All that a space places, from two sides."""
     world.space = name
-    if not (things := [*world.avatars, *world.items]):
+    things: list[Any] = [*world.avatars, *world.items]
+    if not things:
         raise AltiverseError(f'the space "{name}" has no "items" or "characters" to draw')
     places = np.array([thing.position for thing in things])
     low, high = places.min(0), places.max(0)

@@ -1,6 +1,7 @@
 """A pack's items and characters in the tools, and what the tools aim at."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -111,3 +112,12 @@ def test_a_tune_goes_round_and_stops(pack):
     radio.set(playing=False)
     sounds.update((5, 0, 0))
     assert not card.is_playing and not sounds.is_needed
+
+
+def test_play_puts_a_zips_space_in_the_lounge(pack, tmp_path, monkeypatch):
+    found = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("altiverse.engine.capture.offscreen.has_display", lambda: False)
+    monkeypatch.setattr("altiverse.app.lounge.tour.write_tour", lambda world, *_: found.append(world.find("inn/Mara")))
+    assert altiverse("play", "--content", shutil.make_archive("inn", "zip", pack)).status == 0
+    assert found[0].name == "Mara"
