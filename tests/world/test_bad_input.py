@@ -54,7 +54,9 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     sound |= {"velocity": (1, 0, 0), "point": (0, 0, 0), "heading": 0, "item": cup, "to": bob, "other": bob}
     sound |= {"event": min(world.library.events), "state": "idle", "rotation": (0, 9, 0), "weights": {"jawOpen": 1}}
     sound |= {"direction": (0, 0, 1)}
-    found |= raw_errors_of_methods(ada, sound, step, "drop wear take_off")
+    sound |= {"pair.name": "hug", "variable": min(world.library.memories), "amount": 1}
+    found |= raw_errors_of_methods(ada, sound, step, "drop wear take_off remember")
+    found |= raw_errors_of_call(ada.remember, {"variable": "fondness", "amount": 1, "person": bob})
     with World(content=write_pack(Path("pack"), items__hat="wear: head")) as other:
         cy, worn = other.spawn("Cy"), {"item": other.add_item("hat"), "instant": True}
         found |= raw_errors_of_call(cy.wear, worn) | raw_errors_of_call(cy.take_off, worn, lambda _: cy.wear(**worn))
