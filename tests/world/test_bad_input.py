@@ -65,7 +65,7 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     found |= raw_errors_of_methods(ada.stream(), {"pcm": b"00", "follower": ignore, "reason": "hit"}, step, "silence")
     found |= raw_errors_of_methods(ada.personality, {"name": "empathy", "value": 1, "preset": "stoic"}, step)
     found |= raw_errors_of_methods(
-        ada.consent, {"mood": "fear", "rule": "ask", "source": bob}, step, "decide shuts_out"
+        ada.consent, {"mood": "fear", "rule": "ask", "source": bob}, step, "decide decide_touch blocks shuts_out"
     )
     sound = {"centre": (9, 0, 9), "size": (1, 1, 1), "radius": 1, "key": 1, "start": (0, 0), "end": (5, 5)}
     found |= raw_errors_of_methods(world.obstacles, sound, step, "is_free edge_near route route_to_ring")
