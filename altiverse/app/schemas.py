@@ -65,7 +65,7 @@ def schema_files(packs: Sequence[Path] = ()) -> dict[str, str]:
     names: dict[str, Collection[str]] = {**catalogue.sources, "expressions": catalogue.face_names}
     names |= {"rules": ["default", *catalogue.sources["moods"]], "traits": catalogue.traits}
     names |= {"inputs": [*SENSES, *catalogue.traits, *catalogue.custom_senses, *reading_names((), catalogue.memories)]}
-    names |= {"variables": catalogue.memories}
+    names |= {"variables": catalogue.memories, "aimed gestures": {*names["gestures"], *names["pairs"]}}
     names |= {"weights": [*catalogue.state_names, *map("cues/".__add__, CUES)]}
     return {
         f"{kind}.schema.json": json.dumps(_Writer(names, catalogue.do_shape).document(kind), indent=1) + "\n"

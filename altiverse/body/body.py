@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from altiverse.body.acting.system import Acting
+from altiverse.body.contact.settling import Settling
 from altiverse.body.contact.system import Contacts
 from altiverse.body.head.system import HeadSystem
 from altiverse.body.locomotion.flinches import Flinches
@@ -47,6 +48,7 @@ class BodySystem:
             PoseStage("gaze", self.poser.finish, finishing.GAZE),
             PoseStage("reach", self.poser.finish, finishing.REACH),
             PoseStage("self_avoidance", self.poser.finish, finishing.SELF_AVOIDANCE),
+            PoseStage("self_contact", Settling(store, self.poser).run),
             PoseStage("contact", contacts.touch),
             PoseStage("face", self.head.express),
             PoseStage("set_bones", self.set_bones.turn),

@@ -15,7 +15,7 @@ from altiverse.figure.head.hair import HAIRSTYLES
 from altiverse.figure.head.mouth import teeth_and_tongue
 from altiverse.figure.look import Beard, Glasses, Tint
 from altiverse.figure.mesh import Array, Mesh, join, unit, vertex_normals
-from altiverse.figure.shapes import shaped_body, shaped_head
+from altiverse.figure.shapes import over_hood, shaped_body, shaped_head, under_hair
 from altiverse.figure.skin import skin
 from altiverse.figure.storage import MATERIALS, MORPH_NAMES
 from altiverse.models.model import Morph, Primitive
@@ -77,12 +77,14 @@ def assemble() -> tuple[Rig, tuple[Primitive, ...]]:
         _primitive(_head_part(eyes.glints()), "glint"),
     ]
     for name, style in HAIRSTYLES.items():
-        primitives.append(_primitive(_head_part(style()), "hair", f"hair/{name}"))
+        hair = _head_part(style())
+        primitives.append(_primitive(over_hood(hair) if name in ("long", "ponytail") else hair, "hair", f"hair/{name}"))
     for name in get_args(Beard)[1:]:
         primitives.append(_primitive(_head_part(beard(face, name)), "cloth", f"beard/{name}"))
     for name in get_args(Glasses)[1:]:
         primitives.append(_primitive(_head_part(glasses(name)), "hair", f"glasses/{name}"))
     outfits = {name: shaped_body(sew()) for name, sew in OUTFITS.items()}
+    outfits["hoodie"] = under_hair(outfits["hoodie"])
     for name, outfit in outfits.items():
         bare = outfit.tints[outfit.triangles[:, 0]] == Tint.SKIN
         primitives.append(_primitive(outfit.only(~bare), "cloth", f"outfit/{name}"))

@@ -87,7 +87,8 @@ SLIDERS = {
     "lips": ("shapeLipsThin", "shapeLipsFull"),
     "eyes": ("shapeEyesDownturned", "shapeEyesUpturned"),
 }
-SHAPES = tuple(name for ends in SLIDERS.values() for name in ends)
+OVER_HOOD = "shapeOverHood"  # lifts long hair over a hood, which it presses down
+SHAPES = (*(name for ends in SLIDERS.values() for name in ends), OVER_HOOD)
 
 
 def appearance(look: Look) -> Appearance:
@@ -100,10 +101,13 @@ def appearance(look: Look) -> Appearance:
     choices = {"hair": look.hair, "outfit": look.outfit, "beard": look.beard, "glasses": look.glasses}
     sliders = {ends: getattr(look, field) for field, ends in SLIDERS.items()}
     clothes = (look.top_colour, look.accent_colour, look.bottom_colour, look.shoe_colour)
+    shapes = [(SHAPES.index(ends[value > 0]), abs(value)) for ends, value in sliders.items() if value]
+    if look.outfit == "hoodie" and look.hair in ("long", "ponytail"):  # a broad back carries the hood further out
+        shapes.append((SHAPES.index(OVER_HOOD), 0.55 + 0.25 * max(look.build, 0) + 0.2 * max(-look.frame, 0)))
     return Appearance(
         parts=frozenset(f"{kind}/{choice}" for kind, choice in choices.items() if choice != "none"),
         tints=(_rgb(look.skin), _lip_colour(look), _rgb(look.hair_colour), _rgb(look.eye_colour), *map(_rgb, clothes)),
-        shapes=tuple((SHAPES.index(ends[value > 0]), abs(value)) for ends, value in sliders.items() if value),
+        shapes=tuple(shapes),
         scale=look.height / HEIGHT,
     )
 

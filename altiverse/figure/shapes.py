@@ -6,7 +6,7 @@ import numpy as np
 
 from altiverse.figure.bones import LEG_X, SHOULDER
 from altiverse.figure.head.skull import EYE_X
-from altiverse.figure.look import SHAPES
+from altiverse.figure.look import OVER_HOOD, SHAPES
 from altiverse.figure.mesh import Array, Mesh, bump, ramp, xyz
 from skeleton.core.humanoid import LOWER_ARM, LOWER_LEG, UPPER_ARM, UPPER_LEG
 
@@ -68,6 +68,20 @@ def _body_warp(mesh: Mesh, shape: str) -> Array:
 def shaped_body(mesh: Mesh) -> Mesh:
     """With the morphs for frame and build. `mesh` is in body space."""
     return replace(mesh, morphs={shape: _body_warp(mesh, shape) for shape in _GROWTH})
+
+
+def over_hood(hair: Mesh) -> Mesh:
+    """`hair` is in body space, as is the mesh of `under_hair`."""
+    x, y, z = hair.positions.T
+    lifted = ramp(1.62, 1.44, y) * ramp(0.0, -0.09, z)
+    return replace(hair, morphs=hair.morphs | {OVER_HOOD: xyz(0.35 * x * lifted, 0, -0.042 * lifted)})
+
+
+def under_hair(hoodie: Mesh) -> Mesh:
+    x, y, z = hoodie.positions.T
+    hood = ramp(1.33, 1.39, y) * ramp(0.16, 0.1, abs(x))
+    pressed = xyz(0, -0.7 * np.maximum(y - 1.43, 0) * ramp(0, -0.06, z), 0.85 * np.maximum(-0.105 - z, 0))
+    return replace(hoodie, morphs=hoodie.morphs | {OVER_HOOD: pressed * hood[:, None]})
 
 
 def _head_warps(points: Array) -> dict[str, Array]:

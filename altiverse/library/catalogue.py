@@ -56,6 +56,7 @@ class Catalogue:
         self._forget({file.name for file in self.left_out} - self.sources["gestures"].keys())
         self.face_names = frozenset({*self.sources["expressions"], *MUSCLE_NAMES})
         self._names: dict[str, Collection[str]] = {**self.sources, "expressions": self.face_names}
+        self._names["aimed gestures"] = {*self.sources["gestures"], *self.sources["pairs"]}
         self._names |= {"muscles": MUSCLE_NAMES, "rules": {"default", *self.sources["moods"]}}
 
         self.expressions = self._convert_all("expressions", Expression)

@@ -56,7 +56,8 @@ states:
         on:
           meant: true
           heard: [thanks, thank you, well done, bravo, lovely, wonderful, brilliant, beautiful, like you, love you, my friend]
-          gesture: [wave, greet, bow, salute, clap, thumbs_up, hand_on_heart, blow_kiss, shake_hands]
+          gesture: [wave, greet, bow, salute, clap, thumbs_up, hand_on_heart, blow_kiss, shake_hands,
+                    hug, high_five, pat_shoulder]
           given: true
       - {from: "*", to: waiting, after: 0.1}
   offended:

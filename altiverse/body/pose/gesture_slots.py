@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from altiverse.body.acting import tracks
+from altiverse.body.contact.landing import gesture_landings, pose_landings
 from altiverse.body.pose.buffers import BEARING, PoseBuffers
 from altiverse.body.pose.layering import BankArrays
 from altiverse.errors import AltiverseError
@@ -240,6 +241,7 @@ class GestureSlots:
         frames, self._bank_changed = self._bank.add(clip), True
         if missing := len(self._bank.arrays[0]) - len(self.tracks):
             self.tracks = np.concatenate([self.tracks, np.zeros((missing, tracks.COLUMNS), np.float32)])
+            self.landings = np.concatenate([self.landings, np.zeros((missing, 2), np.float32)])
         self.tracks[frames.first :][: frames.frames] = tracks.measure(clip, rig, mask)
         return frames
 
@@ -276,6 +278,9 @@ class GestureSlots:
         record["trunk"], record["legs"] = mask[SPINE] * (1 - added[SPINE]), mask[list(UPPER_LEG)].any()
         definition, measured = library.gestures.get(name), self.tracks[record["frames"][0] :][: len(clip.frames)]
         record["free"] = tracks.free_hands(definition, library.poses, event.mirror)
+        if definition and definition.keys:
+            landings = gesture_landings(definition, library.poses, len(clip.frames), event.mirror)
+            self.landings[record["frames"][0] :][: len(landings)] = landings
         record["joined"] = record["arms"].all() and tracks.hands_join(measured, rig)
         if not record["legs"]:
             record["step"] = tracks.plan_step(measured, clip.fps, definition.step if definition else "none")
@@ -290,6 +295,8 @@ class GestureSlots:
         self._revision = self._store.library.revision
         self._bank = ClipBank(MUSCLE_COUNT)
         self.tracks = np.zeros((0, tracks.COLUMNS), np.float32)
+        self.landings: Floats = np.zeros((0, 2), np.float32)  # likewise by frame
+        self.pose_landings = pose_landings(self._store.library.poses)
         self._parts: dict[tuple[str, str, str | None, bool, bool, bool], _Prepared] = {}
         self._load_gestures = BankArrays(
             *self._bank.arrays,

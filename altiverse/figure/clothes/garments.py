@@ -155,11 +155,13 @@ def skirt(girths: Sequence[Girth]) -> Mesh:
     column = np.arctan2(x / 1.5, z)
     pleat = np.cos(10 * column) * ramp(1.02, 0.65, y)
     sideways = xyz(np.cos(column), 0, -np.sin(column)) * (np.sin(10 * column) * ramp(1.02, 0.65, y))[:, None]
+    # Cloth over a knee goes wholly with that leg, or a long stride would bring the knee through it.
+    weights = blend(mesh.weights, trunk_weights(mesh.positions, 0.03), ramp(0.85, 0.68, y))
     return replace(
         mesh,
         positions=mesh.positions + 0.004 * mesh.normals * pleat[:, None],
         normals=unit(mesh.normals + 0.3 * sideways),
-        weights=bend_joints(mesh.positions, mesh.weights),
+        weights=bend_joints(mesh.positions, weights),
         colours=mesh.colours * (0.96 + 0.04 * pleat[:, None]),
     )
 

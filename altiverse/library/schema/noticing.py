@@ -7,10 +7,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from altiverse.library.schema.actions import GestureName
-
 OCCASIONS = ("heard", "gesture", "touched", "hit", "given")
 Words = Annotated[str, Meta(max_length=200)]
+AimedName = Annotated[str, Meta(extra={"names": "aimed gestures"})]
 ItemName = Annotated[str, Meta(extra={"names": "items"})]
 _NAMED = 3  # words in an event's name
 # Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese. Korean joins its particles.
@@ -25,7 +24,7 @@ class Noticing(Struct, forbid_unknown_fields=True):
         Meta(description="words or phrases said within 6 m; true for any line"),
     ] = False
     gesture: Annotated[
-        bool | GestureName | Annotated[list[GestureName], Meta(min_length=1)],
+        bool | AimedName | Annotated[list[AimedName], Meta(min_length=1)],
         Meta(description="gestures aimed at it; true for any"),
     ] = False
     touched: Annotated[bool, Meta(description="someone's hand is put on it")] = False

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from altiverse.events import Event, GesturePlayed, Released, Spoke, Struck
+from altiverse.events import Event, GesturePlayed, Paired, Released, Spoke, Struck
 from altiverse.library.schema.noticing import plain_words
 from altiverse.mind.behaviour.senses import EARSHOT
 from altiverse.mind.items.placement import ItemPlacement
@@ -49,6 +49,7 @@ class Notices:
         self.nudge: Callable[[int], None] = lambda row: None
         store.events.on(Spoke, self._spoke)
         store.events.on(GesturePlayed, self._gestured)
+        store.events.on(Paired, self._paired)
         store.events.on(Released, self._released)
         store.events.on(Struck, self._struck)
         touches.listen(lambda: self._is_wanted("touched"), self._touched)
@@ -99,6 +100,13 @@ class Notices:
             position = self._store.places.arrays.position
             if math.dist(position[row], position[other]) < _SIGHT:
                 self.tell(other, Incident("gesture", self._store.ids[row], event.gesture, not event.spontaneous))
+
+    def _paired(self, row: int, event: Paired) -> None:
+        """A gesture for two is aimed by each at the other."""
+        if event.status == "playing" and self._is_news("gesture", event):
+            self.tell(
+                self._store.rows.get(event.target, -1), Incident("gesture", self._store.ids[row], event.pair, True)
+            )
 
     def _released(self, row: int, event: Released) -> None:
         if event.receiver is not None and self._is_wanted("given"):

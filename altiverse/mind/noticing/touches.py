@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from altiverse.events import Left, Reached
+from altiverse.events import Left, Paired, Reached
+from altiverse.state.physique import LEAD_IN
 from altiverse.state.store import Store
 
 _ARRIVING, _INTERVAL = 0.4, 0.2  # seconds: for the hand to get there, and between looks while it is held out
@@ -26,6 +27,8 @@ class Touches:
         self._listeners: list[tuple[Callable[[], bool], Callable[[int, int], None]]] = []
         self._hands: dict[tuple[int, str], _HeldOut] = {}
         store.events.on(Reached, self._reached)
+        self._words: dict[int, Paired] = {}  # by row: its latest, while it is in a pair
+        store.events.on(Paired, self._paired)
         store.events.on(Left, self._left)
 
     def listen(self, is_wanted: Callable[[], bool], touched: Callable[[int, int], None]) -> None:
@@ -42,7 +45,29 @@ class Touches:
             self._hands[key] = _HeldOut(event)
             self._look_later(key, _ARRIVING)
 
+    def _paired(self, row: int, event: Paired) -> None:
+        """A pair is one touch for each who has a hand in it, when that first lands."""
+        if event.channel:
+            self._words[row] = event
+        store, pair = self._store, self._store.library.pairs.get(event.pair)
+        contacts = pair.contacts if pair and event.status == "playing" else ()
+        times = [each.start for each in contacts if (each.lead if event.leads else each.partner).endswith("hand")]
+
+        def land() -> None:
+            answer = self._words.get(other := store.rows.get(event.target, -1))
+            if (
+                self._words.get(row) is event
+                and answer
+                and (answer.status, answer.target) == ("playing", store.ids[row])
+            ):
+                for _, touched in self._listeners:
+                    touched(row, other)
+
+        if times and (time := event.time + LEAD_IN + min(times)) >= store.clock.now:
+            store.clock.at(time, land)
+
     def _left(self, row: int, event: Left) -> None:
+        self._words.pop(row, None)
         for hand in ("left", "right"):
             self._hands.pop((row, hand), None)
 

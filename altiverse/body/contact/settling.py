@@ -1,0 +1,303 @@
+"""The stage that lands a hand on the avatar's own body, as this look and this moment have it.
+
+Poses are baked once for a rig, against rounded boxes, and so only come near.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from altiverse.body.contact.landing import NEAR, ON
+from altiverse.body.contact.measuring import measure_hulls
+from altiverse.body.pose.buffers import ModelRows, PoseBuffers
+from altiverse.body.pose.poser import Poser
+from altiverse.events import Event, Joined, LookChanged
+from altiverse.state.store import Store
+from altiverse.state.tables import POSE_SLOTS, Posture
+from altiverse_kernels.jit import helper, inlined, kernel
+from skeleton.blend.playback import clip_seconds, playback_weight
+from skeleton.core.easing import VECTOR, Record, Records, put, turn, vec
+from skeleton.core.humanoid import BONE, HAND, HIPS, LOWER_ARM, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
+from skeleton.core.kinematics import place, place_fingers, rotation_of
+from skeleton.core.maths import (
+    IDENTITY,
+    ZERO,
+    Vec,
+    Y,
+    add,
+    approach,
+    clamp,
+    cross,
+    dot,
+    get_quat,
+    get_vec,
+    inverse,
+    length,
+    lerp,
+    mix,
+    multiply,
+    nlerp,
+    rotate,
+    scale,
+    set_quat,
+    smoothstep,
+    sub,
+    unit,
+)
+from skeleton.ik.hand_placing import elbow_way, move_arm
+from skeleton.ik.hulls import HULL, HULL_BONES, clearance
+
+_KNUCKLE, _INDEX = BONE["leftMiddleProximal"], BONE["leftIndexProximal"]  # the right hand's are 15 further on
+_ROUNDS, _UNMEANT = 3, 0.01
+_LASTS, _HALF_LIFE = 0.7, 0.045  # seconds for which a fit is kept, and in which it is eased to
+# In arm's lengths:
+_SNUG, _FAR = 0.09, 0.2  # between these a hand ceases to be drawn to the skin
+_BLUR = 0.012  # gaps that differ by less share the say, so that nothing jumps from one to the other
+_STILL = 0.012  # that a wrist may stray before it is fitted again
+_MOST = 0.11  # that a wrist moves in a round
+
+_FIT = np.dtype(
+    [
+        ("meant", "f8"),  # as they were when it was fitted
+        ("wrist", *VECTOR),
+        ("until", "f8"),  # the left hand's serves for both
+        ("goals", "f4", (4, 3)),  # the further turns of the upper arm, forearm and hand
+        ("early", "f4", (4, 3)),
+        ("turns", "f4", (4, 3)),
+    ],
+    align=True,
+)
+
+Bones = tuple[Floats, Floats, Floats]  # rotations, positions, and offsets at rest
+
+
+class _Hulls(NamedTuple):
+    hulls: Records  # (rows, len(HULL_BONES))
+    fits: Records  # (rows, 2)
+
+
+@helper
+def _from_trunk(hulls: Records, bones: Bones, point: Vec, far: float) -> tuple[float, Vec]:
+    """The point is taken back to the T-pose by the bones at its own height."""
+    rotations, positions, offsets = bones
+    turned, joint = rotation_of(rotations, HIPS), ZERO
+    local = rotate(inverse(turned), sub(point, get_vec(positions, HIPS)))
+    for bone in range(SPINE, UPPER_CHEST + 1):
+        joint, own = add(joint, get_vec(offsets, bone)), rotation_of(rotations, bone)
+        beyond = rotate(inverse(own), sub(point, get_vec(positions, bone)))
+        share = smoothstep(-0.5 * far, 0.5 * far, beyond[1])
+        local, turned = mix(local, add(joint, beyond), share), nlerp(turned, own, share)
+    gap, out = clearance(hulls[0], local, far)
+    return gap, rotate(turned, out)
+
+
+@helper
+def _from_body(hulls: Records, bones: Bones, side: int, point: Vec, size: float) -> tuple[float, Vec]:
+    """From the trunk, the head and the other arm. Between two of them the way out is shorter than 1."""
+    gap, out = _from_trunk(hulls, bones, point, _FAR * size)
+    for index in (1, 4 - 2 * side, 5 - 2 * side):
+        bone = HULL_BONES[index]
+        turned = rotation_of(bones[0], bone)
+        other, way = clearance(hulls[index], rotate(inverse(turned), sub(point, get_vec(bones[1], bone))), _FAR * size)
+        share = smoothstep(2.0 * _BLUR * size, -2.0 * _BLUR * size, other - gap)
+        gap, out = min(gap, other), mix(out, rotate(turned, way), share)
+    return gap, out
+
+
+@helper
+def _settle(hulls: Records, pose: Floats, bones: Bones, arm: Record, side: int, push: float, pull: float) -> None:
+    rotations, positions, _ = bones
+    size, hand = arm["upper"] + arm["lower"], rotation_of(rotations, HAND[side])
+    elbow, wrist = get_vec(positions, LOWER_ARM[side]), get_vec(positions, HAND[side])
+    knuckle, flesh = get_vec(positions, _KNUCKLE + 15 * side), 0.13 * arm["hand"]
+    heel, middle = mix(wrist, knuckle, 0.25), get_vec(positions, _KNUCKLE + 15 * side + 1)
+    probes = (
+        heel,
+        knuckle,
+        middle,
+        get_vec(positions, _KNUCKLE + 15 * side + 2),
+        get_vec(positions, _INDEX + 15 * side + 2),
+    )
+    least, total, out, heel_gap, finger_gap = 1e9, 0.0, ZERO, 0.0, 1e9
+    for index in range(5):
+        gap, way = _from_body(hulls, bones, side, probes[index], size)
+        gap -= flesh * (1.2 if index == 0 else 1.0 if index == 1 else 0.4)
+        say = math.exp(clamp(-gap / (_BLUR * size), -40.0, 40.0))
+        least, total, out = min(least, gap), total + say, add(out, scale(way, say))
+        heel_gap, finger_gap = gap if index == 0 else heel_gap, min(finger_gap, gap) if index > 1 else finger_gap
+    out = scale(out, 1.0 / total)
+    drawn = pull * smoothstep(_FAR * size - flesh * 1.2, _SNUG * size, least)
+    move = scale(out, -least * (push if least < 0.0 else drawn))
+
+    # A palm that faces the skin tips until its heel and its fingers both lie on it.
+    palm, along = scale(rotate(hand, Y), -1.0), sub(middle, heel)
+    tip = clamp((finger_gap - heel_gap) / (length(along) + 0.5 * arm["hand"]), -0.14, 0.14)
+    tip *= (
+        drawn
+        * smoothstep(0.4, 0.8, -dot(palm, out))
+        * smoothstep(0.5, 0.8, dot(unit(along), unit(sub(knuckle, wrist))))
+    )
+    x, y, z = scale(unit(cross(sub(knuckle, wrist), palm)), tip)
+
+    # The elbow swings out of a broad trunk, and what is left of the forearm in it lifts the wrist.
+    gap, way = _from_trunk(hulls, bones, mix(elbow, wrist, 0.25), _FAR * size)
+    pole = add(elbow_way(rotations, positions, side), scale(way, push * clamp(5.0 * (0.04 - gap / size), 0.0, 0.35)))
+    gap, way = _from_trunk(hulls, bones, mix(elbow, wrist, 0.7), _FAR * size)
+    move = add(move, scale(way, push * max(0.03 * size - gap - dot(move, way), 0.0)))
+    move = scale(move, min(_MOST * size / (length(move) + 1e-12), 1.0))
+    goal = add(add(wrist, move), sub(sub(knuckle, wrist), rotate(turn(x, y, z), sub(knuckle, wrist))))
+    move_arm(pose, rotations, positions, side, (goal, unit(pole)), multiply(turn(x, y, z), hand), 1.0)
+
+
+@inlined
+def _meant(
+    buffers: PoseBuffers,
+    moods: tuple[Ints, Floats, Floats],
+    landings: Floats,
+    row: int,
+    side: int,
+    legs: float,
+    now: float,
+) -> float:
+    """From 0 for a hand in the air, through NEAR to ON, as the layers have it."""
+    meant, state, hand = 0.0, buffers.bearings[row], buffers.hands[row, side]
+    for slot in range(POSE_SLOTS):
+        if not 0 <= moods[0][row, slot] < len(moods[2]):
+            break
+        meant += moods[1][row, slot] * moods[2][moods[0][row, slot], side]
+    meant = min(meant, ON) * (1.0 - legs * state["moving"][0]) * (1.0 - hand["freed"][0])
+    for slot in range(state["takes"]):
+        playback = buffers.playbacks[row, slot]
+        if playback["arms"][side] > 0.0:
+            place = min(
+                min(clip_seconds(playback, now), playback["lap_end"]) * playback["fps"], playback["frames"][1] - 1.0
+            )
+            frame = playback["frames"][0] + int(max(place, 0.0))
+            after = min(frame + 1, playback["frames"][0] + playback["frames"][1] - 1)
+            own = lerp(landings[frame, side] + 0.0, landings[after, side] + 0.0, place % 1.0)
+            meant = lerp(meant, own, playback_weight(playback, now) * playback["arms"][side])
+    return float(meant * (1.0 - hand["weight"][0]))
+
+
+@inlined
+def _is_stale(fits: Records, rotations: Floats, positions: Floats, size: float, now: float) -> bool:
+    """Whether a wrist has moved on the chest since the two were fitted, or it is time to look again."""
+    unturn, chest = inverse(rotation_of(rotations, UPPER_CHEST)), get_vec(positions, UPPER_CHEST)
+    wrists = (
+        rotate(unturn, sub(get_vec(positions, HAND[0]), chest)),
+        rotate(unturn, sub(get_vec(positions, HAND[1]), chest)),
+    )
+    moved = max(
+        length(sub(wrists[0], vec(fits[0]["wrist"]))) * fits[0]["meant"],
+        length(sub(wrists[1], vec(fits[1]["wrist"]))) * fits[1]["meant"],
+    )
+    if moved < _STILL * size and now < fits[0]["until"]:
+        return False
+    for side in range(2):
+        put(fits[side]["wrist"], wrists[side])
+    fits[0]["until"] = now + _LASTS
+    return True
+
+
+@helper
+def _fit(
+    fits: Records, hulls: Records, pose: Floats, bones: Bones, body: Record, arms: Records, unsettled: Floats
+) -> None:
+    """Find each joint's turn from the pose, and leave the pose as it was."""
+    for side in range(2):
+        for joint in range(3):
+            set_quat(unsettled, 3 * side + joint, get_quat(pose, UPPER_ARM[side] + joint))
+    for _ in range(_ROUNDS):
+        for side in range(2):
+            meant = fits[side]["meant"]
+            if meant >= _UNMEANT:
+                push, pull = smoothstep(_UNMEANT, NEAR, meant), smoothstep(NEAR, 0.95 * ON, meant)
+                _settle(hulls, pose, bones, arms[side], side, push, pull)
+                place(pose, bones[2], body, bones[0], bones[1], UPPER_ARM[side], HAND[side] + 1)
+        place_fingers(pose, body, bones[0], bones[1])
+    for side in range(2):
+        for joint in range(3):
+            bone, before = UPPER_ARM[side] + joint, get_quat(unsettled, 3 * side + joint)
+            set_quat(fits[side]["goals"], joint, multiply(inverse(before), get_quat(pose, bone)))
+            set_quat(pose, bone, before)
+
+
+@kernel
+def settle_hands(
+    rows: Ints,
+    models: Ints,
+    bodies: ModelRows,
+    buffers: PoseBuffers,
+    moods: tuple[Ints, Floats, Floats],
+    landings: Floats,
+    table: _Hulls,
+    posture: Posture,
+    unsettled: Floats,
+    now: float,
+    dt: float,
+) -> None:
+    """A fit is costly, so a held pose keeps its own for a while."""
+    share = approach(_HALF_LIFE, dt)
+    for row in rows:
+        travel, fits = posture.travel[row] + 0.0, table.fits[row]
+        left = _meant(buffers, moods, landings, row, 0, travel, now)
+        right = _meant(buffers, moods, landings, row, 1, travel, now)
+        if max(left, right) < _UNMEANT:
+            fits[0]["until"] = 0.0
+            continue
+        pose, model, first = posture.pose[row], models[row], fits[0]["until"] == 0.0
+        body, bones = bodies.physiques[model], (posture.rotations[row], posture.positions[row], bodies.offsets[model])
+        arms, changed = bodies.arms[model], abs(left - fits[0]["meant"]) + abs(right - fits[1]["meant"]) > 0.02
+        if changed or first:
+            fits[0]["meant"], fits[1]["meant"], fits[0]["until"] = left, right, 0.0
+        if _is_stale(fits, bones[0], bones[1], arms[0]["upper"] + arms[0]["lower"], now):
+            _fit(fits, table.hulls[row], pose, bones, body, arms, unsettled)
+        for side in range(2):
+            fit, shown = fits[side], smoothstep(_UNMEANT, 0.6 * NEAR, right if side else left)
+            for joint in range(3):  # eased twice, so that a hand sets out for the skin with no jolt
+                early = nlerp(
+                    IDENTITY if first else get_quat(fit["early"], joint), get_quat(fit["goals"], joint), share
+                )
+                turned, bone = (
+                    nlerp(IDENTITY if first else get_quat(fit["turns"], joint), early, share),
+                    UPPER_ARM[side] + joint,
+                )
+                set_quat(fit["early"], joint, early)
+                set_quat(fit["turns"], joint, turned)
+                set_quat(pose, bone, multiply(get_quat(pose, bone), nlerp(IDENTITY, turned, shown)))
+            place(pose, bones[2], body, bones[0], bones[1], UPPER_ARM[side], HAND[side] + 1)
+        place_fingers(pose, body, bones[0], bones[1])
+
+
+class Settling:
+    def __init__(self, store: Store, poser: Poser) -> None:
+        self._store, self._poser = store, poser
+        self._hulls = store.table(
+            lambda rows: _Hulls(np.zeros((rows, len(HULL_BONES)), HULL), np.zeros((rows, 2), _FIT))
+        )
+        self._unsettled = np.zeros((4, 6), np.float32)
+        self._unmeasured: set[int] = set()  # a look is put on after its event has come here
+        store.events.on(Joined, self._changed)
+        store.events.on(LookChanged, self._changed)
+
+    def _changed(self, row: int, event: Event) -> None:
+        self._unmeasured.add(row)
+
+    def run(self, now: float, dt: float) -> None:
+        store, slots, hulls = self._store, self._poser.playbacks, self._hulls.arrays.hulls
+        while self._unmeasured:
+            if (row := self._unmeasured.pop()) in store.appearances:
+                hulls[row] = measure_hulls(store.model_of(row), store.appearances[row])
+        moods = store.intent.arrays.poses, store.intent.arrays.pose_weights, slots.pose_landings
+        common = store.avatar_rows, store.places.arrays.model, self._poser.measured(), slots.table.arrays
+        settle_hands(
+            *common,
+            moods,
+            slots.landings,
+            self._hulls.arrays,
+            store.posture.arrays,
+            self._unsettled,
+            float(now),
+            float(dt),
+        )
