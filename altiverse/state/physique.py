@@ -23,7 +23,7 @@ class Physique(NamedTuple):
     hips: float
     front: float  # how far it stands out from between its feet
     side: float
-    top_heavy: float  # 1 where its head is too wide to pass beside another, as a cartoon's is
+    brow: float  # how much further its head does, if that is too wide to pass beside another, as a cartoon's is
 
 
 def physique_of(store: Store, row: int) -> Physique:
@@ -36,8 +36,8 @@ def physique_of(store: Store, row: int) -> Physique:
     front = max((float(hit[0][2]) for hit in hits if hit), default=float(bulk[HIPS, 1, 2]))
     side, (head_side, _, head_front) = across + 0.12 * arm, bulk[HEAD, 1].tolist()
     heavy = min(max(2.5 * (head_side / side - 0.7), 0.0), 1.0)
-    front += max(head_front - front, 0.0) * heavy
-    return Physique(arm * size, shoulder * size, hips * size, front * size, max(side, head_side) * size, heavy)
+    brow = max(head_front - front, 0.0) * heavy
+    return Physique(arm * size, shoulder * size, hips * size, front * size, max(side, head_side) * size, brow * size)
 
 
 def centimetre(one: Physique, other: Physique) -> float:
@@ -53,15 +53,31 @@ def stoop(pair: Pair, me: Physique, other: Physique) -> tuple[float, float]:
     return bend, min(max(lower - trunk * (1 - math.cos(bend)) - _ALIKE * me.arm, 0.0), _MOST_DROP * me.hips)
 
 
+def sitting_back(bend: float, drop: float, hips: float) -> float:
+    """How far the hips go back in a stoop, which keeps the knees out of the other."""
+    return 0.3 * drop + 0.06 * bend * hips
+
+
 def spacing(pair: Pair, lead: Physique, partner: Physique) -> tuple[float, float]:
     """Where the partner stands: metres to the lead's right, and ahead."""
     unit = centimetre(lead, partner)
     if pair.facing == "same way":
         return lead.side + partner.side + pair.gap * unit, 0.0
-    gap, leaning = pair.gap * unit, 0.0
-    for me, other, leads in ((lead, partner, True), (partner, lead, False)):
-        trunk = me.shoulder - me.hips
-        leaning += (0.3 + other.top_heavy) * trunk * math.sin(stoop(pair, me, other)[0])
-        if any(not (each.partner if leads else each.lead).endswith("hand") for each in pair.contacts):
-            gap = min(gap, max(0.9 * me.arm - me.front - 0.5 * other.front, 0.0))  # near enough to touch
-    return -pair.aside * unit, lead.front + partner.front + leaning + gap
+    both, bends, drops = (lead, partner), *zip(stoop(pair, lead, partner), stoop(pair, partner, lead), strict=True)
+    backs = [sitting_back(bend, drop, me.hips) for me, bend, drop in zip(both, bends, drops, strict=True)]
+    leans = [
+        0.6 * (me.shoulder - me.hips) * math.sin(bend) - back for me, bend, back in zip(both, bends, backs, strict=True)
+    ]
+    chests, brows = lead.front + partner.front, lead.brow + partner.brow
+    ahead = chests + brows + sum(leans) + pair.gap * unit
+    # They stand no further apart than every hand can reach.
+    for contact in pair.contacts:
+        if contact.joins_hands:
+            rise = (lead.shoulder - drops[0]) - (partner.shoulder - drops[1])
+            across = 0.6 * (lead.side + partner.side) * (contact.lead == contact.partner)
+            span = 0.95 * (lead.arm + partner.arm)
+            ahead = min(ahead, sum(leans) + math.sqrt(max(span**2 - rise**2 - across**2, 0.0)))
+        else:
+            me = int(contact.partner.endswith("hand"))
+            ahead = min(ahead, 0.9 * both[me].arm + leans[me] + 0.4 * both[1 - me].front - backs[1 - me])
+    return -pair.aside * unit, max(ahead, chests + 0.7 * brows + min(pair.gap, 0.0) * unit)

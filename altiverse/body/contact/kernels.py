@@ -48,6 +48,7 @@ LINK = np.dtype(
         ("stop", "f8"),  # when it was broken off
         ("bend", "f8"),
         ("drop", "f8"),  # hip heights
+        ("back", "f8"),
         ("skin", "f8", (2, 3)),  # of each palm, from the wrist
         ("gaze", "i4"),
         ("leads", "?"),
@@ -91,7 +92,7 @@ def stoop_and_look(
             for side in range(2):  # they go on hanging
                 bend(pose, UPPER_ARM[side], -share * link["bend"], 0.0, 0.0)
             pose[1, SHIFT] -= share * link["drop"]
-            pose[2, SHIFT] -= share * (0.3 * link["drop"] + 0.06 * link["bend"])
+            pose[2, SHIFT] -= share * link["back"]
         if now < link["stop"] and called_gaze[row, 3] == NO_AIM:
             gaze = link["gaze"] if link["start"] + 0.4 < now < link["end"] - _STOOPING else PARTNER
             if gaze != FREE:

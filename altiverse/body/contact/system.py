@@ -13,7 +13,7 @@ from altiverse.library.schema.pairs import Contact, Pair
 from altiverse.library.schema.poses import DIRECTIONS, direction
 from altiverse.models.surface import surface_of
 from altiverse.state.dispatcher import ModelChanged
-from altiverse.state.physique import LEAD_IN, centimetre, physique_of, stoop
+from altiverse.state.physique import LEAD_IN, centimetre, physique_of, sitting_back, stoop
 from altiverse.state.store import Store
 from altiverse.state.tables import NO_AIM
 from skeleton.core.easing import Record
@@ -115,7 +115,7 @@ class Contacts:
             return
         me, model = physique_of(store, row), store.model_of(row)
         bend, drop = stoop(pair, me, physique_of(store, other))
-        link["bend"], link["drop"] = bend, drop / me.hips
+        link["bend"], link["drop"], link["back"] = bend, drop / me.hips, sitting_back(bend, drop, me.hips) / me.hips
         link["skin"] = [palm_skin(model, surface_of(model, store.appearances[row]), side) for side in range(2)]
         for side, hand in enumerate(("left hand", "right hand")):
             own = [each for each in pair.contacts if (each.lead if leads else each.partner) == hand]
