@@ -70,6 +70,7 @@ class GestureSlots:
         self._store = store
         self._slots = 4
         self._load_gestures: BankArrays
+        self.landings: Floats
         self._bank_changed = True
         self._playbacks: defaultdict[int, list[_Playback]] = defaultdict(list)
         self._starts: dict[tuple[int, int], float] = {}  # by row and take: when loops that are out of step began
@@ -295,7 +296,7 @@ class GestureSlots:
         self._revision = self._store.library.revision
         self._bank = ClipBank(MUSCLE_COUNT)
         self.tracks = np.zeros((0, tracks.COLUMNS), np.float32)
-        self.landings: Floats = np.zeros((0, 2), np.float32)  # likewise by frame
+        self.landings = np.zeros((0, 2), np.float32)  # likewise by frame
         self.pose_landings = pose_landings(self._store.library.poses)
         self._parts: dict[tuple[str, str, str | None, bool, bool, bool], _Prepared] = {}
         self._load_gestures = BankArrays(
