@@ -13,6 +13,7 @@ from altiverse.body.contact.measuring import measure_hulls
 from altiverse.body.pose.buffers import ModelRows, PoseBuffers
 from altiverse.body.pose.poser import Poser
 from altiverse.events import Event, Joined, LookChanged
+from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.store import Store
 from altiverse.state.tables import POSE_SLOTS, Posture
 from altiverse_kernels.jit import helper, inlined, kernel
@@ -280,8 +281,9 @@ class Settling:
         self._unmeasured: set[int] = set()  # a look is put on after its event has come here
         store.events.on(Joined, self._changed)
         store.events.on(LookChanged, self._changed)
+        store.events.on(ModelChanged, self._changed)
 
-    def _changed(self, row: int, event: Event) -> None:
+    def _changed(self, row: int, event: Event | ModelChanged) -> None:
         self._unmeasured.add(row)
 
     def run(self, now: float, dt: float) -> None:
