@@ -32,9 +32,9 @@ states:
     mode: choose
     fade: 0.25
     states:
-      fists: {weight: 3, duration: [4, 8], do: {pose: {fists_clenched: 1.3}}}
-      arms_crossed: {weight: 2, when: level is very high, duration: [6, 10], cooldown: 8, do: {pose: {arms_crossed: 1.7}}}
-      hands_on_hips: {when: level is very high, duration: [4, 8], cooldown: 14, do: {pose: {hands_on_hips: 1.6}}}
+      fists: {weight: 2, when: level is not high or speed is not still, duration: [4, 8], do: {pose: {fists_clenched: 1.3}}}
+      bristle: {weight: 3, when: level is very high and speed is still, duration: [3, 6], do: {pose: {squared_up: 1.5}}}
+      rigid: {weight: 2, when: level is very high and speed is still, duration: [3, 6], do: {pose: {fists_down: 1.3}}}
   attention:
     mode: choose
     states:
@@ -60,4 +60,4 @@ states:
       tap_foot: {when: speed is still, duration: [5, 8], cooldown: 25, do: {gesture: tap_foot}}
       shake_fist: {weight: 3, when: heat is hot, duration: [4, 7], cooldown: 18, do: {gesture: shake_fist}}
       accuse: {weight: 3, when: heat is hot and (has_target is yes or watched is high), duration: [4, 7], cooldown: 15, do: {gesture: jab_finger}}
-      stomp: {weight: 2, when: heat is hot and speed is still, duration: [4, 6], cooldown: 22, do: {gesture: {name: stomp, mirror: random}}}
+      stomp: {weight: 3, when: heat is hot and speed is still, duration: [4, 6], cooldown: 22, do: {gesture: {name: stomp, mirror: random}}}

@@ -10,8 +10,8 @@ rules:
   - if time_in_mood is long or listening is yes then impatience is itching
 do:
   face: {bored: 0.95}
-  pose: {droop: 0.5}
-  gait: {energy: 0.7, bounce: 0.3, slump: -0.15, lean: -1, drag: 1, width: 0.5, stride: 1, speed: 0.62}
+  pose: {droop: 0.15}
+  gait: {energy: 0.7, bounce: 0.3, slump: -0.15, lean: -0.7, drag: 1, width: 0.5, stride: 1, speed: 0.62}
   style: {tempo: 0.8, size: 0.75, weight: 0.4, tension: -1, directness: -0.7, rise: -0.4}
   cues: {blink_rate: 22, breathing: 12, breath_depth: 1.4, eye_contact: 0.15, nodding: 0.3, fidget: impatience, gesturing: 0.7}
 states:
@@ -26,9 +26,13 @@ states:
     mode: choose
     fade: 0.4
     states:
-      slouch: {weight: 2, duration: [5, 9], do: {pose: {relaxed: 0.8}}}
-      arms_crossed: {weight: 2, when: level is very high, duration: [7, 12], cooldown: 10, do: {pose: {arms_crossed: 1.7}}}
-      hand_on_hip: {when: level is very high, duration: [5, 9], cooldown: 10, do: {pose: {hand_on_hip: 1.6}}}
+      slouch: {when: level is not high or speed is not still, duration: [5, 9], do: {pose: {waiting: 0.9}}}
+      arms_crossed: {weight: 3, when: level is very high and speed is still, duration: [7, 12], do: {pose: {fed_up: 1.7}}}
+      prop_head: {weight: 2, when: level is very high and speed is still, duration: [4, 7], cooldown: 12, do: {pose: {cheek_in_hand: 1.7}}}
+  amble:  # past a weight of 3, a pose keeps its arms in a walk
+    when: level > 0.6 and speed is walking
+    fade: 0.6
+    do: {pose: {hands_in_pockets: 5}}
   attention:
     mode: choose
     states:
@@ -52,8 +56,7 @@ states:
       wait: {weight: 3, duration: [3, 6]}
       drift: {weight: 3, when: level is not high, duration: [4, 8]}
       sigh: {duration: [5, 8], cooldown: 18, do: {gesture: sigh}}
-      check_watch: {weight: 1.5, duration: [5, 8], cooldown: 22, do: {gesture: check_watch}}
+      check_watch: {weight: 3, duration: [5, 8], cooldown: 22, do: {gesture: check_watch}}
       nails: {duration: [6, 9], cooldown: 28, do: {gesture: {name: inspect_nails, mirror: random}}}
-      yawn: {duration: [6, 9], cooldown: 40, do: {gesture: yawn}}
-      scuff: {when: speed is still, duration: [5, 8], cooldown: 25, do: {gesture: {name: scuff_foot, mirror: random}}}
-      tap_foot: {weight: 2, when: impatience is itching and speed is still, duration: [5, 8], cooldown: 18, do: {gesture: tap_foot}}
+      yawn: {weight: 0.4, duration: [6, 9], cooldown: 40, do: {gesture: yawn}}
+      tap_foot: {weight: 2, when: (impatience is itching or level is high) and speed is still, duration: [5, 8], cooldown: 18, do: {gesture: tap_foot}}

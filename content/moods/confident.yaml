@@ -10,8 +10,8 @@ rules:
   - if level is high and (watched is high or crowding is not low) then swagger is showy
 do:
   face: {smirk: 0.5, smile: 0.2}
-  pose: {proud: 1}
-  gait: {energy: 0.8, bounce: 0.45, slump: -0.8, sway: swagger, width: 0.8, stride: 1.15}
+  pose: {proud: 1, planted: 1}
+  gait: {energy: 0.65, bounce: 0.45, slump: -0.8, sway: swagger, width: 0.8, stride: 1.15}
   style: {tempo: 0.92, size: 1.3, weight: 0.4, tension: -0.2, directness: 0.8, rise: 0.4}
   cues: {blink_rate: 10, breathing: 11, breath_depth: 1.5, eye_contact: 0.9, saccades: 0.5, fidget: 0.4, gesturing: 1.2}
 states:
@@ -26,10 +26,9 @@ states:
     mode: choose
     fade: 0.35
     states:
-      tall: {duration: [4, 7], do: {pose: {chin_up: 0.5}}}
-      hands_on_hips: {weight: 3, when: level is very high, duration: [7, 12], cooldown: 4, do: {pose: {hands_on_hips: 1.7}}}
-      arms_crossed: {weight: 1.5, when: level is very high, duration: [6, 10], cooldown: 12, do: {pose: {arms_crossed: 1.7, chin_up: 0.3}}}
-      hands_behind: {when: level is very high, duration: [6, 10], cooldown: 15, do: {pose: {hands_behind_back: 1.6}}}
+      tall: {when: level is not high or speed is not still, duration: [4, 7], do: {pose: {chin_up: 0.5}}}
+      hands_on_hips: {weight: 5, when: level is very high, duration: [9, 15], do: {pose: {hands_on_hips: 1.7, chin_up: 0.5}}}
+      hands_behind: {when: level is very high, duration: [4, 6], cooldown: 25, do: {pose: {hands_behind_back: 1.6, chin_up: 0.6}}}
   attention:
     mode: choose
     states:

@@ -19,7 +19,7 @@ states:
     mode: choose
     fade: 0.3
     states:
-      take_in: {weight: 3, duration: [2, 5], do: {face: {eyeWide: 0.25}, pose: {head_tilt: 0.8}, gaze: target}}
+      take_in: {weight: 3, duration: [2, 5], do: {face: {eyeWide: 0.25}, pose: {head_tilt: 0.3}, gaze: target}}
       search: {weight: 3, when: interest is idle, duration: [2, 4], do: {gaze: around}}
       puzzle: {weight: 1.5, duration: [2, 3], cooldown: 5, do: {face: {skeptical: 0.5}, gaze: target}}
       work_it_out: {weight: 1.5, when: time_in_mood is not fresh, duration: [1.5, 3], cooldown: 7, do: {face: {thinking: 0.6}, gaze: up}}
@@ -28,9 +28,10 @@ states:
     mode: choose
     fade: 0.35
     states:
-      alert: {weight: 2, duration: [4, 7]}
-      chin_in_hand: {weight: 2, when: level is very high, duration: [5, 9], cooldown: 8, do: {pose: {thinking: 1.7}}}
-      hands_behind: {when: level is very high, duration: [5, 9], cooldown: 10, do: {pose: {hands_behind_back: 1.6}}}
+      alert: {when: level is not high or speed is not still, duration: [4, 7], do: {pose: {head_tilt: 0.6}}}
+      chin_in_hand: {weight: 2, when: level is very high and speed is still, duration: [4, 7], cooldown: 3, do: {pose: {pondering: 1.7}}}
+      shade_eyes: {weight: 1.5, when: level is very high and speed is still and distance is far, duration: [3, 5], cooldown: 12, do: {pose: {shading_eyes: 1.6}}}
+      hands_behind: {weight: 2, when: level is very high and speed is still, duration: [4, 7], do: {pose: {peering: 1.6}}}
   examine:
     when: distance is near
     fade: 0.5

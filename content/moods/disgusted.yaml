@@ -27,9 +27,10 @@ states:
     mode: choose
     fade: 0.3
     states:
-      stiff: {weight: 2, duration: [3, 6], do: {pose: {chin_up: 0.4}}}
-      closed: {when: level is very high, duration: [5, 9], cooldown: 10, do: {pose: {arms_crossed: 1.7}}}
-      recoil: {weight: 2, when: level is very high and nausea is revulsion, duration: [3, 5], cooldown: 8, do: {pose: {recoil: 1.5}}}
+      stiff: {when: speed is not still, duration: [3, 6], do: {pose: {chin_up: 0.4}}}
+      turn_aside: {when: level is not high and speed is still, duration: [3, 6], do: {pose: {averted: 0.8}}}
+      squeamish: {weight: 2, when: level is very high and speed is still, duration: [3, 6], do: {pose: {squeamish: 1.5}}}
+      ward_off: {weight: 4, when: level is very high and speed is still and speaking is no, duration: [3, 6], do: {pose: {warding_off: 1.6}}}
   attention:
     mode: choose
     states:

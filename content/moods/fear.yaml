@@ -36,9 +36,9 @@ states:
     mode: choose
     fade: 0.2
     states:
-      shrink: {duration: [2, 4], do: {pose: {lean_back: 0.4}}}
-      recoil: {weight: 3, when: level is very high, duration: [3, 6], do: {pose: {recoil: 1.5}}}
-      hold_self: {weight: 2, when: level is very high, duration: [4, 7], cooldown: 8, do: {pose: {hug_self: 1.6}}}
+      shrink: {when: level is not high or speed is not still, duration: [2, 4], do: {pose: {lean_back: 0.4}}}
+      recoil: {weight: 2, when: level is very high, duration: [3, 6], do: {pose: {recoil: 1.5}}}
+      cringe: {weight: 4, when: level is very high and speed is still, duration: [4, 7], do: {pose: {cringing: 1.6}}}
       cower: {weight: 12, when: panic is terrified and speed is still, duration: [3, 5], cooldown: 3, do: {pose: {cower: 1.8}}}
   attention:
     mode: choose

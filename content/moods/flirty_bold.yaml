@@ -15,6 +15,7 @@ states:
   stance:
     states:
       coy: {do: {pose: {coy: null, chin_up: 0.5, relaxed: 0.6}}}
+      hand_in_hair: null
       hands_behind: {do: {pose: {hands_behind_back: null, coy: null, hands_on_hips: 1.6}}}
   advances:
     states:

@@ -13,7 +13,9 @@ states:
       look_down: {duration: [1.5, 3]}
   stance:
     states:
-      hand_on_hip: {do: {pose: {hand_on_hip: null, hands_clasped: 1.6, coy: 0.8}}}
+      hand_on_hip: {do: {pose: {hip_out: null, hands_clasped: 1.6, coy: 0.8}}}
+      hand_in_hair: null
+  saunter: null
   advances:
     states:
       wink: {weight: 0.3}

@@ -16,7 +16,7 @@ rules:
 do:
   face: {smile: 0.7}
   pose: {proud: 0.5}
-  gait: {energy: energy, bounce: 1.3, slump: -0.4, sway: 0.3, splay: 0.15, speed: 1.1}
+  gait: {energy: energy, bounce: 1.7, slump: -0.4, sway: 0.3, splay: 0.3, speed: 1.1}
   style: {tempo: 1.25, size: 1.25, weight: -0.7, tension: -0.2, rise: 0.7}
   cues: {breathing: 17, eye_contact: 0.7, nodding: 1.5, fidget: 1.4, gesturing: 1.4}
 states:
@@ -32,10 +32,17 @@ states:
     mode: choose
     fade: 0.35
     states:
-      open: {weight: 3, duration: [4, 8], do: {pose: {chin_up: 0.3}}}
-      easy: {weight: 2, duration: [4, 8], do: {pose: {head_tilt: 0.6}}}
-      hands_on_hips: {when: level is very high, duration: [4, 7], cooldown: 20, do: {pose: {hands_on_hips: 1.6}}}
-      hands_behind: {when: level is very high, duration: [4, 7], cooldown: 20, do: {pose: {hands_behind_back: 1.6}}}
+      open: {weight: 2, when: level is not high or speed is not still, duration: [4, 8], do: {pose: {chin_up: 0.3}}}
+      easy: {when: level is not high or speed is not still, duration: [4, 8], do: {pose: {head_tilt: 0.6}}}
+      rock:
+        weight: 4
+        when: level is not low and speed is still
+        duration: [5, 10]
+        mode: sequence
+        loop: true
+        states:
+          left: {duration: [0.9, 1.3], fade: 0.3, do: {pose: {buoyant: 1}}}
+          right: {duration: [0.9, 1.3], fade: 0.3, do: {pose: {buoyant_right: 1}}}
   attention:
     mode: choose
     states:

@@ -23,6 +23,12 @@ states:
       hands_behind: {when: level is very high and time_in_mood is long, duration: [8, 15], cooldown: 30, do: {pose: {hands_behind_back: 1.3}}}
       hands_clasped: {when: level is very high and time_in_mood is long, duration: [8, 15], cooldown: 30, do: {pose: {hands_clasped: 1.3}}}
       hand_on_hip: {when: level is very high and time_in_mood is long and extraversion is not low, duration: [6, 12], cooldown: 30, do: {pose: {hand_on_hip: 1.3}}}
+  footing:
+    mode: choose
+    fade: 0.15
+    states:
+      left_ahead: {duration: [20, 50], do: {pose: {at_ease: 1}}}
+      right_ahead: {duration: [20, 50], do: {pose: {at_ease_right: 1}}}
   acknowledge:
     when: watched is high
     fade: 0.4

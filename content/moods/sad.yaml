@@ -27,10 +27,10 @@ states:
     mode: choose
     fade: 0.45
     states:
-      limp: {weight: 3, duration: [6, 11]}
-      droop: {weight: 2, duration: [6, 11], do: {pose: {droop: 0.6}}}
-      hold_self: {weight: 2, when: level is very high, duration: [7, 12], cooldown: 15, do: {pose: {hug_self: 1.6}}}
-      hold_arm: {when: level is very high, duration: [6, 10], cooldown: 15, do: {pose: {guarded: 1.4}}}
+      limp: {when: speed is not still, duration: [5, 9]}
+      droop: {weight: 3, when: speed is still, duration: [5, 9], do: {pose: {dejected: 0.7}}}
+      hold_self: {when: level is very high and speed is still, duration: [4, 7], cooldown: 15, do: {pose: {hug_self: 1.6, dejected: 2}}}
+      hide: {weight: 3, when: level is very high and speed is still and heaviness is crushing and speaking is no and time_in_mood is not fresh, duration: [4, 7], cooldown: 15, do: {pose: {face_in_hands: 1.7}}}
   attention:
     mode: choose
     states:
@@ -55,6 +55,5 @@ states:
       hang_head: {duration: [7, 11], cooldown: 25, do: {gesture: hang_head}}
       wipe_tear: {duration: [6, 10], cooldown: 25, do: {gesture: {name: wipe_tear, mirror: random}}}
       why: {duration: [5, 9], cooldown: 30, do: {gesture: {name: shake_head, speed: 0.85}}}
-      scuff: {when: speed is still, duration: [6, 9], cooldown: 30, do: {gesture: scuff_foot}}
       cry: {weight: 1.5, when: heaviness is crushing and time_in_mood is not fresh, duration: [8, 12], cooldown: 35, do: {gesture: cry}}
       sob: {when: level is very high and time_in_mood is long, duration: [12, 15], cooldown: 70, do: {gesture: sob}}

@@ -10,7 +10,7 @@ rules:
   - if watched is high or distance is near or crowding is high then fluster is flustered
 do:
   face: {shy: 0.9}
-  pose: {coy: 0.6, hunched: 0.35}
+  pose: {toes_in: 1, hunched: 0.2}
   gait: {energy: 0.15, bounce: 0.3, slump: 0.3, caution: 0.3, width: -0.9, clasp: 1, stride: 0.72, speed: 0.75}
   style: {tempo: 0.95, size: 0.55, weight: -0.5, tension: fluster, directness: -0.7, rise: -0.4}
   cues: {blink_rate: 28, breathing: 19, breath_depth: 0.8, eye_contact: 0.1, saccades: 1.6, fidget: 1.8, gesturing: 0.7}
@@ -27,10 +27,10 @@ states:
     mode: choose
     fade: 0.35
     states:
-      small: {duration: [3, 6]}
-      hands_clasped: {weight: 3, when: level is very high, duration: [6, 10], do: {pose: {hands_clasped: 1.7}}}
-      hold_arm: {weight: 2, when: level is very high, duration: [6, 10], cooldown: 8, do: {pose: {guarded: 1.5}}}
-      hands_behind: {when: level is very high, duration: [5, 9], cooldown: 12, do: {pose: {hands_behind_back: 1.6}}}
+      small: {when: level is not high, duration: [3, 6]}
+      hands_clasped: {when: level is very high, duration: [4, 7], cooldown: 8, do: {pose: {hands_clasped: 1.7}}}
+      hold_arm: {when: level is very high, duration: [4, 7], cooldown: 8, do: {pose: {guarded: 1.5}}}
+      hands_behind: {weight: 4, when: level is very high and speed is still, duration: [6, 10], do: {pose: {hands_hidden: 1.6}}}
   fidget:
     mode: choose
     states:

@@ -26,12 +26,14 @@ states:
     states:
       agape: {weight: 3, duration: [2, 4], do: {face: {jawOpen: 0.15, eyeWide: 0.3}}}
       oh: {weight: 2, duration: [1.5, 3], do: {face: {mouthFunnel: 0.35}}}
-      baffled: {when: shock is puzzled, duration: [1.5, 3], cooldown: 5, do: {face: {confused: 0.4}, pose: {head_tilt: 0.6}}}
+      baffled: {when: shock is puzzled, duration: [1.5, 3], cooldown: 5, do: {face: {confused: 0.4}}}
   stance:
     mode: choose
     states:
-      rooted: {weight: 2, duration: [3, 6]}
-      hand_on_chest: {weight: 2, when: level is very high, duration: [4, 7], cooldown: 6, do: {pose: {hand_on_chest: 1.6}}}
+      rooted: {when: level is not high or speed is not still, duration: [3, 6], do: {pose: {taken_aback: 0.3}}}
+      taken_aback: {weight: 4, when: level is very high and speed is still, duration: [3, 6], do: {pose: {taken_aback: 1.4}}}
+      hands_on_head: {weight: 2, when: level is very high and speed is still and time_in_mood is not fresh, duration: [2.5, 4], cooldown: 10, do: {pose: {hands_on_head: 1.5}}}
+      hand_on_chest: {when: level is very high, duration: [3, 5], cooldown: 10, do: {pose: {hand_on_chest: 1.6}}}
   attention:
     mode: choose
     states:
@@ -53,5 +55,4 @@ states:
       cheeks: {duration: [5, 8], cooldown: 22, do: {gesture: hands_to_cheeks}}
       gasp: {duration: [4, 7], cooldown: 25, do: {gesture: gasp}}
       no_way: {duration: [4, 7], cooldown: 20, do: {gesture: {name: shake_head, speed: 0.7}}}
-      scratch: {duration: [5, 8], cooldown: 30, do: {gesture: scratch_head}}
       look_there: {when: has_target is yes, duration: [4, 7], cooldown: 25, do: {gesture: point}}

@@ -10,7 +10,7 @@ rules:
   - if level is high and watched is not high and speed is still then drowsiness is asleep_on_its_feet
 do:
   face: {tired: 0.95}
-  pose: {droop: 0.6, slumped: 0.3}
+  pose: {droop: 0.3}
   gait: {energy: 0.12, bounce: 0.35, slump: 0.6, lean: 0.6, drag: 1, width: 0.6, stride: 0.75, speed: 0.55}
   style: {tempo: 0.62, size: 0.75, weight: 1, tension: -0.9, directness: -0.5, rise: -0.7}
   cues: {blink_rate: 26, breathing: 9, breath_depth: 1.9, eye_contact: 0.25, saccades: 0.25, nodding: 0.3, fidget: 0.7, gesturing: 0.7}
@@ -22,11 +22,18 @@ states:
       open: {duration: [3, 7], fade: 0.5}
       sinking: {when: drowsiness is not weary, duration: [2, 3.5], fade: 0.8, do: {face: {eyeBlink: 0.55}, pose: {head_down: 0.6}}}
       forced_open: {duration: [0.8, 1.4], fade: 0.15, do: {face: {raised_eyebrows: 0.6}}}
+  stance:
+    mode: choose
+    fade: 0.6
+    states:
+      sag: {weight: 2, duration: [4, 7], do: {pose: {sagging: 1}}}
+      ache: {weight: 2, when: level is very high and speed is still, duration: [4, 6], cooldown: 10, do: {pose: {aching_back: 1.6}}}
+      spent: {weight: 3, when: level is very high and speed is still and drowsiness is asleep_on_its_feet, duration: [4, 7], cooldown: 12, do: {pose: {hands_on_knees: 1.6}}}
   attention:
     mode: choose
     states:
       unfocused: {weight: 3, duration: [3, 7], do: {gaze: ahead}}
-      floor: {weight: 2, duration: [2, 5], do: {gaze: down}}
+      floor: {weight: 1, duration: [2, 5], do: {gaze: down}}
       make_an_effort: {weight: 5, when: watched is high or distance is near, duration: [2, 4], do: {gaze: target}}
   keep_awake:
     when: watched is high

@@ -1,0 +1,3 @@
+label: Standing at ease, right foot forward
+extends: at_ease
+mirror: true

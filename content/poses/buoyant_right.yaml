@@ -1,0 +1,3 @@
+label: Buoyant, to the right
+extends: buoyant
+mirror: true
