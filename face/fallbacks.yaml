@@ -45,6 +45,13 @@ second_best:
 # Morphs of those names that are made stronger or weaker than ARKit's.
 gains: {smileclose: 1.3, lowlid: 0.35, squint: 0.5, disgust: 0.55, lipup: 0.6, aeaa: 0.65, aoa: 0.6}
 
+# Makers whose morphs for anger and sadness are faint. On a face that `has` all of those names, these go past 1.
+boosts:
+  - has: [brwangry, brwsorrow]  # VRoid
+    morphs: {brwangry: 1.5, brwsorrow: 1.5, eyeangry: 1.2, eyesorrow: 1.2, mthangry: 1.3, mthsorrow: 1.15}
+  - has: [mouthopen, mouthsmile, jawopen, browdownleft]  # Ready Player Me adds the first two to ARKit's
+    morphs: {browdownleft: 1.45, browdownright: 1.45, browinnerup: 1.25, mouthfrownleft: 1.5, mouthfrownright: 1.5}
+
 # A viseme is a morph whose name ends in one of `letters`, among others with the same prefix; or a VRM preset; or a
 # morph with one of `names`. Where a face lacks it, `instead` says what stands in.
 visemes:

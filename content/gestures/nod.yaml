@@ -1,5 +1,6 @@
 label: Nod
 keywords: ["yes", yeah, yep, ok, okay, sure, agreed]
+variants: {angry: nod_curt, disgusted: nod_curt, sad: nod_curt}
 layer: head
 duration: 1.3
 fade_in: 0.08

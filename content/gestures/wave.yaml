@@ -1,5 +1,6 @@
 label: Wave
 keywords: [hi, hello, hey, hiya, wave]
+variants: {angry: wave_curt, bored: wave_curt, disgusted: wave_curt, shy: wave_small, fear: wave_small, flirty: wave_fingers, flirty_coy: wave_fingers}
 layer: upper_body
 duration: 2.7
 sustain: [0.9, 1.7]

@@ -10,7 +10,7 @@ rules:
   - if level is high then heat is hot with 0.6
   - if level is not low and (distance is near or watched is high or target.mood.angry is high) then heat is hot
 do:
-  face: {angry: 0.85}
+  face: {angry: 1}
   pose: {hunched: 0.35}
   gait: {energy: 1.1, bounce: 0.3, tension: 1, lean: 0.5, stride: 1.1, speed: 1.2}
   style: {tempo: 1.25, size: 1.05, weight: 0.6, tension: 0.9, directness: 1, rise: -0.2}

@@ -30,7 +30,7 @@ states:
       arms_crossed: {weight: 3, when: level is very high and speed is still, duration: [7, 12], do: {pose: {fed_up: 1.7}}}
       prop_head: {weight: 2, when: level is very high and speed is still, duration: [4, 7], cooldown: 12, do: {pose: {cheek_in_hand: 1.7}}}
   amble:  # past a weight of 3, a pose keeps its arms in a walk
-    when: level > 0.6 and speed is walking
+    when: level > 0.6 and speed > 0.3 and speed < 2 and hands.full < 0.1
     fade: 0.6
     do: {pose: {hands_in_pockets: 5}}
   attention:

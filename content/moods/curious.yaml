@@ -28,7 +28,7 @@ states:
     mode: choose
     fade: 0.35
     states:
-      alert: {when: level is not high or speed is not still, duration: [4, 7], do: {pose: {head_tilt: 0.6}}}
+      alert: {when: level is not high or speed is not still, duration: [4, 7], do: {pose: {head_tilt: 1}}}
       chin_in_hand: {weight: 2, when: level is very high and speed is still, duration: [4, 7], cooldown: 3, do: {pose: {pondering: 1.7}}}
       shade_eyes: {weight: 1.5, when: level is very high and speed is still and distance is far, duration: [3, 5], cooldown: 12, do: {pose: {shading_eyes: 1.6}}}
       hands_behind: {weight: 2, when: level is very high and speed is still, duration: [4, 7], do: {pose: {peering: 1.6}}}
@@ -47,7 +47,7 @@ states:
       muse: {weight: 3, when: level is not high, duration: [4, 8]}
       tilt: {weight: 2, duration: [4, 7], cooldown: 12, do: {gesture: {name: tilt_head, mirror: random}}}
       stroke_chin: {weight: 1.5, duration: [6, 9], cooldown: 22, do: {gesture: stroke_chin}}
-      peer: {weight: 1.5, when: distance is far, duration: [6, 9], cooldown: 25, do: {gesture: peer}}
+      peer: {weight: 2.5, when: distance is far, duration: [6, 9], cooldown: 25, do: {gesture: peer}}
       scratch: {duration: [5, 8], cooldown: 30, do: {gesture: {name: scratch_head, mirror: random}}}
       i_see: {duration: [4, 7], cooldown: 18, do: {gesture: {name: nod, speed: 0.7}}}
       what_is_that: {when: has_target is yes, duration: [5, 8], cooldown: 30, do: {gesture: point}}

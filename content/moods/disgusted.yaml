@@ -12,7 +12,7 @@ rules:
 do:
   face: {disgusted: 0.9}
   pose: {lean_back: nausea}
-  gait: {energy: 0.3, slump: -0.2, tension: 0.2, lean: -0.5, recoil: 0.9, stride: 0.85, speed: 0.9}
+  gait: {energy: 0.3, slump: -0.2, tension: 0.2, lean: -0.5, recoil: 1, stride: 0.85, speed: 0.9}
   style: {tempo: 0.95, size: 0.8, weight: -0.2, tension: nausea, directness: -0.4}
   cues: {blink_rate: 24, breathing: 10, breath_depth: 0.5, eye_contact: 0.2}
 states:
@@ -49,7 +49,7 @@ states:
     states:
       bear_it: {weight: 3, duration: [2, 5]}
       put_up_with_it: {weight: 3, when: nausea is distaste, duration: [4, 8]}
-      fan: {weight: 1.5, duration: [5, 8], cooldown: 18, do: {gesture: wave_away_smell}}
+      fan: {weight: 2.5, duration: [5, 8], cooldown: 14, do: {gesture: wave_away_smell}}
       shudder: {weight: 1.5, duration: [4, 7], cooldown: 16, do: {gesture: shudder}}
       refuse: {duration: [4, 7], cooldown: 20, do: {gesture: shake_head}}
       dismiss: {duration: [4, 7], cooldown: 22, do: {gesture: {name: dismiss, mirror: random}}}

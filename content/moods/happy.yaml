@@ -60,14 +60,14 @@ states:
     when: speed is not running
     mode: choose
     states:
-      glow: {weight: 3, duration: [2, 5]}
+      glow: {weight: 2, duration: [2, 5]}
       simmer: {weight: 4, when: level is not high, duration: [4, 8]}
       giggle: {duration: [5, 8], cooldown: 20, do: {gesture: giggle}}
       laugh: {when: level is not low, duration: [6, 9], cooldown: 25, do: {gesture: laugh}}
       clap: {duration: [5, 8], cooldown: 25, do: {gesture: clap}}
-      bounce: {when: speed is still, duration: [4, 7], cooldown: 15, do: {gesture: bounce}}
-      fist_pump: {when: energy is not quiet, duration: [5, 8], cooldown: 25, do: {gesture: {name: fist_pump, mirror: random}}}
+      bounce: {weight: 2, when: speed is still, duration: [4, 7], cooldown: 15, do: {gesture: bounce}}
+      fist_pump: {weight: 2, when: energy is not quiet, duration: [5, 8], cooldown: 25, do: {gesture: {name: fist_pump, mirror: random}}}
       thumbs_up: {when: watched is not low, duration: [5, 8], cooldown: 30, do: {gesture: thumbs_up}}
       content_sigh: {weight: 0.7, duration: [5, 8], cooldown: 35, do: {gesture: hand_on_heart}}
-      cheer: {when: level is high and speed is still, duration: [6, 9], cooldown: 40, do: {gesture: cheer}}
-      dance: {when: level is high and speed is still and extraversion is not low, duration: [8, 11], cooldown: 45, do: {gesture: dance}}
+      cheer: {weight: 2, when: level is high and speed is still, duration: [6, 9], cooldown: 40, do: {gesture: cheer}}
+      dance: {weight: 1.5, when: level is high and speed is still and extraversion is not low, duration: [8, 11], cooldown: 45, do: {gesture: dance}}

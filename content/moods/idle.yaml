@@ -25,10 +25,10 @@ states:
       hand_on_hip: {when: level is very high and time_in_mood is long and extraversion is not low, duration: [6, 12], cooldown: 30, do: {pose: {hand_on_hip: 1.3}}}
   footing:
     mode: choose
-    fade: 0.15
+    fade: 0.05
     states:
-      left_ahead: {duration: [20, 50], do: {pose: {at_ease: 1}}}
-      right_ahead: {duration: [20, 50], do: {pose: {at_ease_right: 1}}}
+      left_ahead: {duration: [20, 50], do: {pose: {at_ease: 1.5}}}
+      right_ahead: {duration: [20, 50], do: {pose: {at_ease_right: 1.5}}}
   acknowledge:
     when: watched is high
     fade: 0.4

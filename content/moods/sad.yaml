@@ -9,7 +9,7 @@ rules:
   - if level is not high or watched is high or distance is near then heaviness is bearable
   - if level is high and watched is not high then heaviness is crushing
 do:
-  face: {sad: 0.85}
+  face: {sad: 1}
   pose: {slumped: heaviness}
   gait: {energy: 0.05, bounce: 0.2, slump: 1, width: -0.2, stride: 0.8, speed: 0.55}
   style: {tempo: 0.65, size: 0.62, weight: heaviness, tension: -0.6, directness: -0.2, rise: -0.9}

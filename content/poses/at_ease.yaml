@@ -1,2 +1,2 @@
 label: Standing at ease
-left_foot: {move: {out: 4, forward: 12}, turn: 20}
+left_foot: {move: {out: 4, forward: 14}, turn: 20}

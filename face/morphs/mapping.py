@@ -24,7 +24,7 @@ from face.morphs.weights import (
     VOICED,
     MorphWiring,
 )
-from face.muscles import MUSCLE, MUSCLES, PAIRS, muscle_indices
+from face.muscles import MUSCLE, MUSCLES, PAIRS, Floats, muscle_indices
 
 SCULPTED = "sculpted."  # before a muscle's name: a morph that was made for the model, and is not its own
 FROM_BONES = "bones."  # likewise: one that moves the flesh of its face bones
@@ -285,6 +285,14 @@ class _Mapper:
             elif muscle.startswith("eye"):
                 control.gate = morphs.WHILE_EYES_OPEN
 
+    def boosts(self, count: int) -> Floats:
+        boosts = np.ones(count, np.float32)
+        for maker in self.data["boosts"]:
+            if all(any(name in morph.endings for morph in self.morphs) for name in maker["has"]):
+                for name, boost in maker["morphs"].items():
+                    boosts[[index for morph in self.morphs if name in morph.endings for index in morph.morphs]] = boost
+        return boosts
+
     def wiring(self, morph_names: Sequence[str]) -> MorphWiring:
         every = (*self.presets, *self.morphs, *(c for controls in self.sculpted.values() for c in controls))
         controls = sorted((c for c in every if c.terms), key=lambda c: not any(c.overrides))
@@ -306,6 +314,7 @@ class _Mapper:
             target_morphs=np.array([target[0] for target in targets], np.int32),
             target_gains=np.array([target[1] for target in targets], np.float32),
             target_gates=np.array([target[2] for target in targets], np.int32),
+            boosts=self.boosts(len(morph_names)),
             inbetweens=find_inbetweens(morph_names),
             weights=np.zeros(len(morph_names), np.float32),
             signals=np.zeros(morphs.SIGNAL_COUNT, np.float32),

@@ -34,6 +34,7 @@ class MorphWiring(NamedTuple):
     target_morphs: Ints
     target_gains: Floats
     target_gates: Ints  # a signal that multiplies each
+    boosts: Floats  # (morphs,) the weight at which each is in full
     inbetweens: (
         Floats  # (n, 5) a morph, the morph that it corrects, and that one's weights where it starts, peaks and ends
     )
@@ -110,7 +111,7 @@ def write_morphs(rows: Ints, signals: Floats, shapes: Floats, wiring: MorphWirin
         _derive(wiring.signals)
         _drive(wiring)
         for morph in range(len(weights)):
-            weights[morph] = min(weights[morph], 1.0)
+            weights[morph] = min(weights[morph], 1.0) * wiring.boosts[morph]
         for shape in range(shapes.shape[1]):
             if shapes[row, shape, 1] == 0.0:
                 break

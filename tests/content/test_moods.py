@@ -1,6 +1,7 @@
 """What every built-in mood promises."""
 
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from altiverse.library.library import Library
 from altiverse.library.schema.channels import BREATHING, CUE_DEFAULTS, GAIT_DEFAULTS
 from hfusm.analysis import find_warnings
 from tests.worlds import heard, run
+from ui_mirror.model.mood_icons import face_of
 
 MOODS = ["happy", "sad", "angry", "fear", "surprised", "disgusted", "bored", "tired", "flirty", "confident", "shy"]
 MOODS += ["curious", "flirty_coy", "flirty_bold"]
@@ -105,3 +107,32 @@ def test_those_who_arrive_together_do_not_stir_together():
     world.step(30)
     assert len(stirred) > 20
     assert max(Counter(int(event.time) for event in stirred).values()) < 10
+
+
+def test_no_two_moods_stand_alike(ten_minutes):
+    bodies = {mood: ten_minutes[1][mood, 1][1].mean(0) for mood in MOODS[:12]}
+    for one, other in combinations(bodies, 2):
+        assert np.linalg.norm(bodies[one] - bodies[other], axis=1).max() > 0.08, (one, other)
+
+
+def test_no_two_icons_are_one_face():
+    library = Library()
+    faces = {
+        mood: sum(weight * library.muscles(name) for name, weight in face_of(library, mood).items())
+        for mood in ("idle", *MOODS)
+    }
+    for one, other in combinations(faces, 2):
+        assert np.abs(faces[one] - faces[other]).sum() > 2.5, (one, other)
+
+
+def test_a_bored_walker_pockets_its_hands_unless_they_are_full():
+    world = World(seed=1)
+    empty, full = (world.spawn("Ada", position=(x, 0, 0)) for x in (0, 20))
+    full.pick_up(world.add_item("cup", position=(20, 1, 0.4)))
+    run(world, 5, fps=10)
+    for avatar in (empty, full):
+        avatar.set_mood("bored")
+        avatar.walk_to((avatar.position[0], 0, 50))
+    run(world, 4, fps=10)
+    assert empty.states["bored/amble"] > 0.8
+    assert full.states.get("bored/amble", 0) == 0

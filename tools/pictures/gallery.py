@@ -63,7 +63,7 @@ def gestures() -> None:
 def expressions() -> None:
     world = World()
     avatar = world.spawn("Ada", autonomous=False)
-    names, images = list(world.library.expressions), []
+    names, images = list(world.library.listed("expressions")), []
     with Film(world, avatar, 0, "face", size=(130, 160), marks=False, zoom=0.95) as film:
         for name in names:
             showing = avatar.express(name)

@@ -15,12 +15,13 @@ _drawn: dict[object, Picture] = {}  # by what they show, so that a reload or a l
 
 
 def face_of(library: Library, mood: str) -> dict[str, float]:
-    """What the mood's root does with the face, or else its first state that has a face, made stronger to be read."""
+    """The expression `MOOD_icon` or `MOOD`, or else the first face that the mood makes, made stronger to be read."""
+    for name in (f"{mood}_icon", mood):
+        if name in library.expressions:
+            return {name: 1.0}
     script = library.machines.programs[library.machines.index[mood]]
     faces = (as_weights(do.face) for do in script.does if do and do.face)
     weights = {name: 1.0 if isinstance(weight, str) else weight for name, weight in next(faces, {}).items()}
-    if mood in library.expressions:
-        weights = {mood: 1.0}
     return {name: min(weight * 1.3, 1.0) for name, weight in weights.items()}
 
 

@@ -173,4 +173,5 @@ def test_a_calm_avatar_sways_and_stands_unevenly():
     seen = follow(world, ada, ["hips", "leftHand", "rightHand", *FEET], 8, fps=10)
     assert all(0.003 < travel(seen[start : start + 20, 0]) < 0.08 for start in range(0, 60, 10))
     assert travel(seen[:, 3]) < 0.002
+    assert abs(seen[0, 3, 2] - seen[0, 4, 2]) > 0.08, "one foot is ahead"
     assert np.abs(seen[:, 1, 2] - seen[:, 2, 2]).mean() > 0.005

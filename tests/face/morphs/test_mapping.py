@@ -100,6 +100,16 @@ def test_a_vroid_face_keeps_smiling_with_its_eyes_while_its_lips_meet(heads):
     assert weights.keys() == {"Fcl_BRW_Joy", "Fcl_EYE_Joy"}
 
 
+@pytest.mark.parametrize(("emotion", "morph"), [("angry", "browDownLeft"), ("sad", "mouthFrownLeft")])
+def test_faint_makers_are_driven_further_and_others_are_not(heads, emotion, morph):
+    plain = show(heads, model_of(MUSCLES), emotion).morphs()
+    ready_player_me = show(heads, model_of([*MUSCLES, "mouthOpen", "mouthSmile"]), emotion).morphs()
+    assert max(plain.values()) <= 1 < 1.3 < ready_player_me[morph]
+    names = [f"Fcl_{part}_{name}" for part in ("ALL", "BRW", "EYE", "MTH") for name in ("Angry", "Sorrow")]
+    vroid = show(heads, model_of(names, {"angry": Preset({0: 1.0}), "sad": Preset({1: 1.0})}), emotion).morphs()
+    assert vroid["Fcl_BRW_Angry" if emotion == "angry" else "Fcl_BRW_Sorrow"] > 1.3
+
+
 def test_godette_shows_what_she_can_and_warns_once_of_the_rest(heads, data, caplog):
     model = load_model(data / "avatars" / "vrm0_godette.vrm")
     heads(3, model=model)
