@@ -31,13 +31,13 @@ def masked(data):
 class Walker:
     """Walks in a circle, reporting ten times a second, and begins or ends a gesture every second."""
 
-    def __init__(self, index, side, ticks):
+    def __init__(self, index, side, ticks, standing=()):
         self._key = os.urandom(16)
         self.id = messages.client_of(self._key) + "#1"
         home = (index % side * SPACING, 0.0, index // side * SPACING)
-        self._story = Outbox(self.id, [Joined(f"Walker {index}", position=home)]).subject.story()
+        self._story = Outbox(self.id, [Joined(f"Walker {index}", position=home), *standing]).subject.story()
         self.script = list(self._script(home, index, ticks))
-        self.sent_at = [0.0, 0.0]  # by sequence number
+        self.sent_at = [0.0] * (2 + len(standing))  # by sequence number
         self.chunks = []
 
     def connect(self, url):
@@ -85,13 +85,17 @@ class Walker:
                 del data[:end]
 
 
-def load(url, count, seconds, mark, taken, warm_up=12.0):
+def load(url, count, seconds, mark, taken, warm_up=12.0, standing=()):
     """Returns the delays, the number of events lost, and the bytes a second that a client received.
 
-    `mark` is called at each end of the measured span, and `taken` says how many events the relay has read.
+    `mark` is given the walkers at each end of the measured span, and `taken` says how many events the relay has read.
+    The first walker begins with the events in `standing`.
     """
     ticks, side = round((warm_up + seconds) / TICK), math.ceil(math.sqrt(count))
-    walkers, selector = [Walker(index, side, ticks) for index in range(count)], selectors.DefaultSelector()
+    walkers, selector = (
+        [Walker(index, side, ticks, () if index else standing) for index in range(count)],
+        selectors.DefaultSelector(),
+    )
 
     def listen(until):
         while True:
@@ -104,7 +108,7 @@ def load(url, count, seconds, mark, taken, warm_up=12.0):
     start, groups, arrivals = time.monotonic(), 20, round(warm_up / 2 / TICK)
     for tick in range(ticks):
         if tick == round(warm_up / TICK):
-            mark()
+            mark(walkers)
             since = time.monotonic()
         for group in range(groups):
             listen(start + (tick + group / groups) * TICK)
@@ -118,10 +122,10 @@ def load(url, count, seconds, mark, taken, warm_up=12.0):
                 data, events = walker.script[age]
                 walker.sent_at += [time.monotonic()] * events
                 walker.socket.sendall(data)
-    mark()
+    mark(walkers)
     until = time.monotonic()
     for _ in range(60):  # a relay that is short of CPU may be far behind, which is late and not lost
-        caught_up = taken() >= sum(len(walker.sent_at) - 2 for walker in walkers)
+        caught_up = taken() >= sum(len(walker.sent_at) - 2 for walker in walkers) - len(standing)
         for walker in walkers:
             walker.socket.sendall(masked(pack(Ping())))
         listen(time.monotonic() + 2.5)

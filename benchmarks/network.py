@@ -1,25 +1,32 @@
-"""Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [proxy] [phase]
+"""Replication's figures, on loopback: python benchmarks/network.py [bytes] [relay] [models] [proxy] [phase]
 
-`relay` needs two idle cores: one for the relay, and one for its clients.
+`relay` and `models` need two idle cores: one for the relay, and one for its clients.
 """
 
 import contextlib
 import itertools
 import math
+import multiprocessing
 import random
 import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 from crowding import load
 from proxy import Proxy
 
-from altiverse import Event, GestureEnded, GesturePlayed, Joined, Moved, Replay, StateChanged, World
+from altiverse import Event, GestureEnded, GesturePlayed, Joined, ModelShared, Moved, Replay, StateChanged, World
+from altiverse.net.client.socket import Admission
+from altiverse.net.client.transfers import download, upload
+from altiverse.net.protocol.files import name_of
+from altiverse.net.protocol.messages import FileTicket
 from altiverse.net.relay.hosting import HostedRelay
 from altiverse.net.relay.settings import Settings
 from altiverse.startup.loading import load_kernels
@@ -77,24 +84,47 @@ def metric(url, name):
     return float(found[1]) if found else math.nan
 
 
-def measure_relay(counts=(125, 500), seconds=8):
+def fetch_model(url, tickets, data, times):
+    """The first ticket's holder uploads it, and then all the others fetch it at once."""
+    admissions, stop = [Admission(url, ticket) for ticket in tickets], threading.Event()
+    upload(admissions[0], name := name_of(data), data, stop)
+    began = time.monotonic()
+    with ThreadPoolExecutor(len(tickets)) as pool:
+        whole = sum(pool.map(lambda admission: download(admission, name, stop) == data, admissions[1:]))
+    times.put((whole, time.monotonic() - began))
+
+
+def measure_relay(counts=(125, 500), seconds=8, fetching=0):
+    data = random.Random(1).randbytes(10_000_000 if fetching else 0)
+    standing = [ModelShared(name_of(data).digest, len(data))] if fetching else []
     for count in counts:
         command, marks = [sys.executable, "-m", "altiverse", "serve", "--port", "0"], []
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as relay:
             url = re.search(r"ws://\S+", relay.stdout.readline())[0]
 
-            def mark(url=url, marks=marks):
+            times = multiprocessing.Queue()
+
+            def mark(walkers, url=url, marks=marks, times=times):
+                if fetching and not marks:  # in another process, so that it does not hold up the stamping
+                    told = ((message for _, message in walker.messages()) for walker in walkers[: fetching + 1])
+                    tickets = [next(each for each in own if isinstance(each, FileTicket)) for own in told]
+                    multiprocessing.Process(target=fetch_model, args=(url, tickets, data, times), daemon=True).start()
                 marks.append(
                     np.array([metric(url, "process_cpu_seconds_total"), time.process_time(), time.monotonic()])
                 )
 
             try:
-                delays, lost, received = load(url, count, seconds, mark, partial(metric, url, "altiverse_events_total"))
+                delays, lost, received = load(
+                    url, count, seconds, mark, partial(metric, url, "altiverse_events_total"), standing=standing
+                )
+                fetched = times.get(timeout=10) if fetching else None
             finally:
                 relay.terminate()
         busy, ours, span = marks[1] - marks[0]
         median, tail = np.percentile(delays, [50, 99]) * 1000
         print(f"{count} clients in one space, each sending 11 events a second")
+        if fetched:
+            print(f"  {fetched[0]} of {fetching} fetched a 10 MB model meanwhile, the last after {fetched[1]:.1f} s")
         print(
             f"  {len(delays) / span:,.0f} deliveries a second: "
             f"median {median:.0f} ms, 99% within {tail:.0f} ms (target 100), {lost} lost"
@@ -246,6 +276,12 @@ def measure_phase(joiners=10, seeks=60):
 
 
 if __name__ == "__main__":
-    parts = {"bytes": measure_bytes, "relay": measure_relay, "proxy": measure_proxy, "phase": measure_phase}
+    parts = {
+        "bytes": measure_bytes,
+        "relay": measure_relay,
+        "models": partial(measure_relay, [500], seconds=16, fetching=20),
+        "proxy": measure_proxy,
+        "phase": measure_phase,
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from altiverse.models.sidecar import sidecar_path
 from hfusm.definition.reader import Node, read_file
 from hfusm.problems import DefinitionError
 
+_NAMED = (*MOTION_FILES, ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus")
 _BESIDE_MODELS = (".bin", ".png", ".jpg", ".jpeg", ".webp", ".tga")
 
 
@@ -31,7 +33,7 @@ def zipped(files: list[File], largest: int) -> bytes:
     root = files[0].pack
     entries = {_entry_of(file): file.path for file in files}
     named = [path for file in files for path in _named_by(file)]
-    named += [path for model in dict.fromkeys(named) for path in _beside(model)]
+    named += [path for model in dict.fromkeys(named) if model.suffix.lower() in MOTION_FILES for path in _beside(model)]
     for path in filter(None, [manifest_in(root), *named]):
         if path.resolve().is_relative_to(root.resolve()):
             entries[Path(os.path.relpath(path, root)).as_posix()] = path
@@ -57,9 +59,15 @@ def _named_by(file: File) -> list[Path]:
         top = read_file(file.path)
     except DefinitionError:
         return []
-    nodes: list[Node] = [node for key in ("clip", "model") if (node := top.get(key)) and node.text]
-    found = (find_clip(node, [file.pack]) for node in nodes)
-    return [each.path for each in found if each and each.path.suffix.lower() in MOTION_FILES and each.path.is_file()]
+    found = (find_clip(node, [file.pack]) for node in _file_names(top))
+    return [each.path for each in found if each and each.path.suffix.lower() in _NAMED and each.path.is_file()]
+
+
+def _file_names(node: Node) -> Iterator[Node]:
+    for child in node.value if isinstance(node.value, list) else ():
+        yield from _file_names(child)
+    for key, child in node.mapping.items():
+        yield from [child] if key in ("clip", "model", "sound", "file") and child.text else _file_names(child)
 
 
 def _beside(model: Path) -> list[Path]:

@@ -22,6 +22,7 @@ MOST_TRIANGLES = 250_000  # unless a receiver says otherwise
 class ModelFile(NamedTuple):
     name: FileName
     data: bytes
+    key: str  # of the model
 
 
 def file_to_share(model: Model | None) -> ModelFile:
@@ -44,7 +45,7 @@ def file_to_share(model: Model | None) -> ModelFile:
         log.warning(
             "%s: it has %s triangles, and most games show no more than %s", path, f"{count:,}", f"{MOST_TRIANGLES:,}"
         )
-    return ModelFile(name_of(data), data)
+    return ModelFile(name_of(data), data, model.key)
 
 
 class Offers:
@@ -55,17 +56,17 @@ class Offers:
         self._admission: Admission | None = None
 
     def add(self, avatar: Avatar, file: ModelFile) -> None:
-        self.files[avatar] = next((same for same in self.files.values() if same.name == file.name), file)
+        self.files[avatar] = next((same for same in self.files.values() if same.key == file.key), file)
         self._announce(avatar, file.name)
 
     def remove(self, avatar: Avatar) -> None:
-        if self.files.pop(avatar, None) and not avatar.removed:
+        if self.files.pop(avatar, None) is not None and not avatar.removed:
             self._announce(avatar, FileName(b"", 0))
 
     def update(self, admission: "Admission | None") -> None:
         for avatar, file in list(self.files.items()):
-            if avatar.removed:
-                del self.files[avatar]
+            if avatar.removed or avatar.model != file.key:  # leave to share one file is not leave to share the next
+                self.remove(avatar)
             else:
                 self._announce(avatar, file.name)  # one with a shared id may have become ours
         wanted = {file.name: file.data for avatar, file in self.files.items() if not avatar.remote}

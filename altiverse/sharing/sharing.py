@@ -67,6 +67,11 @@ class Sharing(
         for kind in (Joined, ModelShared, Left):
             roster.store.events.on(kind, self._note)
 
+    @property
+    def in_space(self) -> bool:
+        """Whether there is a relay to share through."""
+        return self._client is not None and self._client.status == "connected"
+
     def share(self, avatar: Avatar) -> None:
         """Send this avatar's model file to everyone in the space, now and in any that the world joins later."""
         if self._checked_avatar(avatar).remote:
@@ -134,7 +139,7 @@ class Sharing(
         self._next_review = time.monotonic() + _REVIEW
         client = self._client if self._client and self._client.status not in ("closed", "failed") else None
         last = client.admission if client else None
-        admission = last if client and client.status == "connected" else None
+        admission = last if self.in_space else None
         self._offers.update(admission)
         self._packs.update(last.ticket.packs if last and self.take_packs else [], admission)
         if self._limits != self._settings:

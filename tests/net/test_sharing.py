@@ -7,6 +7,7 @@ from io import BytesIO
 
 import numpy as np
 import pytest
+import soundfile
 
 from altiverse import AltiverseError, ModelShared, World
 from altiverse.app.relays import packs_to_share
@@ -152,7 +153,7 @@ def test_a_hosts_packs_reach_guests_as_data_and_leave_with_them(party, host, tmp
     pack = tmp_path / "tavern"
     texts = {
         "moods/tipsy.yaml": "extends: happy\n",
-        "items/idol.yaml": "model: models/idol.glb\n",
+        "items/idol.yaml": "model: models/idol.glb\nsound: {file: hum.wav}\n",
         "secrets.yaml": "password: hunter2\n",
         "game.py": "print()\n",
         "models/diary.png": "",
@@ -161,8 +162,10 @@ def test_a_hosts_packs_reach_guests_as_data_and_leave_with_them(party, host, tmp
         (pack / name).parent.mkdir(parents=True, exist_ok=True)
         (pack / name).write_text(text)
     Puppet().save(pack / "models/idol.glb"), Puppet().save(pack / "models/unused.glb")
+    soundfile.write(pack / "hum.wav", np.zeros(8000), 8000)
     shared = packs_to_share([pack])
     assert zipfile.ZipFile(BytesIO(shared[0][1])).namelist() == [
+        "hum.wav",
         "items/idol.yaml",
         "models/idol.glb",
         "moods/tipsy.yaml",

@@ -19,6 +19,9 @@ TOUR = Path("altiverse-tour.gif")
 
 def play(
     model: Annotated[Path | None, typer.Option(help="A glTF, VRM or FBX humanoid to be.")] = None,
+    share: Annotated[
+        bool | None, typer.Option("--share/--no-share", help="Whether others are sent your model. Else it asks, once.")
+    ] = None,
     content: Annotated[list[Path] | None, typer.Option(help="A content pack; may be repeated.")] = None,
     space: SpaceName = None,
     connect: Annotated[str | None, typer.Option(help="A relay's address, such as ws://127.0.0.1:7777/lounge.")] = None,
@@ -28,6 +31,7 @@ def play(
     port: Annotated[int, typer.Option(min=0, max=65535, help="With --host: 0 picks a free one.")] = 7777,
     open: Open = False,
     allow_origin: Origins = None,
+    share_packs: Annotated[bool, typer.Option("--share-packs", help="With --host: send guests your packs.")] = False,
     record: Annotated[Path | None, typer.Option(help="A file to record to, for `altiverse replay`.")] = None,
     name: Annotated[str | None, typer.Option(help="What others see over your head.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same moods.")] = 0,
@@ -41,6 +45,8 @@ def play(
         raise AltiverseError(f"the relay's address names the space: end it with /{space}, and leave out --space")
     if (open or allow_origin) and not host:
         raise AltiverseError("--open and --allow-origin are for a relay of your own: add --host")
+    if share_packs and not host:
+        raise AltiverseError("--share-packs is for a relay of your own: add --host")
     gc.disable()  # nearly all that loading makes is kept, so collecting would only delay the first frame
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
@@ -60,7 +66,7 @@ def play(
         world = closing.enter_context(World(seed, content, reload=bool(content)))
         space = None if connect else space_for(world, space)
         if host and has_display():
-            from altiverse.app.relays import host_keys, invitation, own_address, settings_for
+            from altiverse.app.relays import host_keys, invitation, own_address, packs_to_share, settings_for
             from altiverse.net.relay.hosting import HostedRelay
 
             settings = dataclasses.replace(
@@ -70,6 +76,7 @@ def play(
                 token=token,
                 open=open,
                 origins=allow_origin or (),
+                packs=packs_to_share(content or ()) if share_packs else (),
                 hosts=host_keys(),
             )
             hosted = relays.enter_context(HostedRelay(settings))
@@ -78,6 +85,8 @@ def play(
         body = None if model is None else world.load_model(model)
         guest = f"Guest {random.randrange(100, 1000)}" if connect else "You"
         me = world.spawn(name or guest, body, *entrance(shared=connect is not None))
+        if share:
+            world.sharing.share(me)
         furnish(world)
         invite(world)
         if space is not None:
@@ -92,7 +101,10 @@ def play(
             echo(f"Wrote {TOUR}")
             return
         from altiverse.app.lounge.game import open_game
+        from altiverse.app.lounge.share_question import remember
 
+        if share is not None and me.model != "default":
+            remember(me.model, share)
         if connect is not None:
             world.connect(connect, token)
         game = open_game(world, me, shape)

@@ -13,6 +13,7 @@ from ursina import Ursina, application, camera, color, scene, window
 from altiverse.app.lounge.adaptive_quality import AdaptiveQuality
 from altiverse.app.lounge.drawing import CameraRoom, draw_lounge
 from altiverse.app.lounge.hints import KeyHints
+from altiverse.app.lounge.share_question import ShareQuestion
 from altiverse.avatar import Avatar
 from altiverse.engine.capture.offscreen import is_software, window_pixels
 from altiverse.engine.input.controller import PlayerController
@@ -99,12 +100,13 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
     controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door"), stage))
     plugins = _start_plugins(stage, me)
     hints = KeyHints(controller, _MIRROR_KEYS if "mirror" in plugins else ())
+    question = ShareQuestion(world, controller)
 
     def make_room(_: float) -> None:
         """A plugin with a `free_span` covers the rest of the window."""
         spans = [(0.0, 1.0), *(plugin.free_span for plugin in plugins.values() if hasattr(plugin, "free_span"))]
         hints.span = (max(left for left, _ in spans), min(right for _, right in spans))
-        stage.captions.span = hints.span
+        stage.captions.span = question.span = hints.span
         aim_lens(left=hints.span[0], right=hints.span[1])
         if adaptive_quality is not None:
             adaptive_quality.span = hints.span

@@ -39,7 +39,7 @@ from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.rate_limit import Bucket
 from altiverse.net.relay.brains import Brains, read_greeting
 from altiverse.net.relay.cluster import Cluster
-from altiverse.net.relay.files import FileRefused, FileStore
+from altiverse.net.relay.files.store import FileRefused, FileStore
 from altiverse.net.relay.interest import Viewer
 from altiverse.net.relay.metrics import Metrics
 from altiverse.net.relay.moderation import BANS, INVITATIONS, JSON_CLIENT, KICKS, Moderation, hash_of

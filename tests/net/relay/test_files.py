@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from altiverse import ModelShared
 from altiverse.net.protocol.files import LARGEST_FILE, NO_TICKET, NOT_HERE, TOO_LARGE, Download, Upload, name_of
 from altiverse.net.protocol.messages import FileName, Refusal, pack
-from altiverse.net.relay import files
+from altiverse.net.relay.files import store
 
 DATA = os.urandom(50_000)
 FILE = name_of(DATA)
@@ -78,14 +78,14 @@ def test_what_is_past_a_limit_is_refused_before_it_is_sent(member, monkeypatch):
             socket.send(pack(Upload(ticket, file)))
             socket.recv(30)
         assert exchange(member.url, pack(Upload(ticket, large[2])))[0] == Refusal.FULL
-    monkeypatch.setattr(files, "REQUESTS_A_SECOND", 0.001)
+    monkeypatch.setattr(store, "REQUESTS_A_SECOND", 0.001)
     _, ticket = member()
-    codes = [exchange(member.url, pack(Download(ticket, FILE)))[0] for _ in range(files.REQUEST_BURST + 1)]
-    assert codes == [NOT_HERE] * files.REQUEST_BURST + [Refusal.FLOOD]
+    codes = [exchange(member.url, pack(Download(ticket, FILE)))[0] for _ in range(store.REQUEST_BURST + 1)]
+    assert codes == [NOT_HERE] * store.REQUEST_BURST + [Refusal.FLOOD]
 
 
 def test_damaged_requests_are_refused_and_harm_nobody(party, member, monkeypatch, caplog):
-    monkeypatch.setattr(files, "REQUEST_BURST", 1000)
+    monkeypatch.setattr(store, "REQUEST_BURST", 1000)
     world, ticket = member(FILE)
     requests = [pack(kind(ticket, FILE)) for kind in (Upload, Download)]
 

@@ -15,7 +15,7 @@ from altiverse.net.protocol.codec import decode
 from altiverse.net.protocol.files import LARGEST_FILE, REQUEST, Proceed, Upload, name_of, receive_file, send_file
 from altiverse.net.protocol.messages import SILENCE, FileName, FileTicket, HostPack, Refusal, pack, unpack
 from altiverse.net.rate_limit import Bucket
-from altiverse.net.relay.file_peers import FilePeers
+from altiverse.net.relay.files.peers import FilePeers
 from altiverse.net.relay.interest import Resident, Viewer
 from altiverse.net.relay.room import Room
 
