@@ -122,11 +122,14 @@ def words_for(thing: Item | Landmark) -> list[str]:
 
 
 def nouns_for(thing: Item | Landmark) -> set[str]:
-    words = words_for(thing)
     if isinstance(thing, Landmark):
-        return {*words[-1:], *thing.also.split()}
-    others = (other for word in words for other in _ALSO_CALLED.get(word, "").split())
-    return {*words, *others, *(["seat"] if is_seat(thing) else [])}
+        return {*words_for(thing)[-1:], *thing.also.split()}
+    return {*kind_nouns(thing.kind), *(["seat"] if is_seat(thing) else [])}
+
+
+def kind_nouns(kind: str) -> set[str]:
+    words = re.findall(r"[^\W_]+", kind.casefold())
+    return {*words, *(other for word in words for other in _ALSO_CALLED.get(word, "").split())}
 
 
 def is_seat(thing: Thing) -> bool:

@@ -33,6 +33,48 @@ class Phrase:
     places: tuple[tuple[str, "Phrase"], ...] = ()  # ("by", the window)
 
 
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """One thing that a condition asks about `people`, or about a `thing`. With neither, it is about all who are there."""
+
+    kind: str  # mood, place, stance, holding, did, ...
+    people: tuple[str, ...] = ()
+    how_many: Literal["all", "any", "none", "another", "the rest"] = "all"
+    thing: Phrase | None = None
+    negated: bool = False
+    name: str = ""  # of the mood, stance or deed
+    level: float = 0.0
+    relation: str = ""
+    object: Phrase | None = None
+    second: Phrase | None = None
+    words: str = ""  # to listen for
+    aspect: Aspect = ""
+    deed: str = ""  # what a line that brings it about does
+    is_change: bool = False  # "stands up" is not true of someone who has stood all along
+    is_past: bool = False  # "has waved" looks back to the start of the play
+    is_elliptical: bool = False  # it shares its verb with the fact before
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    where: str  # file:line
+    word: str  # if, when, whenever or until
+    text: str
+    options: tuple[tuple[Fact, ...], ...]  # it holds if all the facts of any one do
+    delay: float = 0.0  # seconds that pass before it is asked
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [fact for option in self.options for fact in option]
+
+
+class Branch(NamedTuple):
+    """A line is performed only if the condition comes out as `wanted`."""
+
+    condition: Condition
+    wanted: bool = True
+
+
 @dataclass
 class Line:
     """One action, by one or more actors at once. With none, it is its object's: "The door opens"."""
@@ -56,6 +98,8 @@ class Line:
     manner: frozenset[str] = frozenset()  # its adverbs
     sentence: str = ""  # its own words, for captions
     overlapped: bool = False  # the next line begins with it: "while", "meanwhile"
+    branches: tuple[Branch, ...] = ()  # the outermost first
+    until: Condition | None = None
 
 
 @dataclass
@@ -99,8 +143,8 @@ class Cue:
         return other
 
     def duration(self, usual: float) -> float:
-        """How long to keep it up: as the line says, for ever after "starts", or else `usual`."""
-        self.endless = self.line.seconds is None and self.line.aspect == "start"
+        """How long to keep it up: as the line says, for ever with "starts" or "until", or else `usual`."""
+        self.endless = self.line.seconds is None and (self.line.aspect == "start" or self.line.until is not None)
         return math.inf if self.endless else usual if self.line.seconds is None else self.line.seconds
 
 

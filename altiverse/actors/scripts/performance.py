@@ -9,7 +9,10 @@ from altiverse import checks
 from altiverse.actors.roles import ROLES, Company
 from altiverse.actors.routine import TICK, Routine, Steps
 from altiverse.actors.scenery import Thing, is_gone, name_of
-from altiverse.actors.scripts.lines import Cue, Line, Phrase, Script
+from altiverse.actors.scripts.conditions.deeds import DeedLog
+from altiverse.actors.scripts.conditions.facts import FactFinder
+from altiverse.actors.scripts.conditions.running_order import Cast, RunningOrder
+from altiverse.actors.scripts.lines import Condition, Cue, Line, Phrase, Script
 from altiverse.actors.scripts.referents import ReferentFinder, Suits
 from altiverse.actors.scripts.verbs import manners, travel
 from altiverse.avatar import Avatar
@@ -20,8 +23,6 @@ from altiverse.playing import Playing
 _EXACTING = 3.0  # seconds for which only an exact fit will do
 _LONGEST_ACTION = 90.0  # seconds, beyond any that the line asks for
 _SEARCHES = 5  # for a referent that keeps changing
-_LOOK_AHEAD = 3  # lines whose actors stay where they are
-_INTERVAL = 10.0  # seconds: in a wait this long, everyone is free to wander
 _CURTAIN = 2.0  # seconds for which what was started and never stopped outlasts the last line
 
 
@@ -48,10 +49,13 @@ class _Action:
     searches: int = 0
 
 
-class Performance(Playing, fixed="company script beats problems", checked={"patience": checks.span}):
+class Performance(
+    Playing, fixed="company script beats problems unmet", checked={"patience": checks.span, "suspense": checks.span}
+):
     """The script's people are the world's avatars of the same names.
 
     What cannot be found within `patience` seconds, or cannot be done, is added to `problems`, and the play goes on.
+    A condition that the script cannot bring about is waited for during `suspense` seconds.
     """
 
     def __init__(
@@ -61,10 +65,12 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         on_beat: Callable[[Beat], object] | None = None,
         on_problem: Callable[[str], object] | None = None,
         patience: float = 10.0,
+        suspense: float = 60.0,
     ) -> None:
         super().__init__("performance", self._strike)
         self.company = checks.instance("company", company, Company)
         self.script, self.patience = checks.instance("script", script, Script), patience
+        self.suspense = suspense
         for name, handler in (("on_beat", on_beat), ("on_problem", on_problem)):
             checks.optional(checks.handler)(name, handler)
         self.beats: list[Beat] = []
@@ -73,13 +79,18 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         self._world, self._finder = company.world, ReferentFinder(company)
         self._start = self._world.time
         self._actions: list[_Action] = []
-        self._upcoming: list[Line] = []
+        self._deeds = DeedLog(self._world, lambda: [action.cue for action in self._actions])
+        self._order = RunningOrder(
+            FactFinder(self._finder, self._deeds), Cast(self._perform, self._break_off, self._report, lambda: self.suspense)
+        )
+        self.unmet = self._order.unmet  # each "when" and "whenever" that never came true
         self._director = Routine(self._world, "script", self._direct())
         self._ticking = self._world.every(TICK, self._tick)
 
     def _tick(self) -> None:
         for action in list(self._actions):
             self._attend(action)
+        self._order.advance()
         self._director.advance()
         self._call_actors()
         if self._director.done:
@@ -90,33 +101,38 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         self._ticking.stop()
         for action in self._actions:
             action.routine.stop()
-        self._actions, self._upcoming = [], []
+        self._actions = []
+        self._order.stop()
+        self._deeds.close()
         self._call_actors()
 
     def _direct(self) -> Steps:
         self._take_titles()
-        lines = self.script.lines
-        together: list[_Action] = []
-        for index, line in enumerate(lines):
-            idle = line.verb.uses == "nothing" and (line.seconds or 0) >= _INTERVAL
-            self._upcoming = [] if idle else lines[index : index + _LOOK_AHEAD + 1]
-            if line.delay:
-                yield line.delay
-            if not line.actors:
-                yield from self._change_set(line)
-                continue
-            cast = yield from self._gather(line)
-            while any(self._clashes(action, line) and not action.cue.endless for action in self._of(cast)):
-                yield TICK
-            begun = [self._begin(line, avatar) for avatar in cast if not avatar.removed and not avatar.remote]
-            together += begun if line.aspect != "start" else []
-            while not line.overlapped and any(action in self._actions for action in together):
-                yield TICK
-        self._upcoming = []
+        yield from self._order.play(self.script.lines)
         while any(not action.cue.endless for action in self._actions):
             yield TICK
         if self._actions:
             yield _CURTAIN
+
+    def _perform(self, line: Line) -> Generator[float | Playing, None, list[Cue]]:
+        """Begin a line as soon as its actors can."""
+        if not line.actors:
+            yield from self._change_set(line)
+            return []
+        cast = yield from self._gather(line)
+        while any(self._clashes(action, line) and not action.cue.endless for action in self._of(cast)):
+            yield TICK
+        return [self._begin(line, avatar).cue for avatar in cast if not avatar.removed and not avatar.remote]
+
+    def _break_off(self, cue: Cue) -> Steps:
+        """Its "until" has come: whoever sat gets up, and whoever was sad stops."""
+        for action in [action for action in self._actions if action.cue is cue]:
+            self._finish(action)
+        if cue.line.verb.undo and not (cue.me.removed or cue.me.remote):
+            try:
+                yield from cue.line.verb.undo(cue)
+            except AltiverseError as error:
+                self._report(cue.line, str(error))
 
     def _change_set(self, line: Line) -> Steps:
         """A thing acts by itself. It is the one that whoever acted last would mean."""
@@ -168,14 +184,14 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
             same &= line.verb is not manners.GESTURE or earlier.cue.line.name == line.name
             ended = line.verb.perform is travel.stop or (same and (line.aspect == "stop" or earlier.cue.endless))
             if ended or self._clashes(earlier, line):
-                earlier.routine.stop()
-                self._actions.remove(earlier)
+                self._finish(earlier)
         if line.verb.uses != "nothing":
             actor.interrupt()
         if line.object is not None and line.object.text == "each other":
             partner = line.actors[(line.actors.index(avatar.name) + 1) % len(line.actors)]
             line = dataclasses.replace(line, object=Phrase(partner, partner))
-        cue, deadline = Cue(line, actor), self._world.time + (line.seconds or 0) + _LONGEST_ACTION
+        cue = Cue(line, actor, endless=line.until is not None)
+        deadline = self._world.time + (line.seconds or 0) + _LONGEST_ACTION
         action = _Action(cue, Routine(self._world, line.wording, _nothing()), deadline)
         self._actions.append(action)
         self._restart(action)
@@ -201,7 +217,13 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         if routine.failed:
             self._report(cue.line, routine.reason)
         if routine.done:
-            self._actions.remove(action)
+            self._finish(action)
+
+    def _finish(self, action: _Action) -> None:
+        if action.begun and not action.routine.failed:
+            self._deeds.ended(action.cue)
+        action.routine.stop()
+        self._actions.remove(action)
 
     def _has_changed(self, action: _Action) -> bool:
         """Whether its object has gone, or has ceased to fit while something else does."""
@@ -223,6 +245,7 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         action.begun = True
         if action.searches == 1:
             self._announce(cue.me.name, _describe(cue), cue)
+            self._deeds.began(cue)
         self._call_actors()
         if line.verb.meets and isinstance(met := cue.second or cue.object, Avatar) and met in self.company.actors:
             self.company.actors[met].interrupt()
@@ -230,6 +253,8 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         try:
             if perform := line.verb.undo if line.aspect == "stop" else line.verb.perform:
                 yield from perform(cue)
+                while line.until is not None and perform is travel.jump:
+                    yield from perform(cue)
             if line.verb is not manners.MOOD and end - self._world.time > TICK:  # "sits for 5 seconds"
                 yield end - self._world.time
             if line.verb.makes and cue.object is not None:
@@ -256,11 +281,11 @@ class Performance(Playing, fixed="company script beats problems", checked={"pati
         """Tell each actor whether it is wanted now, soon, or not at all."""
         busy = [action.cue for action in self._actions if action.cue.line.verb.uses != "nothing"]
         held = {cue.me for cue in busy} | {cue.second or cue.object for cue in busy if cue.line.verb.meets}
-        soon = {name.casefold() for line in self._upcoming for name in _people_in(line)}
+        soon = {name.casefold() for line in self._order.upcoming for name in _people_in(line)}
         for avatar, actor in self.company.actors.items():
             actor.held, actor.on_call = avatar in held, avatar.name.casefold() in soon
 
-    def _report(self, line: Line, problem: str) -> None:
+    def _report(self, line: Line | Condition, problem: str) -> None:
         self.problems.append(f"{line.where}: {problem}")
         call_safely(self._on_problem, self.problems[-1])
 

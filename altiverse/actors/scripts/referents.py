@@ -44,7 +44,7 @@ class ReferentFinder:
             return self._it(suits)
         if phrase.noun in ROLES and (related := self._related(phrase, me)):
             return related
-        anchors = [(relation, self._anchors(anchor, me, loosely)) for relation, anchor in phrase.places]
+        anchors = [(relation, self.candidates(anchor, me, loosely)) for relation, anchor in phrase.places]
         owner = self.person(phrase.owner) if phrase.owner else None
         ranked = []
         for thing in self._called(phrase, loosely):
@@ -56,7 +56,7 @@ class ReferentFinder:
     def still_fits(self, phrase: Phrase, thing: Thing, me: Avatar) -> bool:
         if is_gone(thing) or self._taken(thing, me):
             return False
-        places = ((how, self._anchors(anchor, me, False)) for how, anchor in phrase.places)
+        places = ((how, self.candidates(anchor, me, False)) for how, anchor in phrase.places)
         return all(any(_misfit(thing, how, one, False) < _NO for one in some) for how, some in places)
 
     def person(self, name: str) -> Avatar | None:
@@ -87,7 +87,7 @@ class ReferentFinder:
             return self._scenery.called("seat")
         return things
 
-    def _anchors(self, phrase: Phrase, me: Avatar, loosely: bool) -> list[Thing]:
+    def candidates(self, phrase: Phrase, me: Avatar, loosely: bool) -> list[Thing]:
         """In "the cup on the table", any table will do."""
         if phrase.noun is not None and not (phrase.places or phrase.owner or phrase.adjectives):
             return [*self._called(phrase, loosely)]
@@ -132,6 +132,10 @@ class ReferentFinder:
 
 
 _NO = 1e6
+
+
+def is_placed(thing: Thing, relation: str, anchor: Thing) -> bool:
+    return _misfit(thing, relation, anchor, False) < _NO
 
 
 def _misfit(thing: Thing, relation: str, anchor: Thing, loosely: bool) -> float:

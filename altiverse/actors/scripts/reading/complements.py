@@ -4,6 +4,7 @@ import dataclasses
 
 from altiverse.actors.scripts.lines import Line, Phrase
 from altiverse.actors.scripts.reading import english
+from altiverse.actors.scripts.reading.conjunctions import CONJUNCTIONS
 from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, PREPOSITIONS, stems
 from altiverse.actors.scripts.reading.lexicon import Lexicon
 from altiverse.actors.scripts.reading.lookahead import Lookahead
@@ -17,7 +18,6 @@ LONGEST_WAIT = 3600.0  # seconds
 _MOST_TIMES = 20
 ANEW = ("once more", "once again")
 _ADVERBIALS = ("both", "all", "a little", "a bit", "any more", "out loud", "at once", "at last", *ANEW)
-_CLAUSAL = ("if", "when", "whenever", "unless", "until")
 _POSTURES = (travel.sit, travel.stand, travel.take_stance, travel.jump)
 # After these, "to" gives a purpose that is then carried out. After "refuses" or "is afraid" it does not.
 _PREPARATIONS = (
@@ -143,14 +143,14 @@ class Complements(Lookahead):
         elif (
             line.name == "say"
             and cursor.peek().text.islower()
-            and not self._at("to", "and", *_CLAUSAL)
+            and not self._at("to", "and", *CONJUNCTIONS)
             and not self._quote_follows()
         ):
             start = cursor.at
             if self._at("that", "he", "she", "they"):
                 raise Unreadable(cursor.peek(), f'"{line.wording}" needs the words, between two quotation marks')
             cursor.accept()  # says no
-            while cursor.peek().kind == "word" and not (self._at("to", "and") or self._new_sentence()):
+            while cursor.peek().kind == "word" and not (self._at("to", "and", "otherwise", *CONJUNCTIONS) or self._new_sentence()):
                 cursor.take()
             line.text = cursor.since(start)[:1].upper() + cursor.since(start)[1:]
         return line.text is not None
@@ -193,7 +193,7 @@ class Complements(Lookahead):
     def _take_once(self) -> str:
         """As in "bows once", but not "once bowed" or "once she has left"."""
         after = self._cursor.peek(1)
-        ends = after.opens_line or after.word in (*FULL_STOPS, *JOINERS, *PREPOSITIONS)
+        ends = after.opens_line or after.word in (*FULL_STOPS, *JOINERS, *PREPOSITIONS, *CONJUNCTIONS)
         return self._cursor.skip("once") if ends else ""
 
     def _rest_of_line(self) -> str:

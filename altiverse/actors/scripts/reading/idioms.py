@@ -2,6 +2,7 @@
 
 import re
 
+from altiverse.actors.scripts.reading.conjunctions import CONJUNCTIONS, ends_condition, pieces, with_plain_conjunctions
 from altiverse.actors.scripts.reading.english import FULL_STOPS
 from altiverse.actors.scripts.reading.qualifiers import QUALIFIERS
 from altiverse.actors.scripts.reading.tokens import Token, tokenise
@@ -65,21 +66,31 @@ _LONGEST = 60  # words; a longer run is no idiom
 
 
 def plainly(tokens: list[Token]) -> list[Token]:
-    """What is said, in quotation marks or after a colon, is left as it is."""
+    """What is said, in quotation marks or after a colon, is left as it is, and so are conditions."""
     result: list[Token] = []
     run: list[Token] = []
-    spoken = False
-    for token in tokens:
+    spoken = in_condition = False
+
+    def flush() -> None:
+        nonlocal in_condition
+        for piece, is_order in pieces(run, in_condition):
+            result.extend(_rewritten(piece) if is_order else piece)
+        for token in run:
+            in_condition = token.word in CONJUNCTIONS or (in_condition and not ends_condition(token))
+        run.clear()
+
+    for token in with_plain_conjunctions(tokens):
         if token.opens_line or token.kind == "quote" or token.word in FULL_STOPS:
-            result += _rewritten(run)
-            run, spoken = [], spoken and not token.opens_line
+            flush()
+            spoken &= not token.opens_line
+            in_condition &= not ends_condition(token)
         if spoken or token.kind in ("quote", "end") or token.word in FULL_STOPS:
             result.append(token)
             continue
         run.append(token)
         if token.word == ":":
-            result += _rewritten(run)
-            run, spoken = [], True
+            flush()
+            spoken = True
     return result
 
 

@@ -4,6 +4,7 @@ import difflib
 
 from altiverse.actors.roles import ROLES
 from altiverse.actors.scripts.reading import english
+from altiverse.actors.scripts.reading.conjunctions import CONJUNCTIONS
 from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, PREPOSITIONS, is_adverb, stems
 from altiverse.actors.scripts.reading.lexicon import Lexicon
 from altiverse.actors.scripts.reading.people import People
@@ -72,6 +73,8 @@ class Lookahead:
             return True
         if not (token.opens_line or last.kind == "quote") or not (is_capitalised(token) or token.kind == "quote"):
             return False
+        if token.word in (*CONJUNCTIONS, "otherwise"):
+            return last.word not in JOINERS
         dangling = (
             last.word in (*PREPOSITIONS, *english.DETERMINERS, *JOINERS, ":") and last.word not in english.PARTICLES
         )

@@ -18,6 +18,7 @@ _SMALL_WORDS = {
     *english.PARTICLES,
     *("he", "she", "they", "it", "him", "them", "there", "here", "which", "who", "everyone", "everybody"),
     *("while", "whilst", "until", "as", "meanwhile", "when", "if", "unless", "nobody", "because"),
+    *("whenever", "otherwise", "or", "nor"),
 }
 _NAME_PARTS = ("de", "van", "von", "der", "da", "di", "la", "le", "del", "bin", "al")
 _DEEPEST = 12  # descriptions within descriptions

@@ -2,13 +2,17 @@
 
 import dataclasses
 import os
+from collections.abc import Set
 from pathlib import Path
 
 from altiverse import checks
 from altiverse.actors.roles import ROLES
-from altiverse.actors.scripts.lines import Aspect, Line, Phrase, Script, ScriptError
+from altiverse.actors.scripts.lines import Aspect, Condition, Line, Phrase, Script, ScriptError
 from altiverse.actors.scripts.reading import english
-from altiverse.actors.scripts.reading.complements import ANEW, Complements
+from altiverse.actors.scripts.reading.complements import ANEW
+from altiverse.actors.scripts.reading.conditions import ConditionReader
+from altiverse.actors.scripts.reading.conjunctions import CONJUNCTIONS, is_report
+from altiverse.actors.scripts.reading.scopes import Scopes
 from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, OVERLAPS, PREPOSITIONS, stems
 from altiverse.actors.scripts.reading.idioms import plainly
 from altiverse.actors.scripts.reading.lexicon import Lexicon
@@ -37,12 +41,13 @@ def read_script(text: str, name: str = "<script>", library: Library | None = Non
     return _Reader(checks.instance("a script", text, str), name, Lexicon(library)).read()
 
 
-class _Reader(Complements):
+class _Reader(ConditionReader):
     def __init__(self, text: str, name: str, lexicon: Lexicon) -> None:
         super().__init__(Cursor(plainly(tokenise(text, dialogue=True)), lexicon.defined), lexicon, People())
         self._file = name
         self._script = Script(cast=self._people.genders)
         self._delay = 0.0  # seconds that are to pass before the next line
+        self._scopes = Scopes(self._script.lines)
 
     def read(self) -> Script:
         cursor = self._cursor
@@ -51,7 +56,9 @@ class _Reader(Complements):
             start, fault = cursor.at, None
             try:
                 if not cursor.skip(*FULL_STOPS):
+                    self._scopes.begin_sentence()
                     self._sentence()
+                    self._scopes.end_sentence(cursor.tokens[start : cursor.at], self._delay)
             except Unreadable as error:
                 fault = error
                 cursor.at = max(cursor.at, start + 1)
@@ -84,6 +91,8 @@ class _Reader(Complements):
         subjects: tuple[str, ...] = ()
         while True:
             links = {token.word: token for token in self._connectives()}
+            while self._leading_condition(links.keys()):
+                links |= {token.word: token for token in self._connectives() if token.word != "then"}
             during = next((links[word] for word in _WHILE if word in links), None)
             if "before" in links and (not subjects or links.keys() - {"before", ",", "just"}):
                 raise Unreadable(links["before"], complaint(links["before"].text))  # its clause comes out of turn
@@ -103,7 +112,7 @@ class _Reader(Complements):
                 return
             if waited:
                 continue
-            count, earlier = len(lines), subjects
+            count, earlier, start = len(lines), subjects, cursor.at
             subjects = subjects if self._door_moves() else self._clause(subjects)
             line = lines[count]
             line.delay, self._delay = self._delay, 0.0
@@ -114,10 +123,59 @@ class _Reader(Complements):
             believes = line.object is None and any(stem in _BELIEFS for stem in stems(line.wording))
             if believes and earlier and subjects != earlier and links.keys() <= {",", "—", "–", "-"}:
                 raise Unreadable(timing, complaint(line.wording))  # "She leaves, he thinks."
+            self._scopes.add(count, joined=subjects == earlier and links.keys() in ({"and"}, {","}, set()))
+            while self._trailing_condition(start):
+                self._people.mention(subjects, [])
             if cursor.skip(*FULL_STOPS) or cursor.peek().kind == "end" or self._new_sentence():
                 return
-            if not self._at(*JOINERS, *OVERLAPS):
+            if not self._at(*JOINERS, *OVERLAPS, "otherwise"):
                 raise self._puzzled()
+
+    def _leading_condition(self, links: Set[str]) -> bool:
+        cursor, token = self._cursor, self._cursor.peek()
+        if token.word not in (*CONJUNCTIONS, "otherwise"):
+            return False
+        if links & {*OVERLAPS, "before", "first"}:
+            raise Unreadable(token, complaint(f"{cursor.tokens[cursor.at - 1].text} {token.text}"))  # "as if"
+        if cursor.skip("otherwise"):
+            self._scopes.otherwise(token)
+            return True
+        delay, self._delay = self._delay, 0.0
+        self._scopes.lead(token, self._condition(delay, trailing=False), is_nested="then" in links)
+        if cursor.peek().word in FULL_STOPS or cursor.peek().kind == "end":
+            raise Unreadable(token, f'"{token.text}" needs a condition, a comma, and then what happens')
+        if not (self._at(",", "then", "—", "–", "-") or self._begins_clause() or self._at("the door")):
+            if not (cursor.tokens[cursor.at - 1].kind == "quote" or is_capitalised(cursor.peek())):
+                raise self._unclear(cursor.peek())
+        return True
+
+    def _trailing_condition(self, start: int) -> bool:
+        cursor = self._cursor
+        comma = int(cursor.peek().word == ",")
+        token = cursor.peek(comma)
+        if token.word == "otherwise" and (cursor.peek(comma + 1).word in FULL_STOPS or cursor.peek(comma + 1).opens_line):
+            cursor.accept(comma + 1)
+            self._scopes.trailing_otherwise(token)
+            return False
+        if token.word not in CONJUNCTIONS or self._new_sentence():
+            return False
+        if cursor.tokens[cursor.at - 1].word == "even":
+            raise Unreadable(token, complaint(f"even {token.text}"))
+        if is_report(cursor.tokens[start : cursor.at]):
+            raise Unreadable(token, f'"{token.text}" may be part of what is said or seen here; put the condition first')
+        cursor.at += comma
+        condition = self._condition(self._scopes.take_delay() if token.word != "until" else 0.0, trailing=True)
+        if comma and cursor.peek().word == "," and cursor.peek(1).word not in ("then", "and", "but", "otherwise"):
+            raise Unreadable(token, f'I cannot tell which action "{token.text}" governs; begin a new sentence')
+        self._scopes.trail(token, condition)
+        return True
+
+    def _condition(self, delay: float, trailing: bool) -> Condition:
+        cursor, start, token = self._cursor, self._cursor.at, self._cursor.peek()
+        word = cursor.accept().replace("unless", "if")
+        options = self._facts(trailing)
+        text = " ".join(f'"{t.text}"' if t.kind == "quote" else t.text for t in cursor.tokens[start : cursor.at])
+        return Condition(f"{self._file}:{token.line}", word, text, options, delay)
 
     def _connectives(self) -> list[Token]:
         """Take "and then", "meanwhile", "suddenly" and their like."""
@@ -314,7 +372,8 @@ class _Reader(Complements):
         elif not article and is_capitalised(first) and (name := self._phrases.name()):
             of = people.named(name.removesuffix("'s").removesuffix("'"))
         words = []
-        while cursor.peek().kind == "word" and not (self._at(*PREPOSITIONS, *JOINERS) or self._new_sentence()):
+        ends = (*PREPOSITIONS, *JOINERS, *CONJUNCTIONS, "otherwise")
+        while cursor.peek().kind == "word" and not (self._at(*ends) or self._new_sentence()):
             words.append(cursor.take().word)
         known = next((stem for word in reversed(words) for stem in stems(word) if stem in ROLES), None)
         if known is None and not (words and (article or of) and copula != "play"):

@@ -31,8 +31,8 @@ _SPEEDS = {
     **dict.fromkeys(("stroll", "wander", "saunter", "amble", "pace", "stagger"), 0.9),
     **dict.fromkeys(("creep", "sneak", "tiptoe", "shuffle", "slowly", "carefully"), 0.7),
 }
-_STANCES = {"kneel": "kneel", "crouch": "crouch", "squat": "crouch", "duck": "crouch", "bend": "bend", "hide": "crouch"}
-_STANCES |= dict.fromkeys(("lie", "fall", "faint", "collapse", "sleep", "die"), "lie")
+STANCES = {"kneel": "kneel", "crouch": "crouch", "squat": "crouch", "duck": "crouch", "bend": "bend", "hide": "crouch"}
+STANCES |= dict.fromkeys(("lie", "fall", "faint", "collapse", "sleep", "die"), "lie")
 _FOLLOWING = 1.2  # metres behind
 
 
@@ -222,14 +222,14 @@ def stand(cue: Cue) -> Steps:
     yield cue.line.seconds or 0.2
 
 
-@verb(*_STANCES, "lie down", uses="body", undo=_get_up)
+@verb(*STANCES, "lie down", uses="body", undo=_get_up)
 def take_stance(cue: Cue) -> Steps:
     if cue.object is not None and cue.line.object is not None and cue.line.object.noun != "floor":
         yield from moves.go_to(cue.scenery, cue.me, cue.object, cue.line.relation)
     if cue.line.name in ("fall", "faint", "collapse", "die"):
         cue.me.fall()
     else:
-        cue.me.stance = _STANCES[cue.line.name]
+        cue.me.stance = STANCES[cue.line.name]
     yield 1.5
 
 
