@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect as types
 
+from altiverse.app.scenarios.schema import ScenarioFile
 from altiverse.figure.look import Look
 from altiverse.library.catalogue import Catalogue
 from altiverse.library.manifests import Manifest
@@ -48,6 +49,7 @@ SHAPES: dict[str, tuple[type, ...]] = {
     "speech_rules": (SpeechRule,),
     "custom_senses": (VariableShape,),
     "custom_actions": (CustomAction,),
+    "tests": (ScenarioFile,),
 }
 _DIALECT = "http://json-schema.org/draft-07/schema#"
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
@@ -86,7 +88,7 @@ class _Writer:
         header = self._struct(_struct_type(Header), False)["properties"]
         header["extends"] = {**self._name(kind, nullable=True), "description": _about(Header, "extends")}
         options = [self._struct(_struct_type(shape), False) for shape in SHAPES[kind]]
-        for option in options:
+        for option in options if kind != "tests" else ():
             option["properties"] |= header
             if kind == "gestures":
                 option["properties"] |= {key: options[0]["properties"][key] for key in ("keywords", "prop")}

@@ -13,18 +13,13 @@ from tests.worlds import write_pack
 # The word that the refusal must name is between asterisks.
 REFUSED = {
     "conditions": """
-        *When* Tom is sad, Martha waves. | Martha waves *when* Tom is sad. | *Whenever* Tom waves, Ann bows.
-        Tom waits *until* Martha waves. | Tom dances *till* Martha sits. | Tom waves. *Otherwise*, Tom bows.
-        *Once* Tom sits, Ann waves. | Ann waves *once* Tom sits. | As *soon* as Tom sits, Ann waves.
-        Ann waves *as long* as Tom sits. | *While* Tom is sad, Ann waves. | Ann waves *while* the door is open.
-        Tom sits on the chair *provided* Ann nods. | *Should* Tom wave, Ann bows. | *Had* Xu waved, Ann bows.
+        Tom waves. *Otherwise*, Tom bows. | Ann waves *as long* as Tom sits. | *While* Tom is sad, Ann waves.
+        Ann waves *while* the door is open. | *Should* Tom wave, Ann bows. | *Had* Xu waved, Ann bows.
         *Suppose* Tom waves. | In *case* Tom waves, Ann bows. | Tom sits *or* stands. | *Either* Tom or Ann waves.
         Tom cries *because* Ann leaves. | Tom waves *so that* Ann bows. | Everyone *except* Tom waves.
-        Tom waves *instead* of bowing. | Tom leaves *without* waving. | *If* Tom is sad: Ann waves. | Tom waves*?*
-        Tom waves with *luck*. | Tom waits for Ann *to* wave. | Tom asks Ann to sit *if* she is tired.
-        Tom does not sit *unless* Ann waves. | *Perchance*, Tom bows. | *Mayhap* Tom bows.
-        *Whoever* is sad waves. | Ann says "Hi." *if* Tom waves. | Tom picks up the cup *only* on request.
-        Tom waves\\n*if* Ann nods.
+        Tom waves *instead* of bowing. | Tom leaves *without* waving. | If Tom is sad*:* Ann waves. | Tom waves*?*
+        Tom waves with *luck*. | Tom asks Ann to sit *if* she is tired. | *Perchance*, Tom bows. | *Mayhap* Tom bows.
+        *Whoever* is sad waves. | Tom picks up the cup *only* on request.
     """,
     "negation": """
         Tom *avoids* sitting down. | Tom waves at Ann but *not* Carl. | Tom is an *ex* bartender.

@@ -97,7 +97,7 @@ def test_every_gesture_in_a_pack_is_a_verb(tmp_path):
         ("Ann picks up.", "needs something or someone"),
         ("Ann waits 99999 seconds.", "longer than an hour"),
         ("The phone rings.", "begins with a person"),
-        ("If Tom is sad, Ann hugs him.", 'cannot act on "If"'),
+        ("Suppose Tom is sad.", 'cannot act on "Suppose"'),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_line_and_briefly(text, complaint):

@@ -14,7 +14,7 @@ def test_a_new_pack_has_each_kind_and_passes_check_and_its_own_schemas(tmp_path)
     assert altiverse("new", pack).status == 0
     assert altiverse("check", pack, "--strict").status == 0
     files = list(pack.glob("*/*.yaml"))
-    assert {file.parent.name for file in files} == set(KINDS)
+    assert {file.parent.name for file in files} == {*KINDS, "tests"}
     for file in files:
         first, second = file.read_text("utf-8").splitlines()[:2]
         schema = file.parent / first.removeprefix("# yaml-language-server: $schema=")

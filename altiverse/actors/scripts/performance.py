@@ -81,7 +81,8 @@ class Performance(
         self._actions: list[_Action] = []
         self._deeds = DeedLog(self._world, lambda: [action.cue for action in self._actions])
         self._order = RunningOrder(
-            FactFinder(self._finder, self._deeds), Cast(self._perform, self._break_off, self._report, lambda: self.suspense)
+            FactFinder(self._finder, self._deeds),
+            Cast(self._perform, self._break_off, self._report, lambda: self.suspense),
         )
         self.unmet = self._order.unmet  # each "when" and "whenever" that never came true
         self._director = Routine(self._world, "script", self._direct())

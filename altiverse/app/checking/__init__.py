@@ -2,12 +2,13 @@
 
 import difflib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from altiverse.app.checking.actor_files import actor_problems, is_actor_file
 from altiverse.app.checking.dead_keys import dead_keys, program_in
+from altiverse.app.checking.scenes import scene_files, scene_problems
 from altiverse.app.checking.text_slips import text_slips
 from altiverse.errors import AltiverseError, suggest
 from altiverse.library.catalogue import Catalogue
@@ -38,7 +39,25 @@ class Findings(NamedTuple):
 def check_paths(paths: Sequence[Path], content: Sequence[Path] = ()) -> Findings:
     """The paths are loaded together, on top of `content`, so each may name what another defines."""
     problems = Problems()
-    targets = [target for path in paths for target in _targets(path, problems)]
+    scenes = {path: scene_files(path) for path in paths}
+    alone = [path for path, files in scenes.items() if files and not (is_zip(path) or _has_definitions(path, files))]
+    targets = [target for path in paths if path not in alone for target in _targets(path, problems)]
+    found = {file: pack for files in scenes.values() for file, pack in files.items()}
+    targets = [target for target in targets if target not in found]
+    count = _check_definitions(targets, content, problems)
+    if found and problems.error_count:
+        problems.warn(Mark(str(next(iter(found)))), "scripts and scenarios are read once the errors are mended")
+    elif found:
+        problems.extend(scene_problems(found, [*content, *(pack for target in targets for pack in packs_for(target))]))
+    return Findings(count + len(found), problems.all)
+
+
+def _has_definitions(path: Path, scenes: Collection[Path]) -> bool:
+    return any(is_definition(file.name) and file not in scenes for file in path.rglob("*"))
+
+
+def _check_definitions(targets: list[Path], content: Sequence[Path], problems: Problems) -> int:
+    """Returns the number of files."""
     actors = [file for file in targets if file.is_file() and packs_for(file) == [file] and is_actor_file(file)]
     for file in actors:
         problems.extend([*actor_problems(file), *text_slips(file, all_text=True)])
@@ -51,7 +70,8 @@ def check_paths(paths: Sequence[Path], content: Sequence[Path] = ()) -> Findings
     asked = [file for file in files if file.pack != BUILT_IN or BUILT_IN in packs]
     asked = pending = [file for file in asked if lies_in(file.path, targets)]
     if len(asked) == 1 and (unreadable := _reading_problems(asked[0].path)):
-        return Findings(1 + len(actors), [*problems.all, *unreadable])  # so that a file past a limit is refused at once
+        problems.extend(unreadable)
+        return 1 + len(actors)  # so that a file past a limit is refused at once
     while pending:
         catalogue = Catalogue(files)
         problems.extend(catalogue.left_out[file] for file in pending if file in catalogue.left_out)
@@ -63,7 +83,7 @@ def check_paths(paths: Sequence[Path], content: Sequence[Path] = ()) -> Findings
         last = {catalogue.sources[file.kind][file.name].file for file in pending}
         problems.extend(p for p in catalogue.problems.errors if any(p.message.endswith(str(f.path)) for f in pending))
         files = tuple(file for file in files if file not in last)
-    return Findings(len(asked) + len(actors), problems.all)
+    return len(asked) + len(actors)
 
 
 def own_problems(catalogue: Catalogue, files: Sequence[File], own: Sequence[File]) -> list[Problem]:

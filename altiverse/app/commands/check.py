@@ -9,7 +9,7 @@ from altiverse.app.terminal import echo
 
 
 def check(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="YAML files, packs, or folders of either.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="YAML files, scripts, packs, or folders.")],
     content: Annotated[list[Path] | None, typer.Option(help="A pack that they build on; may be repeated.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
 ) -> None:

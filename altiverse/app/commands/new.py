@@ -32,7 +32,13 @@ def new(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The pack's f
     mood = folder / "moods" / "hopeful.yaml"
     quote = '"' if " " in str(folder) else ""
     echo(f"\nThe schemas in {folder / FOLDER} give completion in editors. Next, try:")
-    for command, path in (("studio", mood), ("simulate", mood), ("check", folder), ("play --content", folder)):
+    for command, path in (
+        ("studio", mood),
+        ("simulate", mood),
+        ("check", folder),
+        ("test", folder),
+        ("play --content", folder),
+    ):
         echo(f"  altiverse {command} {quote}{path}{quote}")
 
 

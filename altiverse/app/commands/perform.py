@@ -12,6 +12,7 @@ from altiverse.app.terminal import echo
 from altiverse.errors import AltiverseError
 
 _STEP = 0.5  # seconds. Actors decide on the world's own clock, so the trace is the same at any step.
+_SUSPENSE = 20.0  # seconds. There is no player here to wait for.
 
 
 def perform(
@@ -54,7 +55,7 @@ def perform(
         if (space := space_for(world, space)) is not None:
             world.space = space
         cast_script(world, play)
-        performance = Performance(Company(world, LANDMARKS), play, echo if trace else None, _tell)
+        performance = Performance(Company(world, LANDMARKS), play, echo if trace else None, _tell, suspense=_SUSPENSE)
         if output is not None:
             from altiverse.app.lounge.theatre import draw
 
@@ -68,7 +69,9 @@ def perform(
             world.step(_STEP)
     if performance.failed:
         raise AltiverseError(f"{script}: the performance broke off: {performance.reason}")
-    if performance.problems or (strict and play.warnings):
+    for condition in performance.unmet:
+        _tell(condition)
+    if performance.problems or (strict and (play.warnings or performance.unmet)):
         raise typer.Exit(1)
 
 

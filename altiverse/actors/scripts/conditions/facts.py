@@ -92,7 +92,7 @@ class FactFinder:
             case "stance":
                 return me.stance == fact.name
             case "holding" | "wearing" | "having":
-                has = [*me.holding * (fact.kind != "wearing"), *me.wearing * (fact.kind != "holding")]
+                has = [*me.holding * (fact.kind != "wearing"), *getattr(me, "wearing", []) * (fact.kind != "holding")]
                 return any(not fact.object or item in things for item in has)
             case "inside":
                 return self._is_inside(me)

@@ -108,7 +108,8 @@ class RunningOrder:
                 self.upcoming = [] if idle else lines[index : index + _LOOK_AHEAD + 1]
             if any(verdicts.get(condition, wanted) != wanted for condition, wanted in line.branches):
                 continue
-            if not any(b.condition.word != "if" and b.condition not in verdicts for b in line.branches[:1]):
+            is_standing = any(b.condition.word != "if" and b.condition not in verdicts for b in line.branches[:1])
+            if not is_standing and (line.until is None or any(_holds_back(watch, line) for watch in mine)):
                 yield from self._settle(lines[index:] if mine else [], mine)
             if holder := next((w for w in mine if w.condition.word == "until" and _holds_back(w, line)), None):
                 holder.lines.append(dataclasses.replace(line, branches=_undecided(line, verdicts)))
@@ -167,7 +168,9 @@ class RunningOrder:
         self._look(watch)
         return watch
 
-    def _keep_up(self, line: Line, until: Condition, later: list[Line]) -> Generator[float | Playing, None, _Watch | None]:
+    def _keep_up(
+        self, line: Line, until: Condition, later: list[Line]
+    ) -> Generator[float | Playing, None, _Watch | None]:
         if until.delay:
             yield until.delay
         watch = self._watch(until, [], frozenset(line.actors), later)

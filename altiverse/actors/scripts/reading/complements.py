@@ -150,7 +150,9 @@ class Complements(Lookahead):
             if self._at("that", "he", "she", "they"):
                 raise Unreadable(cursor.peek(), f'"{line.wording}" needs the words, between two quotation marks')
             cursor.accept()  # says no
-            while cursor.peek().kind == "word" and not (self._at("to", "and", "otherwise", *CONJUNCTIONS) or self._new_sentence()):
+            while cursor.peek().kind == "word" and not (
+                self._at("to", "and", "otherwise", *CONJUNCTIONS) or self._new_sentence()
+            ):
                 cursor.take()
             line.text = cursor.since(start)[:1].upper() + cursor.since(start)[1:]
         return line.text is not None

@@ -142,6 +142,7 @@ class ConditionReader(Complements, ABC):
         if not words or (words != ["it"] and len(words) < 2) or (words == ["it"] and not self._phrases.has_things):
             raise self._unclear(first)
         thing = Phrase(" ".join(words), None, words[-1] if words[1:] else None, tuple(words[1:-1]))
+        thing = self._phrases.latest = thing if thing.noun else self._phrases.latest or thing
         self._phrases.has_things = True
         if not self._at("is") and (form := cursor.skip(*sorted(handling.SWINGS, key=len, reverse=True))):
             return Fact("open", thing=thing, name=handling.SWINGS[form], is_change=True)
@@ -339,12 +340,14 @@ class ConditionReader(Complements, ABC):
 
     def _thing(self) -> Phrase:
         token = self._cursor.peek()
-        bare = token.word not in ("it", *english.DETERMINERS, *english.POSSESSIVES) and not is_capitalised(token)
+        bare = token.word not in ("it", "there", *english.DETERMINERS, *english.POSSESSIVES) and not is_capitalised(
+            token
+        )
         if token.word in ("them", "everyone", "everybody", "each") or (phrase := self._phrases.read(("from",))) is None:
             raise self._unclear(token)
         if phrase.noun and bare and phrase.noun not in {*THINGS, *self._lexicon.nouns, "stage"}:
             raise self._unclear(token)
-        return phrase
+        return phrase if phrase.noun or phrase.person else self._phrases.latest or phrase
 
     def _fillers(self) -> None:
         while self._cursor.skip(*_FILLERS):

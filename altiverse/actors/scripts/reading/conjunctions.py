@@ -19,20 +19,41 @@ _SYNONYMS = [(phrase.split(), word) for word, phrases in _ALIKE.items() for phra
 _FIRST_WORDS = {words[0] for words, _ in _SYNONYMS}
 _SUBJECTS = words_in("he she they it the someone somebody anyone anybody everyone everybody nobody no both")
 _IF_NOT = re.compile(r"if (?:not|(?:\S+ ){1,2}(?:is|are|does|do|has|have)(?: not|n't)) ,")
+_CONTRACTED = {"he's": ("he", "is"), "she's": ("she", "is"), "it's": ("it", "is"), "they're": ("they", "are")}
+_NOMINATIVES = {"him": "he", "her": "she", "them": "they", "someone": "someone"}
 _NEGATIONS = (["does", "not"], ["do", "not"], ["doesn't"], ["don't"])
 # After these, a condition may belong to what is asked or told: "asks if she is sad", "tells him to sit when ...".
-_REPORTS = re.compile(r"\b(?:(?:ask|beg|invite|tell|see|notice|check|wonder|think)s?\b|(?:say|order)s? .*\b(?:that|to)\b)")
+_REPORTS = re.compile(
+    r"\b(?:(?:ask|beg|invite|tell|see|notice|check|wonder|think)s?\b|(?:say|order)s? .*\b(?:that|to)\b)"
+)
 
 
 def with_plain_conjunctions(tokens: list[Token]) -> list[Token]:
     """Make "as soon as" into "when", "if not," into "otherwise", and so on."""
     result: list[Token] = []
-    at = 0
+    at, tokens = 0, _with_waits(tokens)
     while at < len(tokens):
         token, (length, word) = tokens[at], _synonym(tokens, at)
-        result.append(token._replace(text=word.title() if token.text[0].isupper() else word) if word else token)
+        if token.word in _CONTRACTED and result and result[-1].word in (*CONJUNCTIONS, "and", "or"):
+            result += [token._replace(text=word, opens_line=False) for word in _CONTRACTED[token.word]]
+        else:
+            result.append(token._replace(text=word.title() if token.text[0].isupper() else word) if word else token)
         at += length
     return result
+
+
+def _with_waits(tokens: list[Token]) -> list[Token]:
+    """Make "waits for Ann to wave" into "waits until Ann wave", which reads the same."""
+    result, dropped = list(tokens), set()
+    for at in (at for at, token in enumerate(tokens[:-4]) if token.word in ("wait", "waits")):
+        name = 2 if tokens[at + 2].word == "the" else 1
+        ahead = [token.word for token in tokens[at + 1 : at + name + 4]]
+        is_person = name == 2 or ahead[1] in _NOMINATIVES or tokens[at + 2].text[:1].isupper()
+        if is_person and ahead[0] == "for" and ahead[-2] == "to" and ahead[-1] != "arrive":
+            result[at + 1] = tokens[at + 1]._replace(text="until")
+            result[at + 2] = tokens[at + 2]._replace(text=_NOMINATIVES.get(ahead[1], tokens[at + 2].text))
+            dropped.add(at + name + 2)
+    return [token for at, token in enumerate(result) if at not in dropped]
 
 
 def _synonym(tokens: list[Token], at: int) -> tuple[int, str]:

@@ -43,6 +43,7 @@ class PhraseReader:
         self.subjects: tuple[str, ...] = ()
         self.mentioned: list[str] = []
         self.has_things = False  # whether "it" can mean anything yet
+        self.latest: Phrase | None = None  # the last thing described
 
     def name(self) -> str | None:
         """Pass over a run of capitalised words, and return it as written, with any 's."""
@@ -84,7 +85,10 @@ class PhraseReader:
             return self._person(self.titled(words[-1]))
         places = self._places(leave, depth)
         self.has_things = True
-        return Phrase(cursor.since(start), None, words[-1], tuple(words[:-1]), determiner or "the", owner, places)
+        self.latest = Phrase(
+            cursor.since(start), None, words[-1], tuple(words[:-1]), determiner or "the", owner, places
+        )
+        return self.latest
 
     def titled(self, title: str, new: bool = False) -> str:
         """Whoever plays the role. If no one does, or "a man" is `new`, someone is cast under that name."""

@@ -12,7 +12,6 @@ from altiverse.actors.scripts.reading import english
 from altiverse.actors.scripts.reading.complements import ANEW
 from altiverse.actors.scripts.reading.conditions import ConditionReader
 from altiverse.actors.scripts.reading.conjunctions import CONJUNCTIONS, is_report
-from altiverse.actors.scripts.reading.scopes import Scopes
 from altiverse.actors.scripts.reading.english import FULL_STOPS, JOINERS, OVERLAPS, PREPOSITIONS, stems
 from altiverse.actors.scripts.reading.idioms import plainly
 from altiverse.actors.scripts.reading.lexicon import Lexicon
@@ -20,6 +19,7 @@ from altiverse.actors.scripts.reading.lookahead import COPULAS, EVERYONE
 from altiverse.actors.scripts.reading.people import People
 from altiverse.actors.scripts.reading.phrases import Unreadable, is_capitalised
 from altiverse.actors.scripts.reading.qualifiers import NO_NAMES, QUALIFYING_PAIRS, complaint, is_doubtful
+from altiverse.actors.scripts.reading.scopes import Scopes
 from altiverse.actors.scripts.reading.tokens import Cursor, Token, read_text, tokenise
 from altiverse.actors.scripts.verbs import handling, manners, travel
 from altiverse.actors.scripts.vocabulary import VERBS
@@ -28,6 +28,7 @@ from altiverse.library.library import Library
 
 _MOST_ERRORS = 10
 _WHILE = ("while", "whilst", "as")
+_CONDITIONAL = (*CONJUNCTIONS, "otherwise")
 _BELIEFS = ("think", "fear", "worry", "agree")
 
 
@@ -66,7 +67,8 @@ class _Reader(ConditionReader):
                     cursor.take()
                 while cursor.peek().text.islower() or cursor.peek().word in FULL_STOPS:
                     cursor.take()  # the rest of a sentence that runs on
-            if fault := self._passed_over(start) or fault:
+            passed = self._passed_over(start)
+            if fault := passed if passed and not (fault and passed.token.word in _CONDITIONAL) else fault:
                 errors.append(f"{self._file}:{fault.token.line}: {fault}")
         if errors:
             raise ScriptError("\n".join(errors))
@@ -133,7 +135,7 @@ class _Reader(ConditionReader):
 
     def _leading_condition(self, links: Set[str]) -> bool:
         cursor, token = self._cursor, self._cursor.peek()
-        if token.word not in (*CONJUNCTIONS, "otherwise"):
+        if token.word not in _CONDITIONAL:
             return False
         if links & {*OVERLAPS, "before", "first"}:
             raise Unreadable(token, complaint(f"{cursor.tokens[cursor.at - 1].text} {token.text}"))  # "as if"
@@ -153,7 +155,9 @@ class _Reader(ConditionReader):
         cursor = self._cursor
         comma = int(cursor.peek().word == ",")
         token = cursor.peek(comma)
-        if token.word == "otherwise" and (cursor.peek(comma + 1).word in FULL_STOPS or cursor.peek(comma + 1).opens_line):
+        if token.word == "otherwise" and (
+            cursor.peek(comma + 1).word in FULL_STOPS or cursor.peek(comma + 1).opens_line
+        ):
             cursor.accept(comma + 1)
             self._scopes.trailing_otherwise(token)
             return False
@@ -215,6 +219,7 @@ class _Reader(ConditionReader):
             return False
         door = Phrase(f"the {cursor.peek(ahead).word}", noun=cursor.peek(ahead).word)
         cursor.at += ahead + 1
+        self._phrases.latest = door
         line = Line(f"{self._file}:{first.line}", (), handling.SWING, "", object=door)
         self._adverbs(line)
         line.wording = cursor.skip(*handling.SWINGS)
@@ -372,7 +377,7 @@ class _Reader(ConditionReader):
         elif not article and is_capitalised(first) and (name := self._phrases.name()):
             of = people.named(name.removesuffix("'s").removesuffix("'"))
         words = []
-        ends = (*PREPOSITIONS, *JOINERS, *CONJUNCTIONS, "otherwise")
+        ends = (*PREPOSITIONS, *JOINERS, *_CONDITIONAL)
         while cursor.peek().kind == "word" and not (self._at(*ends) or self._new_sentence()):
             words.append(cursor.take().word)
         known = next((stem for word in reversed(words) for stem in stems(word) if stem in ROLES), None)

@@ -1,0 +1,97 @@
+"""Checks the files that are read against a whole library: stage scripts, and scenarios."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from altiverse.errors import AltiverseError
+from altiverse.library.library import Library
+from altiverse.library.packs import BUILT_IN, KINDS, inner_packs, is_definition
+from altiverse.library.zips import is_zip, unzipped
+from hfusm.definition.text import decode
+from hfusm.problems import Mark, Problem, Problems
+
+_SCRIPT_FOLDERS = ("scripts", "scenes")
+_TESTS = "tests"
+_NO_SCRIPTS = re.compile("readme|licen[cs]e|credits|notice|requirements", re.IGNORECASE)
+
+
+def packs_in(path: Path) -> list[Path]:
+    """A folder, and the packs that it wraps if it is none itself."""
+    folder = unzipped(path)
+    is_pack = any(child.name.lower() in KINDS for child in folder.iterdir())
+    return [folder] if is_pack or folder.absolute().name.lower() == _TESTS else [folder, *inner_packs(folder)]
+
+
+def without_built_in(packs: Iterable[Path]) -> list[Path]:
+    return [pack for pack in dict.fromkeys(packs) if pack.resolve() != BUILT_IN.resolve()]
+
+
+def scene_files(path: Path) -> dict[Path, Path]:
+    """The scripts and scenarios that `path` stands for, each with its pack."""
+    try:
+        if path.is_file() and not is_zip(path):
+            home, folder = _home(path), path.absolute().parent.name.lower()
+            is_script = path.suffix.lower() == ".txt" and not is_definition(path.stem) and folder not in KINDS
+            return {path: home} if is_script or (is_definition(path.name) and folder == _TESTS) else {}
+        return {file: _home(file) for folder in packs_in(path) for file in _within(folder)}
+    except (OSError, AltiverseError):
+        return {}  # the search for definitions says why
+
+
+def scene_problems(files: dict[Path, Path], packs: Sequence[Path]) -> list[Problem]:
+    from altiverse.actors.scripts.lines import ScriptError
+    from altiverse.actors.scripts.reading.reader import load_script
+    from altiverse.app.scenarios.loading import load_scenarios
+
+    problems = Problems()
+    for file, home in files.items():
+        try:
+            is_pack = any(child.name.lower() in KINDS for child in home.iterdir())
+            library = Library(without_built_in([*packs, *[home] * is_pack]))
+        except AltiverseError as error:
+            problems.error(Mark(str(file)), f"it cannot be read until its pack loads: {str(error).splitlines()[0]}")
+            continue
+        if is_definition(file.name):
+            load_scenarios(file, home, library, problems)
+            continue
+        try:
+            problems.extend(
+                _problem(file, text)._replace(severity="warning") for text in load_script(file, library).warnings
+            )
+        except ScriptError as error:
+            problems.extend(_problem(file, text) for text in str(error).splitlines())
+    return problems.all
+
+
+def _within(folder: Path) -> list[Path]:
+    """A pack may have other texts, so a script lies in scripts/ or scenes/, or says what it is in its name."""
+    found = [file for file in folder.glob("*.txt") if re.search("scene|script", file.stem, re.IGNORECASE)]
+    for child in (folder, *sorted(folder.iterdir())):
+        name = child.absolute().name.lower()
+        if name in _SCRIPT_FOLDERS:
+            found += sorted(file for file in child.rglob("*.txt") if not _NO_SCRIPTS.match(file.name))
+        elif name == _TESTS:
+            found += sorted(file for file in child.rglob("*") if is_definition(file.name) and _has_steps(file))
+    return [file for file in found if file.is_file() and not file.name.startswith((".", "~"))]
+
+
+def _has_steps(file: Path) -> bool:
+    """A game's own tests/ may hold other YAML, such as whole packs."""
+    return not any(folder.name.lower() in KINDS for folder in file.parents[:2])
+
+
+def _home(file: Path) -> Path:
+    for up, folder in enumerate(file.absolute().parents[:2]):
+        if folder.name.lower() in (*_SCRIPT_FOLDERS, _TESTS):
+            return file.parents[up + 1] if len(file.parents) > up + 1 else folder.parent
+    return file.parent
+
+
+def _problem(file: Path, text: str) -> Problem:
+    if (match := re.fullmatch(rf"{re.escape(str(file))}:(\d+): (.*)", text)) is None:
+        return Problem(Mark(str(file)), text.removeprefix(f"{file}: "))
+    number, message = int(match[1]), match[2]
+    source = "".join(decode(file.read_bytes(), "replace").splitlines()[number - 1 : number])
+    word = re.search('"(.+?)"', message)
+    return Problem(Mark(str(file), number, max(source.find(word[1]), 0) + 1 if word else 1, source), message)

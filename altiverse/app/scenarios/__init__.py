@@ -1,0 +1,1 @@
+"""Designers' tests: who is there, what happens when, and what must hold."""
