@@ -49,6 +49,10 @@ PLAYS = {
     'Tom: A GHOST! Run!\nIf Tom says "ghost", Ann nods. If Ann hears "host", she bows.': "Tom say, Ann nod",
     "Tom waves at Bob. If Tom has waved at Ann, she bows. If nobody has bowed, she nods.": "Tom wave, Ann nod",
     "Tom does not bow unless Ann is sad. If Tom does not wave, Ann nods.": "Ann nod",
+    "Bob nods. Tom, if he is neither sad nor angry, bows.": "Bob nod, Tom bow",
+    "If Tom is within 2 metres of her, Ann nods else she bows.": "Ann nod",
+    "Ann nods unless she has nothing in her hands, in which case she bows.": "Ann bow",
+    "If there is a cup by the window, Ann nods. If the cup is near the chair, she bows.": "Ann bow",
     # When and whenever
     "When Tom is sad, Ann nods. Bob bows. Tom becomes sad. Bob waves.": "Bob bow, Tom sad, Ann nod, Bob wave",
     "Tom starts walking to the window. Ann nods as soon as he reaches it. Bob bows.": "Tom walk, Ann nod, Bob bow",
@@ -69,6 +73,7 @@ PLAYS = {
     "Until Ann is sad, Tom dances. Tom bows. Ann becomes sad. Bob nods.": "Tom dance, Ann sad, Tom bow, Bob nod",
     "Tom doesn't bow until Ann nods. Bob waves. Ann nods.": "Bob wave, Ann nod, Tom bow",
     "Tom is sad till Ann nods. Ann nods. If Tom is still sad, Bob bows.": "Tom sad, Ann nod",
+    "Ann starts walking to the window. Tom waits until she stops, and nods.": "Ann walk, Tom wait, Tom nod",
     "Tom waits for Ann to nod. He bows. Ann nods.": "Tom wait, Ann nod, Tom bow",
 }
 # fmt: on

@@ -35,7 +35,7 @@ class Phrase:
 
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """One thing that a condition asks about `people`, or about a `thing`. With neither, it is about all who are there."""
+    """One thing that a condition asks about `people`, or about a `thing`. With neither, it is about all present."""
 
     kind: str  # mood, place, stance, holding, did, ...
     people: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class Fact:
     thing: Phrase | None = None
     negated: bool = False
     name: str = ""  # of the mood, stance or deed
-    level: float = 0.0
+    level: float = 0.0  # of a mood, or the metres of "within"
     relation: str = ""
     object: Phrase | None = None
     second: Phrase | None = None

@@ -21,7 +21,7 @@ _SAME = {
 }
 _WITNESSED = (
     *(events.GesturePlayed, events.GestureEnded, events.Expressed, events.Spoke, events.SpeechEnded),
-    *(events.Used, events.Released, events.Jumped),
+    *(events.Used, events.Released, events.Jumped, events.LookedAt),
 )
 
 
@@ -114,6 +114,8 @@ def _unscripted(event: events.Event) -> Deed | None:
             return Deed(who, frozenset({event.expression}))
         case events.Spoke():
             return Deed(who, frozenset({"say"}), words=plain_words(event.text))
+        case events.LookedAt() if event.target is not None:
+            return Deed(who, frozenset({"look"}), object=event.target)
         case events.Jumped():
             return Deed(who, frozenset({"jump"}))
         case events.Released():

@@ -19,7 +19,7 @@ _EARSHOT = 6.0
 
 
 class FactFinder:
-    """`deeds` are those that count. `cast` are those whom the condition gives orders to, and so are not "anyone else"."""
+    """`deeds` are those that count. `cast` are given orders by the condition, and so are not "anyone else"."""
 
     def __init__(self, finder: ReferentFinder, log: DeedLog) -> None:
         self.log, self._finder = log, finder
@@ -89,10 +89,12 @@ class FactFinder:
                 return is_felt and (not fact.object or me.mood_target(fact.name) in things)
             case "place":
                 return fact.name in ("", me.stance) and any(self._is_at(me, fact.relation, it) for it in things)
+            case "within":
+                return any(it is not me and gap(me, it) <= fact.level for it in things)
             case "stance":
                 return me.stance == fact.name
             case "holding" | "wearing" | "having":
-                has = [*me.holding * (fact.kind != "wearing"), *getattr(me, "wearing", []) * (fact.kind != "holding")]
+                has = [*me.holding * (fact.kind != "wearing"), *me.wearing * (fact.kind != "holding")]
                 return any(not fact.object or item in things for item in has)
             case "inside":
                 return self._is_inside(me)
@@ -114,10 +116,10 @@ class FactFinder:
             return False
         for phrase in filter(None, (fact.object, fact.second)):
             things = self._finder.candidates(phrase, me, False)
-            is_gone_one = isinstance(deed.object, Item) and is_gone(deed.object)  # a potion that was drunk
-            if deed.object not in things and deed.second not in things:
-                if not (is_gone_one and phrase.noun in kind_nouns(deed.object.kind)):
-                    return False
+            item = deed.object
+            is_used_up = isinstance(item, Item) and is_gone(item) and phrase.noun in kind_nouns(item.kind)
+            if not (item in things or deed.second in things or is_used_up):
+                return False
         return fact.words in deed.words
 
     def _is_inside(self, me: Avatar) -> bool:

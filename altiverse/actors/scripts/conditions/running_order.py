@@ -1,4 +1,4 @@
-"""Decides which line comes next: the next as written, unless a condition skips it, holds it back or calls for another."""
+"""Decides which line comes next: as written, unless a condition skips it, holds it back or calls for another."""
 
 import dataclasses
 from collections.abc import Callable, Generator, Sequence

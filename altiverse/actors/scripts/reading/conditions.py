@@ -18,18 +18,33 @@ from altiverse.errors import suggest
 from altiverse.library.schema.noticing import plain_words
 
 _MOST_FACTS = 16
-_FILLERS = ("still", "already", "now", "also", "both", "all", "just", "finally", "again", "yet", "any more", "anymore")
+_FILLERS = (
+    "still",
+    "already",
+    "now",
+    "also",
+    "both",
+    "all",
+    "just",
+    "finally",
+    "again",
+    "yet",
+    "too",
+    "any more",
+    "anymore",
+)
 _ANYONE = ("someone", "somebody", "anyone", "anybody", "nobody", "no one", "no-one")
 _ANYTHING = ("anything", "something", "nothing")
 _LINKING = {"be", "feel", "become", "get", "grow", "look", "seem", "turn"}
 _CONTRACTIONS = {"isn't": "is", "aren't": "are", "wasn't": "was", "hasn't": "has", "haven't": "have"}
 _STRONG = {"very": 0.9, "extremely": 0.9, "terribly": 0.9, "deeply": 0.9, "madly": 0.9}
 _PLAIN_STATES = {
-    **dict.fromkeys(("here", "present", "back", "in the room", "in the lounge"), Fact("inside")),
+    **dict.fromkeys(("here", "there", "present", "back", "in the room", "in the lounge"), Fact("inside")),
     **dict.fromkeys(("outside", "gone", "absent"), Fact("inside", negated=True)),
     **dict.fromkeys(("silent", "quiet"), Fact("speaking", negated=True)),
     **dict.fromkeys(("empty-handed", "empty handed"), Fact("holding", negated=True)),
     "alone": Fact("alone"),
+    "in a good mood": Fact("mood", name="happy"),
 }
 _ARRIVALS = {"reach", "get", "arrive", "come", "approach"}
 _HOLDS = {"hold": "holding", "carry": "holding", "wear": "wearing"}
@@ -45,9 +60,11 @@ class ConditionReader(Complements, ABC):
     def _facts(self, trailing: bool) -> tuple[tuple[Fact, ...], ...]:
         """Alternatives, each of facts that must hold together."""
         cursor, first = self._cursor, self._cursor.peek()
+        if not trailing:
+            self._meet_the_subject()
         options = [[self._fact(None)]]
         while self._goes_on(trailing):
-            if cursor.accept() == "or":
+            if cursor.accept() in ("or", "nor"):
                 options.append([self._fact(options[-1][-1], "or")])
                 if options[-1][0].negated and options[-1][0].is_elliptical:  # "is not sad or angry" is neither
                     options[-2:] = [options[-2] + options[-1]]
@@ -60,7 +77,7 @@ class ConditionReader(Complements, ABC):
     def _goes_on(self, trailing: bool) -> bool:
         """Not so in "smiles if she waves and frowns if she leaves"."""
         cursor = self._cursor
-        if cursor.peek().word not in ("and", "or", "but") or cursor.peek(1).word in ("then", *CONJUNCTIONS):
+        if cursor.peek().word not in ("and", "or", "nor", "but") or cursor.peek(1).word in ("then", *CONJUNCTIONS):
             return False
         for ahead in range(1, 40 if trailing else 0):
             if (word := cursor.peek(ahead).word) in (*CONJUNCTIONS, "otherwise"):
@@ -69,12 +86,25 @@ class ConditionReader(Complements, ABC):
                 break
         return True
 
+    def _meet_the_subject(self) -> None:
+        """In "When he is sad, Tom sits", the pronoun comes before its name."""
+        words = [self._cursor.peek(ahead).word for ahead in range(20)]
+        comma = words.index(",") if "," in words else 0
+        if {"he", "she", "him", "her", "his"} & {*words[:comma]} and english.gender_of(
+            self._cursor.peek(comma + 1).word
+        ):
+            name = self._cursor.peek(comma + 1)
+            if is_capitalised(name) and self._verb_follows(comma + 2):
+                self._people.named(name.text)
+
     def _fact(self, earlier: Fact | None, link: str = "and") -> Fact:
         cursor = self._cursor
         if earlier and not is_capitalised(cursor.peek()) and (fact := self._elliptical(earlier, link)):
             return dataclasses.replace(fact, is_elliptical=True)
         if earlier and not is_capitalised(cursor.peek()) and self._predicate_follows():
             who = earlier
+        elif there := cursor.skip("there is no", "there is", "there's", "there are"):
+            return self._there_is(negated=there.endswith("no"))
         elif self._thing_follows():
             return self._about_a_thing()
         else:
@@ -131,7 +161,19 @@ class ConditionReader(Complements, ABC):
         cursor = self._cursor
         is_described = cursor.peek().word in ("the", "a", "an", "his", "her") and not self._begins_clause()
         titles = (*english.PERSONS, *self._people.titles, *ROLES)
+        is_described |= cursor.peek().word.endswith("'s")
         return cursor.peek().word == "it" or (is_described and cursor.peek(1).word not in titles)
+
+    def _there_is(self, negated: bool) -> Fact:
+        """As in "there is a cup on the table"."""
+        if negated:
+            self._cursor.at -= 1
+            self._cursor.tokens[self._cursor.at] = self._cursor.peek()._replace(text="a")
+        token, thing = self._cursor.peek(), self._thing()
+        if len(thing.places) != 1:
+            raise self._unclear(token)
+        (relation, place), thing = thing.places[0], dataclasses.replace(thing, places=())
+        return Fact("place", thing=thing, relation=relation, object=place, negated=negated)
 
     def _about_a_thing(self) -> Fact:
         """That a door is open, or that a thing is somewhere."""
@@ -141,7 +183,8 @@ class ConditionReader(Complements, ABC):
         words = [cursor.take().word for _ in range(length)]
         if not words or (words != ["it"] and len(words) < 2) or (words == ["it"] and not self._phrases.has_things):
             raise self._unclear(first)
-        thing = Phrase(" ".join(words), None, words[-1] if words[1:] else None, tuple(words[1:-1]))
+        owner = self._people.named(first.text[:-2]) if first.word.endswith("'s") else None
+        thing = Phrase(" ".join(words), None, words[-1] if words[1:] else None, tuple(words[1:-1]), owner=owner)
         thing = self._phrases.latest = thing if thing.noun else self._phrases.latest or thing
         self._phrases.has_things = True
         if not self._at("is") and (form := cursor.skip(*sorted(handling.SWINGS, key=len, reverse=True))):
@@ -167,7 +210,7 @@ class ConditionReader(Complements, ABC):
         if forms & {*_LINKING, "have"}:
             cursor.accept()
             self._fillers()
-            denied = bool(cursor.skip("not", "no longer"))
+            denied = bool(cursor.skip("not", "no longer", "neither"))
             self._fillers()
             fact = self._having() if "have" in forms else self._quality()
             if fact is None and "be" in forms:
@@ -177,6 +220,8 @@ class ConditionReader(Complements, ABC):
             else:
                 negated ^= denied
         fact = fact or self._deed()
+        if aspect and fact.kind == "did" and fact.name == "go" and fact.object is None:
+            fact = Fact("walking", is_change=True, deed="go")
         if aspect and fact.kind == "did":
             return dataclasses.replace(fact, aspect=aspect, negated=negated != fact.negated)
         return dataclasses.replace(fact, negated=negated ^ fact.negated ^ (aspect == "stop"))
@@ -195,6 +240,10 @@ class ConditionReader(Complements, ABC):
 
     def _whereabouts(self) -> Fact | None:
         cursor, start = self._cursor, self._cursor.at
+        span = Line("", (), manners.MOOD, "")
+        if cursor.skip("within") and self._measure(span) and span.metres is not None and cursor.skip("of"):
+            return Fact("within", level=span.metres, object=self._thing())
+        cursor.at = start
         if cursor.skip("far away from", "far from", "away from"):
             return Fact("place", relation="by", object=self._thing(), negated=True)
         relation = PREPOSITIONS.get(cursor.skip(*PREPOSITIONS), "")
@@ -231,6 +280,10 @@ class ConditionReader(Complements, ABC):
 
     def _held(self, kind: str) -> Fact:
         cursor = self._cursor
+        end = next(n for n in range(1, 9) if n == 8 or cursor.peek(n).word == "in" or self._ends(n))
+        if cursor.peek(end).word == "in" and cursor.peek(end + 2).word in ("hand", "hands"):
+            at = cursor.at + end
+            cursor.tokens[at : at + 3], kind = [cursor.peek(end)._replace(text="now")] * 3, "holding"
         if word := cursor.skip(*_ANYTHING):
             return Fact(kind, negated=word == "nothing")
         if negated := cursor.peek().word == "no":
@@ -283,7 +336,11 @@ class ConditionReader(Complements, ABC):
             place = self._whereabouts() or Fact("place", relation="at", object=self._thing())
             return dataclasses.replace(place, is_change=True, deed="go")
         if perform is handling.pick_up:
-            return dataclasses.replace(self._held("holding"), is_change=True, deed=name)
+            fact = dataclasses.replace(self._held("holding"), is_change=True, deed=name)
+            cursor.skip("up")
+            return fact
+        if perform is travel.stop:
+            return Fact("walking", negated=True, is_change=True, deed=name)
         if perform is manners.notice:
             return Fact("sees", object=self._thing())
         return None
@@ -329,7 +386,7 @@ class ConditionReader(Complements, ABC):
 
     def _ends(self, ahead: int = 0) -> bool:
         token = self._cursor.peek(ahead)
-        ends = token.word in (*CONJUNCTIONS, "and", "or", "but", "then", "otherwise", *_FILLERS)
+        ends = token.word in (*CONJUNCTIONS, "and", "or", "nor", "but", "then", "otherwise", *_FILLERS)
         return ends or token.kind != "word" or (not ahead and (self._new_sentence() or self._begins_clause()))
 
     def _object(self) -> Phrase | None:
@@ -339,12 +396,13 @@ class ConditionReader(Complements, ABC):
         return self._thing()
 
     def _thing(self) -> Phrase:
-        token = self._cursor.peek()
+        token, start = self._cursor.peek(), self._cursor.at
         bare = token.word not in ("it", "there", *english.DETERMINERS, *english.POSSESSIVES) and not is_capitalised(
             token
         )
         if token.word in ("them", "everyone", "everybody", "each") or (phrase := self._phrases.read(("from",))) is None:
             raise self._unclear(token)
+        bare |= phrase.determiner == "a" and self._cursor.tokens[start - 1].word in ("in", "on", "at")  # in a hurry
         if phrase.noun and bare and phrase.noun not in {*THINGS, *self._lexicon.nouns, "stage"}:
             raise self._unclear(token)
         return phrase if phrase.noun or phrase.person else self._phrases.latest or phrase

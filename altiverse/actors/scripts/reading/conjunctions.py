@@ -13,7 +13,7 @@ _ALIKE = {
     "when": "only when, only once, as soon as, the moment that, the moment, the instant, once",
     "whenever": "every time that, every time, each time that, each time, any time, anytime",
     "until": "up until, till, til",
-    "otherwise": "or else, or otherwise, else",
+    "otherwise": "or else, or otherwise, else, in which case",
 }
 _SYNONYMS = [(phrase.split(), word) for word, phrases in _ALIKE.items() for phrase in phrases.split(", ")]
 _FIRST_WORDS = {words[0] for words, _ in _SYNONYMS}
@@ -31,7 +31,7 @@ _REPORTS = re.compile(
 def with_plain_conjunctions(tokens: list[Token]) -> list[Token]:
     """Make "as soon as" into "when", "if not," into "otherwise", and so on."""
     result: list[Token] = []
-    at, tokens = 0, _with_waits(tokens)
+    at, tokens = 0, _with_subjects_last(_with_waits(tokens))
     while at < len(tokens):
         token, (length, word) = tokens[at], _synonym(tokens, at)
         if token.word in _CONTRACTED and result and result[-1].word in (*CONJUNCTIONS, "and", "or"):
@@ -56,6 +56,22 @@ def _with_waits(tokens: list[Token]) -> list[Token]:
     return [token for at, token in enumerate(result) if at not in dropped]
 
 
+def _with_subjects_last(tokens: list[Token]) -> list[Token]:
+    """Make "Tom, if he is sad, sits" into "If Tom is sad, Tom sits"."""
+    result = list(tokens)
+    for at in (
+        at for at, token in enumerate(tokens[2:-2]) if token.word in CONJUNCTIONS and tokens[at + 1].word == ","
+    ):
+        name, ahead = tokens[at], [token.word for token in tokens[at + 2 : at + 20]]
+        begins = name.opens_line or tokens[at - 1].word in FULL_STOPS
+        if begins and name.text.istitle() and name.word not in ("otherwise", "else", "then") and "," in ahead:
+            end, subject = at + 2 + ahead.index(","), name._replace(opens_line=False)
+            if tokens[end + 1].text.islower() and tokens[end + 1].word not in _SUBJECTS:
+                clause = [subject if ahead[1] in ("he", "she") else tokens[at + 3], *tokens[at + 4 : end + 1]]
+                result[at : end + 1] = [name._replace(text=ahead[0].title()), *clause, subject]
+    return result
+
+
 def _synonym(tokens: list[Token], at: int) -> tuple[int, str]:
     if tokens[at].word != "if" and tokens[at].word not in _FIRST_WORDS:
         return 1, ""
@@ -67,7 +83,13 @@ def _synonym(tokens: list[Token], at: int) -> tuple[int, str]:
         if ahead[: len(words)] == words:
             after = tokens[at + len(words)]
             has_subject = after.word in _SUBJECTS or (after.kind == "word" and after.text[0].isupper())
-            if (begins or words[0] == "or") if plain == "otherwise" else has_subject and not after.opens_line:
+            if plain != "otherwise":
+                fits = has_subject and not after.opens_line
+            elif words[0] == "in":  # "unless he is sad, in which case ..."
+                fits = "unless" in (token.word for token in tokens[max(at - 12, 0) : at])
+            else:
+                fits = begins or words[0] == "or" or (has_subject and before.word not in _SUBJECTS)
+            if fits:
                 return len(words), plain
     return 1, ""
 

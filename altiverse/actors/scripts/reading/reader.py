@@ -146,9 +146,9 @@ class _Reader(ConditionReader):
         self._scopes.lead(token, self._condition(delay, trailing=False), is_nested="then" in links)
         if cursor.peek().word in FULL_STOPS or cursor.peek().kind == "end":
             raise Unreadable(token, f'"{token.text}" needs a condition, a comma, and then what happens')
-        if not (self._at(",", "then", "—", "–", "-") or self._begins_clause() or self._at("the door")):
-            if not (cursor.tokens[cursor.at - 1].kind == "quote" or is_capitalised(cursor.peek())):
-                raise self._unclear(cursor.peek())
+        has_ended = self._at(",", "then", "—", "–", "-", "the door") or cursor.tokens[cursor.at - 1].kind == "quote"
+        if not (has_ended or self._begins_clause() or is_capitalised(cursor.peek())):
+            raise self._unclear(cursor.peek())
         return True
 
     def _trailing_condition(self, start: int) -> bool:

@@ -67,6 +67,8 @@ class Scopes:
         return delay
 
     def trail(self, token: Token, condition: Condition) -> None:
+        if condition.word == "until" and self._is_closed and self._conditions[-1].word == "whenever":
+            raise Unreadable(token, f'"{token.text}" cannot end a "whenever", which stands for the rest of the play')
         self._conditions.append(condition)
         self._is_closed = True
         if condition.word == "until":
