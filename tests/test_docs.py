@@ -76,7 +76,7 @@ def test_every_yaml_example_loads_without_a_warning(page, tmp_path):
             assert_clean(tmp_path / "example.yaml")
         elif place is None:
             assert find_warnings(hfusm.loads(text)) == []
-        elif place.partition("/")[0] in KINDS:
+        elif place.partition("/")[0] in (*KINDS, "tests"):
             if (pack / place).exists():
                 assert_clean(pack)
             write(pack, place, text)

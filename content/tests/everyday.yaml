@@ -9,8 +9,8 @@ scenarios:
     - {expect: {mood: angry, target: Bob}}
     - {who: Bob, teleport: [0, 0, 30]}
     - {wait: 120, never: {mood: angry}, for: 0.5}
-    - {expect: {values: {grudge: {above: 0.1}}, about: Bob}}
-    - {expect: {values: {grudge: 0}, about: Cat}}
+    - {expect: {values: {resentment: {above: 0.1}}, about: Bob}}
+    - {expect: {values: {resentment: 0}, about: Cat}}
   a chosen mood is never overruled:
     - {mood: happy}
     - {who: Bob, hit: Marlo, level: 0.1}

@@ -68,6 +68,7 @@ PLAYS = {
     "Tom starts dancing. When he stops dancing, Ann nods. Bob bows. Tom stops dancing.":
         "Tom dance, Bob bow, Tom dance, Ann nod",
     "When Tom gives Ann the cup, Bob nods. Tom gives the cup to Ann.": "Tom give, Bob nod",
+    "When Tom embraces Ann, Bob nods. Tom hugs her.": "Tom hug, Bob nod",
     # Until
     "Tom waits until Ann nods, then bows. Bob waves. Ann nods.": "Tom wait, Bob wave, Ann nod, Tom bow",
     "Until Ann is sad, Tom dances. Tom bows. Ann becomes sad. Bob nods.": "Tom dance, Ann sad, Tom bow, Bob nod",
@@ -79,9 +80,9 @@ PLAYS = {
 # fmt: on
 # The word that the refusal must name is between asterisks.
 REFUSED = """
-    Tom waves. *Otherwise*, Tom bows. | When Tom waves, Ann bows. *Otherwise* she nods. | If it *rains*, Tom bows.
+    Tom waves. *Otherwise*, Tom bows. | When Tom waves, Ann bows. *Otherwise* she nods. | If *it* rains, Tom bows.
     If Tom is *rich*, Ann bows. | If Tom *might* wave, Ann bows. | Ann waves *as if* Tom is sad. | *If* Tom waves.
-    Ann waves *even if* Tom is sad. | Tom asks Ann *if* she is sad. | If Tom is in *trouble*, Ann bows.
+    Ann waves *even* if Tom is sad. | Tom asks Ann *if* she is sad. | If Tom is in *trouble*, Ann bows.
     If Tom waves *twice*, Ann bows. | If Tom is sad, Ann *never* bows. | If Tom is sad *tomorrow*, Ann bows.
     If anyone waves, Ann bows to *them*. | *If* Tom is sad, a minute passes. | Tom tells Ann to sit *when* Bob waves.
     Tom dances for 3 seconds *until* Ann sits. | If Tom *tries* to sit, Ann bows. | Tom waits until *midnight*.

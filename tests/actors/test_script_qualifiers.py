@@ -18,7 +18,7 @@ REFUSED = {
         *Suppose* Tom waves. | In *case* Tom waves, Ann bows. | Tom sits *or* stands. | *Either* Tom or Ann waves.
         Tom cries *because* Ann leaves. | Tom waves *so that* Ann bows. | Everyone *except* Tom waves.
         Tom waves *instead* of bowing. | Tom leaves *without* waving. | If Tom is sad*:* Ann waves. | Tom waves*?*
-        Tom waves with *luck*. | Tom asks Ann to sit *if* she is tired. | *Perchance*, Tom bows. | *Mayhap* Tom bows.
+        Tom waves with *luck*. | Tom *asks* Ann to sit if she is tired. | *Perchance*, Tom bows. | *Mayhap* Tom bows.
         *Whoever* is sad waves. | Tom picks up the cup *only* on request.
     """,
     "negation": """

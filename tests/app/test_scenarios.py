@@ -39,9 +39,15 @@ PACK = {
 PEOPLE = "seeds: 1\npeople: {Ada: {mood: wary}, Bob: }\n"
 
 
-def run(tmp_path, text, *options, command="test"):
-    write_pack(tmp_path, tests__mine=text, **PACK)
-    return altiverse(command, tmp_path, *options)
+@pytest.fixture(scope="module")
+def pack(tmp_path_factory):
+    """One for all, so that its definitions are compiled once."""
+    return write_pack(tmp_path_factory.mktemp("pack"), **PACK)
+
+
+def run(pack, text, *options, command="test"):
+    write_pack(pack, tests__mine=text)
+    return altiverse(command, pack, *options)
 
 
 def test_our_own_moods_pass_their_scenarios():
@@ -61,11 +67,11 @@ def test_a_new_pack_passes_its_own_until_the_mood_is_broken(tmp_path):
     assert re.search(r"hopeful.yaml:\d+:\d+: .*Ada is in hopeful/drawn_in.*luck is good.*0 passed", result.out, re.S)
 
 
-def test_memory_items_spaces_and_scripts_can_be_caused_and_asserted(tmp_path):
+def test_memory_items_spaces_and_scripts_can_be_caused_and_asserted(pack):
     text = """
         seeds: 1
         space: inn
-        people: {Ada: {mood: wary}, Bob: {holding: [cup]}}
+        people: {Ada: {mood: wary}, Bob: , Cat: {holding: [cup]}}
         items: {ring: , door: {position: [-2, 0, 0]}}
         scenarios:
           grudge:
@@ -84,19 +90,21 @@ def test_memory_items_spaces_and_scripts_can_be_caused_and_asserted(tmp_path):
             - {who: ale, set: {sips: 0}}
             - {use: ale}
             - {who: ale, expect: {gone: true}}
+          hug:
+            - {who: Bob, pair: hug, target: Ada, expect: {distance: {Ada: {below: 1.2}}}}
           ring:
             - {wear: ring, expect: {wearing: ring, mood: sad}}
             - {who: Marlo, expect: {wearing: ring}}
           scene:
-            - script: If Bob is holding a cup, Ada opens the door. Otherwise she bows.
+            - script: If Cat is holding a cup, Ada opens the door. Otherwise she bows.
               never: {played: bow}
             - {who: door, expect: {open: true}}
     """
-    result = run(tmp_path, text)
-    assert (result.status, result.out.splitlines()[-1]) == (0, "5 passed, 0 failed."), result.out
-    altiverse("schema", tmp_path)
-    validator = jsonschema.Draft7Validator(json.loads((tmp_path / "schemas" / "tests.schema.json").read_text("utf-8")))
-    validator.validate(read_file(tmp_path / "tests" / "mine.yaml").plain())
+    result = run(pack, text)
+    assert (result.status, result.out.splitlines()[-1]) == (0, "6 passed, 0 failed."), result.out
+    altiverse("schema", pack)
+    validator = jsonschema.Draft7Validator(json.loads((pack / "schemas" / "tests.schema.json").read_text("utf-8")))
+    validator.validate(read_file(pack / "tests" / "mine.yaml").plain())
     assert not validator.is_valid(read_text("steps: [{expcet: {mood: sad}}]", "typo").plain())
 
 
@@ -110,17 +118,17 @@ def test_memory_items_spaces_and_scripts_can_be_caused_and_asserted(tmp_path):
         ("{script: Ada opens the door.}", "(?s)script could not be performed.*mine.yaml:3"),
     ],
 )
-def test_a_failure_says_where_when_and_why(tmp_path, step, told):
-    result = run(tmp_path, f"{PEOPLE}steps: [{step}]")
+def test_a_failure_says_where_when_and_why(pack, step, told):
+    result = run(pack, f"{PEOPLE}steps: [{step}]")
     assert result.status == 1
     assert "mine.yaml:3:9: at " in result.out and re.search(told, result.out), result.out
 
 
-def test_what_holds_only_by_luck_fails_and_names_a_seed_that_shows_it(tmp_path):
-    result = run(tmp_path, f"{PEOPLE}steps: [{{expect: {{state: wary/toss/heads}}, within: 0.5}}]", "--seeds", 6)
+def test_what_holds_only_by_luck_fails_and_names_a_seed_that_shows_it(pack):
+    result = run(pack, f"{PEOPLE}steps: [{{expect: {{state: wary/toss/heads}}, within: 0.5}}]", "--seeds", 6)
     failed, seed = re.search(r"(\d) of 6 seeds.*--seed (\d)", result.out).groups()
     assert result.status == 1 and 0 < int(failed) < 6
-    assert altiverse("test", tmp_path, "--seed", seed).status == 1
+    assert altiverse("test", pack, "--seed", seed).status == 1
 
 
 @pytest.mark.parametrize(
@@ -140,15 +148,21 @@ def test_what_holds_only_by_luck_fails_and_names_a_seed_that_shows_it(tmp_path):
         ("{script: ../other.txt}", "outside the pack"),
     ],
 )
-def test_check_and_test_refuse_a_scenario_that_cannot_mean_what_it_says(tmp_path, steps, told):
+def test_check_and_test_refuse_a_scenario_that_cannot_mean_what_it_says(pack, steps, told):
     for command in ("check", "test"):
-        result = run(tmp_path, f"{PEOPLE}steps: [{steps}]", command=command)
+        result = run(pack, f"{PEOPLE}steps: [{steps}]", command=command)
         assert (result.status, "mine.yaml:" in result.out, told in result.out) == (1, True, True), result.out
 
 
-def test_finding_nothing_to_run_is_a_failure(tmp_path):
+def test_a_script_file_is_played_in_the_lounge(pack):
+    (pack / "entrance.txt").write_text("Ada starts walking to the bar. When she gets to the bar, Bob bows.")
+    result = run(pack, f"{PEOPLE}lounge: true\nsteps: [{{script: entrance.txt, who: Bob, expect: {{played: bow}}}}]")
+    assert result.status == 0, result.out
+
+
+def test_finding_nothing_to_run_is_a_failure(tmp_path, pack):
     assert "no scenarios" in altiverse("test", write_pack(tmp_path, moods__a="extends: sad")).err
-    assert "no scenario has" in run(tmp_path, f"{PEOPLE}steps: [{{never: {{mood: sad}}}}]", "--only", "x").err
+    assert "no scenario has" in run(pack, f"{PEOPLE}steps: [{{never: {{mood: sad}}}}]", "--only", "x").err
 
 
 def test_the_manuals_scenario_passes(tmp_path):

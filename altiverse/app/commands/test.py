@@ -18,7 +18,7 @@ def test(
     seed: Annotated[int | None, typer.Option(min=0, help="This seed alone.")] = None,
 ) -> None:
     """Run the scenarios in a pack's tests/ folder. Exits with 1 if one fails."""
-    from altiverse.app.checking import describe
+    from altiverse.app.checking import describe, is_pack
     from altiverse.app.checking.scenes import packs_in, without_built_in
     from altiverse.app.scenarios.loading import load_scenarios, pack_of, scenario_files
     from altiverse.app.scenarios.running import run_scenario
@@ -38,7 +38,7 @@ def test(
         files |= {file: pack_of(file) or file.parent for file in found}
     problems, scenarios = Problems(), []
     for file, pack in files.items():
-        packs = without_built_in([*(content or ()), *([pack] if pack_of(file) else [])])
+        packs = without_built_in([*(content or ()), *([pack] if is_pack(pack) else [])])
         loaded = load_scenarios(file, pack, Library(packs), problems)
         scenarios += [(each, packs) for each in loaded if only.casefold() in f"{file.stem} {each.name}".casefold()]
     for problem in problems.all:

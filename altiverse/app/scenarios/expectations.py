@@ -107,7 +107,8 @@ def explanations(failed: list[Claim], who: Avatar | Item, library: Library, aske
             if do and is_cause(do)
         ]
         paths += ([path for path in causes if path.partition("/")[0] in running] or causes)[:_MOST_EXPLAINED]
-    return [who.explain(path) for path in dict.fromkeys(paths)]
+    texts = {path: who.explain(path) for path in paths}
+    return [text if text.startswith(path) else f"{path.partition('/')[0]}/{text}" for path, text in texts.items()]
 
 
 def _value(who: Avatar | Item, name: str, person: Avatar | Item | None, library: Library) -> float:

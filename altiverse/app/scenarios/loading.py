@@ -58,8 +58,11 @@ def load_scenarios(path: Path, pack: Path, library: Library, problems: Problems)
         problems.extend(error.problems)
         return []
     names: dict[str, Collection[str]] = {
-        **{kind: getattr(library, kind) for kind in ("moods", "items", "spaces", "personalities", "temperaments")},
-        "gestures": [*library.catalogue.sources["gestures"], *library.pairs, *library.clips],
+        **{
+            kind: getattr(library, kind)
+            for kind in ("moods", "items", "spaces", "pairs", "personalities", "temperaments")
+        },
+        "gestures": [*library.catalogue.sources["gestures"], *library.clips],
         "variables": library.memories,
     }
     before = problems.error_count

@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from altiverse.actors.roles import Company
+from altiverse.actors.scenery import Landmark
 from altiverse.actors.scripts.lines import Script
 from altiverse.actors.scripts.performance import Performance
+from altiverse.app.lounge.landmarks import LANDMARKS
+from altiverse.app.lounge.plan import furnish
 from altiverse.app.scenarios.expectations import Claim, claims, explanations
 from altiverse.app.scenarios.loading import Scenario
 from altiverse.app.scenarios.schema import LONGEST, Expectation, ScenarioStep
@@ -23,6 +26,7 @@ _TICK, _STRIDE = 0.1, 10.0  # seconds between looks, and of a step in which noth
 _WITHIN = 2.0
 _LONGEST_TASK = 60.0
 _RING = 4.0  # metres: in earshot, but not near
+_RING_INDOORS = 1.8
 _TASKS = ("pick_up", "drop", "use", "wear", "take_off", "sit", "shake_hands")
 
 
@@ -37,8 +41,14 @@ class _Unmet(Exception):
 
 
 def run_scenario(scenario: Scenario, packs: Sequence[Path], seed: int) -> ScenarioFailure | None:
-    with World(seed, packs, scenario.setting.space) as world:
-        rehearsal, mark = _Rehearsal(world), scenario.node.at("people").mark
+    with World(seed, packs) as world:
+        if scenario.setting.lounge:
+            furnish(world)
+        world.space = scenario.setting.space
+        rehearsal, mark = (
+            _Rehearsal(world, LANDMARKS if scenario.setting.lounge else ()),
+            scenario.node.at("people").mark,
+        )
         try:
             rehearsal.set_up(scenario)
             for step, node, script in scenario.steps:
@@ -52,8 +62,8 @@ def run_scenario(scenario: Scenario, packs: Sequence[Path], seed: int) -> Scenar
 
 
 class _Rehearsal:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, landmarks: Sequence[Landmark]) -> None:
+        self._world, self._landmarks = world, landmarks
         self._named: dict[str, Avatar | Item] = {}
         self._items: list[Item] = []  # even those that are used up
         self._events: list[Event] = []  # since the last action
@@ -65,7 +75,8 @@ class _Rehearsal:
         world, setting, placed = self._world, scenario.setting, self._world.avatars
         for index, (name, person) in enumerate(setting.people.items()):
             turn = math.tau * (index - 1) / max(len(setting.people) - 1, 1)
-            spot = (_RING * math.sin(turn), 0, _RING * math.cos(turn)) if index else (0, 0, 0)
+            ring = _RING_INDOORS if setting.lounge else _RING
+            spot = (ring * math.sin(turn), 0, ring * math.cos(turn)) if index else (0, 0, 0)
             avatar = self._named[name] = world.spawn(
                 name,
                 position=person.position or spot,
@@ -119,6 +130,8 @@ class _Rehearsal:
             self._finish(getattr(me, action)(self._find(value) if isinstance(value, str) else value))
         elif action == "give":
             self._finish(me.give(self._find(value, me), self._person(str(step.target))))  # type: ignore[arg-type]
+        elif action == "pair":
+            self._finish(me.pair(value, self._person(str(step.target))))
         elif action == "mood":
             me.set_mood(value, level, target)
         elif action == "induce":
@@ -153,7 +166,7 @@ class _Rehearsal:
         me.reach("right", None)
 
     def _perform(self, script: Script) -> None:
-        self._company = self._company or Company(self._world)
+        self._company = self._company or Company(self._world, self._landmarks)
         performance = Performance(self._company, script, on_problem=lambda _: None, suspense=10.0)
         self._finish(performance, LONGEST)
         if performance.problems:

@@ -16,6 +16,7 @@ Seconds = Annotated[float, Meta(ge=0, le=LONGEST)]
 Coordinate = Annotated[float, Meta(ge=-1e4, le=1e4)]
 Spot = tuple[Coordinate, Coordinate, Coordinate]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Place = str | Spot  # not `Name`: with a bounded str in this union, msgspec 0.23 crashes the garbage collector
 ItemKindName = Annotated[str, Meta(extra={"names": "items"})]
 Stance = Literal["stand", "crouch", "kneel", "bend", "sit", "lie"]
 
@@ -112,11 +113,12 @@ class ScenarioStep(Struct, forbid_unknown_fields=True):
     send: Annotated[str, Meta(description="an event")] | None = None
     say: Line | None = None
     play: GestureName | None = None
-    look_at: Name | Spot | None = None
-    walk_to: Name | Spot | None = None
+    look_at: Place | None = None
+    walk_to: Place | None = None
     teleport: Spot | None = None
     touch: Annotated[Name, Meta(description="walk up and lay a hand on them")] | None = None
     shake_hands: Name | None = None
+    pair: Annotated[str, Meta(extra={"names": "pairs"}, description="a gesture for two")] | None = None
     hit: Name | None = None
     pick_up: Name | None = None
     drop: Name | None = None
@@ -129,7 +131,7 @@ class ScenarioStep(Struct, forbid_unknown_fields=True):
     shake_off: Annotated[Literal[True], Meta(description="end induced moods")] | None = None
     leave: Annotated[Literal[True], Meta(description="be taken out of the world")] | None = None
     script: Annotated[str, Meta(description="a stage script, or its file in the pack; it is played out")] | None = None
-    target: Annotated[Name, Meta(description="for mood, induce, add, say, play and give")] | None = None
+    target: Annotated[Name, Meta(description="for mood, induce, add, say, play, pair and give")] | None = None
     level: Annotated[Share, Meta(description="of a mood, or a blow's force")] | None = None
 
     expect: (
@@ -149,8 +151,8 @@ class ScenarioStep(Struct, forbid_unknown_fields=True):
         for key, users in _OPTIONS.items():
             if getattr(self, key) is not None and all(getattr(self, user) is None for user in users):
                 raise ValueError(f'"{key}" goes with {", ".join(users)}'.replace("during", "for"))
-        if self.give and not self.target:
-            raise ValueError('"give" needs a "target"')
+        if (self.give or self.pair) and not self.target:
+            raise ValueError(f'"{self.action}" needs a "target"')
         if not (actions or self.expect or self.never) and self.at is None and self.wait is None:
             raise ValueError("this step does nothing")
 
@@ -162,7 +164,7 @@ class ScenarioStep(Struct, forbid_unknown_fields=True):
 _KEYS = ScenarioStep.__struct_fields__
 ACTIONS = _KEYS[_KEYS.index("mood") : _KEYS.index("target")]
 _OPTIONS = {
-    "target": ("mood", "induce", "add", "say", "play", "give"),
+    "target": ("mood", "induce", "add", "say", "play", "pair", "give"),
     "level": ("mood", "induce", "hit"),
     "within": ("expect",),
     "during": ("expect", "never"),
@@ -181,6 +183,7 @@ class ScenarioFile(Struct, forbid_unknown_fields=True):
         Meta(description="how many, or which"),
     ] = 3
     space: Annotated[str, Meta(extra={"names": "spaces"})] | None = None
+    lounge: Annotated[bool, Meta(description="play it among the lounge's furniture and landmarks")] = False
     people: Annotated[dict[Name, Participant], Meta(max_length=100)] = field(default_factory=dict)
     items: Annotated[dict[Name, Furniture], Meta(max_length=200)] = field(default_factory=dict)
     steps: StepList = field(default_factory=list)

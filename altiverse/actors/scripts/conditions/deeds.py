@@ -11,17 +11,17 @@ from altiverse.items.item import Item
 from altiverse.library.schema.noticing import plain_words
 from altiverse.world import World
 
-# Verbs that share a performance, but not a meaning: a hug is no punch.
+# Verbs that share a performance, but not a meaning: a kiss is no punch.
 _BY_NAME = (manners.close_in, manners.say, manners.talk, handling.touch, handling.open_or_close, travel.go)
 _SAME = {
     **dict.fromkeys(("speak", "talk", "chat", "reply", "answer", "tell"), "say"),
     **dict.fromkeys(("walk", "move"), "go"),
     **dict.fromkeys(("punch", "slap"), "hit"),
-    **{"embrace": "hug", "yell": "shout", "shut": "close", "slam": "close"},
+    **{"yell": "shout", "shut": "close", "slam": "close"},
 }
 _WITNESSED = (
     *(events.GesturePlayed, events.GestureEnded, events.Expressed, events.Spoke, events.SpeechEnded),
-    *(events.Used, events.Released, events.Jumped, events.LookedAt),
+    *(events.Used, events.Released, events.Jumped, events.LookedAt, events.Paired),
 )
 
 
@@ -39,14 +39,20 @@ def deed_of(line: Line) -> str:
     if line.verb in (manners.GESTURE, manners.EXPRESSION):
         return line.name
     if line.verb.perform in _BY_NAME:
-        name = line.wording.split()[-1] if line.name == "give" else line.name  # "gives a hug"
+        name = line.wording.split()[-1] if line.name == "give" else line.name  # "gives a kiss"
         return _SAME.get(name, name)
-    return line.verb.perform.__name__
+    return _performed(line)
+
+
+def _performed(line: Line) -> str:
+    """A gesture for two goes by its name in the packs, and any other verb by its function's."""
+    perform = line.verb.perform
+    return str(getattr(perform, "keywords", {}).get("pair") or getattr(perform, "__name__", line.name))
 
 
 def names_of(line: Line) -> frozenset[str]:
     """To shout is also to say, and to run is also to go."""
-    return frozenset({deed_of(line), "say" if line.verb.speech else line.verb.perform.__name__})
+    return frozenset({deed_of(line), "say" if line.verb.speech else _performed(line)})
 
 
 class DeedLog:
@@ -116,6 +122,8 @@ def _unscripted(event: events.Event) -> Deed | None:
             return Deed(who, frozenset({"say"}), words=plain_words(event.text))
         case events.LookedAt() if event.target is not None:
             return Deed(who, frozenset({"look"}), object=event.target)
+        case events.Paired(status="finished", leads=True):
+            return Deed(who, frozenset({event.pair}), object=event.target)
         case events.Jumped():
             return Deed(who, frozenset({"jump"}))
         case events.Released():

@@ -15,6 +15,7 @@ from altiverse.items.item import Item
 _FELT = 0.3  # the level from which someone "is" in a mood
 _AT, _IN = 1.2, 0.3  # metres from a thing's edge
 _SPOT = 0.6  # metres from where people stand for a landmark
+_REACHED = 0.75  # metres beyond its longer side, which is as near as "goes to" takes someone
 _EARSHOT = 6.0
 
 
@@ -118,7 +119,8 @@ class FactFinder:
             things = self._finder.candidates(phrase, me, False)
             item = deed.object
             is_used_up = isinstance(item, Item) and is_gone(item) and phrase.noun in kind_nouns(item.kind)
-            if not (item in things or deed.second in things or is_used_up):
+            is_heard = deed.words and item is None and any(distance(me, it) <= _EARSHOT for it in things)
+            if not (is_heard or item in things or deed.second in things or is_used_up):
                 return False
         return fact.words in deed.words
 
@@ -138,5 +140,7 @@ class FactFinder:
         if relation not in ("at", "beside", "on", "in"):
             return is_placed(me, relation, place)
         spots = (*place.spots, *filter(None, [place.back])) if isinstance(place, Landmark) else ()
+        if relation == "at" and not spots and distance(me, place) <= max(size_of(place)[::2]) / 2 + _REACHED:
+            return True
         is_area = relation in ("on", "in") and size_of(place)[1] == 0
         return gap(me, place) <= (_IN if is_area else _AT) or any(distance(me, spot) <= _SPOT for spot in spots)

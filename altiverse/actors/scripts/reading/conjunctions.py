@@ -24,7 +24,7 @@ _NOMINATIVES = {"him": "he", "her": "she", "them": "they", "someone": "someone"}
 _NEGATIONS = (["does", "not"], ["do", "not"], ["doesn't"], ["don't"])
 # After these, a condition may belong to what is asked or told: "asks if she is sad", "tells him to sit when ...".
 _REPORTS = re.compile(
-    r"\b(?:(?:ask|beg|invite|tell|see|notice|check|wonder|think)s?\b|(?:say|order)s? .*\b(?:that|to)\b)"
+    r"\b(?:(?:ask|beg|invite|tell|see|notice|check|wonder|think)s?\b(?! for| an? )|(?:say|order)s? .*\b(?:that|to)\b)"
 )
 
 
