@@ -56,7 +56,7 @@ class Fact:
 
 
 @dataclass(frozen=True, eq=False)
-class Condition:
+class ScriptCondition:
     where: str  # file:line
     word: str  # if, when, whenever or until
     text: str
@@ -71,7 +71,7 @@ class Condition:
 class Branch(NamedTuple):
     """A line is performed only if the condition comes out as `wanted`."""
 
-    condition: Condition
+    condition: ScriptCondition
     wanted: bool = True
 
 
@@ -99,7 +99,7 @@ class Line:
     sentence: str = ""  # its own words, for captions
     overlapped: bool = False  # the next line begins with it: "while", "meanwhile"
     branches: tuple[Branch, ...] = ()  # the outermost first
-    until: Condition | None = None
+    until: ScriptCondition | None = None
 
 
 @dataclass

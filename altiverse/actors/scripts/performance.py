@@ -12,7 +12,7 @@ from altiverse.actors.scenery import Thing, is_gone, name_of
 from altiverse.actors.scripts.conditions.deeds import DeedLog
 from altiverse.actors.scripts.conditions.facts import FactFinder
 from altiverse.actors.scripts.conditions.running_order import Cast, RunningOrder
-from altiverse.actors.scripts.lines import Condition, Cue, Line, Phrase, Script
+from altiverse.actors.scripts.lines import Cue, Line, Phrase, Script, ScriptCondition
 from altiverse.actors.scripts.referents import ReferentFinder, Suits
 from altiverse.actors.scripts.verbs import manners, travel
 from altiverse.avatar import Avatar
@@ -286,7 +286,7 @@ class Performance(
         for avatar, actor in self.company.actors.items():
             actor.held, actor.on_call = avatar in held, avatar.name.casefold() in soon
 
-    def _report(self, line: Line | Condition, problem: str) -> None:
+    def _report(self, line: Line | ScriptCondition, problem: str) -> None:
         self.problems.append(f"{line.where}: {problem}")
         call_safely(self._on_problem, self.problems[-1])
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from altiverse.app.scenarios.loading import load_scenarios
 from altiverse.errors import AltiverseError
-from altiverse.library.library import Library
 from altiverse.library.packs import BUILT_IN, KINDS, inner_packs, is_definition
 from altiverse.library.zips import is_zip, unzipped
 from hfusm.definition.text import decode
@@ -31,37 +31,39 @@ def scene_files(path: Path) -> dict[Path, Path]:
     """The scripts and scenarios that `path` stands for, each with its pack."""
     try:
         if path.is_file() and not is_zip(path):
-            home, folder = _home(path), path.absolute().parent.name.lower()
+            home, folder = _home(path.parent), path.absolute().parent.name.lower()
             is_script = path.suffix.lower() == ".txt" and not is_definition(path.stem) and folder not in KINDS
             return {path: home} if is_script or (is_definition(path.name) and folder == _TESTS) else {}
-        return {file: _home(file) for folder in packs_in(path) for file in _within(folder)}
+        return {file: _home(folder) for folder in packs_in(path) for file in _within(folder)}
     except (OSError, AltiverseError):
         return {}  # the search for definitions says why
 
 
 def scene_problems(files: dict[Path, Path], packs: Sequence[Path]) -> list[Problem]:
-    from altiverse.actors.scripts.lines import ScriptError
-    from altiverse.actors.scripts.reading.reader import load_script
-    from altiverse.app.scenarios.loading import load_scenarios
-
     problems = Problems()
     for file, home in files.items():
-        try:
-            is_pack = any(child.name.lower() in KINDS for child in home.iterdir())
-            library = Library(without_built_in([*packs, *[home] * is_pack]))
-        except AltiverseError as error:
-            problems.error(Mark(str(file)), f"it cannot be read until its pack loads: {str(error).splitlines()[0]}")
-            continue
+        is_pack = any(child.name.lower() in KINDS for child in home.iterdir())
+        loaded = without_built_in([*packs, *[home] * is_pack])
         if is_definition(file.name):
-            load_scenarios(file, home, library, problems)
-            continue
-        try:
-            problems.extend(
-                _problem(file, text)._replace(severity="warning") for text in load_script(file, library).warnings
-            )
-        except ScriptError as error:
-            problems.extend(_problem(file, text) for text in str(error).splitlines())
+            load_scenarios(file, home, loaded, problems)
+        else:
+            problems.extend(_script_problems(file, loaded))
     return problems.all
+
+
+def _script_problems(file: Path, packs: Sequence[Path]) -> list[Problem]:
+    # Only now, since they bring a whole World with them.
+    from altiverse.actors.scripts.reading.reader import load_script
+    from altiverse.library.library import ContentError, Library
+
+    try:
+        return [
+            _problem(file, text)._replace(severity="warning") for text in load_script(file, Library(packs)).warnings
+        ]
+    except ContentError as error:
+        return error.problems
+    except AltiverseError as error:
+        return [_problem(file, text) for text in str(error).splitlines()]
 
 
 def _within(folder: Path) -> list[Path]:
@@ -72,20 +74,21 @@ def _within(folder: Path) -> list[Path]:
         if name in _SCRIPT_FOLDERS:
             found += sorted(file for file in child.rglob("*.txt") if not _NO_SCRIPTS.match(file.name))
         elif name == _TESTS:
-            found += sorted(file for file in child.rglob("*") if is_definition(file.name) and _has_steps(file))
+            found += sorted(file for file in child.rglob("*") if is_definition(file.name) and _is_scenario(file))
     return [file for file in found if file.is_file() and not file.name.startswith((".", "~"))]
 
 
-def _has_steps(file: Path) -> bool:
+def _is_scenario(file: Path) -> bool:
     """A game's own tests/ may hold other YAML, such as whole packs."""
     return not any(folder.name.lower() in KINDS for folder in file.parents[:2])
 
 
-def _home(file: Path) -> Path:
-    for up, folder in enumerate(file.absolute().parents[:2]):
-        if folder.name.lower() in (*_SCRIPT_FOLDERS, _TESTS):
-            return file.parents[up + 1] if len(file.parents) > up + 1 else folder.parent
-    return file.parent
+def _home(folder: Path) -> Path:
+    """The pack, given it or its folder of scripts or tests."""
+    is_inner = folder.absolute().name.lower() in (*_SCRIPT_FOLDERS, _TESTS)
+    if not is_inner or any(child.name.lower() in KINDS for child in folder.iterdir()):
+        return folder
+    return folder.parent if folder.name else folder.absolute().parent
 
 
 def _problem(file: Path, text: str) -> Problem:

@@ -22,7 +22,6 @@ def test(
     from altiverse.app.checking.scenes import packs_in, without_built_in
     from altiverse.app.scenarios.loading import load_scenarios, pack_of, scenario_files
     from altiverse.app.scenarios.running import run_scenario
-    from altiverse.library.library import Library
     from hfusm.problems import Problem, Problems
 
     if seed is not None and seeds is not None:
@@ -39,7 +38,7 @@ def test(
     problems, scenarios = Problems(), []
     for file, pack in files.items():
         packs = without_built_in([*(content or ()), *([pack] if is_pack(pack) else [])])
-        loaded = load_scenarios(file, pack, Library(packs), problems)
+        loaded = load_scenarios(file, pack, packs, problems)
         scenarios += [(each, packs) for each in loaded if only.casefold() in f"{file.stem} {each.name}".casefold()]
     for problem in problems.all:
         echo(describe(problem))

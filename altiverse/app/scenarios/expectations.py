@@ -17,7 +17,7 @@ _AT_ALL = Limits(above=0.1)  # for a mood or state that is named with no level
 _MOST_EXPLAINED = 4
 
 
-class Claim(NamedTuple):
+class Assertion(NamedTuple):
     """One part of an expectation, as it stands now."""
 
     is_true: bool
@@ -29,71 +29,75 @@ class Claim(NamedTuple):
 
 def claims(
     wanted: Expectation, who: Avatar | Item, find: Find, events: list[Event], library: Library
-) -> Iterator[Claim]:
+) -> Iterator[Assertion]:
     if wanted.gone is not None or who.removed:
         found = "it is gone" if who.removed else "it is there"
-        yield Claim(who.removed == bool(wanted.gone), "is gone" if wanted.gone else "is there", found)
+        yield Assertion(who.removed == bool(wanted.gone), "is gone" if wanted.gone else "is there", found)
     if who.removed:
         return
     for name, far in (wanted.distance or {}).items():
         metres = math.inf if find(name).removed else math.dist(who.position[::2], find(name).position[::2])
-        yield Claim(is_met(far, metres), f"is {_told(far)} m from {name}", f"it is {metres:.2f} m")
+        yield Assertion(is_met(far, metres), f"is {_told(far)} m from {name}", f"it is {metres:.2f} m")
     for name, amount in (wanted.values or {}).items():
         value = _value(who, name, find(wanted.about) if wanted.about else None, library)
         text = f"has {name} {_told(amount)}{f' about {wanted.about}' if wanted.about else ''}"
-        yield Claim(is_met(amount, value), text, f"it is {value:.2f}", "", _adds_to(name))
+        yield Assertion(is_met(amount, value), text, f"it is {value:.2f}", "", _adds_to(name))
     if isinstance(who, Avatar):
         yield from _of_mind(wanted, who, find)
         yield from _of_body(wanted, who, find, [event for event in events if event.avatar is who])
     elif wanted.open is not None:
-        yield Claim(
+        yield Assertion(
             who.open == wanted.open, "is open" if wanted.open else "is shut", "it is open" if who.open else "it is shut"
         )
 
 
-def _of_mind(wanted: Expectation, who: Avatar, find: Find) -> Iterator[Claim]:
+def _of_mind(wanted: Expectation, who: Avatar, find: Find) -> Iterator[Assertion]:
     moods, levels = _levels(wanted.mood), who.moods
     felt = "the moods are " + (", ".join(f"{mood} {level:.2f}" for mood, level in levels.items()) or "none")
     levels = levels | {"idle": max(0.0, 1 - sum(levels.values()))}
     for mood, level in moods.items():
-        yield Claim(is_met(level, levels.get(mood, 0.0)), f"feels {mood}{_at(level)}", felt, "", _switches_to(mood))
+        yield Assertion(is_met(level, levels.get(mood, 0.0)), f"feels {mood}{_at(level)}", felt, "", _switches_to(mood))
     if wanted.target is not None:
         chosen = next(iter(moods), who.mood)
         about = who.mood_target(chosen) if chosen else None
         found = f"it is about {getattr(about, 'name', about) or 'nothing'}"
-        yield Claim(about is find(wanted.target), f"has {wanted.target} as the target of {chosen or 'a mood'}", found)
+        yield Assertion(
+            about is find(wanted.target), f"has {wanted.target} as the target of {chosen or 'a mood'}", found
+        )
     for path, level in _levels(wanted.state).items():
         states = {name.replace("~/", "/", 1): activation for name, activation in who.states.items()}
         activation = states.get(path, levels.get(path, 0.0))
-        yield Claim(is_met(level, activation), f"is in {path}{_at(level)}", f"its activation is {activation:.2f}", path)
+        yield Assertion(
+            is_met(level, activation), f"is in {path}{_at(level)}", f"its activation is {activation:.2f}", path
+        )
 
 
-def _of_body(wanted: Expectation, who: Avatar, find: Find, events: list[Event]) -> Iterator[Claim]:
+def _of_body(wanted: Expectation, who: Avatar, find: Find, events: list[Event]) -> Iterator[Assertion]:
     if gesture := wanted.played:
         played = [name for e in events if isinstance(e, GesturePlayed) for name in (e.gesture, e.variant) if name]
         found = f"played {', '.join(dict.fromkeys(played)) or 'nothing'}"
-        yield Claim(gesture in played, f"plays {gesture}", found, "", lambda do: gesture in do.gesture_names)
+        yield Assertion(gesture in played, f"plays {gesture}", found, "", lambda do: gesture in do.gesture_names)
     if wanted.said:
         words, lines = plain_words(wanted.said), [event.text for event in events if isinstance(event, Spoke)]
         found = "said " + (", ".join(f'"{line}"' for line in lines[-5:]) or "nothing")
         is_said = any(words in plain_words(line) for line in lines)
-        yield Claim(
+        yield Assertion(
             is_said, f'says "{wanted.said}"', found, "", lambda do: words in plain_words(" ".join(as_list(do.say)))
         )
     for how, name, items in (("holding", wanted.holding, who.holding), ("wearing", wanted.wearing, who.wearing)):
         if name is not None:
             has = find(name) in items or any(item.kind == name for item in items)
-            yield Claim(has, f"is {how} {name}", f"{how} {', '.join(item.kind for item in items) or 'nothing'}")
+            yield Assertion(has, f"is {how} {name}", f"{how} {', '.join(item.kind for item in items) or 'nothing'}")
     if wanted.prop:
         shown = who.props.values()
-        yield Claim(wanted.prop in shown, f"shows {wanted.prop}", f"showing {', '.join(shown) or 'nothing'}")
+        yield Assertion(wanted.prop in shown, f"shows {wanted.prop}", f"showing {', '.join(shown) or 'nothing'}")
     if stance := wanted.stance:
-        yield Claim(
+        yield Assertion(
             who.stance == stance, f"has the stance {stance}", f"it is {who.stance}", "", lambda do: do.stance == stance
         )
 
 
-def explanations(failed: list[Claim], who: Avatar | Item, library: Library, asked: str | None) -> list[str]:
+def explanations(failed: list[Assertion], who: Avatar | Item, library: Library, asked: str | None) -> list[str]:
     """Of the states concerned. Those of running machines come first, and the others only if there are none."""
     if not isinstance(who, Avatar) or who.removed:
         return []

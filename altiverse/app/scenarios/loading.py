@@ -1,19 +1,23 @@
 """Finds and reads scenarios, and checks every name in them before anything is run."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from altiverse.actors.scripts.lines import Script, ScriptError
-from altiverse.actors.scripts.reading.reader import load_script, read_script
 from altiverse.app.scenarios.schema import FOLDER, LONGEST, Expectation, ScenarioFile, ScenarioStep
-from altiverse.library.library import Library
-from altiverse.library.packs import is_definition
+from altiverse.errors import AltiverseError
+from altiverse.library.catalogue import Catalogue, load_catalogue
+from altiverse.library.packs import BUILT_IN, find_files, is_definition
+from altiverse.library.schema.memory import reading_names
 from altiverse.library.schema.noticing import plain_words
+from altiverse.library.schema.senses import sense_names
 from hfusm import UsageError
 from hfusm.definition.conversion import convert
 from hfusm.definition.reader import Node, read_file
 from hfusm.problems import DefinitionError, Problems, quoted
+
+if TYPE_CHECKING:
+    from altiverse.actors.scripts.lines import Script
 
 _TAKE_ITEMS = ("pick_up", "drop", "give", "use", "wear", "take_off", "sit")
 _TAKE_PEOPLE = ("touch", "shake_hands", "hit")
@@ -23,7 +27,7 @@ _OF_ITEMS = {"values", "distance", "open", "gone"}
 class WrittenStep(NamedTuple):
     step: ScenarioStep
     node: Node
-    script: Script | None
+    script: "Script | None"
 
 
 class Scenario(NamedTuple):
@@ -50,8 +54,12 @@ def pack_of(file: Path) -> Path | None:
     return None
 
 
-def load_scenarios(path: Path, pack: Path, library: Library, problems: Problems) -> list[Scenario]:
-    """None are returned if the file has an error."""
+def load_scenarios(path: Path, pack: Path, packs: Sequence[Path], problems: Problems) -> list[Scenario]:
+    """None are returned if the file, or one of the `packs` that it is played with, has an error."""
+    catalogue = load_catalogue(find_files([BUILT_IN, *packs]))
+    if catalogue.problems.error_count:
+        problems.extend(catalogue.problems.errors)
+        return []
     try:
         node = read_file(path)
     except DefinitionError as error:
@@ -59,16 +67,16 @@ def load_scenarios(path: Path, pack: Path, library: Library, problems: Problems)
         return []
     names: dict[str, Collection[str]] = {
         **{
-            kind: getattr(library, kind)
+            kind: getattr(catalogue, kind)
             for kind in ("moods", "items", "spaces", "pairs", "personalities", "temperaments")
         },
-        "gestures": [*library.catalogue.sources["gestures"], *library.clips],
-        "variables": library.memories,
+        "gestures": [*catalogue.sources["gestures"], *catalogue.clips],
+        "variables": catalogue.memories,
     }
     before = problems.error_count
     if (setting := convert(node, ScenarioFile, problems, names)) is None:
         return []
-    checker = _NameChecker(setting, node, pack, library, problems)
+    checker = _NameChecker(setting, node, pack, packs, catalogue, problems)
     shared = list(checker.steps(setting.steps, node.at("steps")))
     scenarios = []
     for name, steps in (setting.scenarios or {"": []}).items():
@@ -83,14 +91,26 @@ def load_scenarios(path: Path, pack: Path, library: Library, problems: Problems)
 
 
 class _NameChecker:
-    def __init__(self, setting: ScenarioFile, node: Node, pack: Path, library: Library, problems: Problems) -> None:
-        self._pack, self._library, self._problems = pack, library, problems
-        space = library.spaces.get(setting.space or "")
+    def __init__(
+        self,
+        setting: ScenarioFile,
+        node: Node,
+        pack: Path,
+        packs: Sequence[Path],
+        catalogue: Catalogue,
+        problems: Problems,
+    ) -> None:
+        self._pack, self._packs, self._catalogue, self._problems = pack, packs, catalogue, problems
+        machines = [program.machine for program in catalogue.machines.programs]
+        self._events = {event for machine in machines for event in machine.events}
+        self._inputs = {*sense_names(catalogue.moods, catalogue.traits), *catalogue.custom_senses}
+        self._inputs.update(reading_names((), catalogue.memories), *(machine.inputs for machine in machines))
+        space = catalogue.spaces.get(setting.space or "")
         placed = space.characters if space else []
         self._people = [*setting.people, *(person.name for person in placed)]
         self._kinds = {name: item.kind or name for name, item in setting.items.items()}
         for name, kind in self._kinds.items():
-            self._known(node.at("items", name), "item", kind, library.items, is_key=True)
+            self._known(node.at("items", name), "item", kind, catalogue.items, is_key=True)
             if name in self._people:
                 problems.error(node.at("items", name).key_mark, f"{quoted(name)} is also a person's name")
         kinds = [kind for person in (*setting.people.values(), *placed) for kind in (*person.holding, *person.wearing)]
@@ -112,13 +132,13 @@ class _NameChecker:
                 self._known(node.at(key), "item here called", getattr(step, key), self._kinds)
             for key in _TAKE_PEOPLE:
                 self._known(node.at(key), "person", getattr(step, key), self._people)
-            self._known(node.at("send"), "event", step.send, self._library.events)
+            self._known(node.at("send"), "event", step.send, self._events)
             self._state(node.at("explain"), step.explain)
             kind = (
-                self._library.items.get(self._kinds.get(step.who or "", "")) if step.who not in self._people else None
+                self._catalogue.items.get(self._kinds.get(step.who or "", "")) if step.who not in self._people else None
             )
             for name in step.set or ():
-                known = kind.state if kind else self._library.inputs
+                known = kind.state if kind else self._inputs
                 self._known(node.at("set", name), "state" if kind else "input", name, known, is_key=True)
             if kind and step.action not in (None, "set", "leave", "teleport"):
                 self._problems.error(node.at("who").mark, f"an item cannot {quoted(step.action)}")
@@ -127,7 +147,7 @@ class _NameChecker:
             yield WrittenStep(step, node, None if step.script is None else self._script(step.script, node.at("script")))
 
     def _expectation(self, wanted: Expectation, node: Node, item_state: list[str] | None) -> None:
-        library = self._library
+        catalogue = self._catalogue
         for key in set(wanted.keys) - _OF_ITEMS if item_state is not None else {"open"}.intersection(wanted.keys):
             sort = "a person" if item_state is None else "an item"
             self._problems.error(node.at(key).key_mark, f"{quoted(key)} cannot be asked of {sort}")
@@ -140,20 +160,20 @@ class _NameChecker:
             self._problems.error(node.at("said").mark, "there are no words here to listen for")
         for path in [wanted.state] if isinstance(wanted.state, str) else wanted.state or ():
             self._state(node.at("state"), path)
-        outputs = [name for path in library.machines.output_column for name in (path, path.rpartition("/")[2])]
+        outputs = [name for path in catalogue.machines.output_column for name in (path, path.rpartition("/")[2])]
         known: Collection[str] = item_state or ()
         if item_state is None:  # an input has a value of its own only while an induction sets it
             induced = {
-                name for item in library.items.values() for t in item.triggers if t.induce for name in t.induce.set
+                name for item in catalogue.items.values() for t in item.triggers if t.induce for name in t.induce.set
             }
-            known = {*library.memories, *induced, *outputs}
+            known = {*catalogue.memories, *induced, *outputs}
         for name in wanted.values or ():
-            kept = [each for each, memory in library.memories.items() if memory.per_person]
+            kept = [each for each, memory in catalogue.memories.items() if memory.per_person]
             what = "variable for each person called" if wanted.about else "value"
             self._known(node.at("values", name), what, name, kept if wanted.about else known, is_key=True)
 
     def _state(self, node: Node, path: str | None) -> None:
-        catalogue = self._library.catalogue
+        catalogue = self._catalogue
         programs = {**catalogue.temperaments, **catalogue.moods}
         name, _, state = (path or "").partition("/")
         if path is not None and self._known(node, "mood or temperament", name, programs):
@@ -162,16 +182,20 @@ class _NameChecker:
             except UsageError as error:
                 self._problems.error(node.mark, str(error))
 
-    def _script(self, text: str, node: Node) -> Script | None:
+    def _script(self, text: str, node: Node) -> "Script | None":
+        # Only now, since they bring a whole World with them.
+        from altiverse.actors.scripts.reading.reader import load_script, read_script
+        from altiverse.library.library import Library
+
         try:
             if "\n" in text or not text.lower().endswith(".txt"):
                 first = node.mark.line - 1 + node.mark.source[node.mark.column - 1 :].startswith(("|", ">"))
-                script = read_script("\n" * first + text, node.mark.file, self._library)
+                script = read_script("\n" * first + text, node.mark.file, Library(self._packs))
             elif (self._pack / text).resolve().is_relative_to(self._pack.resolve()):
-                script = load_script(self._pack / text, self._library)
+                script = load_script(self._pack / text, Library(self._packs))
             else:
-                raise ScriptError(f"{quoted(text)} lies outside the pack")
-        except ScriptError as error:
+                raise AltiverseError(f"{quoted(text)} lies outside the pack")
+        except AltiverseError as error:
             for line in str(error).splitlines():
                 self._problems.error(node.mark, line.removeprefix(f"{node.mark.file}:").lstrip("0123456789: "))
             return None

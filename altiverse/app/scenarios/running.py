@@ -11,7 +11,7 @@ from altiverse.actors.scripts.lines import Script
 from altiverse.actors.scripts.performance import Performance
 from altiverse.app.lounge.landmarks import LANDMARKS
 from altiverse.app.lounge.plan import furnish
-from altiverse.app.scenarios.expectations import Claim, claims, explanations
+from altiverse.app.scenarios.expectations import Assertion, claims, explanations
 from altiverse.app.scenarios.loading import Scenario
 from altiverse.app.scenarios.schema import LONGEST, Expectation, ScenarioStep
 from altiverse.avatar import Avatar
@@ -173,7 +173,7 @@ class _Rehearsal:
             raise _Unmet("the script could not be performed", performance.problems)
 
     def _verify(self, step: ScenarioStep, wanted: Expectation, who: Avatar | Item) -> None:
-        def wrong() -> list[Claim]:
+        def wrong() -> list[Assertion]:
             found = claims(wanted, who, self._find, self._events, self._world.library)
             return [claim for claim in found if claim.is_true == (step.never is not None)]
 

@@ -6,7 +6,7 @@ from altiverse.actors import moves
 from altiverse.actors.perception import Sight
 from altiverse.actors.scenery import Landmark, Thing, distance, gap, is_gone, is_seat, kind_nouns, size_of
 from altiverse.actors.scripts.conditions.deeds import Deed, DeedLog
-from altiverse.actors.scripts.lines import Condition, Fact, Phrase
+from altiverse.actors.scripts.lines import Fact, Phrase, ScriptCondition
 from altiverse.actors.scripts.reading.english import stems
 from altiverse.actors.scripts.referents import NEAR, ReferentFinder, is_placed
 from altiverse.avatar import Avatar
@@ -37,7 +37,7 @@ class FactFinder:
             return bool(answers) and all(answers)
         return any(answers) != (fact.how_many == "none")
 
-    def missing(self, condition: Condition) -> str | None:
+    def missing(self, condition: ScriptCondition) -> str | None:
         """A person or thing that it names, and that this world has nothing like."""
         for fact in condition.facts:
             phrases = [phrase for phrase in (fact.thing, fact.object, fact.second) if phrase]
@@ -49,7 +49,7 @@ class FactFinder:
                     return f'"{phrase.text:.100}"'
         return None
 
-    def mention(self, condition: Condition, cast: Collection[str]) -> None:
+    def mention(self, condition: ScriptCondition, cast: Collection[str]) -> None:
         """So that "it" in the order is the thing in the condition."""
         for fact in condition.facts:
             me = next((who for who in self._people(fact, cast) if who), None)

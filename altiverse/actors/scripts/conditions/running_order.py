@@ -7,7 +7,7 @@ from typing import NamedTuple
 from altiverse.actors.routine import TICK, Routine, Steps
 from altiverse.actors.scripts.conditions.deeds import Deed, names_of
 from altiverse.actors.scripts.conditions.facts import FactFinder
-from altiverse.actors.scripts.lines import Branch, Condition, Cue, Fact, Line
+from altiverse.actors.scripts.lines import Branch, Cue, Fact, Line, ScriptCondition
 from altiverse.library.schema.noticing import plain_words
 from altiverse.playing import Playing
 
@@ -21,15 +21,15 @@ class Cast(NamedTuple):
 
     begin: Callable[[Line], Generator[float | Playing, None, list[Cue]]]
     break_off: Callable[[Cue], Steps]
-    report: Callable[[Line | Condition, str], None]
+    report: Callable[[Line | ScriptCondition, str], None]
     suspense: Callable[[], float]
 
 
 @dataclasses.dataclass(eq=False)
-class _Watch:
+class _Awaited:
     """A "when", "whenever" or "until" that has been reached."""
 
-    condition: Condition
+    condition: ScriptCondition
     lines: list[Line]  # what it sets off. For an "until", its actors' later lines, which are held back
     actors: frozenset[str]
     seen: int  # deeds before this do not count
@@ -55,7 +55,7 @@ class RunningOrder:
         self._facts, self._log, self._cast, self._world = facts, facts.log, cast, facts.log.world
         self.upcoming: list[Line] = []
         self.unmet: list[str] = []
-        self._watches: list[_Watch] = []
+        self._watches: list[_Awaited] = []
         self._line_began = 0  # in the log
         self._is_closing = False
 
@@ -98,7 +98,7 @@ class RunningOrder:
                 watch.answer.stop()
         self._watches, self.upcoming = [], []
 
-    def _play(self, lines: list[Line], verdicts: dict[Condition, bool | None], is_main: bool = False) -> Steps:
+    def _play(self, lines: list[Line], verdicts: dict[ScriptCondition, bool | None], is_main: bool = False) -> Steps:
         """A verdict of None skips both of a condition's branches."""
         together: list[Cue] = []
         mine = self._watches if is_main else []
@@ -132,7 +132,7 @@ class RunningOrder:
             yield from self._settle([], mine)
 
     def _is_due(
-        self, lines: list[Line], index: int, verdicts: dict[Condition, bool | None]
+        self, lines: list[Line], index: int, verdicts: dict[ScriptCondition, bool | None]
     ) -> Generator[float, None, bool]:
         for condition, wanted in lines[index].branches:
             if condition not in verdicts:
@@ -150,7 +150,7 @@ class RunningOrder:
                 return False
         return True
 
-    def _decide(self, condition: Condition, actors: frozenset[str]) -> bool | None:
+    def _decide(self, condition: ScriptCondition, actors: frozenset[str]) -> bool | None:
         if missing := self._facts.missing(condition):
             self._cast.report(condition, f'{missing} was never found, so "{condition.text:.100}" cannot be decided')
             return None
@@ -158,19 +158,21 @@ class RunningOrder:
         deeds = self._log.deeds
         return any(all(self._facts.holds(fact, deeds, actors) for fact in facts) for facts in condition.options)
 
-    def _watch(self, condition: Condition, lines: list[Line], actors: frozenset[str], later: list[Line]) -> _Watch:
+    def _watch(
+        self, condition: ScriptCondition, lines: list[Line], actors: frozenset[str], later: list[Line]
+    ) -> _Awaited:
         """What the line before did counts, unless a later line does it again."""
         deeds, facts = self._log.deeds, condition.facts
         afresh = condition.word == "whenever" or any(_does(line, fact) for line in later for fact in facts)
         stale = {fact for fact in facts if fact.is_change and (afresh or not _was_done(fact, deeds))}
-        watch = _Watch(condition, lines, actors, len(deeds) if afresh else self._line_began, stale)
+        watch = _Awaited(condition, lines, actors, len(deeds) if afresh else self._line_began, stale)
         self._watches.append(watch)
         self._look(watch)
         return watch
 
     def _keep_up(
-        self, line: Line, until: Condition, later: list[Line]
-    ) -> Generator[float | Playing, None, _Watch | None]:
+        self, line: Line, until: ScriptCondition, later: list[Line]
+    ) -> Generator[float | Playing, None, _Awaited | None]:
         if until.delay:
             yield until.delay
         watch = self._watch(until, [], frozenset(line.actors), later)
@@ -180,7 +182,7 @@ class RunningOrder:
         yield TICK
         return watch
 
-    def _look(self, watch: _Watch) -> None:
+    def _look(self, watch: _Awaited) -> None:
         if not watch.is_pending and watch.condition.word != "whenever":
             return
         watch.stale = {fact for fact in watch.stale if self._facts.holds(fact, (), watch.actors)}
@@ -193,19 +195,19 @@ class RunningOrder:
             watch.was_true, watch.seen = is_true, len(self._log.deeds)
         watch.times, watch.owed = watch.times + times, min(watch.owed + times, _MOST_OWED)
 
-    def _is_true(self, watch: _Watch, deeds: Sequence[Deed]) -> bool:
+    def _is_true(self, watch: _Awaited, deeds: Sequence[Deed]) -> bool:
         return any(
             all(fact not in watch.stale and self._facts.holds(fact, deeds, watch.actors) for fact in facts)
             for facts in watch.condition.options
         ) and not self._facts.missing(watch.condition)
 
-    def _answer(self, watch: _Watch) -> Steps:
+    def _answer(self, watch: _Awaited) -> Steps:
         self._facts.mention(watch.condition, watch.actors)
         for cue in watch.cues:
             yield from self._cast.break_off(cue)
         yield from self._play(watch.lines, {watch.condition: True})
 
-    def _settle(self, later: list[Line], watches: list[_Watch]) -> Steps:
+    def _settle(self, later: list[Line], watches: list[_Awaited]) -> Steps:
         """Wait for what is awaited, unless it needs one of the `later` lines; and then for what that sets off."""
         end = self._world.time + self._cast.suspense()
         for watch in [watch for watch in watches if watch.is_pending]:
@@ -225,21 +227,21 @@ class RunningOrder:
         while any(w.is_busy and (w.condition.word != "whenever" or self._world.time < end) for w in watches):
             yield TICK
 
-    def _give_up(self, watch: _Watch) -> None:
+    def _give_up(self, watch: _Awaited) -> None:
         if watch.is_pending:
             self._cast.report(watch.condition, f'"{watch.condition.text:.100}" never came true, so the play goes on')
             watch.times = watch.owed = 1
 
 
-def _undecided(line: Line, verdicts: dict[Condition, bool | None]) -> tuple[Branch, ...]:
+def _undecided(line: Line, verdicts: dict[ScriptCondition, bool | None]) -> tuple[Branch, ...]:
     return tuple(branch for branch in line.branches if branch.condition not in verdicts)
 
 
-def _holds_back(watch: _Watch, line: Line) -> bool:
+def _holds_back(watch: _Awaited, line: Line) -> bool:
     return watch.is_pending and not watch.actors.isdisjoint(line.actors)
 
 
-def _awaits_others(watch: _Watch, scripted: set[str]) -> bool:
+def _awaits_others(watch: _Awaited, scripted: set[str]) -> bool:
     """Whether it is worth keeping the play open for: it is about someone who has no lines, such as a player."""
     if watch.condition.word != "whenever":
         return watch.is_pending and not watch.waited_for

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from altiverse import checks
 from altiverse.actors.roles import ROLES
-from altiverse.actors.scripts.lines import Aspect, Condition, Line, Phrase, Script, ScriptError
+from altiverse.actors.scripts.lines import Aspect, Line, Phrase, Script, ScriptCondition, ScriptError
 from altiverse.actors.scripts.reading import english
 from altiverse.actors.scripts.reading.complements import ANEW
 from altiverse.actors.scripts.reading.conditions import ConditionReader
@@ -174,12 +174,12 @@ class _Reader(ConditionReader):
         self._scopes.trail(token, condition)
         return True
 
-    def _condition(self, delay: float, trailing: bool) -> Condition:
+    def _condition(self, delay: float, trailing: bool) -> ScriptCondition:
         cursor, start, token = self._cursor, self._cursor.at, self._cursor.peek()
         word = cursor.accept().replace("unless", "if")
         options = self._facts(trailing)
         text = " ".join(f'"{t.text}"' if t.kind == "quote" else t.text for t in cursor.tokens[start : cursor.at])
-        return Condition(f"{self._file}:{token.line}", word, text, options, delay)
+        return ScriptCondition(f"{self._file}:{token.line}", word, text, options, delay)
 
     def _connectives(self) -> list[Token]:
         """Take "and then", "meanwhile", "suddenly" and their like."""

@@ -1,6 +1,6 @@
 """Keeps track of which conditions govern which lines, as a script is read."""
 
-from altiverse.actors.scripts.lines import Branch, Condition, Line
+from altiverse.actors.scripts.lines import Branch, Line, ScriptCondition
 from altiverse.actors.scripts.reading.phrases import Unreadable
 from altiverse.actors.scripts.reading.tokens import Token
 
@@ -14,14 +14,14 @@ class Scopes:
     def __init__(self, lines: list[Line]) -> None:
         self._lines = lines
         self._open: Branches = ()  # for the lines to come
-        self._until: Condition | None = None
+        self._until: ScriptCondition | None = None
         self._waiting: Token | None = None  # a conjunction that has no line yet
         self._alternative: Branches | None = None  # what "otherwise" would mean
         self._earlier: Branches | None = None  # the same, at the end of the last sentence
         self._clause = 0  # the first of the lines that a condition after them would govern
         self._last = 0  # the first line of the last verb
         self._is_closed = True  # no later line joins that clause
-        self._conditions: list[Condition] = []
+        self._conditions: list[ScriptCondition] = []
 
     def begin_sentence(self) -> None:
         self._open, self._until, self._waiting, self._conditions = (), None, None, []
@@ -35,7 +35,7 @@ class Scopes:
         if is_vague and (token := next((t for t in tokens if t.word in ("they", "them", "their")), None)):
             raise Unreadable(token, f'I cannot tell whom "{token.text}" means here; use a name')
 
-    def lead(self, token: Token, condition: Condition, is_nested: bool) -> None:
+    def lead(self, token: Token, condition: ScriptCondition, is_nested: bool) -> None:
         if not (self._waiting or is_nested):  # "..., but if ..."
             standing = [b for b in self._open[:1] if b.condition.word != "if" == condition.word]
             self._open = tuple(standing)
@@ -66,7 +66,7 @@ class Scopes:
         delay, line.delay = line.delay, 0.0
         return delay
 
-    def trail(self, token: Token, condition: Condition) -> None:
+    def trail(self, token: Token, condition: ScriptCondition) -> None:
         if condition.word == "until" and self._is_closed and self._conditions[-1].word == "whenever":
             raise Unreadable(token, f'"{token.text}" cannot end a "whenever", which stands for the rest of the play')
         self._conditions.append(condition)
@@ -83,7 +83,7 @@ class Scopes:
         for line in self._lines[self._clause :]:
             line.branches = branches
 
-    def _branch(self, token: Token, condition: Condition, outer: Branches) -> Branches:
+    def _branch(self, token: Token, condition: ScriptCondition, outer: Branches) -> Branches:
         if len(outer) >= _DEEPEST:
             raise Unreadable(token, f"conditions may lie at most {_DEEPEST} deep")
         wanted = token.word != "unless"
@@ -100,7 +100,7 @@ class Scopes:
         self._alternative = self._earlier = None
         return branches
 
-    def _keep_up(self, token: Token | None, condition: Condition) -> None:
+    def _keep_up(self, token: Token | None, condition: ScriptCondition) -> None:
         line = self._lines[-1]
         token = token or Token("word", "until", int(condition.where.rpartition(":")[2]))
         if line.until or line.seconds is not None or line.aspect == "stop" or not line.actors:
@@ -109,6 +109,6 @@ class Scopes:
             each.until = condition
 
 
-def _is_alike(one: Condition, other: Condition) -> bool:
+def _is_alike(one: ScriptCondition, other: ScriptCondition) -> bool:
     first, second = one.facts[0], other.facts[0]
     return one.word == "if" and (first.people, first.kind) == (second.people, second.kind)
