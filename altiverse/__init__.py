@@ -42,6 +42,7 @@ from altiverse.events import (
     Struck,
     Triggered,
     Used,
+    Whispered,
 )
 from altiverse.game_events import Acted, GameEvent
 from altiverse.mind_events import Remembered
@@ -126,6 +127,7 @@ __all__ = [
     "Struck",
     "Triggered",
     "Used",
+    "Whispered",
     "World",
 ]
 

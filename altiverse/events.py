@@ -219,6 +219,15 @@ class Spoke(Event):
         return "speech"
 
 
+class Whispered(Event):
+    """Only the speaker's game and the hearer's get this. `target` is None for a hearer who has no avatar."""
+
+    text: str
+    target: Thing = None
+
+    replicated = False
+
+
 class SpeechContinued(Event):
     """More timed visemes for the speech under way: a recording's analysis has arrived, or live sound has."""
 

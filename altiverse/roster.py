@@ -20,6 +20,7 @@ from altiverse.mind.mind import Mind
 from altiverse.models.model import Model
 from altiverse.net.protocol.ledger import PRESENCE, Ledger
 from altiverse.people.directory import Directory
+from altiverse.people.whispers import Whispers
 from altiverse.startup.loading import load_kernels
 from altiverse.state.bus import Bus
 from altiverse.state.dispatcher import ModelChanged
@@ -63,6 +64,7 @@ class Roster:
         self._serials = itertools.count(1)
         self.by_row: dict[int, Avatar] = {}
         self.directory = Directory(self.mind, self.by_row)
+        self.whispers = Whispers(self.mind, self.directory)
         store.events.observers.append(self._post)
         store.events.on(LookChanged, self._look_changed)
 

@@ -1,4 +1,4 @@
-"""An avatar's calls for gestures for two."""
+"""An avatar's calls that take one other: whispers, and gestures for two."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -15,6 +15,10 @@ class Sociable(Guarded, ABC):
     @property
     @abstractmethod
     def _own_row(self) -> int: ...
+
+    def whisper(self, to: Any, text: str) -> Playing:
+        """Send a line to one avatar or Person alone. It finishes when their game has it, or fails and says why."""
+        return self._mind.bus.hand_out(self._mind.voice.whisper(self._own_row, to, text))
 
     def pair(self, name: str, other: Any, to: Any = None) -> Playing:
         """Go to another avatar, and do one of `library.listed("pairs")` together. Another player is asked first.

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import msgspec
 
 from altiverse import checks, events
+from altiverse.errors import AltiverseError
 from altiverse.events import Event
 from altiverse.handles.guarded import Guarded
 from altiverse.library.schema.kinds import Space
@@ -15,7 +16,9 @@ from altiverse.net.client.socket import Arrival, Client, Status, check_url
 from altiverse.net.client.uplink import Uplink
 from altiverse.net.protocol.codec import with_ids
 from altiverse.net.protocol.identity import Identity
-from altiverse.net.protocol.messages import FileTicket, Notice, Pong, Relays, Welcome
+from altiverse.net.protocol.messages import FileTicket, Notice, Pong, Receipt, Relays, Welcome, Whisper
+from altiverse.playing import Playing
+from altiverse.replication.deliveries import Deliveries
 from altiverse.replication.downlink import Downlink
 from altiverse.replication.names import Names
 from altiverse.roster import Roster
@@ -39,6 +42,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         self._store, self._roster, self._enter_space = roster.store, roster, enter_space
         self._names, self._uplink = Names(self.client.name), Uplink()
         self._downlink = Downlink(roster, self._uplink, self._names, packs, self._own)
+        self._deliveries = Deliveries(self._uplink, self._names, roster.whispers)
         self._line = 0
         self._shift = 0.0  # our world's time less the wall clock's
         self._readings: deque[tuple[float, float]] = deque()  # of that, falling, each with its time by the wall clock
@@ -74,6 +78,15 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         """Seconds to the relay and back."""
         return self.client.latency
 
+    def delivery(self, line: events.Spoke) -> Playing:
+        """Finishes when the relay has a line that one of our avatars has just said, and fails if it never will."""
+        if not isinstance(line, events.Spoke) or line.avatar not in self._roster.avatars or line.avatar.remote:
+            raise AltiverseError(f"delivery() takes the Spoke event of one of this game's avatars, not {line!r:.80}")
+        playing = self._roster.bus.hand_out(self._deliveries.follow(line.avatar.id, line.text, self.connected))
+        if self._closed:
+            self._deliveries.give_up("the connection was closed")
+        return playing
+
     def __repr__(self) -> str:
         return f"<Connection {self.url}: {self.status}{f' ({self.error})' if self.error else ''}>"
 
@@ -96,8 +109,11 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             self._player = player
             self._uplink.introduce(*((self._names.outward(player.id), player.name) if player else ("", "")))
         now, claimed = self._store.clock.now, set(map(self._names.outward, self._downlink.wanted))
+        self._deliveries.send(wall)
         frames = self._uplink.flush(now, wall, self.client.relay_time(now - self._shift), claimed)
         self.client.send(self._line, frames)
+        if self.status == "failed":
+            self._deliveries.give_up("there is no connection")
 
     def close(self) -> None:
         """Leave the space. Remote avatars and items go, except shared ones that this game added too."""
@@ -108,7 +124,8 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         self.client.close()
         atexit.unregister(self.client.close)
         self._store.events.senders.remove(self._issued)
-        self._roster.make_room = None
+        self._roster.make_room = self._roster.whispers.send = None
+        self._deliveries.give_up("the connection was closed")
         if self in self._roster.links:
             self._roster.links.remove(self)
         self._downlink.close()
@@ -132,8 +149,11 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             if isinstance(message, Welcome):
                 self._line = arrival.line
                 self._uplink.open()
+                self._deliveries.reopen()
                 self._downlink.reopen(wall, message.persist)
                 self._enter(message)
+            elif isinstance(message, Whisper | Receipt):
+                self._deliveries.take(message)
             elif isinstance(message, Notice):
                 self._store.warn_once(f"the relay refuses: {message.text}")
             elif isinstance(message, FileTicket):

@@ -1,5 +1,6 @@
 """The JSON interface: a Node.js program that shares no code with us, and calls made by hand."""
 
+import contextlib
 import json
 import math
 import os
@@ -10,7 +11,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from altiverse import Event
+from altiverse import Event, Whispered
 
 SCRIPT = Path(__file__).parents[2] / "examples" / "brain.js"
 
@@ -54,6 +55,29 @@ def test_a_node_program_is_a_servant(party, url, launch, program):
     assert "One cup, coming up." in [getattr(event, "text", "") for event in done]
     node.kill()
     party.until(lambda: jeeves.removed)
+
+
+def test_json_clients_whisper_and_hear_only_their_own_whispers(party, url):
+    world, heard = party.join(url + "/secrets", "sesame"), []
+    ada = world.spawn("Ada")
+    world.on(Whispered, lambda event: heard.append((event.avatar.name, event.text)))
+    with contextlib.ExitStack() as sockets:
+
+        def join(name):
+            talk = Talk(sockets.enter_context(connect(url + "/secrets", proxy=None)))
+            talk("join", {"token": "sesame"}, name=name)
+            talk("subscribe", events=["Whispered"])
+            return talk
+
+        hal, spy = join("Hal"), join("Spy")
+        sent = ada.whisper(party.until(lambda: world.find("Hal")), "psst")
+        party.until(lambda: sent.done)
+        hal("users"), spy("users")
+        assert [news["text"] for news in hal.news] == ["psst"]
+        hal("whisper", to=hal.news[0]["avatar"], text="yes?")
+        party.until(lambda: ("Hal", "yes?") in heard)
+        spy("users")
+        assert spy.news == []
 
 
 def test_in_the_lounge_a_brain_has_its_walls_and_steps(party, url):

@@ -14,7 +14,7 @@ from altiverse import checks
 from altiverse.app.brains.queries import Json, Queries, plain_event
 from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log, unknown
-from altiverse.events import Event
+from altiverse.events import Event, Whispered
 from altiverse.items.item import Item
 from altiverse.mind.navigation.obstacles import Obstacles
 from altiverse.playing import Playing
@@ -24,7 +24,7 @@ from altiverse.world import World
 _BODY_CALLS = (
     *("walk_to", "move", "turn_to", "jump", "teleport", "play", "express", "chat", "look_at", "reach", "point_at"),
     *("aim_at", "set_mood", "shake_off", "pick_up", "drop", "give", "use", "sit", "shake_hands"),
-    *("hit", "fall", "get_up", "pair", "wear", "take_off"),
+    *("hit", "fall", "get_up", "pair", "wear", "take_off", "whisper"),
 )
 _OWN_CALLS = (
     *("join", "say", "stance", "induce", "stop", "add_item", "move_item", "remove_item", "subscribe", "unsubscribe"),
@@ -238,6 +238,8 @@ class Brain:
         result.then(ended)
 
     def _happened(self, event: Event) -> None:
+        if isinstance(event, Whispered) and (self._avatar is None or self._avatar not in (event.avatar, event.target)):
+            return  # the JSON clients of a space share one world
         for number, kinds in self._subscriptions.items():
             if isinstance(kinds, tuple) and isinstance(event, kinds):
                 self._say({"subscription": number, **plain_event(event)})

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from altiverse import checks
 from altiverse.errors import AltiverseError
@@ -46,6 +47,8 @@ class Utterance:
 
 
 class Voice:
+    whisper: Callable[[int, Any, str], Playing]  # set by the part that knows who is connected
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.recordings: dict[int, Utterance] = {}  # those under way that have a sound, by row

@@ -40,6 +40,9 @@ class Outbox:
     def idle(self) -> bool:
         return not (self._queue or self._held)
 
+    def has_sent(self, kind: type[Event]) -> bool:
+        return not any(isinstance(event, kind) for event in self._queue)
+
     def can_wait(self, now: float, wall: float) -> bool:
         """Goals that bodies ease to anyway wait a little for company, since a frame costs more bytes than they do."""
         if self._held or not self._queue or wall > self._since + _LONGEST_COMPANY:

@@ -67,6 +67,12 @@ class Uplink:
         if self._stream:
             self._say(self._stream, self._player)
 
+    def tell(self, message: Message) -> bool:
+        """It goes with the next flush. Returns whether there is a connection to send it on."""
+        if self._stream:
+            self._say(self._stream, message)
+        return self._stream is not None
+
     def own(self, id: str, standing: list[Event]) -> None:
         self.outboxes[id] = Outbox(id, standing)
         self.offer_again(id)

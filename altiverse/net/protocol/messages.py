@@ -10,6 +10,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
+from altiverse.events import LONGEST_CHAT
 from altiverse.net.protocol.fields import LONGEST_ID
 from altiverse.net.protocol.wire import ProtocolError
 
@@ -19,6 +20,7 @@ LARGEST_MESSAGE = 64 * 1024  # bytes, from a client
 LARGEST_FRAME = 1024 * 1024  # from a relay
 EVENTS_A_SECOND, EVENT_BURST = 120, 900  # for each avatar or item; the burst covers a network that stalls and resumes
 CLIENT_EVENTS_A_SECOND = 4000
+WHISPERS_A_SECOND, WHISPER_BURST = 10, 40  # for each client
 MOST_OWNED = 1024  # avatars and items, for one client
 MOST_IN_SPACE = 4096
 PING_INTERVAL, SILENCE = 3.0, 10.0  # seconds: a peer that says nothing for the second is taken for dead
@@ -140,6 +142,33 @@ class Order(Message, tag=9):
     subject: Annotated[str, Meta(max_length=100)] = ""
 
 
+class Whisper(Message, tag=10):
+    """For one client alone. It is repeated until a Receipt comes."""
+
+    number: Count
+    to: Label
+    source: Id
+    target: Annotated[str, Meta(max_length=LONGEST_ID)]  # the hearer's avatar, if it has one
+    text: Annotated[str, Meta(min_length=1, max_length=LONGEST_CHAT)]
+    sender: Label = ""  # the relay fills this in
+
+
+class Receipt(Message, tag=11):
+    """Answers a Whisper or a Confirm."""
+
+    number: Count
+    to: Label
+    refusal: Annotated[str, Meta(max_length=100)] = ""
+    sender: Label = ""  # the relay fills this in, and leaves it empty in its own
+
+
+class Confirm(Message, tag=12):
+    """Has the relay taken what this avatar has said so far?"""
+
+    number: Count
+    id: Id
+
+
 class Member(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen=True):
     """A client that is in a space, whether or not it has an avatar."""
 
@@ -258,7 +287,7 @@ class FileTicket(Message, tag=48):
     packs: Annotated[list[HostPack], Meta(max_length=MOST_HOST_PACKS)]
 
 
-Upward = Introduce | Offer | Want | Decline | Ready | Ping | Roll
+Upward = Introduce | Offer | Want | Decline | Ready | Ping | Roll | Whisper | Receipt | Confirm
 Downward = (
     Attendees
     | Welcome
@@ -273,6 +302,8 @@ Downward = (
     | Notice
     | Presence
     | FileTicket
+    | Whisper
+    | Receipt
 )
 
 pack = msgspec.msgpack.Encoder().encode

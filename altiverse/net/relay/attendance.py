@@ -25,6 +25,9 @@ class Attendance:
     def __getitem__(self, client: str) -> Member:
         return self._entries[client].member
 
+    def __contains__(self, client: str) -> bool:
+        return client in self._entries
+
     @property
     def members(self) -> list[Member]:
         return [entry.member for entry in self._entries.values()]

@@ -30,8 +30,10 @@ from altiverse.net.protocol.messages import (
     Member,
     Message,
     Presence,
+    Receipt,
     Roll,
     Update,
+    Whisper,
     pack,
     unpack,
 )
@@ -74,7 +76,7 @@ class Beacon(Message, tag=36):
     asks: bool = False
 
 
-_Between = Attendees | Claim | Update | Gone | Asked | Retell | Census | Roll | Presence
+_Between = Attendees | Claim | Update | Gone | Asked | Retell | Census | Roll | Presence | Whisper | Receipt
 _BATCHES, _BEACONS = msgspec.msgpack.Decoder(Batch), msgspec.msgpack.Decoder(Beacon)
 _MESSAGES: msgspec.msgpack.Decoder[_Between] = msgspec.msgpack.Decoder(_Between)
 
@@ -350,6 +352,8 @@ class Cluster:
                     room.attendance.drop(client, batch.relay)
             elif isinstance(message, Asked):
                 room.deliver(message)
+            elif isinstance(message, Whisper | Receipt):
+                room.hand_to(message)
             elif isinstance(message, Roll):
                 room.answer_roll(message)
             elif isinstance(message, Presence):

@@ -24,10 +24,12 @@ from altiverse.net.protocol.messages import (
     Member,
     Message,
     Presence,
+    Receipt,
     Roll,
     Rules,
     Story,
     Update,
+    Whisper,
     pack,
     relay_clock,
     unpack,
@@ -183,6 +185,24 @@ class Room:
         viewer.tell(Presence([name for name in roll.clients if name in self.viewers], here=True))
         if self.publish and (elsewhere := [name for name in roll.clients if name not in self.viewers]):
             self.publish(pack(Roll(elsewhere, viewer.name)))
+
+    def may_speak(self, viewer: Viewer, id: str) -> bool:
+        return (resident := self.residents.get(id)) in viewer.offered and resident.subject.is_avatar
+
+    def pass_on(self, viewer: Viewer, message: Whisper | Receipt) -> None:
+        """To one client. Nothing is kept: a whisper that is lost is sent again."""
+        if isinstance(message, Whisper) and not self.may_speak(viewer, message.source):
+            raise Dropped("ownership", "the relay does not have this avatar as yours")
+        if isinstance(message, Whisper) and message.to not in self.attendance:
+            raise Dropped("absent", "they have left")
+        message = replace(message, sender=viewer.name)
+        if not self.hand_to(message) and self.publish:
+            self.publish(pack(message))
+
+    def hand_to(self, message: Whisper | Receipt) -> bool:
+        if (hearer := self.viewers.get(message.to)) and not hearer.behind:
+            hearer.tell(message)
+        return hearer is not None
 
     def set_clock(self, viewer: Viewer, offset: int) -> None:
         for resident in viewer.offered:

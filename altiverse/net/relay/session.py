@@ -11,14 +11,17 @@ from altiverse.events import InductionAsked
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.messages import (
     UPWARD,
+    Confirm,
     Decline,
     Introduce,
     Notice,
     Offer,
     Ping,
     Pong,
+    Receipt,
     Roll,
     Want,
+    Whisper,
     frame_of,
     pack,
     relay_clock,
@@ -54,6 +57,7 @@ class Session:
         self._offers = Bucket(50, messages.MOST_OWNED + 200)
         self._asks = Bucket(messages.EVENTS_A_SECOND, messages.EVENT_BURST)
         self._asks_of: dict[str, Bucket] = {}
+        self._whispers = Bucket(messages.WHISPERS_A_SECOND, messages.WHISPER_BURST)
         self._drops = Bucket(messages.EVENTS_A_SECOND, _MOST_DROPS)
         self._logged: dict[str, float] = {}
 
@@ -147,6 +151,9 @@ class Session:
         if isinstance(message, Roll):
             self.room.call_roll(self.viewer, message)
             return 40 + len(message.clients), 0.0
+        if isinstance(message, Whisper | Receipt | Confirm):
+            self._deliver(message, now)
+            return 10, 0.0
         if isinstance(message, Want):
             self.room.want(self.viewer, message.id)
             return 1, 0.0
@@ -160,6 +167,21 @@ class Session:
         elif self.socket.transport.get_write_buffer_size() < _CONGESTED:
             self.socket.write(frame_of([pack(Pong(relay_clock()))]))  # at once, as it sets the client's clock
         return 40, 0.0
+
+    def _deliver(self, message: Whisper | Receipt | Confirm, now: float) -> None:
+        try:
+            if isinstance(message, Confirm):
+                refusal = "" if self.room.may_speak(self.viewer, message.id) else "the relay does not have this avatar"
+                self.viewer.tell(Receipt(message.number, self.viewer.name, refusal))
+                return
+            if isinstance(message, Whisper):
+                if self._whispers.left(now) < 1:
+                    raise Dropped("flood", f"the limit is {messages.WHISPERS_A_SECOND} whispers a second")
+                self._whispers.spend(1, now)
+            self.room.pass_on(self.viewer, message)
+        except Dropped as dropped:
+            self.viewer.tell(Receipt(message.number, self.viewer.name, str(dropped)))
+            self._drop(dropped, now)
 
     def _drop(self, dropped: Dropped, now: float) -> None:
         self._metrics.refused[dropped.rule] += 1
