@@ -33,8 +33,8 @@ states:
     fade: 0.25
     states:
       fists: {weight: 2, when: level is not high or speed is not still, duration: [4, 8], do: {pose: {fists_clenched: 1.3}}}
-      bristle: {weight: 3, when: level is very high and speed is still, duration: [3, 6], do: {pose: {squared_up: 1.5}}}
-      rigid: {weight: 2, when: level is very high and speed is still, duration: [3, 6], do: {pose: {fists_down: 1.3}}}
+      bristle: {weight: 2, when: level is very high and speed is still, duration: [3, 6], do: {pose: {squared_up: 1.5}}}
+      rigid: {weight: 3, when: level is very high and speed is still, duration: [3, 6], do: {pose: {fists_down: 1.3}}}
   attention:
     mode: choose
     states:

@@ -11,7 +11,7 @@ rules:
 do:
   face: {tired: 0.95}
   pose: {droop: 0.3}
-  gait: {energy: 0.12, bounce: 0.35, slump: 0.6, lean: 0.6, drag: 1, width: 0.6, stride: 0.75, speed: 0.55}
+  gait: {energy: 0.12, bounce: 0.35, slump: 0.45, lean: 0.6, drag: 1, width: 0.6, stride: 0.75, speed: 0.55}
   style: {tempo: 0.62, size: 0.75, weight: 1, tension: -0.9, directness: -0.5, rise: -0.7}
   cues: {blink_rate: 26, breathing: 9, breath_depth: 1.9, eye_contact: 0.25, saccades: 0.25, nodding: 0.3, fidget: 0.7, gesturing: 0.7}
 states:
@@ -49,8 +49,8 @@ states:
     states:
       sway: {weight: 3, duration: [3, 7]}
       cope: {weight: 3, when: level is not high, duration: [4, 8]}
-      yawn: {weight: 2, duration: [7, 10], cooldown: 22, do: {gesture: yawn}}
-      rub_eyes: {weight: 1.5, duration: [6, 9], cooldown: 25, do: {gesture: rub_eyes}}
+      yawn: {weight: 3, duration: [7, 10], cooldown: 22, do: {gesture: yawn}}
+      rub_eyes: {weight: 2.5, duration: [6, 9], cooldown: 25, do: {gesture: rub_eyes}}
       stretch: {when: speed is still, duration: [7, 10], cooldown: 45, do: {gesture: {name: stretch, style: 0.3}}}
       rub_neck: {duration: [6, 9], cooldown: 30, do: {gesture: {name: rub_neck, mirror: random}}}
       sigh: {duration: [5, 8], cooldown: 25, do: {gesture: sigh}}
