@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         Cohesion as Cohesion,
         Separation as Separation,
     )
+    from altiverse.actors.steering.programs import SteeringProgram as SteeringProgram
     from altiverse.actors.steering.swarm import Behaviour as Behaviour, Priority as Priority, Sum as Sum, Swarm as Swarm
     from altiverse.actors.steering.travel import (
         Arrive as Arrive,
@@ -50,6 +51,7 @@ _MODULES = {
     "steering.travel": "Arrive Brake Evade Flee FollowPath Pursue Seek Wander",
     "steering.avoidance": "AvoidObstacles AvoidWalls",
     "steering.flocking": "Alignment AvoidCollisions Cohesion Separation",
+    "steering.programs": "SteeringProgram",
     "steering.crowd": "Crowd",
     "steering.contagion": "Contagion",
     "goals.network": "Network load_network",

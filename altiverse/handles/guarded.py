@@ -29,12 +29,18 @@ class Guarded:
         cls, fixed: str = "", checked: Mapping[str, Check] = {}, advice: Mapping[str, str] = {}, **others: Any
     ) -> None:
         super().__init_subclass__(**others)
+        for base in cls.__bases__[1:]:  # attribute lookup would find only the first base's
+            if issubclass(base, Guarded):
+                cls._fixed, cls._watched = cls._fixed | base._fixed, cls._watched | base._watched
+                cls._checked, cls._advice = {**base._checked, **cls._checked}, {**base._advice, **cls._advice}
         cls._fixed |= set(fixed.split())
         cls._checked = {**cls._checked, **checked}
         cls._advice = {**cls._advice, **{name: text for names, text in advice.items() for name in names.split()}}
-        members = [name for name, member in vars(cls).items() if inspect.isfunction(member) or _is_read_only(member)]
+        mixins = [base for base in reversed(cls.__bases__) if not issubclass(base, Guarded) and _is_ours(base)]
+        own = {name: member for each in (*mixins, cls) for name, member in vars(each).items()}
+        members = [name for name, member in own.items() if inspect.isfunction(member) or _is_read_only(member)]
         cls._watched |= {*cls._fixed, *cls._checked, *cls._advice, *(name for name in members if name[0] != "_")}
-        settable = {name for name, member in vars(cls).items() if isinstance(member, property) and member.fset}
+        settable = {name for name, member in own.items() if isinstance(member, property) and member.fset}
         cls._watched -= settable - cls._checked.keys()  # this class gives them a meaning
         cls._advice = {name: text for name, text in cls._advice.items() if name not in settable}
 
@@ -59,6 +65,10 @@ class Guarded:
     def _update(self, **values: Any) -> None:
         """For whoever runs it: change attributes that are fixed to a game."""
         vars(self).update(values)
+
+
+def _is_ours(base: type) -> bool:
+    return base.__module__.startswith("altiverse.")
 
 
 def _is_read_only(member: object) -> bool:

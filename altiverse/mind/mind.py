@@ -112,7 +112,7 @@ class Mind:
         self.talk = Conversations(
             store, states, manner, perception, gestures, self.voice, hands, self.standing, handle_of
         )
-        actions.is_talking = self.talk.is_talking
+        actions.is_talking, self.talk.posed_lines = self.talk.is_talking, actions.posed_lines
         self.standing.is_paired = lambda row: self.pairing.under_way(row) is not None
         deeds = TriggerActions(
             store, placement, characters, inductions, gestures, handovers, self.agent, self.memory, remove

@@ -50,7 +50,11 @@ def test_the_figures_are_those_worked_out_by_hand(mood):
         abs=0.011,
     )
     assert found["activations"]["warm/sweat"] == pytest.approx(0.5)
-    assert (found["gestures"], found["said"], found["entries"]["warm/cycle/short"]) == ({"nod": 5}, {"Oh": 1}, 5)
+    assert (found["gestures"], found["said"], found["entries"]["warm/cycle/short"]) == (
+        {"nod": 5, "talk_chop": 1},
+        {"Oh": 1},
+        5,
+    )
     assert list(found["rules"].values()) == pytest.approx([0.2, 0.4])
 
 

@@ -48,6 +48,7 @@ class EntryActions:
         )
         self._placement, self._tasks, self._handovers = placement, tasks, handovers
         self.reactions = reactions
+        self.posed_lines: dict[int, float] = {}  # by row: when a machine that poses the body last began a line
         # The agent's, which it sets:
         self.send: Callable[[int, str, Runner, tuple[Cause, ...]], None]
         self.nudge: Callable[[int], None]
@@ -76,6 +77,8 @@ class EntryActions:
             doing.append(self._gesture(instance, state, do, dice) or self._pause())
         if lines := as_list(do.say):
             busy = row in self._perception.lines and instance.active is None
+            if not busy and any(each and each.pose for each in instance.runner.program.does):
+                self.posed_lines[row] = self._store.clock.now
             doing.append(self._pause() if busy else self._voice.say(row, lines[(dice >> 32) % len(lines)]))
         if do.has_steps:
             doing += self._tasks.perform(instance, do, self.reactions.target(instance))

@@ -5,7 +5,7 @@ It runs on speech events and timers alone. Each world acts for its own avatars, 
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -47,6 +47,7 @@ class Conversations:
         handle_of: Callable[[str], object],
     ) -> None:
         self._handle_of = handle_of
+        self.posed_lines: Mapping[int, float] = {}  # whoever wrote such a line has said what the hands do in it
         self._store, self._states, self._manner, self._perception = store, states, manner, perception
         self._gestures, self._voice, self._hands, self._standing = gestures, voice, hands, standing
         self._turns: dict[int, Turn] = {}
@@ -106,7 +107,7 @@ class Conversations:
         near = self._near(row)
         company = [other for other in near if self._has_spoken(other) and standing.is_still(other)][:_MOST]
         addressee, is_named = self._address(turn, near, company)
-        if self._is_ours(row) and self._manner.cue(row, "gesturing") > 0:
+        if self._is_ours(row) and self._manner.cue(row, "gesturing") > 0 and self.posed_lines.get(row) != now:
             self._hands.begin(turn)
         self._heeding.pop(row, None)
         for other in near[:_MOST]:
