@@ -33,7 +33,9 @@ from skeleton.core.humanoid import BONE
 
 FASTEST = 100.0  # metres a second
 _ADVICE = {
-    "name id model autonomous": "it is chosen in `World.spawn`",
+    "id autonomous": "it is chosen in `World.spawn`",
+    "name": "it is chosen in `World.spawn`, or call `World.rename`",
+    "model": "it is chosen in `World.spawn`, or call `World.set_model`",
     "removed": "call `world.remove`",
     "velocity": "call `move`",
     "moods chosen_moods": "call `set_mood`",

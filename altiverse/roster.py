@@ -51,6 +51,7 @@ class Roster:
         self.dormant: dict[str, PersonalityKind] = {}  # by id: how a remote avatar will behave if it becomes ours
         # While connected: frees an id that another client has on another kind of thing, for an item's kind or None.
         self.make_room: Callable[[str, str | None], None] | None = None
+        self.offer_afresh: Callable[[str], None] | None = None  # while connected: sends an avatar as a newcomer
         self.links: list[Link] = []
         self.ledger = Ledger()
         for kind in Event.__subclasses__():
@@ -119,6 +120,21 @@ class Roster:
                 self.store.events.recall(row, msgspec.structs.replace(event, instant=True))
             elif isinstance(event, LookChanged | GaitChanged):
                 self.store.events.recall(row, event)
+
+    def reintroduce(self, avatar: Avatar, name: str, model: str) -> None:
+        """Here it carries on. To other games and to a recording it leaves, and comes back as it stands."""
+        row, now = avatar.row, self.store.clock.now
+        joined = self.ledger.rows[row][PRESENCE]
+        assert isinstance(joined, Joined)
+        if (joined.name, joined.model) == (name, model):
+            return
+        self.ledger.rows[row][PRESENCE] = msgspec.structs.replace(joined, name=name, model=model)
+        avatar._update(name=name)
+        self.store.revision += 1
+        for event, watch in itertools.product((Left(time=now), *self.ledger.snapshot(row, now)), self.ledger.watchers):
+            watch(row, event)
+        if self.offer_afresh:
+            self.offer_afresh(avatar.id)
 
     def admit_item(self, id: str, event: ItemAdded, remote: bool) -> Item:
         row = self.store.add(id, None)

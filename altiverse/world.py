@@ -15,6 +15,7 @@ from altiverse.avatar import Avatar
 from altiverse.errors import AltiverseError, log, unknown
 from altiverse.events import Event, ItemAdded, Joined, Point, SpaceEntered
 from altiverse.extending.calls import Extensible
+from altiverse.figure.default import default_model
 from altiverse.figure.look import Look, random_look
 from altiverse.items.furnishing import Furnishing
 from altiverse.items.item import Item
@@ -77,6 +78,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         self.sharing = Sharing(self.roster, self.reload)
         self._time = 0.0
         self._spawned = 0
+        self._connection: Connection | None = None
         self._saved_games = SavedGames(self.roster)
         self._stepping = False
         self._space: str | None = None
@@ -237,6 +239,25 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
             raise AltiverseError(f"{thing!r} belongs to another client, who alone can remove it")
         self.roster.remove(thing)
 
+    def rename(self, avatar: Avatar, name: str) -> None:
+        """Give one of this game's own avatars another name, which everyone in the space sees."""
+        self.roster.reintroduce(self._ours_alone(avatar), checks.text("an avatar's name", name, 100), avatar.model)
+
+    def set_model(self, avatar: Avatar, model: PathLike | Model | None) -> None:
+        """Show one of this game's own avatars with another model, or with None the built-in one."""
+        self._ours_alone(avatar)
+        worn = default_model() if model is None else self.load_model(model)
+        if worn.key != avatar.model:
+            self.sharing.stop(avatar)
+            self.roster.wear(avatar.row, worn)
+            self.roster.reintroduce(avatar, avatar.name, worn.key)
+
+    def _ours_alone(self, avatar: Avatar) -> Avatar:
+        self.store.check_unfrozen()
+        if self._checked_avatar(avatar).removed or avatar.remote or not avatar.id.startswith(LOCAL_PREFIX):
+            raise AltiverseError(f"{avatar!r} must be an avatar of this game's own, with no shared id")
+        return avatar
+
     def load_model(self, model: PathLike | Model) -> Model:
         """Load a glTF, VRM or FBX humanoid, so that remote avatars who use the same file are shown with it."""
         loaded = model if isinstance(model, Model) else load_model(Path(checks.path("model", model)))
@@ -376,9 +397,14 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
 
         token = None if token is None else checks.text("a token", token, 1024)
         connection = Connection(self.roster, url, token, self.enter_space, self.identity)
-        self._identity_changed = connection.client.become
         self.sharing._client = connection.client
+        self._connection, self._identity_changed = connection, connection.client.become
         return connection
+
+    @property
+    def connection(self) -> "Connection | None":
+        """The one that `connect` last made, until it is closed."""
+        return self._connection if self._connection in self.links else None
 
     def record(self, path: PathLike) -> "Recorder":
         """Write all that happens from now on to a file, for `Replay` and `altiverse replay`."""

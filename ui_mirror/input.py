@@ -1,5 +1,6 @@
 """Turns clicks and keys into presses of controls, and knows which control is hovered, pressed and focused."""
 
+import math
 import time
 import unicodedata
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from typing import Any
 from ursina import application, mouse, window
 
 from altiverse.engine.input.controller import text_field_has_focus
+from altiverse.engine.stage import mouse_is_on_ui
+from altiverse.engine.widgets import painters
 from altiverse.engine.widgets.layout import Action, Control, Rect
 from altiverse.engine.widgets.pen import ControlState
 from altiverse.errors import AltiverseError, log
@@ -16,11 +19,13 @@ from ui_mirror.input_filter import input_filter, pointer
 from ui_mirror.model.chat_line import read_clipboard
 from ui_mirror.model.gestures import SLOTS
 from ui_mirror.model.panel_state import PanelState
-from ui_mirror.picking import pick_at
+from ui_mirror.model.text_entry import TextEntry
+from ui_mirror.picking import pick_at, thing_at
 from ui_mirror.view import PanelView
 
 _ARROWS = {"left arrow": (-1, 0), "right arrow": (1, 0), "up arrow": (0, -1), "down arrow": (0, 1)}
 _TIP_DELAY = 0.5  # seconds
+_STILL = 5  # pixels within which a press and its release are a click, and not a drag
 
 
 class PanelInput:
@@ -32,7 +37,9 @@ class PanelInput:
         self._pressed: dict[str, tuple[str, Action | None]] = {}  # by key: the control, and what its release does
         self._attended = 0.0  # since when one control has been hovered or focused
         self._last_focus: str | None = None
+        self._field: str | None = None  # the control that `model.entry` is shown in
         self._freed = False  # whether we unlocked the mouse, and must lock it again
+        self._scene_press: tuple[float, float] | None = None  # where the button went down in the scene
 
     def state_of(self, control: Control) -> ControlState:
         if not control.name or not (control.focusable or control.drag):
@@ -51,6 +58,11 @@ class PanelInput:
         return (self.focused or self.hovered) if due else None
 
     def update(self) -> None:
+        entry = self.model.entry
+        if entry and not self._view.stale and not self._view.find(self._field):  # its card or its page has gone
+            self.model.edit(None)
+        if self._scene_press and math.dist(self._scene_press, self._pointer() or (-99, -99)) > _STILL:
+            self._scene_press = None
         if "left mouse down" in self._pressed:
             self._drag(self._pressed["left mouse down"][0])
             return
@@ -63,6 +75,7 @@ class PanelInput:
         for key in list(self._pressed):
             self.key_up(key)
         self.model.close_chat()
+        self.model.close_popup()
         self._leave()
 
     # What the gate calls
@@ -73,6 +86,9 @@ class PanelInput:
         self._view.lay_out(self.model)
         if "mouse" in key or key.startswith("scroll"):
             return not repeated and self._click(key)
+        if self.model.entry:
+            self._do(partial(self._fill_in, self.model.entry, key, repeated))
+            return not key.startswith("gamepad")
         if self.model.chat.active:
             self._do(partial(self._type, key, repeated))
             return not key.startswith("gamepad")
@@ -81,6 +97,10 @@ class PanelInput:
         return self._navigate(key, repeated) or (not repeated and (self._hot_key(key) or self._offer(key)))
 
     def key_up(self, key: str) -> None:
+        if key == "left mouse down" and (start := self._scene_press):
+            self._scene_press, end = None, self._pointer()
+            if end and math.dist(start, end) <= _STILL and self._awake() and not mouse_is_on_ui():
+                self._do(lambda: self.model.click_on(thing_at(self.model.stage, end), end))
         if key in self._pressed:
             name, release = self._pressed.pop(key)
             if not self.model.me.removed:
@@ -89,14 +109,17 @@ class PanelInput:
                 self._do(release)
 
     def shortcut(self, letter: str) -> None:
-        chat = self.model.chat
+        chat = self.model.entry or self.model.chat
         if chat.active:
             self._do({"v": lambda: chat.insert(read_clipboard()), "a": chat.select_all}.get(letter))
 
     def typed(self, character: str) -> bool:
-        if self.model.chat.active and unicodedata.category(character) != "Cc":
-            self._do(partial(self.model.chat.insert, character))
-        return self.model.chat.active or (character == " " and self.focused is not None)
+        line = self.model.entry or self.model.chat
+        if character == " " and "space" in self._pressed:  # which has just pressed a field
+            return True
+        if line.active and unicodedata.category(character) != "Cc":
+            self._do(partial(line.insert, character))
+        return line.active or (character == " " and self.focused is not None)
 
     # The mouse
 
@@ -111,6 +134,7 @@ class PanelInput:
                 self._do(partial(scroller.go_to, scroller.offset + scroller.notch * (-1 if key == "scroll up" else 1)))
             return sheet is not None
         self.model.close_chat()
+        self.model.edit(None)
         self.focused, self._view.stale = None, True
         if sheet is None:
             return self._click_scene(key, point)
@@ -129,11 +153,15 @@ class PanelInput:
             else:
                 self._do(partial(self.model.ask, None))
             return True
+        self.model.close_popup()
+        is_taken = any(button.on and button.on_input for button in self.model.buttons)  # as in attack mode
+        self._scene_press = point if key == "left mouse down" and not (is_taken or self._freed) else None
         return self._leave() or self._offer(key)
 
     def _press(self, key: str, control: Control) -> None:
         self._pressed[key] = (control.name, control.release)
         self._do(control.press)
+        self._field = "search_text" if control.name == "search" else control.name
 
     def _drag(self, name: str) -> None:
         control, point = self._view.find(name), self._pointer()
@@ -151,13 +179,37 @@ class PanelInput:
         else:
             self.model.chat.edit(key, input_filter().shift, input_filter().control)
 
+    def _fill_in(self, entry: TextEntry, key: str, repeated: bool) -> None:
+        if key not in ("enter", "escape", "tab"):
+            entry.edit(key, input_filter().shift, input_filter().control)
+        elif not repeated:
+            self.model.edit(None)
+            if key == "tab":
+                self._focus(self._in_turn(self._view.find(self._field), key))
+                if (control := self._view.find(self.focused)) and control.paint is painters.text_field:
+                    self._press(key, control)
+            elif key == "enter" and entry.done:
+                entry.done()
+
+    def _escape(self) -> bool:
+        """Backs out of one thing. With nothing to back out of, it opens the menu."""
+        model = self.model
+        if model.popup:
+            self._do(model.close_popup)
+            self._leave()
+        elif model.question:
+            self._do(partial(model.ask, None))
+        elif not self._leave():
+            if model.menu is None:
+                return False
+            self._free_mouse()
+            self._do(partial(setattr, model, "popup", model.menu))
+        return True
+
     def _navigate(self, key: str, repeated: bool) -> bool:
         model, control = self.model, self._view.find(self.focused)
         if key == "escape":
-            asked = model.question is not None
-            if asked:
-                self._do(partial(model.ask, None))
-            return asked or self._leave()
+            return not repeated and self._escape()
         if self.focused is None:
             if key == model.keys["focus"] and not repeated:
                 self._enter()
@@ -177,21 +229,27 @@ class PanelInput:
 
     def _press_by_key(self, key: str, control: Control) -> None:
         """The focus goes to a question that this opens, and comes back when the control is gone."""
-        view, asked = self._view, self.model.question
+        view, asked, popup = self._view, self.model.question, self.model.popup
         self._press(key, control)
         view.lay_out(self.model)
         if self.model.question not in (None, asked):
             self.focused = "choice:0"
+        elif self.model.popup not in (None, popup):
+            self.focused = "popup:close"
         elif view.find(control.name) is None:
             self._focus(view.find(self._last_focus) or view.find(f"tab:{self.model.page}") or view.find("fold"))
 
-    def _enter(self) -> None:
+    def _free_mouse(self) -> None:
         if mouse.locked:
             _lock_mouse(False)
             self._freed = True
+
+    def _enter(self) -> None:
+        self._free_mouse()
         self.model.profile.collapsed, self._view.stale = False, True
         self._view.lay_out(self.model)
         places = (
+            "popup:close",
             "accept",
             "choice:0",
             self._last_focus,
@@ -209,7 +267,7 @@ class PanelInput:
     def _focus(self, control: Control | None) -> None:
         if control is not None:
             self.focused = control.name
-            if not control.name.startswith("choice:"):
+            if not control.name.startswith(("choice:", "popup:", "menu:", "pair:", "mark:")):
                 self._last_focus = control.name
             self._attended = time.monotonic()
             self._view.reveal(control)

@@ -5,7 +5,7 @@ import contextlib
 import copy
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from ui_mirror.buttons import Button
 from ui_mirror.extras import add_attack_mode, add_teleporter
 from ui_mirror.input import PanelInput
 from ui_mirror.input_filter import input_filter
+from ui_mirror.model.game_menu import PARTS, GameMenu
 from ui_mirror.model.panel_state import CORNERS, KEYS, PanelState
 from ui_mirror.model.profile import FORMAT, PATIENCE, Corner, Profile, ProfileFile, default_path
 from ui_mirror.pages.express import ICON
@@ -135,6 +136,22 @@ class Mirror(
         self._view.stale = True
         return button
 
+    def add_menu(self, restore: Collection[str] = PARTS) -> None:
+        """Let Esc open a menu that sets the player's name, model and server, has settings, and quits.
+
+        Those named in `restore` are put back as the player last chose them. With "name", a first run asks for one.
+        """
+        if isinstance(restore, str) or not isinstance(restore, Collection):
+            raise AltiverseError(f'restore takes a list, such as ["name", "model"], not {restore!r:.80}')
+        parts, model = [checks.choice("part of the menu", part, PARTS) for part in restore], self._model
+        model.close_popup()
+        model.menu = menu = GameMenu(self.stage, self.avatar, model.profile, model.preferences)
+        menu.restore(parts)
+        for part, problem in menu.problems.items():
+            log.warning("your %s cannot be used: %s", part, problem)
+            model.notify(f"Your {part} cannot be used", problem, 30)
+        self._view.stale = True
+
     @property
     def buttons(self) -> dict[str, Button]:
         return {button.name: button for button in self._model.buttons}
@@ -162,7 +179,7 @@ class Mirror(
 
     @property
     def typing(self) -> bool:
-        return self._model.chat.active
+        return self._model.chat.active or self._model.entry is not None
 
     @property
     def dock(self) -> Corner:
@@ -209,6 +226,8 @@ class Mirror(
 
     def _bring_up(self, name: str) -> Control:
         model, view, known = self._model, self._view, set()
+        if name.startswith(("mood:", "saved_mix:")):
+            model.shows_mixes = name.startswith("saved")
         before = model.profile.collapsed, model.page, model.opened
         mood = name.partition(":")[2].partition("/")[0]
         opened = mood if "/" in name and mood in model.library.moods else model.opened
@@ -222,6 +241,8 @@ class Mirror(
 
     def save(self) -> None:
         """Write the profile now, if it has changed. This happens by itself a moment after each change."""
+        if not (self.avatar.removed or self.avatar.remote):
+            self._model.saved.note()
         self._save(PATIENCE)
 
     def _save(self, patience: float) -> None:
@@ -274,6 +295,7 @@ class Mirror(
         if self._view.stale or now - self._glanced > _GLANCE:
             seen, self._seen, self._glanced = self._seen, model.outside_state(), now
             self._view.stale |= seen != self._seen
+            model.saved.note()
         self._input.update()
         if now - self._input.acted > _QUIET:
             if now >= self._retry_at:
@@ -284,10 +306,10 @@ class Mirror(
     def _refresh(self) -> None:
         view, panel_input = self._view, self._input
         view.lay_out(self._model)
-        if (shown := (view.panel.form, view.cards.form, panel_input.states)) != self._painted:
+        if (shown := ([sheet.form for sheet in view.sheets], panel_input.states)) != self._painted:
             self._painted = shown
-            view.panel.paint(panel_input.state_of)
-            view.cards.paint(panel_input.state_of)
+            for sheet in view.sheets:
+                sheet.paint(panel_input.state_of)
         view.show_tooltip(view.find(panel_input.explained))
 
     def _make_an_icon(self) -> None:

@@ -40,10 +40,15 @@ def shortlist(stage: Stage, me: Avatar) -> list[Pick]:
     return [ahead, *[*near[0][:5], *near[1]][:8]]
 
 
+def thing_at(stage: Stage, pixel: tuple[float, float]) -> Avatar | Item | None:
+    width, height = application.base.win.size
+    return stage.pick((pixel[0] - width / 2) / height, 0.5 - pixel[1] / height)
+
+
 def pick_at(stage: Stage, pixel: tuple[float, float]) -> Pick:
     width, height = application.base.win.size
     x, y = pixel[0] / width - 0.5, 0.5 - pixel[1] / height
-    if (thing := stage.pick(x * width / height, y)) is not None:
+    if (thing := thing_at(stage, pixel)) is not None:
         return Pick(thing, thing.position, True)
     eye, ray = application.base.cam, CollisionRay()
     ray.set_from_lens(eye.node(), 2 * x, 2 * y)

@@ -11,12 +11,14 @@ from altiverse.engine.widgets.layout import Control, Form, Rect, Scroller
 from altiverse.engine.widgets.sheet import Sheet, place, quad, window_size
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.cards import lay_cards, lay_tooltip
+from ui_mirror.pages.menu import lay_popup
 from ui_mirror.pages.panel import lay_panel
 
 
 class PanelView:
     def __init__(self, parent: Any) -> None:
-        self.panel, self.cards, self._tooltip = Sheet(parent, 1), Sheet(parent, 2), Sheet(parent, 3)
+        self.panel, self.cards, self.popup, self._tooltip = (Sheet(parent, order) for order in (1, 2, 3, 4))
+        self.sheets = self.panel, self.cards, self.popup  # those with controls, from the back
         self.window, self.scale = (0, 0), 1.0
         self.rect: Rect = (0, 0, 0, 0)  # the panel's
         self.portrait: Portrait | None = None
@@ -53,6 +55,24 @@ class PanelView:
             top = margin if on_top else height - margin - size[1]
         self.cards.lay(form, size, (left, top), self.window)
 
+        form = Form(self.scale, self._scrollers)
+        size = lay_popup(form, model, (height - 2 * margin) / self.scale)
+        self.popup.lay(form, size, self._popup_corner(model, size, margin), self.window)
+
+    def _popup_corner(self, model: PanelState, size: tuple[int, int], margin: int) -> tuple[int, int]:
+        """Beside the click, or else beside the People page or in the middle. It keeps off the panel if it can."""
+        (width, height), on_left = self.window, model.dock.endswith("left")
+        start, end = (self.rect[2], width) if on_left else (0, self.rect[0])
+        if model.popup is model.menu:  # its top stays put, so that a message does not move its buttons
+            left, top = (start + end - size[0]) / 2, height / 2 - 230 * self.scale
+        elif pixel := getattr(model.popup, "pixel", None):
+            left, top = pixel[0] + 4 * margin, pixel[1] - size[1] / 3
+            left = left if left + size[0] + margin <= end else pixel[0] - 4 * margin - size[0]
+        else:
+            left, top = start if on_left else end, (self.rect[1] + self.rect[3] - size[1]) / 2
+        left = min(max(left, start + margin), end - margin - size[0])
+        return round(max(min(left, width - size[0]), 0)), round(max(min(top, height - margin - size[1]), margin))
+
     def _resize(self) -> None:
         self.window, self.stale, self._tip = window_size(), True, None
         self.scale = theme.scale_for(self.window, display_scale())
@@ -84,7 +104,7 @@ class PanelView:
 
     def close(self) -> None:
         self.close_portrait()
-        for sheet in (self.panel, self.cards, self._tooltip):
+        for sheet in (*self.sheets, self._tooltip):
             sheet.close()
 
     def show_tooltip(self, control: Control | None) -> None:
@@ -106,20 +126,21 @@ class PanelView:
 
     @property
     def controls(self) -> list[Control]:
-        return [control for sheet in (self.panel, self.cards) for control in sheet.form.controls if control.name]
+        return [control for sheet in self.sheets for control in sheet.form.controls if control.name]
 
     def find(self, name: str | None) -> Control | None:
         return next((control for control in self.controls if control.name == name), None) if name else None
 
     def _sheet_of(self, control: Control) -> Sheet:
-        return self.cards if any(other is control for other in self.cards.form.controls) else self.panel
+        above = (sheet for sheet in self.sheets[1:] if any(other is control for other in sheet.form.controls))
+        return next(above, self.panel)
 
     def rect_of(self, control: Control) -> Rect:
         """In the window."""
         return self._sheet_of(control).in_window(control.rect)
 
     def sheet_at(self, point: tuple[float, float] | None) -> Sheet | None:
-        return next((sheet for sheet in (self.cards, self.panel) if point and sheet.covers(point)), None)
+        return next((sheet for sheet in self.sheets[::-1] if point and sheet.covers(point)), None)
 
     def control_at(self, point: tuple[float, float] | None) -> Control | None:
         sheet = self.sheet_at(point)

@@ -26,6 +26,7 @@ from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.light.contact_shadows import ContactShade
 from altiverse.engine.light.game_lights import GameLights
 from altiverse.engine.light.lighting import Lighting
+from altiverse.engine.personal_space import USUAL, fade_intruders
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.items import ItemRenderer
@@ -98,6 +99,7 @@ class Stage(Persistent):
         self._usual_lighting = Lighting(shadow_samples=1 if software else 4)
         self._lighting = lighting
         self.speech_bubbles, self.name_tags = speech_bubbles, name_tags
+        self._personal_space = USUAL
         self.unnamed: set[Avatar] = set()  # those who show no name tag
         self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
         self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
@@ -132,6 +134,24 @@ class Stage(Persistent):
     def lighting(self, lighting: Lighting | None) -> None:
         _check_lighting(lighting)
         self._lighting = lighting
+
+    @property
+    def personal_space(self) -> float:
+        """Metres from `world.player` within which other players fade from view. 0 turns it off."""
+        return self._personal_space
+
+    @personal_space.setter
+    def personal_space(self, metres: float) -> None:
+        self._personal_space = checks.number("personal_space", metres, 0, 10)
+
+    @property
+    def volume(self) -> float:
+        """Of speech and of items' sounds, from 0 to 1."""
+        return self._sound.volume
+
+    @volume.setter
+    def volume(self, volume: float) -> None:
+        self._sound.volume = checks.number("volume", volume, 0, 1)
 
     def bind(self, avatar: Avatar, entity: Any, offset: Point = (0, 0, 0)) -> None:
         """Have `avatar` stand where `entity` is and face its way. `offset` is in metres, and turns with it.
@@ -314,6 +334,7 @@ class Stage(Persistent):
         self._sound.update(paused=application.paused)
         if self._item_sounds.is_needed:
             self._item_sounds.update(tuple(camera.world_position), self._sound.volume, application.paused)
+        fade_intruders(self.world, self._personal_space, dt)
         self.item_renderer.draw()
         self._attachments.update()
         for follower in list(self.after_step):

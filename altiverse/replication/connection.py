@@ -55,7 +55,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             if not handle.remote:
                 self._own(id)
         self._store.events.senders.append(self._issued)
-        self._roster.make_room = self._downlink.make_room
+        self._roster.make_room, self._roster.offer_afresh = self._downlink.make_room, self._offer_afresh
         roster.links.append(self)
         atexit.register(self.client.close)  # so that others need not wait to see whether we come back
 
@@ -124,7 +124,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         self.client.close()
         atexit.unregister(self.client.close)
         self._store.events.senders.remove(self._issued)
-        self._roster.make_room = self._roster.whispers.send = None
+        self._roster.make_room = self._roster.offer_afresh = self._roster.whispers.send = None
         self._deliveries.give_up("the connection was closed")
         if self in self._roster.links:
             self._roster.links.remove(self)
@@ -171,6 +171,11 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
     def _own(self, id: str) -> None:
         standing = self._roster.ledger.snapshot(self._store.rows[id], self._store.clock.now)
         self._uplink.own(self._names.outward(id), [with_ids(event, self._names.outward) for event in standing])
+
+    def _offer_afresh(self, id: str) -> None:
+        self._uplink.remove(self._names.outward(id), self._store.clock.now, time.monotonic())
+        self._own(id)
+        self._player = None  # so that the relay is told the name again
 
     def _issued(self, row: int, event: Event) -> None:
         id, wall = self._names.outward(self._store.ids[row]), time.monotonic()

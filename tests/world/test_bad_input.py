@@ -44,7 +44,7 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     world, ada, bob, cup, step = vars(here).values()
     sound = {"name": "Cy", "kind": "cup", "handler": ignore, "callback": ignore, "seconds": 9, "dt": 0, "mood": "happy"}
     sound |= {"on.kind": Event, "off.kind": Event, "avatars": [ada], "thing": world.spawn("Di"), "path": "a.rec"}
-    sound |= {"avatar": ada, "point": (2, 0, 2), "start": (0, 1, 0), "end": (2, 1, 2)}
+    sound |= {"avatar": ada, "point": (2, 0, 2), "start": (0, 1, 0), "end": (2, 1, 2), "set_model.model": None}
     world.save("a.json")
     with World() as other:
         found = raw_errors_of_call(other.restore, {"path": "a.json"})

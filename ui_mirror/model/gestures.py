@@ -1,5 +1,6 @@
 """What pressing a gesture does: play it once, keep it up while it is held, or loop it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -36,6 +37,22 @@ class Gestures:
     def names(self) -> list[str]:
         library = self._world.library
         return in_order(list(dict.fromkeys([*library.listed("gestures"), *library.clips])), _FIRST)
+
+    def matching(self, query: str) -> list[str]:
+        """Those whose name, description or chat keywords hold each word of the query. A match by name comes first."""
+        words, keywords = query.casefold().split(), self._world.library.catalogue.keywords
+        if not words:
+            return self.names
+        by_name, others = [], []
+        for name in self.names:
+            label, description = self.describe(name)
+            title = f"{name} {label}".casefold()
+            rest = " ".join([description, *(word for word, its in keywords.items() if its == name)]).casefold()
+            if all(word in title for word in words):
+                by_name.append(name)
+            elif all(word in title or re.search(rf"\b{re.escape(word)}", rest) for word in words):
+                others.append(name)
+        return by_name + others
 
     def describe(self, name: str) -> tuple[str, str]:
         """Its label and its description. A loaded clip has only a name."""

@@ -1,13 +1,14 @@
 """What a click on a mood does, given the strength, duration, mixing and target that are set."""
 
 import math
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any
 
 from altiverse.avatar import Avatar
 from altiverse.library.library import Library
 from altiverse.library.machines import FAINT, IDLE
+from ui_mirror.model.profile import Duration
 
-Duration = Literal["stay", "timed", "fade", "held"]
 SECONDS = (2, 5, 10, 30, 60)
 _FIRST = ("happy", "sad", "angry", "fear", IDLE, "surprised", "disgusted", "curious", "bored", "tired", "confident")
 _BRIEF = 0.15  # the half-life of a mood whose time is up
@@ -40,11 +41,11 @@ class MoodChoice:
 
     def aim(self, target: Any) -> None:
         self._target = target
-        for mood, level in self._staying().items():
+        for mood, level in self.staying.items():
             self._me.set_mood(mood, level, self.target, mix=True)
 
     def press(self, mood: str) -> None:
-        self._before = self._staying()
+        self._before = self.staying
         if mood == IDLE:
             self._me.set_mood(None)
         elif self.mix and mood in self._me.chosen_moods and self.duration != "held":
@@ -64,7 +65,7 @@ class MoodChoice:
 
     def set_strength(self, strength: float) -> None:
         self.strength = strength
-        if self._latest in self._staying():
+        if self._latest in self.staying:
             self._me.set_mood(self._latest, strength, self.target, mix=True)
         elif self._latest in self._me.chosen_moods and self.duration in ("timed", "fade"):
             self._set(self._latest, mix=True)
@@ -79,7 +80,17 @@ class MoodChoice:
     def toggle_mix(self) -> None:
         self.mix = not self.mix
 
-    def _staying(self) -> dict[str, float]:
+    def feel(self, mix: Mapping[str, float]) -> None:
+        """These and no others, to stay. One whose pack is not loaded is left out."""
+        self._me.set_mood(None)
+        for mood, level in mix.items():
+            if mood in self._library.moods:
+                self._me.set_mood(mood, level, self.target, mix=True)
+                self._latest = mood
+                self._lasting.add(mood)
+
+    @property
+    def staying(self) -> dict[str, float]:
         return {mood: level for mood, level in self._me.chosen_moods.items() if mood in self._lasting}
 
     def _set(self, mood: str, mix: bool) -> None:

@@ -38,7 +38,7 @@ class MoodIcons:
         """Bring these up to date, but stop after one that had to be drawn. False if none has changed."""
         world, changed = self._stage.world, False
         library, look = world.library, self._me.look
-        stamp = (look, library.revision, pixels)
+        stamp = (self._me.model, look, library.revision, pixels)
         for mood in moods:
             if mood not in library.moods or (mood in self._icons and self._icons[mood][0] == stamp):
                 continue

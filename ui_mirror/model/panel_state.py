@@ -6,17 +6,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
-from altiverse import Effect, Invitation
+from altiverse import Effect, Invitation, Playing
 from altiverse.avatar import Avatar
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
 from ui_mirror.buttons import Button
 from ui_mirror.model.chat_line import ChatLine
+from ui_mirror.model.game_menu import GameMenu
 from ui_mirror.model.gestures import Gestures
 from ui_mirror.model.mood_choice import MoodChoice
 from ui_mirror.model.mood_icons import MoodIcons
+from ui_mirror.model.person_menu import PersonMenu, owner_of
 from ui_mirror.model.preferences import Preferences
 from ui_mirror.model.profile import Corner, Profile
+from ui_mirror.model.saved_choices import SavedChoices
+from ui_mirror.model.text_entry import TextEntry
 from ui_mirror.picking import Pick, Question, shortlist
 
 CORNERS: tuple[Corner, ...] = get_args(Corner)
@@ -42,6 +46,14 @@ class PanelState:
         self.preferences = Preferences(self.world, me, profile)
         self.moods = MoodChoice(self.library, me)
         self.gestures = Gestures(self.world, me, profile, lambda: self.moods.target)
+        self.saved = SavedChoices(self.world, me, profile, self.moods, self.gestures)
+        self.menu: GameMenu | None = None  # if the game has added it
+        self.popup: GameMenu | PersonMenu | None = None
+        self.entry: TextEntry | None = None  # the field that has the keyboard
+        self.search: TextEntry | None = None  # among the gestures
+        self.shows_mixes = False  # in place of the moods
+        if profile.personal_space is not None:
+            stage.personal_space = profile.personal_space
         self.faces = MoodIcons(stage, me)
         self.chat = ChatLine()
         self.buttons: list[Button] = []
@@ -115,7 +127,54 @@ class PanelState:
     def _take_aim(self, pick: Pick) -> None:
         self.moods.aim(None if pick.thing is self.me else pick.thing or pick.point)
 
+    def aim_at(self, avatar: Avatar | None) -> None:
+        self.moods.aim(avatar)
+        self.close_popup()
+
+    def click_on(self, thing: object, pixel: tuple[float, float]) -> None:
+        """A click on one of the game's own characters is the game's business, unless it has added the menu."""
+        if isinstance(thing, Avatar) and thing is not self.me:
+            owner = owner_of(self.world, thing)
+            if owner or self.menu:
+                self.popup = PersonMenu(thing, owner, pixel)
+
+    def pair_with(self, other: Avatar, name: str) -> None:
+        title = self.label("pairs", name)
+
+        def ended(playing: Playing) -> None:
+            if playing.failed:
+                self.notify(title, f"{playing.reason}.")
+
+        self.close_popup()
+        self.me.pair(name, other).then(ended)
+
+    def close_popup(self) -> None:
+        self.popup = None
+        self.edit(None)
+
+    def change_setting(self, name: str, value: float) -> None:
+        """One that the Stage and the profile both have."""
+        setattr(self.stage, name, value)
+        setattr(self.profile, name, value)
+
+    def toggle_search(self) -> None:
+        self.search = None if self.search else TextEntry()
+        self.edit(self.search)
+
+    def edit(self, entry: TextEntry | None) -> None:
+        """Give a field the keyboard, or with None give it back."""
+        if self.entry:
+            self.entry.active = False
+            if self.stage.keyboard_owner is self.entry:
+                self.stage.keyboard_owner = None
+        self.entry = entry
+        if entry:
+            self.close_chat()
+            entry.active, self.stage.keyboard_owner = True, entry
+            entry.select_all()
+
     def open_chat(self) -> None:
+        self.edit(None)
         self.chat.active = True
         self.stage.keyboard_owner = self.chat
 
@@ -137,8 +196,11 @@ class PanelState:
         if isinstance(thing, Item):
             return self.label("items", thing.kind)
         if isinstance(thing, Avatar):
-            return thing.name
+            return thing.name if thing.removed else self.world.label(thing)
         return self.label("items", thing) if isinstance(thing, str) and thing in self.library.items else str(thing)
+
+    def is_player(self, thing: object) -> bool:
+        return isinstance(thing, Avatar) and not thing.removed and self.world.person(thing) is not None
 
     @property
     def effects(self) -> list[Effect]:
@@ -176,13 +238,18 @@ class PanelState:
 
     def outside_state(self) -> object:
         """What is shown but can change without the player's hand, rounded to what can be seen."""
-        me, effects = self.me, self.effects
+        me, effects, link = self.me, self.effects, self.world.connection
+        if isinstance(self.popup, PersonMenu) and not self.popup.is_open(self.world):
+            self.popup = None
+        lists_people = self.page == "people" and not self.profile.collapsed
         return (
             (self.library.revision, self.forced, self.moods.target, self.gestures.playing, self.question),
             {mood: round(level * 40) for mood, level in me.moods.items()},
             (me.invitations, me.caught_moods, me.consent.players, me.consent.withdrawn),
             [(e, e.status, round(e.level * 40), math.ceil(min(e.remaining, 1e6))) for e in effects],
             (me.chosen_moods, me.look, me.consent.rules, me.consent.blocked, list(self.notices)),
+            (link and (link.url, link.status, link.error), self.popup, me.pairing, me.name, me.model),
+            [(person, person.avatar) for person in self.world.people] if lists_people else None,
             (me.personality.traits, me.personality.weights) if self.page == "character" else None,
             [(button, button.label, button.tooltip, button.on) for button in self.buttons],
         )

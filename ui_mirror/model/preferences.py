@@ -20,9 +20,7 @@ class Preferences:
 
     def __init__(self, world: World, me: Avatar, profile: Profile) -> None:
         self._library, self._me, self._profile = world.library, me, profile
-        self.has_look = me.model == default_model().key  # a model from a file has its own
-        if profile.look is not None and self.has_look:
-            me.look = profile.look
+        self.put_look_on()
         self._dormant = self._unknown()
         if profile.traits is not None or profile.weights is not None:
             traits, weights = (
@@ -41,6 +39,15 @@ class Preferences:
             for entry in getattr(profile, name):
                 getattr(me.consent, name).add(entry)
         me.consent.trust_friends = profile.trust_friends
+
+    @property
+    def has_look(self) -> bool:
+        """A model from a file has its own."""
+        return self._me.model == default_model().key
+
+    def put_look_on(self) -> None:
+        if self._profile.look is not None and self.has_look:
+            self._me.look = self._profile.look
 
     def _unknown(self) -> dict[str, float]:
         library, traits, weights = self._library, self._profile.traits or {}, self._profile.weights or {}
@@ -109,6 +116,11 @@ class Preferences:
     def mark(self, person: Person, what: str, on: bool) -> None:
         """`what` is blocked, muted, hidden or friend."""
         setattr(person, what, on)
+        self._note_consent()
+
+    def unlist(self, what: str, entry: str) -> None:
+        """For someone who is not here. `what` is friends, muted or hidden."""
+        getattr(self._me.consent, what).discard(entry, namesakes=False)
         self._note_consent()
 
     def trust_friends(self, trust: bool) -> None:

@@ -24,6 +24,17 @@ PATIENCE = 3.0  # seconds to wait for another game's save
 Corner = Literal["top_right", "bottom_right", "bottom_left", "top_left"]
 Slot = Literal["1", "2", "3", "4", "5", "6", "7", "8", "9"]
 Answer = Literal["allow", "ask", "forbid"]
+Duration = Literal["stay", "timed", "fade", "held"]
+Level = Annotated[float, Meta(ge=0, le=1)]
+
+
+class PanelControls(Struct, frozen=True):
+    strength: Annotated[float, Meta(ge=0.1, le=1)] = 0.8
+    duration: Duration = "stay"
+    seconds: Annotated[int, Meta(ge=1, le=3600)] = 5
+    mix: bool = False
+    speed: Annotated[float, Meta(ge=0.3, le=2)] = 1.0
+    loop: bool = False
 
 
 class Profile(Struct, kw_only=True):
@@ -45,6 +56,18 @@ class Profile(Struct, kw_only=True):
     dock: Corner | None = None
     collapsed: bool = False
     whole_body: bool = False
+    moods: dict[str, Level] = field(default_factory=dict)  # those that were chosen to stay
+    controls: PanelControls = PanelControls()
+    saved_looks: dict[str, Look] = field(default_factory=dict)
+    saved_mixes: dict[str, dict[str, Level]] = field(default_factory=dict)
+    personal_space: Annotated[float, Meta(ge=0, le=10)] | None = None
+    name: str | None = None  # empty if they were asked, and gave none. From here on, only a game with the menu
+    model: str = ""
+    server: str = ""
+    token: str = ""
+    volume: Level | None = None
+    name_tags: bool | None = None
+    speech_bubbles: bool | None = None
 
 
 class _Unusable(Exception):

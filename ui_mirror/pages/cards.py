@@ -4,13 +4,15 @@ import contextlib
 from collections.abc import Iterator
 from functools import partial
 
-from altiverse import Effect, Invitation
+from altiverse import Avatar, Effect, Invitation
 from altiverse.engine.widgets import painters, theme
 from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.engine.widgets.pen import lines_of
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.effects import effect_summary, source_of, through
+from ui_mirror.pages.menu import lay_name
 from ui_mirror.pages.panel import lay_chat
+from ui_mirror.pages.people import connection_words
 
 WIDTH = 268
 _TIP_WIDTH = 216
@@ -34,7 +36,8 @@ def lay_cards(form: Form, model: PanelState) -> tuple[int, int]:
             form.paragraph(column, model.question.prompt)
             for (index, pick), cell in column.grid(list(enumerate(model.choices)), 3, 24):
                 name = model.name_of(pick.thing) if pick.thing else "Ahead"
-                form.add(f"choice:{index}", cell, painters.button, name, tip=name, press=partial(model.answer, pick))
+                icon, press = "face" if model.is_player(pick.thing) else None, partial(model.answer, pick)
+                form.add(f"choice:{index}", cell, painters.button, name, False, icon, tip=name, press=press)
     if model.page != "effects" or model.profile.collapsed:
         _effects(form, model, stack, [effect for effect in effects if effect.status == "active"])
     for index, notice in enumerate(model.notices):
@@ -45,6 +48,9 @@ def lay_cards(form: Form, model: PanelState) -> tuple[int, int]:
             )
             if notice.text:
                 form.paragraph(column, notice.text, most=8)
+    if model.popup is None or model.popup is not model.menu:  # which says the same
+        _connection(form, model, stack)
+        _name_question(form, model, stack)
     if requests and not on_top:
         _prompt(form, model, stack, requests[0], len(requests) - 1)
     return form.pixels(Box(0, 0, WIDTH, stack.y))[2:]
@@ -65,17 +71,45 @@ def _title(form: Form, column: Column, icon: str, text: str, colour: theme.Colou
     return close
 
 
+def _connection(form: Form, model: PanelState, stack: Column) -> None:
+    """It cannot be dismissed, since without it a dead relay looks like a quiet room."""
+    if (connection := model.world.connection) is None or connection.connected:
+        return
+    title, text, colour = connection_words(model)
+    with _card(form, stack, colour) as column:
+        _title(form, column, "warning" if connection.error else "loop", title, colour)
+        form.paragraph(column, text)
+        if menu := model.menu:
+            press = partial(setattr, model, "popup", menu)
+            form.add("connection", column.row(), painters.button, "Change server", False, None, "Esc", press=press)
+
+
+def _name_question(form: Form, model: PanelState, stack: Column) -> None:
+    """It takes the keyboard only when it is clicked, so that play can begin without an answer."""
+    if (menu := model.menu) and menu.asks_name:
+        with _card(form, stack, theme.ACCENT) as column:
+            close, tip = _title(form, column, "face", "What is your name?", theme.ACCENT), "Later\nEsc has it too."
+            lay_name(form, model, column, menu, "welcome")
+            form.add("welcome:later", close, painters.bare_button, "close", tip=tip, press=menu.stop_asking)
+
+
 def _prompt(form: Form, model: PanelState, stack: Column, effect: Effect | Invitation, waiting: int) -> None:
     if isinstance(effect, Effect):
         source, asker = source_of(model, effect), through(effect) or effect.source
     else:
         source, asker = model.name_of(effect.source), effect.source
     with _card(form, stack, theme.ACCENT) as column:
-        corner = _title(form, column, "spark", source, theme.ACCENT)
+        is_player = model.is_player(asker)
+        corner = _title(
+            form, column, "face" if is_player else "spark", source, theme.PLAYER if is_player else theme.ACCENT
+        )
         if waiting:
             tip = f"{waiting} more {'is' if waiting == 1 else 'are'} waiting"
             form.add("waiting", corner, painters.label, f"+{min(waiting, 99)}", theme.ACCENT, theme.SMALL, 1, tip=tip)
         form.paragraph(column, model.wish(effect))
+        if isinstance(asker, Avatar):
+            kind, colour = ("Another player", theme.PLAYER) if is_player else ("An NPC", theme.FAINT)
+            form.draw(column.row(14, 2), painters.label, kind, colour, theme.SMALL)
         column.y += 3
         accept, decline, block = column.row().split(None, None, 56)
         allow = partial(model.accept, effect)

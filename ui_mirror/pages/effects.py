@@ -43,7 +43,8 @@ def time_left(effect: "Effect") -> str:
 
 def effect_summary(form: Form, model: PanelState, effect: "Effect", box: Box) -> None:
     """Two lines and a bar, 42 points high: the mood, how long it has left, and where it comes from."""
-    source = f"{source_of(model, effect)}{', forced' * effect.forced}"
+    kind = "Player " * model.is_player(through(effect) or effect.source)
+    source = f"{kind}{source_of(model, effect)}{', forced' * effect.forced}"
     _summary(form, box, model.label("moods", effect.mood), time_left(effect), source, effect.level, theme.ALERT)
 
 

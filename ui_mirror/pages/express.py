@@ -6,8 +6,9 @@ from altiverse.engine.widgets import painters, theme
 from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.engine.widgets.theme import GAP
 from altiverse.library.machines import IDLE
-from ui_mirror.model.mood_choice import Duration
 from ui_mirror.model.panel_state import PanelState
+from ui_mirror.model.profile import Duration
+from ui_mirror.pages.fields import lay_field, lay_saved
 
 ICON = 41  # points across a mood's face
 _TILE, _CHIP, _BAR = ICON + 18, 24, 24
@@ -25,7 +26,7 @@ def express_page(form: Form, model: PanelState, box: Box) -> None:
     rows = max(min(int((spare - 2 * (_CHIP + GAP) + GAP) // (_TILE + 1)), wanted, 3), 1)
     column = Column(box)
     _mood_bar(form, model, column.row(_BAR))
-    _moods(form, model, column.row(rows * (_TILE + 1) - 1))
+    (_mixes if model.shows_mixes else _moods)(form, model, column.row(rows * (_TILE + 1) - 1))
     _mood_settings(form, model, column)
     column.y += 4
     _gesture_bar(form, model, column.row(_BAR))
@@ -35,8 +36,13 @@ def express_page(form: Form, model: PanelState, box: Box) -> None:
 def _mood_bar(form: Form, model: PanelState, row: Box) -> None:
     moods, target = model.moods, model.moods.target
     name = "Target" if target is None else "A spot" if isinstance(target, tuple) else model.name_of(target)
-    title, mix, aim = row.split(None, 58, min(form.measure(name) + 38, 150))
+    title, saved, mix, aim = row.split(None, 24, 58, min(form.measure(name) + 38, 150))
     form.draw(title, painters.heading, "Mood")
+    tip, press = (
+        "Saved mixes\nKeep what you feel under a name.",
+        partial(setattr, model, "shows_mixes", not model.shows_mixes),
+    )
+    form.add("mixes", saved, painters.button, "", model.shows_mixes, "star", tip=tip, press=press)
     tip = "Mix moods\nWhile this is on, a click adds a mood to the others, or takes it away."
     form.add("mix", mix, painters.button, "Mix", moods.mix, "mix", tip=tip, press=moods.toggle_mix)
     tip = "Choose a target\nThen click someone, something or a wall. Your moods and gestures are aimed at it."
@@ -55,6 +61,13 @@ def _moods(form: Form, model: PanelState, box: Box) -> None:
             looks = label, model.faces.get(mood), theme.tint_of(mood), mood in chosen
             tile = form.add(f"mood:{mood}", cell, painters.mood, *looks, tip=tip, press=partial(moods.press, mood))
             tile.release = partial(moods.release, mood)
+
+
+def _mixes(form: Form, model: PanelState, box: Box) -> None:
+    mixes, saved = model.profile.saved_mixes, model.saved
+    in_use = {name: mix == model.me.chosen_moods for name, mix in mixes.items()}
+    with form.scroll("mixes", box) as column:
+        lay_saved(form, model, column, "mix", saved.mix_name, in_use, saved.feel_mix, saved.forget_mix)
 
 
 def _mood_settings(form: Form, model: PanelState, column: Column) -> None:
@@ -78,7 +91,14 @@ def _mood_settings(form: Form, model: PanelState, column: Column) -> None:
 
 def _gesture_bar(form: Form, model: PanelState, row: Box) -> None:
     gestures = model.gestures
-    title, loop, label, speed, value = row.split(None, 62, 44, 84, 28)
+    toggle = model.toggle_search
+    if model.search:
+        field, close = row.split(None, 24)
+        lay_field(form, model, "search_text", field, model.search, "Search the gestures")
+        form.add("search", close, painters.button, "", True, "close", tip="Show all gestures", press=toggle)
+        return
+    title, search, loop, label, speed, value = row.split(None, 24, 58, 40, 66, 28)
+    form.add("search", search, painters.button, "", False, "search", tip="Search the gestures", press=toggle)
     form.draw(label, painters.label, "Speed", theme.DIM, theme.BODY, 1)
     form.draw(title, painters.heading, "Gesture")
     tip = "Loop\nWhile this is on, a gesture repeats until you click it again."
@@ -91,7 +111,9 @@ def _gestures(form: Form, model: PanelState, box: Box) -> None:
     gestures, playing = model.gestures, model.gestures.playing
     keys = {name: slot for slot, name in gestures.favourites.items()}
     with form.scroll("gestures", box, _CHIP + GAP) as column:
-        for name, cell in column.grid(gestures.names, 3, _CHIP):
+        if not (names := gestures.matching(model.search.value if model.search else "")):
+            form.paragraph(column, "No gesture has those words.")
+        for name, cell in column.grid(names, 3, _CHIP):
             (label, description), key = gestures.describe(name), keys.get(name, "")
             pinning = f"Right-click to take it off key {key}." if key else "Right-click to put it on a number key."
             tip = f"{label}\n{description} Hold to keep it up. {pinning}".replace("\n ", "\n")

@@ -12,6 +12,7 @@ from altiverse.engine.widgets.layout import Box, Column, Form
 from altiverse.figure.look import SWATCHES, Look, random_look
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.character import words
+from ui_mirror.pages.fields import lay_saved
 
 _HEADINGS = {"frame": "Body", "jaw": "Face", "hair": "Hair and glasses", "outfit": "Clothes"}  # by their first field
 _LABELS = {"tshirt": "T-shirt", "eye_colour": "Eye colour", "lipstick_colour": "Shade", "hair": "Style"}
@@ -39,6 +40,7 @@ def look_page(form: Form, model: PanelState, box: Box) -> None:
             form.paragraph(column, "You are wearing a model from a file, and it brings its own look.")
             return
         _presets(form, model, column)
+        _saved(form, model, column)
         for name, kind, about in _fields():
             if name in _HEADINGS:
                 form.heading(column, _HEADINGS[name])
@@ -70,6 +72,13 @@ def _presets(form: Form, model: PanelState, column: Column) -> None:
             form.add(
                 f"looks:{name}", cell, painters.button, library.label("looks", name), on, press=partial(wear, name)
             )
+
+
+def _saved(form: Form, model: PanelState, column: Column) -> None:
+    looks, saved, wear = model.profile.saved_looks, model.saved, model.preferences.wear
+    form.heading(column, "Your own")
+    in_use = {name: look == model.me.look for name, look in looks.items()}
+    lay_saved(form, model, column, "look", saved.look_name, in_use, lambda name: wear(looks[name]), saved.forget_look)
 
 
 def _wear_any(model: PanelState) -> None:

@@ -12,12 +12,14 @@ from ui_mirror.pages.character import character_page
 from ui_mirror.pages.effects import effects_page
 from ui_mirror.pages.express import express_page
 from ui_mirror.pages.look import look_page
+from ui_mirror.pages.people import people_page
 
 PAGES = {
     "express": ("Express", express_page, "Moods and gestures."),
     "effects": ("Effects", effects_page, "What is playing on your feelings, and what may."),
     "character": ("Character", character_page, "Your traits, habits and ways of showing each mood."),
     "look": ("Look", look_page, "Your body, face, hair and clothes."),
+    "people": ("People", people_page, "Who is connected, and your personal space."),
 }
 _FOLDED = 116
 _FRAME = 6  # round the portrait
@@ -39,7 +41,9 @@ def lay_panel(form: Form, model: PanelState, tallest: float) -> PanelLayout:
 
     tabs = Box(_FRAME, glass.bottom + GAP, glass.w, 28)
     form.draw(Box(PAD, tabs.bottom - 1, WIDTH - 2 * PAD, 1), painters.plate, theme.EDGE)
-    for (name, (title, _, tip)), box in zip(PAGES.items(), tabs.split(*[None] * len(PAGES), gap=0), strict=True):
+    widths = [form.measure(title) for title, _, _ in PAGES.values()]
+    boxes = tabs.split(*(width + (tabs.w - sum(widths)) / len(widths) for width in widths), gap=0)
+    for (name, (title, _, tip)), box in zip(PAGES.items(), boxes, strict=True):
         dot, press = name == "effects" and bool(model.me.effects or model.me.caught_moods), partial(model.turn_to, name)
         form.add(f"tab:{name}", box, painters.tab, title, name == model.page, dot, tip=f"{title}\n{tip}", press=press)
 

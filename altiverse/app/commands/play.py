@@ -47,6 +47,7 @@ def play(
         raise AltiverseError("--open and --allow-origin are for a relay of your own: add --host")
     if share_packs and not host:
         raise AltiverseError("--share-packs is for a relay of your own: add --host")
+    given = {"name": name, "model": model, "server": connect or host or space}
     gc.disable()  # nearly all that loading makes is kept, so collecting would only delay the first frame
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
@@ -103,11 +104,11 @@ def play(
         from altiverse.app.lounge.game import open_game
         from altiverse.app.lounge.share_question import remember
 
-        if share is not None and me.model != "default":
-            remember(me.model, share)
         if connect is not None:
             world.connect(connect, token)
-        game = open_game(world, me, shape)
+        game = open_game(world, me, shape, [part for part, choice in given.items() if not choice])
+        if share is not None and me.model != "default":  # which may be the profile's
+            remember(me.model, share)
         gc.freeze()  # nor need play ever stop to look through it
         gc.enable()
         game.app.run(info=False)

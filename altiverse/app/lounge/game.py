@@ -3,7 +3,7 @@
 import contextlib
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from altiverse.errors import AltiverseError, log
 from altiverse.startup import loading
 from altiverse.world import World
 
-_MIRROR_KEYS = (("1-9", "gestures"), ("Enter", "chat"), ("Tab", "Mirror"))
+_MIRROR_KEYS = (("1-9", "gestures"), ("Enter", "chat"), ("Tab", "Mirror"), ("Esc", "menu"))
 _FIELD_OF_VIEW = 50  # degrees, from top to bottom
 _BEHIND_PANELS = color.Color(0.05, 0.04, 0.05, 1)
 
@@ -89,8 +89,11 @@ def early_window(size: tuple[int, int]) -> Iterator[None]:
         loading.screens.remove(draw)
 
 
-def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
-    """All that `altiverse play` shows, in a furnished world. `game.app.run()` then plays it."""
+def open_game(world: World, me: Avatar, size: tuple[int, int], restore: Collection[str] = ()) -> Game:
+    """All that `altiverse play` shows, in a furnished world. `game.app.run()` then plays it.
+
+    `restore` names what the command line has left to the player's profile: any of name, model and server.
+    """
     app = open_app(size)
     stage = Stage(world, name_tags=True)
     stage.unnamed.add(me)
@@ -99,6 +102,8 @@ def open_game(world: World, me: Avatar, size: tuple[int, int]) -> Game:
     window.color = _BEHIND_PANELS
     controller = PlayerController(stage, me, room=CameraRoom(world.find("lounge/door"), stage))
     plugins = _start_plugins(stage, me)
+    if hasattr(plugins.get("mirror"), "add_menu"):
+        plugins["mirror"].add_menu(restore)
     hints = KeyHints(controller, _MIRROR_KEYS if "mirror" in plugins else ())
     question = ShareQuestion(world, controller)
 

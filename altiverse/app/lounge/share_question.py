@@ -56,7 +56,7 @@ class ShareQuestion(Entity):
         self.asking = False
         self.span = (0.0, 1.0)  # shares of the window's width
         self._world, self._controller = world, controller
-        self._sheet, self._scrollers = Sheet(camera.ui, 5), dict[str, Scroller]()
+        self._sheet, self._scrollers = Sheet(camera.ui, 0), dict[str, Scroller]()  # under the Mirror's menus
         self._settled: tuple[Avatar, str] | None = None
         self._problem = ""
         self._shown: object = None

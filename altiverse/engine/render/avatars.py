@@ -131,7 +131,7 @@ class AvatarRenderer:
         colours = display.colour[rows]
         if self.opaque:
             colours[:, 3] = 1
-        veils = display.veil[rows]
+        veils = np.maximum(display.veil[rows], display.intruding[rows])
         if not self.players_view or not (special := display.first_person[rows] | (veils > 0)).any():
             return copies, audiences, colours
         audiences[special] = _OTHERS

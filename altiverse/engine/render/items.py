@@ -209,7 +209,10 @@ class ItemRenderer:
 
     def _opacity_of(self, holder: "Avatar | None") -> float:
         """What is held is as faint as its holder."""
-        return 1.0 if holder is None or self._holder else float(self.world.store.display.arrays.colour[holder.row, 3])
+        if holder is None or self._holder:
+            return 1.0
+        display = self.world.store.display.arrays
+        return float(display.colour[holder.row, 3] * (1 - display.intruding[holder.row]))
 
     def _fade(self, prop: _Prop) -> None:
         item = prop.item

@@ -20,6 +20,7 @@ MOST = 12  # only the nearest have captions
 NAME_PIXELS = 110.0  # an avatar drawn at least this tall shows its name
 SPEECH_PIXELS = 40.0  # and its speech
 LINGER = 1.5  # seconds that a bubble stays once the speech has ended
+PLAYER_PLATE = (28, 98, 190, 235)  # a colour, since an NPC can be given any name
 
 
 class Card:
@@ -54,7 +55,7 @@ class Captions:
         self._world = world
         self.node = pixel_layer(ui, "captions")
         self._renderer = renderer
-        self._cards: dict[str, tuple[tuple[str, str, int], Card]] = {}
+        self._cards: dict[str, tuple[tuple[str, str, int, bool], Card]] = {}
         self._said: dict[str, tuple[str, float]] = {}  # the last speech, and until when it shows
         self.span = (0.0, 1.0)  # the shares of the window's width that bubbles keep between
 
@@ -71,11 +72,11 @@ class Captions:
             avatar: Any = world.roster.handles[id]
             if avatar.speech:
                 self._said[id] = (avatar.speech, world.time + LINGER)
-            name = avatar.name if names and pixels > NAME_PIXELS and avatar not in unnamed else ""
+            name = world.label(avatar) if names and pixels > NAME_PIXELS and avatar not in unnamed else ""
             words = self._said[id][0] if speech and id in self._said else ""
             x, y, depth = sight.project(self._over_head(row))[0]
             if (name or words) and depth > 0 and abs(x) < 1 and y > -1:
-                shown[id] = self._card(id, (name, words, max(12, round(window[1] / 48))))
+                shown[id] = self._card(id, (name, words, max(12, round(window[1] / 48)), bool(world.person(avatar))))
                 card = shown[id][1]
                 left, bottom = (x * window[0] - card.size[0]) / 2, y * window[1] / 2
                 if words:
@@ -108,7 +109,7 @@ class Captions:
         crown = (rig.bulk[HEAD, 1, 1] - rig.rest[HEAD, 1]) * world.store.places.arrays.scale[row]
         return np.array([world.body.poser.bone_position(row, HEAD)]) + np.array([0, crown + 0.08, 0])
 
-    def _card(self, id: str, content: tuple[str, str, int]) -> tuple[tuple[str, str, int], Card]:
+    def _card(self, id: str, content: tuple[str, str, int, bool]) -> tuple[tuple[str, str, int, bool], Card]:
         if id in self._cards:
             if self._cards[id][0] == content:
                 return self._cards[id]
@@ -133,14 +134,14 @@ def _room_for(
     return left, min(bottom, window[1] / 2 - height)
 
 
-def _caption(name: str, words: str, size: int) -> Image.Image:
+def _caption(name: str, words: str, size: int, is_player: bool) -> Image.Image:
     layers = []
     if words:
         text = text_image(words, size, (40, 34, 40), width=size * 16, max_lines=6, align="centre")
         layers.append(on_plate(text, (255, 252, 245, 242), (size * 3 // 4, size // 3), size * 0.8, tail=size // 2))
     if name:
         text = text_image(name, size - 2, width=size * 12, max_lines=1)
-        layers.append(on_plate(text, (24, 20, 28, 150), (size // 2, 1), size * 0.6))
+        layers.append(on_plate(text, PLAYER_PLATE if is_player else (24, 20, 28, 150), (size // 2, 1), size * 0.6))
     image = Image.new("RGBA", (max(layer.width for layer in layers), sum(layer.height + 2 for layer in layers)))
     top = 0
     for layer in layers:

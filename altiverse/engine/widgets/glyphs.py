@@ -38,6 +38,7 @@ GLYPHS: dict[str, list[Stroke]] = {
     "mix": [_arc(8.5, 12, 6.3), _arc(15.5, 12, 6.3)],
     "portal": [_arc(12, 18, 9, squash=0.38), _line(12, 2.5, 12, 14), _line(8, 10.5, 12, 14.5, 16, 10.5)],
     "right": [_line(9, 6, 15, 12, 9, 18)],
+    "search": [_arc(10, 10, 6.5), _line(15, 15, 21, 21)],
     "spark": [_star(4, 10, 3.6)],
     "star": [_star(5, 10, 4.6)],
     "target": [

@@ -213,6 +213,18 @@ def chat_line(pen: Pen, text: str, caret: int | None, selection: tuple[int, int]
     _ring(pen, 9)
 
 
+def text_field(pen: Pen, text: str, caret: int | None, selection: tuple[int, int], hint: str) -> None:
+    """As for the chat line."""
+    pen.fill(theme.WELL)
+    pen.outline(ACCENT if caret is not None else FAINT if pen.state.hovered else theme.EDGE)
+    start, end = (8 + pen.measure(text[:index]) for index in selection)
+    pen.fill(faded(theme.FOCUS, 90), (start, pen.h / 2 - 8, end - start, 16), 2)
+    pen.text(text or hint, 8 if text or caret is None else 11, pen.h / 2, TEXT if text else FAINT, width=pen.w - 14)
+    if caret is not None:
+        pen.fill(ACCENT, (8 + pen.measure(text[:caret]), pen.h / 2 - 7, 1.4, 14), 0)
+    _ring(pen)
+
+
 def tooltip(pen: Pen, title: str, lines: tuple[str, ...]) -> None:
     pen.fill(faded(theme.PANEL, 252), radius=8)
     pen.outline(theme.TRACK, radius=8)

@@ -21,6 +21,7 @@ ON_ACCENT: Colour = (38, 27, 10, 255)
 ALERT: Colour = (255, 128, 116, 255)
 CAUGHT: Colour = (122, 214, 196, 255)
 FOCUS: Colour = (132, 200, 255, 255)
+PLAYER: Colour = (110, 176, 255, 255)  # another player, as against an NPC
 BACKDROP = (0.2, 0.22, 0.29)  # of the portrait
 _HUES = {"happy": 46, "sad": 212, "angry": 2, "fear": 268, "idle": 190, "surprised": 186, "disgusted": 96}
 _HUES |= {"curious": 156, "bored": 40, "tired": 234, "confident": 26, "flirty": 334, "shy": 300}
