@@ -40,6 +40,7 @@ class PanelInput:
         self._field: str | None = None  # the control that `model.entry` is shown in
         self._freed = False  # whether we unlocked the mouse, and must lock it again
         self._scene_press: tuple[float, float] | None = None  # where the button went down in the scene
+        self._clicked: tuple[float, float] | None = None
 
     def state_of(self, control: Control) -> ControlState:
         if not control.name or not (control.focusable or control.drag):
@@ -58,7 +59,9 @@ class PanelInput:
         return (self.focused or self.hovered) if due else None
 
     def update(self) -> None:
-        entry = self.model.entry
+        entry, clicked, self._clicked = self.model.entry, self._clicked, None
+        if clicked and not mouse_is_on_ui():  # which Ursina knows only now, if the mouse moved in the same frame
+            self._do(lambda: self.model.click_on(thing_at(self.model.stage, clicked), clicked))
         if entry and not self._view.stale and not self._view.find(self._field):  # its card or its page has gone
             self.model.edit(None)
         if self._scene_press and math.dist(self._scene_press, self._pointer() or (-99, -99)) > _STILL:
@@ -99,8 +102,7 @@ class PanelInput:
     def key_up(self, key: str) -> None:
         if key == "left mouse down" and (start := self._scene_press):
             self._scene_press, end = None, self._pointer()
-            if end and math.dist(start, end) <= _STILL and self._awake() and not mouse_is_on_ui():
-                self._do(lambda: self.model.click_on(thing_at(self.model.stage, end), end))
+            self._clicked = end if end and math.dist(start, end) <= _STILL else None
         if key in self._pressed:
             name, release = self._pressed.pop(key)
             if not self.model.me.removed:

@@ -21,7 +21,7 @@ def meeting(player):
         world.connect(url, "sesame")
 
         def until(condition):
-            deadline = time.monotonic() + 60
+            deadline = time.monotonic() + 40
             while not (value := player.ask(condition) if isinstance(condition, str) else condition()):
                 assert time.monotonic() < deadline, condition
                 world.step(0.03)
@@ -62,7 +62,7 @@ def test_the_menu_sets_a_name_a_server_and_a_model_and_a_restart_keeps_them(play
     fill(player, "menu:token", "sesame", "Return", "Escape")
     until(lambda: [person.name[:6] for person in theirs.people] == ["Guest "])
     fill(player, "welcome:name", "mw 1 <b>", "Return")
-    until(lambda: [avatar.name for avatar in theirs.avatars] == ["Sam", "mw 1 <b>"] and theirs.people[0].avatar)
+    until(lambda: [person.name for person in theirs.people] == ["mw 1 <b>"] and len(theirs.avatars) == 3)
     assert "connect" not in cards_say(player) and "your name" not in cards_say(player)
     assert player.ask("len(played()), mirror.collapsed, stage.keyboard_owner") == [1, False, None]
 
