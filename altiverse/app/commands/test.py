@@ -26,7 +26,7 @@ def test(
 
     if seed is not None and seeds is not None:
         raise AltiverseError("give --seed or --seeds, and not both")
-    files = {}
+    files: dict[Path, Path] = {}
     for path in paths:
         if not path.exists():
             raise AltiverseError(f"{path}: there is no such file or folder")

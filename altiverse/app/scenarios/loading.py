@@ -113,7 +113,8 @@ class _NameChecker:
             self._known(node.at("items", name), "item", kind, catalogue.items, is_key=True)
             if name in self._people:
                 problems.error(node.at("items", name).key_mark, f"{quoted(name)} is also a person's name")
-        kinds = [kind for person in (*setting.people.values(), *placed) for kind in (*person.holding, *person.wearing)]
+        kinds = [kind for person in setting.people.values() for kind in (*person.holding, *person.wearing)]
+        kinds += [kind for person in placed for kind in (*person.holding, *person.wearing)]
         kinds += [item if isinstance(item, str) else item.kind for item in (space.items if space else ())]
         self._kinds = {kind: kind for kind in (*kinds, *self._kinds.values())} | self._kinds
         for name, person in setting.people.items():
@@ -143,7 +144,9 @@ class _NameChecker:
             if kind and step.action not in (None, "set", "leave", "teleport"):
                 self._problems.error(node.at("who").mark, f"an item cannot {quoted(step.action)}")
             if wanted := step.expect or step.never:
-                self._expectation(wanted, node.at("expect" if step.expect else "never"), kind and list(kind.state))
+                self._expectation(
+                    wanted, node.at("expect" if step.expect else "never"), list(kind.state) if kind else None
+                )
             yield WrittenStep(step, node, None if step.script is None else self._script(step.script, node.at("script")))
 
     def _expectation(self, wanted: Expectation, node: Node, item_state: list[str] | None) -> None:

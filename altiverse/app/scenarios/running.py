@@ -92,8 +92,8 @@ class _Rehearsal:
         self._named |= {avatar.name: avatar for avatar in placed}
         x, y, z = next(iter(self._named.values())).position
         for index, (name, item) in enumerate(setting.items.items()):
-            spot = (x + 0.8 * ((index + 1) // 2) * (-1) ** index, y, z + 1)
-            self._named[name] = world.add_item(item.kind or name, item.position or spot, heading=item.heading)
+            place = (x + 0.8 * ((index + 1) // 2) * (-1) ** index, y, z + 1)
+            self._named[name] = world.add_item(item.kind or name, item.position or place, heading=item.heading)
         self._items = world.items
         for name, person in setting.people.items():
             if person.mood:
@@ -145,7 +145,9 @@ class _Rehearsal:
         elif action == "say":
             if target:
                 me.look_at(target)
-            me.chat(value).then(lambda _: target and not me.removed and me.look_at(None))
+            line = me.chat(value)
+            if target:
+                line.then(lambda _: None if me.removed else me.look_at(None))
         elif action == "play":
             me.play(value, target=target)
         elif action == "touch":

@@ -150,7 +150,7 @@ class ConditionReader(Complements, ABC):
                 raise Unreadable(token, f'no one has been mentioned for "{token.text}" to mean')
             return Fact("did", people=group)
         neither = cursor.skip("neither", "either", "both") == "neither"
-        names, links = [self._subject(())], set()
+        names, links = [self._subject(())], set[str]()
         while link := cursor.skip("and", "nor" if neither else "or"):
             names, links = [*names, self._subject(())], links | {link}
         if len(links) > 1:

@@ -32,8 +32,8 @@ class Scopes:
             token = self._waiting or tokens[0]
             raise Unreadable(token, f'"{token.text}" needs someone to do something, as in "Betty waits"')
         is_vague = any(fact.how_many in ("any", "another") for each in self._conditions for fact in each.facts)
-        if is_vague and (token := next((t for t in tokens if t.word in ("they", "them", "their")), None)):
-            raise Unreadable(token, f'I cannot tell whom "{token.text}" means here; use a name')
+        if is_vague and (word := next((t for t in tokens if t.word in ("they", "them", "their")), None)):
+            raise Unreadable(word, f'I cannot tell whom "{word.text}" means here; use a name')
 
     def lead(self, token: Token, condition: ScriptCondition, is_nested: bool) -> None:
         if not (self._waiting or is_nested):  # "..., but if ..."
