@@ -406,6 +406,11 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         """The one that `connect` last made, until it is closed."""
         return self._connection if self._connection in self.links else None
 
+    @connection.setter
+    def connection(self, connection: "Connection | None") -> None:
+        if connection is not self.connection:  # `world.connection = world.connect(url)` is harmless
+            raise AltiverseError("World.connection cannot be assigned: call `connect`, or the connection's `close`")
+
     def record(self, path: PathLike) -> "Recorder":
         """Write all that happens from now on to a file, for `Replay` and `altiverse replay`."""
         from altiverse.replication.recorder import Recorder

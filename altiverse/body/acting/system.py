@@ -25,7 +25,14 @@ from skeleton.core.maths import ZERO, add, smoothstep
 from skeleton.ik.look_at import angles, facing_share
 from skeleton.ik.two_bone_arm import AIM
 
+_LEAP, _LEAP_FADE, _NEVER = 0.1, 0.8, -1e18  # seconds
 _SETTING_OUT, _SETTLING = 0.45, 0.6  # seconds: the body's mass is slower than an arm
+
+
+class _AgeLeaps(NamedTuple):
+    """An age leaps when its owner has paused, and the sway that follows from it must not."""
+
+    leaps: Doubles  # (rows, 3) when it was born as last seen, the same before the last leap, and the time of that
 
 
 class Temperament(NamedTuple):
@@ -34,6 +41,7 @@ class Temperament(NamedTuple):
     autonomous: Flags
     seed: NDArray[np.uint64]
     born: Doubles
+    leaps: Doubles
     weight_shift: Floats
     style: Floats
     cues: Floats
@@ -120,25 +128,38 @@ def act(
                             style_arm(pose, arm, offsets, side, readings, effort, playback, seconds, arm_share)
             idle = idle[0] * (1.0 - weight * playback["arms"][0]), idle[1] * (1.0 - weight * playback["arms"][1])
             shown *= 1.0 - weight * playback["trunk"]
+        leap = people.leaps[row]
+        if abs(people.born[row, 0] - leap[0]) > _LEAP and leap[0] > _NEVER:
+            leap[1], leap[2] = leap[0], now
+        leap[0] = people.born[row, 0]
         share = legs * shown * max(1.0 - gaits[row].free, 0.0)  # a game's own idle clip is left as it is
         if people.autonomous[row] and share > 0.0:
             amount = min(2.0 * people.cues[row, FIDGET] * people.cue_weights[row, FIDGET], 1.0)
             amount *= (1.0 - 0.35 * dials[STYLE_TENSION]) * unhurried
             idle = idle[0] * (1.0 - hands[0]["closed"]), idle[1] * (1.0 - hands[1]["closed"])
-            age, onto = now - people.born[row, 0], people.weight_shift[row] * unhurried
-            stand(pose, balance, people.seed[row], age, amount, onto, idle, share)
+            onto, since = people.weight_shift[row] * unhurried, smoothstep(0.0, _LEAP_FADE, min(now - leap[2], 9.0))
+            for which in range(1 + (since < 1.0)):
+                part = share * (1.0 - since if which else since)
+                stand(pose, balance, people.seed[row], now - leap[which], amount, onto, idle, part)
         posture.sway[row, 0] += balance["shift"][0]
 
 
 class Acting:
     def __init__(self, store: Store, poser: Poser, locomotion: Locomotion, head: HeadSystem) -> None:
         self._store, self._poser, self._locomotion, self._head = store, poser, locomotion, head
+        self._leaps = store.table(lambda rows: _AgeLeaps(np.full((rows, 3), _NEVER)))
         self._readings = np.zeros((4, COLUMNS), np.float32)
 
     def run(self, now: float, dt: float) -> None:
         store, poser, clocks = self._store, self._poser, self._head.clocks
         places, intent, slots = store.places.arrays, store.intent.arrays, poser.playbacks
-        standing = places.autonomous, places.seed, clocks.born, store.attention.arrays.weight_shift
+        standing = (
+            places.autonomous,
+            places.seed,
+            clocks.born,
+            self._leaps.arrays.leaps,
+            store.attention.arrays.weight_shift,
+        )
         people = Temperament(*standing, intent.style, intent.cues, clocks.weights)
         common = store.avatar_rows, poser.placement(), poser.measured(), slots.table.arrays, slots.tracks
         act(*common, people, self._locomotion.gait_states, store.posture.arrays, self._readings, float(now))
