@@ -113,10 +113,12 @@ def measure_relay(counts=(125, 500), seconds=8, fetching=0):
                     np.array([metric(url, "process_cpu_seconds_total"), time.process_time(), time.monotonic()])
                 )
 
+            def taken(url=url, times=times):
+                """The clients stay until the fetching is over."""
+                return -1 if fetching and times.empty() else metric(url, "altiverse_events_total")
+
             try:
-                delays, lost, received = load(
-                    url, count, seconds, mark, partial(metric, url, "altiverse_events_total"), standing=standing
-                )
+                delays, lost, received = load(url, count, seconds, mark, taken, standing=standing)
                 fetched = times.get(timeout=10) if fetching else None
             finally:
                 relay.terminate()

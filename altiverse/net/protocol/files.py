@@ -55,11 +55,14 @@ async def send_file(socket: Connection, data: bytes | bytearray, pace: Pace) -> 
     async with asyncio.timeout(_longest(len(data))):
         while sent < len(data):
             end, began = min(sent + block, len(data)), time.monotonic()
-            async with asyncio.timeout(SILENCE):
-                for start in range(sent, end, PIECE):
-                    await pace(min(PIECE, end - start))
+            for start in range(sent, end, PIECE):
+                waiting = time.monotonic()
+                await pace(min(PIECE, end - start))
+                began += time.monotonic() - waiting  # which says nothing of the line
+                async with asyncio.timeout(SILENCE):
                     await socket.send(view[start : min(start + PIECE, end)])
-                if (sent := end) < len(data):
+            if (sent := end) < len(data):
+                async with asyncio.timeout(SILENCE):
                     await (await socket.ping())
             quickest = min(quickest, took := time.monotonic() - began)
             block = block // 2 if took > 1.25 * quickest + _QUEUE else block * 3 // 2
