@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from altiverse.library.schema.channels import CUE_DEFAULTS, GAIT_DEFAULTS, STYLE_DEFAULTS
+from altiverse.library.schema.channels import CUE_DEFAULTS, GAIT_DEFAULTS, POSE_SLOTS, STYLE_DEFAULTS
 from skeleton.core.easing import Records
 from skeleton.core.humanoid import BONE_COUNT, Doubles, Flags, Floats, Ints, rest_pose
 from skeleton.gait.balance import BALANCE
 
 MUSCLE_COUNT = 52
-POSE_SLOTS = 6  # the strongest poses that moods hold at once
 
 # An aim is four float64s: x, y, z, and then the row of what is aimed at, or one of these.
 NO_AIM = -1

@@ -7,13 +7,12 @@ from altiverse.library.catalogue import Catalogue
 from altiverse.library.machines import IDLE, MACHINE_KINDS, Program
 from altiverse.library.packs import File
 from altiverse.library.schema.actions import Do, GestureCall, as_list, as_weights
-from altiverse.library.schema.channels import CUES, GAIT, STYLE
+from altiverse.library.schema.channels import CUES, GAIT, POSE_SLOTS, STYLE
 from altiverse.library.schema.gestures import Gesture
 from altiverse.library.schema.items import ItemKind, ItemPart, Trigger
 from altiverse.library.schema.noticing import OCCASIONS
 from altiverse.library.schema.poses import Body
 from altiverse.library.schema.senses import SENSES, TRAITS, ready_made
-from altiverse.state.tables import POSE_SLOTS
 from hfusm.definition.conversion import convert
 from hfusm.definition.reader import Node
 from hfusm.problems import Problem, Problems, quoted, suggest

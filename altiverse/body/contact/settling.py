@@ -13,9 +13,10 @@ from altiverse.body.contact.measuring import measure_hulls
 from altiverse.body.pose.buffers import ModelRows, PoseBuffers
 from altiverse.body.pose.poser import Poser
 from altiverse.events import Event, Joined, LookChanged
+from altiverse.library.schema.channels import POSE_SLOTS
 from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.store import Store
-from altiverse.state.tables import POSE_SLOTS, Posture
+from altiverse.state.tables import Posture
 from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.blend.playback import clip_seconds, playback_weight
 from skeleton.core.easing import VECTOR, Record, Records, put, turn, vec

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from altiverse.body.pose.buffers import ModelRows, Placement, PoseBuffers, Viewpoint, aimed_at, viewpoint
-from altiverse.state.tables import MUSCLE_COUNT, NO_AIM, POSE_SLOTS, Posture
+from altiverse.library.schema.channels import POSE_SLOTS
+from altiverse.state.tables import MUSCLE_COUNT, NO_AIM, Posture
 from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.blend.blending import ALL_LANES, NO_LANES, gather, lay
 from skeleton.blend.playback import playback_weight, playhead

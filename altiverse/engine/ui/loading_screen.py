@@ -50,9 +50,9 @@ def _panel(share: float, seconds: float, scale: float) -> Image.Image:
         ("Getting ready for this computer", 18, _INK, 0),
         (f"This happens only once · {seconds:.0f} s", 13, _FAINT, 62),
     )
-    for text, size, ink, top in lines:
+    for text, size, ink, down in lines:
         line = text_image(text, round(size * scale), ink)
-        panel.paste(line, ((width - line.width) // 2, round(top * scale)), line)
+        panel.paste(line, ((width - line.width) // 2, round(down * scale)), line)
     pen, top, thickness = ImageDraw.Draw(panel), 40 * scale, 8 * scale
     for right, ink in ((width - 1, _TRACK), (thickness + (width - 1 - thickness) * share, BAR)):
         pen.rounded_rectangle((0, top, right, top + thickness), thickness / 2, ink)

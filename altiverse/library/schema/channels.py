@@ -12,6 +12,8 @@ class Dial(NamedTuple):
     meaning: str
 
 
+POSE_SLOTS = 6  # the strongest poses that moods hold at once
+
 GAIT = {
     "energy": Dial(0.5, 0, 2, "how far the arms swing and the feet lift; 1 is lively"),
     "bounce": Dial(0.5, 0, 2, "how far the body rises with each step; 1 is springy"),

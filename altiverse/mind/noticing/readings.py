@@ -51,7 +51,7 @@ class Readings:
         if reading.kind == "hands":
             index, levels = self._store.library.machines.index, self._states.easing.arrays.level
             postures = [index[prefix] for prefix in ("carry_left!", "carry_right!", "carry_both!") if prefix in index]
-            return np.asarray(levels[rows][:, postures].max(axis=1, initial=0.0))
+            return np.asarray(levels[rows][:, postures].max(axis=1, initial=0.0), np.float64)
         if reading.kind == "distance":
             offsets = places.position[nearest] - places.position[rows]
             return np.where(nearest >= 0, np.hypot(offsets[:, 0], offsets[:, 2]), 10.0)

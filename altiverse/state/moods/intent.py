@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from altiverse.library.machines import FIRST_CUE, FIRST_GAIT, FIRST_POSE, FIRST_STYLE, NO_PARENT, Columns
-from altiverse.library.schema.channels import CUES, GAIT, GAZE_NONE, STYLE
-from altiverse.state.tables import NO_AIM, POSE_SLOTS, Intent, no_aims
+from altiverse.library.schema.channels import CUES, GAIT, GAZE_NONE, POSE_SLOTS, STYLE
+from altiverse.state.tables import NO_AIM, Intent, no_aims
 from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
 

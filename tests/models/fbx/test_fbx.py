@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from altiverse.errors import AltiverseError
 from altiverse.models.fbx.convert import read_fbx
 from altiverse.models.fbx.objects import FbxFile
-from altiverse.models.fbx.pictures import Pictures
+from altiverse.models.fbx.pictures import FbxPictures
 from altiverse.models.fbx.records import read_records
 from altiverse.models.fbx.shading import Shading
 from altiverse.models.fbx.skins import _nearest
@@ -301,7 +301,7 @@ def test_embedded_maps_come_out_in_gltfs_form(tmp_path, form):
     assert np.allclose(primitive.material.colour, 1) and np.allclose(primitive.uvs, (0.5, 0.75))
     glb = GlbWriter()
     file = FbxFile(read_records(path.read_bytes(), Budget()))
-    Shading(file, Pictures(file, path, glb), glb).material(file.all("Material")[0])
+    Shading(file, FbxPictures(file, path, glb), glb).material(file.all("Material")[0])
 
     def pixel(use):
         view = glb.lists["bufferViews"][
