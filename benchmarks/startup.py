@@ -89,10 +89,12 @@ def start(code, folder, cache, *arguments):
 
 
 def count_black(launches):
+    black = 0
     with tempfile.TemporaryDirectory() as folder:
-        starts = [start(UNTIL_LIT + LOUNGE, folder, {}, "--size", "480x300") for _ in range(launches)]
-    frames = [each["frames"] for each in starts if each["lit"]]
-    print(f"{launches - len(frames)} of {launches} stayed black; the rest were lit by frame {max(frames, default=0)}")
+        for launch in range(1, launches + 1):
+            result = start(UNTIL_LIT + LOUNGE, folder, {}, "--size", "480x300")
+            black += not result["lit"]
+            print(f"{black} of {launch} stayed black; this one was given {result['frames']} frames", flush=True)
 
 
 def main():

@@ -30,8 +30,9 @@ def studio(
             "the studio needs a display; `altiverse simulate` and `altiverse preview` work without one"
         )
 
+    from altiverse.app.lounge.game import early_window
     from altiverse.app.studio.session import StudioSession
-    from altiverse.app.studio.window import open_studio
+    from altiverse.app.studio.window import SIZE, open_studio
 
-    with StudioSession(path, packs, seed, model, look, target, space) as session:
+    with early_window(SIZE), StudioSession(path, packs, seed, model, look, target, space) as session:
         open_studio(session).run(info=False)
