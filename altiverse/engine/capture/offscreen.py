@@ -1,5 +1,6 @@
 """Pictures with no window: in the running game's graphics context, or else in one of our own."""
 
+import atexit
 import builtins
 import os
 import sys
@@ -84,6 +85,7 @@ def _own_host() -> Any:
             size, flags = WindowProperties(size=(16, 16)), GraphicsPipe.BF_refuse_window
             if (host := engine.make_output(pipe, "host", 0, _properties(), size, flags)) is not None:
                 host.active = False
+                atexit.register(engine.remove_all_windows)  # any later, X11's lock has gone, and Panda aborts
                 return host
     raise AltiverseError(
         "OpenGL is not available to draw with; on Debian or Ubuntu, install libegl1 and libgl1-mesa-dri"
