@@ -31,6 +31,8 @@ def find_machine(wanted: str, content: Sequence[Path]) -> FoundMachine:
     for kind in [prefix] if prefix in _KINDS else () if prefix else _KINDS:
         if name in catalogue.sources[kind]:
             return FoundMachine(_program(catalogue, kind, name), packs)
+    if not prefix and (other := next((kind for kind in catalogue.sources if name in catalogue.sources[kind]), None)):
+        _program(catalogue, other, name)
     if path.is_dir():
         raise AltiverseError(f"{path} is a folder: name one mood's file, or a mood and --content {path}")
     raise unknown("mood", wanted, [*catalogue.moods, *catalogue.compounds, *catalogue.temperaments])
@@ -81,5 +83,6 @@ def _refuse(problems: list[Problem]) -> None:
 def _program(catalogue: Catalogue, kind: str, name: str) -> Program:
     program = catalogue.programs.get(kind, {}).get(name)
     if program is None:
-        raise AltiverseError(f'"{name}" is one of the {kind} and has no states; only a mood or a compound gesture has')
+        have = "only a mood or a compound gesture has, or a temperament"
+        raise AltiverseError(f'"{name}" is one of the {kind} and has no states; {have}. Try `preview` or `test`')
     return program

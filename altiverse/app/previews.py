@@ -123,7 +123,7 @@ def _close_ups(packs: list[Path], name: str) -> list[Image.Image]:
     """An item by itself, from all round."""
     with World(content=packs) as world, Film(world, size=(360, 360), pitch=18, marks=False) as film:
         kind = world.add_item(name).definition
-        mesh = plain_mesh(kind, world.library.item_models.get(name, ()))
+        mesh = plain_mesh(kind, world.library.item_models.get(name, ()), world.library.item_logic[name])
         if mesh is None:
             log.warning('the item "%s" has no "parts" and no "model", so nothing is drawn for it', name)
         low, high = (mesh.positions.min(0), mesh.positions.max(0)) if mesh else (np.zeros(3), np.array(kind.size))

@@ -109,7 +109,9 @@ class Catalogue:
         self._check_weights()
         self.pairs = self._convert_all("pairs", Pair)
         for name, pair in self.pairs.items():
-            self.gestures |= {part_name(name, leads): pair.parts[not leads] for leads in (True, False)}
+            for leads, part in zip((True, False), pair.parts, strict=True):
+                self.gestures[part_name(name, leads)] = part
+                self._add_prop(part_name(name, leads), part.prop)
         if not self.problems.error_count:
             programs = [program for named in self.programs.values() for program in named.values()]
             self.machines = MachineSet(programs, list(self.poses), self.muscles)
@@ -214,9 +216,13 @@ class Catalogue:
         if program := compile_program(name, node, kind, pack, self._words, self.problems):
             (self.programs if self.problems.error_count == before else self.drafts)[kind][name] = program
 
+    def _add_prop(self, gesture: str, prop: HandProp | str | None) -> None:
+        if prop:
+            self.props[gesture] = HandProp(prop) if isinstance(prop, str) else prop
+
     def _add_gesture(self, name: str, source: Source, node: Node) -> None:
-        if (written := node.get("prop")) and (prop := convert(written, _PROP, self.problems, self._names)):
-            self.props[name] = HandProp(prop) if isinstance(prop, str) else prop
+        if written := node.get("prop"):
+            self._add_prop(name, convert(written, _PROP, self.problems, self._names))
         node = node.without("prop")  # so that it is read once, and changes no bake
         if _MACHINE_KEYS & node.mapping.keys():
             self._compile("gestures", source, node.without("keywords"))

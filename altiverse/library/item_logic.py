@@ -47,6 +47,11 @@ class ItemLogic:
     gates: dict[str, Gate] = field(default_factory=dict)  # these two by what the file says
     sounds: dict[str, SoundFile] = field(default_factory=dict)
 
+    def holds(self, when: str | None, values: Mapping[str, float]) -> bool:
+        """For a condition on the state alone. What `values` lacks is as it starts."""
+        gate = self.gates.get(when or "")
+        return gate is None or gate.truth(lambda name: values.get(name, self.state[name].initial)) >= HOLDS
+
 
 class AvatarInputs(NamedTuple):
     """What the packs let a condition ask of an avatar."""
@@ -88,6 +93,8 @@ def compile_item(
         if kind.wear is None and (trigger.wear or trigger.on == "worn"):
             mark = written.at("wear" if trigger.wear else "on").mark
             problems.error(mark, 'this item cannot be worn until it names a bone, such as "wear: head"')
+    for index, part in enumerate(kind.parts):
+        add_gate(part.when, node.at("parts", index, "when"), None)
     if isinstance(kind.sound, ItemSound):
         add_gate(kind.sound.when, node.at("sound", "when"), None)
         add_sound(kind.sound.file, node.at("sound", "file"))

@@ -333,6 +333,8 @@ class _Audit:
         for key in ("repeat", "cooldown") if trigger.consume else ():
             if getattr(trigger, key):
                 self.dead((*path, key), 'beside "consume", as the item is gone')
+        if trigger.wear and (trigger.on == "worn" or (trigger.when or "").strip() == "worn"):
+            self.dead((*path, "wear"), "while the item is worn: it is never taken from whoever has it")
         if trigger.send:
             self.event((*path, "send"), trigger.send)
         if trigger.induce:

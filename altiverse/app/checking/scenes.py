@@ -19,8 +19,22 @@ _NO_SCRIPTS = re.compile("readme|licen[cs]e|credits|notice|requirements", re.IGN
 def packs_in(path: Path) -> list[Path]:
     """A folder, and the packs that it wraps if it is none itself."""
     folder = unzipped(path)
-    is_pack = any(child.name.lower() in KINDS for child in folder.iterdir())
-    return [folder] if is_pack or folder.absolute().name.lower() == _TESTS else [folder, *inner_packs(folder)]
+    is_whole = _is_pack(folder) or folder.absolute().name.lower() == _TESTS
+    return [folder] if is_whole else [folder, *inner_packs(folder)]
+
+
+def script_and_packs(script: Path, packs: Sequence[Path]) -> tuple[Path, list[Path]]:
+    """Where a script really lies, as it may be in a zip, and the packs with its own among them."""
+    if archive := next(filter(is_zip, script.parents), None):
+        folder, inner = unzipped(archive), script.relative_to(archive)
+        found = next((pack / inner for pack in packs_in(folder) if (pack / inner).is_file()), None)
+        if found is None:
+            raise AltiverseError(f'{archive} has no file "{inner.as_posix()}"')
+        script = found
+    if not script.is_file() or not _is_pack(home := _home(script.parent)):
+        return script, list(packs)
+    given = [each.resolve() for pack in packs if unzipped(pack).is_dir() for each in packs_in(pack)]
+    return script, list(packs) if home.resolve() in given else without_built_in([*packs, archive or home])
 
 
 def without_built_in(packs: Iterable[Path]) -> list[Path]:
@@ -42,8 +56,7 @@ def scene_files(path: Path) -> dict[Path, Path]:
 def scene_problems(files: dict[Path, Path], packs: Sequence[Path]) -> list[Problem]:
     problems = Problems()
     for file, home in files.items():
-        is_pack = any(child.name.lower() in KINDS for child in home.iterdir())
-        loaded = without_built_in([*packs, *[home] * is_pack])
+        loaded = without_built_in([*packs, *[home] * _is_pack(home)])
         if is_definition(file.name):
             load_scenarios(file, home, loaded, problems)
         else:
@@ -83,10 +96,14 @@ def _is_scenario(file: Path) -> bool:
     return not any(folder.name.lower() in KINDS for folder in file.parents[:2])
 
 
+def _is_pack(folder: Path) -> bool:
+    return any(child.name.lower() in KINDS for child in folder.iterdir())
+
+
 def _home(folder: Path) -> Path:
     """The pack, given it or its folder of scripts or tests."""
     is_inner = folder.absolute().name.lower() in (*_SCRIPT_FOLDERS, _TESTS)
-    if not is_inner or any(child.name.lower() in KINDS for child in folder.iterdir()):
+    if not is_inner or _is_pack(folder):
         return folder
     return folder.parent if folder.name else folder.absolute().parent
 

@@ -32,7 +32,9 @@ def perform(
     """Play a stage script in the lounge, casting the names that it finds. Exits with 1 if a line fails."""
     from altiverse.actors.roles import Company
     from altiverse.actors.scripts.performance import Performance
-    from altiverse.actors.scripts.reading.reader import load_script
+    from altiverse.actors.scripts.reading.reader import read_script
+    from altiverse.actors.scripts.reading.tokens import read_text
+    from altiverse.app.checking.scenes import script_and_packs
     from altiverse.app.lounge.casting import cast_script
     from altiverse.app.lounge.landmarks import LANDMARKS
     from altiverse.app.lounge.plan import furnish
@@ -44,7 +46,8 @@ def perform(
         raise AltiverseError(f'--output takes a .png, a .jpg or a .gif, not "{output}"')
     for module in plugin or []:
         _import(module)
-    play = load_script(script, Library(content))
+    file, content = script_and_packs(script, content or [])
+    play = read_script(read_text(file), str(script), Library(content))
     for warning in play.warnings:
         _tell(warning)
     if not trace and output is None and not _has_display():

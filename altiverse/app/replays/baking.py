@@ -80,9 +80,8 @@ def bake(
         frames = {(item.id, item.kind): (item, frame) for item, frame in props.frames()}
         for key, (item, _) in frames.items():
             if key not in items:
-                items[key] = _ItemReel(
-                    item.kind, plain_mesh(item.definition, world.library.item_models.get(item.kind, ()))
-                )
+                model, logic = world.library.item_models.get(item.kind, ()), world.mind.placement.states.logic(item)
+                items[key] = _ItemReel(item.kind, plain_mesh(item.definition, model, logic))
         for key, item_sampler in items.items():
             item_sampler.note(count, frames[key][1] if key in frames else _GONE)
         count += 1

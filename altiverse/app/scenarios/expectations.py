@@ -11,6 +11,7 @@ from altiverse.items.item import Item
 from altiverse.library.library import Library
 from altiverse.library.schema.actions import Do, as_list, as_weights
 from altiverse.library.schema.noticing import plain_words
+from altiverse.world import World
 
 Find = Callable[[str], Avatar | Item]
 _AT_ALL = Limits(above=0.1)  # for a mood or state that is named with no level
@@ -28,7 +29,7 @@ class Assertion(NamedTuple):
 
 
 def claims(
-    wanted: Expectation, who: Avatar | Item, find: Find, events: list[Event], library: Library
+    wanted: Expectation, who: Avatar | Item, find: Find, events: list[Event], props: list[str], world: World
 ) -> Iterator[Assertion]:
     if wanted.gone is not None or who.removed:
         found = "it is gone" if who.removed else "it is there"
@@ -39,19 +40,19 @@ def claims(
         metres = math.inf if find(name).removed else math.dist(who.position[::2], find(name).position[::2])
         yield Assertion(is_met(far, metres), f"is {_told(far)} m from {name}", f"it is {metres:.2f} m")
     for name, amount in (wanted.values or {}).items():
-        value = _value(who, name, find(wanted.about) if wanted.about else None, library)
+        value = _value(who, name, find(wanted.about) if wanted.about else None, world)
         text = f"has {name} {_told(amount)}{f' about {wanted.about}' if wanted.about else ''}"
         yield Assertion(is_met(amount, value), text, f"it is {value:.2f}", "", _adds_to(name))
     if isinstance(who, Avatar):
-        yield from _of_mind(wanted, who, find)
-        yield from _of_body(wanted, who, find, [event for event in events if event.avatar is who])
+        yield from _of_mind(wanted, who, find, world)
+        yield from _of_body(wanted, who, find, [event for event in events if event.avatar is who], props)
     elif wanted.open is not None:
         yield Assertion(
             who.open == wanted.open, "is open" if wanted.open else "is shut", "it is open" if who.open else "it is shut"
         )
 
 
-def _of_mind(wanted: Expectation, who: Avatar, find: Find) -> Iterator[Assertion]:
+def _of_mind(wanted: Expectation, who: Avatar, find: Find, world: World) -> Iterator[Assertion]:
     moods, levels = _levels(wanted.mood), who.moods
     felt = "the moods are " + (", ".join(f"{mood} {level:.2f}" for mood, level in levels.items()) or "none")
     levels = levels | {"idle": max(0.0, 1 - sum(levels.values()))}
@@ -65,14 +66,15 @@ def _of_mind(wanted: Expectation, who: Avatar, find: Find) -> Iterator[Assertion
             about is find(wanted.target), f"has {wanted.target} as the target of {chosen or 'a mood'}", found
         )
     for path, level in _levels(wanted.state).items():
-        states = {name.replace("~/", "/", 1): activation for name, activation in who.states.items()}
-        activation = states.get(path, levels.get(path, 0.0))
+        activation = levels[path] if path in levels else _activation(who, path, world)
         yield Assertion(
             is_met(level, activation), f"is in {path}{_at(level)}", f"its activation is {activation:.2f}", path
         )
 
 
-def _of_body(wanted: Expectation, who: Avatar, find: Find, events: list[Event]) -> Iterator[Assertion]:
+def _of_body(
+    wanted: Expectation, who: Avatar, find: Find, events: list[Event], props: list[str]
+) -> Iterator[Assertion]:
     if gesture := wanted.played:
         played = [name for e in events if isinstance(e, GesturePlayed) for name in (e.gesture, e.variant) if name]
         found = f"played {', '.join(dict.fromkeys(played)) or 'nothing'}"
@@ -89,7 +91,7 @@ def _of_body(wanted: Expectation, who: Avatar, find: Find, events: list[Event]) 
             has = find(name) in items or any(item.kind == name for item in items)
             yield Assertion(has, f"is {how} {name}", f"{how} {', '.join(item.kind for item in items) or 'nothing'}")
     if wanted.prop:
-        shown = who.props.values()
+        shown = dict.fromkeys([*who.props.values(), *props])
         yield Assertion(wanted.prop in shown, f"shows {wanted.prop}", f"showing {', '.join(shown) or 'nothing'}")
     if stance := wanted.stance:
         yield Assertion(
@@ -115,13 +117,32 @@ def explanations(failed: list[Assertion], who: Avatar | Item, library: Library, 
     return [text if text.startswith(path) else f"{path.partition('/')[0]}/{text}" for path, text in texts.items()]
 
 
-def _value(who: Avatar | Item, name: str, person: Avatar | Item | None, library: Library) -> float:
+def _activation(who: Avatar, path: str, world: World) -> float:
+    """Of a mood's or a temperament's state, by any ending of its path."""
+    name, _, ending = path.partition("/")
+    program = world.library.catalogue.moods.get(name) or world.library.catalogue.temperaments[name]
+    state = program.machine.state(ending)
+    if program.is_mood:
+        return who.states.get(f"{name}/{state.path}", 0.0)
+    instance = world.mind.agent.instance(who.row, program.prefix)
+    return float(instance.runner.run.activations[instance.index, state.index]) if instance else 0.0
+
+
+def _temperament_outputs(who: Avatar, world: World) -> dict[str, float]:
+    program = world.library.catalogue.temperaments.get(who.temperament or "")
+    if program is None or (instance := world.mind.agent.instance(who.row, program.prefix)) is None:
+        return {}
+    outputs = zip(program.machine.outputs, instance.runner.run.outputs[instance.index].tolist(), strict=True)
+    return {path: value for name, value in outputs for path in (name, f"{program.name}/{name}")}
+
+
+def _value(who: Avatar | Item, name: str, person: Avatar | Item | None, world: World) -> float:
     if isinstance(who, Item):
         return float(who.state[name])
     if person is not None:
         return who.recall(name, person)
-    values = {path.replace("~/", "/", 1): value for path, value in who.outputs.items()} | who.variables
-    return values[name] if name in values else who.recall(name) if name in library.memories else 0.0
+    values = _temperament_outputs(who, world) | who.outputs | who.variables
+    return values[name] if name in values else who.recall(name) if name in world.library.memories else 0.0
 
 
 def _adds_to(variable: str) -> Callable[[Do], bool]:

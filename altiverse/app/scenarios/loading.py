@@ -163,7 +163,8 @@ class _NameChecker:
             self._problems.error(node.at("said").mark, "there are no words here to listen for")
         for path in [wanted.state] if isinstance(wanted.state, str) else wanted.state or ():
             self._state(node.at("state"), path)
-        outputs = [name for path in catalogue.machines.output_column for name in (path, path.rpartition("/")[2])]
+        programs = (*catalogue.moods.values(), *catalogue.temperaments.values())
+        outputs = [path for each in programs for name in each.machine.outputs for path in (name, f"{each.name}/{name}")]
         known: Collection[str] = item_state or ()
         if item_state is None:  # an input has a value of its own only while an induction sets it
             induced = {

@@ -67,6 +67,7 @@ class _Rehearsal:
         self._named: dict[str, Avatar | Item] = {}
         self._items: list[Item] = []  # even those that are used up
         self._events: list[Event] = []  # since the last action
+        self._props: set[tuple[Avatar, str]] = set()  # shown while the last action was waited for
         self._company: Company | None = None
         for kind in (GesturePlayed, Spoke):
             world.on(kind, self._events.append)
@@ -108,6 +109,8 @@ class _Rehearsal:
         if step.action:
             self._world.step(0)
             self._events.clear()
+        if step.action or step.wait or step.at is not None:
+            self._props.clear()
         if script is not None:
             self._perform(script)
         elif step.leave:
@@ -175,8 +178,10 @@ class _Rehearsal:
             raise _Unmet("the script could not be performed", performance.problems)
 
     def _verify(self, step: ScenarioStep, wanted: Expectation, who: Avatar | Item) -> None:
+        props = sorted(kind for avatar, kind in self._props if avatar is who)
+
         def wrong() -> list[Assertion]:
-            found = claims(wanted, who, self._find, self._events, self._world.library)
+            found = claims(wanted, who, self._find, self._events, props, self._world)
             return [claim for claim in found if claim.is_true == (step.never is not None)]
 
         self._world.step(0)
@@ -195,8 +200,12 @@ class _Rehearsal:
             raise _Unmet(f"{demand}: {told}", explanations(failed, who, self._world.library, step.explain))
 
     def _finish(self, playing: Playing | None, seconds: float = _LONGEST_TASK) -> None:
+        def is_over() -> bool:
+            self._props |= {(avatar, kind) for avatar in self._world.avatars for kind in avatar.props.values()}
+            return playing is None or playing.done
+
         if playing is not None:
-            self._until(lambda: playing.done, seconds)
+            self._until(is_over, seconds)
             if playing.status != "finished":
                 raise AltiverseError(playing.reason or f"it was not over after {seconds:g} s")
 

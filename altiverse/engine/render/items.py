@@ -1,6 +1,6 @@
 """Draws a World's items. One that is held or worn follows its bone, a door swings, and a gesture has its prop."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from altiverse.engine.render import gpu, shaders, shapes
 from altiverse.engine.render.bone_frames import bone_frame, palm_frame
 from altiverse.engine.render.materials import Textures, apply_material, features_of, split_off_solid, uv_columns
 from altiverse.engine.render.passes import CASTER_TAG, OTHER_CAMERAS, RIGID_CASTER, RIGID_CUT_OUT_CASTER
+from altiverse.library.item_logic import ItemLogic
 from altiverse.library.schema.items import ItemKind, Wearing
 from altiverse.models.model import Primitive
 from skeleton.core.humanoid import BONE, JAW, NECK, Doubles
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _SETTLE = 0.05  # the half-life, in seconds, of the jump when an item changes hands
 _POP = 0.04  # and of the way in which a gesture's prop grows and shrinks
+_WHEN = "when"  # the tag of parts that show only in some states
 _ARM = 1.0  # metres: a held item may be this far from where the world has it
 _SWING = 0.18  # and of a door's way to where it is going
 
@@ -69,9 +71,14 @@ def _set_opacity(node: Any, opacity: float) -> None:
     node.show() if opacity else node.hide()
 
 
-def plain_mesh(kind: ItemKind, primitives: Sequence[Primitive]) -> shapes.ShapeMesh | None:
-    """All that an item shows, with a model's textures read at its vertices. None if the game draws it."""
-    meshes = [mesh for part in kind.parts for mesh in shapes.solids(part)]
+def _show_state(node: Any, logic: ItemLogic, state: Mapping[str, float]) -> None:
+    for parts in node.find_all_matches(f"**/={_WHEN}"):
+        parts.show() if logic.holds(parts.get_tag(_WHEN), state) else parts.hide()
+
+
+def plain_mesh(kind: ItemKind, primitives: Sequence[Primitive], logic: ItemLogic) -> shapes.ShapeMesh | None:
+    """What a new item shows, with a model's textures read at its vertices. None if the game draws it."""
+    meshes = [mesh for part in kind.parts if logic.holds(part.when, {}) for mesh in shapes.solids(part)]
     for primitive in primitives:
         count, material = len(primitive.positions), primitive.material
         colours = (np.ones((count, 4)) if primitive.colours is None else primitive.colours) * material.colour
@@ -97,6 +104,7 @@ class _Prop:
     angle: float = 0.0
     opacity: float = 1.0
     is_in_view: bool = True  # a player does not see their own hat
+    state: object = None  # that its parts show
 
 
 class ItemRenderer:
@@ -109,6 +117,7 @@ class ItemRenderer:
         self._astir: set[int] = set()  # the rows to place in each frame: doors, and what is held or has just moved
         self.moved: set[int] = set()  # the rows that the last `draw` placed
         self._rows, self._radii, self._placings = np.zeros(0, np.intp), np.zeros(0), np.zeros((0, 4))
+        self._changing: list[_Prop] = []  # those whose parts show their state
         self._solids: dict[str, tuple[ItemKind, Any]] = {}
         self._hand_props: dict[tuple[Avatar, str, str], tuple[ItemKind, Any, float]] = {}  # by kind and hand: its size
         self._revisions: object = None
@@ -132,6 +141,10 @@ class ItemRenderer:
                 prop.hinge.set_h(-prop.angle)
             elif prop.item.holder is None and prop.slip is None:
                 self._astir.remove(row)
+        for prop in self._changing:
+            if prop.state != prop.item._changed:
+                prop.state = prop.item._changed
+                _show_state(prop.node, self.world.library.item_logic[prop.item.kind], prop.item.state)
         if self._hand_props or self.world.mind.props.playing:
             self._draw_hand_props(dt)
 
@@ -196,14 +209,19 @@ class ItemRenderer:
             hinge.set_h(-(angle := kind.swing * item.open))
             self._props[row] = _Prop(item, kind, node, hinge, (np.array(low), np.array(high)), angle=angle)
         self._rows, self._astir = np.array(list(self._props), np.intp), set(self._props)
+        self._changing = [prop for prop in self._props.values() if any(part.when for part in prop.kind.parts)]
         self._placings = np.zeros((len(self._rows), 4))
         self._radii = np.array([2 * np.abs(prop.corners).max() + _ARM for prop in self._props.values()])
 
     def _solid(self, name: str, kind: ItemKind) -> Any:
         if self._solids.get(name, (None,))[0] is not kind:
             node = _modelled(self.world.library.item_models.get(name, ()), kind.model_scale)
-            if kind.parts:
-                solid(shapes.build(kind.parts), self._vertex_lit).reparent_to(node)
+            for when in dict.fromkeys(part.when for part in kind.parts):
+                parts = solid(shapes.build(part for part in kind.parts if part.when == when), self._vertex_lit)
+                parts.reparent_to(node)
+                if when:
+                    parts.set_tag(_WHEN, when)
+            _show_state(node, self.world.library.item_logic.get(name, ItemLogic()), {})
             self._solids[name] = kind, node
         return self._solids[name][1]
 

@@ -84,6 +84,7 @@ class ItemPart(Struct, forbid_unknown_fields=True):
     gloss: Share = 0.1
     round: Annotated[Metres, Meta(description="the radius of a box's edges")] = 0.0
     mirror: Annotated[bool, Meta(description="a second one stands at -x")] = False
+    when: Annotated[str | None, Meta(description="a condition on the item's state; it is drawn only then")] = None
 
 
 class Handles(Struct, forbid_unknown_fields=True):

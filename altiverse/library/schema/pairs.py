@@ -94,6 +94,8 @@ class Pair(PoseStruct, frozen=True, kw_only=True):
         for name, part in zip(PARTS, self.parts, strict=True):
             if part.clip is not None or part.variants:
                 raise ValueError(f'the part "{name}" is made of keys: it takes neither "clip" nor "variants"')
+            if part.keywords:
+                raise ValueError(f'a word in chat cannot start a pair, so the part "{name}" takes no "keywords"')
             if self.follow and not part.sustain:
                 raise ValueError(f'with "follow", the part "{name}" needs a "sustain" to repeat')
             for hand in ("left hand", "right hand"):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from altiverse.events import ItemAdded, ItemChanged, Left, Point, Sounded
 from altiverse.items.item import Item
-from altiverse.library.item_logic import HOLDS, ItemLogic, SoundFile
+from altiverse.library.item_logic import ItemLogic, SoundFile
 from altiverse.state.store import Store
 
 _NO_LOGIC = ItemLogic()
@@ -64,8 +64,7 @@ class ItemStates:
         if (item := self._items.get(row)) is None:
             return
         loop, logic = item.definition.loop, self.logic(item)
-        gate = logic.gates.get(loop.when or "") if loop else None
-        if loop and loop.file in logic.sounds and (not gate or gate.truth(self.values(item).__getitem__) >= HOLDS):
+        if loop and loop.file in logic.sounds and logic.holds(loop.when, self.values(item)):
             self.looping.setdefault(item, time)
         else:
             self.looping.pop(item, None)

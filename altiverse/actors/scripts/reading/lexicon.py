@@ -1,4 +1,4 @@
-"""Every verb that a script may use: the registered ones, and the gestures and expressions in the packs."""
+"""Every verb that a script may use: the registered ones, and the gestures, pairs and expressions in the packs."""
 
 from typing import NamedTuple
 
@@ -26,13 +26,19 @@ class Lexicon:
         self.moods |= {mood.replace("_", " ").casefold(): mood for mood in library.moods}
         self.moods = dict(sorted(self.moods.items(), key=lambda pair: -len(pair[0].split())))
         gestures = {name.replace("_", " ").casefold(): name for name in (*library.listed("gestures"), *library.clips)}
-        gestures |= {form: name for form, name in manners.GESTURE_VERBS.items() if library.can_play(name)}
+        unworded = [name for name in library.listed("pairs") if name not in manners.PAIR_VERBS]
+        pairs = {name.replace("_", " ").casefold(): name for name in unworded}
+        synonyms = {form: name for form, name in manners.GESTURE_VERBS.items() if library.can_play(name)}
         faces = {form: name for form, name in manners.FACE_VERBS.items() if name in library.face_names}
         forms = {form: (manners.EXPRESSION, name) for form, name in faces.items()}
+        # A pack's own name comes before an everyday word for something else.
+        forms |= {form: (manners.GESTURE, name) for form, name in synonyms.items()}
+        forms |= {form: (manners.pair_verb(name), name) for form, name in pairs.items()}
         forms |= {form: (manners.GESTURE, name) for form, name in gestures.items()}
         feelings = {form: (manners.MOOD, mood) for form, mood in manners.MOOD_VERBS.items() if mood in library.moods}
         self.nouns = {kind.rpartition("_")[2].casefold() for kind in library.items} - MANNERS - QUALIFIERS
-        self.defined = self.nouns | {form.partition(" ")[0] for form in (*self.moods, *gestures)} - MANNERS
+        named = (*self.moods, *gestures, *synonyms, *pairs)
+        self.defined = self.nouns | {form.partition(" ")[0] for form in named} - MANNERS
         self.forms = [*VERBS, *feelings, *forms]
         # "Gives a wave" needs its article, or "takes the drink" would be a gesture.
         light = {f"{verb} a {form}": value for form, value in forms.items() for verb in _LIGHT_VERBS if form != "drink"}

@@ -62,6 +62,7 @@ class _Reader(ConditionReader):
                     self._scopes.end_sentence(cursor.tokens[start : cursor.at], self._delay)
             except Unreadable as error:
                 fault = error
+                self._scopes.give_up()
                 cursor.at = max(cursor.at, start + 1)
                 while not cursor.peek().opens_line and not cursor.skip(*FULL_STOPS):
                     cursor.take()

@@ -27,6 +27,10 @@ class Scopes:
         self._open, self._until, self._waiting, self._conditions = (), None, None, []
         self._earlier, self._alternative, self._is_closed = self._alternative, None, True
 
+    def give_up(self) -> None:
+        """A sentence could not be read. It may have had an "if", so an "otherwise" after it is no second mistake."""
+        self._alternative = ()
+
     def end_sentence(self, tokens: list[Token], delay: float) -> None:
         if self._waiting or (delay and self._open):
             token = self._waiting or tokens[0]
@@ -95,7 +99,7 @@ class Scopes:
         return (*outer, Branch(condition, wanted))
 
     def _take_alternative(self, token: Token) -> Branches:
-        if (branches := self._alternative or self._earlier) is None:
+        if (branches := self._earlier if self._alternative is None else self._alternative) is None:
             raise Unreadable(token, f'"{token.text}" needs an "if" or an "unless" just before it')
         self._alternative = self._earlier = None
         return branches

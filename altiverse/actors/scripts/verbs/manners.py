@@ -160,7 +160,7 @@ def _together(cue: Cue, pair: str) -> Steps:
         raise AltiverseError(playing.reason)
 
 
-_PAIR_VERBS = {
+PAIR_VERBS = {
     "shake_hands": ("shake hands", "shake", "meet"),
     "hug": ("hug", "give a hug", "embrace"),
     "high_five": ("high-five", "high five", "give a high five"),
@@ -168,8 +168,13 @@ _PAIR_VERBS = {
     "hold_hands": ("hold hands",),
     "partner_dance": ("waltz",),
 }
-for _pair, _forms in _PAIR_VERBS.items():
+for _pair, _forms in PAIR_VERBS.items():
     verb(*_forms, uses="body", meets=True)(functools.partial(_together, pair=_pair))
+
+
+def pair_verb(pair: str) -> Verb:
+    return Verb(functools.partial(_together, pair=pair), uses="body", meets=True)
+
 
 _BLOWS = {"punch": "punch_right", "hit": "punch_right", "slap": "punch_right", "kick": "kick_right"}
 

@@ -1,0 +1,3 @@
+name: Haunted tavern
+version: 1.0
+description: An ale, a ring and a word that nobody should say.
