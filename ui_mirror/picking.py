@@ -33,7 +33,7 @@ def shortlist(stage: Stage, me: Avatar) -> list[Pick]:
     """For picking with no mouse: a spot ahead, and then the nearest people and things."""
     (x, y, z), turn = me.position, math.radians(me.heading)
     ahead = Pick(None, (x + _AHEAD * math.sin(turn), y + 1.5, z + _AHEAD * math.cos(turn)), True)
-    people = [avatar for avatar in stage.world.avatars if avatar is not me]
+    people = [avatar for avatar in stage.world.avatars if avatar is not me and avatar.visible]
     things = [item for item in stage.world.items if item.holder is not me]
     picks = [[Pick(thing, thing.position, True) for thing in group] for group in (people, things)]
     near = [sorted(group, key=lambda pick: math.dist(pick.point, (x, y, z))) for group in picks]

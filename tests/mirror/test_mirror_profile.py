@@ -1,5 +1,6 @@
 """The profile's file, and the chat line's editing. Neither needs a window."""
 
+import json
 import os
 from pathlib import Path
 
@@ -26,6 +27,14 @@ def test_a_profile_comes_back_as_it_was_saved(tmp_path):
     profile.blocked.append("你好 \ud800")
     assert file.save(profile) and file.load() == profile
     assert not file.reports and list(file.path.parent.iterdir()) == [file.path]
+
+
+def test_what_the_menu_keeps_is_read_whole(tmp_path):
+    written = FIXTURE.with_name("profile_format_1_menu.json").read_text()
+    (file := ProfileFile(tmp_path / "profile.json")).path.write_text(written)
+    profile, wanted = file.load(), json.loads(written)
+    assert profile.saved_looks["Work"].height == wanted.pop("saved_looks")["Work"]["height"]
+    assert file.save(profile) and wanted.items() <= json.loads(file.path.read_text()).items()
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ class GameMenu:
         self.problems: dict[str, str] = {}  # by part: why the last try did not work
         self.asks_name = False
         self._is_guest = False
-        self._token_is_for: tuple[str, str] | None = None  # the saved token, and the relay that it belongs to
+        self._filled_in = self._filled_for = ""  # the token that was last used, and its relay: no other is told it
 
     def restore(self, parts: Collection[str]) -> None:
         """Put back what the player chose last time. What fails is in `problems`, and stays in the profile."""
@@ -45,6 +45,8 @@ class GameMenu:
         for setting in SETTINGS:
             if (value := getattr(profile, setting)) is not None:
                 setattr(self._stage, setting, value)
+        if profile.show_models is not None:
+            self.show_models(profile.show_models)
         self.name.value = profile.name or "" if "name" in parts else self._me.name
         self.asks_name = "name" in parts and profile.name is None
         self._is_guest = "name" in parts and not profile.name
@@ -54,10 +56,6 @@ class GameMenu:
             self.model.value = profile.model
             self.wear()
         self.server.value = connection.url if connection else profile.server
-        if profile.server and self.server.value == profile.server:
-            self.token.value = profile.token
-            with self._trying("server"):
-                self._token_is_for = profile.token, urlsplit(address_of(profile.server)).netloc
         if "server" in parts and profile.server and not connection:
             self.join()
         elif connection:
@@ -100,20 +98,24 @@ class GameMenu:
     def join(self) -> None:
         with self._trying("server"):
             url = address_of(self.server.value)
-            relay = urlsplit(url).netloc
-            if self._token_is_for and self._token_is_for[0] == self.token.value and self._token_is_for[1] != relay:
-                self.token.value = ""  # one relay's secret is not told to another
-            connection = self._world.connection
+            relay, tokens = "://".join(urlsplit(url)[:2]), self._profile.tokens
+            if self.token.value in ("", self._filled_in) and relay != self._filled_for:
+                self.token.value = tokens.get(relay, "")
+            token, connection = self.token.value, self._world.connection
             if not (connection and connection.connected and connection.url == url):
                 self._name_a_guest()
-                self._world.connect(url, self.token.value or None)
+                self._world.connect(url, token or None)
             self._profile.server = self.server.value = url
-            self._profile.token, self._token_is_for = self.token.value, (self.token.value, relay)
+            self._profile.tokens = {at: its for at, its in (tokens | {relay: token}).items() if its}
+            self._filled_in, self._filled_for = token, relay
 
     def leave(self) -> None:
         if connection := self._world.connection:
             connection.close()
-        self._profile.server = self._profile.token = ""
+        self._profile.server = ""
+
+    def show_models(self, show: bool) -> None:
+        self._world.sharing.show_models = self._profile.show_models = show
 
     def _name_a_guest(self) -> None:
         """The same at each launch, since it goes by the player's key."""

@@ -236,6 +236,10 @@ class PanelState:
         """What is written on an action's key."""
         return (self.keys[action] or "").capitalize()
 
+    def _their_model(self) -> object:
+        avatar = self.popup.avatar if isinstance(self.popup, PersonMenu) else None
+        return avatar and (avatar.removed or self.world.sharing.status(avatar))
+
     def outside_state(self) -> object:
         """What is shown but can change without the player's hand, rounded to what can be seen."""
         me, effects, link = self.me, self.effects, self.world.connection
@@ -248,6 +252,7 @@ class PanelState:
             (me.invitations, me.caught_moods, me.consent.players, me.consent.withdrawn),
             [(e, e.status, round(e.level * 40), math.ceil(min(e.remaining, 1e6))) for e in effects],
             (me.chosen_moods, me.look, me.consent.rules, me.consent.blocked, list(self.notices)),
+            self._their_model(),
             (link and (link.url, link.status, link.error), self.popup, me.pairing, me.name, me.model),
             [(person, person.avatar) for person in self.world.people] if lists_people else None,
             (me.personality.traits, me.personality.weights) if self.page == "character" else None,

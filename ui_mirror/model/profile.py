@@ -64,10 +64,11 @@ class Profile(Struct, kw_only=True):
     name: str | None = None  # empty if they were asked, and gave none. From here on, only a game with the menu
     model: str = ""
     server: str = ""
-    token: str = ""
+    tokens: dict[str, str] = field(default_factory=dict)  # by relay, so that none is ever sent to another
     volume: Level | None = None
     name_tags: bool | None = None
     speech_bubbles: bool | None = None
+    show_models: bool | None = None
 
 
 class _Unusable(Exception):

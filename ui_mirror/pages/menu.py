@@ -11,7 +11,7 @@ from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.fields import lay_field, lay_share, lay_switch
 from ui_mirror.pages.people import lay_connection, lay_person_menu, lay_personal_space
 
-_MENU_WIDTH, _PERSON_WIDTH = 320, 244
+_MENU_WIDTH, _PERSON_WIDTH = 320, 280
 _BUTTON = 64
 
 
@@ -38,8 +38,8 @@ def lay_popup(form: Form, model: PanelState, tallest: float) -> tuple[int, int]:
 def lay_name(form: Form, model: PanelState, column: Column, menu: GameMenu, group: str) -> None:
     field, button = column.row().split(None, _BUTTON)
     lay_field(form, model, f"{group}:name", field, menu.name, "Shown over your head")
-    is_set = menu.name.value == model.me.name and not menu.asks_name
-    form.add(f"{group}:rename", button, painters.button, "Set" if not is_set else "Done", is_set, press=menu.rename)
+    is_set = menu.name.value == model.me.name == model.profile.name
+    form.add(f"{group}:rename", button, painters.button, "Saved" if is_set else "Set", press=menu.rename)
     _problem(form, column, menu, "name")
 
 
@@ -83,3 +83,5 @@ def _game_menu(form: Form, model: PanelState, column: Column, menu: GameMenu) ->
     lay_personal_space(form, model, column, "menu:personal_space")
     for setting, text in (("name_tags", "Name tags"), ("speech_bubbles", "Speech bubbles")):
         lay_switch(form, f"menu:{setting}", column.row(24), text, getattr(stage, setting), partial(change, setting))
+    shown = model.world.sharing.show_models
+    lay_switch(form, "menu:show_models", column.row(24), "Other players' own models", shown, menu.show_models)

@@ -57,7 +57,7 @@ def people_page(form: Form, model: PanelState, box: Box) -> None:
             while name in taken:
                 name += "+"
             taken.add(name)
-            looks = _name(person), _standing(person), getattr(model.popup, "person", None) is person
+            looks = person.label, _standing(person), getattr(model.popup, "person", None) is person
             form.add(name, column.row(), painters.drawer, *looks, press=partial(_open, model, person))
         here = {person.key or person.name for person in people}
         away = [
@@ -80,11 +80,6 @@ def _open(model: PanelState, person: Person) -> None:
     model.popup = PersonMenu(person.avatar, person)
 
 
-def _name(person: Person) -> str:
-    """With no avatar, nothing else tells them from a namesake who has one."""
-    return person.label if person.avatar else f"{person.name.strip() or 'Unnamed'} ({person.key[:6]})"
-
-
 def _standing(person: Person) -> str:
     """The one thing most worth knowing."""
     marks = (what for what in reversed(_MARKS) if getattr(person, what))
@@ -95,7 +90,7 @@ def lay_person_menu(form: Form, model: PanelState, column: Column, menu: PersonM
     person, avatar = menu.person, menu.avatar if menu.avatar and not menu.avatar.removed else None
     is_player = person is not None and (avatar is None or person.avatar is avatar)
     title, close = column.row(20, 0).split(None, 20)
-    name = model.name_of(avatar) if avatar else _name(person) if person else ""
+    name = model.name_of(avatar) if avatar else person.label if person else ""
     form.draw(title, painters.label, name, theme.TEXT, theme.BODY + 1, 0, True)
     form.add("popup:close", close, painters.bare_button, "close", tip="Close (Esc)", press=model.close_popup)
     if person is None:
@@ -103,17 +98,32 @@ def lay_person_menu(form: Form, model: PanelState, column: Column, menu: PersonM
     elif is_player:
         kind = f"Player, key {person.key[:12]}" if person.key else "JSON client, with no key"
     else:
-        kind = f"NPC from the game of {_name(person)}"
+        kind = f"NPC from the game of {person.label}"
     form.draw(column.row(17, 6), painters.label, kind, theme.PLAYER if is_player else theme.DIM, theme.SMALL)
     if avatar and avatar.visible:
         _together(form, model, column, avatar)
     if person is None:
         return
-    form.heading(column, "This person" if is_player else _name(person))
+    if avatar:
+        _their_model(form, model, column, avatar)
+    form.heading(column, "This person" if is_player else person.label)
     for what, cell in column.grid([what for what in _MARKS if person.key or what != "friend"], 2):
         on, (verb, state, about) = getattr(person, what), _MARKS[what]
         tip, press = f"{verb}\n{about}{' Click to undo.' * on}", partial(model.preferences.mark, person, what, not on)
         form.add(f"mark:{what}", cell, painters.button, state if on else verb, on, tip=tip, press=press)
+
+
+def _their_model(form: Form, model: PanelState, column: Column, avatar: Avatar) -> None:
+    sharing = model.world.sharing
+    state, reason = sharing.status(avatar)
+    if state == "default":
+        return
+    form.heading(column, "Their own model", state)
+    if reason:
+        form.paragraph(column, f"It is not shown: {reason}.", most=3)
+    text, press = "Show it" if state == "hidden" else "Hide it", partial(sharing.hide, avatar, state != "hidden")
+    if sharing.show_models:
+        form.add("popup:model", column.row(), painters.button, text, press=press)
 
 
 def _together(form: Form, model: PanelState, column: Column, avatar: Avatar) -> None:

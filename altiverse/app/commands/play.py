@@ -33,7 +33,7 @@ def play(
     allow_origin: Origins = None,
     share_packs: Annotated[bool, typer.Option("--share-packs", help="With --host: send guests your packs.")] = False,
     record: Annotated[Path | None, typer.Option(help="A file to record to, for `altiverse replay`.")] = None,
-    name: Annotated[str | None, typer.Option(help="What others see over your head.")] = None,
+    name: Annotated[str | None, typer.Option(help="What others see over your head, for this run.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same moods.")] = 0,
     size: Annotated[str, typer.Option(metavar="WxH", help="The window's size.")] = "1280x720",
 ) -> None:

@@ -54,8 +54,9 @@ def give_or_drop(stage: "Stage", avatar: "Avatar") -> Interaction | None:
     if not (held := avatar.holding):
         worn = avatar.wearing
         return Interaction(f"Take off the {_noun(worn[-1])}", partial(avatar.take_off, worn[-1])) if worn else None
-    for other in _near(stage, avatar, avatars=True):
-        return Interaction(f"Give the {_noun(held[0])} to {other.name}", partial(avatar.give, held[0], other))
+    for other in (other for other in _near(stage, avatar, avatars=True) if other.visible):
+        name = stage.world.label(other)
+        return Interaction(f"Give the {_noun(held[0])} to {name}", partial(avatar.give, held[0], other))
     return Interaction(f"Put down the {_noun(held[0])}", partial(avatar.drop, held[0]))
 
 
