@@ -2,7 +2,7 @@
 
 import pytest
 
-from altiverse import AltiverseError, Replay, World
+from altiverse import AltiverseError, Replay
 
 
 def test_others_and_a_recording_see_the_new_name_and_the_rest_stands(party, host, tmp_path):
@@ -23,9 +23,9 @@ def test_others_and_a_recording_see_the_new_name_and_the_rest_stands(party, host
     with pytest.raises(AltiverseError, match="own"):
         b.rename(eve, "Mal")
     recorder.close()
-    with World() as world:
-        replay = Replay(world, recorder.path)
-        world.step(0.1)
+    with Replay(recorder.path) as replay:
+        world = replay.world
+        replay.step(0.1)
         assert world.find("Ada")
-        world.step(replay.duration)
+        replay.step(replay.duration)
         assert not world.find("Ada") and world.find("Eve").moods["happy"] > 0.9

@@ -28,6 +28,10 @@ def address_of(typed: str) -> str:
     return check_url(typed)
 
 
+def _relay_of(url: str) -> str:
+    return "://".join(urlsplit(url)[:2])
+
+
 class GameMenu:
     def __init__(self, stage: Stage, me: Avatar, profile: Profile, preferences: Preferences) -> None:
         self._stage, self._world, self._me = stage, stage.world, me
@@ -37,7 +41,6 @@ class GameMenu:
         self.problems: dict[str, str] = {}  # by part: why the last try did not work
         self.asks_name = False
         self._is_guest = False
-        self._filled_in = self._filled_for = ""  # the token that was last used, and its relay: no other is told it
 
     def restore(self, parts: Collection[str]) -> None:
         """Put back what the player chose last time. What fails is in `problems`, and stays in the profile."""
@@ -98,16 +101,18 @@ class GameMenu:
     def join(self) -> None:
         with self._trying("server"):
             url = address_of(self.server.value)
-            relay, tokens = "://".join(urlsplit(url)[:2]), self._profile.tokens
-            if self.token.value in ("", self._filled_in) and relay != self._filled_for:
-                self.token.value = tokens.get(relay, "")
-            token, connection = self.token.value, self._world.connection
+            token, connection = self.token.value or self._profile.tokens.get(_relay_of(url)), self._world.connection
             if not (connection and connection.connected and connection.url == url):
                 self._name_a_guest()
-                self._world.connect(url, token or None)
+                self._world.connect(url, token)
+                self._profile.tokens = self._profile.tokens | ({_relay_of(url): token} if token else {})
             self._profile.server = self.server.value = url
-            self._profile.tokens = {at: its for at, its in (tokens | {relay: token}).items() if its}
-            self._filled_in, self._filled_for = token, relay
+            self.token.value = ""  # or it would go to the next address too
+
+    @property
+    def has_token(self) -> bool:
+        """Whether one is kept for the address in the field."""
+        return any(f"{self.server.value}/".startswith(f"{relay}/") for relay in self._profile.tokens)
 
     def leave(self) -> None:
         if connection := self._world.connection:

@@ -68,7 +68,8 @@ def _game_menu(form: Form, model: PanelState, column: Column, menu: GameMenu) ->
     form.heading(column, "Server")
     lay_field(form, model, "menu:server", column.row(), menu.server, "ws://127.0.0.1:7777/lounge")
     field, button = column.row().split(None, _BUTTON)
-    lay_field(form, model, "menu:token", field, menu.token, "Its token, if it has one", secret=True)
+    hint = "Its token is saved" if menu.has_token else "Its token, if it has one"
+    lay_field(form, model, "menu:token", field, menu.token, hint, secret=True)
     name, press = ("Leave", menu.leave) if menu.is_there else ("Join", menu.join)
     form.add(f"menu:{name.lower()}", button, painters.button, name, press=press)
     _problem(form, column, menu, "server")
