@@ -127,8 +127,8 @@ def suggest(name: object, known: Iterable[str]) -> str:
 
 
 def _is_near(wanted: str, choice: str) -> bool:
-    """Three quarters alike; or else, as a short word cannot be, one slip away or begun in the same way."""
-    if difflib.SequenceMatcher(None, choice, wanted).ratio() >= 0.75:
+    """Nearly three quarters alike; or else, as a short word cannot be, one slip away or begun in the same way."""
+    if difflib.SequenceMatcher(None, choice, wanted).ratio() >= 0.72:
         return True
     if len(wanted) == len(choice):
         return sum(map(str.__ne__, wanted, choice)) == 1 or sorted(wanted) == sorted(choice)
