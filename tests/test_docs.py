@@ -119,14 +119,16 @@ def test_the_reference_has_every_sense_term_key_and_dial():
 def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch, capsys):
     page, pack = ROOT / "docs" / "tutorial.md", tmp_path / "my_pack"
     monkeypatch.chdir(tmp_path)
-    mistake, why = blocks(page, "text")
+    mistake, why, _ = blocks(page, "text")
     place, text = next(examples(page))
     write(pack, place, f"# {place}\n{text}".replace("bored", "borred"))
     assert mistake in altiverse("check", "my_pack").out.replace("\\", "/")
     for place, text in examples(page):
         write(pack, place, text)
+        write(tmp_path / "tavern", place, text)
     results = [altiverse(*shlex.split(line)[1:]) for line in blocks(page, "sh") if " simulate " in line]
-    assert [result.status for result in results] == [0, 0]
+    assert [result.status for result in results] == [0, 0, 0]
+    assert re.search(r"glower +[45]\d%", results[2].out)
     assert "Do you know what time it is?" in results[0].out
     assert why in results[1].out
     exec(*blocks(page, "python"), {})

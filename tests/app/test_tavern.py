@@ -13,6 +13,7 @@ from altiverse.engine.film import Film
 from altiverse.library.library import Library
 from altiverse.library.packs import BUILT_IN
 from tests.commands import altiverse
+from tests.test_docs import blocks, examples
 from tests.worlds import write_pack
 
 TAVERN = BUILT_IN.parent / "examples" / "tavern"
@@ -22,6 +23,30 @@ def test_its_own_tests_pass():
     result = altiverse("test", TAVERN, "--seeds", "1")
     assert result.status == 0, result.out
     assert "7 passed" in result.out
+
+
+def test_the_tutorial_shows_its_files_as_they_are():
+    page = BUILT_IN.parent / "docs" / "tutorial.md"
+    shown = {place: text for place, text in examples(page) if "impatient" not in place}
+    shown["scripts/last_orders.txt"] = blocks(page, "text")[-1]
+    assert len(shown) == 10
+    assert shown == {place: (TAVERN / place).read_text("utf-8") for place in shown}
+
+
+@pytest.mark.parametrize(
+    ("opening", "order"),
+    [
+        ("Mara is sad for 3 seconds.", ["Osric\tnods", "Mara\tsays"]),
+        ('Mara is sad. When Mara says "well", Mara calms down.', ["Mara\tsays", "Osric\tnods"]),
+    ],
+)
+def test_a_reply_keeps_its_turn_unless_the_wait_needs_it(tmp_path, opening, order):
+    (script := tmp_path / "scene.txt").write_text(
+        f"{opening}\nOsric waits until Mara is not sad.\nOsric nods.\nMara: Well."
+    )
+    result = altiverse("perform", script, "--trace")
+    assert result.status == 0, result.err
+    assert sorted(order, key=result.out.index) == order
 
 
 def test_a_script_brings_its_pack_along_even_from_a_zip(tmp_path):

@@ -146,8 +146,9 @@ def _storyboard(app: Any, cameraman: Cameraman, performance: Performance) -> Ima
 
 def _captioned(picture: Image.Image, beat: Beat) -> Image.Image:
     line = beat.cue.line
-    words = line.sentence.partition(line.wording)[2].strip()
-    caption = f"{beat.actor}: “{line.text}”" if line.text else f"{beat.actor} {line.wording} {words}"
+    verb = line.wording if line.wording in line.sentence else line.wording.partition(" ")[0]  # "puts it on"
+    words = line.sentence.partition(verb)[2].strip()
+    caption = f"{beat.actor}: “{line.text}”" if line.text else f"{beat.actor} {verb} {words}"
     lettering = text_image(caption, 15, width=picture.width - 16, max_lines=1)
     panel = Image.new("RGB", (picture.width + 4, picture.height + 32), "#1d1a22")
     panel.paste(picture, (2, 2))

@@ -1,4 +1,5 @@
 space: tavern
+lounge: true
 scenarios:
   ale stacks, runs out and wears off:
     - {who: Osric, use: ale, expect: {mood: {merry: 0.25}}}

@@ -212,7 +212,8 @@ class RunningOrder:
         end = self._world.time + self._cast.suspense()
         for watch in [watch for watch in watches if watch.is_pending]:
             free = [line for line in later if watch.condition.word != "until" or not _holds_back(watch, line)]
-            can_come = any(_may_cause(line, fact) for line in free for fact in watch.condition.facts)
+            others = [fact for other in self._watches if other is not watch for fact in other.condition.facts]
+            can_come = any(_may_cause(line, fact, others) for line in free for fact in watch.condition.facts)
             while watch.is_pending and self._world.time < end:
                 is_moving = any(not cue.endless for cue in self._log.under_way())
                 is_answering = any(other.is_busy for other in watches)
@@ -262,8 +263,11 @@ def _does(line: Line, fact: Fact) -> bool:
     return fact.deed in names_of(line)
 
 
-def _may_cause(line: Line, fact: Fact) -> bool:
+def _may_cause(line: Line, fact: Fact, awaited: list[Fact]) -> bool:
+    """To speak changes nothing about the speaker, unless it sets off something else that is `awaited`."""
     if fact.kind in ("did", "doing", "heard") and fact.aspect != "stop":
         return _does(line, fact)
-    named = {*line.actors, *(phrase.person for phrase in (line.object, line.second) if phrase)}
+    is_idle_talk = line.text is not None and fact.kind not in ("did", "doing", "heard")
+    actors = () if is_idle_talk and not any(_does(line, other) for other in awaited) else line.actors
+    named = {*actors, *(phrase.person for phrase in (line.object, line.second) if phrase)}
     return not fact.people or not named.isdisjoint([*fact.people, *([fact.object.person or ""] if fact.object else [])])
