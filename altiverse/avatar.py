@@ -15,6 +15,7 @@ from altiverse.handles.posable import Posable
 from altiverse.handles.remembering import Remembering
 from altiverse.handles.shown import Shown
 from altiverse.handles.sociable import Sociable
+from altiverse.handles.trackable import Trackable
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
 from altiverse.mind.behaviour.blows import direction_of
@@ -52,7 +53,7 @@ _ADVICE = {
 }
 
 
-class Avatar(Shown, Posable, Remembering, Sociable, fixed="id name removed", advice=_ADVICE):
+class Avatar(Shown, Posable, Remembering, Sociable, Trackable, fixed="id name removed", advice=_ADVICE):
     """Made by `World.spawn`. A target is a point, an avatar, an item, or anything with a `world_position`.
 
     Calls that would change a remote avatar raise, except `induce`.

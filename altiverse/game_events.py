@@ -77,3 +77,18 @@ class BonesSet(Event):
     @property
     def closes(self) -> bool:
         return not self.data
+
+
+class Tracked(Event):
+    """What a player's tracker shows of one part. Each is whole, so that one is enough for whoever missed the rest."""
+
+    part: str  # "face", with the head, or "body"
+    data: bytes  # as altiverse.body.pose.tracked packs it, or none once the part is lost
+
+    @property
+    def channel(self) -> str:
+        return f"tracked {self.part}"
+
+    @property
+    def closes(self) -> bool:
+        return not self.data

@@ -3,7 +3,7 @@
 import gc
 import itertools
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 import msgspec
 
@@ -33,14 +33,6 @@ LOCAL_PREFIX = "#"  # begins the ids that a world makes up, which mean nothing t
 _CROWD = 200  # avatars: the frame in which so many arrive is a long one in any case
 
 
-class Link(Protocol):
-    """A connection, a recorder or a replay: whatever carries events in or out around each step."""
-
-    def receive(self, until: float) -> None: ...
-    def send(self) -> None: ...
-    def close(self) -> None: ...
-
-
 class Roster:
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -52,7 +44,7 @@ class Roster:
         # While connected: frees an id that another client has on another kind of thing, for an item's kind or None.
         self.make_room: Callable[[str, str | None], None] | None = None
         self.offer_afresh: Callable[[str], None] | None = None  # while connected: sends an avatar as a newcomer
-        self.links: list[Link] = []
+        self.links = store.links
         self.ledger = Ledger()
         for kind in Event.__subclasses__():
             store.events.on(kind, self.ledger.note)  # first, since a performer may issue a later event

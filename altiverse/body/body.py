@@ -15,6 +15,7 @@ from altiverse.body.pose.markers import Markers
 from altiverse.body.pose.pipeline import Pipeline, PoseStage
 from altiverse.body.pose.poser import Poser
 from altiverse.body.pose.set_bones import SetBones
+from altiverse.body.pose.tracked import TrackedPose
 from altiverse.body.update_lod import UpdateLod
 from altiverse.events import Joined, Left
 from altiverse.state.moods.states import MoodStates
@@ -33,6 +34,7 @@ class BodySystem:
         self.poser = Poser(store)
         self.head = HeadSystem(store)
         self.set_bones = SetBones(store, self.poser)
+        self.tracked = TrackedPose(store, self.poser, self.head)
         self.update_lod = UpdateLod(store)
         contacts = Contacts(store, self.poser, self.head)
         self.pipeline = Pipeline(  # as the table in docs/layers.md
@@ -41,6 +43,7 @@ class BodySystem:
             PoseStage("gestures", self.poser.blend, layering.GESTURES),
             PoseStage("lean", self.poser.blend, layering.LEAN),
             PoseStage("acting", Acting(store, self.poser, self.locomotion, self.head).run),
+            PoseStage("tracking", self.tracked.turn_upper_body),
             PoseStage("flinch", self.flinches.run),
             PoseStage("stoop", contacts.stoop),
             PoseStage("feet", self.locomotion.plant),
@@ -50,7 +53,7 @@ class BodySystem:
             PoseStage("self_avoidance", self.poser.finish, finishing.SELF_AVOIDANCE),
             PoseStage("self_contact", Settling(store, self.poser).run),
             PoseStage("contact", contacts.touch),
-            PoseStage("face", self.head.express),
+            PoseStage("face", self.tracked.express),
             PoseStage("set_bones", self.set_bones.turn),
         )
         self._store, self._markers = store, Markers(store)

@@ -9,7 +9,7 @@ import msgspec
 
 from altiverse import events
 from altiverse.events import Event
-from altiverse.game_events import BonesSet, GameMoment, MusclesSet
+from altiverse.game_events import BonesSet, GameMoment, MusclesSet, Tracked
 from altiverse.net.protocol.codec import suits
 from altiverse.net.protocol.ledger import EASED, PLACE, PRESENCE, undoing
 from altiverse.net.protocol.messages import Story
@@ -29,7 +29,16 @@ _HANDLING = (events.Grabbed, events.Released, events.Used)
 _OLDEST = 1e7  # seconds, as a recording can hold
 _PERFORMANCES = (events.GesturePlayed, events.Spoke)
 _SPEECH = (events.Spoke, events.SpeechContinued, events.SpeechEnded)
-_OWNERS_OWN = (*_PERFORMANCES, events.Expressed, events.Reached, events.Paced, events.Induced, MusclesSet, BonesSet)
+_OWNERS_OWN = (
+    *_PERFORMANCES,
+    events.Expressed,
+    events.Reached,
+    events.Paced,
+    events.Induced,
+    MusclesSet,
+    BonesSet,
+    Tracked,
+)
 
 
 class Told(NamedTuple):

@@ -4,7 +4,7 @@ import contextlib
 import heapq
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -53,10 +53,19 @@ class Table(Generic[Arrays]):
             array[row] = blank[0]
 
 
+class Link(Protocol):
+    """A connection, a recorder, a replay or a tracker: whatever carries events in or out around each step."""
+
+    def receive(self, until: float) -> None: ...
+    def send(self) -> None: ...
+    def close(self) -> None: ...
+
+
 class Store:
     def __init__(self, library: Library, seed: int) -> None:
         self.library = library
         self.seed = seed
+        self.links: list[Link] = []
         self.clock = Clock()
         self.events = Dispatcher(self.clock, self._note_target)
         self.ground: Callable[[float, float], float] | None = None  # None is level, at 0

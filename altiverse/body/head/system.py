@@ -56,6 +56,10 @@ class HeadSystem:
     def clocks(self) -> Clocks:
         return self._rhythms.arrays
 
+    @property
+    def faces(self) -> FaceRows:
+        return self._faces.arrays
+
     def muscles(self, row: int) -> Floats:
         """All 52, after the limiters."""
         return self._faces.arrays.signals[row, :MUSCLE_COUNT].copy()

@@ -59,6 +59,7 @@ KINDS: tuple[type[Event], ...] = (
     events.ItemChanged,
     events.Sounded,
     events.ModelShared,
+    game_events.Tracked,
 )
 # All others are an avatar's, but Left and a game's are anyone's.
 ITEM_KINDS = (events.ItemAdded, events.Opened, events.ItemChanged, events.Sounded)
@@ -76,6 +77,8 @@ _FIELDS: dict[object, Field] = {
     **dict.fromkeys(("GameMoment.data", "GameState.data"), fields.blob(game_events.LARGEST_GAME_EVENT)),
     "MusclesSet.data": fields.blob(52, unit=52),
     "BonesSet.data": fields.blob(550, unit=10),
+    "Tracked.part": fields.choice("face", "body"),
+    "Tracked.data": fields.blob(272),
     "Remembered.slot": fields.whole(mind_events.MOST_MEMORIES - 1),
     "ItemChanged.state": fields.mapping(real(-1e12, 1e12)),
     "ModelShared.digest": fields.blob(32, unit=32),

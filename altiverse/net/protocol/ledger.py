@@ -81,6 +81,8 @@ def undoing(event: Event, where: Point) -> Event | None:
             return events.Expressed(event.expression, 0.0)
         case game_events.MusclesSet() | game_events.BonesSet():
             return type(event)(b"")
+        case game_events.Tracked():
+            return game_events.Tracked(event.part, b"")
         case mind_events.Remembered():
             return mind_events.Remembered(event.slot)
         case mind_events.TemperamentChanged():

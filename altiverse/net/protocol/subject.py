@@ -24,6 +24,7 @@ FLUID = (
     game_events.GameState,
     game_events.MusclesSet,
     game_events.BonesSet,
+    game_events.Tracked,
     mind_events.Remembered,
     mind_events.Targeted,
 )

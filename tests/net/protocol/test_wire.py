@@ -63,6 +63,7 @@ SAMPLES = [
     m.Remembered(127, "grudge", 0.3, "npc"),
     m.TemperamentChanged("everyday"),
     m.Targeted("idle", "npc"),
+    g.Tracked("body", bytes(7)),
     g.BonesSet(bytes(range(10))),
 ]
 
