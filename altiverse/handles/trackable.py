@@ -39,10 +39,9 @@ class Trackable(Guarded, ABC, advice={"tracker": "call `track`, or close it"}):
         """
         _, moods = self._own_row, checks.flag("moods", moods)
         if checks.choice("protocol", protocol, PROTOCOLS) != "ifacialmocap" and phone is not None:
-            raise AltiverseError(
-                f"only iFacialMocap is asked to begin: give {protocol}'s sender this machine's address"
-            )
-        if (earlier := self.tracker) and earlier.port == (PROTOCOLS[protocol].port if port is None else port):
+            raise AltiverseError("only iFacialMocap is asked to begin: give the sender this machine's address")
+        port = PROTOCOLS[protocol].port if port is None else checks.whole_number("port", port)
+        if (earlier := self.tracker) and earlier.port == port:
             earlier.close()
         tracker = FaceTracker(self, protocol, port, host, phone)
         if earlier:

@@ -6,7 +6,7 @@ import numpy as np
 
 from skeleton.core.humanoid import Doubles
 
-_AT_REST, _OF_SPEED = 2.0, 3.0  # cutoffs, in hertz
+_AT_REST, _OF_SPEED = 1.5, 1.5  # cutoffs, in hertz
 
 
 class OneEuro:

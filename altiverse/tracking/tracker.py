@@ -40,16 +40,15 @@ class FaceTracker(
 ):
     """Made by `Avatar.track`."""
 
-    def __init__(self, avatar: Any, protocol: str, port: int | None, host: str, phone: str | None) -> None:
+    def __init__(self, avatar: Any, protocol: str, port: int, host: str, phone: str | None) -> None:
         """`avatar` is an Avatar, which is above this module."""
         self.avatar, self.protocol, self.closed = avatar, protocol, False
         self.mirror, self.body = False, True
         self.packets = 0
         self.drops: Counter[str] = Counter()
         self._store, self._pose, self._row = avatar._store, avatar._body.tracked, avatar.row
-        usual = PROTOCOLS[protocol].port
-        family, address = address_of(host, usual if port is None else port, lowest=0)
-        self._phone = None if phone is None else address_of(phone, usual)[1]
+        family, address = address_of(host, port, lowest=0)
+        self._phone = None if phone is None else address_of(phone, PROTOCOLS[protocol].port)[1]
         if (
             self._phone
             and ipaddress.ip_address(address[0]).is_loopback > ipaddress.ip_address(self._phone[0]).is_loopback
@@ -62,7 +61,7 @@ class FaceTracker(
         self._raw = np.full((BONE_COUNT, 4), np.nan)
         self._heard = np.full(BONE_COUNT + 1, -np.inf)  # when each bone last came, and then the face
         self._sees = True
-        self._face_filter, self._bone_filter = OneEuro((MUSCLE_COUNT, 1), 8), OneEuro((BONE_COUNT, 4), 12)
+        self._face_filter, self._bone_filter = OneEuro((MUSCLE_COUNT, 1), 5), OneEuro((BONE_COUNT, 4), 12)
         self._neutral, self._neutral_head = np.zeros(MUSCLE_COUNT), np.tile(REST, (2, 1))
         self._muscles, self._rotations = _NO_FACE, self._raw.copy()
         self._sent = dict.fromkeys(PARTS, (b"", -math.inf))

@@ -3,14 +3,18 @@
 import math
 import random
 import socket
+import time
 
 import numpy as np
 import pytest
 from pythonosc.osc_packet import OscPacket
 from scipy.spatial.transform import Rotation
+from websockets.protocol import Protocol
 
 from altiverse import AltiverseError, Replay, World
 from altiverse.game_events import Tracked
+from altiverse.net.relay.hosting import HostedRelay
+from altiverse.net.relay.settings import Settings
 from altiverse.tracking.protocols import UNITY_BONES
 from tests.tracking.senders import live_link, perform, post, vmc
 from tests.worlds import heard
@@ -167,13 +171,6 @@ def test_a_recording_keeps_it_and_a_still_face_costs_nothing(world, ada, tmp_pat
 
 
 def test_others_see_it_within_the_budget(world, ada, take, monkeypatch):
-    import time
-
-    from websockets.protocol import Protocol
-
-    from altiverse.net.relay.hosting import HostedRelay
-    from altiverse.net.relay.settings import RelaySettings
-
     sizes, send = [], Protocol.send_frame
 
     def counting(self, frame):
@@ -190,12 +187,11 @@ def test_others_see_it_within_the_budget(world, ada, take, monkeypatch):
         sizes.clear()
         perform(world, tracker, packets, lambda: (other.step(1 / 60), time.sleep(1 / 60)))
         rate = max(sum(size for each, size in sizes if each == end) for end, _ in sizes) * 60 / len(packets)
-        print(rate)
         return rate
 
     monkeypatch.setattr(Protocol, "send_frame", counting)
     tracker = ada.track("livelink", port=0)
-    with HostedRelay(RelaySettings(port=0)) as hosted, World() as other:
+    with HostedRelay(Settings(port=0)) as hosted, World() as other:
         for each in (world, other):
             each.connect(hosted.url, hosted.token)
         until(lambda: other.avatars)

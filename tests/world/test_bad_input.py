@@ -55,7 +55,10 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
     sound |= {"event": min(world.library.events), "state": "idle", "rotation": (0, 9, 0), "weights": {"jawOpen": 1}}
     sound |= {"direction": (0, 0, 1)}
     sound |= {"pair.name": "hug", "variable": min(world.library.memories), "amount": 1}
-    found |= raw_errors_of_methods(ada, sound, step, "drop wear take_off remember")
+    found |= raw_errors_of_methods(ada, sound, step, "drop wear take_off remember track broadcast")
+    found |= raw_errors_of_call(ada.track, {"protocol": "vmc", "port": 0}, lambda _: step(), "host phone")
+    listening = {"protocol": "vmc", "port": bob.track("vmc", port=0).port}
+    found |= raw_errors_of_call(ada.broadcast, listening, lambda sending: (step(), sending.close()), "host")
     found |= raw_errors_of_call(ada.remember, {"variable": "fondness", "amount": 1, "person": bob})
     with World(content=write_pack(Path("pack"), items__hat="wear: head")) as other:
         cy, worn = other.spawn("Cy"), {"item": other.add_item("hat"), "instant": True}

@@ -34,6 +34,11 @@ def play(
     share_packs: Annotated[bool, typer.Option("--share-packs", help="With --host: send guests your packs.")] = False,
     record: Annotated[Path | None, typer.Option(help="A file to record to, for `altiverse replay`.")] = None,
     name: Annotated[str | None, typer.Option(help="What others see over your head, for this run.")] = None,
+    name: Annotated[str | None, typer.Option(help="What others see over your head.")] = None,
+    track: Annotated[str | None, typer.Option(help="Follow your face: vmc, ifacialmocap or livelink.")] = None,
+    track_port: Annotated[int | None, typer.Option(min=0, max=65535, help="With --track: another port.")] = None,
+    track_listen: Annotated[str | None, typer.Option(help="With --track: 0.0.0.0 lets a phone in.")] = None,
+    phone: Annotated[str | None, typer.Option(help="With --track ifacialmocap: the address it shows.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same moods.")] = 0,
     size: Annotated[str, typer.Option(metavar="WxH", help="The window's size.")] = "1280x720",
 ) -> None:
@@ -48,6 +53,8 @@ def play(
     if share_packs and not host:
         raise AltiverseError("--share-packs is for a relay of your own: add --host")
     given = {"name": name, "model": model, "server": connect or host or space}
+    if track is None and (track_port, track_listen, phone) != (None, None, None):
+        raise AltiverseError("--track-port, --track-listen and --phone are for a tracker: add --track")
     gc.disable()  # nearly all that loading makes is kept, so collecting would only delay the first frame
     from altiverse.app.lounge import furnish, invite
     from altiverse.app.lounge.plan import entrance
@@ -88,6 +95,9 @@ def play(
         me = world.spawn(name or guest, body, *entrance(shared=connect is not None))
         if share:
             world.sharing.share(me)
+        if track is not None:
+            tracker = me.track(track, track_port, track_listen or "127.0.0.1", phone)
+            echo(f"Listening for {track} on {tracker.host}, port {tracker.port}")
         furnish(world)
         invite(world)
         if space is not None:
