@@ -76,6 +76,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         if identity is not None:
             self.identity = identity
         self.sharing = Sharing(self.roster, self.reload)
+        self.store.reload_packs = self.reload
         self._time = 0.0
         self._spawned = 0
         self._connection: Connection | None = None

@@ -74,6 +74,7 @@ class Mirror(
         self._saved = self._file.load() if self._file else Profile(format=FORMAT)
         self._model = model = PanelState(stage, avatar, copy.copy(self._saved), dock, KEYS | dict(keys))
         if self._file:
+            model.own_face.open_pack(self._file.path.with_name("pack"))
             self._file.start_from(
                 look=avatar.look if model.preferences.has_look else None,
                 traits=(self._saved.traits or {}) | avatar.personality.traits,

@@ -65,6 +65,7 @@ class Store:
     def __init__(self, library: Library, seed: int) -> None:
         self.library = library
         self.seed = seed
+        self.reload_packs: Callable[[], None] = library.reload  # a World puts its own here
         self.links: list[Link] = []
         self.clock = Clock()
         self.events = Dispatcher(self.clock, self._note_target)

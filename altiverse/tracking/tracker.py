@@ -11,7 +11,7 @@ import numpy as np
 
 from altiverse import checks
 from altiverse.body.pose.rotations import MIRRORED, product
-from altiverse.body.pose.tracked import HEAD_BONES, LEG_BONES, PARTS, packed
+from altiverse.body.pose.tracked import HEAD_BONES, LEG_BONES, PARTS, UPPER_BONES, packed
 from altiverse.errors import AltiverseError
 from altiverse.events import Event, GestureEnded, GesturePlayed
 from altiverse.game_events import Tracked
@@ -19,6 +19,7 @@ from altiverse.handles.guarded import Guarded
 from altiverse.tracking.protocols import PROTOCOLS, REST, VRM_EMOTIONS, VRM_SHAPES, Arrivals
 from altiverse.tracking.smoothing import OneEuro
 from altiverse.tracking.sockets import address_of, open_socket
+from altiverse.tracking.takes import GestureTake
 from face.muscles import MUSCLE, MUSCLE_COUNT, MUSCLES, muscle_indices, muscle_vector
 from skeleton.core.humanoid import BONE_COUNT, BONES, HEAD, NECK, OPPOSITE, Doubles, Flags
 
@@ -65,8 +66,9 @@ class FaceTracker(
         self._neutral, self._neutral_head = np.zeros(MUSCLE_COUNT), np.tile(REST, (2, 1))
         self._muscles, self._rotations = _NO_FACE, self._raw.copy()
         self._sent = dict.fromkeys(PARTS, (b"", -math.inf))
-        self._called: dict[str, Flags] = {}  # by channel, the bones of the gestures that the player has asked for
+        self._called: dict[str, tuple[Flags | bool, bool]] = {}  # by channel: the bones, and whether the face too
         self._time, self._fed_at, self._greeted_at = self._store.clock.now, -math.inf, -math.inf
+        self._take: GestureTake | None = None
         self._fed: list[str] = []
         self._own_temperament: str | None = None
         self._store.links.append(self)
@@ -112,6 +114,15 @@ class FaceTracker(
         self._neutral = np.where(face > _LARGEST_NEUTRAL, 0, face)
         self._neutral_head = np.where(np.isnan(head), REST, head * (-1, -1, -1, 1))
 
+    def record(self) -> GestureTake:
+        """Begin to record a gesture, until the take is stopped or is 16 s long."""
+        if not self.active:
+            raise AltiverseError("there is nothing to record, as no tracking is arriving")
+        if self._take:
+            self._take.stop()
+        self._take = GestureTake(self.avatar)
+        return self._take
+
     def close(self) -> None:
         """Stop listening. The moods take over."""
         if self.closed:
@@ -122,6 +133,8 @@ class FaceTracker(
             self.avatar.set(**dict.fromkeys(self._fed))
         if not self.avatar.removed:
             self._perform(self._store.clock.now)
+        if self._take:
+            self._take.stop()
         self._update(closed=True)
         self._socket.close()
         self._store.events.observers.remove(self._observe)
@@ -156,8 +169,9 @@ class FaceTracker(
             self._feed()
 
     def send(self) -> None:
-        """iFacialMocap begins when it is asked to."""
-        if self._phone and self._time > max(self._greeted_at, self._heard[-1]) + 1:
+        if self._take and self._take.recording and not self.avatar.removed:
+            self._take._add(self._muscles, self.body and not np.isnan(self._rotations[UPPER_BONES]).all())
+        if self._phone and self._time > max(self._greeted_at, self._heard[-1]) + 1:  # it begins when it is asked to
             self._greeted_at = self._time
             with contextlib.suppress(OSError):
                 self._socket.sendto(_GREETING, self._phone)
@@ -223,10 +237,11 @@ class FaceTracker(
         avatar, free = self.avatar, HEAD_BONES | self.body
         if math.hypot(*avatar.velocity) > 0.05 or avatar.stance != "stand":
             free &= ~LEG_BONES
-        for bones in self._called.values():
-            free &= ~bones
+        face = self._muscles
+        for borrowed, with_face in self._called.values():
+            free, face = free & np.logical_not(borrowed), _NO_FACE if with_face else face
         for part, bones in PARTS.items():
-            muscles = self._muscles if part == "face" else _NO_FACE
+            muscles = face if part == "face" else _NO_FACE
             rotations = np.where((free & bones)[:, None], self._rotations, np.nan)
             data, (last, then) = packed(muscles, rotations), self._sent[part]
             if not data and not last:
@@ -249,9 +264,11 @@ class FaceTracker(
         if isinstance(event, GestureEnded):
             self._called.pop(event.channel, None)
         elif isinstance(event, GesturePlayed) and not event.spontaneous:
-            layer = event.layer or getattr(self._store.library.gestures.get(event.gesture), "layer", None)
-            if layer != "face":
-                self._called[event.channel] = PARTS["face" if layer == "head" else "body"]
+            gesture = self._store.library.gestures.get(event.gesture)
+            layer, keys = event.layer or (gesture and gesture.layer), gesture.keys if gesture else ()
+            bones = layer != "face" and PARTS["face" if layer == "head" else "body"]
+            is_a_face = layer == "head" and bool(keys) and all(key.face is not None for key in keys)
+            self._called[event.channel] = bones, layer == "face" or is_a_face
 
 
 def _unit(rotations: Doubles) -> Doubles:

@@ -186,8 +186,7 @@ def test_others_see_it_within_the_budget(world, ada, take, monkeypatch):
     def busiest(packets):
         sizes.clear()
         perform(world, tracker, packets, lambda: (other.step(1 / 60), time.sleep(1 / 60)))
-        rate = max(sum(size for each, size in sizes if each == end) for end, _ in sizes) * 60 / len(packets)
-        return rate
+        return max(sum(size for each, size in sizes if each == end) for end, _ in sizes) * 60 / len(packets)
 
     monkeypatch.setattr(Protocol, "send_frame", counting)
     tracker = ada.track("livelink", port=0)

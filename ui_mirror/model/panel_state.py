@@ -16,6 +16,7 @@ from ui_mirror.model.game_menu import GameMenu
 from ui_mirror.model.gestures import Gestures
 from ui_mirror.model.mood_choice import MoodChoice
 from ui_mirror.model.mood_icons import MoodIcons
+from ui_mirror.model.own_face import OwnFace
 from ui_mirror.model.person_menu import PersonMenu, owner_of
 from ui_mirror.model.preferences import Preferences
 from ui_mirror.model.profile import Corner, Profile
@@ -47,6 +48,7 @@ class PanelState:
         self.moods = MoodChoice(self.library, me)
         self.gestures = Gestures(self.world, me, profile, lambda: self.moods.target)
         self.saved = SavedChoices(self.world, me, profile, self.moods, self.gestures)
+        self.own_face = OwnFace(self.world, me, self.gestures, self.notify)
         self.menu: GameMenu | None = None  # if the game has added it
         self.popup: GameMenu | PersonMenu | None = None
         self.entry: TextEntry | None = None  # the field that has the keyboard
@@ -255,6 +257,7 @@ class PanelState:
             self._their_model(),
             (link and (link.url, link.status, link.error), self.popup, me.pairing, me.name, me.model),
             [(person, person.avatar) for person in self.world.people] if lists_people else None,
+            self.own_face.shown if self.page == "tracking" and not self.profile.collapsed else None,
             (me.personality.traits, me.personality.weights) if self.page == "character" else None,
             [(button, button.label, button.tooltip, button.on) for button in self.buttons],
         )

@@ -13,6 +13,7 @@ from ui_mirror.pages.effects import effects_page
 from ui_mirror.pages.express import express_page
 from ui_mirror.pages.look import look_page
 from ui_mirror.pages.people import people_page
+from ui_mirror.pages.tracking import tracking_page
 
 PAGES = {
     "express": ("Express", express_page, "Moods and gestures."),
@@ -20,6 +21,7 @@ PAGES = {
     "character": ("Character", character_page, "Your traits, habits and ways of showing each mood."),
     "look": ("Look", look_page, "Your body, face, hair and clothes."),
     "people": ("People", people_page, "Who is connected, and your personal space."),
+    "tracking": ("Face", tracking_page, "Your own face and body, from a webcam or a phone."),
 }
 _FOLDED = 116
 _FRAME = 6  # round the portrait

@@ -34,7 +34,6 @@ def play(
     share_packs: Annotated[bool, typer.Option("--share-packs", help="With --host: send guests your packs.")] = False,
     record: Annotated[Path | None, typer.Option(help="A file to record to, for `altiverse replay`.")] = None,
     name: Annotated[str | None, typer.Option(help="What others see over your head, for this run.")] = None,
-    name: Annotated[str | None, typer.Option(help="What others see over your head.")] = None,
     track: Annotated[str | None, typer.Option(help="Follow your face: vmc, ifacialmocap or livelink.")] = None,
     track_port: Annotated[int | None, typer.Option(min=0, max=65535, help="With --track: another port.")] = None,
     track_listen: Annotated[str | None, typer.Option(help="With --track: 0.0.0.0 lets a phone in.")] = None,
