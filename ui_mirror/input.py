@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from panda3d.core import ConfigVariableBool
 from ursina import application, mouse, window
 
 from altiverse.engine.input.controller import text_field_has_focus
@@ -16,7 +17,7 @@ from altiverse.engine.widgets.layout import Action, Control, Rect
 from altiverse.engine.widgets.pen import ControlState
 from altiverse.errors import AltiverseError, log
 from ui_mirror.input_filter import input_filter, pointer
-from ui_mirror.model.chat_line import read_clipboard
+from ui_mirror.model.chat_line import read_clipboard, write_clipboard
 from ui_mirror.model.gestures import SLOTS
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.model.text_entry import TextEntry
@@ -24,6 +25,7 @@ from ui_mirror.picking import pick_at, thing_at
 from ui_mirror.view import PanelView
 
 _ARROWS = {"left arrow": (-1, 0), "right arrow": (1, 0), "up arrow": (0, -1), "down arrow": (0, 1)}
+_SHOWS_UNFINISHED = ConfigVariableBool("ime-aware", False)  # whether Windows hands us an input method's text
 _TIP_DELAY = 0.5  # seconds
 _STILL = 5  # pixels within which a press and its release are a click, and not a drag
 
@@ -38,6 +40,7 @@ class PanelInput:
         self._attended = 0.0  # since when one control has been hovered or focused
         self._last_focus: str | None = None
         self._field: str | None = None  # the control that `model.entry` is shown in
+        self._was_aware: bool | None = None  # the game's own setting, while one of our fields has the keyboard
         self._freed = False  # whether we unlocked the mouse, and must lock it again
         self._scene_press: tuple[float, float] | None = None  # where the button went down in the scene
         self._clicked: tuple[float, float] | None = None
@@ -59,6 +62,7 @@ class PanelInput:
         return (self.focused or self.hovered) if due else None
 
     def update(self) -> None:
+        self._attend_to_input_method()
         entry, clicked, self._clicked = self.model.entry, self._clicked, None
         if clicked and not mouse_is_on_ui():  # which Ursina knows only now, if the mouse moved in the same frame
             self._do(lambda: self.model.click_on(thing_at(self.model.stage, clicked), clicked))
@@ -80,6 +84,14 @@ class PanelInput:
         self.model.close_chat()
         self.model.close_popup()
         self._leave()
+        self._attend_to_input_method()
+
+    def _attend_to_input_method(self) -> None:
+        is_typing = self.model.chat.active or self.model.entry is not None
+        if is_typing and self._was_aware is None:
+            self._was_aware, _SHOWS_UNFINISHED.value = _SHOWS_UNFINISHED.value, True
+        elif not is_typing and self._was_aware is not None:
+            self._was_aware, _SHOWS_UNFINISHED.value = None, self._was_aware
 
     # What the gate calls
 
@@ -113,7 +125,13 @@ class PanelInput:
     def shortcut(self, letter: str) -> None:
         chat = self.model.entry or self.model.chat
         if chat.active:
-            self._do({"v": lambda: chat.insert(read_clipboard()), "a": chat.select_all}.get(letter))
+            copy = self.model.log.copy if chat is self.model.chat else None
+            copy = partial(write_clipboard, chat.selected) if chat.selected else copy
+            self._do({"v": lambda: chat.insert(read_clipboard()), "a": chat.select_all, "c": copy}.get(letter))
+
+    def composing(self, text: str) -> None:
+        for line in filter(None, (self.model.entry, self.model.chat)):
+            line.unfinished, self._view.stale = text * line.active, True
 
     def typed(self, character: str) -> bool:
         line = self.model.entry or self.model.chat
@@ -135,7 +153,8 @@ class PanelInput:
             if sheet and point and (scroller := sheet.scroller_at(point)):
                 self._do(partial(scroller.go_to, scroller.offset + scroller.notch * (-1 if key == "scroll up" else 1)))
             return sheet is not None
-        self.model.close_chat()
+        if sheet is not self._view.log:
+            self.model.close_chat()
         self.model.edit(None)
         self.focused, self._view.stale = None, True
         if sheet is None:
@@ -178,6 +197,11 @@ class PanelInput:
             self.model.send_chat()
         elif key in ("escape", "tab"):
             self.model.close_chat()
+        elif key in ("page up", "page down"):
+            scroller = self.model.log.scroller
+            scroller.go_to(scroller.offset + scroller.height * (-0.8 if key == "page up" else 0.8))
+        elif key == "backspace" and not (repeated or self.model.chat.text or self.model.chat.unfinished):
+            self.model.whisper_to(None)
         else:
             self.model.chat.edit(key, input_filter().shift, input_filter().control)
 

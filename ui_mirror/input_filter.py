@@ -23,6 +23,7 @@ class InputListener(Protocol):
     def key_up(self, key: str) -> None: ...
     def shortcut(self, letter: str) -> None: ...
     def typed(self, character: str) -> bool: ...
+    def composing(self, text: str) -> None: ...
 
 
 class InputFilter:
@@ -33,6 +34,9 @@ class InputFilter:
         app.input, app.text_input = self.input, self.text_input
         app.accept("buttonDown", self.input)
         app.accept("keystroke", self.text_input)
+        for thrower in app.buttonThrowers or ():
+            thrower.node().candidate_event = thrower.node().candidate_event or "candidate"
+            app.accept(thrower.node().candidate_event, self._composing)
         for key in _RAW:
             app.accept(f"raw-{key}", self.input, [key, True])
 
@@ -51,6 +55,10 @@ class InputFilter:
     def text_input(self, character: str) -> None:
         if not any(listener.typed(character) for listener in self.listeners):
             self._text_input(character)
+
+    def _composing(self, text: str, *_: object) -> None:
+        for listener in self.listeners:
+            listener.composing(text)
 
     def _keeps(self, event: str, is_raw: bool) -> bool:
         if (match := _SUFFIX.match(_MODIFIERS.sub("", event))) is None:

@@ -263,6 +263,7 @@ class Mirror(
             atexit.unregister(self.save)
         input_filter().listeners.remove(self._input)
         self.stage.world.off(SpaceEntered, self._enter_space)
+        self._model.log.close()
         self._end_attacks()
         self._view.close()
         self.stage.captions.span = (0.0, 1.0)

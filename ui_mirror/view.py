@@ -11,14 +11,18 @@ from altiverse.engine.widgets.layout import Control, Form, Rect, Scroller
 from altiverse.engine.widgets.sheet import Sheet, place, quad, window_size
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.pages.cards import lay_cards, lay_tooltip
+from ui_mirror.pages.chat import lay_log
 from ui_mirror.pages.menu import lay_popup
 from ui_mirror.pages.panel import lay_panel
+
+_HINTS = 70  # points along the bottom of the window
 
 
 class PanelView:
     def __init__(self, parent: Any) -> None:
         self.panel, self.cards, self.popup, self._tooltip = (Sheet(parent, order) for order in (1, 2, 3, 4))
-        self.sheets = self.panel, self.cards, self.popup  # those with controls, from the back
+        self.log = Sheet(parent, 1)
+        self.sheets = self.panel, self.log, self.cards, self.popup  # those with controls, from the back
         self.window, self.scale = (0, 0), 1.0
         self.rect: Rect = (0, 0, 0, 0)  # the panel's
         self.portrait: Portrait | None = None
@@ -58,6 +62,18 @@ class PanelView:
         form = Form(self.scale, self._scrollers)
         size = lay_popup(form, model, (height - 2 * margin) / self.scale)
         self.popup.lay(form, size, self._popup_corner(model, size, margin), self.window)
+        self._lay_log(model, margin)
+
+    def _lay_log(self, model: PanelState, margin: int) -> None:
+        """Beside the chat line, unless a request may need that corner, and above a game's hints."""
+        (width, height), on_left = self.window, model.dock.endswith("left")
+        is_beside = model.dock.startswith("top")
+        start, end = (self.rect[2], width) if on_left else (0, self.rect[0])
+        start, end = (0, width) if model.profile.collapsed and is_beside else (start, end)
+        form, bottom = Form(self.scale, {"log": model.log.scroller}), height - round(_HINTS * self.scale)
+        size = lay_log(form, model, max((end - start - 2 * margin) / self.scale, 200), bottom * 0.6 / self.scale)
+        left = start + margin if on_left == is_beside else end - margin - size[0]
+        self.log.lay(form, size, (max(min(left, width - size[0]), 0), bottom - size[1]), self.window)
 
     def _popup_corner(self, model: PanelState, size: tuple[int, int], margin: int) -> tuple[int, int]:
         """Beside the click, or else beside the People page or in the middle. It keeps off the panel if it can."""

@@ -30,9 +30,19 @@ def read_clipboard() -> str:
     return ""
 
 
+def write_clipboard(text: str) -> None:
+    import pyperclip
+
+    try:
+        pyperclip.copy(text.encode(errors="replace").decode())
+    except (pyperclip.PyperclipException, OSError):  # Tk is no help here, since what it copies goes when it closes
+        raise AltiverseError("Nothing can be copied: install xclip, or wl-clipboard on Wayland.") from None
+
+
 class ChatLine:
     def __init__(self) -> None:
         self.text = ""
+        self.unfinished = ""  # what an input method is still composing at the caret
         self.active = False  # whether it has the keyboard
         self.caret = self._anchor = self._first = 0
         self._sent: list[str] = []
@@ -42,9 +52,13 @@ class ChatLine:
     def _selection(self) -> tuple[int, int]:
         return min(self.caret, self._anchor), max(self.caret, self._anchor)
 
+    @property
+    def selected(self) -> str:
+        return self.text[slice(*self._selection)]
+
     def insert(self, text: str) -> None:
         """Replace the selection with as much as there is room for."""
-        start, end = self._selection
+        (start, end), self.unfinished = self._selection, ""
         text = re.sub(r"[\r\n\t]+", " ", text[: 2 * LONGEST])
         text = "".join(character for character in text if unicodedata.category(character) != "Cc")
         head = self.text[:start] + text[: LONGEST - len(self.text) + end - start]
@@ -79,13 +93,20 @@ class ChatLine:
         return line
 
     def view(self, fits: Callable[[str], bool]) -> tuple[str, int, tuple[int, int]]:
-        """The stretch round the caret that fits, and the caret and the selection within it."""
-        first = max(min(self._first, self.caret - 8), self.caret - 100, 0)
-        while first < self.caret and not fits(self.text[first : self.caret]):
+        """The stretch round the caret that fits, and the caret and the selection within it.
+
+        Unfinished text is shown as if it were selected, in place of what it will replace.
+        """
+        text, caret, (start, end) = self.text, self.caret, self._selection
+        if self.unfinished and self.active:
+            text = text[:start] + self.unfinished + text[end:]
+            caret = end = start + len(self.unfinished)
+        first = max(min(self._first, caret - 8), caret - 100, 0)
+        while first < caret and not fits(text[first:caret]):
             first += 1
-        last = self.caret
-        while last < min(len(self.text), first + 100) and fits(self.text[first : last + 1]):
+        last = caret
+        while last < min(len(text), first + 100) and fits(text[first : last + 1]):
             last += 1
         self._first = first
-        start, end = (min(max(index, first), last) - first for index in self._selection)
-        return self.text[first:last], self.caret - first, (start, end)
+        start, end = (min(max(index, first), last) - first for index in (start, end))
+        return text[first:last], caret - first, (start, end)

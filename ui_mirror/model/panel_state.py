@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import get_args
 
-from altiverse import Effect, Invitation, Playing
+from altiverse import Effect, Invitation, Person, Playing
 from altiverse.avatar import Avatar
 from altiverse.engine.stage import Stage
 from altiverse.items.item import Item
 from ui_mirror.buttons import Button
 from ui_mirror.model.chat_line import ChatLine
+from ui_mirror.model.chat_log import ChatLog
 from ui_mirror.model.game_menu import GameMenu
 from ui_mirror.model.gestures import Gestures
 from ui_mirror.model.mood_choice import MoodChoice
@@ -57,7 +58,7 @@ class PanelState:
         if profile.personal_space is not None:
             stage.personal_space = profile.personal_space
         self.faces = MoodIcons(stage, me)
-        self.chat = ChatLine()
+        self.chat, self.log = ChatLine(), ChatLog(self.world, me)
         self.buttons: list[Button] = []
         self.notices: list[NoticeCard] = []
         self.question: Question | None = None  # what the next click in the scene answers
@@ -177,18 +178,31 @@ class PanelState:
 
     def open_chat(self) -> None:
         self.edit(None)
+        self.log.begin_line()
         self.chat.active = True
         self.stage.keyboard_owner = self.chat
 
     def close_chat(self) -> None:
-        self.chat.active = False
+        self.chat.active, self.chat.unfinished = False, ""
         if self.stage.keyboard_owner is self.chat:
             self.stage.keyboard_owner = None
 
     def send_chat(self) -> None:
+        """A whisper whose hearer is in doubt raises, and stays in the line."""
+        hearer, words = self.log.address(self.chat.text.strip())
+        if self.chat.take() and not words:  # only a name
+            self.whisper_to(hearer)
+            return
         self.close_chat()
-        if line := self.chat.take():
-            self.me.chat(line)
+        if words:
+            self.log.say(hearer, words)
+
+    def whisper_to(self, hearer: Avatar | Person | None) -> None:
+        """Until it is called with None."""
+        self.log.hearer = hearer
+        if not self.chat.active:
+            self.close_popup()
+            self.open_chat()
 
     def label(self, kind: str, name: str) -> str:
         """Names from the network, or from before a reload, need not be in our packs."""
@@ -258,6 +272,7 @@ class PanelState:
             (link and (link.url, link.status, link.error), self.popup, me.pairing, me.name, me.model),
             [(person, person.avatar) for person in self.world.people] if lists_people else None,
             self.own_face.shown if self.page == "tracking" and not self.profile.collapsed else None,
+            self.log.look(self.chat.active),
             (me.personality.traits, me.personality.weights) if self.page == "character" else None,
             [(button, button.label, button.tooltip, button.on) for button in self.buttons],
         )

@@ -112,4 +112,5 @@ def lay_chat(form: Form, model: PanelState, box: Box) -> None:
     note = model.cap("chat") if not chat.active else f"{spare}" if spare < 100 else ""
     text, caret, selection = chat.view(lambda part: form.measure(part) <= box.w - 42 - 26 * bool(note))
     looks = (text, caret, selection) if chat.active else (text, None, (0, 0))
-    form.add("chat", box, painters.chat_line, *looks, "Say something", note, press=model.open_chat)
+    hint = f"Whisper to {model.log.name_of(model.log.hearer)}" if model.log.hearer else "Say something"
+    form.add("chat", box, painters.chat_line, *looks, hint, note, press=model.open_chat)

@@ -107,6 +107,9 @@ def lay_person_menu(form: Form, model: PanelState, column: Column, menu: PersonM
     if avatar:
         _their_model(form, model, column, avatar)
     form.heading(column, "This person" if is_player else person.label)
+    if not (person.blocked or person.muted):
+        tip, press = "Whisper\nType lines that only they are sent.", partial(model.whisper_to, person)
+        form.add("popup:whisper", column.row(), painters.button, "Whisper", False, "chat", tip=tip, press=press)
     for what, cell in column.grid([what for what in _MARKS if person.key or what != "friend"], 2):
         on, (verb, state, about) = getattr(person, what), _MARKS[what]
         tip, press = f"{verb}\n{about}{' Click to undo.' * on}", partial(model.preferences.mark, person, what, not on)

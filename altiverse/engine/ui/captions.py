@@ -1,5 +1,6 @@
 """Speech bubbles and name tags. They are drawn over the scene a texel to a pixel, so they are sharp at any distance."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,10 @@ from PIL import Image
 from altiverse.engine.render import gpu
 from altiverse.engine.render.avatars import AvatarRenderer
 from altiverse.engine.render.camera_view import CameraView
+from altiverse.engine.ui.bubble_text import BubbleText
+from altiverse.engine.ui.caption_places import Area, Outline, place_bubble, place_tag, with_seen
 from altiverse.engine.ui.lettering import on_plate, text_image
+from altiverse.events import Spoke
 from skeleton.core.humanoid import HEAD
 
 if TYPE_CHECKING:
@@ -19,7 +23,6 @@ if TYPE_CHECKING:
 MOST = 12  # only the nearest have captions
 NAME_PIXELS = 110.0  # an avatar drawn at least this tall shows its name
 SPEECH_PIXELS = 40.0  # and its speech
-LINGER = 1.5  # seconds that a bubble stays once the speech has ended
 PLAYER_PLATE = (28, 98, 190, 235)  # a colour, since an NPC can be given any name
 
 
@@ -55,39 +58,72 @@ class Captions:
         self._world = world
         self.node = pixel_layer(ui, "captions")
         self._renderer = renderer
-        self._cards: dict[str, tuple[tuple[str, str, int, bool], Card]] = {}
-        self._said: dict[str, tuple[str, float]] = {}  # the last speech, and until when it shows
-        self.span = (0.0, 1.0)  # the shares of the window's width that bubbles keep between
+        self._cards: dict[tuple[object, ...], Card] = {}  # by whose each is, and all that it shows
+        self._unused: dict[tuple[object, ...], Card] = {}
+        self._said: dict[str, BubbleText] = {}
+        self._tagged: dict[str, int] = {}  # which of its places each tag has
+        self.span = (0.0, 1.0)  # the shares of the window's width that captions keep between
 
     def draw(
         self, sight: CameraView, window: tuple[int, int], speech: bool, names: bool, unnamed: set["Avatar"]
     ) -> None:
-        world = self._world
+        world, size = self._world, max(12, round(window[1] / 48))
         self.node.set_scale(1 / window[1])
-        self._said = {id: said for id, said in self._said.items() if said[1] > world.time}
-        shown = {}
-        bubbles: list[tuple[float, float, Card]] = []
-        for row, pixels in self._nearest(sight, speech, names):
-            id = world.store.ids[row]
-            avatar: Any = world.roster.handles[id]
-            if avatar.speech:
-                self._said[id] = (avatar.speech, world.time + LINGER)
-            name = world.label(avatar) if names and pixels > NAME_PIXELS and avatar not in unnamed else ""
-            words = self._said[id][0] if speech and id in self._said else ""
-            x, y, depth = sight.project(self._over_head(row))[0]
-            if (name or words) and depth > 0 and abs(x) < 1 and y > -1:
-                shown[id] = self._card(id, (name, words, max(12, round(window[1] / 48)), bool(world.person(avatar))))
-                card = shown[id][1]
-                left, bottom = (x * window[0] - card.size[0]) / 2, y * window[1] / 2
-                if words:
-                    left, bottom = _room_for(card, left, bottom, bubbles, window, self.span)
-                    bubbles.append((left, bottom, card))
-                card.place(left, bottom, window)
-                card.node.set_bin("background", -len(shown))
-                card.node.set_alpha_scale(1 if words else min(1, (pixels / NAME_PIXELS - 1) * 5))
-        for id in self._cards.keys() - shown.keys():
-            self._cards[id][1].node.remove_node()
-        self._cards = shown
+        rows, muted = world.store.rows, world.store.muted
+        self._said = {
+            id: said for id, said in self._said.items() if said.until > world.time and rows.get(id) not in muted
+        }
+        self._cards, self._unused = {}, self._cards
+        bounds = Area(window[0] * (self.span[0] - 0.5), -window[1] / 2, window[0] * (self.span[1] - 0.5), window[1] / 2)
+        people = self._in_view(sight, window, self._nearest(sight, speech, names), size)
+        outlines = with_seen([outline for _, _, outline in people], bounds)
+        tags, before, self._tagged = {}, self._tagged, {}
+        taken: list[Area] = []
+        for index, (avatar, pixels, _) in enumerate(people):
+            if names and pixels > NAME_PIXELS and avatar not in unnamed:
+                card = self._card(avatar, _tag, world.label(avatar), size, bool(world.person(avatar)))
+                if found := place_tag(outlines, index, card.size, taken, bounds, before.get(avatar.id)):
+                    self._tagged[avatar.id], tags[index] = found
+                    alpha, (x, y, head, _) = min(1, (pixels / NAME_PIXELS - 1) * 5), outlines[index]
+                    self._show(card, found[1], window, taken, alpha)
+                    if found[1].bottom > y + 1:  # a stem, behind all the tags
+                        stem = self._card(avatar, _stem)
+                        stem.place(x - 1, y - head / 6, window)
+                        stem.node.set_sy(found[1].bottom - y + head / 6 + 1)
+                        stem.node.set_bin("background", -4 * MOST)
+                        stem.node.set_alpha_scale(alpha)
+                        stem.node.show()
+        for index, (avatar, _, _) in enumerate(people):
+            if speech and (said := self._said.get(avatar.id)):
+                page, (x, y, head, seen) = said.page(world.time, size), outlines[index]
+                card = self._card(avatar, _bubble, *page, "", size)
+                wanted = Area.at(x, max(tags[index].top + 1, y) if index in tags else y, card.size)
+                area = place_bubble(wanted, taken, bounds)
+                is_astray = abs(area.left - wanted.left) > head / 3 or area.bottom > wanted.bottom + 3
+                if is_astray or not seen:  # its tail would point at someone else
+                    card = self._card(avatar, _bubble, *page, world.label(avatar), size)
+                    area = place_bubble(Area.at(x, wanted.bottom, card.size), taken, bounds)
+                self._show(card, area, window, taken)
+        for card in self._unused.values():
+            card.node.remove_node()
+
+    def _in_view(
+        self, sight: CameraView, window: tuple[int, int], rows: list[tuple[int, float]], size: int
+    ) -> list[tuple["Avatar", float, Outline]]:
+        """The nearest first."""
+        world, found = self._world, []
+        for row, pixels in rows:
+            avatar, line = world.roster.by_row[row], world.roster.ledger.rows[row].get("speech")
+            if isinstance(line, Spoke) and avatar.speech:
+                if avatar.id not in self._said or self._said[avatar.id].line is not line:
+                    self._said[avatar.id] = BubbleText(line)
+                self._said[avatar.id].keep(world.time, size)
+            point, head = self._over_head(row)
+            x, y, depth = sight.project(point)[0].tolist()
+            if depth > 0 and abs(x) < 1 and y > -1:
+                outline = Outline(x * window[0] / 2, y * window[1] / 2, float(sight.pixels(point, np.array(head))[0]))
+                found.append((depth, (avatar, pixels, outline)))
+        return [each for _, each in sorted(found, key=lambda pair: pair[0])]
 
     def _nearest(self, sight: CameraView, speech: bool, names: bool) -> list[tuple[int, float]]:
         """The rows that may need a caption, with how tall each is drawn. Speakers come first."""
@@ -103,48 +139,48 @@ class Captions:
         wanted = wanted[np.lexsort((-pixels[wanted], ~talking[wanted]))[:MOST]]
         return list(zip(rows[wanted].tolist(), pixels[wanted].tolist(), strict=True))
 
-    def _over_head(self, row: int) -> Any:
+    def _over_head(self, row: int) -> tuple[Any, float]:
+        """A point, and the metres from there down to the chin."""
         world = self._world
         rig = world.store.model_of(row).rig
         crown = (rig.bulk[HEAD, 1, 1] - rig.rest[HEAD, 1]) * world.store.places.arrays.scale[row]
-        return np.array([world.body.poser.bone_position(row, HEAD)]) + np.array([0, crown + 0.08, 0])
+        point = np.array([world.body.poser.bone_position(row, HEAD)]) + np.array([0, crown + 0.08, 0])
+        return point, crown * 1.15 + 0.08
 
-    def _card(self, id: str, content: tuple[str, str, int, bool]) -> tuple[tuple[str, str, int, bool], Card]:
-        if id in self._cards:
-            if self._cards[id][0] == content:
-                return self._cards[id]
-            self._cards.pop(id)[1].node.remove_node()
-        return content, Card(self.node, _caption(*content))
+    def _card(self, avatar: "Avatar", paint: Callable[..., Image.Image], *content: object) -> Card:
+        """Hidden until it is shown."""
+        key = avatar.id, paint, *content
+        card = self._cards[key] = self._unused.pop(key, None) or Card(self.node, paint(*content))
+        card.node.hide()
+        return card
 
-
-def _room_for(
-    card: Card,
-    left: float,
-    bottom: float,
-    bubbles: list[tuple[float, float, Card]],
-    window: tuple[int, int],
-    span: tuple[float, float],
-) -> tuple[float, float]:
-    """Where a bubble can be read: inside the window's free span, and above any nearer one that it would cover."""
-    width, height = card.size
-    left = min(max(left, window[0] * (span[0] - 0.5)), window[0] * (span[1] - 0.5) - width)
-    for other_left, other_bottom, other in sorted(bubbles, key=lambda bubble: bubble[1]):
-        if -width < left - other_left < other.size[0] and -height < bottom - other_bottom < other.size[1]:
-            bottom = other_bottom + other.size[1]
-    return left, min(bottom, window[1] / 2 - height)
+    def _show(self, card: Card, area: Area, window: tuple[int, int], taken: list[Area], alpha: float = 1) -> None:
+        taken.append(area)
+        card.place(area.left, area.bottom, window)
+        card.node.set_bin("background", -len(taken))
+        card.node.set_alpha_scale(alpha)
+        card.node.show()
 
 
-def _caption(name: str, words: str, size: int, is_player: bool) -> Image.Image:
-    layers = []
-    if words:
-        text = text_image(words, size, (40, 34, 40), width=size * 16, max_lines=6, align="centre")
-        layers.append(on_plate(text, (255, 252, 245, 242), (size * 3 // 4, size // 3), size * 0.8, tail=size // 2))
+def _tag(name: str, size: int, is_player: bool) -> Image.Image:
+    text = text_image(name, size - 2, width=size * 12, max_lines=1)
+    return on_plate(text, PLAYER_PLATE if is_player else (24, 20, 28, 150), (size // 2, 1), size * 0.6)
+
+
+def _stem() -> Image.Image:
+    return Image.new("RGBA", (2, 1), (245, 245, 250, 190))
+
+
+def _bubble(words: str, page: str, name: str, size: int) -> Image.Image:
+    """With a name it has no tail."""
+    layers = [text_image(words, size, (40, 34, 40), align="centre")]
     if name:
-        text = text_image(name, size - 2, width=size * 12, max_lines=1)
-        layers.append(on_plate(text, PLAYER_PLATE if is_player else (24, 20, 28, 150), (size // 2, 1), size * 0.6))
-    image = Image.new("RGBA", (max(layer.width for layer in layers), sum(layer.height + 2 for layer in layers)))
+        layers.insert(0, text_image(name, size - 3, (96, 88, 104), width=size * 12, max_lines=1, bold=True))
+    if page:
+        layers.append(text_image(page, size - 4, (130, 122, 134)))
+    text = Image.new("RGBA", (max(layer.width for layer in layers), sum(layer.height for layer in layers)))
     top = 0
     for layer in layers:
-        image.paste(layer, ((image.width - layer.width) // 2, top))
-        top += layer.height + 2
-    return image
+        text.paste(layer, ((text.width - layer.width) // 2, top))
+        top += layer.height
+    return on_plate(text, (255, 252, 245, 242), (size * 3 // 4, size // 3), size * 0.8, tail=0 if name else size // 2)

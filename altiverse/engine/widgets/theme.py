@@ -20,6 +20,7 @@ ACCENT: Colour = (255, 193, 102, 255)
 ON_ACCENT: Colour = (38, 27, 10, 255)
 ALERT: Colour = (255, 128, 116, 255)
 CAUGHT: Colour = (122, 214, 196, 255)
+WHISPER: Colour = (216, 176, 255, 255)
 FOCUS: Colour = (132, 200, 255, 255)
 PLAYER: Colour = (110, 176, 255, 255)  # another player, as against an NPC
 BACKDROP = (0.2, 0.22, 0.29)  # of the portrait
