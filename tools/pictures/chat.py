@@ -9,7 +9,7 @@ from tests.windows import Display, Game
 from tools.pictures.players import save
 
 GUESTS = """
-from altiverse import Look, World
+from altiverse import World
 from altiverse.app.relays import settings_for
 from altiverse.net.relay.hosting import HostedRelay
 from dataclasses import replace
@@ -43,7 +43,7 @@ def photograph(game: Game) -> None:
     game.ask("come('Kofi', 'kofi', -0.9, 0.4)")
     game.wait_until("world.find('Kofi') and games['Kofi'].find('Ada')")
     game.play_for(2)
-    game.ask("come('Mei', Look(hair='bun'), 1.0, 1.4)")
+    game.ask("come('Mei', 'mei', 1.0, 1.4)")
     game.wait_until("world.find('Mei') and games['Mei'].find('Ada')")
     game.play_for(1)
     game.ask(f"games['Kofi'].player.say({STORY!r})")

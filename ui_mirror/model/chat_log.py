@@ -55,9 +55,9 @@ class ChatLog:
         self._chosen: tuple[LogEntry, LogEntry] | None = None
         self._reply_to: Avatar | Person | None = None
         self._troubles: dict[LogEntry, tuple[str, float]] = {}  # each as last seen, and since when
-        self._here: dict[object, Person] = {}  # by key
+        self._here: dict[str | Person, Person] = {}  # by key
         self._names: WeakKeyDictionary[Person, str] = WeakKeyDictionary()  # which outlast their avatars
-        self._arriving: dict[object, float] = {}
+        self._arriving: dict[str | Person, float] = {}
         self._connected_at: float | None = None
         self._next_roll = 0.0
         world.on(Spoke, self._spoke)
@@ -143,8 +143,8 @@ class ChatLog:
 
     def copy(self) -> None:
         """One entry's words alone, or else those that are chosen, or all, with their times and names."""
-        chosen = self.chosen
-        write_clipboard(chosen[0].text if len(chosen) == 1 else "\n".join(map(str, chosen or self.entries)))
+        if entries := self.chosen or self.entries:
+            write_clipboard(entries[0].text if len(self.chosen) == 1 else "\n".join(map(str, entries)))
 
     # Hearing
 

@@ -59,7 +59,7 @@ def with_seen(outlines: Sequence[Outline], bounds: Area) -> list[Outline]:
     for each in outlines:
         middle = each.x, each.y - each.head * 0.6
         marked.append(each._replace(seen=bounds.holds(*middle) and not any(area.holds(*middle) for area in nearer)))
-        nearer += each.face, each.trunk
+        nearer += each.face.grown(each.head / 7), each.trunk  # with its hair
     return marked
 
 

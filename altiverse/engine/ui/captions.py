@@ -150,7 +150,7 @@ class Captions:
     def _card(self, avatar: "Avatar", paint: Callable[..., Image.Image], *content: object) -> Card:
         """Hidden until it is shown."""
         key = avatar.id, paint, *content
-        card = self._cards[key] = self._unused.pop(key, None) or Card(self.node, paint(*content))
+        card = self._cards[key] = self._unused.pop(key) if key in self._unused else Card(self.node, paint(*content))
         card.node.hide()
         return card
 
