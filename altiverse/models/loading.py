@@ -103,10 +103,10 @@ def _recent_clips(file: Path, stamp: Stamp) -> dict[str, Clip]:
         return gltf_clips(_document(file, data, motion=True))
 
 
-def _document(file: Path, data: bytes, motion: bool, alone: bool = False) -> Document:
+def _document(file: Path, data: bytes, motion: bool, alone: bool = False, siblings: bool = True) -> Document:
     if data.startswith(b"glTF") or not is_fbx(data):
-        return Document(file, data, alone=alone)
-    return read_fbx(file, data, motion, alone)
+        return Document(file, data, alone=alone, siblings=siblings)
+    return read_fbx(file, data, motion, alone, siblings)
 
 
 @lru_cache(maxsize=64)
@@ -114,7 +114,7 @@ def _recent_static(file: Path, stamp: Stamp) -> tuple[Primitive, ...]:
     with _blaming(file):
         data = read_bytes(file)
         refuse_other_formats(file, data)
-        return build_static(_document(file, data, motion=False))
+        return build_static(_document(file, data, motion=False, siblings=False))  # they may lie outside its pack
 
 
 def _is_bvh(file: Path, data: bytes) -> bool:

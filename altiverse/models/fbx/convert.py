@@ -14,16 +14,18 @@ from altiverse.models.fbx.transforms import Hierarchy
 from altiverse.models.files import Budget
 from altiverse.models.gltf.document import Document
 from altiverse.models.gltf.glb_writer import GlbWriter, Json
+from altiverse.models.picture_search import PictureSearch
 
 
-def read_fbx(path: Path, data: bytes, motion: bool, alone: bool = False) -> Document:
+def read_fbx(path: Path, data: bytes, motion: bool, alone: bool = False, siblings: bool = True) -> Document:
     """For `motion`, takes are sampled and materials left out. Otherwise takes are only named."""
     file, glb, budget = FbxFile(read_records(data, Budget())), GlbWriter(), Budget()
     budget.spend(2**15 * len(file.all("Model")))
     hierarchy = Hierarchy(file)
     if not all((abs(matrix) < 1e12).all() for matrix in hierarchy.world({})):
         raise damaged("its nodes have absurdly large transforms")
-    skins, pictures = Skins(file, hierarchy, glb, budget), FbxPictures(file, None if alone else path, glb)
+    search = None if alone else PictureSearch(path, siblings)
+    skins, pictures = Skins(file, hierarchy, glb, budget), FbxPictures(file, search, glb)
     shading = None if motion else Shading(file, pictures, glb)
     meshes = FbxMeshes(glb, budget, skins, shading)
     hidden: set[int] = set()

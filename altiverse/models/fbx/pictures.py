@@ -1,13 +1,9 @@
-"""The picture behind an FBX texture: embedded, or somewhere in the model's folder."""
+"""The picture behind an FBX texture: embedded, or in a file near the model."""
 
 import io
-import os
 import warnings
-from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property
-from itertools import islice
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from PIL import Image
@@ -16,11 +12,10 @@ from altiverse.errors import AltiverseError
 from altiverse.models.fbx.objects import FbxFile, FbxObject
 from altiverse.models.files import MAX_TEXTURE, Budget, read_bytes
 from altiverse.models.gltf.glb_writer import GlbWriter
+from altiverse.models.picture_search import PictureSearch
 
 _GLTF_FORMATS = ("PNG", "JPEG", "WEBP")
 _FORMATS = (*_GLTF_FORMATS, "BMP", "TIFF", "DDS", "PSD", "TGA")
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".tif", ".tiff", ".dds", ".psd")
-_MOST_ENTRIES = 20_000  # looked at in the model's folder, which may be all of somebody's downloads
 
 
 class UnreadablePictureError(AltiverseError):
@@ -28,10 +23,9 @@ class UnreadablePictureError(AltiverseError):
 
 
 class FbxPictures:
-    def __init__(self, file: FbxFile, path: Path | None, glb: GlbWriter) -> None:
-        """With no `path`, only embedded pictures are found."""
-        self.glb, self._searches = glb, path is not None
-        self.folder, self.stem = (path.parent.resolve(), path.stem.lower()) if path else (Path(), "")
+    def __init__(self, file: FbxFile, search: PictureSearch | None, glb: GlbWriter) -> None:
+        """With no `search`, only embedded pictures are found."""
+        self.glb, self._search = glb, search
         self.fetched: dict[Path, bytes] = {}
         # Neither is kept: files as they are read, and pictures as they are converted.
         self._reading, self._decoding = Budget(), Budget()
@@ -45,7 +39,7 @@ class FbxPictures:
         names = [name for holder in (texture, *videos) for name in _paths(holder)]
         if data := next(filter(None, [*map(self._held.get, videos), *map(self._embedded.get, names)]), None):
             return data
-        if (path := next(filter(None, map(self._located, names)), None)) is None:
+        if not self._search or (path := next(filter(None, map(self._search.find, names)), None)) is None:
             name = names[0].name if names else texture.name
             raise UnreadablePictureError(f"{name[:200]!r} is neither embedded nor in the model's folder; put it there")
         if path not in self.fetched:
@@ -93,35 +87,6 @@ class FbxPictures:
             raise
         except (OSError, ValueError, SyntaxError, EOFError, NotImplementedError):
             raise UnreadablePictureError(f"{name!r} is damaged, or not one of {', '.join(_FORMATS)}") from None
-
-    def _located(self, wanted: PurePosixPath) -> Path | None:
-        """A path in an FBX is on its maker's disk, so files are matched by name, then by the folders they are in."""
-        names = (wanted.name.lower(), *(wanted.stem.lower() + suffix for suffix in _SUFFIXES))
-        found = next(filter(None, map(self._files.get, names)), [])
-
-        def likeness(path: Path) -> tuple[int, bool]:
-            ours = PurePosixPath(path.relative_to(self.folder).as_posix().lower())
-            return len({*ours.parent.parts} & {*str(wanted.parent).lower().split("/")}), self.stem in str(ours)
-
-        return max(found, key=likeness, default=None)
-
-    @cached_property
-    def _files(self) -> dict[str, list[Path]]:
-        """The pictures in and below the model's folder, nearest first, by lower-case name."""
-        files: dict[str, list[Path]] = {}
-        folders, left = deque([self.folder] * self._searches), _MOST_ENTRIES
-        while folders and left:
-            with suppress(OSError, RuntimeError), os.scandir(folders.popleft()) as entries:
-                for entry in sorted(islice(entries, left), key=lambda entry: entry.name):
-                    left, path = left - 1, Path(entry.path)
-                    if entry.is_dir(follow_symlinks=False) and not entry.name.startswith("."):
-                        folders.append(path)
-                    elif path.suffix.lower() in _SUFFIXES and entry.is_file() and self._is_inside(entry):
-                        files.setdefault(entry.name.lower(), []).append(path)
-        return files
-
-    def _is_inside(self, entry: os.DirEntry[str]) -> bool:
-        return not entry.is_symlink() or Path(entry.path).resolve().is_relative_to(self.folder)
 
 
 def _paths(holder: FbxObject) -> list[PurePosixPath]:

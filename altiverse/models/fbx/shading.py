@@ -21,8 +21,11 @@ _SLOTS = {
     "roughness": "specularRoughness roughness_map TEX_roughness_map",
     "metal": "metalness metalness_map TEX_metallic_map",
 }
+# Phong's, for which Blender has other uses.
+_PHONG_SLOTS = {"specular": "SpecularColor SpecularFactor", "gloss": "ShininessExponent Shininess"}
 _BLENDER_SLOTS = {"roughness": "ShininessExponent Shininess", "metal": "ReflectionFactor"}
 _MAYBE_HEIGHTS = ("Bump", "bump_map", "normalCamera")
+_SATIN, _SMOOTHEST = 0.6, 0.8  # where a Phong map is white: below them no highlight shows, and above it looks wet
 _REPEAT, _CLAMP = 10497, 33071
 
 
@@ -54,7 +57,7 @@ class Shading:
         """For each use, the property and its texture."""
         linked = {slot.rpartition("|")[2]: file for each, slot in source.inputs if (file := _file_texture(each))}
         maps = {}
-        for use, slots in (_SLOTS | _BLENDER_SLOTS if self._by_blender else _SLOTS).items():
+        for use, slots in (_SLOTS | (_BLENDER_SLOTS if self._by_blender else _PHONG_SLOTS)).items():
             if slot := next((slot for slot in slots.split() if slot in linked), None):
                 maps[use] = slot, linked[slot]
         return maps
@@ -111,6 +114,11 @@ class Shading:
                     next(iter(packed.values())), self._packed(packed), converted
                 )
                 pbr |= {{"roughness": "roughnessFactor", "metal": "metallicFactor"}[use]: 1.0 for use in packed}
+        elif phong := {use: texture for use, texture in maps.items() if use in _PHONG_SLOTS}:
+            with self._if_readable():
+                image = self._as_roughness(phong, _phong_roughness(source))
+                pbr["metallicRoughnessTexture"] = self._use(next(iter(phong.values())), image, converted)
+                pbr["roughnessFactor"] = 1.0
         return entry
 
     def _with_opacity(self, colour: FbxObject | None, opacity: FbxObject) -> tuple[int, str]:
@@ -138,6 +146,17 @@ class Shading:
         white = Image.new("L", max(grey.size for grey in greys.values()), 255)
         bands = [greys.get(use, white).resize(white.size) for use in ("roughness", "metal")]
         return self.pictures.add(Image.merge("RGB", [white, *bands]))
+
+    def _as_roughness(self, maps: dict[str, FbxObject], roughness: float) -> int:
+        """A gloss map says how smooth a surface is, and it is matt where a specular map is black."""
+        greys = {use: self.pictures.decoded(texture).convert("L") for use, texture in maps.items()}
+        white = Image.new("L", max(grey.size for grey in greys.values()), 255)
+        gloss, specular = (greys.get(use, white).resize(white.size) for use in ("gloss", "specular"))
+        smoothest = _SMOOTHEST if "gloss" in maps else float(np.clip(1 - roughness, _SATIN, _SMOOTHEST))
+        # A highlight's strength goes roughly as the square of smoothness.
+        smooth = ImageChops.multiply(gloss, specular.point(lambda value: round((255 * value) ** 0.5)))
+        rough = smooth.point(lambda value: round(255 - value * smoothest))
+        return self.pictures.add(Image.merge("RGB", [white, rough, white]))
 
     def _use(self, texture: FbxObject, image: int, converted: Converted) -> Json:
         if (uv_set := texture.text("UVSet")) not in converted.uv_sets:
@@ -190,12 +209,19 @@ def _opacity(source: FbxObject) -> float:
 def _roughness(source: FbxObject, by_blender: bool) -> float:
     if physical := _own(source, "Maya|specularRoughness", "Maya|roughness", "3dsMax|Parameters|roughness"):
         return float(np.clip(source.number(physical), 0, 1))
-    exponent = max(source.number("ShininessExponent", source.number("Shininess", 20)), 0)
     if by_blender:
-        return max(1 - float(np.sqrt(exponent)) / 10, 0)
+        return max(1 - float(np.sqrt(_exponent(source))) / 10, 0)
     shines = source.vector("SpecularColor").max() * source.number("SpecularFactor", 1) > 0.02
     lambert = source.record.child("ShadingModel").text().lower() == "lambert"
-    return float((2 / (exponent + 2)) ** 0.25) if shines and not lambert else 1.0
+    return _phong_roughness(source) if shines and not lambert else 1.0
+
+
+def _exponent(source: FbxObject) -> float:
+    return max(source.number("ShininessExponent", source.number("Shininess", 20)), 0)
+
+
+def _phong_roughness(source: FbxObject) -> float:
+    return float((2 / (_exponent(source) + 2)) ** 0.25)
 
 
 def _metal(source: FbxObject, by_blender: bool) -> float:

@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Sequence
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
@@ -18,6 +18,7 @@ from altiverse.models.files import Budget, read_bytes
 from altiverse.models.gltf import draco, schema
 from altiverse.models.gltf.glb_writer import GlbWriter
 from altiverse.models.gltf.meshopt import decode_meshopt
+from altiverse.models.picture_search import PictureSearch
 from hfusm.definition.text import decode
 from skeleton.core.humanoid import Floats
 
@@ -62,8 +63,11 @@ def _checked(text: str | bytes, shape: type[T]) -> T:
 class Document:
     """`converted` is the glTF that `data`, of another format, has been turned into. `alone`: read no other file."""
 
-    def __init__(self, path: Path, data: bytes, converted: GlbWriter | None = None, alone: bool = False) -> None:
+    def __init__(
+        self, path: Path, data: bytes, converted: GlbWriter | None = None, alone: bool = False, siblings: bool = True
+    ) -> None:
         self.path, self.alone = path, alone
+        self._search = None if alone else PictureSearch(path, siblings, (".png", ".jpg", ".jpeg", ".webp"))
         self.budget = Budget()
         self.digest = sha256(data)
         self.notes: list[str] = []  # what was passed over, for `altiverse inspect`
@@ -110,6 +114,19 @@ class Document:
             data = read_bytes(folder / relative)
         except AltiverseError as error:
             raise MissingFileError(f"it needs {relative[:200]!r} beside it, but {error}") from None
+        return self._counted(data)
+
+    def fetch_picture(self, uri: str) -> bytes:
+        """One that is not where the file says is looked for by its name."""
+        try:
+            return self.fetch(uri)
+        except AltiverseError:
+            wanted = PurePosixPath(unquote(uri[-1000:]).replace("\\", "/"))
+            if uri.startswith("data:") or not self._search or not (path := self._search.find(wanted)):
+                raise
+        return self._counted(read_bytes(path))
+
+    def _counted(self, data: bytes) -> bytes:
         self.budget.spend(len(data))
         self.digest.update(data)
         return data

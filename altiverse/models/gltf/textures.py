@@ -56,7 +56,7 @@ class Pictures:
         if index == schema.ABSENT:
             raise MissingFileError("its picture is in a format such as KTX2; export it with PNG, JPEG or WebP")
         image = pick(self.document.root.images, index, "image")
-        data: Any = self.document.fetch(image.uri) if image.uri else self.document.view(image.buffer_view)
+        data: Any = self.document.fetch_picture(image.uri) if image.uri else self.document.view(image.buffer_view)
         too_large = f"its image {index} is larger than the limit of {MAX_TEXTURE:,} pixels a side; shrink it"
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -21,7 +21,7 @@ from altiverse.models.files import Budget
 from altiverse.models.gltf.glb_writer import GlbWriter
 from altiverse.models.gltf.meshes import apply, read_pieces
 from altiverse.models.gltf.scene import Scene
-from altiverse.models.loading import load_clips, load_model, model_report
+from altiverse.models.loading import load_clips, load_model, load_static, model_report
 from altiverse.models.motion.animations import SampledAnimation
 from altiverse.world import World
 from face.morphs.mapping import map_face
@@ -301,7 +301,7 @@ def test_embedded_maps_come_out_in_gltfs_form(tmp_path, form):
     assert np.allclose(primitive.material.colour, 1) and np.allclose(primitive.uvs, (0.5, 0.75))
     glb = GlbWriter()
     file = FbxFile(read_records(path.read_bytes(), Budget()))
-    Shading(file, FbxPictures(file, path, glb), glb).material(file.all("Material")[0])
+    Shading(file, FbxPictures(file, None, glb), glb).material(file.all("Material")[0])
 
     def pixel(use):
         view = glb.lists["bufferViews"][
@@ -328,6 +328,31 @@ def test_textures_are_found_below_the_model_and_never_outside(tmp_path, caplog):
         texture = load_model(fbx.save(tmp_path / "model" / f"{number}.fbx")).primitives[0].material.texture
         assert texture is None if number else texture.tolist() == [[[3, 2, 1, 255]]]
     assert caplog.text.count("'secret.png' is neither embedded nor") == 2
+
+
+@pytest.mark.parametrize("folder", ["Textures", "ada textures/2K", "sourceimages", "Photos"])
+def test_textures_are_found_in_a_sibling_folder_that_is_named_for_them(tmp_path, folder):
+    (tmp_path / "Export").mkdir()
+    (tmp_path / folder).mkdir(parents=True)
+    for file in (f"{folder}/MY SKIN.PNG", f"{folder}/glow.png"):
+        (tmp_path / file).write_bytes(png((3, 2, 1)))
+    (tmp_path / "Export" / "glow.png").write_bytes(png((7, 7, 7)))
+    fbx, material = dressed()
+    fbx.texture(material, "DiffuseColor", "D:\\textures\\my skin.tga")
+    fbx.texture(material, "EmissiveColor", "D:\\textures\\glow.png")
+    drawn = load_model(path := fbx.save(tmp_path / "Export" / "a.fbx")).primitives[0].material
+    assert drawn.texture is None if folder == "Photos" else drawn.texture.tolist() == [[[3, 2, 1, 255]]]
+    assert drawn.maps["emission"].pixels[0, 0, 0] == 7
+    assert load_static(path)[0].material.texture is None
+
+
+@pytest.mark.parametrize("slot", ["SpecularColor", "SpecularFactor", "ShininessExponent"])
+def test_specular_and_gloss_maps_say_where_a_surface_shines(tmp_path, slot):
+    fbx, material = dressed(SpecularColor=(0, 0, 0), ShininessExponent=2.0)
+    fbx.texture(material, slot, "s.png", png(0, 100, 255))
+    drawn = load_model(fbx.save(tmp_path / "a.fbx")).primitives[0].material
+    matt, between, shiny = drawn.maps["metal_roughness"].pixels[0, :, 1].tolist()
+    assert matt == 255 > between > shiny and shiny <= 128 and drawn.metal == 0
 
 
 def test_polygons_take_their_materials_and_hidden_meshes_start_hidden(tmp_path):

@@ -198,6 +198,21 @@ def test_uris_stay_inside_the_models_folder(tmp_path, uri):
         load_model(folder / "puppet.gltf")
 
 
+@pytest.mark.parametrize("uri", ["../textures/my%20skin.png", "C:\\art\\My Skin.png", "my skin.png"])
+def test_a_texture_is_found_by_name_in_a_sibling_folder_but_not_through_a_link(tmp_path, uri):
+    for folder in ("real/glTF", "real/Textures", "linked/glTF"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "real/Textures/MY SKIN.PNG").write_bytes(picture())
+    (tmp_path / "linked/Textures").symlink_to(tmp_path / "real/Textures")
+    textured(puppet := Puppet(), {"uri": uri})
+    for folder in ("real", "linked"):
+        (tmp_path / folder / "glTF/a.glb").write_bytes(pack_glb(puppet.glb.document(), puppet.glb.binary))
+    assert load_model(tmp_path / "real/glTF/a.glb").primitives[0].material.texture[0, 0, 0] == 255
+    linked = tmp_path / "linked/glTF/a.glb"
+    with pytest.raises(AltiverseError, match=r"its own folder|beside it"):
+        Document(linked, linked.read_bytes()).fetch_picture(uri)
+
+
 def too_many_vertices(puppet):
     endless = {"componentType": 5126, "type": "VEC3", "count": 10**9}
     puppet.surface["attributes"]["POSITION"] = puppet.glb.add("accessors", endless)
