@@ -50,6 +50,15 @@ def test_a_bad_file_is_named(tmp_path, text):
         SteeringProgram.load(tmp_path / "p.json")
 
 
+def test_a_program_needs_a_target_only_if_it_senses_one(tmp_path):
+    SteeringProgram(["mul", "lean", np.int64(2)]).save(tmp_path / "p.json")
+    program, swarm = SteeringProgram.load(tmp_path / "p.json"), Swarm(np.zeros((2, 3)))
+    program.inputs["lean"] = [-0.3, 0.3]
+    swarm.step(0.1, program)
+    assert np.sign(swarm.velocities[:, 0]).tolist() == [-1, 1] and program.leads(swarm).all()
+    assert not SteeringProgram(["abs", "bearing"]).force(swarm).any()
+
+
 def carts(**settings):
     physics, floor = BulletWorld(), BulletRigidBodyNode("floor")
     physics.set_gravity(0, -9.81, 0)

@@ -20,6 +20,7 @@ from skeleton.core.humanoid import Doubles, Flags
 FORMAT = 1
 MOST_NODES, DEEPEST, LARGEST_FILE = 2000, 100, 1_000_000
 Senses = Mapping[str, Doubles]
+_OF_TARGET = {"ahead", "right", "distance", "bearing", "going_ahead", "going_right"}
 _FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "add": (2, np.add),
     "sub": (2, np.subtract),
@@ -81,16 +82,21 @@ class SteeringProgram(Behaviour):
 
     def force(self, swarm: Swarm) -> Doubles:
         senses = self.sense(swarm)
-        return self.steer(swarm, self.turns(senses) + 0 * senses["distance"])
+        return self.steer(swarm, np.where(self._steers(senses), self.turns(senses), np.nan))
 
     def leads(self, swarm: Swarm) -> Flags:
-        return ~np.isnan(self.sense(swarm)["distance"])
+        return self._steers(self.sense(swarm))
+
+    def _steers(self, senses: Senses) -> Flags:
+        """Those that have a target, or all if there is none and the tree needs none."""
+        needs_none = self.target is None and not _names(self.tree) & (_OF_TARGET - self.inputs.keys())
+        return ~np.isnan(senses["distance"]) | needs_none
 
     def save(self, path: str | os.PathLike[str]) -> None:
         self.__post_init__()
         file = Path(checks.path("a steering program", path))
         try:
-            file.write_text(json.dumps({"format": FORMAT, "tree": self.tree}) + "\n", "utf-8")
+            file.write_text(json.dumps({"format": FORMAT, "tree": self.tree}, default=float) + "\n", "utf-8")
         except OSError as error:
             raise AltiverseError(f"cannot write {file}: {error.strerror}") from None
 
@@ -124,6 +130,12 @@ def _compile(tree: Any, budget: list[int], depth: int) -> Callable[[Senses], Any
         raise AltiverseError(f'"{tree[0]}" takes {count} arguments, not {len(tree) - 1}')
     arguments = [_compile(argument, budget, depth + 1) for argument in tree[1:]]
     return lambda senses: function(*[argument(senses) for argument in arguments])
+
+
+def _names(tree: Any) -> set[str]:
+    if isinstance(tree, list | tuple):
+        return {name for argument in tree[1:] for name in _names(argument)}
+    return {tree} if isinstance(tree, str) else set()
 
 
 def _refuse(name: str, senses: Senses) -> None:
