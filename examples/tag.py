@@ -191,7 +191,7 @@ def plot(history: list[list[float]]) -> Any:
     axes.plot(bred, 100 * first, label="against the first generation")
     axes.plot(bred, 100 * written, label="against Pursue and Evade")
     axes.set(xlabel="programs bred", ylabel='% of the time not "it"', title="the population's mean", ylim=(0, 100))
-    axes.legend(frameon=False, loc="lower right", fontsize=8)
+    axes.legend(frameon=False, fontsize=8)
     return Image.frombytes("RGBA", *FigureCanvasAgg(figure).print_to_buffer()[::-1]).convert("RGB")
 
 
@@ -231,7 +231,9 @@ def play(world: World, champion: SteeringProgram) -> None:
 
     app = Ursina(title="Tag")
     window.color = color.hex("#bcd6ee")
-    Entity(model="plane", scale=50, color=color.hex("#7fa463"), shader=shadow_shader())
+    for stripe in range(-12, 13):  # without them the camera, which follows, would seem to stand still
+        green = color.hex(("#5c8448", "#668f50")[stripe % 2])
+        Entity(model="plane", x=2 * stripe, scale=(2, 1, 50), color=green, shader=shadow_shader())
     DirectionalLight(shadow_map_resolution=(2048, 2048)).look_at(Vec3(1, -2, 1))
     view = EditorCamera(rotation_x=22, y=1)
     view.target_z = camera.z = -16
