@@ -70,6 +70,8 @@ class Catalogue:
         declaring = [s.node for kind in (*MACHINE_KINDS, "items") for s in self.sources[kind].values() if s.node]
         taken = {*SENSES, *self.traits, *self.custom_senses}
         declarations = Declarations(declaring, self._order, taken, self.problems)
+        for source in (s for kind in (*MACHINE_KINDS, "items") for s in self.sources[kind].values() if s.node is None):
+            declarations.excuse(source.file.path)
         self.memories = declarations.standing
         self._names["variables"] = {*self.memories, *declarations.faulty}
         self.items = self._convert_all("items", ItemKind, self._names_in_item)

@@ -26,7 +26,8 @@ class Manifest(Struct, forbid_unknown_fields=True):
 
 
 def manifest_in(pack: Path) -> Path | None:
-    return next((path for suffix in SUFFIXES if (path := pack / f"pack{suffix}").is_file()), None)
+    found = (path for path in sorted(pack.glob("[Pp][Aa][Cc][Kk].*")) if path.suffix.lower() in SUFFIXES)
+    return next((path for path in found if path.is_file()), None)
 
 
 def is_manifest(path: Path) -> bool:

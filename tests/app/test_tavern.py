@@ -114,6 +114,19 @@ def test_what_cannot_take_effect_is_reported(tmp_path):
     assert '"toast" is one of the pairs' in altiverse("simulate", "toast", "--content", TAVERN).err
 
 
+def test_files_as_people_save_them(tmp_path):
+    pack = write_pack(tmp_path, items__candle="triggers: [{on: use, add: {dread: -1}}]", temperaments__jumpy="")
+    (pack / "temperaments" / "jumpy.yaml").write_text("variables:\n\tdread: {half_life: 9}")
+    told = altiverse("check", pack).out
+    assert "tabs" in told
+    assert "candle" not in told
+    (pack / "temperaments" / "jumpy.yaml").write_text("variables: {dread: {half_life: 9}}")
+    (pack / "Pack.YAML").write_text("name: Inn\nversion: 2")
+    (pack / "scene.TXT").write_text("Mara wibbles.")
+    assert Library([pack]).versions == {"Inn": "2"}
+    assert '"wibbles"' in altiverse("check", pack).out
+
+
 def test_a_flame_shows_only_while_its_candle_is_lit():
     with World(content=[TAVERN]) as world, Film(world, size=(48, 48), marks=False) as film:
         candle, other = world.add_item("candle"), world.add_item("candle", (9, 0, 0))

@@ -13,6 +13,7 @@ from hfusm.problems import Mark, Problem, Problems
 
 _SCRIPT_FOLDERS = ("scripts", "scenes")
 _TESTS = "tests"
+_TEXTS = "*.[Tt][Xx][Tt]"
 _NO_SCRIPTS = re.compile("readme|licen[cs]e|credits|notice|requirements", re.IGNORECASE)
 
 
@@ -81,11 +82,11 @@ def _script_problems(file: Path, packs: Sequence[Path]) -> list[Problem]:
 
 def _within(folder: Path) -> list[Path]:
     """A pack may have other texts, so a script lies in scripts/ or scenes/, or says what it is in its name."""
-    found = [file for file in folder.glob("*.txt") if re.search("scene|script", file.stem, re.IGNORECASE)]
+    found = [file for file in folder.glob(_TEXTS) if re.search("scene|script", file.stem, re.IGNORECASE)]
     for child in (folder, *sorted(folder.iterdir())):
         name = child.absolute().name.lower()
         if name in _SCRIPT_FOLDERS:
-            found += sorted(file for file in child.rglob("*.txt") if not _NO_SCRIPTS.match(file.name))
+            found += sorted(file for file in child.rglob(_TEXTS) if not _NO_SCRIPTS.match(file.name))
         elif name == _TESTS:
             found += sorted(file for file in child.rglob("*") if is_definition(file.name) and _is_scenario(file))
     return [file for file in found if file.is_file() and not file.name.startswith((".", "~"))]

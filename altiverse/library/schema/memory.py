@@ -1,6 +1,9 @@
 """Variables that an avatar remembers, and the inputs by which a machine reads them and the nearest person."""
 
+import contextlib
+import re
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
@@ -11,6 +14,7 @@ from hfusm import Host, Variable, compile_machine
 from hfusm.definition.conversion import convert
 from hfusm.definition.reader import Node
 from hfusm.definition.schema import MachineShape, VariableShape
+from hfusm.definition.text import decode
 from hfusm.problems import Problems, quoted
 from hfusm.variables import range_fault
 
@@ -20,6 +24,7 @@ NEAREST = "nearest"
 HANDS_FULL = "hands.full"
 WHOM = ("target", NEAREST, "anyone")
 NEAREST_SENSES = ("distance", "speed", "speaking")  # each has the terms of the sense of that name
+_EXCUSED = 100_000  # bytes of an unreadable file that are searched for names
 _BESIDE = 1 << 30  # the pack of a file that is not loaded, but extended by one that is loaded alone
 _AGREED = ("per", "half_life", "range", "default")
 
@@ -76,6 +81,12 @@ class Declarations:
         built = {name: self._build(name, node, pack) for (pack, name), node in sorted(self._nodes.items())}
         self.faulty |= {name for name, declared in built.items() if declared is None}
         self.standing = {name: declared for name, declared in built.items() if declared}
+
+    def excuse(self, unreadable: Path) -> None:
+        """Any key of a file that could not be read may be a variable, which other files are not to blame for using."""
+        with contextlib.suppress(OSError), unreadable.open("rb") as file:
+            if "variables" in (text := decode(file.read(_EXCUSED), "replace")):
+                self.faulty |= set(re.findall(r"\b(\w+):", text)) - self.standing.keys()
 
     def own(self, node: Node) -> dict[str, MemoryKind]:
         """What one file declares, with its own terms over those of its pack."""
