@@ -13,7 +13,8 @@ class OneEuro:
     """Filters each row of an array, whose columns share a speed. A row of NaN starts afresh when it comes back."""
 
     def __init__(self, shape: tuple[int, int], beta: float) -> None:
-        self.value, self._speed, self._beta = np.full(shape, np.nan), np.zeros(shape), beta
+        self.value: Doubles = np.full(shape, np.nan)
+        self._speed, self._beta = np.zeros(shape), beta
 
     def step(self, raw: Doubles, dt: float) -> Doubles:
         last = np.where(np.isnan(self.value), raw, self.value)

@@ -90,7 +90,7 @@ class GestureTake(Guarded, fixed="recording"):
             files[f"{name}_motion.bvh"] = self._bvh(start, end)
             gestures = {name: body}
             if np.any(self._muscles):
-                parts = {f"{name}_face": face, f"{name}_body": body}
+                parts: dict[str, dict[str, Any]] = {f"{name}_face": face, f"{name}_body": body}
                 gestures = {part: {"hidden": True, **gesture} for part, gesture in parts.items()}
                 gestures[name] = {"states": {part[-4:]: {"do": {"gesture": part}} for part in parts}}
         gestures[name] = {"label": label, **gestures[name]}

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from websockets.protocol import Protocol
 
 from altiverse import AltiverseError, Replay, World
+from altiverse.app.commands.play import play
 from altiverse.game_events import Tracked
 from altiverse.net.relay.hosting import HostedRelay
 from altiverse.net.relay.settings import Settings
@@ -154,6 +155,40 @@ def test_it_listens_on_loopback_and_says_why_it_cannot(world, ada):
     world.remove(ada)
     world.step(0)
     assert tracker.closed and bob.track("vmc", port=tracker.port)
+
+
+def test_ifacialmocap_is_asked_to_begin(world, ada):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as phone:
+        phone.bind(("127.0.0.1", 49983))
+        phone.settimeout(5)
+        tracker = ada.track("ifacialmocap", port=0, phone="127.0.0.1")
+        world.step(1 / 60)
+        greeting, sender = phone.recvfrom(100)
+        phone.sendto(b"jawOpen&50|=head#0,0,0,0,0,0|", sender)
+    world.step(1 / 60)
+    assert greeting.startswith(b"iFacialMocap_") and tracker.muscles == {"jawOpen": 0.5}
+
+
+def test_play_listens(monkeypatch, tmp_path, capsys):
+    def tour(world, me, _):
+        perform(world, me.tracker, [vmc({"cheekPuff": 1})] * 15)
+        print(f"puffed {me.muscles['cheekPuff']:.0f}")
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("altiverse.engine.capture.offscreen.has_display", lambda: False)
+    monkeypatch.setattr("altiverse.app.lounge.tour.write_tour", tour)
+    play(track="vmc", track_port=0)
+    assert "puffed 1" in capsys.readouterr().out
+
+
+def test_tracking_goes_on_through_a_restore(world, ada, tmp_path):
+    tracker, packets = ada.track("vmc", port=0), [vmc({"cheekPuff": 1})] * 20
+    perform(world, tracker, packets)
+    world.save(tmp_path / "a.json")
+    world.restore(tmp_path / "a.json")
+    perform(world, tracker, packets)
+    assert ada.muscles["cheekPuff"] > 0.9
+    assert [event.part for event in world.roster.ledger.standing(ada.row) if isinstance(event, Tracked)] == ["face"]
 
 
 def test_a_recording_keeps_it_and_a_still_face_costs_nothing(world, ada, tmp_path):

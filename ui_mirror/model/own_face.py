@@ -38,8 +38,8 @@ class OwnFace:
         self.protocol = protocol
 
     def listen(self) -> None:
-        host = "0.0.0.0" if self.from_network else "127.0.0.1"
         phone = (self.phone.value or None) if self.protocol == "ifacialmocap" else None
+        host = "0.0.0.0" if self.from_network or phone else "127.0.0.1"  # with a phone, only that is heard
         self.attempt("Tracking has not started", lambda: self._me.track(self.protocol, host=host, phone=phone))
 
     def record(self) -> None:
