@@ -112,8 +112,11 @@ class Mind:
         self.talk = Conversations(
             store, states, manner, perception, gestures, self.voice, hands, self.standing, handle_of
         )
-        actions.is_talking, self.talk.posed_lines = self.talk.is_talking, actions.posed_lines
+        self.talk.posed_lines = actions.posed_lines
         self.standing.is_paired = lambda row: self.pairing.under_way(row) is not None
+        actions.is_engaged = lambda row: (
+            self.talk.is_talking(row) or self.standing.is_paired(row) or self.blows.is_getting_up(row)
+        )
         deeds = TriggerActions(
             store, placement, characters, inductions, gestures, handovers, self.agent, self.memory, remove
         )

@@ -13,8 +13,7 @@ keys:
   - time: 1.0
     spine: {bend: 19}
     head: {nod: 17}
-    hunch: 8
-    hands: {at: eye, move: {down: 4, out: 1.5}, fingers: up up up in, elbow: down down out, shape: relaxed}
+    hands: {at: eye, move: {down: 4, out: 1.5}, fingers: up up in, elbow: down out out, shape: relaxed}
     face: {cry: 1}
   - {time: 3.1, spine: {bend: 21}}
 oscillate:

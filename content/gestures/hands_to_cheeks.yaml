@@ -8,6 +8,6 @@ keys:
     spine: {bend: -4}
     head: {nod: 2}
     shrug: 8
-    hands: {at: cheek, move: {down: 4, forward: 1}, fingers: up up back, elbow: down down out, shape: flat}
+    hands: {at: cheek, move: {down: 4, forward: 1}, fingers: up up back, elbow: down out out, shape: flat}
     face: {surprised: 1}
   - {time: 1.7, spine: {bend: 2, lean: 2}, head: {tilt: 6}}

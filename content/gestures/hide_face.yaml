@@ -8,7 +8,7 @@ keys:
     spine: {bend: 11, twist: 8}
     head: {nod: 14, turn: 6}
     shrug: 14
-    hands: {at: eye, move: {down: 4, out: 1.5}, fingers: up up up in, elbow: down down out, shape: flat}
+    hands: {at: eye, move: {down: 4, out: 1.5}, fingers: up up in, elbow: down out out, shape: flat}
     face: {shy: 0.8, eyes_closed: 1}
   - {time: 1.7}
   - time: 2.15

@@ -32,9 +32,10 @@ states:
     mode: choose
     fade: 0.25
     states:
-      fists: {weight: 2, when: level is not high or speed is not still, duration: [4, 8], do: {pose: {fists_clenched: 1.3}}}
-      bristle: {weight: 2, when: level is very high and speed is still, duration: [3, 6], do: {pose: {squared_up: 1.5}}}
-      rigid: {weight: 3, when: level is very high and speed is still, duration: [3, 6], do: {pose: {fists_down: 1.3}}}
+      fists: {weight: 2, when: (level is not high or speed is not still) and body.seated is no, duration: [4, 8], do: {pose: {fists_clenched: 1.3}}}
+      bristle: {weight: 2, when: level is very high and speed is still and body.seated is no, duration: [3, 6], do: {pose: {squared_up: 1.5}}}
+      rigid: {weight: 3, when: level is very high and speed is still and body.seated is no, duration: [3, 6], do: {pose: {fists_down: 1.3}}}
+      sit_tight: {weight: 3, when: body.seated is yes, duration: [4, 8], do: {pose: {braced: 1.3}}}
   attention:
     mode: choose
     states:

@@ -27,8 +27,10 @@ states:
     fade: 0.35
     states:
       tall: {when: level is not high or speed is not still, duration: [4, 7], do: {pose: {chin_up: 0.5}}}
-      hands_on_hips: {weight: 5, when: level is very high, duration: [9, 15], do: {pose: {hands_on_hips: 1.7, chin_up: 0.5}}}
-      hands_behind: {when: level is very high, duration: [4, 6], cooldown: 25, do: {pose: {hands_behind_back: 1.6, chin_up: 0.6}}}
+      hands_on_hips: {weight: 5, when: level is very high and body.seated is no, duration: [9, 15], do: {pose: {hands_on_hips: 1.7, chin_up: 0.5}}}
+      hands_behind: {when: level is very high and body.seated is no, duration: [4, 6], cooldown: 25, do: {pose: {hands_behind_back: 1.6, chin_up: 0.6}}}
+      sit_tall: {weight: 3, when: level is very high and body.seated is yes, duration: [6, 10], do: {pose: {chin_up: 0.6}}}
+      sit_back: {weight: 3, when: level is very high and body.seated is yes and hands.full is no and speaking is no, duration: [6, 10], cooldown: 10, do: {pose: {lounging: 1.6}}}
   attention:
     mode: choose
     states:

@@ -30,8 +30,9 @@ states:
     states:
       alert: {when: level is not high or speed is not still, duration: [4, 7], do: {pose: {head_tilt: 1}}}
       chin_in_hand: {weight: 2, when: level is very high and speed is still, duration: [4, 7], cooldown: 3, do: {pose: {pondering: 1.7}}}
-      shade_eyes: {weight: 1.5, when: level is very high and speed is still and distance is far, duration: [3, 5], cooldown: 12, do: {pose: {shading_eyes: 1.6}}}
-      hands_behind: {weight: 2, when: level is very high and speed is still, duration: [4, 7], do: {pose: {peering: 1.6}}}
+      shade_eyes: {weight: 1.5, when: level is very high and speed is still and distance is far and body.seated is no, duration: [3, 5], cooldown: 12, do: {pose: {shading_eyes: 1.6}}}
+      hands_behind: {weight: 2, when: level is very high and speed is still and body.seated is no, duration: [4, 7], do: {pose: {peering: 1.6}}}
+      sit_forward: {weight: 2, when: level is very high and body.seated is yes, duration: [4, 7], do: {pose: {craning: 1.2}}}
   examine:
     when: distance is near
     fade: 0.5

@@ -40,10 +40,10 @@ states:
     mode: choose
     fade: 0.35
     states:
-      coy: {weight: 2, when: level is not high or speed is not still, duration: [4, 8], do: {pose: {coy: 1}}}
+      coy: {weight: 2, when: level is not high or speed is not still or body.seated is yes, duration: [4, 8], do: {pose: {coy: 1}}}
       hand_on_hip: {weight: 3, when: level is very high and speed is still, duration: [5, 9], do: {pose: {hip_out: 1.6}}}
       hand_in_hair: {weight: 2, when: level is very high and speed is still, duration: [3, 5], cooldown: 8, do: {pose: {hand_in_hair: 1.6}}}
-      hands_behind: {weight: 0.3, when: level is very high, duration: [3, 5], cooldown: 25, do: {pose: {hands_behind_back: 1.6, coy: 0.6}}}
+      hands_behind: {weight: 0.3, when: level is very high and body.seated is no, duration: [3, 5], cooldown: 25, do: {pose: {hands_behind_back: 1.6, coy: 0.6}}}
   saunter:  # past a weight of 3, a pose keeps its arms in a walk
     when: level > 0.6 and speed > 0.3 and speed < 2 and hands.full < 0.1
     fade: 0.6

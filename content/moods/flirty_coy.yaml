@@ -13,7 +13,7 @@ states:
       look_down: {duration: [1.5, 3]}
   stance:
     states:
-      hand_on_hip: {do: {pose: {hip_out: null, hands_clasped: 1.6, coy: 0.8}}}
+      hand_on_hip: {when: level is very high and speed is still and body.seated is no, do: {pose: {hip_out: null, hands_clasped: 1.6, coy: 0.8}}}
       hand_in_hair: null
   saunter: null
   advances:

@@ -36,13 +36,22 @@ states:
       easy: {when: level is not high or speed is not still, duration: [4, 8], do: {pose: {head_tilt: 0.6}}}
       rock:
         weight: 4
-        when: level is not low and speed is still
+        when: level is not low and speed is still and body.seated is no
         duration: [5, 10]
         mode: sequence
         loop: true
         states:
           left: {duration: [0.9, 1.3], fade: 0.3, do: {pose: {buoyant: 1}}}
           right: {duration: [0.9, 1.3], fade: 0.3, do: {pose: {buoyant_right: 1}}}
+      sit_and_sway:
+        weight: 4
+        when: level is not low and body.seated is yes
+        duration: [5, 10]
+        mode: sequence
+        loop: true
+        states:
+          left: {duration: [0.9, 1.3], fade: 0.3, do: {pose: {swaying: 1}}}
+          right: {duration: [0.9, 1.3], fade: 0.3, do: {pose: {swaying_right: 1}}}
   attention:
     mode: choose
     states:

@@ -20,9 +20,9 @@ states:
     fade: 0.45
     states:
       easy: {weight: 4, duration: [7, 14]}
-      hands_behind: {when: level is very high and time_in_mood is long, duration: [8, 15], cooldown: 30, do: {pose: {hands_behind_back: 1.3}}}
-      hands_clasped: {when: level is very high and time_in_mood is long, duration: [8, 15], cooldown: 30, do: {pose: {hands_clasped: 1.3}}}
-      hand_on_hip: {when: level is very high and time_in_mood is long and extraversion is not low, duration: [6, 12], cooldown: 30, do: {pose: {hand_on_hip: 1.3}}}
+      hands_behind: {when: level is very high and time_in_mood is long and body.seated is no, duration: [8, 15], cooldown: 30, do: {pose: {hands_behind_back: 1.3}}}
+      hands_clasped: {when: level is very high and body.seated is no and time_in_mood is long, duration: [8, 15], cooldown: 30, do: {pose: {hands_clasped: 1.3}}}
+      hand_on_hip: {when: level is very high and time_in_mood is long and extraversion is not low and body.seated is no, duration: [6, 12], cooldown: 30, do: {pose: {hand_on_hip: 1.3}}}
   footing:
     mode: choose
     fade: 0.05

@@ -27,10 +27,10 @@ states:
     mode: choose
     fade: 0.35
     states:
-      small: {when: level is not high, duration: [3, 6]}
-      hands_clasped: {when: level is very high, duration: [4, 7], cooldown: 8, do: {pose: {hands_clasped: 1.7}}}
+      small: {when: level is not high or body.seated is yes, duration: [3, 6]}
+      hands_clasped: {when: level is very high and body.seated is no, duration: [4, 7], cooldown: 8, do: {pose: {hands_clasped: 1.7}}}
       hold_arm: {when: level is very high, duration: [4, 7], cooldown: 8, do: {pose: {guarded: 1.5}}}
-      hands_behind: {weight: 4, when: level is very high and speed is still, duration: [6, 10], do: {pose: {hands_hidden: 1.6}}}
+      hands_behind: {weight: 4, when: level is very high and speed is still and body.seated is no, duration: [6, 10], do: {pose: {hands_hidden: 1.6}}}
   fidget:
     mode: choose
     states:

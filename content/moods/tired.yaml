@@ -27,8 +27,9 @@ states:
     fade: 0.6
     states:
       sag: {weight: 2, duration: [4, 7], do: {pose: {sagging: 1}}}
-      ache: {weight: 2, when: level is very high and speed is still, duration: [4, 6], cooldown: 10, do: {pose: {aching_back: 1.6}}}
-      spent: {weight: 3, when: level is very high and speed is still and hands.full is no and drowsiness is asleep_on_its_feet, duration: [4, 7], cooldown: 12, do: {pose: {hands_on_knees: 1.6}}}
+      ache: {weight: 2, when: level is very high and speed is still and body.seated is no, duration: [4, 6], cooldown: 10, do: {pose: {aching_back: 1.6}}}
+      spent: {weight: 3, when: level is very high and speed is still and hands.full is no and drowsiness is asleep_on_its_feet and body.seated is no, duration: [4, 7], cooldown: 12, do: {pose: {hands_on_knees: 1.6}}}
+      loll: {weight: 4, when: level is very high and body.seated is yes, duration: [5, 8], do: {pose: {lolling: 1}}}
   attention:
     mode: choose
     states:

@@ -9,7 +9,21 @@ from skeleton.core.humanoid import Doubles
 from skeleton.core.maths import lerp
 from skeleton.gait.feet import rolled
 from skeleton.gait.proportions import ARM
-from skeleton.gait.stance_shape import BACK, BEND, CLIMB, DROP, FIELDS, GRIP, HAND_X, HAND_Z, HOLD, KEYS, NOD, TILT
+from skeleton.gait.stance_shape import (
+    BACK,
+    BEND,
+    CLIMB,
+    DROP,
+    FIELDS,
+    GRIP,
+    HAND_X,
+    HAND_Z,
+    HOLD,
+    KEYS,
+    LIMP,
+    NOD,
+    TILT,
+)
 from skeleton.gait.trajectory import Record, Records
 
 Named = tuple[str, float]  # a stance or a shape, and the height of its seat
@@ -19,6 +33,7 @@ _ANGLES = "tilt bend nod toe_out left_heel right_heel swing out elbow hand_pitch
 _OVERLAP = 0.25  # each move begins this share of the one before it early, so that the body flows through the keys
 # The way to the floor. A body joins it at the start, and leaves it where its stance is.
 _DESCENT = ("squat", "prop", "ground", "recline", "lie")
+_ON_HANDS = ("prop", "recline", "fours")
 _SECONDS = {"crouch": 0.4, "squat": 0.65, "kneel": 0.8, "perch": 0.55, "lie": 0.8, "recline": 0.7, "climb": 0.5}
 # By what it lands on: the shapes of a fall, each with the seconds at which the move to it starts and ends.
 _FALLS = {
@@ -58,7 +73,11 @@ class Fitter:
             seconds = _SECONDS.get(name, 0.55)
             times.append((start, start + seconds))
             start += seconds * (1 - _OVERLAP * (1.6 if name in ("perch", "prop") else 1))
-        return self._shapes(present, names), np.array(times)
+        shapes = self._shapes(present, names)
+        if any(name in _ON_HANDS for name, _ in names):  # a pose must not take the arms that bear it
+            for shape in shapes[:-1]:
+                shape[LIMP] = 1
+        return shapes, np.array(times)
 
     def fall(self, present: Doubles, side: str) -> tuple[list[Doubles], Doubles]:
         """As `route`, to lie on its "back" or its "front". It does not rise on the way."""

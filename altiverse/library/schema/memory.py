@@ -21,7 +21,7 @@ from hfusm.variables import range_fault
 LARGEST_MEMORY = 1e6
 USUAL_RANGE = (0.0, 10.0)
 NEAREST = "nearest"
-HANDS_FULL = "hands.full"
+HANDS_FULL, SEATED = "hands.full", "body.seated"
 WHOM = ("target", NEAREST, "anyone")
 NEAREST_SENSES = ("distance", "speed", "speaking")  # each has the terms of the sense of that name
 _EXCUSED = 100_000  # bytes of an unreadable file that are searched for names
@@ -57,7 +57,7 @@ class MemoryKind(NamedTuple):
 class Reading(NamedTuple):
     """Where an input that the mind works out comes from."""
 
-    kind: Literal["memory", "distance", "speed", "speaking", "mood", "hands"]
+    kind: Literal["memory", "distance", "speed", "speaking", "mood", "hands", "seated"]
     name: str = ""  # of the variable or the mood
     whom: str | None = None  # one of WHOM; "" for whoever the machine has in mind; None if it is about nobody
 
@@ -146,6 +146,8 @@ def reading_of(
         return Reading("memory", name, "" if declared.per_person else None), declared.variable
     if name == HANDS_FULL:
         return Reading("hands"), graded(name, (0, 1))
+    if name == SEATED:
+        return Reading("seated"), graded(name, (0, 1))
     if whom == NEAREST and what in NEAREST_SENSES:
         return Reading(what, "", NEAREST), _renamed(SENSES[what][1], name)  # type: ignore[arg-type]
     if whom == NEAREST and what.startswith("mood.") and (mood := what.removeprefix("mood.")) in moods:
@@ -158,7 +160,7 @@ def reading_of(
 def reading_names(moods: Collection[str], memories: Mapping[str, MemoryKind]) -> list[str]:
     personal = [f"{whom}.{name}" for name, declared in memories.items() if declared.per_person for whom in WHOM]
     nearest = [*NEAREST_SENSES, *(f"mood.{mood}" for mood in moods)]
-    return [HANDS_FULL, *memories, *personal, *(f"{NEAREST}.{sense}" for sense in nearest)]
+    return [HANDS_FULL, SEATED, *memories, *personal, *(f"{NEAREST}.{sense}" for sense in nearest)]
 
 
 def _renamed(variable: Variable, name: str) -> Variable:

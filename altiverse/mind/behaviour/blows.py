@@ -32,6 +32,7 @@ class Blows:
         self._gestures, self._tasks, self._inductions = gestures, tasks, inductions
         self._sides: dict[int, str] = {}  # what each last fell on
         self._winded: dict[int, Playing] = {}
+        self._up_at: dict[int, float] = {}
         store.events.on(StanceChanged, self._change_stance)
         store.events.on(Left, self._leave)
 
@@ -89,6 +90,9 @@ class Blows:
         self._mover.set_stance(row, "stand")
         return self._until("get_up", row, lambda: self._has_settled(row, "stand"))
 
+    def is_getting_up(self, row: int) -> bool:
+        return self._store.clock.now < self._up_at.get(row, 0.0)
+
     def _has_settled(self, row: int, stance: str) -> bool | None:
         if self._motion.stance(row) != stance and not (stance == "stand" and self._mover.is_to_rise(row)):
             return None
@@ -129,10 +133,12 @@ class Blows:
     def _change_stance(self, row: int, event: StanceChanged) -> None:
         if winded := self._winded.pop(row, None):
             winded.stop()
+            self._up_at[row] = self._motion.settled_at(row)
 
     def _leave(self, row: int, event: Left) -> None:
         self._sides.pop(row, None)
         self._winded.pop(row, None)
+        self._up_at.pop(row, None)
 
 
 def direction_of(vector: Point) -> Point:

@@ -52,7 +52,7 @@ class EntryActions:
         # The agent's, which it sets:
         self.send: Callable[[int, str, Runner, tuple[Cause, ...]], None]
         self.nudge: Callable[[int], None]
-        self.is_talking: Callable[[int], bool] = lambda row: False
+        self.is_engaged: Callable[[int], bool] = lambda row: False
 
     @staticmethod
     def is_instant(do: Do) -> bool:
@@ -143,8 +143,8 @@ class EntryActions:
         call = do.gesture if isinstance(do.gesture, GestureCall) else GestureCall(names[dice % len(names)])
         if not whole and not self._may_gesture(instance):
             return None
-        # While it talks or listens, only what comes with a line or answers an event is to the point.
-        if not whole and not do.say and instance.told_at != self._store.clock.now and self.is_talking(row):
+        # In talk, in a pair or getting up, only what comes with a line or answers an event is to the point.
+        if not whole and not do.say and instance.told_at != self._store.clock.now and self.is_engaged(row):
             return None
         mirror = bool(dice >> 16 & 1) if call.mirror == "random" else bool(call.mirror)
         # No two of a mood's gestures are quite the same length.

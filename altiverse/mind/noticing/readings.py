@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from altiverse.events import StanceChanged
 from altiverse.library.schema.memory import NEAREST, Reading
 from altiverse.mind.behaviour.instance import MachineInstance
 from altiverse.mind.behaviour.runner import Runner
@@ -22,11 +23,20 @@ class _InMind(NamedTuple):
     cause: Codes  # of the last state to be entered, among those that are active and have one
 
 
+class _Seating(NamedTuple):
+    seated: Doubles
+
+
 class Readings:
     def __init__(self, store: Store, states: MoodStates, memory: Memory) -> None:
         self._store, self._states, self._memory = store, states, memory
         self._in_mind: dict[str, Table[_InMind]] = {}  # by prefix
         self._told: dict[MachineInstance, tuple[str | None, set[str]]] = {}  # who has set off which events
+        self._seating = store.table(lambda rows: _Seating(np.zeros(rows)))
+        store.events.on(StanceChanged, self._change_stance)
+
+    def _change_stance(self, row: int, event: StanceChanged) -> None:
+        self._seating.arrays.seated[row] = event.stance in ("sit", "lie")
 
     # Inputs, for a batch of avatars
 
@@ -52,6 +62,8 @@ class Readings:
             index, levels = self._store.library.machines.index, self._states.easing.arrays.level
             postures = [index[prefix] for prefix in ("carry_left!", "carry_right!", "carry_both!") if prefix in index]
             return np.asarray(levels[rows][:, postures].max(axis=1, initial=0.0), np.float64)
+        if reading.kind == "seated":
+            return self._seating.arrays.seated[rows]
         if reading.kind == "distance":
             offsets = places.position[nearest] - places.position[rows]
             return np.where(nearest >= 0, np.hypot(offsets[:, 0], offsets[:, 2]), 10.0)

@@ -1,0 +1,3 @@
+label: Swaying, to the right
+extends: swaying
+mirror: true
