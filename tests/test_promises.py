@@ -18,6 +18,7 @@ from tests.worlds import heard, run
 HERE = Path(__file__).parent
 PINNED = HERE / "public_api.txt"
 PUBLIC = ("altiverse", "altiverse.engine", "altiverse.actors", "hfusm", "ui_mirror")
+MIXINS = ("altiverse.handles", "altiverse.people", "altiverse.extending")
 # What the packages need of each other, and the constructors of things that a World or a Stage hands out.
 INTERNAL = re.compile(r"\.(row|hooks|channel|closes|enter_space)\b|\.(Avatar|Item|Effect|Portrait|Button|PoseBatch)\(")
 
@@ -35,7 +36,9 @@ def members(path, thing):
     elif not (inspect.isclass(thing) and issubclass(thing, Exception)):
         yield path + signature(thing.__init__ if "__init__" in vars(thing) else thing)
     bases = thing.__mro__ if inspect.isclass(thing) else ()
-    parts = (base for base in bases if base.__name__ in ("Statechart", "Posable", "Extensible", "Persistent", "Shown"))
+    parts = (
+        base for base in bases if base.__module__.startswith(MIXINS) or base.__name__ in ("Statechart", "Persistent")
+    )
     inherited = {name: member for base in parts for name, member in vars(base).items()}
     for name, member in (inherited | vars(thing)).items() if inspect.isclass(thing) else ():
         if not name.startswith("_") and inspect.isfunction(member):

@@ -23,8 +23,6 @@ def load_item_models(
     problems: Problems,
 ) -> dict[str, tuple[Primitive, ...]]:
     """By the item's name. An item in `items` that states no `size` is given that of its model."""
-    from altiverse.models.loading import load_static
-
     models = {}
     for name, kind in items.items():
         node = sources[name].node
@@ -40,6 +38,8 @@ def load_item_models(
         if found.animation:
             problems.error(mark, f"an item shows the whole of its model: leave out {quoted('#' + found.animation)}")
             continue
+        from altiverse.models.loading import load_static  # with numba, which checking most packs can do without
+
         try:
             primitives = load_static(found.path)
         except (AltiverseError, OSError, ValueError) as error:

@@ -69,7 +69,8 @@ def test_a_second_start_reads_what_the_first_baked(pack, bakes):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: data[:5000], lambda data: data.replace(b"\x80?", b"\0@")]
+    "damage",
+    [lambda data: b"", lambda data: data[:5000], lambda data: data[:3000] + data[3000:6000][::-1] + data[6000:]],
 )
 def test_a_damaged_cache_is_baked_again_to_the_same_frames(pack, bakes, damage):
     first, second = small(pack).baker, small(pack).baker
