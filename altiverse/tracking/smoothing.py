@@ -22,4 +22,4 @@ class OneEuro:
             self._speed += (np.nan_to_num(raw - last) / dt - self._speed) * -math.expm1(-math.tau * _OF_SPEED * dt)
         cutoff = _AT_REST + self._beta * np.linalg.norm(self._speed, axis=1, keepdims=True)
         self.value = last + (raw - last) * -np.expm1(-math.tau * cutoff * dt)
-        return self.value
+        return np.asarray(self.value)
