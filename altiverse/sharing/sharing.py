@@ -56,6 +56,7 @@ class Sharing(
         self._offers, self._packs = Offers(roster), GuestPacks(roster, reload)
         self._client: Client | None = None
         self._hidden: set[Avatar] = set()
+        self._shut_out: set[int] = set()  # the rows that were blocked or hidden when last we looked
         self._strangers: set[Avatar] = set()  # the remote avatars that have models of their own
         self._changed: set[Avatar] = set()
         self._wanted: dict[Avatar, FileName] = {}
@@ -100,7 +101,7 @@ class Sharing(
             return ModelStatus("sending" if not sent.done else "failed" if sent.error else "shared", sent.error)
         if avatar.model != DEFAULT_MODEL:
             return ModelStatus("shown")
-        if avatar in self._hidden or not self.show_models:
+        if self._is_hidden(avatar) or not self.show_models:
             return ModelStatus("hidden")
         if avatar not in self._wanted:
             return ModelStatus("missing", "its owner does not share it")
@@ -115,6 +116,9 @@ class Sharing(
     @property
     def _settings(self) -> tuple[bool, int, int]:
         return self.show_models, self.most_bytes, self.most_triangles
+
+    def _is_hidden(self, avatar: Avatar) -> bool:
+        return avatar in self._hidden or avatar.row in self._store.shut_out
 
     def _key_of(self, avatar: Avatar) -> str:
         return str(getattr(self._roster.ledger.rows[avatar.row][PRESENCE], "model", DEFAULT_MODEL))
@@ -134,6 +138,9 @@ class Sharing(
             self._dress(avatar)
 
     def _advance(self) -> None:
+        if rows := self._shut_out ^ self._store.shut_out:
+            self._shut_out ^= rows
+            self._changed.update(avatar for avatar in self._strangers if avatar.row in rows)
         if not self._changed and time.monotonic() < self._next_review:
             return
         self._next_review = time.monotonic() + _REVIEW
@@ -170,7 +177,7 @@ class Sharing(
             self._hidden.discard(avatar)
         elif not self._roster.was_added_here(avatar):
             key, shared = self._key_of(avatar), self._roster.ledger.rows[avatar.row].get("model")
-            if key != DEFAULT_MODEL and avatar not in self._hidden:
+            if key != DEFAULT_MODEL and not self._is_hidden(avatar):
                 model = self._roster.models.get(key)
                 if model is None and self.show_models:
                     if isinstance(shared, ModelShared):

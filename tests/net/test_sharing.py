@@ -68,6 +68,20 @@ def test_a_shared_model_is_shown_can_be_hidden_and_is_withdrawn(party, host, mod
     party.until(lambda: state(b, "Ada") == "missing")
 
 
+def test_nothing_is_fetched_for_a_blocked_player(party, host, model, cache, in_thread, caplog):
+    url = host().url
+    a, b = party.join(url), party.join(url)
+    b.spawn("Bob").consent.block(f"Ada#{a.identity.key}")
+    a.spawn("Ada", model, share=True)
+    party.until(lambda: state(a, "Ada") == "shared" and b.find("Ada"))
+    party.run(0.5)
+    assert state(b, "Ada") == "hidden" and not cache.exists() and not warnings(caplog, "default avatar")
+    b.people[0].blocked = False
+    party.until(lambda: state(b, "Ada") == "shown")
+    b.people[0].hidden = True
+    party.until(lambda: state(b, "Ada") == "hidden")
+
+
 def test_nothing_is_sent_unasked_and_load_model_swaps_it_in_later(party, host, model, cache, caplog):
     relay = host()
     a, early, late = party.join(relay.url), party.join(relay.url), party.join(relay.url)
