@@ -40,6 +40,7 @@ class Roster:
         self.models: dict[str, Model] = {}  # by key: those that a remote avatar can be shown with
         self.model_files: dict[str, list[str]] = {}  # by key: as the game named it, and in full
         self.claimed: set[str] = set()  # the shared ids that this game has added, and so would take over
+        self.former_ids: dict[str, str] = {}  # our items, by the ids that they had in the spaces that we have left
         self.dormant: dict[str, PersonalityKind] = {}  # by id: how a remote avatar will behave if it becomes ours
         # While connected: frees an id that another client has on another kind of thing, for an item's kind or None.
         self.make_room: Callable[[str, str | None], None] | None = None

@@ -94,11 +94,13 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         wall = time.monotonic()
         self._read_clock(until, wall)
         shift = self._shift - self.client.relay_time(0.0)
-        self._downlink.horizon = until
+        self._downlink.horizon, failed = until, self.status == "failed"
         for arrival in self.client.arrivals():
             # What waited here while the world was not stepped is not late.
             self._downlink.shift = max(shift, self._store.clock.now - self.client.relay_time(arrival.wall) - _UNEVEN)
             self._take(arrival, wall)
+        if failed:  # for good, so there is nobody to wait for
+            self._downlink.close()
         self._downlink.review(wall)
         self._downlink.keep_step(self.client.relay_time(wall), shift)
 
@@ -116,7 +118,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             self._deliveries.give_up("there is no connection")
 
     def close(self) -> None:
-        """Leave the space. Remote avatars and items go, except shared ones that this game added too."""
+        """Leave the space. Remote avatars and items go, except those that this game added too."""
         if self._closed:
             return
         self._closed = True
@@ -129,6 +131,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         if self in self._roster.links:
             self._roster.links.remove(self)
         self._downlink.close()
+        self._downlink.leave_items()
 
     def _read_clock(self, until: float, wall: float) -> None:
         """A frame is often late and never early, so the most punctual of the last few tells the time."""

@@ -71,6 +71,7 @@ class Downlink:
 
     def cut(self, wall: float) -> None:
         self._doubted = dict.fromkeys(self._replicas, wall + _LONGEST_CUT)
+        self._absent = dict.fromkeys(self._directory.people, wall + _LONGEST_CUT)
         for replica in self._replicas.values():
             replica.halt_at = min(replica.halt_at, wall + _BLIND_WALK)
 
@@ -156,9 +157,22 @@ class Downlink:
         self._inducers.close()
         self._directory.clear()
         for id in list(self._replicas):
-            self._gone(id, vacated=True)
+            if id.startswith(LOCAL):
+                self._take_over(id)
+            else:
+                self._gone(id, vacated=True)
         for replica in self._leaving.values():
             replica.hurry()
+
+    def leave_items(self) -> None:
+        """Those that we inherited belong to the space, and those that we added may be met there again."""
+        roster = self._roster
+        for item in [handle for handle in roster.handles.values() if isinstance(handle, Item) and not handle.remote]:
+            if item.id.startswith(LOCAL):
+                roster.former_ids[self._names.outward(item.id)] = item.id
+            elif item.id in self._kept and item.id not in roster.claimed:
+                roster.remove(item)
+        roster.former_ids = {there: id for there, id in roster.former_ids.items() if id in roster.handles}
 
     def _members(self, members: Attendees) -> None:
         for member in members.here:
@@ -189,7 +203,11 @@ class Downlink:
         replica.keep_time(update.offset / 1000, self.shift)
 
     def _snapshot(self, snapshot: Snapshot) -> None:
-        story, id = snapshot.story, self._names.inward(snapshot.story.id)
+        story = snapshot.story
+        if not snapshot.owner and self._uplink.resume(story.id, story.life, self._store.clock.now):
+            return
+        self._recognise(story.id)
+        id = self._names.inward(story.id)
         was_inherited = isinstance(self._roster.handles.get(id), Item)  # while we were cut off
         if story.id.startswith(LOCAL) or (story.id.startswith(self._names.prefix) and not was_inherited):
             return
@@ -236,6 +254,18 @@ class Downlink:
         self._take_over(id)
         self._set_apart(id, _kind_of(self._roster.handles[id]))
         self._own(id)
+        self._restate(id)
+
+    def _recognise(self, there: str) -> None:
+        """An item that we added on an earlier visit has stayed. Ours becomes that one, or there would be two."""
+        id = self._roster.former_ids.pop(there, "")
+        if id and (anew := self._names.outward(id)).startswith(self._names.prefix) and anew in self._uplink.outboxes:
+            self._uplink.remove(anew, self._store.clock.now, self._wall)
+            self._names.alias(id, there)
+            self._restate(id)
+
+    def _restate(self, id: str) -> None:
+        """Send again whatever names something that now has another id on the network."""
         for row, channels in self._roster.ledger.rows.items():
             for event in channels.values():
                 if named_in(event) == id and not isinstance(event, events.GesturePlayed):

@@ -16,7 +16,7 @@ class Names:
         self._inward: dict[str, str] = {}
 
     def outward(self, id: str) -> str:
-        return self._client + id if id.startswith(LOCAL) else self._outward.get(id, id)
+        return self._outward.get(id, self._client + id if id.startswith(LOCAL) else id)
 
     def inward(self, id: str) -> str:
         if id in self._inward:
@@ -24,6 +24,9 @@ class Names:
         if id.startswith(self.prefix):
             return id.removeprefix(self._client)
         return "?" + id if id.startswith(LOCAL) else id  # nobody else can mean one of ours by that
+
+    def alias(self, here: str, there: str) -> None:
+        self._outward[here], self._inward[there] = there, here
 
     def set_apart(self, id: str, kind: str) -> str:
         """Another kind of thing has our shared id on the network. Returns the id which that one goes by here.
@@ -33,6 +36,6 @@ class Names:
         taken, alias = self.outward(id), f"{id}~{kind.replace(LOCAL, '')}"[:_LONGEST_ALIAS]
         if id in self._outward or alias in self._inward:
             alias = self.prefix + "~" + id
-        for here, there in ((id, alias), (_OTHER + taken, taken)):
-            self._outward[here], self._inward[there] = there, here
+        self.alias(id, alias)
+        self.alias(_OTHER + taken, taken)
         return _OTHER + taken

@@ -32,6 +32,7 @@ class Uplink:
     def __init__(self) -> None:
         self.outboxes: dict[str, Outbox] = {}
         self._busy: dict[Outbox, None] = {}
+        self._removed: dict[str, Outbox] = {}  # the latest items, as a relay that dies may not have heard
         self._lively: set[Outbox] = set()  # those that are walking, speaking or playing a called gesture
         self._asks: dict[str, _Ask] = {}  # by ticket, until they are answered
         self._stream: StreamWriter | None = None
@@ -93,11 +94,24 @@ class Uplink:
             self._say(self._stream, Decline(id))
 
     def remove(self, id: str, now: float, wall: float) -> None:
-        outbox = self.disown(id)
+        if (outbox := self.disown(id)) and not outbox.subject.is_avatar:
+            self._removed[id] = outbox
+            if len(self._removed) > messages.MOST_OWNED:
+                del self._removed[next(iter(self._removed))]
         if self._stream and (outbox is None or outbox.offered or messages.LOCAL not in id):
             for time, event in outbox.release(now, wall, 64) if outbox and outbox.offered else ():
                 self._stream.event(id, time, event)
             self._stream.event(id, round(now * 1000), Left())
+
+    def resume(self, id: str, life: int, now: float) -> bool:
+        """A relay has an item with no owner. If it was ours until the cut, what we have done with it since stands."""
+        outbox = self.outboxes.get(id) or self._removed.get(id)
+        if outbox is None or outbox.subject.life != life:
+            return False
+        if self._stream and id not in self.outboxes:
+            self._say(self._stream, Offer(outbox.subject.story()))
+            self._stream.event(id, round(now * 1000), Left())
+        return True
 
     def put(self, id: str, event: Event, wall: float) -> None:
         if outbox := self.outboxes.get(id):

@@ -132,10 +132,14 @@ class Room:
 
     def offer(self, viewer: Viewer, story: Story) -> None:
         id, resident = story.id, self.residents.get(story.id)
-        is_heir = resident is not None and (resident.owner == viewer.name or id in viewer.wants)
+        # The last owner of a kept item may come back, and knows more of it than was stored.
+        is_owner = resident is not None and (
+            resident.owner == viewer.name if resident.owner else resident.subject.life == story.life
+        )
+        is_heir = is_owner or (resident is not None and id in viewer.wants)
         if LOCAL in id and not id.startswith(viewer.name + LOCAL) and not is_heir:
             raise Dropped("ownership", f"it offered {id!r}, which is another client's")
-        if resident and resident.owner != viewer.name:
+        if resident and not is_owner:
             viewer.meet(resident, afresh=True)
             self.want(viewer, id)
             return
@@ -247,7 +251,7 @@ class Room:
         return resident
 
     def await_owners(self, patience: float) -> None:
-        """The stored items may have owners on other relays."""
+        """The stored items may have owners on other relays, or who are reconnecting."""
         for resident in self.residents.values():
             self.miss(resident, patience)
 

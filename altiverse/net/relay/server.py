@@ -2,9 +2,7 @@
 
 import asyncio
 import contextlib
-import hmac
 import logging
-import secrets
 import socket as sockets
 import sqlite3
 import ssl
@@ -20,29 +18,24 @@ from websockets.http11 import Request, Response
 from altiverse.errors import AltiverseError
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.files import is_request
-from altiverse.net.protocol.identity import is_signed
 from altiverse.net.protocol.messages import (
-    HELLO,
-    ORDER,
-    PROOF,
     Answer,
-    Challenge,
     Member,
     Refusal,
     Relays,
     Welcome,
     pack,
     relay_clock,
-    unpack,
 )
 from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.rate_limit import Bucket
-from altiverse.net.relay.brains import Brains, read_greeting
+from altiverse.net.relay.admission.gate import Refused, RelayGate, next_message
+from altiverse.net.relay.admission.moderation import Moderation
+from altiverse.net.relay.brains import Brains
 from altiverse.net.relay.cluster import Cluster
 from altiverse.net.relay.files.store import FileRefused, FileStore
 from altiverse.net.relay.interest import Viewer
 from altiverse.net.relay.metrics import Metrics
-from altiverse.net.relay.moderation import BANS, INVITATIONS, JSON_CLIENT, KICKS, Moderation, hash_of
 from altiverse.net.relay.records import Kept, Records
 from altiverse.net.relay.room import Flood, Room
 from altiverse.net.relay.session import Session, log, peer_of
@@ -53,16 +46,9 @@ _HOUSEKEEPING = 0.1  # seconds between ticks when nothing is said
 _SHORTEST_TICK, _LONGEST_TICK, _TICK_PER_CLIENT = 0.002, 0.045, 0.0001  # a write costs the same whatever it holds
 _ROLL_CALL = 2.0  # seconds in which other relays tell who owns what in a space
 _LONGEST_HOLD = 0.25  # seconds
-_BANNED = "the host has banned you"
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")
 _QUIET = logging.getLogger("altiverse.relay.sockets")
 _QUIET.setLevel(logging.CRITICAL)  # websockets reports each failed handshake with a traceback
-
-
-class Refused(Exception):
-    def __init__(self, code: Refusal, reason: str) -> None:
-        super().__init__(reason)
-        self.code = code
 
 
 class Relay:
@@ -82,10 +68,10 @@ class Relay:
         self._hurried = self._stopping = False
         self._log_limit = Bucket(5, 100)
         self._records = Records(settings.data)
-        self._records.listeners.append(self._record_changed)
+        self._records.listeners.append(self._expel)
         self._moderation = Moderation(self._records, self._members, bool(settings.token))
+        self._gate = RelayGate(settings, self._moderation)
         self._elsewhere: list[tuple[str, Member]] = []  # the other relays' members, as a host's order found them
-        self._admitted: dict[ServerConnection, tuple[str, str]] = {}  # each one's key, and its token's hash
         self._expelling: set[asyncio.Task[None]] = set()
         self._held_since: float | None = None
 
@@ -207,7 +193,7 @@ class Relay:
             log.exception("the conversation with %s failed", peer_of(socket))
         finally:
             self._sockets -= 1
-            self._admitted.pop(socket, None)
+            self._gate.forget(socket)
 
     async def _admit(self, socket: ServerConnection) -> None:
         path = socket.request.path.partition("?")[0] if socket.request else ""
@@ -216,11 +202,9 @@ class Relay:
             raise Refused(Refusal.SPACE, f"{space!a:.30} cannot name a space: use up to 64 letters, digits and _ - . /")
         if self._sockets > self.settings.most_clients:
             raise Refused(Refusal.FULL, f"the relay is at its limit of {self.settings.most_clients:,} clients")
-        first = await _next_message(socket)
+        first = await next_message(socket)
         if isinstance(first, str):
-            greeting = read_greeting(first)
-            self._check(greeting.version, greeting.token or "", messages.JSON_VERSION)
-            self._let_in(socket, JSON_CLIENT, greeting.token or "")
+            self._gate.admit_json_client(socket, first)
             await self._brains.converse(socket, space, first)
             return
         if messages.is_order(first):
@@ -229,26 +213,10 @@ class Relay:
         if is_request(first):
             await self._files.converse(socket, first)
             return
-        if (version := messages.version_of(first)) is None:
-            raise ProtocolError("the first message must be a hello")
-        self._check(version, None)
-        hello = unpack(HELLO, first)
-        self._check(version, hello.token)
-        viewer = Viewer(messages.client_of(hello.key), hello.packs, hello.returning)
-        self._let_in(socket, key := await _proved_key(socket, f"play {viewer.name}"), hello.token)
-        await self._host(socket, space, viewer, key)
-
-    def _let_in(self, socket: ServerConnection, key: str, token: str) -> None:
-        if self._moderation.is_banned(key):
-            raise Refused(Refusal.BANNED, _BANNED)
-        if not self._is_shared(token) and not self._moderation.redeem(token, key):
-            raise Refused(Refusal.TOKEN, "the invitation has been used by someone else, or revoked")
-        self._admitted[socket] = key, hash_of(token)
+        await self._host(socket, space, *await self._gate.admit_game(socket, first))
 
     async def _obey(self, socket: ServerConnection, packed: bytes) -> None:
-        self._check((order := unpack(ORDER, packed)).version, None)
-        if await _proved_key(socket, f"order {packed.hex()}") not in self.settings.hosts:
-            raise Refused(Refusal.NOT_HOST, "your key is not a host's: start the relay with --host-key and that key")
+        order = await self._gate.admit_order(socket, packed)
         self._elsewhere = await self._cluster.members() if self._cluster else []
         try:
             answer = Answer(self._moderation.obey(order))
@@ -262,16 +230,12 @@ class Relay:
         ours = [(room.name, room.attendance[client]) for room in self.rooms.values() for client in room.viewers]
         return ours + self._elsewhere
 
-    def _record_changed(self, kept: Kept, _: bool) -> None:
-        if kept.shelf in (BANS, KICKS) and kept.value:
-            refusal = (Refusal.BANNED, _BANNED) if kept.shelf == BANS else (Refusal.KICKED, "the host has sent you out")
-            self._expel(kept.name, *refusal)
-        elif kept.shelf == INVITATIONS and not kept.value:
-            self._expel(kept.name, Refusal.TOKEN, "your invitation has been revoked")
-
-    def _expel(self, key_or_token: str, code: Refusal, reason: str) -> None:
+    def _expel(self, kept: Kept, _: bool) -> None:
+        """Whoever a changed record shuts out."""
+        if not (expelled := self._gate.shut_out_by(kept)):
+            return
         sessions: dict[ServerConnection, Session] = {session.socket: session for session in self._sessions.values()}
-        for socket in [socket for socket, known in self._admitted.items() if key_or_token in known]:
+        for socket, code, reason in expelled:
             if session := sessions.get(socket):
                 session.room.leave(session.viewer, for_good=True)
                 self._wake()
@@ -297,18 +261,6 @@ class Relay:
         self._held_since = self._held_since or now
         return now - self._held_since < _LONGEST_HOLD
 
-    def _is_shared(self, token: str) -> bool:
-        wanted = self.settings.token
-        return not wanted or hmac.compare_digest(token.encode(), wanted.encode(errors="replace"))
-
-    def _check(self, version: int, token: str | None, ours: int = messages.VERSION) -> None:
-        if version != ours:
-            older = "client" if version < ours else "relay"
-            said = f"the client speaks protocol version {version} and the relay version {ours}"
-            raise Refused(Refusal.VERSION, f"{said}: update the {older}")
-        if token is not None and not self._is_shared(token) and not self._moderation.is_invitation(token):
-            raise Refused(Refusal.TOKEN, "the token is wrong" if token else "this relay needs a token")
-
     async def _host(self, socket: ServerConnection, space: str, viewer: Viewer, key: str) -> None:
         assert isinstance(socket, RelaySocket)
         viewer.is_proxy = tuple(socket.local_address or ()) == self._side_door
@@ -317,7 +269,8 @@ class Relay:
             room = self.rooms[space] = Room(space, rules, self._records if space in self.settings.persistent else None)
             if self._cluster:
                 self._cluster.attach(room)
-                room.await_owners(_ROLL_CALL)
+            if self._cluster or viewer.returning:  # after a restart, the others are on their way back too
+                room.await_owners(messages.GRACE if viewer.returning else _ROLL_CALL)
         if earlier := room.viewers.get(viewer.name):  # its last connection is dead, though we had not noticed
             self._sessions[earlier].socket.transport.abort()
         session = self._sessions[viewer] = Session(socket, room, viewer, self.metrics, self._wake)
@@ -402,21 +355,3 @@ class Relay:
             session.socket.transport.abort()
         session.room.leave(session.viewer, for_good=False)
         session.viewer.backlog.clear()
-
-
-async def _next_message(socket: ServerConnection) -> str | bytes:
-    try:
-        async with asyncio.timeout(messages.SILENCE):
-            return await socket.recv()
-    except TimeoutError:
-        raise Refused(Refusal.SILENT, "it did not say hello") from None
-
-
-async def _proved_key(socket: ServerConnection, purpose: str) -> str:
-    await socket.send(pack(Challenge(nonce := secrets.token_bytes(32))))
-    if isinstance(reply := await _next_message(socket), str):
-        raise ProtocolError("a game's messages are binary, not text")
-    proof = unpack(PROOF, reply)
-    if not is_signed(proof.key, purpose, nonce, proof.signature):
-        raise ProtocolError("the signature does not prove the key")
-    return proof.key

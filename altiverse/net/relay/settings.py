@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from altiverse.errors import AltiverseError
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.messages import Rules
-from altiverse.net.relay.access import is_loopback, origin_of
+from altiverse.net.relay.admission.access import is_loopback, origin_of
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,32 @@
 """The encodings, with good input and with noise."""
 
+import asyncio
 import contextlib
 import math
 import random
 import subprocess
 import sys
+import types
 
 import msgspec
 from hypothesis import given, strategies as st
 
-from altiverse import events as e, game_events as g, mind_events as m
+from altiverse import AltiverseError, Identity, events as e, game_events as g, mind_events as m
 from altiverse.net.client.outbox import Outbox
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.codec import KINDS, decode, encode
+from altiverse.net.protocol.identity import sign
 from altiverse.net.protocol.stream import StreamReader, StreamWriter
 from altiverse.net.protocol.subject import Subject
 from altiverse.net.protocol.wire import ProtocolError
+from altiverse.net.relay.admission.gate import Refused, RelayGate
+from altiverse.net.relay.admission.moderation import Moderation
 from altiverse.net.relay.interest import Viewer
+from altiverse.net.relay.metrics import Metrics
+from altiverse.net.relay.records import Records
 from altiverse.net.relay.room import Dropped, Flood, Room
+from altiverse.net.relay.session import Session
+from altiverse.net.relay.settings import Settings
 
 SAMPLES = [
     e.Joined("Åda 😀", 2**63, "key", False, (1.001, -2.0, 3.0), 359.99),
@@ -178,3 +187,68 @@ def test_noise_that_passes_the_decoder_does_not_harm_a_world(party):
 def test_a_relay_needs_neither_numba_nor_a_world():
     code = "import sys, altiverse.app.relays; print(list({'numba', 'altiverse.world'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+class NoisySocket:
+    """Answers a challenge with `reply`."""
+
+    def __init__(self, reply):
+        self.reply = reply
+
+    async def send(self, packed):
+        self.nonce = messages.unpack(messages.CHALLENGE, packed).nonce
+
+    async def recv(self):
+        return self.reply(self.nonce)
+
+
+def test_a_noisy_proof_or_order_is_refused_unless_a_host_signed_it():
+    host, chance, member = Identity(), random.Random(4), messages.Member("v", "0" * 64, name="Mal")
+    moderation = Moderation(Records(), lambda: [("r", member)], has_token=True)
+    gate, outcomes = RelayGate(Settings(hosts={host.key}), moderation), set()
+
+    async def give(order, spoil):
+        def reply(nonce):
+            proof = messages.Proof(host.key, sign(host, f"order {order.hex()}", nonce))
+            sent = next(mutations(messages.pack(proof), chance, 1)) if spoil else messages.pack(proof)
+            replies.append((proof, sent))
+            return sent
+
+        replies = []
+        try:
+            admitted = await gate.admit_order(NoisySocket(reply), order)
+            assert messages.unpack(messages.PROOF, replies[0][1]) == replies[0][0]
+            messages.unpack(messages.ANSWER, messages.pack(messages.Answer(moderation.obey(admitted))))
+            outcomes.add(None)
+        except (ProtocolError, Refused, AltiverseError) as error:
+            outcomes.add(type(error))
+
+    async def give_all():
+        for action in ("people", "kick", "ban", "unban", "bans", "invite", "revoke", "invitations"):
+            order = messages.pack(messages.Order(messages.VERSION, action, "Mal"))
+            for noisy in mutations(order, chance, 300):
+                await give(noisy, spoil=False)
+                await give(order, spoil=True)
+
+    asyncio.run(give_all())
+    assert outcomes == {None, ProtocolError, Refused, AltiverseError}
+
+
+def test_a_session_meets_noisy_messages_with_a_refusal_and_passes_on_only_what_can_be_read():
+    room, speaker, hearer = Room("r", None), Viewer("v", "", False), Viewer("w", "", False)
+    for viewer in (speaker, hearer):
+        room.enter(viewer, messages.Member(viewer.name, "0" * 64))
+    room.offer(speaker, Outbox("v#1", SAMPLES[:1]).subject.story())
+    chance, socket = random.Random(5), types.SimpleNamespace(remote_address=None)
+    for message in (
+        messages.Introduce("v#1", "Åda 😀"),
+        messages.Whisper(1, "w", "v#1", "w#1", "Hello", "w"),
+        messages.Receipt(1, "w", "no", "w"),
+        messages.Confirm(1, "v#1"),
+    ):
+        for data in mutations(messages.pack(message), chance, 500):
+            with contextlib.suppress(ProtocolError):
+                Session(socket, room, speaker, Metrics(), lambda: None)._take(data)
+    told = messages.unpack(messages.DOWNWARD, messages.frame_of(hearer.backlog))
+    assert {type(each) for each in told} >= {messages.Attendees, messages.Whisper, messages.Receipt}
+    assert {each.sender for each in told if hasattr(each, "sender")} == {"v"}

@@ -59,6 +59,7 @@ def test_only_a_host_kicks_and_bans(party, host):
     order(url, "kick", "Mal")
     assert "sent you out" in thrown_out(party, b)
     party.until(lambda: not a.people and not a.find("Mal"))
+    party.until(lambda: not b.people and not b.find("Ada"), patience=10)
     assert outcome(party, again := party.join(url, identity=b.identity)) == "in"
     order(url, "ban", b.identity.key[:8])
     assert "banned" in thrown_out(party, again)
