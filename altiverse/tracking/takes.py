@@ -61,7 +61,7 @@ class GestureTake(Guarded, fixed="recording"):
         if not label.isprintable() or not (name := re.sub(r"\W+", "_", label.lower()).strip("_")):
             raise AltiverseError(f"a gesture's name needs letters or digits, unlike {label!r}")
         files, library = self._files(name, label, start, end), self._store.library
-        for file in files:
+        for file in reversed(files):  # the player's own name before those of its parts
             if library.can_play(Path(file).stem) or os.path.lexists(folder / "gestures" / file):
                 raise AltiverseError(f'there is a gesture "{Path(file).stem}" already: choose another name')
         self.stop()

@@ -21,13 +21,14 @@ from altiverse.tracking.smoothing import OneEuro
 from altiverse.tracking.sockets import address_of, open_socket
 from altiverse.tracking.takes import GestureTake
 from face.muscles import MUSCLE, MUSCLE_COUNT, MUSCLES, muscle_indices, muscle_vector
-from skeleton.core.humanoid import BONE_COUNT, BONES, HEAD, NECK, OPPOSITE, Doubles, Flags
+from skeleton.core.humanoid import BONE_COUNT, BONES, HEAD, HIPS, LOWER_ARM, NECK, OPPOSITE, UPPER_ARM, Doubles, Flags
 
 FACE_TEMPERAMENT = "own_face"
 _PATIENCE = 0.5  # seconds of silence after which a part is lost
 _INTERVAL, _THOUGHT = 1 / 15, 0.1  # seconds between events for one part, and between feeds of the temperament
 _MOST_READ, _MOST_KEPT, _MOST_BYTES = 4096, 512, 96 * 1024  # packets in one frame; the newest are kept
 _LARGEST_NEUTRAL = 0.6  # beyond this it was a blink or a grimace
+_UNTURNED = math.cos(math.radians(1) / 2)  # the w of a turn of one degree
 _GREETING = b"iFacialMocap_sahuasouryya9218sauhuiayeta91555dy3719"
 _OTHER_SIDE = [MUSCLE[n.replace("Left", "Right") if "Left" in n else n.replace("Right", "Left")] for n in MUSCLES]
 _SHAPES = {name: muscle_vector(muscles) for name, muscles in VRM_SHAPES.items()}
@@ -61,6 +62,7 @@ class FaceTracker(
         self._gaze: dict[str, float] = {}
         self._raw = np.full((BONE_COUNT, 4), np.nan)
         self._heard = np.full(BONE_COUNT + 1, -np.inf)  # when each bone last came, and then the face
+        self._turned = np.zeros(BONE_COUNT, bool)  # whether each has left the T-pose since it began to come
         self._sees = True
         self._face_filter, self._bone_filter = OneEuro((MUSCLE_COUNT, 1), 5), OneEuro((BONE_COUNT, 4), 12)
         self._neutral, self._neutral_head = np.zeros(MUSCLE_COUNT), np.tile(REST, (2, 1))
@@ -154,8 +156,9 @@ class FaceTracker(
         dt, self._time = max(until - self._time, 0.0), until
         self._listen(until)
         muscles = self._face_filter.step(self._raw_muscles()[:, None], dt)[:, 0]
-        flipped = (self._raw * self._bone_filter.value).sum(1, keepdims=True) < 0
-        rotations = _unit(self._bone_filter.step(np.where(flipped, -self._raw, self._raw), dt))
+        raw = np.where(self._placeholders()[:, None], np.nan, self._raw)
+        flipped = (raw * self._bone_filter.value).sum(1, keepdims=True) < 0
+        rotations = _unit(self._bone_filter.step(np.where(flipped, -raw, raw), dt))
         if np.isnan(rotations[NECK, 3]) and not np.isnan(rotations[HEAD, 3]):
             rotations[NECK] = REST  # or the gaze would go on turning it
         rotations[HEAD_BONES] = product(self._neutral_head, rotations[HEAD_BONES])
@@ -218,8 +221,16 @@ class FaceTracker(
             self._raw[bone] = rotation
         lost = (now > self._heard + _PATIENCE) | (not self._sees)
         self._raw[lost[:-1]] = np.nan
+        self._turned = (self._turned | (np.abs(self._raw[:, 3]) < _UNTURNED)) & ~lost[:-1]
         if lost[-1]:
             self._shapes, self._gaze = {}, {}
+
+    def _placeholders(self) -> Flags:
+        """A sender that tracks no arms may still send its whole skeleton, with what it does not track in the T-pose."""
+        if np.isnan(self._raw[[*UPPER_ARM]]).any() or self._turned[[*UPPER_ARM, *LOWER_ARM]].any():
+            return np.zeros(BONE_COUNT, bool)
+        has_legs = np.delete(self._turned & LEG_BONES, HIPS).any()  # a straight knee is then meant
+        return np.asarray(~(self._turned | (LEG_BONES & has_legs)))
 
     def _raw_muscles(self) -> Doubles:
         named, mixed, library = _NO_FACE.copy(), _NO_FACE.copy(), self._store.library

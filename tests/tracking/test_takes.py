@@ -28,6 +28,8 @@ def test_a_trimmed_take_plays_as_it_was_performed_and_a_mood_can_use_it(tmp_path
         with pytest.raises(AltiverseError, match="already"):
             take.save("Wave", tmp_path)
         name = take.save("Cheeky wink!", tmp_path, start=0.8)
+        with pytest.raises(AltiverseError, match='"cheeky_wink" already'):
+            take.save("Cheeky wink", tmp_path)
         assert (name, world.library.label("gestures", name)) == ("cheeky_wink", "Cheeky wink!")
         assert [each for each in world.library.listed("gestures") if "cheeky" in each] == [name]
 

@@ -102,6 +102,23 @@ def test_tracked_legs_stay_on_the_ground_and_give_way_to_a_walk_as_arms_do_to_a_
     assert ada.bone_position("rightHand").y < hips + 0.1
 
 
+@pytest.mark.parametrize("moved", [{}, {"Head": turn("y", 30), "Spine": turn("x", 5)}], ids=["face", "and a sway"])
+def test_a_senders_untracked_t_pose_is_left_to_the_moods_until_an_arm_moves(world, ada, moved):
+    tracker, t_pose = ada.track("vmc", port=0), dict.fromkeys(UNITY_BONES, (0, 0, 0, 1))
+    face_only = [vmc({"cheekPuff": 1}, t_pose | moved)] * 25
+
+    def hand_drop():
+        return ada.bone_position("leftUpperArm").y - ada.bone_position("leftHand").y
+
+    perform(world, tracker, face_only)
+    assert hand_drop() > 0.3 and ada.muscles["cheekPuff"] > 0.9
+    assert tracker.bones == (["spine", "neck", "head"] if moved else [])
+    perform(world, tracker, [vmc(bones=t_pose | {"RightUpperArm": turn("z", 40)})] * 5 + face_only)
+    assert abs(hand_drop()) < 0.1  # a player who is tracked may strike the pose
+    perform(world, tracker, [None] * 60 + face_only)
+    assert hand_drop() > 0.3
+
+
 def test_the_mood_takes_over_smoothly_within_a_second(world, ada):
     ada.set_mood("happy")
     tracker = ada.track("vmc", port=0)
