@@ -63,3 +63,16 @@ def test_what_is_done_while_the_relay_is_down_stands(party, hall):
     hall(urlsplit(relay.url).port)
     party.until(lambda: places(a) == places(b) == [("cup", 7)])
     assert not cup.remote
+
+
+def test_a_player_comes_back_holding_the_one_item_that_they_left_with(party, hall):
+    url = hall().url
+    a, b = party.join(url), party.join(url)
+    ada, cup = a.spawn("Ada", autonomous=False), a.add_item("cup", (0, 1, 0.4))
+    ada.pick_up(cup)
+    party.until(lambda: b.items and b.items[0].holder, haste=4)
+    a.connection.close()
+    party.until(lambda: owns_all(b) and not b.avatars)
+    a.connect(url)
+    party.until(lambda: cup.remote and len(b.items) == 1 and b.items[0].holder, patience=10)
+    assert list(a.items) == [cup] and cup.holder is ada
