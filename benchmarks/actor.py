@@ -3,13 +3,16 @@
 Run `python benchmarks/actor.py`.
 """
 
+import functools
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 from direct.actor.Actor import Actor
 from panda3d import core
 
+ACTORS = 100
 JOINTS = 55
 CHAIN = 5  # joints in each limb that hangs from the root
 FRAMES = 60
@@ -47,35 +50,41 @@ def _swaying(random: np.random.Generator) -> core.NodePath:
     return core.NodePath(core.AnimBundleNode("body", bundle))
 
 
-def actor_microseconds(count: int = 100, repeats: int = 200) -> float:
-    """CPU time for one Actor in one frame: the best of `repeats` frames of `count` Actors.
-
-    A shared machine has slow spells of a second or more, and one that fell here would flatter us.
-    """
+@functools.cache
+def _actors() -> list[Actor]:
     random = np.random.default_rng(0)
     clips = {name: _swaying(random) for name in CLIPS}
-    clock = core.ClockObject.get_global_clock()
-    mode = clock.get_mode()
-    clock.set_mode(core.ClockObject.M_slave)
-    actors = [Actor(_skeleton(), clips) for _ in range(count)]
+    actors = [Actor(_skeleton(), clips) for _ in range(ACTORS)]
     for actor in actors:
         actor.set_blend(animBlend=True, frameBlend=True)
         for name in CLIPS:
             actor.pose(name, random.uniform(0, FRAMES))
             actor.loop(name, restart=False)
             actor.set_control_effect(name, random.uniform(0.3, 1))
-    bundles = [actor.get_part_bundle("modelRoot") for actor in actors]
+    return actors
+
+
+def actor_microseconds(repeats: int = 200) -> float:
+    """CPU time for one Actor in one frame: the best of `repeats` frames of a hundred Actors."""
+    clock = core.ClockObject.get_global_clock()
+    mode = clock.get_mode()
+    clock.set_mode(core.ClockObject.M_slave)
+    bundles = [actor.get_part_bundle("modelRoot") for actor in _actors()]
     costs = []
-    for frame in range(repeats):
-        clock.set_frame_time(frame / 60)
+    for _ in range(repeats):
+        clock.set_frame_time(clock.get_frame_time() + 1 / 60)
         started = time.process_time()
         for bundle in bundles:
             bundle.force_update()
         costs.append(time.process_time() - started)
-    for actor in actors:
-        actor.cleanup()
     clock.set_mode(mode)
-    return min(costs) / count * 1e6
+    return min(costs) / ACTORS * 1e6
+
+
+def in_turns(ours: Callable[[], float], turns: int) -> tuple[float, float]:
+    """The means of Actor's microseconds and of what `ours` returns, taken in turns so that a slow spell slows both."""
+    actor, own = np.mean([(actor_microseconds(repeats=3), ours()) for _ in range(turns)], axis=0).tolist()
+    return actor, own
 
 
 if __name__ == "__main__":

@@ -1,6 +1,10 @@
-"""Every frame-time figure in docs/performance.md, beside Panda3D's Actor, in one run: `python benchmarks/speed.py`."""
+"""Every frame-time figure in docs/performance.md, beside Panda3D's Actor, in one run.
+
+python benchmarks/speed.py [posing] [one] [thousand] [ten-thousand] [memory] [stage]
+"""
 
 import os
+import sys
 
 os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa's software renderer then draws on this thread
 
@@ -9,6 +13,6 @@ import stage
 import world
 
 if __name__ == "__main__":
-    for part in (posing, world, stage):
-        print(f"\n{(part.__doc__ or '').splitlines()[0]}")
-        part.main()
+    rows = {"posing": posing.main, **world.ROWS, "stage": stage.main}
+    for row in sys.argv[1:] or rows:
+        rows[row]()

@@ -1,12 +1,17 @@
-"""`World.step` beside Panda3D's Actor, in one run, on one thread, by CPU time."""
+"""`World.step` beside Panda3D's Actor, in one run, on one thread, by CPU time.
 
+python benchmarks/world.py [one] [thousand] [ten-thousand] [memory] [--seconds 10]
+"""
+
+import argparse
 import gc
 import statistics
 import time
 import tracemalloc
+from collections.abc import Iterable
 
 import numpy as np
-from actor import actor_microseconds
+from actor import in_turns
 
 from altiverse import World
 
@@ -41,28 +46,54 @@ def frame_times(world: World, seconds: float) -> list[float]:
     return (np.diff(marks) * 1e6).tolist()
 
 
-def bytes_per_avatar(count: int) -> float:
+def beside_actor(count: int, seconds: float, turn: float) -> tuple[float, float, list[float]]:
+    """Microseconds for an Actor and for an avatar, and those of each frame. A `turn` is in the world's seconds."""
+    world, frames = crowd(count), []
+
+    def take_turn() -> float:
+        frames.extend(times := frame_times(world, turn))
+        return statistics.mean(times) / count
+
+    return *in_turns(take_turn, max(round(seconds / turn), 1)), frames
+
+
+def one(seconds: float = 60) -> None:
+    actor, ours, _ = beside_actor(1, seconds, 4)
+    print(f"a world of one: {ours:.0f} µs, the cost of {ours / actor:.2f} Actors at {actor:.0f} µs")
+
+
+def many(count: int, seconds: float, turn: float) -> None:
+    actor, ours, frames = beside_actor(count, seconds, turn)
+    print(f"{count:,} avatars: {ours:.2f} µs each, {actor / ours:.1f} times as fast as Actor at {actor:.0f} µs")
+    print(f"  the worst frame in {seconds:g} s: {max(frames) / statistics.median(frames):.1f} times the median")
+
+
+def memory(count: int = 10_000) -> None:
+    crowd(1)  # what all worlds share is not counted
     gc.collect()
     tracemalloc.start()
     world = crowd(count)
     used = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    return used / len(world.avatars)
+    print(f"memory at {count:,}: {used / len(world.avatars) / 1000:.1f} kB each")
 
 
-def main() -> None:
-    actor = actor_microseconds()
-    print(f"Actor, three clips: {actor:.0f} µs each")
-    one = statistics.mean(frame_times(crowd(1), 20))
-    print(f"a world of one: {one:.0f} µs, the cost of {one / actor:.1f} Actors (target: at most 3)")
-    frames = frame_times(crowd(1000), 60)
-    each = statistics.mean(frames) / 1000
-    print(f"1,000 avatars: {each:.2f} µs each, {actor / each:.1f} times as fast as Actor (target: 12)")
-    print(f"the worst frame in a minute: {max(frames) / statistics.median(frames):.1f} times the median (target: 3)")
-    many = statistics.mean(frame_times(crowd(10_000), 3)) / 10_000
-    print(f"10,000 avatars: {many:.2f} µs each, {many / each:.2f} times the cost at 1,000 (target: 1.5)")
-    print(f"memory at 10,000: {bytes_per_avatar(10_000) / 1000:.1f} KB each (target: 50)")
+ROWS = {
+    "one": one,
+    "thousand": lambda seconds=60: many(1000, seconds, 0.5),
+    "ten-thousand": lambda seconds=5: many(10_000, seconds, 0.1),
+    "memory": lambda seconds=0: memory(),
+}
+
+
+def main(rows: Iterable[str] = ROWS, seconds: float | None = None) -> None:
+    for row in rows:
+        ROWS[row](seconds) if seconds else ROWS[row]()
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="row", help=", ".join(ROWS))
+    parser.add_argument("--seconds", type=float, help="of the world's time, for each row")
+    asked = parser.parse_args()
+    main(asked.rows or ROWS, asked.seconds)
