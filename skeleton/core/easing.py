@@ -7,6 +7,7 @@ import numpy as np
 
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.humanoid import Doubles
+from skeleton.core.lanes import where
 from skeleton.core.maths import Quat, Vec
 
 Record = Any  # one element of a structured array: a single pointer in a kernel, however many fields it has
@@ -79,12 +80,12 @@ def turn(x: float, y: float, z: float) -> Quat:
 @inlined
 def bearing(y: float, x: float) -> float:
     """`atan2`, to a thousandth of a degree, in a fraction of the time."""
-    low, high = min(abs(x), abs(y)), max(abs(x), abs(y), 1e-30)
+    low, high = min(abs(x), abs(y)), max(max(abs(x), abs(y)), 1e-30)
     t = low / high
     s = t * t
     angle = t * (0.999866 + s * (-0.3302995 + s * (0.180141 + s * (-0.085133 + s * 0.0208351))))
-    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
-    return math.copysign(math.pi - angle if x < 0.0 else angle, y)
+    angle = where(abs(y) > abs(x), math.pi / 2 - angle, angle)
+    return math.copysign(where(x < 0.0, math.pi - angle, angle), y)
 
 
 @inlined

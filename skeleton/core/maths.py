@@ -4,6 +4,7 @@ import math
 
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.humanoid import Floats
+from skeleton.core.lanes import where
 
 Vec = tuple[float, float, float]
 Quat = tuple[float, float, float, float]
@@ -144,14 +145,11 @@ def between(a: Vec, b: Vec) -> Quat:
 @helper
 def from_axes(x: Vec, y: Vec, z: Vec) -> Quat:
     """The rotation that takes X, Y and Z to these orthonormal axes."""
-    if x[0] + y[1] + z[2] > 0.0:
-        q = (y[2] - z[1], z[0] - x[2], x[1] - y[0], 1.0 + x[0] + y[1] + z[2])
-    elif x[0] > y[1] and x[0] > z[2]:
-        q = (1.0 + x[0] - y[1] - z[2], y[0] + x[1], z[0] + x[2], y[2] - z[1])
-    elif y[1] > z[2]:
-        q = (y[0] + x[1], 1.0 - x[0] + y[1] - z[2], z[1] + y[2], z[0] - x[2])
-    else:
-        q = (z[0] + x[2], z[1] + y[2], 1.0 - x[0] - y[1] + z[2], x[1] - y[0])
+    by_w = (y[2] - z[1], z[0] - x[2], x[1] - y[0], 1.0 + x[0] + y[1] + z[2])
+    by_x = (1.0 + x[0] - y[1] - z[2], y[0] + x[1], z[0] + x[2], y[2] - z[1])
+    by_y = (y[0] + x[1], 1.0 - x[0] + y[1] - z[2], z[1] + y[2], z[0] - x[2])
+    by_z = (z[0] + x[2], z[1] + y[2], 1.0 - x[0] - y[1] + z[2], x[1] - y[0])
+    q = where(x[0] + y[1] + z[2] > 0.0, by_w, where(x[0] > max(y[1], z[2]), by_x, where(y[1] > z[2], by_y, by_z)))
     return normalised(q)
 
 
