@@ -19,6 +19,7 @@ from altiverse.mind.navigation.level_search import search_level, straighten, try
 from altiverse.models.model import Model, Springs
 from altiverse.state.motion.platforms import shift_all
 from altiverse.world import World
+from altiverse_kernels import threads
 from face.muscles import MUSCLES
 from skeleton.authoring.control_rig import ControlRig
 from skeleton.authoring.dials import DIALS
@@ -58,6 +59,7 @@ def _dummy() -> Model:
 
 
 def rehearse() -> None:
+    threads.warm_up()
     model = _dummy()
     control_rig, dials = ControlRig(model.rig), np.zeros((1, DIALS))
     control_rig.depths(dials, control_rig.place(dials), 0)

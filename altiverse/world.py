@@ -34,6 +34,7 @@ from altiverse.sharing.sharing import Sharing
 from altiverse.startup.loading import need_all_kernels
 from altiverse.state.repeating import Repeating
 from altiverse.state.store import Store
+from altiverse_kernels.threads import MOST_THREADS, stop_threads, use_threads, worthwhile_threads
 from skeleton.core.humanoid import Doubles
 
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         space: str | None = None,
         reload: bool = False,
         identity: IdentityLike | None = None,
+        threads: int | None = None,
     ) -> None:
+        self.threads = threads
         self.library = Library(content, watch=checks.flag("reload", reload))
         self.store = Store(self.library, checks.whole_number("seed", 0 if seed is None else seed))
         super().__init__(Roster(self.store))
@@ -97,6 +100,18 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
     @property
     def seed(self) -> int:
         return self.store.seed
+
+    @property
+    def threads(self) -> int | None:
+        """How many share a step's work, the game's own among them. None is as many as pay. They change no result."""
+        return self._threads
+
+    @threads.setter
+    def threads(self, count: int | None) -> None:
+        whole = None if count is None else checks.whole_number("threads", count)
+        if isinstance(count, bool) or not (whole is None or 1 <= whole <= MOST_THREADS):
+            raise AltiverseError(f"threads must be None or a number from 1 to {MOST_THREADS}, not {count!r:.80}")
+        self._threads = whole
 
     def __contains__(self, thing: object) -> bool:
         """Whether it is one of this world's avatars or items, and has not been removed."""
@@ -334,6 +349,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         if self._stepping:
             raise AltiverseError("step() cannot be called from inside a handler")
         self.roster.warm_up()
+        use_threads(self._threads or worthwhile_threads(len(self.store.avatar_rows)))
         self._stepping = True
         try:
             self._advance(self._time + dt, dt)
@@ -445,12 +461,13 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
             self.space = name
 
     def close(self) -> None:
-        """Leave the relay, finish any recording, and stop analysing speech."""
+        """Leave the relay, finish any recording, stop analysing speech, and end the threads of `step`."""
         self.store.check_unfrozen()
         while self.links:
             self.links.pop().close()
         self.sharing._close()
         self.mind.close()
+        stop_threads()
 
     def __enter__(self) -> "World":
         return self

@@ -72,7 +72,7 @@ def populate(world: World) -> list[str]:
 
 def main() -> None:
     open_app((64, 48), onscreen=False)
-    bare, furnished = World(seed=1), World(seed=1)
+    bare, furnished = World(seed=1, threads=1), World(seed=1, threads=1)
     outcomes = populate(bare), populate(furnished)
     town, colliders = build_town(), Colliders(furnished.store.level)
     print(f"taking in {len(town)} colliders: {seconds(colliders.update):.2f} s (target 1)")

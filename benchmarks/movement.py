@@ -18,7 +18,7 @@ STEP = 1 / 60
 
 
 def crowd(count: int) -> World:
-    world, random, side = World(seed=1), np.random.default_rng(1), round(count**0.5)
+    world, random, side = World(seed=1, threads=1), np.random.default_rng(1), round(count**0.5)
     for index in range(count):
         world.spawn(f"avatar {index}", position=(index % side * 2, 0, index // side * 2), autonomous=False)
     for avatar in world.avatars[::2]:

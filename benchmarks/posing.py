@@ -16,7 +16,7 @@ STEP = 1 / 60
 
 def crowd(count: int) -> World:
     """Everyone plays three gestures, out of step with the others, reaches with both hands and looks aside."""
-    world, random = World(seed=1), np.random.default_rng(1)
+    world, random = World(seed=1, threads=1), np.random.default_rng(1)
     for index in range(count):
         place = np.array([index % 32 * 2.0, 0, index // 32 * 2.0])
         avatar = world.spawn(f"avatar {index}", position=place, autonomous=False)

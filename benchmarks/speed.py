@@ -1,6 +1,6 @@
 """Every frame-time figure in docs/performance.md, beside Panda3D's Actor, in one run.
 
-python benchmarks/speed.py [posing] [one] [thousand] [ten-thousand] [memory] [stage]
+python benchmarks/speed.py [posing] [one] [thousand] [ten-thousand] [threads] [memory] [stage]
 """
 
 import os

@@ -33,7 +33,7 @@ def milliseconds(work: Callable[[], object], repeats: int) -> float:
 
 
 def crowd(count: int, columns: int) -> World:
-    world = World(seed=1)
+    world = World(seed=1, threads=1)
     for index in range(count):
         place = ((index % columns - columns / 2) * 1.5, 0, index // columns * 1.5)
         avatar = world.spawn("Extra", position=place, heading=90)
@@ -74,7 +74,7 @@ def main() -> None:
         print(f"drawing 200, {label}: {milliseconds(draw, 3) - empty:.0f} ms")
         stage.close()
 
-    world = World(seed=1)
+    world = World(seed=1, threads=1)
     me = world.spawn("You", None, *PLACES["entrance"])
     furnish(world)
     invite(world)

@@ -71,7 +71,7 @@ def step_microseconds(count: int, flying: bool) -> float:
 def world_milliseconds(steered: bool) -> float:
     """For a second of a world of 300 avatars who walk, at 60 frames a second."""
     random = np.random.default_rng(1)
-    with World(seed=1) as world:
+    with World(seed=1, threads=1) as world:
         people = [world.spawn("Walker", position=random.random(3) * (25, 0, 25)) for _ in range(300)]
         for person in people:
             person.move(random.normal(0, (0.9, 0, 0.9)))

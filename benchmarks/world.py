@@ -1,6 +1,6 @@
 """`World.step` beside Panda3D's Actor, in one run, on one thread, by CPU time.
 
-python benchmarks/world.py [one] [thousand] [ten-thousand] [memory] [--seconds 10]
+python benchmarks/world.py [one] [thousand] [ten-thousand] [threads] [memory] [--seconds 10]
 """
 
 import argparse
@@ -22,7 +22,7 @@ FRAME = 1 / 60
 
 def crowd(count: int) -> World:
     """In mixed moods, half of them walking, all gazing."""
-    world, chance, side = World(seed=1), np.random.default_rng(1), int(np.ceil(np.sqrt(count)))
+    world, chance, side = World(seed=1, threads=1), np.random.default_rng(1), int(np.ceil(np.sqrt(count)))
     avatars = [world.spawn(f"{i}", position=(i % side * SPACING, 0, i // side * SPACING)) for i in range(count)]
     for index, avatar in enumerate(avatars):
         avatar.look_at(avatars[index - 1] if count > 1 else (1, 1.5, 3))
@@ -68,6 +68,22 @@ def many(count: int, seconds: float, turn: float) -> None:
     print(f"  the worst frame in {seconds:g} s: {max(frames) / statistics.median(frames):.1f} times the median")
 
 
+def two_threads(count: int, seconds: float, turn: float) -> None:
+    """By the clock on the wall, so it needs two idle cores."""
+    world, spent = crowd(count), {1: 0.0, 2: 0.0}
+    for index in range(2 * max(round(seconds / turn), 1)):
+        world.threads, began = 1 + index % 2, time.perf_counter()
+        frame_times(world, turn)
+        spent[1 + index % 2] += time.perf_counter() - began
+    world.close()
+    print(f"{count:,} avatars on two threads: {spent[1] / spent[2]:.2f} times as fast as on one")
+
+
+def threads(seconds: float = 20) -> None:
+    for count in (200, 1000, 10_000):
+        two_threads(count, seconds * min(1000 / count, 1), 0.1)
+
+
 def memory(count: int = 10_000) -> None:
     crowd(1)  # what all worlds share is not counted
     gc.collect()
@@ -82,6 +98,7 @@ ROWS = {
     "one": one,
     "thousand": lambda seconds=60: many(1000, seconds, 0.5),
     "ten-thousand": lambda seconds=5: many(10_000, seconds, 0.1),
+    "threads": threads,
     "memory": lambda seconds=0: memory(),
 }
 

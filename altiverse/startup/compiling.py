@@ -16,6 +16,7 @@ from numba.core import event
 from altiverse.startup.plan import Plan, cache_of, later, load_file, name_of
 from altiverse.startup.progress import Progress, Screen
 from altiverse_kernels.jit import KERNELS
+from altiverse_kernels.threads import usable_cores
 
 _MOST_WORKERS = 4  # each takes about 400 MB, and more would only wait for the longest kernel
 _PATIENCE = 180.0  # seconds with no kernel finished, after which the workers are given up
@@ -107,11 +108,6 @@ class ColdStart:
         while self._workers:
             with self._workers.pop() as worker:
                 worker.kill()
-
-
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def _workers_can_help(plan: Plan) -> bool:

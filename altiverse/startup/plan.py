@@ -38,7 +38,8 @@ def size_of(kernel: Any) -> int:
     """Of its bytecode and that of all the helpers under it, which is roughly how long it takes to compile."""
     reached = [kernel.py_func]
     for caller in reached:
-        named = map(caller.__globals__.get, caller.__code__.co_names)
+        named = [cell.cell_contents for cell in caller.__closure__ or ()]
+        named += map(caller.__globals__.get, caller.__code__.co_names)
         reached += [callee for callee in named if inspect.isfunction(callee) and callee not in reached]
     return sum(len(callee.__code__.co_code) for callee in reached)
 

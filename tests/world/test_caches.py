@@ -269,7 +269,9 @@ calls = {call for rehearsal in ("altiverse.warmup", "altiverse.actors.steering.w
 print(*(kernel.__name__ for kernel, _ in calls))
 """
     sources = [path for name in PACKAGES for path in (ROOT / name).rglob("*.py")]
-    defined = [name for path in sources for name in re.findall(r"(?m)^@kernel\ndef (\w+)", path.read_text("utf-8"))]
+    defined = [
+        name for path in sources for name in re.findall(r"(?m)^@(?:split_)?kernel\ndef (\w+)", path.read_text("utf-8"))
+    ]
     assert sorted(fresh_python("-c", script).split()) == sorted(defined)
 
 

@@ -7,7 +7,7 @@ from altiverse.engine.capture.key_light import KeyLight
 from altiverse.engine.looking_glass import LookingGlass
 from altiverse.engine.render.passes import SHADOW_CAMERAS
 from altiverse.engine.stage import Stage
-from altiverse.startup.compiling import usable_cores
+from altiverse_kernels.threads import usable_cores
 
 _PIXELS_A_CORE = 200_000  # about what one core paints 20 times a second, with all else that a frame takes
 _FEWEST_CORES = 2  # in windows smaller than these can fill, there is little to save

@@ -17,7 +17,8 @@ from altiverse.body.pose.poser import Poser
 from altiverse.library.schema.channels import FIDGET, RISE, SIZE, STYLE_TENSION, TEMPO
 from altiverse.state.store import Store
 from altiverse.state.tables import NO_AIM, Posture
-from altiverse_kernels.jit import inlined, kernel
+from altiverse_kernels.jit import inlined
+from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.playback import clip_seconds, playback_weight
 from skeleton.core.easing import Record, Records, put, vec
 from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
@@ -66,7 +67,7 @@ def _style_reach(hand: Record, dials: Floats) -> None:
         hand["haste"], hand["elbow"] = math.sqrt(dials[TEMPO]) - 1.0, 0.5 * (dials[SIZE] - 1.0) + 0.12 * dials[RISE]
 
 
-@kernel
+@split_kernel
 def act(
     rows: Ints,
     places: Placement,
@@ -76,10 +77,10 @@ def act(
     people: Temperament,
     gaits: Records,
     posture: Posture,
-    readings: Floats,
     now: float,
 ) -> None:
     """Restyle the pose, and write `posture.balance` afresh."""
+    readings = scratch((4, COLUMNS), np.float32)
     for row in rows:
         pose, balance, dials, model = posture.pose[row], posture.balance[row], people.style[row], places.model[row]
         state, hands = buffers.bearings[row], buffers.hands[row]
@@ -148,7 +149,6 @@ class Acting:
     def __init__(self, store: Store, poser: Poser, locomotion: Locomotion, head: HeadSystem) -> None:
         self._store, self._poser, self._locomotion, self._head = store, poser, locomotion, head
         self._leaps = store.table(lambda rows: _AgeLeaps(np.full((rows, 3), _NEVER)))
-        self._readings = np.zeros((4, COLUMNS), np.float32)
 
     def run(self, now: float, dt: float) -> None:
         store, poser, clocks = self._store, self._poser, self._head.clocks
@@ -162,4 +162,4 @@ class Acting:
         )
         people = Temperament(*standing, intent.style, intent.cues, clocks.weights)
         common = store.avatar_rows, poser.placement(), poser.measured(), slots.table.arrays, slots.tracks
-        act(*common, people, self._locomotion.gait_states, store.posture.arrays, self._readings, float(now))
+        act(*common, people, self._locomotion.gait_states, store.posture.arrays, float(now))

@@ -17,7 +17,8 @@ from altiverse.library.schema.channels import POSE_SLOTS
 from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.store import Store
 from altiverse.state.tables import Posture
-from altiverse_kernels.jit import helper, inlined, kernel
+from altiverse_kernels.jit import helper, inlined
+from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.playback import clip_seconds, playback_weight
 from skeleton.core.easing import VECTOR, Record, Records, put, turn, vec
 from skeleton.core.humanoid import BONE, HAND, HIPS, LOWER_ARM, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
@@ -225,7 +226,7 @@ def _fit(
             set_quat(pose, bone, before)
 
 
-@kernel
+@split_kernel
 def settle_hands(
     rows: Ints,
     models: Ints,
@@ -235,12 +236,11 @@ def settle_hands(
     landings: Floats,
     table: _Hulls,
     posture: Posture,
-    unsettled: Floats,
     now: float,
     dt: float,
 ) -> None:
     """A fit is costly, so a held pose keeps its own for a while."""
-    share = approach(_HALF_LIFE, dt)
+    share, unsettled = approach(_HALF_LIFE, dt), scratch((4, 6), np.float32)
     for row in rows:
         travel, fits = posture.travel[row] + 0.0, table.fits[row]
         left = _meant(buffers, moods, landings, row, 0, travel, now)
@@ -278,7 +278,6 @@ class Settling:
         self._hulls = store.table(
             lambda rows: _Hulls(np.zeros((rows, len(HULL_BONES)), HULL), np.zeros((rows, 2), _FIT))
         )
-        self._unsettled = np.zeros((4, 6), np.float32)
         self._unmeasured: set[int] = set()  # a look is put on after its event has come here
         store.events.on(Joined, self._changed)
         store.events.on(LookChanged, self._changed)
@@ -300,7 +299,6 @@ class Settling:
             slots.landings,
             self._hulls.arrays,
             store.posture.arrays,
-            self._unsettled,
             float(now),
             float(dt),
         )

@@ -13,7 +13,8 @@ from altiverse.body.pose.buffers import (
     viewpoint,
 )
 from altiverse.state.tables import NO_AIM, Attention, Posture
-from altiverse_kernels.jit import inlined, kernel
+from altiverse_kernels.jit import inlined
+from altiverse_kernels.threads import split_kernel
 from skeleton.core.easing import Record, ease, vec
 from skeleton.core.humanoid import HAND, HEAD, HIPS, LEFT_EYE, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
 from skeleton.core.kinematics import mirror, place, place_fingers, rotation_of, skin
@@ -31,7 +32,7 @@ def _target(places: Placement, view: Viewpoint, hand: Record) -> Vec:
     return aimed_at(places.position, places.focus_height, view, hand["aim"]) if hand["aim"][3] != NO_AIM else ZERO
 
 
-@kernel
+@split_kernel
 def finish_poses(
     rows: Ints,
     places: Placement,
@@ -92,11 +93,19 @@ def finish_poses(
         place_fingers(pose, body, rotations, positions)
 
 
-@kernel
+@split_kernel
 def skin_bones(
-    rows: Ints, places: Placement, rotations: Floats, positions: Floats, rest: Floats, out: Floats, stride: int
+    indices: Ints,
+    rows: Ints,
+    places: Placement,
+    rotations: Floats,
+    positions: Floats,
+    rest: Floats,
+    out: Floats,
+    stride: int,
 ) -> None:
-    """Write each row's matrices into the flat array `out`, `stride` floats apart."""
-    for index, row in enumerate(rows):
+    """Write the matrices of each of `rows[indices]` into the flat array `out`, `stride` floats apart."""
+    for index in indices:
+        row = rows[index]
         sine, cosine, size, origin = viewpoint(places, row)
         skin(rotations[row], positions[row], rest, (sine * size, cosine * size, size, origin), out, index * stride)

@@ -22,7 +22,7 @@ from skeleton.blend.clip_bank import ClipBank, FrameRange, added_lanes, lap, ref
 from skeleton.blend.playback import PLAYBACK
 from skeleton.blend.root_rotation import unturned
 from skeleton.core.clip import Clip
-from skeleton.core.humanoid import HAND, LANES, LOWER_ARM, OPPOSITE, SHOULDER, SPINE, UPPER_LEG, Floats, rest_pose
+from skeleton.core.humanoid import HAND, LANES, LOWER_ARM, OPPOSITE, SHOULDER, SPINE, UPPER_LEG, Floats
 from skeleton.core.measurements import outer_arm
 from skeleton.core.rig import Rig
 from skeleton.ik.grips import finger_mask, shape_poses
@@ -304,9 +304,6 @@ class GestureSlots:
             stills=np.zeros((0, len(self._store.library.pose_names), 4), np.int32),
             shapes=np.zeros(0, np.int32),
             fingers=np.array([self._bank.add_mask(finger_mask(side)) for side in range(2)], np.int32),
-            means=rest_pose(2),
-            sums=np.zeros((2, LANES), np.float32),
-            weights=np.zeros(LANES, np.float32),
         )
         self._bank_changed = True
         for row in self._playbacks:

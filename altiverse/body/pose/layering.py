@@ -8,7 +8,8 @@ import numpy as np
 from altiverse.body.pose.buffers import ModelRows, Placement, PoseBuffers, Viewpoint, aimed_at, viewpoint
 from altiverse.library.schema.channels import POSE_SLOTS
 from altiverse.state.tables import MUSCLE_COUNT, NO_AIM, Posture
-from altiverse_kernels.jit import helper, inlined, kernel
+from altiverse_kernels.jit import helper, inlined
+from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.blending import ALL_LANES, NO_LANES, gather, lay
 from skeleton.blend.playback import playback_weight, playhead
 from skeleton.core.easing import Ease, Record, Records, ease, glide, put, soft_limit
@@ -59,7 +60,9 @@ class BankArrays(NamedTuple):
     stills: Ints  # (models, poses, 4) as `gather` takes them, and then the `outer_arm`
     shapes: Ints  # (models,) the frame of the first hand shape
     fingers: Ints  # (2,) the mask of each hand's fingers
-    # Room to work in.
+
+
+class _Workspace(NamedTuple):
     means: Floats  # (2, 4, LANES)
     sums: Floats  # (2, LANES)
     weights: Floats  # (LANES,)
@@ -98,6 +101,7 @@ def _unfold(buffers: PoseBuffers, row: int, carried: Pair, now: float, pace: Eas
 @inlined
 def _lay_moods(
     bank_arrays: BankArrays,
+    work: _Workspace,
     buffers: PoseBuffers,
     poses: Floats,
     row: int,
@@ -109,7 +113,7 @@ def _lay_moods(
 ) -> float:
     """`gait` is how far the legs are busy, and how far it is under way. Returns how far a hand is on the head."""
     for lane in range(0, 2 * LANES, WIDTH):
-        store(bank_arrays.sums, (0, lane), 0.0)
+        store(work.sums, (0, lane), 0.0)
     travel, walking = gait[0], gait[0] * gait[1]
     left = right = 1.0  # how far each hand is empty
     joined = outer = 0.0  # the weight of poses that join the arms, and of those with the right one in front
@@ -117,7 +121,7 @@ def _lay_moods(
         if not 0 <= moods[0][row, slot] < bank_arrays.stills.shape[1]:
             break
         still, weight = bank_arrays.stills[model, moods[0][row, slot]], moods[1][row, slot] + 0.0
-        gather(bank_arrays.means, bank_arrays.sums, bank_arrays.frames, bank_arrays.masks, still, weight)
+        gather(work.means, work.sums, bank_arrays.frames, bank_arrays.masks, still, weight)
         carrying = smoothstep(_CARRYING[0], _CARRYING[1], weight)
         left *= 1.0 - carrying * bank_arrays.masks[still[1], LOWER_ARM[0]]
         right *= 1.0 - carrying * bank_arrays.masks[still[1], LOWER_ARM[1]]
@@ -128,19 +132,19 @@ def _lay_moods(
     if joined > 0.0:
         freed = _unfold(buffers, row, (1.0 - left, 1.0 - right), now, pace)
         freed = (
-            freed[0] * joined / max(bank_arrays.sums[0, LOWER_ARM[0]] + 0.0, joined),
-            freed[1] * joined / max(bank_arrays.sums[0, LOWER_ARM[1]] + 0.0, joined),
+            freed[0] * joined / max(work.sums[0, LOWER_ARM[0]] + 0.0, joined),
+            freed[1] * joined / max(work.sums[0, LOWER_ARM[1]] + 0.0, joined),
         )
     for kind in range(NO_LANES, ALL_LANES + 1):
         walk = _RELEASED[kind] * walking
         busy = travel, lerp(walk * left, 1.0, freed[0]), lerp(walk * right, 1.0, freed[1])
-        _weigh(bank_arrays.weights, bank_arrays.sums, kind, 1.0, busy)
-        lay(poses, row, bank_arrays.means, (kind, kind, 0.0), bank_arrays.weights, bank_arrays.masks, kind)
+        _weigh(work.weights, work.sums, kind, 1.0, busy)
+        lay(poses, row, work.means, (kind, kind, 0.0), work.weights, bank_arrays.masks, kind)
     between = 4.0 * max(freed[0], freed[1]) * (1.0 - max(freed[0], freed[1])) * min(joined, 1.0) * (1.0 - walking)
     if between > 0.0:  # the arm in front swings out, to let the other by
         bend(poses[row], UPPER_ARM[0], -_SWING_OUT * between * (1.0 - outer / joined), 0.0, 0.0)
         bend(poses[row], UPPER_ARM[1], -_SWING_OUT * between * outer / joined, 0.0, 0.0)
-    return min(bank_arrays.sums[0, HEAD] + 0.0, 1.0) * (1.0 - walking)
+    return min(work.sums[0, HEAD] + 0.0, 1.0) * (1.0 - walking)
 
 
 @inlined
@@ -181,7 +185,7 @@ def _steer_arm(hand: Record, pose: Floats, side: int, yaw: float, pitch: float, 
 
 @inlined
 def _shape_fingers(
-    bank_arrays: BankArrays, poses: Floats, row: int, model: int, hand: Record, side: int, pace: Ease
+    bank_arrays: BankArrays, work: _Workspace, poses: Floats, row: int, model: int, hand: Record, side: int, pace: Ease
 ) -> None:
     for shape in range(_GRIP + 1):
         asked = hand["aim"][3] != NO_AIM and hand["manner"] == shape
@@ -189,8 +193,8 @@ def _shape_fingers(
         if goal != 0.0 or hand["shapes"][shape, 0] != 0.0:
             weight = glide(hand["shapes"][shape], goal, 6.0 if shape == _GRIP else 3.5, pace)
             frame = bank_arrays.shapes[model] + shape
-            _weigh(bank_arrays.weights, bank_arrays.masks, bank_arrays.fingers[side], weight, ZERO)
-            lay(poses, row, bank_arrays.frames, (frame, frame, 0.0), bank_arrays.weights, bank_arrays.masks, NO_LANES)
+            _weigh(work.weights, bank_arrays.masks, bank_arrays.fingers[side], weight, ZERO)
+            lay(poses, row, bank_arrays.frames, (frame, frame, 0.0), work.weights, bank_arrays.masks, NO_LANES)
 
 
 @inlined
@@ -223,7 +227,7 @@ def _help_hands(
     return forward, sideways, twist, drop
 
 
-@kernel
+@split_kernel
 def blend_layers(
     rows: Ints,
     places: Placement,
@@ -237,7 +241,10 @@ def blend_layers(
     parts: int,
 ) -> None:
     """Lay mood poses, gestures and hand shapes over the gait, and lean the trunk toward what the hands want."""
-    poses, weights, masks = posture.pose, bank_arrays.weights, bank_arrays.masks
+    work = _Workspace(
+        scratch((2, 4, LANES), np.float32), scratch((2, LANES), np.float32), scratch((LANES,), np.float32)
+    )
+    poses, weights, masks = posture.pose, work.weights, bank_arrays.masks
     quick, gentle = ease(0.05, dt), ease(0.09, dt)
     for row in rows:
         model, state, hands = places.model[row], buffers.bearings[row], buffers.hands[row]
@@ -248,7 +255,7 @@ def blend_layers(
             moving = glide(state["moving"], smoothstep(0.1, 0.8, speed), 3.0, gentle)
             held, sway = 0.0, poses[row, 0, SHIFT] + 0.0
             if moods[0][row, 0] >= 0:
-                held = _lay_moods(bank_arrays, buffers, poses, row, model, moods, (travel, moving), now, quick)
+                held = _lay_moods(bank_arrays, work, buffers, poses, row, model, moods, (travel, moving), now, quick)
             posture.sway[row, 1] = max(abs(sway), abs(poses[row, 0, SHIFT] - sway))
 
         if parts & GESTURES:
@@ -295,7 +302,7 @@ def blend_layers(
             for side in range(2):
                 hands[side]["faithful"] = smoothstep(0.7, 0.98, right if side else left)
                 _steer_arm(hands[side], pose, side, steering[1 + 2 * side], steering[2 + 2 * side], quick)
-                _shape_fingers(bank_arrays, poses, row, model, hands[side], side, quick)
+                _shape_fingers(bank_arrays, work, poses, row, model, hands[side], side, quick)
 
         if parts & LEAN:
             forward = sideways = twist = drop = 0.0

@@ -118,7 +118,9 @@ class Poser:
     def _skin(self, rows: Ints, model: Model, out: Floats, stride: int) -> None:
         places, posture = self.placement(), self._store.posture.arrays
         rest = np.require(model.rig.rest, np.float32, ["C", "W"])
-        skin_bones(rows, places, posture.rotations, posture.positions, rest, out, stride)
+        skin_bones(
+            np.arange(len(rows), dtype=np.int32), rows, places, posture.rotations, posture.positions, rest, out, stride
+        )
         if model.twists:
             skin_twists(rows, posture.rotations, rest, model.twists, model.first_twist, out, stride)
         if springs := self._springs.get(model):
