@@ -120,13 +120,14 @@ def test_each_of_a_macs_contexts_draws_and_a_failure_is_an_error(tmp_path, versi
 CONTEXT = """
 from panda3d.core import loadPrcFileData
 loadPrcFileData("", "load-display p3headlessgl\\naudio-library-name null\\n{settings}")
-from ursina import Entity, Ursina
+from ursina import Entity, Ursina, camera
 from altiverse import World
 from altiverse.engine import Film, Stage, shadow_shader
 from altiverse.engine.render import shaders
 from tests.engine.dummy import ball, model, where
 
 app = Ursina(window_type="offscreen", size=(64, 64))
+camera.ui.hide()  # Ursina 8 draws its own widgets with GLSL 130
 stage = Stage(World())
 ada = stage.world.spawn("Ada", model(ball("head", 0.2, (1, 0, 0, 1)), ball("hips", 0.2, material={{}})))
 
