@@ -386,9 +386,10 @@ class Avatar(Shown, Posable, Remembering, Sociable, Trackable, fixed="id name re
             self.play(gesture)
         return playing
 
-    def stream(self, rate: int = 16000, channels: int = 1) -> LiveSpeech:
-        """Speak live: feed the handle that is returned with chunks of PCM."""
-        return self._hand_out(self._mind.voice.stream(self._own_row, rate, channels))
+    def stream(self, rate: int = 16000, channels: int = 1, text: str | None = "", play: bool = False) -> LiveSpeech:
+        """Speak live: feed the handle that is returned with chunks of PCM. With `play`, all in earshot hear it."""
+        voice, text, play = self._mind.voice, "" if text is None else text, checks.flag("play", play)
+        return self._hand_out(voice.stream(self._own_row, rate, channels, text, "played" if play else "silent"))
 
     @property
     def holds_ground(self) -> bool:

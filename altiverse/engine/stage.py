@@ -11,7 +11,7 @@ import numpy as np
 from direct.task import Task
 from panda3d.core import RenderState
 from PIL import Image
-from ursina import Entity, application, camera, mouse
+from ursina import Audio, Entity, application, camera, mouse
 
 from altiverse import checks
 from altiverse.avatar import Avatar
@@ -21,7 +21,6 @@ from altiverse.engine.capture.portrait import BACKGROUND, Portrait
 from altiverse.engine.colliders import Colliders
 from altiverse.engine.hitboxes import BodyCollider
 from altiverse.engine.input.binding import EntityBinding
-from altiverse.engine.item_sounds import ItemSounds
 from altiverse.engine.lifetime import Persistent, is_gone
 from altiverse.engine.light.contact_shadows import ContactShade
 from altiverse.engine.light.game_lights import GameLights
@@ -33,7 +32,7 @@ from altiverse.engine.render.items import ItemRenderer
 from altiverse.engine.render.passes import OTHER_CAMERAS
 from altiverse.engine.render.picking import first_hit
 from altiverse.engine.render.shaders import check_compiled
-from altiverse.engine.sound import Sound
+from altiverse.engine.sound.mixer import Ears, Sound
 from altiverse.engine.ui.captions import Captions
 from altiverse.engine.ui.icons import Face, Icons
 from altiverse.engine.ui.loading_screen import draw_progress
@@ -120,7 +119,8 @@ class Stage(Persistent):
         self._portraits: list[Portrait] = []
         self._hovered: tuple[Avatar | Item | None] | None = None  # worked out at most once a frame
         self._frames = 0
-        self._sound, self._item_sounds = Sound(self.world), ItemSounds(self.world)
+        self.sound = Sound(self.world)
+        self._listener: Any = None
         self._icons = Icons(self.world)
         self._lights.follow(self.lighting, lighting is not None, camera)
         self._task = application.base.taskMgr.add(self._frame, "altiverse stage", sort=_TASK_ORDER)
@@ -147,11 +147,39 @@ class Stage(Persistent):
     @property
     def volume(self) -> float:
         """Of speech and of items' sounds, from 0 to 1."""
-        return self._sound.volume
+        return self.sound.volume
 
     @volume.setter
     def volume(self, volume: float) -> None:
-        self._sound.volume = checks.number("volume", volume, 0, 1)
+        self.sound.volume = checks.number("volume", volume, 0, 1)
+
+    @property
+    def voice_volume(self) -> float:
+        """Of the voices that come from other games, from 0 to 1. `volume` applies too."""
+        return self.sound.voice_volume
+
+    @voice_volume.setter
+    def voice_volume(self, volume: float) -> None:
+        self.sound.voice_volume = checks.number("voice_volume", volume, 0, 1)
+
+    @property
+    def listener(self) -> Any:
+        """The avatar or Entity from which the distance of a sound counts. With None it is the camera."""
+        gone = self._listener.removed if isinstance(self._listener, Avatar) else self._listener is None
+        return None if gone or (isinstance(self._listener, Entity) and is_gone(self._listener)) else self._listener
+
+    @listener.setter
+    def listener(self, listener: Any) -> None:
+        if isinstance(listener, Avatar):
+            self.check(listener)
+        elif not isinstance(listener, Entity | None):
+            raise AltiverseError(f"a listener is an avatar, an Entity or None, not {listener!r:.80}")
+        self._listener = listener
+
+    @property
+    def heard(self) -> dict[Avatar, float]:
+        """Whose voices are in earshot now, and how loud each is at its mouth, from 0 to 1."""
+        return self.sound.heard
 
     def bind(self, avatar: Avatar, entity: Any, offset: Point = (0, 0, 0)) -> None:
         """Have `avatar` stand where `entity` is and face its way. `offset` is in metres, and turns with it.
@@ -293,8 +321,7 @@ class Stage(Persistent):
             self.on_close.pop()()
         for avatar in list(self._bound):
             self.unbind(avatar)
-        self._sound.close()
-        self._item_sounds.close()
+        self.sound.close()
         if self._colliders:
             self._colliders.close()
         self._attachments.close()
@@ -310,6 +337,7 @@ class Stage(Persistent):
             return int(Task.done)
         self.captions.node.show() if self.enabled else self.captions.node.hide()
         if not self.enabled or self._ignoring:
+            self.sound.stop()
             return int(Task.cont)
         clock: Any = time  # Ursina keeps its frame time on this module
         # A paused world still takes steps of no length, which keep its connection alive.
@@ -326,14 +354,14 @@ class Stage(Persistent):
         self._follow_entities()
         if self._colliders:
             self._colliders.update()
+        self.sound.set_pace(0.0 if application.paused else float(application.time_scale))
         self.world.step(dt)
         if self.closed:  # by one of the game's handlers
             return int(Task.done)
         for binding in self._bound.values():
             binding.after_step()
-        self._sound.update(paused=application.paused)
-        if self._item_sounds.is_needed:
-            self._item_sounds.update(tuple(camera.world_position), self._sound.volume, application.paused)
+        if self.sound.is_needed:
+            self.sound.update(self._ears(), _game_volume())
         fade_intruders(self.world, self._personal_space, dt)
         self.item_renderer.draw()
         self._attachments.update()
@@ -373,6 +401,13 @@ class Stage(Persistent):
             elif not application.paused:
                 binding.before_step()
 
+    def _ears(self) -> Ears:
+        listener, frame = self.listener, camera.get_net_transform().get_mat()
+        right, up, ahead, place = (frame.get_row3(axis) for axis in range(4))
+        if listener is not None:
+            place = listener.bone_position("head") if isinstance(listener, Avatar) else listener.world_position
+        return Ears(tuple(place), tuple(right.normalized()), tuple(up.normalized()), tuple(ahead.normalized()))
+
     def _sight(self) -> CameraView:
         return CameraView(application.base.cam, application.base.win.size[1])
 
@@ -385,6 +420,14 @@ class Stage(Persistent):
             raise AltiverseError("this Stage has been closed or destroyed")
         if not isinstance(thing, kind) or self.world.roster.handles.get(thing.id) is not thing:
             raise AltiverseError(f"{thing!r:.80} is not an {kind.__name__.lower()} in this Stage's world")
+
+
+def _game_volume() -> float:
+    """What an Ursina `Audio` is played at."""
+    managers = application.base.sfxManagerList
+    if not managers or not managers[0].is_valid():
+        return float(Audio.volume_multiplier)
+    return float(Audio.volume_multiplier * managers[0].get_volume() * managers[0].get_active())
 
 
 def _check_lighting(lighting: object) -> None:

@@ -9,13 +9,14 @@ from typing import Any, Generic, Protocol, TypeVar
 import numpy as np
 
 from altiverse.errors import AltiverseError, log
-from altiverse.events import Event, Point, Target
+from altiverse.events import Event, Left, Point, Target
 from altiverse.level.level import Level
 from altiverse.library.library import Library
 from altiverse.models.model import Appearance, Model
 from altiverse.state.clock import Clock
 from altiverse.state.dispatcher import Dispatcher
 from altiverse.state.display import Display
+from altiverse.state.sounds import Sounds
 from altiverse.state.tables import AT_POINT, NO_AIM, Attention, Intent, Nearby, Places, Posture, Voices
 from skeleton.core.humanoid import Doubles, Ints
 
@@ -69,6 +70,8 @@ class Store:
         self.links: list[Link] = []
         self.clock = Clock()
         self.events = Dispatcher(self.clock, self._note_target)
+        self.sounds = Sounds(self.clock)
+        self.events.on(Left, lambda row, _: self.sounds.silence(row))
         self.ground: Callable[[float, float], float] | None = None  # None is level, at 0
         self.level = Level()  # its walls always count, and its floors where there is no `ground`
         self.capacity = 8

@@ -105,6 +105,15 @@ def probe(path: Path) -> float | None:
     return None
 
 
+def format_of(path: Path) -> tuple[int, int]:
+    """The rate and the channels of what `read_pcm` gives."""
+    try:
+        with _open(path) as sound:
+            return sound.samplerate, 2 if sound.channels == 2 else 1
+    except (soundfile.SoundFileError, OSError) as error:
+        raise FaceError(f"{path}: the audio is damaged: {error}") from None
+
+
 def convert(path: Path, wav: Path) -> None:
     """Have ffmpeg turn any recording into a WAV file."""
     try:

@@ -10,7 +10,7 @@ from PIL import Image
 from altiverse import World
 from altiverse.app.studio.session import StudioSession
 from altiverse.engine.film import Film
-from altiverse.engine.item_sounds import ItemSounds
+from altiverse.engine.sound.mixer import Ears, Sound
 from tests.commands import altiverse
 from tests.mind.items.test_item_language import write_inn
 from tests.worlds import write_pack
@@ -98,19 +98,19 @@ def test_a_tune_goes_round_and_stops(pack):
         def set_volume(self, volume):
             self.volume = volume
 
-        def update(self):
-            pass
+        def __getattr__(self, name):
+            return lambda *_: None
 
     world, card = World(content=pack), Card()
-    radio, sounds = world.add_item("radio"), ItemSounds(world, card)
+    radio, sounds = world.add_item("radio"), Sound(world, card)
     assert not sounds.is_needed
     radio.set(playing=True)
     for _ in range(5):
         world.step(1)
-        sounds.update((5, 0, 0))
+        sounds.update(Ears((5, 0, 0)))
     assert card.is_playing and card.volume == 0.25
     radio.set(playing=False)
-    sounds.update((5, 0, 0))
+    sounds.update(Ears((5, 0, 0)))
     assert not card.is_playing and not sounds.is_needed
 
 

@@ -14,6 +14,7 @@ from face.mixing.coarticulation import AFTER, BEFORE
 from face.muscles import FaceError
 
 _ABANDONED = 3.0  # seconds past its end after which speech stops, though its owner never said so
+_IN_STEP = 0.015  # seconds
 _NOTHING = np.zeros((0, 4))
 
 
@@ -22,6 +23,7 @@ class Speech:
         self._store = store
         self.spoken = store.table(SpeechWindow.blank)
         self._tracks: dict[int, Track] = {}
+        self._heard: dict[int, tuple[Track, float]] = {}  # with the world time at which each begins
         self._next_refill = math.inf
         store.events.on(Spoke, self._begin)
         store.events.on(SpeechContinued, self._continue)
@@ -35,11 +37,35 @@ class Speech:
                 self._refill(int(row), now)
             self._next_refill = float(refill_at.min())
 
-    def follow_clock(self, row: int, seconds: float) -> None:
-        """The speech's sound has now played for this long."""
+    def delay(self, row: int, seconds: float) -> None:
+        """The speech's sound has fallen this far behind."""
         if self._store.voices.arrays.speaking[row]:
-            self.spoken.arrays.origin[row] = self._store.clock.now - seconds
+            self.spoken.arrays.origin[row] += seconds
             self._refill(row, self._store.clock.now)
+
+    def follow_sound(self, row: int, track: Track, time: float) -> None:
+        """While a voice from elsewhere is heard, the mouth takes the visemes that came with it. It is at `time`."""
+        origin, (shown, since) = self._store.clock.now - time, self._heard.get(row, (None, 0.0))
+        if track is not shown or abs(origin - since) > _IN_STEP:
+            self._heard[row] = track, origin
+            self._show_heard(row)
+
+    def follow_events(self, row: int) -> None:
+        if self._heard.pop(row, None):
+            self.spoken.arrays.length[row] = 0
+            if row in self._tracks:
+                self._refill(row, self._store.clock.now)
+
+    def _show_heard(self, row: int) -> None:
+        spoken, (track, origin), now = self.spoken.arrays, self._heard[row], self._store.clock.now
+        first = max(tracks.cue_at(track, now - origin) - WINDOW // 2, 0) if len(track) > WINDOW else 0
+        count = spoken.length[row] = min(len(track) - first, WINDOW)
+        spoken.cues[row, :count] = track[first : first + count]
+        spoken.cues[row, :count, START] += origin - spoken.origin[row]
+        if count > 1 and (until := spoken.until[row]) < math.inf:  # its events have ended, or have yet to begin
+            if now > until + BEFORE:
+                spoken.since[row] = now
+            spoken.until[row] = now
 
     def _begin(self, row: int, event: Spoke) -> None:
         if event.visemes:
@@ -72,6 +98,7 @@ class Speech:
 
     def _forget(self, row: int, _: Left) -> None:
         self._tracks.pop(row, None)
+        self._heard.pop(row, None)
 
     def _unpack(self, visemes: bytes) -> Track:
         try:
@@ -97,3 +124,5 @@ class Speech:
                 spoken.origin[row] + abandoned if self._store.voices.arrays.speaking[row] else np.inf
             )
         self._next_refill = min(self._next_refill, spoken.refill_at[row])
+        if row in self._heard:
+            self._show_heard(row)

@@ -8,13 +8,14 @@ from typing import Any
 from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.events import LONGEST_CHAT, SpeechContinued, SpeechEnded, Spoke
-from altiverse.mind.speech.live import LiveSpeech
+from altiverse.mind.speech.live import Kind, LiveSpeech
 from altiverse.playing import AVATAR_GONE, Playing, Status
 from altiverse.state.clock import Timer
+from altiverse.state.sounds import FilePassage, lips_of
 from altiverse.state.store import Store
 from face.lipsync.analysis import Analysis
 from face.lipsync.cue_files import Cues, read_cues
-from face.lipsync.prosody import decibels, track_of_loudness, with_loudness
+from face.lipsync.prosody import FRAME, decibels, track_of_loudness, with_loudness
 from face.lipsync.text import track_of_text
 from face.lipsync.track import Track, duration_of, excerpt, make_track, pack, splice
 from face.muscles import FaceError
@@ -26,12 +27,13 @@ _WORTH_FINISHING = 30.0  # seconds: the analysis of a shorter recording goes on 
 
 
 class Utterance:
-    """One call to `say`. An engine plays `sound` once it is set, and reports its clock to `Voice.follow_clock`."""
+    """One call to `say`."""
 
     def __init__(self, text: str, stop: Callable[[], None]) -> None:
         self.text = text
         self.playing = Playing(text[:40] or "speech", stop)
         self.sound: Path | None = None
+        self.passage: FilePassage | None = None
         self.began: float | None = None  # world time; None until ffmpeg has decoded the sound
         self.duration = 0.0
         self.cues: Track | None = None
@@ -51,7 +53,7 @@ class Voice:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.recordings: dict[int, Utterance] = {}  # those under way that have a sound, by row
+        self.taps = store.sounds.taps  # for an echo canceller
         self._utterances: dict[int, Utterance] = {}
         self._streams: dict[int, LiveSpeech] = {}
         self._analyses: dict[tuple[Path, str], Analysis] = {}  # until they finish
@@ -85,10 +87,14 @@ class Voice:
             replaced.end("stopped", "other speech took its place")
         return utterance.playing
 
-    def stream(self, row: int, rate: int = 16_000, channels: int = 1) -> LiveSpeech:
+    def stream(
+        self, row: int, rate: int = 16_000, channels: int = 1, text: str = "", kind: Kind = "silent"
+    ) -> LiveSpeech:
         """Replaces the avatar's speech with whatever is fed to the handle."""
         rate, channels = int(checks.number("rate", rate, 4000, 384_000)), int(checks.number("channels", channels, 1, 8))
-        stream = LiveSpeech(self._store, row, rate, channels)
+        stream = LiveSpeech(
+            self._store, row, rate, channels, checks.text("a transcript", text, _LONGEST_TRANSCRIPT), kind
+        )
         replaced = self._vacate(row)
         self._streams[row] = stream
         if replaced is not None:
@@ -103,14 +109,12 @@ class Voice:
     def utterance(self, row: int) -> Utterance | None:
         return self._utterances.get(row)
 
-    def follow_clock(self, row: int, seconds: float) -> None:
-        """The sound has now played for this long. The same goes to `Head.speech.follow_clock`."""
-        if utterance := self.recordings.get(row):
-            utterance.began = self._store.clock.now - seconds
-            self._schedule(row, utterance)
+    def live(self, row: int) -> LiveSpeech | None:
+        return self._streams.get(row)
 
     def poll(self) -> None:
         """Each step: take up what the analyses and the live streams have brought."""
+        self._store.sounds.prune()
         for key, analysis in list(self._analyses.items()):
             if analysis.finished.is_set():
                 del self._analyses[key]
@@ -172,19 +176,37 @@ class Voice:
             return
         utterance.sound, utterance.began, utterance.duration = sound, self._store.clock.now, round(duration, 3)
         visemes, utterance.sent_until = b"", utterance.duration
-        if sound is not None or utterance.cues is not None:
-            visemes = pack(self._piece(utterance, 0.0, 0.0))
         if sound is not None:
-            self.recordings[row] = utterance
+            try:
+                utterance.passage = FilePassage(row, utterance.began, sound, duration)
+                utterance.passage.on_delay = lambda seconds: self._delay(row, utterance, seconds)
+                self._store.sounds.passages.append(utterance.passage)
+            except FaceError as error:
+                self._store.warn_once(str(error))
+        if sound is not None or utterance.cues is not None:
+            visemes = self._visemes(utterance, 0.0, 0.0)
         self._schedule(row, utterance)
         self._store.events.issue(row, Spoke(utterance.text[:LONGEST_CHAT], utterance.duration, visemes))
 
     def _continue(self, row: int, utterance: Utterance, start: float) -> None:
         assert utterance.began is not None
         start = round(min(start, utterance.sent_until), 3)
-        visemes = pack(self._piece(utterance, start, self._store.clock.now - utterance.began))
+        visemes = self._visemes(utterance, start, self._store.clock.now - utterance.began)
         self._schedule(row, utterance)
         self._store.events.issue(row, SpeechContinued(start, visemes))
+
+    def _delay(self, row: int, utterance: Utterance, seconds: float) -> None:
+        """The sound card's clock counts, where there is one."""
+        assert utterance.began is not None and utterance.passage is not None
+        utterance.began = utterance.passage.began = utterance.began + seconds
+        self._schedule(row, utterance)
+
+    def _visemes(self, utterance: Utterance, start: float, time: float) -> bytes:
+        piece = self._piece(utterance, start, time)
+        if utterance.passage is not None:
+            first = max(round(start / FRAME), 0)
+            utterance.passage.set_lips(first, lips_of(piece, first, round(utterance.sent_until / FRAME)))
+        return pack(piece)
 
     def _piece(self, utterance: Utterance, start: float, time: float) -> Track:
         """The best visemes that are known, from `start` until after the next piece is due."""
@@ -220,10 +242,10 @@ class Voice:
             )
 
     def _end(self, row: int, status: Status, reason: str = "") -> None:
-        if playing := self._vacate(row):
+        if playing := self._vacate(row, is_whole=status == "finished"):
             playing.end(status, reason)
 
-    def _vacate(self, row: int, *, quietly: bool = False) -> Playing | None:
+    def _vacate(self, row: int, *, quietly: bool = False, is_whole: bool = False) -> Playing | None:
         """End whatever the avatar is saying, and return its handle for the caller to end."""
         if stream := self._streams.pop(row, None):
             stream.silence(quietly=quietly)
@@ -231,7 +253,8 @@ class Voice:
         utterance = self._utterances.pop(row, None)
         if utterance is None:
             return None
-        self.recordings.pop(row, None)
+        if utterance.passage is not None:
+            utterance.passage.stopped, utterance.passage.on_delay = not is_whole, None
         self._awaiting.pop(row, None)
         if utterance.timer is not None:
             utterance.timer.cancel()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from altiverse.events import LONGEST_CHAT, Spoke
 from altiverse.library.speech_rules import RuleBook
+from altiverse.mind.speech.live import LiveSpeech
 from altiverse.mind.speech.voice import Utterance
 from face.lipsync.text import Word, times_of_words, track_of_text, words_of
 from face.lipsync.track import START, STRESS, Track, unpack
@@ -50,11 +51,14 @@ def _items(words: Sequence[Word], joint: int) -> list[int]:
 class Accents:
     """Only a recording's owner knows when its words fall. Others have its stresses."""
 
-    def __init__(self, book: RuleBook, event: Spoke, utterance: Utterance | None) -> None:
+    def __init__(
+        self, book: RuleBook, event: Spoke, utterance: Utterance | None, stream: LiveSpeech | None = None
+    ) -> None:
         self._book, self._utterance, self._began = book, utterance, event.time
+        self._stream, self._streamed = stream if event.text else None, 0  # and how many of its words have their times
         self.is_live = bool(event.visemes) and not event.duration
         self._accents: list[Accent] = []
-        text = utterance.text if utterance else event.text[:LONGEST_CHAT]
+        text = utterance.text if utterance else self._stream.text if self._stream else event.text[:LONGEST_CHAT]
         self.words: list[Word] = []
         self.has_timed_words = not event.visemes
         self._places: dict[int, int] = {}  # of the words that end a list's items
@@ -71,7 +75,8 @@ class Accents:
     @property
     def began(self) -> float:
         """World time. It follows the sound's clock."""
-        return self._began if self._utterance is None or self._utterance.began is None else self._utterance.began
+        speech = self._utterance or self._stream
+        return self._began if speech is None or speech.began is None else speech.began
 
     def hear(self, start: float, visemes: bytes) -> bool:
         """Take in visemes that replace those from `start` on. Returns whether that changes anything."""
@@ -84,6 +89,11 @@ class Accents:
         if self._utterance and (known := self._utterance.known) is not None:
             self._add_words(self._times.advance(known, start + _AHEAD))
             self._read_on()
+        for time in self._stream.timed_words() if self._stream else ():
+            if self._streamed < len(self.words):
+                self._add_words([(self._streamed, time)])
+                self._streamed += 1
+                self._read_on()
         return self._accents != before
 
     def after(self, time: float) -> Iterator[Accent]:
@@ -102,7 +112,7 @@ class Accents:
 
     def _read_on(self, *, pictures: bool = False) -> None:
         """A long transcript is read a page at a time."""
-        if self._unread and len(self.words) < self._times.passed + _WORDS_AHEAD:
+        if self._unread and len(self.words) < max(self._times.passed, self._streamed) + _WORDS_AHEAD:
             end = self._unread.find(" ", _PAGE) + 1 or len(self._unread)
             first, page, self._unread = len(self.words), self._unread[:end], self._unread[end:]
             self.words += words_of(page, pictures=pictures)

@@ -88,7 +88,7 @@ class Conversations:
     def _spoken(self, row: int, event: Spoke) -> None:
         self._drop(row)
         utterance = None if self._store.places.arrays.remote[row] else self._voice.utterance(row)
-        accents = Accents(self._store.library.catalogue.rule_book, event, utterance)
+        accents = Accents(self._store.library.catalogue.rule_book, event, utterance, self._voice.live(row))
         turn = self._turns[row] = Turn(row, accents, round(event.time, 3))
         self._spoke[row] = event.time
         # Not at once: the event has yet to reach everyone, and a call may be about to follow it.

@@ -13,8 +13,9 @@ import soundfile
 from panda3d.core import AudioSound
 from scipy.signal import resample_poly
 
+from altiverse import World
 from altiverse.app.commands.lipsync import Format, lipsync
-from altiverse.engine.sound import Sound
+from altiverse.engine.sound.mixer import Ears, Sound
 from altiverse.errors import AltiverseError
 from face.lipsync.audio import RATE, read_speech
 from face.lipsync.cue_files import read_cues
@@ -189,7 +190,7 @@ def test_ffmpeg_decodes_other_formats(heads, take, tmp_path, program):
     assert cut.failed and "ffmpeg" in cut.reason
 
 
-def test_the_mouth_follows_the_sounds_clock(heads, take):
+def test_the_mouth_follows_the_sounds_clock(take):
     class Card:
         """Stands in for a sound card that runs at half speed."""
 
@@ -200,18 +201,20 @@ def test_the_mouth_follows_the_sounds_clock(heads, take):
             return AudioSound.PLAYING
 
         def get_time(self):
-            return faces.time / 2
+            return world.time / 2
 
-    faces, calls = heads(), []
-    faces.body = faces
-    sound = Sound(faces, Card())
-    speech = faces.voice.say(0, "", take.path, cues=[(0, 1, "PP"), (1, 1.5, "aa")])
-    jaw = faces.record(7, lambda: sound.update() or faces.gap())
-    assert np.flatnonzero(jaw > 0.1)[[0, -1]] / 60 == pytest.approx([2, 3], abs=0.15)
+    world, calls, jaw = World(), [], []
+    ada, sound = world.spawn("Ada", autonomous=False), Sound(world, Card())
+    speech = ada.say("", take.path, cues=[(0, 1, "PP"), (1, 1.5, "aa")])
+    for _ in range(7 * 30):
+        world.step(1 / 30)
+        sound.update(Ears())
+        jaw.append(ada.muscles["jawOpen"] - ada.muscles["mouthClose"])
+    assert np.flatnonzero(np.array(jaw) > 0.1)[[0, -1]] / 30 == pytest.approx([2, 3], abs=0.2)
     assert not speech.done and calls.count("play") == 1
     speech.stop()
-    sound.update()
-    assert calls[-1] == "stop"
+    sound.update(Ears())
+    assert calls[-2:] == ["stop", "update"]
 
 
 def test_the_command_writes_tsv_and_json(take, capsys, tmp_path):

@@ -5,7 +5,7 @@ import wave
 import pytest
 
 from altiverse import AltiverseError, Event, Replay, Triggered, World
-from altiverse.engine.item_sounds import audible
+from altiverse.engine.sound.items import audible
 from tests.commands import altiverse
 from tests.worlds import heard, run, run_until, write_pack
 

@@ -150,7 +150,7 @@ def test_a_recording_has_beats_and_gestures_on_its_words(data, monkeypatch, tmp_
     with World(seed=1) as world:
         ada, strokes = world.spawn("Ada"), heard(world, Marker)
         ada.say(path.with_suffix(".txt").read_text(), audio=path)
-        while not world.voice.recordings[ada.row].analysis.finished.is_set():
+        while not world.voice.utterance(ada.row).analysis.finished.is_set():
             time.sleep(0.02)
         run(world, 4, 10)
     phones = [line.split() for line in path.with_suffix(".phones.tsv").read_text().splitlines()]
