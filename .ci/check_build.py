@@ -49,6 +49,7 @@ def launch(folder: Path, scratch: Path) -> None:
     assert not report["compiled"] and not made, f"the player had to compile or bake: {made}"
     assert report["lip_sync"] in range(shapes, 99), f"lip sync: {report['lip_sync']}"
     assert report["relay"] == "connected", report
+    assert report["microphone"] is True, report
     assert len(Image.open(picture).convert("RGB").crop((150, 60, 330, 200)).getcolors(1 << 24)) > 500, "no avatar"
 
 

@@ -4,6 +4,7 @@ Usage: small_game RECORDING PICTURE
 """
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -43,6 +44,12 @@ with event.install_recorder("numba:compile") as compiles:
         while connection.status == "connecting" and time.monotonic() < deadline:
             app.step()
         report["relay"] = connection.status
+        os.environ["ALTIVERSE_MICROPHONE_BACKEND"] = "null"
+        me.microphone.open()
+        while me.microphone.live and not me.microphone.sending and time.monotonic() < deadline:
+            app.step()
+        app.step()
+        report["microphone"] = me.microphone.problem or me.microphone.sending
         app.step()
         app.win.save_screenshot(Filename.from_os_specific(picture))
         stage.world.close()

@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from altiverse.extending.stages import PoseBatch
     from altiverse.figure.look import Look
     from altiverse.items.item import Item
+    from altiverse.microphone.microphone import Microphone
     from altiverse.mind.mood.inductions import Effect
     from altiverse.mind.pairing.invitation import Invitation
     from altiverse.net.protocol.identity import Identity
@@ -70,6 +71,7 @@ _HEAVY = {
     "Item": "items.item",
     "Effect": "mind.mood.inductions",
     "Invitation": "mind.pairing.invitation",
+    "Microphone": "microphone.microphone",
     "Look": "figure.look",
     "PoseBatch": "extending.stages",
     "Replay": "replay",
@@ -104,6 +106,7 @@ __all__ = [
     "LookChanged",
     "LookedAt",
     "Marker",
+    "Microphone",
     "ModelShared",
     "MoodChanged",
     "Moved",

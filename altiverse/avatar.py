@@ -18,6 +18,7 @@ from altiverse.handles.sociable import Sociable
 from altiverse.handles.trackable import Trackable
 from altiverse.items.item import Item
 from altiverse.library.machines import IDLE
+from altiverse.microphone.microphone import Microphone
 from altiverse.mind.behaviour.blows import direction_of
 from altiverse.mind.mind import Mind
 from altiverse.mind.mood.consent import Consent
@@ -67,6 +68,7 @@ class Avatar(Shown, Posable, Remembering, Sociable, Trackable, fixed="id name re
         self._body, self._store = body, mind.store
         self._hand_out = mind.bus.hand_out
         self._look = Look()
+        self._microphone: Microphone | None = None
 
     def __repr__(self) -> str:
         return f"<Avatar {self.name!r} {escaped(self.id)}>"
@@ -390,6 +392,12 @@ class Avatar(Shown, Posable, Remembering, Sociable, Trackable, fixed="id name re
         """Speak live: feed the handle that is returned with chunks of PCM. With `play`, all in earshot hear it."""
         voice, text, play = self._mind.voice, "" if text is None else text, checks.flag("play", play)
         return self._hand_out(voice.stream(self._own_row, rate, channels, text, "played" if play else "silent"))
+
+    @property
+    def microphone(self) -> Microphone:
+        """Voice chat. It is closed until its `open` is called."""
+        _, self._microphone = self._own_row, self._microphone or Microphone(self)
+        return self._microphone
 
     @property
     def holds_ground(self) -> bool:

@@ -27,6 +27,7 @@ from ui_mirror.view import PanelView
 _ARROWS = {"left arrow": (-1, 0), "right arrow": (1, 0), "up arrow": (0, -1), "down arrow": (0, 1)}
 _SHOWS_UNFINISHED = ConfigVariableBool("ime-aware", False)  # whether Windows hands us an input method's text
 _TIP_DELAY = 0.5  # seconds
+_WALKING_KEYS = {*"wasdcevpq", "space", "shift", "left shift", "right shift"}  # the PlayerController's
 _STILL = 5  # pixels within which a press and its release are a click, and not a drag
 
 
@@ -44,6 +45,7 @@ class PanelInput:
         self._freed = False  # whether we unlocked the mouse, and must lock it again
         self._scene_press: tuple[float, float] | None = None  # where the button went down in the scene
         self._clicked: tuple[float, float] | None = None
+        self._had_focus = False  # the window
 
     def state_of(self, control: Control) -> ControlState:
         if not control.name or not (control.focusable or control.drag):
@@ -63,6 +65,9 @@ class PanelInput:
 
     def update(self) -> None:
         self._attend_to_input_method()
+        had_focus, self._had_focus = self._had_focus, _window_has_focus()
+        if had_focus > self._had_focus or (self.model.voice_chat.microphone.live and self._is_typing):
+            self.model.voice_chat.release()  # the key's own release may go to another window
         entry, clicked, self._clicked = self.model.entry, self._clicked, None
         if clicked and not mouse_is_on_ui():  # which Ursina knows only now, if the mouse moved in the same frame
             self._do(lambda: self.model.click_on(thing_at(self.model.stage, clicked), clicked))
@@ -81,10 +86,15 @@ class PanelInput:
         """Hand everything back to the game."""
         for key in list(self._pressed):
             self.key_up(key)
+        self.model.voice_chat.stop()
         self.model.close_chat()
         self.model.close_popup()
         self._leave()
         self._attend_to_input_method()
+
+    @property
+    def _is_typing(self) -> bool:
+        return self.model.stage.keyboard_owner is not None or text_field_has_focus()
 
     def _attend_to_input_method(self) -> None:
         is_typing = self.model.chat.active or self.model.entry is not None
@@ -99,6 +109,12 @@ class PanelInput:
         if not self._awake():
             return False
         self._view.lay_out(self.model)
+        is_click = key.startswith(("left mouse", "right mouse", "scroll"))
+        if self.model.voice_chat.choosing_key and not (is_click or repeated or self._is_typing):
+            self._do(partial(self._choose_talk_key, key))
+            return True
+        if key == self.model.voice_chat.key and not (repeated or self._is_typing or key in self._keys_in_use()):
+            self._do(partial(self.model.voice_chat.press_key, bool(self.model.world.connection or self.model.menu)))
         if "mouse" in key or key.startswith("scroll"):
             return not repeated and self._click(key)
         if self.model.entry:
@@ -107,11 +123,13 @@ class PanelInput:
         if self.model.chat.active:
             self._do(partial(self._type, key, repeated))
             return not key.startswith("gamepad")
-        if self.model.stage.keyboard_owner is not None or text_field_has_focus():
+        if self._is_typing:
             return False
         return self._navigate(key, repeated) or (not repeated and (self._hot_key(key) or self._offer(key)))
 
     def key_up(self, key: str) -> None:
+        if key == self.model.voice_chat.key:
+            self.model.voice_chat.release()
         if key == "left mouse down" and (start := self._scene_press):
             self._scene_press, end = None, self._pointer()
             self._clicked = end if end and math.dist(start, end) <= _STILL else None
@@ -277,6 +295,7 @@ class PanelInput:
         places = (
             "popup:close",
             "accept",
+            "voice:yes",
             "choice:0",
             self._last_focus,
             f"mood:{self.model.moods.names[0]}" if self.model.moods.names else None,
@@ -332,10 +351,25 @@ class PanelInput:
             actions[keys["shake_off"]] = model.me.shake_off
         if asking:
             actions |= {keys["accept"]: partial(model.accept, asking[0]), keys["decline"]: asking[0].decline}
+        elif model.voice_chat.asking:
+            answer = model.voice_chat.choose_mode
+            actions |= {keys["accept"]: partial(answer, "push"), keys["decline"]: partial(answer, "off")}
         actions |= {button.key: button.click for button in model.buttons}
         if key in actions:
             self._do(actions[key])
         return key in actions or self._number(key)
+
+    def _keys_in_use(self) -> set[str | None]:
+        keys = (key for action, key in self.model.keys.items() if action != "talk")
+        return {*keys, *SLOTS, *(button.key for button in self.model.buttons), "left mouse down", "right mouse down"}
+
+    def _choose_talk_key(self, key: str) -> None:
+        chat = self.model.voice_chat
+        chat.choosing_key = False
+        if key in self._keys_in_use() | _WALKING_KEYS | {*_ARROWS, "enter", "tab"}:
+            raise AltiverseError(f"{key.capitalize()} is in use. Choose another key.")
+        if key != "escape":
+            chat.choose_key(key)
 
     def _fold(self) -> None:
         self._leave()
@@ -385,6 +419,10 @@ def _cost(start: Rect, end: Rect, across: int, down: int) -> float | None:
     if ahead < -2 or (across and aside > start[3] - start[1]):
         return None
     return ahead * 20 + aside if down else ahead + aside * 20
+
+
+def _window_has_focus() -> bool:
+    return application.window_type == "onscreen" and bool(application.base.win.get_properties().get_foreground())
 
 
 def _lock_mouse(locked: bool) -> None:

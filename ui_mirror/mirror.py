@@ -30,7 +30,7 @@ from ui_mirror.model.game_menu import PARTS, GameMenu
 from ui_mirror.model.panel_state import CORNERS, KEYS, PanelState
 from ui_mirror.model.profile import FORMAT, PATIENCE, Corner, Profile, ProfileFile, default_path
 from ui_mirror.pages.express import ICON
-from ui_mirror.pages.panel import PAGES
+from ui_mirror.pages.panel import pages_of
 from ui_mirror.picking import Pick, Question
 from ui_mirror.view import PanelView
 
@@ -48,8 +48,8 @@ class Mirror(
     """A panel for the player whose avatar this is.
 
     `dock` holds until the player chooses a corner. `profile` is a file in place of the usual one, or False for none.
-    `keys` rebinds any of focus, chat, fold, shake_off, accept and decline, or with None unbinds it. `extras` adds
-    attack mode and the teleporter.
+    `keys` rebinds any of focus, chat, fold, shake_off, accept, decline and talk, or with None unbinds it. `extras` adds
+    attack mode and the teleporter, and `voice_chat` the Voice page and its key.
     """
 
     def __init__(
@@ -61,12 +61,13 @@ class Mirror(
         profile: str | os.PathLike[str] | bool = True,
         keys: Mapping[str, str | None] | None = None,
         extras: bool = True,
+        voice_chat: bool = True,
     ) -> None:
         keys = {} if keys is None else keys
         _check(stage, avatar, dock, keys)
         if not isinstance(profile, bool | None):
             profile = checks.path("a profile", profile)
-        extras = checks.flag("extras", extras)
+        extras, voice_chat = checks.flag("extras", extras), checks.flag("voice_chat", voice_chat)
         super().__init__(parent=camera.ui, name="mirror", ignore_paused=True)
         self.stage, self.avatar = stage, avatar
         avatar.holds_ground = True
@@ -88,6 +89,8 @@ class Mirror(
                 stage.world.identity = self._file.path.with_name(FILE_NAME)
             except AltiverseError as error:
                 self._file.reports.append(f"Others will not know you again, as {error}.")
+        if voice_chat:
+            model.voice_chat.offer()
         self._retry_at = 0.0
         self._view = PanelView(self)
         self._input = PanelInput(model, self._view, lambda: self._awake)
@@ -101,6 +104,7 @@ class Mirror(
         input_filter().listeners.insert(0, self._input)
         atexit.register(self.save)
         stage.on_close.append(self.close)
+        stage.after_step.append(self._close_unseen_microphone)
         self._end_attacks = add_attack_mode(self) if extras else lambda: None
         if extras:
             add_teleporter(self)
@@ -232,7 +236,7 @@ class Mirror(
         before = model.profile.collapsed, model.page, model.opened
         mood = name.partition(":")[2].partition("/")[0]
         opened = mood if "/" in name and mood in model.library.moods else model.opened
-        for state in (before, *((False, page, opened) for page in (model.page, *PAGES)), before):
+        for state in (before, *((False, page, opened) for page in (model.page, *pages_of(model))), before):
             (model.profile.collapsed, model.page, model.opened), view.stale = state, True
             view.lay_out(model)
             if control := view.find(name):
@@ -268,6 +272,12 @@ class Mirror(
         self._view.close()
         self.stage.captions.span = (0.0, 1.0)
         self.stage.on_close[:] = [call for call in self.stage.on_close if call != self.close]
+        self.stage.after_step[:] = [call for call in self.stage.after_step if call != self._close_unseen_microphone]
+
+    def _close_unseen_microphone(self, _: float) -> None:
+        """Ursina calls nothing of an Entity whose parent is switched off."""
+        if self._model.voice_chat.microphone.live and not (self._awake and not self.is_hidden()):
+            self._model.voice_chat.stop()
 
     def on_disable(self) -> None:
         if hasattr(self, "_input") and not self.closed:
@@ -294,6 +304,7 @@ class Mirror(
             self._revision, self._view.stale = model.library.revision, True
             model.preferences.follow_packs()
         model.gestures.update()
+        model.voice_chat.update(lists_devices=model.shows("voice"))
         if self._view.stale or now - self._glanced > _GLANCE:
             seen, self._seen, self._glanced = self._seen, model.outside_state(), now
             self._view.stale |= seen != self._seen

@@ -47,7 +47,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y xvfb xdotool xclip libgl1 libegl1 libgl1-mesa-dri fonts-noto-cjk ffmpeg espeak-ng glslang-tools
+          sudo apt-get install -y xvfb xdotool xclip libgl1 libegl1 libgl1-mesa-dri fonts-noto-cjk ffmpeg espeak-ng glslang-tools pulseaudio pulseaudio-utils
           Xvfb :99 -screen 0 1280x720x24 -nolisten tcp >/dev/null 2>&1 &
       - name: OpenGL
         if: runner.os == 'Windows'

@@ -46,6 +46,7 @@ def examine(picture: Path | None = None) -> Iterator[tuple[str, Finding]]:
         "graphics": _graphics,
         "avatar": lambda: _avatar(picture),
         "audio": _audio,
+        "voice": _microphone,
         "lip sync": _lip_sync,
         "network": _network,
     }
@@ -177,6 +178,28 @@ def _audio() -> Iterator[Finding]:
         yield Finding("no sound device can be opened", "Mouths move in silence. Check the system's sound output.")
     if not shutil.which("ffmpeg"):
         yield Finding("ffmpeg is not on the PATH", "Install it for .mp4 films and for .m4a or .aac sound.")
+
+
+def _microphone() -> Iterator[Finding]:
+    """It opens none."""
+    import numpy as np
+
+    from altiverse.microphone.cleaning import VoiceCleaner
+    from altiverse.microphone.devices import capture_devices
+    from altiverse.microphone.speakers import FRAME
+
+    VoiceCleaner().hear(np.zeros(FRAME, np.float32), np.zeros(FRAME, np.float32), detect_voice=True)
+    try:
+        names = [device.name for device in capture_devices() if not device.is_loopback]
+    except AltiverseError as error:
+        yield Finding(str(error), "Unset it, and the system's usual one is used.")
+        return
+    if names:
+        yield Finding(f"the echo canceller runs; microphones, the default first: {', '.join(names)}")
+    else:
+        yield Finding(
+            "no microphone is plugged in", "You hear others, but cannot talk. Check the system's sound input."
+        )
 
 
 def _lip_sync() -> Iterator[Finding]:

@@ -36,6 +36,7 @@ from altiverse.engine.sound.mixer import Ears, Sound
 from altiverse.engine.ui.captions import Captions
 from altiverse.engine.ui.icons import Face, Icons
 from altiverse.engine.ui.loading_screen import draw_progress
+from altiverse.engine.ui.speakers import Speakers
 from altiverse.errors import AltiverseError, unknown
 from altiverse.events import Point
 from altiverse.items.item import Item
@@ -120,6 +121,7 @@ class Stage(Persistent):
         self._hovered: tuple[Avatar | Item | None] | None = None  # worked out at most once a frame
         self._frames = 0
         self.sound = Sound(self.world)
+        self._speakers = Speakers(lambda: self.heard)
         self._listener: Any = None
         self._icons = Icons(self.world)
         self._lights.follow(self.lighting, lighting is not None, camera)
@@ -180,6 +182,11 @@ class Stage(Persistent):
     def heard(self) -> dict[Avatar, float]:
         """Whose voices are in earshot now, and how loud each is at its mouth, from 0 to 1."""
         return self.sound.heard
+
+    @property
+    def speakers(self) -> dict[Avatar, float]:
+        """`heard`, made steady for an interface: it holds each through the pauses between words."""
+        return self._speakers.levels()
 
     def bind(self, avatar: Avatar, entity: Any, offset: Point = (0, 0, 0)) -> None:
         """Have `avatar` stand where `entity` is and face its way. `offset` is in metres, and turns with it.
@@ -383,7 +390,8 @@ class Stage(Persistent):
         self.renderer.draw(sights=[sight, *others], shadow=shadow)
         self._contact.draw()
         prominent = [self.renderer.prominent, *(view(sight) for view in self.other_views)]
-        self.captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed)
+        speakers = self.speakers if self.name_tags else {}
+        self.captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed, speakers)
         for portrait in self._portraits:
             if not self._has(portrait.avatar):
                 portrait.close()

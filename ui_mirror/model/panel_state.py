@@ -23,10 +23,11 @@ from ui_mirror.model.preferences import Preferences
 from ui_mirror.model.profile import Corner, Profile
 from ui_mirror.model.saved_choices import SavedChoices
 from ui_mirror.model.text_entry import TextEntry
+from ui_mirror.model.voice_chat import VoiceChat
 from ui_mirror.picking import Pick, Question, shortlist
 
 CORNERS: tuple[Corner, ...] = get_args(Corner)
-KEYS = {"focus": "tab", "chat": "enter", "fold": "m", "shake_off": "x", "accept": "y", "decline": "n"}
+KEYS = {"focus": "tab", "chat": "enter", "fold": "m", "shake_off": "x", "accept": "y", "decline": "n", "talk": "b"}
 _MOST_NOTICES = 3
 _READING = 1.0  # seconds before a request can be allowed, if it has taken the place of one that was taken back
 
@@ -50,6 +51,7 @@ class PanelState:
         self.gestures = Gestures(self.world, me, profile, lambda: self.moods.target)
         self.saved = SavedChoices(self.world, me, profile, self.moods, self.gestures)
         self.own_face = OwnFace(self.world, me, self.gestures, self.notify)
+        self.voice_chat = VoiceChat(stage, me, profile, keys["talk"], self.notify)
         self.menu: GameMenu | None = None  # if the game has added it
         self.popup: GameMenu | PersonMenu | None = None
         self.entry: TextEntry | None = None  # the field that has the keyboard
@@ -250,7 +252,10 @@ class PanelState:
 
     def cap(self, action: str) -> str:
         """What is written on an action's key."""
-        return (self.keys[action] or "").capitalize()
+        return ((self.voice_chat.key if action == "talk" else self.keys[action]) or "").capitalize()
+
+    def shows(self, page: str) -> bool:
+        return self.page == page and not self.profile.collapsed
 
     def _their_model(self) -> object:
         avatar = self.popup.avatar if isinstance(self.popup, PersonMenu) else None
@@ -261,7 +266,6 @@ class PanelState:
         me, effects, link = self.me, self.effects, self.world.connection
         if isinstance(self.popup, PersonMenu) and not self.popup.is_open(self.world):
             self.popup = None
-        lists_people = self.page == "people" and not self.profile.collapsed
         return (
             (self.library.revision, self.forced, self.moods.target, self.gestures.playing, self.question),
             {mood: round(level * 40) for mood, level in me.moods.items()},
@@ -270,8 +274,9 @@ class PanelState:
             (me.chosen_moods, me.look, me.consent.rules, me.consent.blocked, list(self.notices)),
             self._their_model(),
             (link and (link.url, link.status, link.error), self.popup, me.pairing, me.name, me.model),
-            [(person, person.avatar) for person in self.world.people] if lists_people else None,
-            self.own_face.shown if self.page == "tracking" and not self.profile.collapsed else None,
+            [(person, person.avatar) for person in self.world.people] if self.shows("people") else None,
+            self.own_face.shown if self.shows("tracking") else None,
+            self.voice_chat.shown(self.shows("voice")),
             self.log.look(self.chat.active),
             (me.personality.traits, me.personality.weights) if self.page == "character" else None,
             [(button, button.label, button.tooltip, button.on) for button in self.buttons],

@@ -25,6 +25,7 @@ Corner = Literal["top_right", "bottom_right", "bottom_left", "top_left"]
 Slot = Literal["1", "2", "3", "4", "5", "6", "7", "8", "9"]
 Answer = Literal["allow", "ask", "forbid"]
 Duration = Literal["stay", "timed", "fade", "held"]
+VoiceMode = Literal["off", "push", "open"]
 Level = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -61,6 +62,10 @@ class Profile(Struct, kw_only=True):
     saved_looks: dict[str, Look] = field(default_factory=dict)
     saved_mixes: dict[str, dict[str, Level]] = field(default_factory=dict)
     personal_space: Annotated[float, Meta(ge=0, le=10)] | None = None
+    voice_mode: VoiceMode | None = None
+    microphone: Annotated[str, Meta(max_length=200)] = ""
+    talk_key: str | None = None
+    voice_volume: Level | None = None
     name: str | None = None  # empty if they were asked, and gave none. From here on, only a game with the menu
     model: str = ""
     server: str = ""

@@ -51,6 +51,7 @@ def lay_cards(form: Form, model: PanelState) -> tuple[int, int]:
     if model.popup is None or model.popup is not model.menu:  # which says the same
         _connection(form, model, stack)
         _name_question(form, model, stack)
+    _voice_question(form, model, stack)
     if requests and not on_top:
         _prompt(form, model, stack, requests[0], len(requests) - 1)
     return form.pixels(Box(0, 0, WIDTH, stack.y))[2:]
@@ -91,6 +92,21 @@ def _name_question(form: Form, model: PanelState, stack: Column) -> None:
             close, tip = _title(form, column, "face", "What is your name?", theme.ACCENT), "Later\nEsc has it too."
             lay_name(form, model, column, menu, "welcome")
             form.add("welcome:later", close, painters.bare_button, "close", tip=tip, press=menu.stop_asking)
+
+
+def _voice_question(form: Form, model: PanelState, stack: Column) -> None:
+    if not (chat := model.voice_chat).asking:
+        return
+    with _card(form, stack, theme.ACCENT) as column:
+        close = _title(form, column, "microphone", "Talk with your voice?", theme.ACCENT)
+        form.add("voice:later", close, painters.bare_button, "close", tip="Later", press=chat.stop_asking)
+        key = model.cap("talk")
+        form.paragraph(column, f"While you hold {key}, your microphone will be open and players near you will hear it.")
+        column.y += 3
+        yes, no = column.row().split(None, None)
+        allow, refuse = ("" if model.requests else model.cap(action) for action in ("accept", "decline"))
+        form.add("voice:yes", yes, painters.button, "Yes", True, None, allow, press=partial(chat.choose_mode, "push"))
+        form.add("voice:no", no, painters.button, "No", False, None, refuse, press=partial(chat.choose_mode, "off"))
 
 
 def _prompt(form: Form, model: PanelState, stack: Column, effect: Effect | Invitation, waiting: int) -> None:

@@ -14,6 +14,7 @@ from ui_mirror.pages.express import express_page
 from ui_mirror.pages.look import look_page
 from ui_mirror.pages.people import people_page
 from ui_mirror.pages.tracking import tracking_page
+from ui_mirror.pages.voice import lay_badges, lay_talk_button, voice_page
 
 PAGES = {
     "express": ("Express", express_page, "Moods and gestures."),
@@ -21,6 +22,7 @@ PAGES = {
     "character": ("Character", character_page, "Your traits, habits and ways of showing each mood."),
     "look": ("Look", look_page, "Your body, face, hair and clothes."),
     "people": ("People", people_page, "Who is connected, and your personal space."),
+    "voice": ("Voice", voice_page, "Your microphone, and other players' voices."),
     "tracking": ("Face", tracking_page, "Your own face and body, from a webcam or a phone."),
 }
 _FOLDED = 116
@@ -33,6 +35,10 @@ class PanelLayout(NamedTuple):
     portrait: Rect
 
 
+def pages_of(model: PanelState) -> list[str]:
+    return [name for name in PAGES if name != "voice" or model.voice_chat.offered]
+
+
 def lay_panel(form: Form, model: PanelState, tallest: float) -> PanelLayout:
     if model.profile.collapsed:
         return _folded(form, model)
@@ -43,11 +49,13 @@ def lay_panel(form: Form, model: PanelState, tallest: float) -> PanelLayout:
 
     tabs = Box(_FRAME, glass.bottom + GAP, glass.w, 28)
     form.draw(Box(PAD, tabs.bottom - 1, WIDTH - 2 * PAD, 1), painters.plate, theme.EDGE)
-    widths = [form.measure(title) for title, _, _ in PAGES.values()]
+    pages = {name: PAGES[name] for name in pages_of(model)}
+    widths = [form.measure(title, theme.SMALL) for title, _, _ in pages.values()]
     boxes = tabs.split(*(width + (tabs.w - sum(widths)) / len(widths) for width in widths), gap=0)
-    for (name, (title, _, tip)), box in zip(PAGES.items(), boxes, strict=True):
+    for (name, (title, _, tip)), box in zip(pages.items(), boxes, strict=True):
         dot, press = name == "effects" and bool(model.me.effects or model.me.caught_moods), partial(model.turn_to, name)
-        form.add(f"tab:{name}", box, painters.tab, title, name == model.page, dot, tip=f"{title}\n{tip}", press=press)
+        looks = title, name == model.page, dot, theme.SMALL
+        form.add(f"tab:{name}", box, painters.tab, *looks, tip=f"{title}\n{tip}", press=press)
 
     chat = Box(PAD, whole.h - PAD - _CHAT, WIDTH - 2 * PAD, _CHAT)
     rows = min(-(-len(model.buttons) // 3), 2) if model.page == "express" else 0
@@ -55,7 +63,7 @@ def lay_panel(form: Form, model: PanelState, tallest: float) -> PanelLayout:
     PAGES[model.page][1](form, model, Box(PAD, tabs.bottom + 6, chat.w, tools.y - tabs.bottom - 14))
     if rows:
         _buttons(form, model, tools)
-    lay_chat(form, model, chat)
+    lay_chat(form, model, lay_talk_button(form, model, chat))
     return PanelLayout(form.pixels(whole)[2:], form.pixels(glass))
 
 
@@ -66,6 +74,7 @@ def _folded(form: Form, model: PanelState) -> PanelLayout:
     form.add(
         "fold", glass, painters.bare_button, None, tip=_keyed("Open the Mirror", model.cap("fold")), press=model.fold
     )
+    lay_badges(form, model, glass)
     return PanelLayout(form.pixels(whole)[2:], form.pixels(glass))
 
 
@@ -80,7 +89,7 @@ def _over_portrait(form: Form, model: PanelState, glass: Box) -> None:
         for mood, _, source in model.me.caught_moods
     } | {e.mood: (theme.ALERT, "This is being put on you.") for e in model.effects if e.status == "active"}
     felt = sorted(model.me.moods.items(), key=lambda entry: -entry[1]) or [("idle", 1.0)]
-    for mood, level in felt[: int((glass.h - 8) // 31)]:
+    for mood, level in felt[: int((glass.h - 8 - 26 * model.voice_chat.microphone.live) // 31)]:
         colour, origin = origins.get(mood, (theme.DIM if mood == "idle" else theme.ACCENT, "How you feel now."))
         text, box = model.label("moods", mood), feelings.row(27)
         tip = f"{text}, {level:.0%}\n{origin}"
@@ -94,6 +103,7 @@ def _over_portrait(form: Form, model: PanelState, glass: Box) -> None:
         ("view", "face" if body else "body", "Show your face" if body else "Show your whole body", model.switch_view),
     ):
         form.add(name, buttons.row(26), painters.glass_button, icon, tip=tip, press=press)
+    lay_badges(form, model, glass)
 
 
 def _buttons(form: Form, model: PanelState, box: Box) -> None:

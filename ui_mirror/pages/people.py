@@ -58,7 +58,8 @@ def people_page(form: Form, model: PanelState, box: Box) -> None:
                 name += "+"
             taken.add(name)
             looks = person.label, _standing(person), getattr(model.popup, "person", None) is person
-            form.add(name, column.row(), painters.drawer, *looks, press=partial(_open, model, person))
+            speaking = person.avatar in model.voice_chat.speakers
+            form.add(name, column.row(), painters.drawer, *looks, speaking, press=partial(_open, model, person))
         here = {person.key or person.name for person in people}
         away = [
             (what, entry)

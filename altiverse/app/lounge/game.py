@@ -24,7 +24,7 @@ from altiverse.errors import AltiverseError, log
 from altiverse.startup import loading
 from altiverse.world import World
 
-_MIRROR_KEYS = (("1-9", "gestures"), ("Enter", "chat"), ("Tab", "Mirror"), ("Esc", "menu"))
+_MIRROR_KEYS = (("1-9", "gestures"), ("Enter", "chat"), ("B", "talk"), ("Tab", "Mirror"), ("Esc", "menu"))
 _FIELD_OF_VIEW = 50  # degrees, from top to bottom
 _BEHIND_PANELS = color.Color(0.05, 0.04, 0.05, 1)
 

@@ -1,6 +1,6 @@
 """Speech bubbles and name tags. They are drawn over the scene a texel to a pixel, so they are sharp at any distance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.ui.bubble_text import BubbleText
 from altiverse.engine.ui.caption_places import Area, Outline, place_bubble, place_tag, with_seen
 from altiverse.engine.ui.lettering import on_plate, text_image
+from altiverse.engine.widgets import theme
+from altiverse.engine.widgets.glyphs import glyph_mask
 from altiverse.events import Spoke
 from skeleton.core.humanoid import HEAD
 
@@ -65,7 +67,13 @@ class Captions:
         self.span = (0.0, 1.0)  # the shares of the window's width that captions keep between
 
     def draw(
-        self, sight: CameraView, window: tuple[int, int], speech: bool, names: bool, unnamed: set["Avatar"]
+        self,
+        sight: CameraView,
+        window: tuple[int, int],
+        speech: bool,
+        names: bool,
+        unnamed: set["Avatar"],
+        speakers: Container["Avatar"],
     ) -> None:
         world, size = self._world, max(12, round(window[1] / 48))
         self.node.set_scale(1 / window[1])
@@ -81,7 +89,9 @@ class Captions:
         taken: list[Area] = []
         for index, (avatar, pixels, _) in enumerate(people):
             if names and pixels > NAME_PIXELS and avatar not in unnamed:
-                card = self._card(avatar, _tag, world.label(avatar), size, bool(world.person(avatar)))
+                card = self._card(
+                    avatar, _tag, world.label(avatar), size, bool(world.person(avatar)), avatar in speakers
+                )
                 if found := place_tag(outlines, index, card.size, taken, bounds, before.get(avatar.id)):
                     self._tagged[avatar.id], tags[index] = found
                     alpha, (x, y, head, _) = min(1, (pixels / NAME_PIXELS - 1) * 5), outlines[index]
@@ -162,8 +172,12 @@ class Captions:
         card.node.show()
 
 
-def _tag(name: str, size: int, is_player: bool) -> Image.Image:
+def _tag(name: str, size: int, is_player: bool, is_heard: bool) -> Image.Image:
     text = text_image(name, size - 2, width=size * 12, max_lines=1)
+    if is_heard:
+        words, text = text, Image.new("RGBA", (text.width + size + 2, text.height), (255, 255, 255, 0))
+        text.paste(theme.CAUGHT, (0, (text.height - size) // 2), glyph_mask("sound", size))
+        text.paste(words, (size + 2, 0))
     return on_plate(text, PLAYER_PLATE if is_player else (24, 20, 28, 150), (size // 2, 1), size * 0.6)
 
 

@@ -24,6 +24,10 @@ def _star(points: int, outer: float, inner: float) -> Stroke:
     return [(12 + radius * math.sin(angle), 12 - radius * math.cos(angle)) for angle, radius in corners]
 
 
+_MICROPHONE = [
+    [*_arc(12, 6, 3.2, 180, 360), *_arc(12, 11, 3.2, 0, 180), (8.8, 6)],
+    *(_arc(12, 11, 7.3, 0, 180), _line(12, 18.3, 12, 22)),
+]
 GLYPHS: dict[str, list[Stroke]] = {
     "body": [_arc(12, 4.5, 2.2), _line(5, 10, 19, 10), _line(12, 10, 12, 15, 8.5, 22), _line(12, 15, 15.5, 22)],
     "burst": [_star(7, 10.5, 5.2)],
@@ -35,10 +39,16 @@ GLYPHS: dict[str, list[Stroke]] = {
     "fold": [_line(6, 12, 18, 12)],
     "lock": [_line(5.5, 11, 18.5, 11, 18.5, 20, 5.5, 20, 5.5, 11), [(8, 11), *_arc(12, 8, 4, 180, 360), (16, 11)]],
     "loop": [_arc(12, 12, 7.5, 30, 325), _line(19.5, 3.5, 19.5, 9, 14, 9)],
+    "microphone": _MICROPHONE,
+    "microphone_off": [*_MICROPHONE, _line(3.5, 3.5, 20.5, 20.5)],
     "mix": [_arc(8.5, 12, 6.3), _arc(15.5, 12, 6.3)],
     "portal": [_arc(12, 18, 9, squash=0.38), _line(12, 2.5, 12, 14), _line(8, 10.5, 12, 14.5, 16, 10.5)],
     "right": [_line(9, 6, 15, 12, 9, 18)],
     "search": [_arc(10, 10, 6.5), _line(15, 15, 21, 21)],
+    "sound": [
+        _line(2.5, 9.5, 6, 9.5, 11, 5, 11, 19, 6, 14.5, 2.5, 14.5, 2.5, 9.5),
+        *(_arc(11, 12, 5.5, -40, 40), _arc(11, 12, 10.5, -42, 42)),
+    ],
     "spark": [_star(4, 10, 3.6)],
     "star": [_star(5, 10, 4.6)],
     "target": [

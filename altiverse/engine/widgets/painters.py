@@ -15,7 +15,7 @@ def wash(pen: Pen, resting: Colour | None = theme.RESTING, radius: float = RADIU
         pen.fill(colour, radius=radius)
 
 
-def _ring(pen: Pen, radius: float = RADIUS) -> None:
+def ring(pen: Pen, radius: float = RADIUS) -> None:
     if pen.state.focused:
         pen.outline(theme.FOCUS, radius=radius, weight=2)
 
@@ -85,7 +85,7 @@ def button(pen: Pen, text: str, on: bool = False, icon: str | Picture | None = N
     whole, pen.w = pen.w, pen.w - (cap + 3 if key else 0)
     _caption(pen, text, icon, colour, BODY)
     pen.w = whole
-    _ring(pen)
+    ring(pen)
 
 
 def gesture(pen: Pen, text: str, playing: bool, key: str) -> None:
@@ -96,37 +96,37 @@ def gesture(pen: Pen, text: str, playing: bool, key: str) -> None:
     if key:
         pen.fill(theme.WELL, (pen.w - 18, pen.h / 2 - 7, 14, 14), 4)
         pen.text(key, pen.w - 11, pen.h / 2, ACCENT, SMALL - 1, 0.5)
-    _ring(pen)
+    ring(pen)
 
 
 def glass_button(pen: Pen, icon: str) -> None:
     pen.fill(theme.GLASS)
     wash(pen, None)
     pen.glyph(icon, TEXT, pen.w / 2, pen.h / 2, 16)
-    _ring(pen)
+    ring(pen)
 
 
 def bare_button(pen: Pen, icon: str | None) -> None:
     wash(pen, None, 9)
     if icon:
         pen.glyph(icon, TEXT if pen.state.hovered else DIM, pen.w / 2, pen.h / 2, 14)
-    _ring(pen, 9)
+    ring(pen, 9)
 
 
-def tab(pen: Pen, text: str, on: bool, dot: bool) -> None:
+def tab(pen: Pen, text: str, on: bool, dot: bool, size: float = BODY) -> None:
     wash(pen, None)
-    pen.text(text, pen.w / 2, pen.h / 2 - 1, TEXT if on or pen.state.hovered else DIM, align=0.5, bold=on)
+    pen.text(text, pen.w / 2, pen.h / 2 - 1, TEXT if on or pen.state.hovered else DIM, size, 0.5, bold=on)
     if on:
         pen.fill(ACCENT, (8, pen.h - 2, pen.w - 16, 2), 1)
     if dot:
-        pen.disc(theme.ALERT, (pen.w + pen.measure(text)) / 2 + 6, pen.h / 2 - 5, 3)
-    _ring(pen)
+        pen.disc(theme.ALERT, min((pen.w + pen.measure(text, size)) / 2 + 6, pen.w - 3), pen.h / 2 - 5, 3)
+    ring(pen)
 
 
 def segment(pen: Pen, text: str, on: bool) -> None:
     wash(pen, (255, 255, 255, 34) if on else None, RADIUS - 1)
     pen.text(text, pen.w / 2, pen.h / 2, ACCENT if on else TEXT if pen.state.hovered else DIM, SMALL, 0.5)
-    _ring(pen, RADIUS - 1)
+    ring(pen, RADIUS - 1)
 
 
 def mood(pen: Pen, text: str, face: Picture | None, tint: Colour, on: bool) -> None:
@@ -139,7 +139,7 @@ def mood(pen: Pen, text: str, face: Picture | None, tint: Colour, on: bool) -> N
     if face:
         pen.picture(face, (left + 1, 4, side - 2, side - 2), side / 2)
     pen.text(text, pen.w / 2, pen.h - 8, ACCENT if on else TEXT, SMALL - 1, 0.5, pen.w - 1)
-    _ring(pen, 9)
+    ring(pen, 9)
 
 
 def slider(pen: Pen, share: float, origin: float = 0.0, live: bool = True) -> None:
@@ -150,7 +150,7 @@ def slider(pen: Pen, share: float, origin: float = 0.0, live: bool = True) -> No
     pen.fill(ACCENT if live else FAINT, (KNOB - 2 + span * start, middle - 2, span * (end - start) + 4, 4), 2)
     active = pen.state.hovered or pen.state.pressed
     pen.disc(ACCENT if pen.state.pressed else TEXT if live else DIM, KNOB + span * share, middle, 7 if active else 6)
-    _ring(pen)
+    ring(pen)
 
 
 def switch(pen: Pen, on: bool) -> None:
@@ -160,7 +160,7 @@ def switch(pen: Pen, on: bool) -> None:
     if pen.state.hovered or pen.state.pressed:
         pen.fill(theme.PRESSED, area, 7)
     pen.disc(ON_ACCENT if on else DIM, pen.w - 10 if on else 10, middle, 5)
-    _ring(pen)
+    ring(pen)
 
 
 def swatch(pen: Pen, colour: str, on: bool) -> None:
@@ -170,15 +170,18 @@ def swatch(pen: Pen, colour: str, on: bool) -> None:
     pen.outline(theme.EDGE, inner, 5)
     if on or pen.state.hovered:
         pen.outline(ACCENT if on else DIM, weight=1.5)
-    _ring(pen)
+    ring(pen)
 
 
-def drawer(pen: Pen, text: str, note: str, opened: bool) -> None:
+def drawer(pen: Pen, text: str, note: str, opened: bool, speaking: bool = False) -> None:
     wash(pen)
     pen.glyph("down" if opened else "right", DIM, 13, pen.h / 2, 13)
     pen.text(text, 25, pen.h / 2, width=pen.w - 110, bold=opened)
-    pen.text(note, pen.w - 9, pen.h / 2, ACCENT, SMALL, 1)
-    _ring(pen)
+    pen.text(note, pen.w - 9 - 20 * speaking, pen.h / 2, ACCENT, SMALL, 1)
+    if speaking:
+        pen.outline(faded(theme.CAUGHT, 200))
+        pen.glyph("sound", theme.CAUGHT, pen.w - 15, pen.h / 2, 14)
+    ring(pen)
 
 
 def meter(pen: Pen, share: float, colour: Colour = ACCENT) -> None:
@@ -210,7 +213,7 @@ def chat_line(pen: Pen, text: str, caret: int | None, selection: tuple[int, int]
     if caret is not None:
         pen.fill(ACCENT, (30 + pen.measure(text[:caret]), pen.h / 2 - 8, 1.4, 16), 0)
     pen.text(key, pen.w - 9, pen.h / 2, FAINT, SMALL - 1, 1)
-    _ring(pen, 9)
+    ring(pen, 9)
 
 
 def text_field(pen: Pen, text: str, caret: int | None, selection: tuple[int, int], hint: str) -> None:
@@ -222,7 +225,7 @@ def text_field(pen: Pen, text: str, caret: int | None, selection: tuple[int, int
     pen.text(text or hint, 8 if text or caret is None else 11, pen.h / 2, TEXT if text else FAINT, width=pen.w - 14)
     if caret is not None:
         pen.fill(ACCENT, (8 + pen.measure(text[:caret]), pen.h / 2 - 7, 1.4, 14), 0)
-    _ring(pen)
+    ring(pen)
 
 
 def tooltip(pen: Pen, title: str, lines: tuple[str, ...]) -> None:

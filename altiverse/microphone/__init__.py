@@ -1,0 +1,1 @@
+"""Voice chat's near end: from a capture device to an avatar's live speech."""

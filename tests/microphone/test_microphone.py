@@ -1,0 +1,132 @@
+"""`avatar.microphone`, with no window, on the devices of a real sound server."""
+
+import plistlib
+import sys
+import time
+
+import pytest
+
+from altiverse import AltiverseError, Microphone, Spoke, World
+from altiverse.app import diagnosis
+from tests.pulse import Pulse
+from tests.worlds import heard
+
+
+@pytest.fixture
+def pulse(program, monkeypatch):
+    program("pulseaudio")
+    with Pulse() as server:
+        monkeypatch.setenv("PULSE_SERVER", server.address)
+        monkeypatch.setenv("ALTIVERSE_MICROPHONE_BACKEND", "pulseaudio")
+        yield server
+
+
+@pytest.fixture
+def world():
+    with World(seed=1) as world:
+        yield world
+
+
+@pytest.fixture
+def microphone(world):
+    microphone = world.spawn("Ada", autonomous=False).microphone
+    world.step(0)
+    return microphone
+
+
+def until(world, condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.05)
+        world.step(0.05)
+
+
+def test_a_voice_moves_the_lips_and_the_device_is_open_only_when_asked(pulse, world, microphone, data):
+    pulse.plug("Headset")
+    said = heard(world, Spoke)
+    assert microphone.devices()[0] == "Headset"
+    assert not microphone.live and pulse.recording == []
+    microphone.open(detect_voice=True)
+    until(world, lambda: microphone.ready)
+    assert pulse.recording == ["Headset"] and not microphone.sending and not said
+    pulse.play(data / "speech" / "polyglot" / "acoustic_corpus.wav")
+    until(world, lambda: said and microphone.level > 0.3 and microphone.avatar.muscles["jawOpen"] > 0.1)
+    microphone.avatar.say("A typed line")
+    until(world, lambda: [each.text for each in said[-2:]] == ["A typed line", ""])
+    microphone.close()
+    assert not microphone.live
+    until(world, lambda: pulse.recording == [])
+
+
+def test_an_unplugged_device_is_reported_and_no_other_takes_its_place(pulse, world, microphone):
+    pulse.plug("Headset"), pulse.plug("Webcam")
+    microphone.open()
+    until(world, lambda: microphone.ready)
+    microphone.device = "Webcam"
+    until(world, lambda: microphone.ready and pulse.recording == ["Webcam"])
+    pulse.unplug("Webcam")
+    until(world, lambda: not microphone.live)
+    assert "unplugged" in microphone.problem and pulse.recording == []
+    microphone.open()
+    until(world, lambda: not microphone.live)
+    assert microphone.problem == '"Webcam" is not plugged in'
+    pulse.plug("Webcam")
+    microphone.open()
+    until(world, lambda: microphone.ready)
+    assert microphone.problem == ""
+    world.remove(microphone.avatar)
+    until(world, lambda: pulse.recording == [])
+
+
+def test_the_speakers_own_sound_does_not_stand_in_for_a_microphone(pulse, world, microphone):
+    assert Microphone.devices() == ["Monitor of Null Output"]
+    microphone.open()
+    until(world, lambda: not microphone.live)
+    assert microphone.problem == next(diagnosis._microphone()).text == "no microphone is plugged in"
+    pulse.plug("Headset")
+    assert next(diagnosis._microphone()).text.endswith("first: Headset")
+
+
+def test_it_can_close_late_and_be_kept_open(world, microphone, monkeypatch):
+    monkeypatch.setenv("ALTIVERSE_MICROPHONE_BACKEND", "null")
+    microphone.open()
+    until(world, lambda: microphone.sending)
+    microphone.close(after=10)
+    microphone.open()
+    assert microphone.ready, "it was not opened anew"
+    microphone.close(after=0.1)
+    assert microphone.live
+    until(world, lambda: not microphone.live)
+    assert microphone.problem == ""
+    microphone.open()
+    world.close()
+    assert not microphone.live
+
+
+def test_an_app_that_macos_would_end_is_refused(world, microphone, monkeypatch, tmp_path):
+    monkeypatch.setenv("ALTIVERSE_MICROPHONE_BACKEND", "null")
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "MacOS" / "game"))
+    (tmp_path / "Info.plist").write_bytes(plistlib.dumps({"CFBundleName": "game"}))
+    microphone.open()
+    until(world, lambda: not microphone.live)
+    assert "NSMicrophoneUsageDescription" in microphone.problem
+
+
+def test_bad_calls_say_why(world, microphone, monkeypatch):
+    for call in (
+        lambda: microphone.open("yes"),
+        lambda: microphone.close(-1),
+        lambda: setattr(microphone, "device", 3),
+    ):
+        with pytest.raises(AltiverseError):
+            call()
+    with pytest.raises(AltiverseError, match="call `open`"):
+        microphone.live = True
+    monkeypatch.setenv("ALTIVERSE_MICROPHONE_BACKEND", "puls")
+    with pytest.raises(AltiverseError, match="pulseaudio"):
+        microphone.devices()
+    world.remove(microphone.avatar)
+    with pytest.raises(AltiverseError, match="removed"):
+        microphone.open()
