@@ -381,6 +381,15 @@ class Avatar(Shown, Posable, Remembering, Sociable, Trackable, fixed="id name re
         """Speak a text, a recording with or without its transcript, or timed cues. Never waits."""
         return self._hand_out(self._mind.voice.say(self._own_row, "" if text is None else text, audio, cues))
 
+    @property
+    def voice(self) -> Any:
+        """What `say` speaks with: a Piper voice's name or path, or a function from text to sound. None only mouths."""
+        return self._mind.aloud.voices.get(self.row, (None,))[0]
+
+    @voice.setter
+    def voice(self, voice: Any) -> None:
+        self._mind.aloud.assign(self._own_row, voice)
+
     def chat(self, text: str) -> Playing:
         """Say a line, and play the gesture of its first key word."""
         playing = self.say(checks.instance("a line of chat", text, str))

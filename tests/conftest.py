@@ -37,7 +37,9 @@ def program():
 
 @pytest.fixture(scope="session", autouse=True)
 def private_config(tmp_path_factory):
-    """Tests never touch the user's own profile."""
+    """Tests never touch the user's own profile, and actors do not find the user's voices."""
+    os.environ.pop("ALTIVERSE_VOICES", None)
+    os.environ["HF_HUB_CACHE"] = str(tmp_path_factory.mktemp("hub"))
     os.environ["ALTIVERSE_CONFIG"] = str(tmp_path_factory.mktemp("config"))
 
 

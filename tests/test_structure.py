@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ("altiverse", "altiverse_kernels", "face", "hfusm", "skeleton", "ui_mirror")
-INSIDES = {"store", "mind", "roster", "links", "voice", "_mind", "_row", "_own_row"}
+INSIDES = {"store", "mind", "roster", "links", "_mind", "_row", "_own_row"}
 
 
 @cache
@@ -21,7 +21,7 @@ def nodes(*folders):
 
 
 def insides_read_by(*folders):
-    """`row` and `body` are common words: a layout's `row()` is a call, and only a world's `body` counts."""
+    """These are common words: a layout's `row()` is a call, and only a world's `body` and `voice` count."""
     called = {node.func for _, node in nodes(*folders) if isinstance(node, ast.Call)}
     return [
         f"{path.relative_to(ROOT)}:{node.lineno}: {ast.unparse(node)}"
@@ -31,7 +31,7 @@ def insides_read_by(*folders):
         and (
             node.attr in INSIDES
             or (node.attr == "row" and node not in called)
-            or ast.unparse(node).endswith("world.body")
+            or ast.unparse(node).endswith(("world.body", "world.voice"))
         )
     ]
 

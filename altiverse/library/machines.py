@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from altiverse.library.schema.actions import Do, as_weights
-from altiverse.library.schema.channels import CUES, GAIT, GAZES, STYLE, TEMPO
+from altiverse.library.schema.channels import CUES, GAIT, GAZES, STYLE
 from altiverse.library.schema.memory import Reading
 from altiverse.library.schema.noticing import Noticing
 from face.muscles import MUSCLES
@@ -102,12 +102,11 @@ class MachineSet:
             slope=amounts[:, 2].astype(np.float32),
             output=amounts[:, 3].astype(np.int32),
         )
-        self.tempos = [  # what each state asks of the tempo: its column, a constant, a slope and an output's column
-            (column, *effect[1:])
-            for column, (start, end) in enumerate(pairwise(self.columns.first_effect.tolist()))
-            for effect in effects[start:end]
-            if effect[0] == FIRST_STYLE + TEMPO
-        ]
+        # By effect, what each state asks of it: the state's column, a constant, a slope and an output's column.
+        self.asked: dict[int, list[tuple[int, float, float, int]]] = {}
+        for column, (start, end) in enumerate(pairwise(self.columns.first_effect.tolist())):
+            for effect, constant, slope, output in effects[start:end]:
+                self.asked.setdefault(effect, []).append((column, constant, slope, output))
         self.state_names = {column: name for name, column in self.state_column.items()}
 
     def _columns_of(self, program: Program, root: int) -> list[tuple[int, float, float, Do | None]]:

@@ -40,6 +40,7 @@ from altiverse.mind.noticing.touches import Touches
 from altiverse.mind.pairing.pairing import Pairing
 from altiverse.mind.perception import Perception
 from altiverse.mind.schedule import TICK, Schedule
+from altiverse.mind.speech.aloud import Aloud
 from altiverse.mind.speech.voice import Voice
 from altiverse.mind.talk.conversations import Conversations
 from altiverse.mind.talk.hands import SpeakingHands
@@ -108,6 +109,7 @@ class Mind:
         )
         self.standing = Standing(store, motion, self.mover, self.controllers, gestures)
         manner = Manner(store, states, characters)
+        self.aloud = Aloud(store, self.voice, manner.delivery)
         hands = SpeakingHands(store, motion, manner, gestures, placement)
         self.talk = Conversations(
             store, states, manner, perception, gestures, self.voice, hands, self.standing, handle_of
@@ -179,6 +181,7 @@ class Mind:
 
     def close(self) -> None:
         self.voice.close()
+        self.aloud.close()
 
     # The stages of a step
 
@@ -186,6 +189,7 @@ class Mind:
         """Take in what has happened outside since the last step."""
         self.placement.expire()
         self.tracker.poll()
+        self.aloud.poll()
         self.voice.poll()
 
     def respond(self) -> None:

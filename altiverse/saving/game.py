@@ -78,7 +78,8 @@ class SavedGames:
         for name in sorted(game.sections.keys() - {section.name for section in self.sections}):
             roster.store.warn_once(f'skipping the section "{name:.80}" of a saved game, which is not known here')
 
-        earlier = frozenset(roster.handles.values())
+        earlier, voices = frozenset(roster.handles.values()), roster.mind.aloud.voices
+        voiced = {roster.store.ids[row]: voice for row, voice in voices.items()}
         with roster.mind.triggers.suspended(lambda: roster.mind.perception.noticed.arrays.gaze):
             for avatar in roster.avatars:
                 if not avatar.remote and avatar.id not in game.things.elsewhere:
@@ -86,6 +87,7 @@ class SavedGames:
             if enter_space:
                 enter_space(game.space)
             ids = SavedIds(roster, self._presence.restore(game.things, models), earlier)
+            voices.update({roster.store.rows[id]: voiced[id] for id in voiced.keys() & roster.store.rows.keys()})
             self._place(game.things, ids)
             for section in self.sections:
                 for id, record in game.sections.get(section.name, {}).items():

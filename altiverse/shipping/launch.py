@@ -7,7 +7,7 @@ import sys
 
 from altiverse_kernels.processes import RUN_MODULE
 
-_WORKERS = ("face.lipsync.worker", "altiverse.sharing.parser", "altiverse.app.brains")
+_WORKERS = ("face.lipsync.worker", "altiverse.sharing.parser", "altiverse.app.brains", "altiverse.voices.piper_worker")
 
 
 def baseline() -> dict[str, str]:

@@ -14,7 +14,8 @@ do:
   pose: {hunched: 0.35}
   gait: {energy: 1.1, bounce: 0.3, tension: 1, lean: 0.5, stride: 1.1, speed: 1.2}
   style: {tempo: 1.25, size: 1.05, weight: 0.6, tension: 0.9, directness: 1, rise: -0.2}
-  cues: {blink_rate: 9, breathing: 24, breath_depth: 2, eye_contact: 0.95, saccades: 0.4, nodding: 1.6, gesturing: 1.4}
+  cues: {blink_rate: 9, breathing: 24, breath_depth: 2, eye_contact: 0.95, saccades: 0.4, nodding: 1.6, gesturing: 1.4,
+         speech_rate: 1.12, voice_pitch: 1}
 states:
   temper:
     mode: flow

@@ -13,7 +13,8 @@ do:
   pose: {droop: 0.15}
   gait: {energy: 0.7, bounce: 0.3, slump: -0.15, lean: -0.7, drag: 1, width: 0.5, stride: 1, speed: 0.62}
   style: {tempo: 0.8, size: 0.75, weight: 0.4, tension: -1, directness: -0.7, rise: -0.4}
-  cues: {blink_rate: 22, breathing: 12, breath_depth: 1.4, eye_contact: 0.15, nodding: 0.3, fidget: impatience, gesturing: 0.7}
+  cues: {blink_rate: 22, breathing: 12, breath_depth: 1.4, eye_contact: 0.15, nodding: 0.3, fidget: impatience, gesturing: 0.7,
+         speech_rate: 0.88, voice_pitch: -1}
 states:
   glaze:
     mode: choose

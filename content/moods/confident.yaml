@@ -13,7 +13,8 @@ do:
   pose: {proud: 1, planted: 1}
   gait: {energy: 0.65, bounce: 0.45, slump: -0.8, sway: swagger, width: 0.8, stride: 1.15}
   style: {tempo: 0.92, size: 1.3, weight: 0.4, tension: -0.2, directness: 0.8, rise: 0.4}
-  cues: {blink_rate: 10, breathing: 11, breath_depth: 1.5, eye_contact: 0.9, saccades: 0.5, fidget: 0.4, gesturing: 1.2}
+  cues: {blink_rate: 10, breathing: 11, breath_depth: 1.5, eye_contact: 0.9, saccades: 0.5, fidget: 0.4, gesturing: 1.2,
+         speech_rate: 0.96, voice_pitch: -0.5}
 states:
   poise:
     mode: choose

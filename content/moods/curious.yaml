@@ -13,7 +13,7 @@ do:
   pose: {lean_in: interest}
   gait: {energy: 0.4, bounce: 0.75, lean: 0.6, clasp: -1, stride: 0.9, speed: 0.8}
   style: {tempo: 1.05, size: 0.92, weight: -0.4, directness: interest, rise: 0.2}
-  cues: {blink_rate: 9, breathing: 13, breath_depth: 0.8, eye_contact: 0.8, saccades: 2, nodding: 1.8}
+  cues: {blink_rate: 9, breathing: 13, breath_depth: 0.8, eye_contact: 0.8, saccades: 2, nodding: 1.8, speech_rate: 1.03, voice_pitch: 1}
 states:
   ponder:
     mode: choose

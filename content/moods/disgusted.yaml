@@ -14,7 +14,7 @@ do:
   pose: {lean_back: nausea}
   gait: {energy: 0.3, slump: -0.2, tension: 0.2, lean: -0.5, recoil: 1, stride: 0.85, speed: 0.9}
   style: {tempo: 0.95, size: 0.8, weight: -0.2, tension: nausea, directness: -0.4}
-  cues: {blink_rate: 24, breathing: 10, breath_depth: 0.5, eye_contact: 0.2}
+  cues: {blink_rate: 24, breathing: 10, breath_depth: 0.5, eye_contact: 0.2, speech_rate: 0.9, voice_pitch: -1}
 states:
   grimace:
     mode: choose

@@ -14,7 +14,7 @@ do:
   face: {smile: 0.45, smirk: 0.3}
   gait: {energy: 0.55, bounce: 0.6, slump: -0.3, sway: 1, width: -1, splay: 0.5, stride: 0.92, speed: 0.85}
   style: {tempo: 0.85, size: 0.92, weight: -0.8, tension: -0.6, directness: -1, rise: 0.2}
-  cues: {blink_rate: 24, breathing: 18, breath_depth: 1.3, eye_contact: 0.85, nodding: 1.4}
+  cues: {blink_rate: 24, breathing: 18, breath_depth: 1.3, eye_contact: 0.85, nodding: 1.4, speech_rate: 0.92, voice_pitch: -0.5}
 states:
   courtship:
     mode: flow

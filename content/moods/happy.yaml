@@ -18,7 +18,7 @@ do:
   pose: {proud: 0.5}
   gait: {energy: energy, bounce: 1.7, slump: -0.4, sway: 0.3, splay: 0.3, speed: 1.1}
   style: {tempo: 1.25, size: 1.25, weight: -0.7, tension: -0.2, rise: 0.7}
-  cues: {breathing: 17, eye_contact: 0.7, nodding: 1.5, fidget: 1.4, gesturing: 1.4}
+  cues: {breathing: 17, eye_contact: 0.7, nodding: 1.5, fidget: 1.4, gesturing: 1.4, speech_rate: 1.08, voice_pitch: 1.5}
 states:
   beam:
     mode: choose

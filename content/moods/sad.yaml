@@ -13,7 +13,8 @@ do:
   pose: {slumped: heaviness}
   gait: {energy: 0.05, bounce: 0.2, slump: 1, width: -0.2, stride: 0.8, speed: 0.55}
   style: {tempo: 0.65, size: 0.62, weight: heaviness, tension: -0.6, directness: -0.2, rise: -0.9}
-  cues: {blink_rate: 11, breathing: 11, breath_depth: 1.5, eye_contact: 0.15, saccades: 0.4, nodding: 0.4, fidget: 0.5, gesturing: 0.7}
+  cues: {blink_rate: 11, breathing: 11, breath_depth: 1.5, eye_contact: 0.15, saccades: 0.4, nodding: 0.4, fidget: 0.5, gesturing: 0.7,
+         speech_rate: 0.8, voice_pitch: -1.5}
 states:
   ache:
     mode: choose

@@ -13,7 +13,8 @@ do:
   pose: {toes_in: 1, hunched: 0.2}
   gait: {energy: 0.15, bounce: 0.3, slump: 0.3, caution: 0.3, width: -0.9, clasp: 1, stride: 0.72, speed: 0.75}
   style: {tempo: 0.95, size: 0.55, weight: -0.5, tension: fluster, directness: -0.7, rise: -0.4}
-  cues: {blink_rate: 28, breathing: 19, breath_depth: 0.8, eye_contact: 0.1, saccades: 1.6, fidget: 1.8, gesturing: 0.7}
+  cues: {blink_rate: 28, breathing: 19, breath_depth: 0.8, eye_contact: 0.1, saccades: 1.6, fidget: 1.8, gesturing: 0.7,
+         speech_rate: 0.94, voice_pitch: 0.5}
 states:
   shrink:
     when: distance is very near

@@ -13,7 +13,8 @@ do:
   pose: {droop: 0.3}
   gait: {energy: 0.12, bounce: 0.35, slump: 0.45, lean: 0.6, drag: 1, width: 0.6, stride: 0.75, speed: 0.55}
   style: {tempo: 0.62, size: 0.75, weight: 1, tension: -0.9, directness: -0.5, rise: -0.7}
-  cues: {blink_rate: 26, breathing: 9, breath_depth: 1.9, eye_contact: 0.25, saccades: 0.25, nodding: 0.3, fidget: 0.7, gesturing: 0.7}
+  cues: {blink_rate: 26, breathing: 9, breath_depth: 1.9, eye_contact: 0.25, saccades: 0.25, nodding: 0.3, fidget: 0.7, gesturing: 0.7,
+         speech_rate: 0.78, voice_pitch: -1}
 states:
   lids:
     mode: sequence

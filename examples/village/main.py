@@ -1,10 +1,12 @@
 """A village at dusk. Old Walter has strayed under the bridge, and is afraid of the dark. Rosa's stall has a lantern.
 
 The level, in scenery.py, is plain Entities with colliders. The avatars find its floors, walls and stairs by themselves.
+Rosa and Walter speak aloud if a voice is installed. With --voices, theirs are downloaded.
 """
 
 import math
 import random
+import sys
 from pathlib import Path
 
 import dusk
@@ -13,10 +15,12 @@ from ursina import Text, Ursina, Vec2, camera, window
 
 from altiverse import AltiverseError, Avatar, Playing, World
 from altiverse.engine import PlayerController, Stage
+from altiverse.voices import installed_voice
 
 SAVED_GAME = Path("village-save.json")
 COUNTER, UNDER_THE_BRIDGE, BALCONY = (-2.2, 0, 2.7), (6.3, -2.3, 0), (-7, scenery.UPSTAIRS, 4.1)
 HAUNTS = [(-4.5, 0, 1), (7, 0.9, 0.5), (14.5, 0, 1), (-9, 0, 7), (-9.5, scenery.UPSTAIRS, 4.1), (6, -2.3, -7)]
+VOICES = {"Rosa": "en_US-ljspeech-medium", "Walter": "en_US-john-medium"}
 
 app = Ursina(title="The village", development_mode=False, fullscreen=False, borderless=False)
 scenery.build()
@@ -36,6 +40,8 @@ bench = world.add_item("bench", position=(-6.2, 0, -1.5), heading=150, id="bench
 def villager(name: str, mood: str, position: tuple, heading: float = 180) -> Avatar:
     avatar = world.spawn(name, position=position, heading=heading, look=name.lower())
     avatar.set_mood(mood, 0.8)
+    if name in VOICES:
+        avatar.voice = VOICES[name] if "--voices" in sys.argv else installed_voice(VOICES[name], "en")
     return avatar
 
 

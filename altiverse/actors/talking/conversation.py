@@ -62,13 +62,14 @@ class Conversationalist(Listener, fixed="partner", checked=_SETTINGS):
         earshot: float = 3.5,
         patience: float = 25.0,
         respite: float = 120.0,
+        aloud: bool = True,
     ) -> None:
         if not callable(reply):
             raise AltiverseError(f"reply must be a function of a Conversation, not {reply!r:.80}")
         self.reply, self.approaches, self.patience, self.respite = reply, approaches, patience, respite
         self.partner: Avatar | None = None
         self._sight = Sight(Scenery(world) if scenery is None else scenery, avatar)
-        super().__init__(world, avatar, earshot)
+        super().__init__(world, avatar, earshot, aloud)
         self._lines: list[tuple[str, str]] = []
         self._unanswered = False
         self._left_alone: dict[Avatar, float] = {}  # until when

@@ -4,8 +4,10 @@ from altiverse import checks
 from altiverse.actors.routine import TICK, Routine, Steps
 from altiverse.actors.scenery import check_avatar, distance
 from altiverse.avatar import Avatar
+from altiverse.errors import AltiverseError, log
 from altiverse.events import Spoke
 from altiverse.handles.guarded import Guarded
+from altiverse.voices import installed_voice
 from altiverse.world import World
 
 _STALE = 3.0  # seconds: a late joiner is sent speech that began before it came
@@ -14,8 +16,13 @@ _STALE = 3.0  # seconds: a late joiner is sent speech that began before it came
 class Listener(Guarded, fixed="world avatar doing", checked={"earshot": checks.span}):
     """It runs until `stop` or until its avatar is removed, and keeps still while its avatar is another client's."""
 
-    def __init__(self, world: World, avatar: Avatar, earshot: float) -> None:
+    def __init__(self, world: World, avatar: Avatar, earshot: float, aloud: bool) -> None:
         self.world, self.avatar, self.earshot = world, check_avatar(world, avatar), earshot
+        if checks.flag("aloud", aloud) and not avatar.remote and avatar.voice is None:
+            try:
+                avatar.voice = installed_voice("en")
+            except AltiverseError as error:
+                log.warning("%s speaks with no voice: %s", avatar.name, error)
         self.doing: Routine | None = None
         self._ticking = world.every(TICK, self._tick)
         world.on(Spoke, self._overhear)

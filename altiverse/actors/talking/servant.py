@@ -30,10 +30,15 @@ class Servant(Listener, checked={"orders": checks.of_type(dict)}):
     """It heeds whatever is said with its name in it. `orders` maps their first words to what it then does."""
 
     def __init__(
-        self, world: World, avatar: Avatar, landmarks: Iterable[Landmark] = (), earshot: float = math.inf
+        self,
+        world: World,
+        avatar: Avatar,
+        landmarks: Iterable[Landmark] = (),
+        earshot: float = math.inf,
+        aloud: bool = True,
     ) -> None:
         landmarks = checks.several("landmarks", landmarks, Landmark)
-        super().__init__(world, avatar, earshot)
+        super().__init__(world, avatar, earshot, aloud)
         self._company = Company(world, landmarks)
         self._scenery, self._finder = self._company.scenery, ReferentFinder(self._company)
         self._name = re.compile(rf"(?<!\w){re.escape(avatar.name)}(?!\w)", re.IGNORECASE)

@@ -9,7 +9,7 @@ import typer
 
 from altiverse.app.options import SpaceName
 from altiverse.app.terminal import echo
-from altiverse.errors import AltiverseError
+from altiverse.errors import AltiverseError, suggest
 
 _STEP = 0.5  # seconds. Actors decide on the world's own clock, so the trace is the same at any step.
 _SUSPENSE = 20.0  # seconds. There is no player here to wait for.
@@ -25,6 +25,9 @@ def perform(
     space: SpaceName = None,
     plugin: Annotated[
         list[str] | None, typer.Option(help="A module that adds verbs or roles; may be repeated.")
+    ] = None,
+    voice: Annotated[
+        list[str] | None, typer.Option(help="NAME=VOICE gives an actor a Piper voice; may be repeated.")
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same performance.")] = 0,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
@@ -53,11 +56,19 @@ def perform(
     if not trace and output is None and not _has_display():
         _tell("There is no display to open a window on, so here is the trace. To draw the play, add -o FILE.png.")
         trace = True
+    if voice and (trace or output is not None):
+        _tell("With no window there is no sound, so --voice is not used.")
+        voice = None
     with World(seed, content) as world:
         furnish(world)
         if (space := space_for(world, space)) is not None:
             world.space = space
         cast_script(world, play)
+        for name, _, which in (each.partition("=") for each in voice or []):
+            cast = {avatar.name: avatar for avatar in world.avatars}
+            if not which or name not in cast:
+                raise AltiverseError(f"--voice takes NAME=VOICE, with a name from the script{suggest(name, cast)}")
+            cast[name].voice = which
         performance = Performance(Company(world, LANDMARKS), play, echo if trace else None, _tell, suspense=_SUSPENSE)
         if output is not None:
             from altiverse.app.lounge.theatre import draw

@@ -39,6 +39,8 @@ CUES = {
     "fidget": Dial(1, 0, 4, "how often the weight shifts, as a multiple of the usual"),
     "nodding": Dial(1, 0, 4, "how much the head keeps time with speech, as a multiple of the usual"),
     "gesturing": Dial(1, 0, 2, "how much the hands keep time with speech, as a multiple of the usual"),
+    "speech_rate": Dial(1, 0.5, 2, "how fast a synthesised voice speaks, as a multiple of its own pace"),
+    "voice_pitch": Dial(0, -6, 6, "semitones by which a synthesised voice is raised"),
 }
 STYLE = {
     "tempo": Dial(1, 0.4, 2, "multiplies the speed of gestures, and quickens or slows reaches"),
@@ -70,7 +72,7 @@ GAZES = {
 
 # Columns of the arrays that hold them.
 ENERGY, BOUNCE, STRIDE, SLUMP, TENSION, SWAY, CAUTION, SPEED, LEAN, WIDTH, DRAG, SPLAY, RECOIL, CLASP = range(len(GAIT))
-BLINK_RATE, BREATHING, BREATH_DEPTH, EYE_CONTACT, SACCADES, FIDGET, NODDING, GESTURING = range(len(CUES))
+BLINK_RATE, BREATHING, BREATH_DEPTH, EYE_CONTACT, SACCADES, FIDGET, NODDING, GESTURING, *_ = range(len(CUES))
 TEMPO, SIZE, WEIGHT, STYLE_TENSION, DIRECTNESS, RISE = range(len(STYLE))
 GAZE_NONE, GAZE_TARGET, GAZE_NEAREST, GAZE_AWAY, GAZE_DOWN, GAZE_UP, GAZE_SIDE, GAZE_AROUND, GAZE_AHEAD = range(
     len(GAZES)

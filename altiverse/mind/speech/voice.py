@@ -50,6 +50,7 @@ class Utterance:
 
 class Voice:
     whisper: Callable[[int, Any, str], Playing]  # set by the part that knows who is connected
+    say_aloud: Callable[[int, str], Playing | None]  # set by the part that synthesises. None: it has no voice
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -65,6 +66,8 @@ class Voice:
         """Replaces the avatar's speech. With `audio`, the text is its transcript, and may be empty."""
         timed = audio is not None or cues is not None
         text = checks.text("a transcript" if timed else "chat", text, _LONGEST_TRANSCRIPT if timed else LONGEST_CHAT)
+        if not timed and (aloud := self.say_aloud(row, text)):
+            return aloud
         utterance = Utterance(text, lambda: self._end(row, "stopped"))
         path, length = (None, None) if audio is None else _probe(audio)
         try:

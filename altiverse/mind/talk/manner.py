@@ -16,6 +16,7 @@ from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 
 _MOOD_FROM = 0.4  # a weaker mood only restyles the usual gestures
+_VOICE = ("speech_rate", "voice_pitch")
 
 
 @dataclass(eq=False)
@@ -51,6 +52,13 @@ class Manner:
 
     def tempo(self, row: int) -> float:
         return self._states.tempo(row)
+
+    def delivery(self, row: int) -> tuple[float, float]:
+        """The speed and the semitones of a line that begins now. A mood that was just set already counts in full."""
+        weights = self._characters.personalities[row].weights
+        speed, pitch = (self._states.cue_goal(row, name) * weights.get(CUE_PREFIX + name, 1.0) for name in _VOICE)
+        speeds, pitches = (CUES[name] for name in _VOICE)
+        return min(max(speed or 1.0, speeds.low), speeds.high), min(max(pitch, pitches.low), pitches.high)
 
     def draw(self, row: int, *key: object) -> float:
         """From 0 up to 1."""

@@ -15,8 +15,8 @@ from altiverse.events import (
     Target,
     quantise,
 )
-from altiverse.library.machines import IDLE, NO_PARENT
-from altiverse.library.schema.channels import STYLE, TEMPO
+from altiverse.library.machines import FIRST_CUE, FIRST_STYLE, IDLE, NO_PARENT
+from altiverse.library.schema.channels import CUES, STYLE, TEMPO, Dial
 from altiverse.mind_events import Targeted, TemperamentChanged
 from altiverse.state.dispatcher import HandsChanged
 from altiverse.state.moods.intent import Easing, add_up, eased, scratch_for
@@ -70,9 +70,17 @@ class MoodStates:
 
     def tempo(self, row: int) -> float:
         """Where the style's tempo is heading, so that a gesture which comes on the heels of a mood is already in it."""
-        easing, machines, dial = self.easing.arrays, self._machines, STYLE["tempo"]
+        shift = float(self._store.intent.arrays.style_shift[row, TEMPO])
+        return self._goal_of(row, FIRST_STYLE + TEMPO, STYLE["tempo"], shift)
+
+    def cue_goal(self, row: int, name: str) -> float:
+        """Where a hidden cue is heading, before the personality's weight."""
+        return self._goal_of(row, FIRST_CUE + list(CUES).index(name), CUES[name])
+
+    def _goal_of(self, row: int, effect: int, dial: Dial, shift: float = 0.0) -> float:
+        easing, machines = self.easing.arrays, self._machines
         goals, total, weight = easing.goal[row], 0.0, 0.0
-        for column, constant, slope, output in machines.tempos:
+        for column, constant, slope, output in machines.asked.get(effect, ()):
             activation = 1.0
             while column != NO_PARENT and (activation := activation * goals.item(column)):
                 column = machines.columns.parent.item(column)
@@ -81,7 +89,7 @@ class MoodStates:
                 share = goals.item(output) if reported else machines.output_default[output]
                 total, weight = total + activation * (constant + slope * share), weight + activation
         mean = total / weight if weight > 1 else total + (1 - weight) * dial.default
-        return min(max(mean + float(self._store.intent.arrays.style_shift[row, TEMPO]), dial.low), dial.high)
+        return min(max(mean + shift, dial.low), dial.high)
 
     def activations(self, row: int) -> dict[str, float]:
         """Those of the moods' states that are above zero."""

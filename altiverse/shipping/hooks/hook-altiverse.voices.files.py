@@ -1,0 +1,1 @@
+excludedimports = ["huggingface_hub", "tqdm"]  # a built game carries its voices
