@@ -16,7 +16,7 @@ from altiverse.errors import AltiverseError, suggest
 REPOSITORY = "rhasspy/piper-voices"
 Progress = Callable[[int, int], object]  # bytes so far, and in all
 _NAME = re.compile(r"(?P<locale>(?P<language>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>x_low|low|medium|high)")
-_EXTRA = 'pip install "altiverse[voices]"'
+_EXTRA = 'in Altiverse\'s folder, run pip install ".[voices]"'
 
 
 def has_piper() -> bool:

@@ -35,6 +35,7 @@ _PINYIN = {"zh": "ʂ", "ch": "ʂ", "sh": "ʂ", "ng": "ŋ", "j": "ɕ", "q": "ɕ",
 # The model gives time to the padding, spaces and stress marks before a phoneme, and is already saying it in this share
 # of that. Its times follow the sound by a few milliseconds more.
 _EARLY, _LONGEST_LEAD, _LATENESS = 0.75, 0.12, 0.02
+_SOFTER = 5.0  # dB. The sound is brought up to a level at which every vowel would open the jaw fully.
 
 
 def _letters(symbol: str, pinyin: bool) -> str:
@@ -61,7 +62,7 @@ def track_of_phonemes(timed: Sequence[tuple[str, float]], samples: Floats, rate:
         stressed |= symbol == _STRESSED
         lead = lead + seconds if symbol in _BETWEEN else 0.0
         time += seconds
-    track = with_loudness(make_track(cues, len(samples) / rate), decibels(samples, rate))
+    track = with_loudness(make_track(cues, len(samples) / rate), decibels(samples, rate) - _SOFTER)
     return _with_beats(track[np.diff(track[:, START], append=np.inf) > 0])
 
 

@@ -10,9 +10,7 @@ from face.lipsync.visemes import AA, SIL
 from face.lipsync.word_times import WordTimes
 
 _END = re.compile(r"""[.!?…؟।]+["'”’»)\]]*\s+|[。！？]+[」』”]*\s*|\n\s*""")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Sgt|Capt|Lt|Mt|Jr|Sr|Sra|Mme|Hr|Fr|Nr|vs|[^\W\d_I])|\b\d\d?)\.\s+$"
-)
+_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Sgt|Capt|Lt|Mt|Jr|Sr|Sra|Mme|Hr|Fr|Nr|vs|[^\W\d_I]))\.\s+$")
 _LONGEST = 200  # characters
 
 

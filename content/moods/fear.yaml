@@ -16,7 +16,7 @@ do:
   gait: {energy: 0.25, bounce: 0.2, caution: 1, stride: 0.75, speed: 1.15}
   style: {tempo: 1.3, size: 0.65, weight: -0.4, tension: 1, directness: -0.3, rise: -0.3}
   cues: {blink_rate: 30, breathing: 34, breath_depth: 1.3, eye_contact: 0.3, saccades: 3, fidget: 2, gesturing: 0.8,
-         speech_rate: 1.2, voice_pitch: 2.5}
+         speech_rate: 1.2, voice_pitch: 2}
 states:
   alarm:
     mode: flow

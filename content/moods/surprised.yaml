@@ -13,7 +13,7 @@ do:
   pose: {lean_back: 0.5}
   gait: {energy: 0.35, slump: -0.5, lean: -0.4, splay: 0.8, stride: 0.8, speed: 0.75}
   style: {tempo: 1.15, size: 1.1, weight: -0.6, tension: shock, rise: 0.6}
-  cues: {blink_rate: 6, breathing: 21, breath_depth: 1.6, eye_contact: 0.85, saccades: 1.6, speech_rate: 1.05, voice_pitch: 2.5}
+  cues: {blink_rate: 6, breathing: 21, breath_depth: 1.6, eye_contact: 0.85, saccades: 1.6, speech_rate: 1.05, voice_pitch: 2}
 states:
   start:
     mode: sequence
