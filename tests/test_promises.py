@@ -17,7 +17,7 @@ from tests.worlds import heard, run
 
 HERE = Path(__file__).parent
 PINNED = HERE / "public_api.txt"
-PUBLIC = ("altiverse", "altiverse.engine", "altiverse.actors", "hfusm", "ui_mirror")
+PUBLIC = ("altiverse", "altiverse.engine", "altiverse.actors", "altiverse.voices", "hfusm", "ui_mirror")
 MIXINS = ("altiverse.handles", "altiverse.people", "altiverse.extending")
 # What the packages need of each other, and the constructors of things that a World or a Stage hands out.
 INTERNAL = re.compile(r"\.(row|hooks|channel|closes|enter_space)\b|\.(Avatar|Item|Effect|Portrait|Button|PoseBatch)\(")

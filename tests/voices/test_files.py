@@ -12,6 +12,7 @@ import pytest
 
 from altiverse import AltiverseError
 from altiverse.voices import PiperVoice, fetch_voice, installed_voice, installed_voices
+from altiverse.voices.files import has_piper
 
 SETTINGS = json.dumps({"audio": {"sample_rate": 22050}, "phoneme_id_map": {}}).encode()
 GAME = """
@@ -78,8 +79,8 @@ def test_a_named_voice_is_downloaded_once_with_a_bar_and_nothing_is_reported(tmp
         assert "agent/" not in headers["User-Agent"]
 
 
+@pytest.mark.skipif(not has_piper(), reason="piper-tts is not installed")
 def test_voices_are_found_in_folders(tmp_path, monkeypatch):
-    pytest.importorskip("piper")
     assert installed_voice() is None
     german, own = install(tmp_path / "de", "de_DE-karl-low"), install(tmp_path / "own", "en_GB-mine")
     assert fetch_voice(german) == fetch_voice(tmp_path / "de") == fetch_voice(f"{german}.json") == german

@@ -13,6 +13,7 @@ from altiverse import AltiverseError, GesturePlayed, SpeechEnded, Spoke, World
 from altiverse.actors import Servant
 from altiverse.voices import PiperVoice, fetch_voice, installed_voices
 from altiverse.voices.bending import Bender
+from altiverse.voices.files import need_piper
 from face.lipsync.text import words_of
 from face.lipsync.track import spans
 from tests.worlds import heard, run, write_pack
@@ -119,13 +120,13 @@ def test_stopping_replacing_and_leaving_end_the_sound_and_the_synthesis(world, a
     asked = []
     ada.voice = lambda text: asked.append(text) or hum(text, 9)
     for end, reason in (
-        (lambda: line.interrupt("enough"), "enough"),
-        (lambda: ada.say("..."), "other speech"),
-        (lambda: world.remove(ada), "has left"),
+        (lambda line: line.interrupt("enough"), "enough"),
+        (lambda _: ada.say("..."), "other speech"),
+        (lambda _: world.remove(ada), "has left"),
     ):
         line = ada.say("One. Two. Three. Four.")
         speak(world, lambda: world.store.sounds.passages)
-        end()
+        end(line)
         world.step(0.05)
         assert line.status == "stopped" and reason in line.reason and not world.store.sounds.passages
     for thread in (thread for thread in threading.enumerate() if thread.name == "voice"):
@@ -166,8 +167,8 @@ def test_a_packs_mood_says_its_line_at_its_own_rate_and_pitch(tmp_path):
 
 @pytest.fixture(scope="module")
 def piper():
-    pytest.importorskip("piper")
     try:
+        need_piper()
         return PiperVoice(ALREADY_HERE or fetch_voice(PIPER))
     except AltiverseError as error:
         pytest.skip(str(error))

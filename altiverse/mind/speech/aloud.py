@@ -15,6 +15,10 @@ from altiverse.voices.pieces import RATE
 from altiverse.voices.piper_voice import PiperVoice
 from altiverse.voices.sentences import has_words
 from altiverse.voices.synthesis import Synthesis, VoiceFunction
+from face.lipsync.text import track_of_text
+from face.lipsync.track import duration_of
+
+_LEAD = 0.2  # seconds that a first sentence usually takes to make
 
 
 class Aloud:
@@ -72,6 +76,7 @@ class Aloud:
 
         playing = Playing(text[:40], stream.stop)
         stream.then(end)
+        stream.begin(_LEAD + duration_of(track_of_text(text)) / delivery[0])
         return playing
 
 

@@ -103,11 +103,17 @@ class LiveSpeech(Playing):
             self.flush()
         self._closed = True
 
-    def begin(self) -> None:
-        """Show the text now, though its sound has yet to come."""
+    def begin(self, expected: float = 0.0) -> None:
+        """Show the text now, though its sound has yet to come. Bubbles and gaze go by the `expected` seconds."""
         if self._began is None and not self.done:
             self._voiced = self._store.clock.now
-            self._send([])
+            self._send([], round(expected, 3))
+
+    @property
+    def unspoken(self) -> float:
+        """Seconds of a played stream that have been fed, and are still to come."""
+        waiting = sum(len(chunk.samples) for chunk in list(self._chunks)) / self._rate
+        return waiting + (max(self._passages[-1].end - self._store.clock.now, 0.0) if self._passages else 0.0)
 
     @property
     def began(self) -> float | None:
@@ -157,7 +163,8 @@ class LiveSpeech(Playing):
         finished = closed and not self._slices and (now >= self._cursor or self._kind == "microphone")
         if finished and self._text and self._began is None:
             self.begin()
-        if finished or now > self._voiced + (_HUSH_IN_A_LINE if self._text else _HUSH):
+        is_over = now > self._voiced + (_HUSH_IN_A_LINE if self._text else _HUSH)
+        if finished or (is_over and self._kind != "timed"):  # a synthesiser has its own patience
             self._hush()
         if finished:
             for passage in self._passages:
@@ -296,7 +303,7 @@ class LiveSpeech(Playing):
         self._usual_loudness += above * (0.02 if self._usual_loudness else 1)
         return stress
 
-    def _send(self, frames: list[tuple[float, Frame]]) -> None:
+    def _send(self, frames: list[tuple[float, Frame]], expected: float = 0.0) -> None:
         now, opening = self._store.clock.now, self._began is None
         began = self._began = now if self._began is None else self._began
         cues: list[tuple[float, float, float, float]] = []
@@ -312,7 +319,8 @@ class LiveSpeech(Playing):
             cues.insert(0, (0.0, SIL, 0.0, 0.0))
         visemes = pack(make_track(cues, max(last - began + FRAME, start) + _HOLD if frames else start))
         self._sent = now
-        event = Spoke(self._text[:LONGEST_CHAT], 0.0, visemes) if opening else SpeechContinued(round(start, 3), visemes)
+        text = self._text[:LONGEST_CHAT]
+        event = Spoke(text, expected, visemes) if opening else SpeechContinued(round(start, 3), visemes)
         self._store.events.issue(self._row, event)
 
     def _hush(self, quietly: bool = False) -> None:
