@@ -17,7 +17,7 @@ _BEAT_GAP = 0.45  # seconds
 _FRAME = round(FRAME * RATE)
 
 
-class Piece(NamedTuple):
+class SpeechPiece(NamedTuple):
     samples: Floats  # at RATE
     visemes: Track  # from the piece's start
     words: list[float]  # when the accented vowel of each of the line's next words begins
@@ -55,16 +55,16 @@ class SpokenSentence:
             raise AltiverseError(f"it returned over {LONGEST / 60:g} minutes of sound for one sentence")
         self._append(self._bender.push(sound.samples))
 
-    def piece(self) -> Piece:
+    def piece(self) -> SpeechPiece:
         """Until the sentence is whole, its words are placed at the usual pace."""
         start = self._sent / RATE
         samples, track = self._cut(len(self._samples) if self._recogniser is None else len(self._heard) * _FRAME)
         times = [each / self._speed - start for each in estimated_times(self._text)[self._placed :]]
         words = [max(each, 0.0) for each in times if each < duration_of(track)]
         self._placed += len(words)
-        return Piece(samples, track, words)
+        return SpeechPiece(samples, track, words)
 
-    def last_piece(self, pause: float) -> Piece:
+    def last_piece(self, pause: float) -> SpeechPiece:
         self._flush()
         if not self._sent and not self._samples.any():
             raise AltiverseError("it returned no sound")
@@ -76,9 +76,9 @@ class SpokenSentence:
         start = self._sent / RATE
         samples, track = self._cut(len(self._samples))
         if not start:
-            return Piece(samples, track, word_times(self._text, track))
+            return SpeechPiece(samples, track, word_times(self._text, track))
         times = np.array(estimated_times(self._text)[self._placed :]) / self._speed - start
-        return Piece(samples, track, times.clip(0, duration_of(track)).tolist())
+        return SpeechPiece(samples, track, times.clip(0, duration_of(track)).tolist())
 
     def _flush(self) -> None:
         if self._bender is not None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from altiverse.errors import AltiverseError
-from altiverse.voices.pieces import RATE, Piece, SpokenSentence
+from altiverse.voices.pieces import RATE, SpeechPiece, SpokenSentence
 from altiverse.voices.sentences import estimated_times, sentences_of
 from altiverse.voices.sounds import sounds_of
 from face.lipsync.prosody import FRAME
@@ -32,7 +32,7 @@ class Synthesis:
     def __init__(self, voice: VoiceFunction, text: str, speed: float, semitones: float) -> None:
         self._voice, self._speed, self._semitones = voice, speed, semitones
         self._sentences = deque(sentences_of(text))  # the first is under way
-        self._pieces: deque[Piece] = deque()
+        self._pieces: deque[SpeechPiece] = deque()
         self._changed = threading.Condition()
         self._made = self._spoken = 0.0  # seconds of the line
         self._said, self._placed = 0.0, 0  # seconds and words of the first sentence
@@ -50,7 +50,7 @@ class Synthesis:
     def done(self) -> bool:
         return self._over and not self._pieces and not self._sentences
 
-    def take(self, unspoken: float) -> Piece | None:
+    def take(self, unspoken: float) -> SpeechPiece | None:
         """`unspoken` is how many seconds are left of the pieces that were taken."""
         with self._changed:
             self._spoken = self._made - unspoken - sum(len(piece.samples) for piece in self._pieces) / RATE
@@ -83,7 +83,7 @@ class Synthesis:
         track[0, START] = 0
         words = [max(each / self._speed - said, 0.0) for each in estimated_times(sentence)[placed:]]
         length = duration_of(track) + _BETWEEN * bool(self._sentences)
-        self._pieces.append(Piece(np.zeros(round(length * RATE), np.float32), track, words))
+        self._pieces.append(SpeechPiece(np.zeros(round(length * RATE), np.float32), track, words))
 
     def _run(self) -> None:
         try:
@@ -103,7 +103,7 @@ class Synthesis:
             self._asked = time.monotonic()
             return None if self._over else self._sentences[0]
 
-    def _add(self, piece: Piece, is_last: bool) -> bool:
+    def _add(self, piece: SpeechPiece, is_last: bool) -> bool:
         with self._changed:
             if self._over:
                 return False
@@ -116,7 +116,7 @@ class Synthesis:
                 self._said, self._placed, self._over = 0.0, 0, not self._sentences
             return not self._over
 
-    def _pieces_of(self, sentence: str) -> Generator[tuple[Piece, bool], None, None]:
+    def _pieces_of(self, sentence: str) -> Generator[tuple[SpeechPiece, bool], None, None]:
         """Each with whether it is the sentence's last."""
         result = self._voice(sentence)
         rate = getattr(self._voice, "rate", None) or getattr(self._voice, "sample_rate", None)
