@@ -22,7 +22,7 @@ from face.muscles import FaceError, Floats
 LONGEST = 300.0  # seconds of sound for one sentence
 _MOST_BYTES = 128 * 2**20
 _BYTES = bytes | bytearray | memoryview
-_MAGIC = (b"RIFF", b"OggS", b"fLaC", b"ID3", b"FORM")
+_MAGIC = (b"RIFF", b"OggS", b"fLaC", b"ID3", b"FORM", b"\xff\xfb", b"\xff\xf3", b"\xff\xe3")  # the last three are MP3
 _KINDS = "(samples, rate), the bytes or the path of a sound file, or an iterator of those"
 
 

@@ -37,6 +37,7 @@ class Synthesis:
         self._made = self._spoken = 0.0  # seconds of the line
         self._said, self._placed = 0.0, 0  # seconds and words of the first sentence
         self._asked = time.monotonic()
+        self._patience = _number_of(voice, "patience") or PATIENCE
         self._over = False
         self.problem = ""
         self._thread = threading.Thread(target=self._run, name="voice", daemon=True)
@@ -55,10 +56,9 @@ class Synthesis:
         with self._changed:
             self._spoken = self._made - unspoken - sum(len(piece.samples) for piece in self._pieces) / RATE
             self._changed.notify()
-            patience = getattr(self._voice, "patience", PATIENCE)
-            if not (self._over or self._pieces) and unspoken < 0.1 and time.monotonic() > self._asked + patience:
+            if not (self._over or self._pieces) and unspoken < 0.1 and time.monotonic() > self._asked + self._patience:
                 _given_up.append((self._voice, self._thread))
-                self._fail(f"no sound came in {patience:g} seconds")
+                self._fail(f"no sound came in {self._patience:g} seconds")
             if self._over and self._sentences and not self._pieces:
                 self._mouth()
             return self._pieces.popleft() if self._pieces else None
@@ -119,16 +119,20 @@ class Synthesis:
     def _pieces_of(self, sentence: str) -> Generator[tuple[SpeechPiece, bool], None, None]:
         """Each with whether it is the sentence's last."""
         result = self._voice(sentence)
-        rate = getattr(self._voice, "rate", None) or getattr(self._voice, "sample_rate", None)
         maker = SpokenSentence(sentence, self._speed, self._semitones)
         is_whole = not _comes_in_chunks(result)
-        for sound in sounds_of(result, rate):
+        for sound in sounds_of(result, _number_of(self._voice, "sample_rate")):
             if self._over:
                 return
             maker.add(sound)
             if not is_whole and maker.unsent > _LEAST:
                 yield maker.piece(), False
         yield maker.last_piece(_BETWEEN / self._speed if len(self._sentences) > 1 else 0.0), True
+
+
+def _number_of(voice: VoiceFunction, name: str) -> float | None:
+    value = getattr(voice, name, None)
+    return value if isinstance(value, int | float) and value > 0 else None
 
 
 def _comes_in_chunks(result: Any) -> bool:

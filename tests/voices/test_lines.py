@@ -169,9 +169,11 @@ def test_a_packs_mood_says_its_line_at_its_own_rate_and_pitch(tmp_path):
 def piper():
     try:
         need_piper()
-        return PiperVoice(ALREADY_HERE or fetch_voice(PIPER))
+        voice = PiperVoice(ALREADY_HERE or fetch_voice(PIPER))
     except AltiverseError as error:
         pytest.skip(str(error))
+    voice("Ah.")  # on a busy machine, loading may outlast a line's patience
+    return voice
 
 
 def test_pipers_lips_shut_when_its_sound_has_a_p_b_or_m(piper):

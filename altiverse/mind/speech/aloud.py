@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.events import Left
 from altiverse.mind.speech.live import LiveSpeech
@@ -36,8 +35,6 @@ class Aloud:
         elif isinstance(voice, str | os.PathLike):
             self.voices[row] = voice, PiperVoice(voice)
         elif callable(voice):
-            if hasattr(voice, "patience"):
-                checks.span("a voice's patience", voice.patience)
             self.voices[row] = voice, voice
         else:
             kinds = "a Piper voice's name or path, a function from text to sound, or None"
