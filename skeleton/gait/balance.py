@@ -3,9 +3,10 @@
 import numpy as np
 
 from altiverse_kernels.jit import inlined
-from skeleton.core.easing import VECTOR, Record, turn, vec
+from skeleton.core.easing import VECTOR, Record, turn
 from skeleton.core.humanoid import CHEST, HIPS, SHIFT, SPINE, Floats
-from skeleton.core.maths import ZERO, get_quat, inverse, multiply, rotate, scale, set_quat
+from skeleton.core.lanes import anywhere
+from skeleton.core.maths import get_quat, inverse, multiply, rotate, scale, set_quat
 
 BALANCE = np.dtype(
     [
@@ -27,12 +28,11 @@ def ask_step(foot: Record, side: int, balance: Record, hip_height: float) -> Non
 
 @inlined
 def move_pelvis(pose: Floats, balance: Record, share: float) -> None:
-    """The legs are left to be bent to the feet."""
-    for axis in range(3):
-        pose[axis, SHIFT] += balance["shift"][axis] * share
-    x, y, z = scale(vec(balance["turn"]), share)
-    if (x, y, z) != ZERO:
-        pelvis = get_quat(pose, HIPS)
+    """Of eight bodies. The legs are left to be bent to the feet."""
+    for axis, shift in enumerate(balance.shift):
+        pose[axis, SHIFT] += shift * share
+    (x, y, z), pelvis = scale(balance.turn, share), get_quat(pose, HIPS)
+    if anywhere(abs(x) + abs(y) + abs(z) > 0.0):
         set_quat(pose, HIPS, multiply(turn(x, y, z), pelvis))
         x, y, z = rotate(inverse(pelvis), (-0.5 * x, -0.5 * y, -0.5 * z))
         back = turn(x, y, z)

@@ -5,10 +5,11 @@ never moves: the heel rises about the ball of the foot, and the toes come down a
 """
 
 import math
-from typing import NamedTuple
 
 from altiverse_kernels.jit import helper, inlined
+from skeleton.core.easing import bearing
 from skeleton.core.humanoid import Doubles
+from skeleton.core.lanes import where
 from skeleton.core.maths import Quat, Vec, X, Z, add, approach, clamp, lerp, rotate, smoothstep
 from skeleton.gait.habits import wander
 from skeleton.gait.stance_shape import AHEAD, HEEL, SPREAD, TOE_OUT
@@ -18,6 +19,7 @@ from skeleton.gait.trajectory import (
     Record,
     Records,
     Root,
+    fraction,
     from_floor,
     read,
     record,
@@ -60,34 +62,31 @@ _LAST_PICK_UP = 0.95  # of a cycle: a foot that is still down by then stays down
 WITHIN_REACH = 0.5  # leg lengths from under its hip, beyond which a flat foot would pull the hips far down
 
 
-class Pace(NamedTuple):
-    """The gait in this frame."""
-
-    phase: float
-    before: float  # the phase a frame ago
-    last_phase: float
-    rate: float  # cycles a second
-    duty: float  # the share of a cycle for which a foot is down
-    lead: float  # the share of a cycle from its landing until the hips are over it
-    run: float  # 0 is a walk
-    going: float  # 0 on the spot, 1 under way
-    reach: float  # the length of a step: about 1 in a brisk walk
-    forward: float  # 1 where the hips face the way it goes, -1 where it backs
-    twist: float  # of the hips and feet, toward a sideways course
-    width: float  # added to each foot's distance from the middle
-    toe_out: float  # and to its angle
-    stray: float  # how far from its place a foot may land
-    walking: float  # 1 in a walk forwards
-    spring: float  # 1 where the walker rises onto the ball of the foot
-    lift: float  # how high the feet are picked up, as a multiple of the usual
-    grade: float  # how steep the way is
-    flight: float  # from 0 to 1 through a jump, and otherwise -1
-    news: float  # the share of this frame for which the latest changes of rhythm have held
-    landed: float  # seconds since a jump's end
-    stepping: bool
+PACE = record(  # the gait in this frame
+    "phase before last_phase "  # `before` is the phase a frame ago
+    "rate "  # cycles a second
+    "duty "  # the share of a cycle for which a foot is down
+    "lead "  # the share of a cycle from its landing until the hips are over it
+    "run "  # 0 is a walk
+    "going "  # 0 on the spot, 1 under way
+    "reach "  # the length of a step: about 1 in a brisk walk
+    "forward "  # 1 where the hips face the way it goes, -1 where it backs
+    "twist twist_sine twist_cosine "  # of the hips and feet, toward a sideways course
+    "width toe_out "  # added to each foot's distance from the middle, and to its angle
+    "stray "  # how far from its place a foot may land
+    "walking "  # 1 in a walk forwards
+    "spring "  # 1 where the walker rises onto the ball of the foot
+    "lift "  # how high the feet are picked up, as a multiple of the usual
+    "grade "  # how steep the way is
+    "flight "  # from 0 to 1 through a jump, and otherwise -1
+    "news "  # the share of this frame for which the latest changes of rhythm have held
+    "landed",  # seconds since a jump's end
+    "stepping",
+)
+Pace = Record
 
 
-@helper
+@inlined
 def set_home(foot: Record, side: int, build: Record, shape: Doubles, pace: Pace, rhythm: Record, now: float) -> None:
     """Where the foot belongs under the body. Walkers tread nearer to one line than they stand, and never exactly."""
     outward = 1.0 - 2.0 * side
@@ -95,9 +94,9 @@ def set_home(foot: Record, side: int, build: Record, shape: Doubles, pace: Pace,
     z = build.foot_z + shape[AHEAD + side] * (1.0 - pace.going)
     yaw = DEGREE * (9.0 - pace.going * (3.0 + 4.0 * pace.run)) + shape[TOE_OUT] + pace.toe_out
     if pace.stray > 1e-5:  # as of its landing, so that one who has just been met stands where the others see it
-        lands = now + ((1.0 if foot.swinging else 0.0) - (pace.phase - 0.5 * side) % 1.0) / pace.rate
+        lands = now + ((1.0 if foot.swinging else 0.0) - fraction(pace.phase - 0.5 * side)) / pace.rate
         x, z = x + pace.stray * wander(rhythm, lands, 0.31), z + 0.5 * pace.stray * wander(rhythm, lands, 0.43)
-    sine, cosine = sine_cosine(pace.twist)
+    sine, cosine = pace.twist_sine, pace.twist_cosine
     foot.home_x, foot.home_z = x * cosine + z * sine, z * cosine - x * sine
     foot.home_yaw = pace.twist + outward * yaw
 
@@ -123,7 +122,7 @@ def pick_up(foot: Record, shuffling: bool) -> None:
 @helper
 def swing_on(foot: Record, side: int, pace: Pace, since: float, speed_x: float, speed_z: float) -> None:
     """Begin a step from where the foot is in the air, as of the point `since` in its cycle."""
-    lift, cycle = foot.lift, (pace.phase - 0.5 * side) % 1.0
+    lift, cycle = foot.lift, fraction(pace.phase - 0.5 * side)
     pick_up(foot, False)
     foot.from_lift, foot.carry_x, foot.carry_z, foot.span = lift, speed_x, speed_z, 1.0 - since
     foot.swing, foot.lands_at = max(cycle - since, 0.0) / foot.span, -1.0
@@ -191,7 +190,7 @@ def reset(foot: Record, side: int, root: Root, pace: Pace) -> None:
     """Put the foot where it would be had the body always moved as it does now."""
     put_down(foot, root, foot.home_x, foot.home_z, foot.home_yaw)
     if pace.stepping:
-        cycle = (pace.phase - 0.5 * side) % 1.0
+        cycle = fraction(pace.phase - 0.5 * side)
         seconds = (pace.lead - (cycle if cycle < _LAST_PICK_UP else cycle - 1.0)) / pace.rate
         foot.x = foot.to_x = foot.x + root.velocity[0] * seconds
         foot.z = foot.to_z = foot.z + root.velocity[2] * seconds
@@ -206,7 +205,7 @@ def _heel_rise(behind: float) -> float:
     return 60.0 * DEGREE * clamp((behind - 0.08) / 0.54, 0.0, 1.05) ** 2
 
 
-@helper
+@inlined
 def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, pace: Pace, dt: float) -> None:
     foot.lift = 0.0
     cushion = LANDING_PITCH * (1.0 - pace.landed / _CUSHION) ** 2 if 0.0 <= pace.landed < _CUSHION else 0.0
@@ -217,7 +216,7 @@ def _stand(foot: Record, side: int, build: Record, shape: Doubles, root: Root, p
             foot.pitch = lerp(foot.pitch, shape[HEEL + side], approach(0.03, dt))
         foot.urge = 0.0
         return
-    cycle, passed = (pace.phase - 0.5 * side) % 1.0, pace.phase - pace.before
+    cycle, passed = fraction(pace.phase - 0.5 * side), pace.phase - pace.before
     x, z = from_floor(root, foot.x, foot.z)
     x, z = x - foot.home_x, z - foot.home_z
     across, along = turned_to_body(root, root.velocity[0] / pace.rate, root.velocity[2] / pace.rate)
@@ -263,7 +262,7 @@ def _arc_height(foot: Record) -> float:
     return float(here + 0.5 * (before - here) * (0.5 - off) ** 2 + 0.5 * (after - here) * (0.5 + off) ** 2)
 
 
-@helper
+@inlined
 def _swing(foot: Record, build: Record, root: Root, pace: Pace, end_pitch: float) -> None:
     """Carry the foot along its arc. It leaves and meets the floor from straight above."""
     u = foot.swing
@@ -296,7 +295,7 @@ def _swing(foot: Record, build: Record, root: Root, pace: Pace, end_pitch: float
     foot.pitch = lerp(foot.from_pitch, end_pitch, smoothstep(0.12 + 0.2 * run, 0.95, u)) + build.roll * flick
 
 
-@helper
+@inlined
 def advance(
     foot: Record,
     side: int,
@@ -311,7 +310,7 @@ def advance(
     """Bring the foot up to `now`."""
     was, x_was, z_was = foot.swing, foot.x, foot.z
     if foot.swinging and foot.lands_at >= 0.0:
-        to_go = 1.0 - (pace.before - 0.5 * side) % 1.0
+        to_go = 1.0 - fraction(pace.before - 0.5 * side)
         if foot.shuffling and pace.stepping and 0.2 < to_go < 0.5:  # the walk begins with the foot that is up
             swing_on(foot, side, pace, 1.0 - to_go, foot.speed_x, foot.speed_z)
         elif foot.shuffling or not pace.stepping:
@@ -329,7 +328,7 @@ def advance(
         if foot.lands_at < 0.0:
             was, foot.lands_at = -1.0, 0.0
         if pace.stepping and not foot.shuffling:
-            lands_at = now + (1.0 - (pace.phase - 0.5 * side) % 1.0) / pace.rate
+            lands_at = now + (1.0 - fraction(pace.phase - 0.5 * side)) / pace.rate
             passed_at, news = lands_at + pace.lead / pace.rate, pace.news if was >= 0.0 and foot.lands_at > 0.0 else 1.0
             if was < COMMITTED:
                 then = root_at(track, lerp(foot.passed_at, passed_at, news), root.size)
@@ -343,7 +342,7 @@ def advance(
             soon = lands_at - now  # the heel is to land as high as it will then stand
             below = max(root.position[1] + root.velocity[1] * soon - foot.to_y, 0.0) / root.size
             x, z = from_floor(root, foot.to_x - root.velocity[0] * soon, foot.to_z - root.velocity[2] * soon)
-            sine, cosine = sine_cosine(pace.twist)
+            sine, cosine = pace.twist_sine, pace.twist_cosine
             behind = (below * pace.going - (x - foot.home_x) * sine - (z - foot.home_z) * cosine) / build.leg
             end_pitch += build.roll * _heel_rise(behind) - foot.strike
         if was <= 0.0 or (was < 0.4 <= foot.swing) or (was < COMMITTED <= foot.swing):
@@ -369,12 +368,13 @@ def rolled(build: Record, at: Vec, yaw: float, slope: float, pitch: float, lift:
     """The ankle, the foot's rotation and the bend of the toes, for a footprint `at` in body space."""
     half_sine, half_cosine = sine_cosine(0.5 * pitch)
     sine, cosine = 2.0 * half_sine * half_cosine, 1.0 - 2.0 * half_sine * half_sine
-    if pitch > 0.0:
-        instep = build.ankle_height - build.ball_height
-        height = build.ball_height + instep * cosine + (build.ball_ahead + build.stiff_toe) * sine
-        ahead = build.ball_ahead * (1.0 - cosine) + instep * sine
-    else:
-        height, ahead = max(build.ankle_height * cosine - build.heel_behind * sine, 0.8 * build.ankle_height), 0.0
+    instep = build.ankle_height - build.ball_height
+    on_ball = (
+        build.ball_height + instep * cosine + (build.ball_ahead + build.stiff_toe) * sine,
+        build.ball_ahead * (1.0 - cosine) + instep * sine,
+    )
+    on_heel = max(build.ankle_height * cosine - build.heel_behind * sine, 0.8 * build.ankle_height), 0.0
+    height, ahead = where(pitch > 0.0, on_ball, on_heel)
     ankle = add(at, rotate(euler(-slope, yaw, 0.0), (0.0, height, ahead)))
     toes = (
         clamp(pitch, 0.0, 1.3)
@@ -388,7 +388,7 @@ def rolled(build: Record, at: Vec, yaw: float, slope: float, pitch: float, lift:
 def attitude(turn: Quat) -> tuple[float, float]:
     """The yaw and pitch of a foot."""
     toward, leftward = rotate(turn, Z), rotate(turn, X)
-    return math.atan2(-leftward[2], leftward[0]), -math.asin(clamp(toward[1], -1.0, 1.0))
+    return bearing(-leftward[2], leftward[0]), -bearing(toward[1], math.sqrt(toward[0] ** 2 + toward[2] ** 2))
 
 
 @inlined

@@ -1,16 +1,20 @@
-"""One body's gait in one frame. `stride` poses it before the animation layers, and `planting` pins its feet after."""
+"""The gait in one frame, before the animation layers. `planting` pins the feet after them.
+
+`stride` moves one body on, `carry` then poses eight, and `finish_stride` adds to each what few of them need.
+"""
 
 import math
 
+import numpy as np
+
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.easing import soft_limit
-from skeleton.core.humanoid import FOOT, HIPS, SHIFT, UPPER_LEG, Doubles, Floats
+from skeleton.core.humanoid import FOOT, HIPS, LANES, SHIFT, UPPER_LEG, Doubles, Floats
 from skeleton.core.maths import (
     Quat,
     Vec,
     approach,
     clamp,
-    get_quat,
     inverse,
     lerp,
     mix,
@@ -19,6 +23,7 @@ from skeleton.core.maths import (
     smoothstep,
     spring,
 )
+from skeleton.core.simd import load, load_rows, total
 from skeleton.gait import stance_shape as stance
 from skeleton.gait.feet import (
     Pace,
@@ -30,9 +35,8 @@ from skeleton.gait.feet import (
     set_home,
 )
 from skeleton.gait.jumping import leap, take_off
-from skeleton.gait.proportions import ARM
 from skeleton.gait.step_timing import ADULT_LEG, BEAT, WIND_UP, phase_at, running
-from skeleton.gait.trajectory import HEADING, Record, Records, Root, read, record, shortest, turned_to_body
+from skeleton.gait.trajectory import HEADING, Record, Records, Root, read, record, shortest, turned_to_body, unit_circle
 from skeleton.gait.upper_body import (
     SHIFT_ACROSS,
     SHIFT_TURN,
@@ -61,6 +65,9 @@ GAIT_STATE = record(
     "root_x root_y root_z yaw sine cosine",  # the body's place in this frame
     "placed stepping flying",
 )
+FOOTING = record("x y z yaw pitch lift")  # a footprint in body space, and how the foot is rolled and raised over it
+_PULL = 0.75  # arm lengths by which a climber pulls itself up
+_MARKS = np.array([lane * (lane <= FOOT[1]) for lane in range(LANES)], np.float32)
 
 
 @inlined
@@ -80,19 +87,22 @@ def _is_at_rest(state: Record, root: Root) -> bool:
     return bool(moving + eased + abs(state.twist) + abs(state.forward) < 1e-5)
 
 
-@helper
-def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style, now: float, dt: float) -> Pace:
+@inlined
+def _set_pace(
+    pace: Pace, state: Record, rhythm: Record, build: Record, root: Root, style: Style, now: float, dt: float
+) -> None:
     flying = rhythm.take_off < now and (now < rhythm.touch_down or rhythm.flying)
     phase, rate = phase_at(rhythm, now), max(rhythm.rate, 0.1)
     stepping = rhythm.stepping or state.phase < phase
     before = min(rhythm.first_phase if state.starts != rhythm.starts else state.phase, phase)
+    pace.phase, pace.before = phase, before if state.placed else phase - 1.0
+    pace.last_phase, pace.rate, pace.landed, pace.stepping = rhythm.last_phase, rate, now - rhythm.touch_down, stepping
+    state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, stepping, flying
     if not (stepping or flying) and state.placed and _is_at_rest(state, root):  # as most of a crowd is
-        state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, False, False
-        landed, last = now - rhythm.touch_down, rhythm.last_phase
-        return Pace(
-            phase, phase, last, rate, 0.67, 0.33, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 1.0,
-            landed, False,
-        )  # fmt: skip
+        pace.run = pace.going = pace.reach = pace.forward = pace.twist = pace.twist_sine = pace.grade = 0.0
+        pace.width = pace.toe_out = pace.stray = pace.walking = pace.spring = 0.0
+        pace.duty, pace.lead, pace.twist_cosine, pace.lift, pace.flight, pace.news = 0.67, 0.33, 1.0, 1.0, -1.0, 1.0
+        return
     last_stride = state.stride
     if not flying:
         state.stride = math.sqrt(root.velocity[0] ** 2 + root.velocity[2] ** 2) / (root.size * rate * build.leg)
@@ -108,7 +118,7 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
         across, along = across * cosine + along * sine, along * cosine - across * sine
     speed = math.sqrt(across * across + along * along)
     run, going = running(speed * root.size, build.leg * root.size), smoothstep(0.0, 0.45, speed)
-    run = state.run = lerp(state.run, run, approach(0.025 if run > state.run else 0.09, dt))
+    run = state.run = lerp(state.run, run, approach(0.025, dt) if run > state.run else approach(0.09, dt))
     going = state.going = lerp(state.going, going, approach(0.04, dt))
 
     # Sideways at any speed, the hips turn toward the course, or away from it when backing, so that the legs can pass.
@@ -123,8 +133,9 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     state.forward = lerp(state.forward, (across * sine + along * cosine) / max(speed, 0.05), quickly)
     state.reach = lerp(state.reach, min(lerp(stride, last_stride, half) / 1.8, 1.12), quickly)
     state.grade = lerp(state.grade, rhythm.grade * going, approach(0.1, dt))
-    state.striding = lerp(state.striding, 1.0 if stepping else 0.0, approach(0.06 if stepping else 0.1, dt))
-    state.phase, state.starts, state.stepping, state.flying = phase, rhythm.starts, stepping, flying
+    state.striding = lerp(
+        state.striding, 1.0 if stepping else 0.0, approach(0.06, dt) if stepping else approach(0.1, dt)
+    )
     across, along = turned_to_body(root, root.velocity[0], root.velocity[2])
     sidestep = abs(across * cosine - along * sine) / rate * lerp(0.23, 0.03, commitment)
     swept = lerp(0.68, 0.92, max(state.forward, 0.0) ** 2)  # leg lengths that a running foot covers on the floor
@@ -132,40 +143,36 @@ def _pace(state: Record, rhythm: Record, build: Record, root: Root, style: Style
     downhill = clamp(-root.velocity[1] / root.size / max(speed, 0.5), 0.0, state.grade)
     walking = going * (1.0 - run) * max(state.forward, 0.0)
     narrow = 0.42 * build.foot_x * min(style.width, 0.0) * walking  # legs that go sideways need room to pass
-    return Pace(
-        phase,
-        before if state.placed else phase - 1.0,
-        rhythm.last_phase,
-        rate,
-        duty,
-        duty * (0.5 - state.forward * lerp(0.095 * min(state.reach, 1.0), 0.14, run)) * (1.0 - 0.6 * downhill),
-        run,
-        going,
-        state.reach,
-        state.forward,
-        state.twist,
-        (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension + 0.06 * max(style.width, 0.0)) + narrow,
-        11.0 * DEGREE * style.toe_out,
-        walking * build.leg * (0.018 + 0.04 * style.drag) * (1.0 - min(3.0 * state.grade, 1.0)),
-        walking,
-        walking * clamp(style.bounce - 0.6, 0.0, 1.0) * 1.4,
-        (0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution)
-        * (1.0 - 0.3 * style.drag),
-        state.grade,
-        min((now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off), 1.0) if flying else -1.0,
-        _news(rhythm, now, dt),
-        now - rhythm.touch_down,
-        stepping,
+    pace.run, pace.going, pace.reach, pace.forward, pace.grade = run, going, state.reach, state.forward, state.grade
+    pace.twist, pace.twist_sine, pace.twist_cosine, pace.duty, pace.walking = state.twist, sine, cosine, duty, walking
+    pace.lead = duty * (0.5 - state.forward * lerp(0.095 * min(state.reach, 1.0), 0.14, run)) * (1.0 - 0.6 * downhill)
+    pace.width = (
+        (0.0 if flying else sidestep) + build.leg * (0.04 * style.tension + 0.06 * max(style.width, 0.0)) + narrow
     )
+    pace.toe_out = 11.0 * DEGREE * style.toe_out
+    pace.stray = walking * build.leg * (0.018 + 0.04 * style.drag) * (1.0 - min(3.0 * state.grade, 1.0))
+    pace.spring = walking * clamp(style.bounce - 0.6, 0.0, 1.0) * 1.4
+    pace.lift = 0.7 + 0.4 * style.energy + 0.2 * style.bounce + 0.35 * style.tension + 0.4 * style.caution
+    pace.lift *= 1.0 - 0.3 * style.drag
+    pace.flight = min((now - rhythm.take_off) / (rhythm.touch_down - rhythm.take_off), 1.0) if flying else -1.0
+    pace.news = _news(rhythm, now, dt)
 
 
-@helper
-def _moment(
-    state: Record, rhythm: Record, track: Records, root: Root, pace: Pace, weight: float, now: float, dt: float
-) -> Moment:
-    cosine, sine = 1.0, 0.0
+@inlined
+def _set_moment(
+    moment: Moment,
+    state: Record,
+    rhythm: Record,
+    track: Records,
+    root: Root,
+    pace: Pace,
+    weight: float,
+    now: float,
+    dt: float,
+) -> None:
+    moment.sine, moment.cosine = 0.0, 1.0
     if state.striding > 1e-4:
-        cosine, sine = math.cos(math.tau * pace.phase), math.sin(math.tau * pace.phase)
+        moment.sine, moment.cosine = unit_circle(math.tau * pace.phase)
         if dt > 0.0:
             across, along = turned_to_body(
                 root, root.velocity[0] - state.velocity_x, root.velocity[2] - state.velocity_z
@@ -192,9 +199,10 @@ def _moment(
         fling *= 1.0 - 0.5 * pace.run
     share = approach(0.02, dt)  # a second jump cuts the first one's landing short
     state.squash, state.fling = lerp(state.squash, squash, share), lerp(state.fling, fling, share)
-    weight = state.weight * (1.0 - state.striding)
-    surge, bank = soft_limit(state.surge, 0.24 if state.surge > 0.0 else 0.15), soft_limit(state.bank, 0.17)
-    return Moment(cosine, sine, state.striding, weight, surge, bank, state.ahead, state.squash, state.fling)
+    moment.striding, moment.ahead, moment.squash, moment.fling = state.striding, state.ahead, state.squash, state.fling
+    moment.weight = state.shifted = state.weight * (1.0 - state.striding)
+    moment.surge = soft_limit(state.surge, 0.24 if state.surge > 0.0 else 0.15)
+    moment.bank = soft_limit(state.bank, 0.17)
 
 
 @inlined
@@ -211,22 +219,19 @@ def get_hips(pose: Floats, build: Record) -> Vec:
 
 
 @helper
-def squared(pose: Floats, build: Record, weight: float) -> tuple[Vec, Quat]:
+def squared(build: Record, hips: Vec, pelvis: Quat, weight: float) -> tuple[Vec, Quat]:
     """The hips without the shift of weight. Poses bend the legs from here, so that a shift never asks for a step."""
-    x, y, z = get_hips(pose, build)
     shift = euler(0.0, -SHIFT_TURN * DEGREE * weight, SHIFT_TURN * DEGREE * weight)
-    return (x - SHIFT_ACROSS * build.leg * weight, y, z), multiply(get_quat(pose, HIPS), inverse(shift))
+    return (hips[0] - SHIFT_ACROSS * build.leg * weight, hips[1], hips[2]), multiply(pelvis, inverse(shift))
 
 
-@helper
+@inlined
 def legs_mark(pose: Floats) -> float:
-    mark = 0.0
-    for lane in range(UPPER_LEG[0], FOOT[1] + 1):
-        mark += (pose[0, lane] + 0.7 * pose[1, lane] + 0.4 * pose[2, lane]) * lane
-    return mark
+    x, y, z, _ = load_rows(pose, (0, UPPER_LEG[0]), LANES)
+    return float(total((x + 0.7 * y + 0.4 * z) * load(_MARKS, (UPPER_LEG[0],))))
 
 
-@helper
+@inlined
 def stride(
     pose: Floats,
     state: Record,
@@ -235,28 +240,29 @@ def stride(
     track: Records,
     root: Root,
     build: Record,
-    limbs: Records,
     hands: Floats,
     shape: Doubles,
-    style: Style,
+    notes: tuple[Style, Pace, Moment, Records],
     weight: float,
     now: float,
     dt: float,
 ) -> float:
-    """Move the feet on, and write the whole pose. Returns how far the legs are in use, from 0 to 1."""
+    """Move the feet on, begin the pose, and fill in the `notes` after the style, which `carry` goes by.
+
+    Returns how far the legs are in use, from 0 to 1.
+    """
+    style, pace, moment, footings = notes
     if dt * max(rhythm.rate, 1.6) > 0.5 and phase_at(rhythm, now) != state.phase:
         state.placed = False  # a hitch has swallowed a step
-    pace = _pace(state, rhythm, build, root, style, now, dt)
+    _set_pace(pace, state, rhythm, build, root, style, now, dt)
     # Over legs that are not pinned, a shift of weight would swing the feet out from under the hips.
     weight *= (1.0 - shape[stance.BUSY]) * max(1.0 - state.free, 0.0)
-    moment = _moment(state, rhythm, track, root, pace, weight, now, dt)
+    _set_moment(moment, state, rhythm, track, root, pace, weight, now, dt)
     clench = max(smoothstep(0.1, 0.7, style.tension), 0.75 * pace.run, 0.55 * style.caution)
     clench -= (clench + 0.22) * min(2.0 * max(style.splay, style.recoil), 1.0)
     begin_pose(pose, hands, min(clench + shape[stance.GRIP], 1.0))
-    hips, pelvis, chest = carry_trunk(pose, build, shape, pace, style, moment)
-    set_quat(pose, HIPS, pelvis)
 
-    climb, height, pull = shape[stance.CLIMB], root.position[1] / root.size, 0.75 * build.arm
+    underway = state.striding * (1.0 - shape[stance.LOOSE])
     for side in range(2):
         foot = feet[side]
         foot.swinging = foot.swinging and state.placed
@@ -269,34 +275,51 @@ def stride(
             leap(foot, side, build, root, pace, dt)
         if not foot.leaping:
             advance(foot, side, build, shape, track, root, pace, now, dt)
-        carry_arm(pose, side, build, shape, chest, pace, style, moment)
-        if abs(style.clasp) > 1e-3:
-            clasp(pose, side, build, limbs[ARM], hips, style.clasp * (1.0 - abs(moment.fling)))
-        if shape[stance.HOLD] > 1e-3:
-            hold(pose, side, build, limbs[ARM], shape, hips, climb * pull * rope_hold(height, pull, side))
+        # Under way the legs go to the feet. Standing, they go to where the feet belong, for layers to build upon.
+        (at, yaw), footing, rest = footprint(foot, build, root), footings[side], shape[stance.DANGLE]
+        if shape[stance.CLIMB] != 0.0:
+            pull = _PULL * build.arm
+            hold_at = rope_hold(root.position[1] / root.size, pull, 1 - side)
+            rest += shape[stance.CLIMB] * min(pull, 0.5 * build.leg) * hold_at
+        footing.x, footing.y, footing.z = mix((foot.home_x, 0.0, foot.home_z), at, underway)
+        footing.yaw, footing.lift = lerp(foot.home_yaw, yaw, underway), lerp(rest, foot.lift, underway)
+        footing.pitch = lerp(shape[stance.HEEL + side], foot.pitch, underway)
     state.placed = True
     state.vault = state.striding * pace.going * (1.0 - pace.run) * (1.0 - shape[stance.BUSY])
     state.vault *= max(1.0 - style.caution**2 - 4.0 * (pace.grade + moment.squash + abs(moment.fling)), 0.0)
-
-    # Under way the legs go to the feet. Standing, they go to where the feet belong, for layers to build upon.
-    underway = state.striding * (1.0 - shape[stance.LOOSE])
-    set_hips(pose, build, hips)
-    state.shifted = moment.weight
-    hips, pelvis = squared(pose, build, state.shifted)
-    for side in range(0 if underway > 0.999 and state.free == 0.0 else 2):  # `plant` would overwrite them whole
-        foot = feet[side]
-        at, yaw = footprint(foot, build, root)
-        rest = shape[stance.DANGLE] + climb * min(pull, 0.5 * build.leg) * rope_hold(height, pull, 1 - side)
-        ankle, turn, toes = rolled(
-            build,
-            mix((foot.home_x, 0.0, foot.home_z), at, underway),
-            lerp(foot.home_yaw, yaw, underway),
-            0.0,
-            lerp(shape[stance.HEEL + side], foot.pitch, underway),
-            lerp(rest, foot.lift, underway),
-        )
-        pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes, 1.0)
-    state.legs_mark, state.loose = legs_mark(pose), shape[stance.LOOSE]
+    state.loose = shape[stance.LOOSE]
     state.root_x, state.root_y, state.root_z = root.position
     state.yaw, state.sine, state.cosine = root.yaw, root.sine, root.cosine
     return float(min(max(state.striding, shape[stance.BUSY], 4.0 * moment.squash), 1.0))
+
+
+@inlined
+def carry(
+    pose: Floats, build: Record, limbs: Records, shape: Doubles, notes: tuple[Style, Pace, Moment, Records]
+) -> None:
+    """Pose the trunk, the arms and the legs of eight bodies."""
+    style, pace, moment, footings = notes
+    hips, pelvis, chest = carry_trunk(pose, build, shape, pace, style, moment)
+    set_quat(pose, HIPS, pelvis)
+    set_hips(pose, build, hips)
+    hips, pelvis = squared(build, hips, pelvis, moment.weight)
+    for side in range(2):
+        carry_arm(pose, side, build, shape, chest, pace, style, moment)
+        at = footings[side]
+        ankle, turn, toes = rolled(build, (at.x, at.y, at.z), at.yaw, 0.0, at.pitch, at.lift)
+        pose_leg(pose, side, limbs[side], hips, pelvis, ankle, turn, toes, 1.0)
+
+
+@inlined
+def finish_stride(
+    pose: Floats, state: Record, build: Record, arm: Record, shape: Doubles, joined: float, size: float
+) -> None:
+    """Bring the hands together by `joined`, as Style's `clasp`, or to where a stance holds them."""
+    for side in range(2):
+        if abs(joined) > 1e-3:
+            clasp(pose, side, build, arm, get_hips(pose, build), joined * (1.0 - abs(state.fling)))
+        if shape[stance.HOLD] > 1e-3:
+            pull = _PULL * build.arm
+            raised = shape[stance.CLIMB] * pull * rope_hold(state.root_y / size, pull, side)
+            hold(pose, side, build, arm, shape, get_hips(pose, build), raised)
+    state.legs_mark = legs_mark(pose)

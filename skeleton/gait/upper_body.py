@@ -1,10 +1,13 @@
-"""How the pelvis, spine and arms are carried over the feet. Angles are written in degrees."""
+"""How the pelvis, spine and arms are carried over the feet. Angles are written in degrees.
+
+`carry_trunk` and `carry_arm` are given eight avatars at a time, so they have no branches.
+"""
 
 import math
-from typing import NamedTuple
 
 from altiverse_kernels.jit import helper, inlined
-from skeleton.core.humanoid import BONE_COUNT, CHEST, HEAD, LANES, NECK, SHOULDER, SPINE, UPPER_CHEST, Doubles, Floats
+from skeleton.core.humanoid import CHEST, HAND, HEAD, LANES, NECK, SHOULDER, SPINE, UPPER_CHEST, Doubles, Floats
+from skeleton.core.lanes import where
 from skeleton.core.maths import (
     Quat,
     Vec,
@@ -15,54 +18,41 @@ from skeleton.core.maths import (
     inverse,
     lerp,
     multiply,
+    nlerp,
     rotate,
     set_quat,
     smoothstep,
     sub,
 )
+from skeleton.core.simd import WIDTH, load_rows, store_rows
 from skeleton.gait import stance_shape as stance
 from skeleton.gait.feet import Pace
-from skeleton.gait.trajectory import Record
+from skeleton.gait.trajectory import Record, record
 from skeleton.ik.two_bone_leg import DEGREE, as_vec, blend_into, euler, solve_limb
 
 # Standing on one leg, the hips move over it by this share of its length, and turn and roll by these degrees.
 SHIFT_ACROSS, SHIFT_TURN = 0.04, 4.0
 
-
-class Style(NamedTuple):
-    """The gait's dials, already faded toward neutral as the body comes to a stand."""
-
-    energy: float  # 0.5 is neutral, as for bounce
-    bounce: float
-    slump: float
-    tension: float
-    sway: float
-    caution: float
-    lean: float
-    width: float
-    drag: float
-    splay: float
-    recoil: float
-    clasp: float  # 1 with the hands joined in front, and -1 behind
-    toe_out: float  # the rest is the walker's own
-    vigour: float  # multiplies the swing of the arms
-    uneven: float  # the share by which the left one swings more
-    hand: float  # 1 if the left is the one that it favours, and otherwise -1
-    weave: float  # wanders slowly between -1 and 1
-
-
-class Moment(NamedTuple):
-    """What else bears on the upper body in this frame."""
-
-    cosine: float  # of the phase, as a turn
-    sine: float
-    striding: float  # 1 while the feet keep a rhythm, if only on the spot
-    weight: float  # from -1, standing on the right leg, to 1 on the left
-    surge: float  # radians of lean into a change of speed
-    bank: float  # and into a bend, to the left
-    ahead: float  # radians by which the body is about to turn, which the head and chest do first
-    squash: float  # 1 at the bottom of the crouch before or after a jump
-    fling: float  # -1 with the arms drawn back to jump, 1 with them thrown up
+STYLE = record(  # the gait's dials, already faded toward neutral as the body comes to a stand
+    "energy bounce "  # 0.5 is neutral
+    "slump tension sway caution lean width drag splay recoil "
+    "clasp "  # 1 with the hands joined in front, and -1 behind
+    "toe_out "  # the rest is the walker's own
+    "vigour "  # multiplies the swing of the arms
+    "uneven "  # the share by which the left one swings more
+    "hand "  # 1 if the left is the one that it favours, and otherwise -1
+    "weave"  # wanders slowly between -1 and 1
+)
+MOMENT = record(  # what else bears on the upper body in this frame
+    "cosine sine "  # of the phase, as a turn
+    "striding "  # 1 while the feet keep a rhythm, if only on the spot
+    "weight "  # from -1, standing on the right leg, to 1 on the left
+    "surge bank "  # radians of lean into a change of speed, and into a bend to the left
+    "ahead "  # radians by which the body is about to turn, which the head and chest do first
+    "squash "  # 1 at the bottom of the crouch before or after a jump
+    "fling"  # -1 with the arms drawn back to jump, 1 with them thrown up
+)
+Style = Moment = Record
 
 
 @inlined
@@ -76,7 +66,7 @@ def _each_step(moment: Moment, peak: float) -> float:
     return 2.0 * _each_cycle(moment, peak) ** 2 - 1.0
 
 
-@helper
+@inlined
 def carry_trunk(
     pose: Floats, build: Record, shape: Doubles, pace: Pace, style: Style, moment: Moment
 ) -> tuple[Vec, Quat, Quat]:
@@ -161,7 +151,7 @@ def _sided(turn: Quat, side: int) -> Quat:
     return (turn[0], -turn[1], -turn[2], turn[3]) if side else turn
 
 
-@helper
+@inlined
 def carry_arm(
     pose: Floats, side: int, build: Record, shape: Doubles, chest: Quat, pace: Pace, style: Style, moment: Moment
 ) -> None:
@@ -172,7 +162,7 @@ def carry_arm(
     vigour = -outward * pace.reach * pace.forward * (1.0 - 0.85 * caution) * (1.0 - abs(moment.fling))
     drag, splay = style.drag, style.splay
     thrown = splay * splay
-    ward = style.recoil**2 * (1.0 if style.hand * outward > 0.0 else 0.3)
+    ward = style.recoil**2 * where(style.hand * outward > 0.0, 1.0, 0.3)
     vigour *= style.vigour * (1.0 + style.uneven * outward * (1.0 - run)) * (1.0 - 0.8 * max(thrown, ward))
     fore = vigour * lerp(
         lerp(_each_cycle(moment, 0.02), _each_cycle(moment, 0.12), drag), _each_cycle(moment, -0.06), run
@@ -265,15 +255,14 @@ def hold(pose: Floats, side: int, build: Record, arm: Record, shape: Doubles, hi
         blend_into(pose, SHOULDER[side] + 1 + link, _sided(turns[link], side), weight)
 
 
-@helper
+@inlined
 def begin_pose(pose: Floats, hands: Floats, grip: float) -> None:
     """The T-pose, with the fingers between relaxed and a fist. A `grip` below 0 opens them."""
-    for axis in range(4):
-        for lane in range(LANES):
-            pose[axis, lane] = hands[0, axis, lane]
-    if abs(grip) > 0.001:
-        for lane in range(BONE_COUNT - 30, BONE_COUNT):
-            blend_into(pose, lane, get_quat(hands[1], lane), grip)
+    for lane in range(0, LANES, WIDTH):
+        turns = load_rows(hands, (0, 0, lane), LANES)
+        if lane + WIDTH > HAND[1] + 1 and abs(grip) > 0.001:
+            turns = nlerp(turns, load_rows(hands, (1, 0, lane), LANES), grip)
+        store_rows(pose, (0, lane), LANES, turns)
 
 
 @helper

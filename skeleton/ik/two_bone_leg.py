@@ -1,9 +1,10 @@
-"""Two-bone IK for the gait, and the cheap rotations that it is built from. All in body space."""
+"""Two-bone IK for the gait, and the cheap rotations that it is built from. In body space, for one avatar or eight."""
 
 import math
 
 from altiverse_kernels.jit import helper, inlined
-from skeleton.core.humanoid import FOOT, LOWER_LEG, TOES, UPPER_LEG, Doubles, Floats
+from skeleton.core.humanoid import FOOT, LOWER_LEG, UPPER_LEG, Doubles, Floats
+from skeleton.core.lanes import anywhere, where
 from skeleton.core.maths import (
     Quat,
     Vec,
@@ -77,7 +78,9 @@ def solve_limb(limb: Record, span: Vec, hinge: Vec) -> tuple[Quat, Quat]:
 
 @inlined
 def blend_into(pose: Floats, lane: int, turn: Quat, weight: float) -> None:
-    set_quat(pose, lane, turn if weight >= 1.0 else nlerp(get_quat(pose, lane), turn, weight))
+    if anywhere(weight < 1.0):
+        turn = where(weight < 1.0, nlerp(get_quat(pose, lane), turn, weight), turn)
+    set_quat(pose, lane, turn)
 
 
 @helper
@@ -93,11 +96,10 @@ def pose_leg(
         multiply(inverse(pelvis), thigh),
         multiply(inverse(thigh), shin),
         multiply(inverse(shin), foot),
-        (sine, 0.0, 0.0, cosine),
+        (sine, 0.0 * sine, 0.0 * sine, cosine),  # all of one type, so that the loop below can index them
     )
-    lanes = (UPPER_LEG[side], LOWER_LEG[side], FOOT[side], TOES[side])
     for joint in range(4):
-        blend_into(pose, lanes[joint], turns[joint], weight)
+        blend_into(pose, UPPER_LEG[side] + joint, turns[joint], weight)
 
 
 @helper
@@ -125,7 +127,5 @@ def drawn_in(limb: Record, hips: Vec, pelvis: Quat, ankle: Vec, least: float) ->
     x, y, z = sub(add(hips, rotate(pelvis, as_vec(limb.root))), ankle)
     reach = (limb.upper + limb.lower) * STRETCH
     room = max(reach * reach - y * y, least * least)
-    if x * x + z * z <= room:
-        return ankle
-    share = 1.0 - math.sqrt(room / (x * x + z * z))
+    share = 1.0 - math.sqrt(room / max(x * x + z * z, room))
     return ankle[0] + x * share, ankle[1], ankle[2] + z * share
