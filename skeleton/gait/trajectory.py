@@ -109,7 +109,7 @@ class Root(NamedTuple):
     size: float
 
 
-@helper
+@inlined
 def root_at(track: Records, time: float, size: float) -> Root:
     x, vx = read(track[EAST], time)
     y, vy = read(track[UP], time)

@@ -20,7 +20,8 @@ from altiverse.library.schema.channels import (
     WIDTH,
 )
 from altiverse.state.motion.course import Course
-from altiverse_kernels.jit import inlined, kernel
+from altiverse_kernels.jit import inlined
+from altiverse_kernels.threads import split_kernel
 from skeleton.core.humanoid import Doubles, Floats, Ints
 from skeleton.core.lanes import IN_ORDER, each, eight, looked_up, scratch
 from skeleton.core.maths import approach, lerp, smoothstep
@@ -91,7 +92,7 @@ def _watch_ground(feet: Records, state: Record, level: bool) -> None:
             foot.probed_at = height
 
 
-@kernel
+@split_kernel
 def stride_all(
     rows: Ints,
     course: Course,
@@ -140,7 +141,7 @@ def stride_all(
             )
 
 
-@kernel
+@split_kernel
 def plant_all(
     rows: Ints,
     walk: Walk,
