@@ -76,6 +76,7 @@ def rehearse() -> None:
         store.level.on_move([], np.zeros((0, 4, 4)))
         world.body.locomotion.warm_up()
         world.body.flinches.lay(0.0)
+        world.body.head.warm_up()
         rows = store.avatar_rows
         Runner(store, library.machines.programs[0]).step(rows[:0], 0.0)
         world.body.poser.write_palettes(rows, model, np.zeros((1, model.joint_count, 3, 4), np.float32))

@@ -44,8 +44,7 @@ def _starts(groups: list[list[Any]]) -> Ints:
     return np.cumsum([0, *map(len, groups)]).astype(np.int32)
 
 
-@functools.cache
-def anatomy() -> Anatomy:
+def _read_anatomy() -> Anatomy:
     visemes, limiters = read_data("visemes"), read_data("limiters")
     pairs = [
         [(*muscles, amount) for first, second, amount in limiters[kind] for muscles in _sides(first, second)]
@@ -69,3 +68,6 @@ def anatomy() -> Anatomy:
         closed_values=all_closed[:, 1].copy(),
         closure_starts=_starts(closures),
     )
+
+
+ANATOMY = _read_anatomy()  # a kernel that names this has the limiters compiled in

@@ -34,17 +34,20 @@ def saccade_duration(amplitude: float) -> float:
 
 
 @inlined
+def _add(muscles: Floats, muscle: int, amount: float) -> None:
+    muscles[muscle] = min(muscles[muscle] + np.float32(amount), np.float32(1.0))
+
+
+@inlined
 def look(muscles: Floats, left: float, up: float) -> None:
     """Add eyes turned by these degrees. The upper lids follow: they drop with a low gaze and lift with a high one."""
     sideways, vertical = left / SIDEWAYS_RANGE, up / VERTICAL_RANGE
     leftward, rightward = min(max(sideways, 0.0), 1.0), min(max(-sideways, 0.0), 1.0)
     upward, downward = min(max(vertical, 0.0), 1.0), min(max(-vertical, 0.0), 1.0)
-    muscles[_OUT] += leftward
-    muscles[_IN + 1] += leftward
-    muscles[_IN] += rightward
-    muscles[_OUT + 1] += rightward
     for side in range(2):
-        muscles[_UP + side] += upward
-        muscles[_DOWN + side] += downward
-        muscles[_WIDE + side] += 0.2 * max(upward - 0.3, 0.0)
-        muscles[_BLINK + side] += 0.2 * max(downward - 0.3, 0.0)
+        _add(muscles, _OUT + side, rightward if side else leftward)
+        _add(muscles, _IN + side, leftward if side else rightward)
+        _add(muscles, _UP + side, upward)
+        _add(muscles, _DOWN + side, downward)
+        _add(muscles, _WIDE + side, 0.2 * max(upward - 0.3, 0.0))
+        _add(muscles, _BLINK + side, 0.2 * max(downward - 0.3, 0.0))

@@ -1,6 +1,6 @@
 """Superposition: expression plus speech plus a blink, under the limiters of limiters.yaml."""
 
-from altiverse_kernels.jit import helper, inlined
+from altiverse_kernels.jit import inlined
 from face.lipsync.visemes import VISEME_COUNT
 from face.mixing.anatomy import LEFT_LID, LIPS, OPPOSES, OVERRULES, SHARES, TEETH, Anatomy
 from face.mixing.coarticulation import ACTIVITY, BITE, BROW, JAW, SEAL
@@ -32,7 +32,7 @@ def make_room(felt: Floats, utterance: Floats, anatomy: Anatomy, spoken: Floats)
         spoken[_BROW_DOWN + side] = 0.2 * utterance[BROW] * knitted
 
 
-@helper
+@inlined
 def _close(muscles: Floats, closed: Ints, values: Doubles, starts: Ints, closure: int, amount: float) -> None:
     for entry in range(starts[closure], starts[closure + 1]):
         muscles[closed[entry]] = muscles[closed[entry]] * (1.0 - amount) + values[entry] * amount

@@ -328,3 +328,23 @@ def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: st
     _scatter(
         context, builder, *_field(context, builder, signature.args[0], values[0], name), values[1], signature.args[1]
     )
+
+
+@_intrinsic
+def _prefetch(_: Any, table: Any, row: Any, offset: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(table)(context, builder, values[0])
+        offset = builder.add(builder.mul(values[1], builder.extract_value(array.strides, 0)), values[2])
+        shape = ir.FunctionType(ir.VoidType(), [_BYTES, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [builder.gep(builder.bitcast(array.data, _BYTES), [offset]), *map(_INDEX, (0, 3, 1))])
+        return context.get_dummy_value()
+
+    return types.none(table, types.intp, types.intp), lower
+
+
+@inlined
+def prefetch(table: Any, row: int, size: int) -> None:
+    """Start bringing the first `size` bytes of a row into the cache. A large crowd's tables do not stay there."""
+    for offset in range(0, size, 64):
+        _prefetch(table, row, offset)

@@ -152,7 +152,7 @@ def time_steps(rhythm: Record, track: Records, leg: float, size: float, now: flo
         rhythm.last_phase = NEVER
 
     rhythm.rest_x, rhythm.rest_z, rhythm.rest_yaw = soon.position[0], soon.position[2], soon.yaw
-    grade = abs(soon.velocity[1]) / max(math.hypot(across, along) * size, 0.3)
+    grade = abs(soon.velocity[1]) / max(math.sqrt(across * across + along * along) * size, 0.3)
     rhythm.grade = lerp(rhythm.grade, min(grade, 1.0), 0.12 if grade > rhythm.grade else 0.05)
     if rhythm.walk_stride > 0.0 or rhythm.run_stride > 0.0:
         east, north = read(track[EAST], now)[1], read(track[NORTH], now)[1]

@@ -11,19 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from altiverse.library.schema.channels import CUES
+from altiverse.state.tables import no_aims
 from altiverse_kernels.jit import helper, inlined
 from face.mixing.curves import about_one, chance
-from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
+from skeleton.core.easing import Record, Records
+from skeleton.core.humanoid import Doubles, Floats, Ints
 
 BLINK, SACCADE, GLANCE, BREATH, SHIFT, NOD, SCAN = range(7)
 CLOCK_COUNT = SCAN + 1
-# A clock's fields, whose times are the avatar's ages.
-TURN, STRUCK = 0, 1  # the number of the present turn, which keys its draws, and when it began
-PACE, OFFSET = 2, 3  # this avatar's own
-_DUE, _ENDS = 4, 5  # when there is next something to do, and when the turn or the slot ends
-_REVIEWED, _DENSITY, _SHARE = 6, 7, 8  # when the rate was last taken, and what it was
-_SLOT, _OWED = 9, 10  # the next slot, and whether a prompt has used up the next strike
-_FIELD_COUNT = _OWED + 1
 STEADY, FIRST, LEAPT = range(3)
 LONG_AGO = -1e9
 WINDOW = 64  # the cues of a speech that kernels can see at once
@@ -65,42 +60,52 @@ class SpeechWindow(NamedTuple):
         )
 
 
+HEAD = np.dtype(  # what every frame reads comes first, for the cache
+    [
+        ("wound", "?"),
+        ("partner", "i4"),  # the speaker whom it last heard
+        ("blink", "f8"),
+        ("eye_offset", "f8", 2),  # degrees to the left and up
+        ("breath", "f8", 2),  # how far through a breath it is, and how far it breathes as a speaker does
+        ("facing", "f8", 3),  # the direction of the last frame's gaze
+        ("saccade", "f8", 5),  # the eyes' offset before and after the last saccade, and how long it takes
+        ("shift", "f8", 3),  # the weight before and after the last shift, and now
+        ("paused", "f8"),  # when its own speech last paused
+        ("heeded", "f8", 2),  # the last pause at which it blinked or nodded: its own, and a speaker's
+        ("heard", "f8", 3),  # when it will answer a speaker's pause, when it last heard anyone, and that pause's key
+        # The rest are by clock, and their times are the avatar's ages.
+        *(
+            (name, "f8", CLOCK_COUNT)
+            for name in (
+                "due",  # when there is next something to do
+                "struck",  # when the present turn began
+                "turn",  # its number, which keys its draws
+                "pace",  # this avatar's own,
+                "offset",  # as is this
+                "ends",  # when the turn or the slot does
+                "reviewed",  # when the rate was last taken,
+                "density",  # and what it was
+                "share",
+                "slot",  # the next one
+                "owed",  # whether a prompt has used up the next strike
+            )
+        ),
+    ],
+    align=True,
+)
+
+
 class Clocks(NamedTuple):
-    wound: Flags
+    heads: Records
     born: Doubles  # (rows, 2) the world time at which its age was 0: as the clocks have it, and as last reported
-    clocks: Doubles  # (rows, CLOCK_COUNT, _FIELD_COUNT)
-    breath: Doubles  # (rows, 2) how far through a breath it is, and how far it breathes as a speaker does
     weights: Floats  # (rows, len(CUES)) the personality's scaling of each cue
     called_gaze: Doubles  # (rows, 4) an aim
-    facing: Doubles  # (rows, 3) the direction of the last frame's gaze
-    saccade: Doubles  # (rows, 5) the eyes' offset before and after the last saccade, and how long it takes
-    eye_offset: Doubles  # (rows, 2) degrees to the left and up
-    shift: Doubles  # (rows, 3) the weight before and after the last shift, and now
-    paused: Doubles  # when its own speech last paused
-    heeded: Doubles  # (rows, 2) the last pause at which it blinked or nodded: its own, and a speaker's
-    heard: Doubles  # (rows, 3) when it will answer a speaker's pause, when it last heard anyone, and that pause's key
-    partner: Ints  # (rows,) the speaker whom it last heard
-    blink: Floats
 
     @classmethod
     def blank(cls, rows: int) -> "Clocks":
-        return cls(
-            wound=np.zeros(rows, np.bool_),
-            born=np.zeros((rows, 2)),
-            clocks=np.zeros((rows, CLOCK_COUNT, _FIELD_COUNT)),
-            breath=np.zeros((rows, 2)),
-            weights=np.ones((rows, len(CUES)), np.float32),
-            called_gaze=np.tile([0.0, 0.0, 0.0, -1.0], (rows, 1)),
-            facing=np.zeros((rows, 3)),
-            saccade=np.zeros((rows, 5)),
-            eye_offset=np.zeros((rows, 2)),
-            shift=np.zeros((rows, 3)),
-            paused=np.full(rows, LONG_AGO),
-            heeded=np.full((rows, 2), LONG_AGO),
-            heard=np.full((rows, 3), LONG_AGO),
-            partner=np.zeros(rows, np.int32),
-            blink=np.zeros(rows, np.float32),
-        )
+        heads = np.zeros(rows, HEAD)
+        heads["paused"] = heads["heeded"] = heads["heard"] = LONG_AGO
+        return cls(heads, np.zeros((rows, 2)), np.ones((rows, len(CUES)), np.float32), no_aims(rows))
 
 
 @inlined
@@ -110,119 +115,119 @@ def key_of(clock: float, turn: float) -> float:
 
 
 @helper
-def _wind(clocks: Doubles, seed: np.uint64) -> None:
+def _wind(head: Record, seed: np.uint64) -> None:
     """Each avatar has its own pace and offset, so that a crowd is never in step."""
     for clock in range(CLOCK_COUNT):
         key = key_of(float(clock), 0.0)
-        for field in range(_FIELD_COUNT):
-            clocks[clock, field] = 0.0
-        clocks[clock, PACE] = about_one(seed, key, _INDIVIDUALITY[clock])
-        clocks[clock, OFFSET] = chance(seed, key + 2.0)
-        clocks[clock, STRUCK] = clocks[clock, _REVIEWED] = LONG_AGO
+        head.due[clock] = head.turn[clock] = head.ends[clock] = head.density[clock] = 0.0
+        head.share[clock] = head.slot[clock] = head.owed[clock] = 0.0
+        head.pace[clock] = about_one(seed, key, _INDIVIDUALITY[clock])
+        head.offset[clock] = chance(seed, key + 2.0)
+        head.struck[clock] = head.reviewed[clock] = LONG_AGO
 
 
 @inlined
-def age_of(row: int, now: float, dt: float, seed: np.uint64, rhythms: Clocks) -> tuple[float, int]:
+def age_of(head: Record, born: Doubles, now: float, dt: float, seed: np.uint64) -> tuple[float, int]:
     """An avatar's age as its owner has it, and whether that is STEADY, the FIRST that is known, or has LEAPT."""
-    born, course = rhythms.born[row], STEADY if rhythms.wound[row] else FIRST
+    course = STEADY if head.wound else FIRST
     if course == STEADY and abs(born[1] - born[0]) > _LONGEST_SLEW:
         course = LEAPT
     if course == STEADY:
         born[0] = min(max(born[1], born[0] - _SLEW * dt), born[0] + _SLEW * dt)
     else:
-        born[0], rhythms.wound[row] = born[1], True
-        _wind(rhythms.clocks[row], seed)
+        born[0], head.wound = born[1], True
+        _wind(head, seed)
     return max(now - born[0], 0.0), course
 
 
 @inlined
-def review_before(clocks: Doubles, clock: int, age: float) -> float:
+def review_before(head: Record, clock: int, age: float) -> float:
     """The last age at which a clock was to take its rate."""
-    return float((math.floor(age / _REVIEWS[clock] + clocks[clock, OFFSET]) - clocks[clock, OFFSET]) * _REVIEWS[clock])
+    return float((math.floor(age / _REVIEWS[clock] + head.offset[clock]) - head.offset[clock]) * _REVIEWS[clock])
 
 
 @helper
-def _strikes(clocks: Doubles, clock: int, seed: np.uint64, slot: int) -> bool:
-    rank = slot * _GOLDEN + clocks[clock, OFFSET]
+def _strikes(head: Record, clock: int, seed: np.uint64, slot: int) -> bool:
+    rank = slot * _GOLDEN + head.offset[clock]
     rank += _UNEVENNESS * chance(seed, key_of(float(clock), 2.0 * slot) - 3.0)
-    return bool(rank - math.floor(rank) < clocks[clock, _DENSITY])
+    return bool(rank - math.floor(rank) < head.density[clock])
 
 
 @helper
-def _moment(clocks: Doubles, clock: int, seed: np.uint64, slot: int) -> float:
+def _moment(head: Record, clock: int, seed: np.uint64, slot: int) -> float:
     """The age at which a slot strikes, if it does."""
     within = 0.6 * chance(seed, key_of(float(clock), 2.0 * slot) - 2.0)
-    return float((slot - _FIRST_SLOT + within - clocks[clock, OFFSET]) / (_SLOTS[clock] * clocks[clock, PACE]))
+    return float((slot - _FIRST_SLOT + within - head.offset[clock]) / (_SLOTS[clock] * head.pace[clock]))
 
 
 @helper
-def _slot_before(clocks: Doubles, clock: int, seed: np.uint64, age: float) -> int:
-    slot = int(age * _SLOTS[clock] * clocks[clock, PACE] + clocks[clock, OFFSET]) + _FIRST_SLOT
-    return slot - 1 if _moment(clocks, clock, seed, slot) > age else slot
+def _slot_before(head: Record, clock: int, seed: np.uint64, age: float) -> int:
+    slot = int(age * _SLOTS[clock] * head.pace[clock] + head.offset[clock]) + _FIRST_SLOT
+    return slot - 1 if _moment(head, clock, seed, slot) > age else slot
 
 
 @helper
-def _find_turn(clocks: Doubles, clock: int, seed: np.uint64, rate: float, share: float, age: float) -> bool:
-    review = review_before(clocks, clock, age)
-    if review > clocks[clock, _REVIEWED]:
-        clocks[clock, _REVIEWED], clocks[clock, _DENSITY], clocks[clock, _SHARE] = review, rate / _SLOTS[clock], share
-    first = _slot_before(clocks, clock, seed, age)
-    following, share = first + 1, clocks[clock, _SHARE]
-    while first % _LONGEST_CYCLE and not _strikes(clocks, clock, seed, first):
+def _find_turn(head: Record, clock: int, seed: np.uint64, rate: float, share: float, age: float) -> bool:
+    review = review_before(head, clock, age)
+    if review > head.reviewed[clock]:
+        head.reviewed[clock], head.density[clock], head.share[clock] = review, rate / _SLOTS[clock], share
+    first = _slot_before(head, clock, seed, age)
+    following, share = first + 1, head.share[clock]
+    while first % _LONGEST_CYCLE and not _strikes(head, clock, seed, first):
         first -= 1
-    while following % _LONGEST_CYCLE and not _strikes(clocks, clock, seed, following):
+    while following % _LONGEST_CYCLE and not _strikes(head, clock, seed, following):
         following += 1
-    start, end = _moment(clocks, clock, seed, first), _moment(clocks, clock, seed, following)
+    start, end = _moment(head, clock, seed, first), _moment(head, clock, seed, following)
     share += min(share, 1.0 - share) * (chance(seed, key_of(float(clock), 2.0 * first) - 1.0) - 0.5)
     middle = start + (end - start) * share
     turn, start, end = (2.0 * first, start, middle) if age < middle else (2.0 * first + 1.0, middle, end)
-    changed = bool(turn != clocks[clock, TURN])
+    changed = bool(turn != head.turn[clock])
     if changed:  # where a new rate has brought it, it begins with that rate
-        clocks[clock, TURN], clocks[clock, STRUCK] = turn, max(start, min(clocks[clock, _ENDS], review), 0.0)
-    clocks[clock, _ENDS], clocks[clock, _DUE] = end, min(end, review + _REVIEWS[clock])
+        head.turn[clock], head.struck[clock] = turn, max(start, min(head.ends[clock], review), 0.0)
+    head.ends[clock], head.due[clock] = end, min(end, review + _REVIEWS[clock])
     return changed
 
 
 @inlined
-def alternate(clocks: Doubles, clock: int, seed: np.uint64, rate: float, share: float, age: float) -> bool:
+def alternate(head: Record, clock: int, seed: np.uint64, rate: float, share: float, age: float) -> bool:
     """Take even and odd turns, at `rate` pairs a second, with the even ones lasting `share` of the time.
 
     Returns whether a new turn has begun.
     """
-    return bool(age >= clocks[clock, _DUE]) and _find_turn(clocks, clock, seed, rate, share, age)
+    return bool(age >= head.due[clock]) and _find_turn(head, clock, seed, rate, share, age)
 
 
 @helper
-def _pass_slots(clocks: Doubles, clock: int, seed: np.uint64, rate: float, age: float) -> None:
-    review = review_before(clocks, clock, age)
-    if clocks[clock, _REVIEWED] < review - _RECENT:  # at first, and after a long step
-        slot = _slot_before(clocks, clock, seed, max(age - _RECENT, 0.0)) + 1
-        clocks[clock, _SLOT], clocks[clock, _ENDS] = slot, _moment(clocks, clock, seed, slot)
-        clocks[clock, _DENSITY], clocks[clock, _OWED] = rate / _SLOTS[clock], 0.0
+def _pass_slots(head: Record, clock: int, seed: np.uint64, rate: float, age: float) -> None:
+    review = review_before(head, clock, age)
+    if head.reviewed[clock] < review - _RECENT:  # at first, and after a long step
+        slot = _slot_before(head, clock, seed, max(age - _RECENT, 0.0)) + 1
+        head.slot[clock], head.ends[clock] = slot, _moment(head, clock, seed, slot)
+        head.density[clock], head.owed[clock] = rate / _SLOTS[clock], 0.0
     for until in (review, age):
-        while clocks[clock, _ENDS] <= until:
-            slot = int(clocks[clock, _SLOT])
-            if _strikes(clocks, clock, seed, slot):
-                if not clocks[clock, _OWED]:
-                    clocks[clock, TURN], clocks[clock, STRUCK] = 2.0 * slot, clocks[clock, _ENDS]
-                clocks[clock, _OWED] = 0.0
-            clocks[clock, _SLOT], clocks[clock, _ENDS] = slot + 1, _moment(clocks, clock, seed, slot + 1)
-        if review > clocks[clock, _REVIEWED]:
-            clocks[clock, _REVIEWED], clocks[clock, _DENSITY] = review, rate / _SLOTS[clock]
-            clocks[clock, _OWED] *= rate > 0.0
-    clocks[clock, _DUE] = min(clocks[clock, _ENDS], review + _REVIEWS[clock])
+        while head.ends[clock] <= until:
+            slot = int(head.slot[clock])
+            if _strikes(head, clock, seed, slot):
+                if not head.owed[clock]:
+                    head.turn[clock], head.struck[clock] = 2.0 * slot, head.ends[clock]
+                head.owed[clock] = 0.0
+            head.slot[clock], head.ends[clock] = slot + 1, _moment(head, clock, seed, slot + 1)
+        if review > head.reviewed[clock]:
+            head.reviewed[clock], head.density[clock] = review, rate / _SLOTS[clock]
+            head.owed[clock] *= rate > 0.0
+    head.due[clock] = min(head.ends[clock], review + _REVIEWS[clock])
 
 
 @inlined
-def run(clocks: Doubles, clock: int, seed: np.uint64, rate: float, age: float) -> None:
+def run(head: Record, clock: int, seed: np.uint64, rate: float, age: float) -> None:
     """Strike `rate` times a second, for a cue that is over in a moment."""
-    if age >= clocks[clock, _DUE]:
-        _pass_slots(clocks, clock, seed, rate, age)
+    if age >= head.due[clock]:
+        _pass_slots(head, clock, seed, rate, age)
 
 
 @helper
-def prompt(clocks: Doubles, clock: int, seed: np.uint64, rate: float, age: float, key: float, gap: float) -> None:
+def prompt(head: Record, clock: int, seed: np.uint64, rate: float, age: float, key: float, gap: float) -> None:
     """Bring the next strike of a clock that is `run` forward to `age`, unless the last was within `gap`."""
-    run(clocks, clock, seed, rate, age)
-    if age > clocks[clock, STRUCK] + gap and not clocks[clock, _OWED]:
-        clocks[clock, TURN], clocks[clock, STRUCK], clocks[clock, _OWED] = 2.0 * key + 1.0, age, 1.0
+    run(head, clock, seed, rate, age)
+    if age > head.struck[clock] + gap and not head.owed[clock]:
+        head.turn[clock], head.struck[clock], head.owed[clock] = 2.0 * key + 1.0, age, 1.0

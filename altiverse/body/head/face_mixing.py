@@ -6,18 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from altiverse.body.head.clocks import LONG_AGO, Clocks
+from altiverse.body.head.clocks import LONG_AGO
 from altiverse.events import LEVELS
 from altiverse.state.tables import Posture
-from altiverse_kernels.jit import helper, inlined, kernel
-from face.mixing.anatomy import Anatomy
+from altiverse_kernels.jit import helper, inlined
+from altiverse_kernels.threads import split_kernel
+from face.mixing.anatomy import ANATOMY
 from face.mixing.coarticulation import ACTIVITY, BROW
 from face.mixing.eyes import SIDEWAYS_RANGE, VERTICAL_RANGE, look
 from face.mixing.limiters import limit, make_room
 from face.morphs.weights import DERIVED, FELT, SAID
 from face.muscles import MUSCLE, MUSCLE_COUNT
+from skeleton.core.easing import Records
 from skeleton.core.humanoid import HEAD, JAW, LEFT_EYE, Doubles, Floats, Ints
-from skeleton.core.maths import X, Y, about, get_quat, multiply, set_quat
+from skeleton.core.maths import clamp, get_quat, lerp, multiply, set_quat
+from skeleton.core.simd import WIDTH, load, store
+from skeleton.ik.two_bone_leg import DEGREE, euler
 
 COVER = MUSCLE_COUNT  # after the called muscles: how much of the mood's face they replace
 NOT_SET = 255  # in place of a muscle's level
@@ -25,6 +29,7 @@ _BLINK = MUSCLE["eyeBlinkLeft"]
 _JAW_OPEN, _MOUTH_CLOSE = MUSCLE["jawOpen"], MUSCLE["mouthClose"]
 _LOOK_UP, _LOOK_DOWN, _LOOK_IN, _LOOK_OUT = (MUSCLE[f"eyeLook{way}Left"] for way in ("Up", "Down", "In", "Out"))
 _JAW_DEGREES = 22.0
+_BLOCKS = np.minimum(np.arange(0, MUSCLE_COUNT, WIDTH), MUSCLE_COUNT - WIDTH)  # of eight muscles; the last two overlap
 
 
 class FaceRows(NamedTuple):
@@ -67,7 +72,7 @@ def _mapped(degrees: float, maps: Floats, way: int) -> float:
 @helper
 def _turn(pose: Floats, rotations: Floats, bone: int, left: float, up: float) -> None:
     """Point one of the head's bones, in degrees from straight ahead."""
-    turn = multiply(about(Y, math.radians(left)), about(X, math.radians(-up)))
+    turn = euler(-up * DEGREE, left * DEGREE, 0.0)
     set_quat(pose, bone, turn)
     placed = multiply(get_quat(rotations.T, HEAD), turn)
     rotations[bone, 0], rotations[bone, 1], rotations[bone, 2], rotations[bone, 3] = placed
@@ -81,20 +86,19 @@ def _set_or(levels: NDArray[np.uint8], muscle: int, along: float, otherwise: flo
     return before + (after - before) * along
 
 
-@kernel
-def express(
-    rows: Ints, now: float, moods: Floats, faces: FaceRows, rhythms: Clocks, anatomy: Anatomy, posture: Posture
-) -> None:
+@split_kernel
+def express(rows: Ints, now: float, moods: Floats, faces: FaceRows, heads: Records, posture: Posture) -> None:
     """Finish each avatar's signals, whose utterance is already there. `moods` is Intent.face."""
     for row in rows:
         signals, called = faces.signals[row], faces.called[row]
         muscles, felt, utterance = signals[:FELT], signals[FELT:SAID], signals[SAID:]
-        along = np.float32(progress(now - faces.called_at[row], faces.haste[row]))
-        uncovered = np.float32(1.0 - called[0, COVER] - (called[1, COVER] - called[0, COVER]) * along)
-        for muscle in range(MUSCLE_COUNT):
-            asked = called[0, muscle] + (called[1, muscle] - called[0, muscle]) * along
-            total = moods[row, muscle] * uncovered + posture.gesture_face[row, muscle] + asked
-            felt[muscle], muscles[muscle] = min(max(total, np.float32(0.0)), np.float32(1.0)), 0.0
+        along, is_called = progress(now - faces.called_at[row], faces.haste[row]), faces.called_at[row] > LONG_AGO
+        uncovered = 1.0 - lerp(called[0, COVER] + 0.0, called[1, COVER] + 0.0, along) if is_called else 1.0
+        for first in _BLOCKS:
+            total = load(moods, (row, first)) * uncovered + load(posture.gesture_face, (row, first))
+            if is_called:
+                total += lerp(load(called, (0, first)), load(called, (1, first)), along)
+            store(faces.signals, (row, FELT + first), clamp(total, 0.0, 1.0))
         blinking = looking = 1.0  # how far the eyes are their own
         if faces.set_glide[row, 0] > LONG_AGO:
             levels, start, end = faces.set_levels[row], faces.set_glide[row, 0], faces.set_glide[row, 1]
@@ -103,13 +107,16 @@ def express(
                 felt[muscle] = min(_set_or(levels, muscle, glided, felt[muscle] + 0.0, 1.0), 1.0)
             blinking, looking = _set_or(levels, _BLINK, glided, 1.0, 0.0), _set_or(levels, _LOOK_OUT, glided, 1.0, 0.0)
         if utterance[ACTIVITY] > 0.0 or utterance[BROW] > 0.0:
-            make_room(felt, utterance, anatomy, muscles)
-        left = (posture.eye_angles[row, 0] + rhythms.eye_offset[row, 0]) * looking
-        up = (posture.eye_angles[row, 1] + rhythms.eye_offset[row, 1]) * looking
+            make_room(felt, utterance, ANATOMY, muscles)
+            for muscle in range(MUSCLE_COUNT):
+                muscles[muscle] = min(muscles[muscle] + felt[muscle], np.float32(1.0))
+        else:
+            for first in _BLOCKS:
+                store(faces.signals, (row, first), load(faces.signals, (row, FELT + first)))
+        left = (posture.eye_angles[row, 0] + heads[row].eye_offset[0]) * looking
+        up = (posture.eye_angles[row, 1] + heads[row].eye_offset[1]) * looking
         look(muscles, left, up)
-        for muscle in range(MUSCLE_COUNT):
-            muscles[muscle] = min(muscles[muscle] + felt[muscle], np.float32(1.0))
-        limit(muscles, utterance, rhythms.blink[row] * blinking, anatomy)
+        limit(muscles, utterance, heads[row].blink * blinking, ANATOMY)
 
         pose, rotations, maps = posture.pose[row], posture.rotations[row], faces.eye_maps[row]
         if faces.turns_jaw[row]:

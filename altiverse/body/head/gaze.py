@@ -2,7 +2,7 @@
 
 import math
 
-from altiverse.body.head.clocks import GLANCE, SCAN, STRUCK, TURN, Clocks, alternate, key_of
+from altiverse.body.head.clocks import GLANCE, SCAN, Clocks, alternate, key_of
 from altiverse.library.schema.channels import (
     GAZE_AHEAD,
     GAZE_AROUND,
@@ -17,7 +17,9 @@ from altiverse.library.schema.channels import (
 from altiverse.state.tables import AT_POINT, NO_AIM, Attention, Intent, Places
 from altiverse_kernels.jit import helper, inlined
 from face.mixing.curves import chance
+from skeleton.core.easing import Record, bearing as angle_of, put, vec
 from skeleton.core.maths import Vec, add, clamp, dot, lerp, scale, sub, unit
+from skeleton.gait.trajectory import shortest, unit_circle
 
 # The share of the time for which the gaze is on the partner.
 LISTENING, SPEAKING, NEARBY, WALKING = 0.75, 0.41, 0.3, 0.2
@@ -26,6 +28,8 @@ _NOTICE_WITHIN = 3.5  # metres, for somebody who is silent
 _FAR = 4.0  # metres to a point that stands for a direction
 _LARGE_SHIFT = math.cos(math.radians(25.0))
 _NOWHERE: Vec = (0.0, -1e9, 0.0)
+
+Gaze = tuple[Vec, float, float, bool]  # the line from the eyes, its weight, the head's share, and whether it rests
 
 
 @inlined
@@ -36,21 +40,21 @@ def _eyes(places: Places, row: int) -> Vec:
 @helper
 def _toward(yaw: float, pitch: float) -> Vec:
     """From the eyes to a far point, in degrees clockwise from +z and up."""
-    yaw, pitch = math.radians(yaw), math.radians(pitch)
-    return _FAR * math.sin(yaw) * math.cos(pitch), _FAR * math.sin(pitch), _FAR * math.cos(yaw) * math.cos(pitch)
+    (east, north), (up, level) = unit_circle(math.radians(yaw)), unit_circle(math.radians(pitch))
+    return _FAR * east * level, _FAR * up, _FAR * north * level
 
 
 @inlined
 def _line_to(places: Places, row: int, other: int) -> Vec:
     """What it carries is placed on its own axis, where the gaze would have no bearing: that is looked for in front."""
     line = sub(_eyes(places, other), _eyes(places, row))
-    return _toward(places.heading[row], -30.0) if math.hypot(line[0], line[2]) < 0.1 and line[1] < 0.0 else line
+    return _toward(places.heading[row], -30.0) if line[0] ** 2 + line[2] ** 2 < 0.1**2 and line[1] < 0.0 else line
 
 
 @helper
 def _bearing(line: Vec, heading: float) -> float:
     """Degrees to the right of the heading."""
-    return (math.degrees(math.atan2(line[0], line[2])) - heading + 180.0) % 360.0 - 180.0
+    return shortest(math.degrees(angle_of(line[0], line[2])) - heading, 360.0)
 
 
 @inlined
@@ -75,7 +79,68 @@ def _mood_look(kind: int, bearing: float, side: float, scan: float, tilt: float)
     return 0.0, 0.0, 1.0
 
 
-@helper
+@inlined
+def _habitual_gaze(
+    row: int,
+    head: Record,
+    partner: int,
+    talking: bool,
+    walking: bool,
+    meeting: bool,
+    restlessness: float,
+    places: Places,
+) -> Gaze:
+    """`meeting` is whether it is its turn to look at the `partner`, which is -1 for nobody."""
+    seed, heading, bearing, restlessness = places.seed[row], places.heading[row], 0.0, min(restlessness, 1.0)
+    if partner >= 0:
+        line = sub(_eyes(places, partner), _eyes(places, row))
+        bearing = _bearing(line, heading)
+        if abs(bearing) > (125.0 if talking else 85.0) or not (talking or dot(line, line) < _NOTICE_WITHIN**2):
+            partner = -1
+        elif meeting:
+            return line, 1.0, 0.8, True
+    key = key_of(float(GLANCE), head.turn[GLANCE])
+    across, up = (2.0 * chance(seed, key) - 1.0), chance(seed, key + 1.0)
+    if walking:
+        course = _bearing((places.velocity[row, 0], 0.0, places.velocity[row, 2]), heading)
+        yaw = (course if abs(course) < 100.0 else 0.0) + 20.0 * across**3 * restlessness
+        return _toward(heading + yaw, -6.0), 0.7, 0.6, False
+    if partner >= 0 and talking:
+        yaw = bearing + math.copysign(16.0, across) + 14.0 * across
+        return _toward(heading + yaw, 26.0 * up - 18.0), 1.0, 0.55, False
+    yaw = 32.0 * across * abs(across) * restlessness
+    if partner >= 0 and abs(yaw - bearing) < 16.0:
+        yaw = bearing + math.copysign(16.0, across) + 10.0 * across
+    line = _toward(heading + yaw, (10.0 * up - 8.0) * restlessness)
+    return line, 0.8 * min(restlessness + (partner >= 0), 1.0), 0.55, False
+
+
+@inlined
+def _moody_gaze(row: int, head: Record, nearest: int, otherwise: Gaze, places: Places, intent: Intent) -> Gaze:
+    seed, heading, kind, aim = places.seed[row], places.heading[row], intent.gaze[row], intent.target[row]
+    code = int(aim[3]) if kind != GAZE_NEAREST and aim[3] != NO_AIM else nearest
+    known, at_someone, share = code != NO_AIM and code != row, kind in (GAZE_TARGET, GAZE_NEAREST), 1.0
+    if at_someone and not known:
+        return otherwise
+    wanted = sub((aim[0], aim[1], aim[2]), _eyes(places, row)) if code < 0 else _line_to(places, row, code)
+    if not at_someone:
+        key = key_of(float(SCAN), head.turn[SCAN])
+        yaw, pitch, share = _mood_look(
+            kind,
+            _bearing(wanted, heading) if known else 0.0,
+            1.0 if chance(seed, key_of(float(SCAN), 0.0) + 4.0) < 0.5 else -1.0,
+            (0.25 + 0.75 * chance(seed, key)) * (1.0 if int(head.turn[SCAN]) & 1 else -1.0),
+            2.0 * chance(seed, key + 1.0) - 1.0,
+        )
+        wanted = _toward(heading + yaw, pitch)
+    # A weak mood only pulls the gaze its way; from half strength on it has it all.
+    (line, weight, head_share, _), pull = otherwise, min(2.0 * intent.gaze_weight[row], 1.0)
+    if weight > 0.0 and pull < 1.0:
+        wanted = scale(add(scale(unit(line), 1.0 - pull), scale(unit(wanted), pull)), _FAR)
+    return wanted, lerp(weight, 1.0, pull), lerp(head_share, share, pull), at_someone or kind == GAZE_AHEAD
+
+
+@inlined
 def choose_gaze(
     row: int,
     nearest: int,
@@ -95,81 +160,33 @@ def choose_gaze(
 
     Returns whether the gaze rests on something, and the age at which it made a large shift, or -inf.
     """
-    seed, clocks, heading = places.seed[row], rhythms.clocks[row], places.heading[row]
-    eyes = _eyes(places, row)
-    line, weight, head_share, fixed, changed = _NOWHERE, 0.0, 0.0, True, age - dt
-
-    if places.autonomous[row]:
-        speed = math.hypot(places.velocity[row, 0], places.velocity[row, 2])
-        partner = speaker if speaker >= 0 else nearest
-        usual = WALKING if speed > 0.4 else SPEAKING if spoke else LISTENING if speaker >= 0 else NEARBY
-        bearing = 0.0
-        if partner >= 0:
-            line = sub(_eyes(places, partner), eyes)
-            bearing = _bearing(line, heading)
-            talking = speaking or speaker >= 0
-            if abs(bearing) > (125.0 if talking else 85.0) or not (talking or dot(line, line) < _NOTICE_WITHIN**2):
-                partner, bearing = -1, 0.0
-        # Even turns of the clock are on the partner, and odd ones away.
+    seed, head, eyes, kind = places.seed[row], rhythms.heads[row], _eyes(places, row), intent.gaze[row]
+    walking, changed = places.velocity[row, 0] ** 2 + places.velocity[row, 2] ** 2 > 0.4**2, age - dt
+    if places.autonomous[row]:  # even turns of the clock are on the partner, and odd ones away
+        usual = WALKING if walking else SPEAKING if spoke else LISTENING if speaker >= 0 else NEARBY
         share = clamp(_contact(usual, eye_contact), 0.02, 0.98)
-        if alternate(clocks, GLANCE, seed, max(share, 0.3) / _GLANCE, share, age):
-            changed = clocks[GLANCE, STRUCK]
-        meeting = eye_contact >= 1.0 or (eye_contact > 0.0 and int(clocks[GLANCE, TURN]) & 1 == 0)
-        key = key_of(float(GLANCE), clocks[GLANCE, TURN])
-        across, up = (2.0 * chance(seed, key) - 1.0), chance(seed, key + 1.0)
-        fixed = partner >= 0 and meeting
-        if fixed:
-            weight, head_share = 1.0, 0.8
-        elif speed > 0.4:
-            course = _bearing((places.velocity[row, 0], 0.0, places.velocity[row, 2]), heading)
-            yaw = (course if abs(course) < 100.0 else 0.0) + 20.0 * across**3 * min(restlessness, 1.0)
-            line, weight, head_share = _toward(heading + yaw, -6.0), 0.7, 0.6
-        elif partner >= 0 and (speaking or speaker >= 0):
-            yaw = bearing + math.copysign(16.0, across) + 14.0 * across
-            line, weight, head_share = _toward(heading + yaw, 26.0 * up - 18.0), 1.0, 0.55
-        else:
-            yaw = 32.0 * across * abs(across) * min(restlessness, 1.0)
-            if partner >= 0 and abs(yaw - bearing) < 16.0:
-                yaw = bearing + math.copysign(16.0, across) + 10.0 * across
-            line = _toward(heading + yaw, (10.0 * up - 8.0) * min(restlessness, 1.0))
-            weight, head_share = 0.8 * min(restlessness + (partner >= 0), 1.0), 0.55
+        if alternate(head, GLANCE, seed, max(share, 0.3) / _GLANCE, share, age):
+            changed = head.struck[GLANCE]
+    if kind not in (GAZE_NONE, GAZE_TARGET, GAZE_NEAREST):
+        alternate(head, SCAN, seed, 0.4 if kind == GAZE_AROUND else 0.15, 0.5, age)
 
-    kind, aim = intent.gaze[row], intent.target[row]
-    if kind != GAZE_NONE:
-        code = int(aim[3]) if kind != GAZE_NEAREST and aim[3] != NO_AIM else nearest
-        known = code != NO_AIM and code != row
-        wanted = sub((aim[0], aim[1], aim[2]), eyes) if code < 0 else _line_to(places, row, code)
-        share, at_someone = 1.0, kind in (GAZE_TARGET, GAZE_NEAREST)
-        if not at_someone:
-            alternate(clocks, SCAN, seed, 0.4 if kind == GAZE_AROUND else 0.15, 0.5, age)
-            key = key_of(float(SCAN), clocks[SCAN, TURN])
-            yaw, pitch, share = _mood_look(
-                kind,
-                _bearing(wanted, heading) if known else 0.0,
-                1.0 if chance(seed, key_of(float(SCAN), 0.0) + 4.0) < 0.5 else -1.0,
-                (0.25 + 0.75 * chance(seed, key)) * (1.0 if int(clocks[SCAN, TURN]) & 1 else -1.0),
-                2.0 * chance(seed, key + 1.0) - 1.0,
-            )
-            wanted = _toward(heading + yaw, pitch)
-        if known or not at_someone:
-            # A weak mood only pulls the gaze its way; from half strength on it has it all.
-            pull = min(2.0 * intent.gaze_weight[row], 1.0)
-            if weight > 0.0 and pull < 1.0:
-                wanted = scale(add(scale(unit(line), 1.0 - pull), scale(unit(wanted), pull)), _FAR)
-            line, weight, head_share = wanted, lerp(weight, 1.0, pull), lerp(head_share, share, pull)
-            fixed = at_someone or kind == GAZE_AHEAD
-
-    aim = rhythms.called_gaze[row]
+    aim, gaze = rhythms.called_gaze[row], (_NOWHERE, 0.0, 0.0, True)
     if aim[3] != NO_AIM and aim[3] != row:
         line = sub((aim[0], aim[1], aim[2]), eyes) if aim[3] == AT_POINT else _line_to(places, row, int(aim[3]))
-        weight, head_share, fixed = 1.0, 1.0, True
+        gaze = line, 1.0, 1.0, True
+    else:
+        if places.autonomous[row]:
+            partner, talking = speaker if speaker >= 0 else nearest, speaking or speaker >= 0
+            meeting = eye_contact >= 1.0 or (eye_contact > 0.0 and int(head.turn[GLANCE]) & 1 == 0)
+            gaze = _habitual_gaze(row, head, partner, talking, walking, meeting, restlessness, places)
+        if kind != GAZE_NONE:
+            gaze = _moody_gaze(row, head, nearest, gaze, places, intent)
 
-    if weight == 0.0:
-        line = _toward(heading, 0.0)
+    line, attention.gaze_weight[row], attention.head_share[row], fixed = gaze
+    if gaze[1] == 0.0:
+        line = _toward(places.heading[row], 0.0)
     point, direction = attention.gaze_point[row], unit(line)
     point[0], point[1], point[2] = add(eyes, line)
-    attention.gaze_weight[row], attention.head_share[row] = weight, head_share
-    before = rhythms.facing[row]
-    turned = dot(direction, (before[0], before[1], before[2]))
-    before[0], before[1], before[2] = direction
+    turned = dot(direction, vec(head.facing))
+    put(head.facing, direction)
     return fixed, changed if turned != 0.0 and turned < _LARGE_SHIFT else -math.inf

@@ -25,6 +25,7 @@ class Speech:
         self._tracks: dict[int, Track] = {}
         self._heard: dict[int, tuple[Track, float]] = {}  # with the world time at which each begins
         self._next_refill = math.inf
+        self.has_begun = False  # whether any mouth has had visemes yet
         store.events.on(Spoke, self._begin)
         store.events.on(SpeechContinued, self._continue)
         store.events.on(SpeechEnded, self._end)
@@ -47,7 +48,7 @@ class Speech:
         """While a voice from elsewhere is heard, the mouth takes the visemes that came with it. It is at `time`."""
         origin, (shown, since) = self._store.clock.now - time, self._heard.get(row, (None, 0.0))
         if track is not shown or abs(origin - since) > _IN_STEP:
-            self._heard[row] = track, origin
+            self._heard[row], self.has_begun = (track, origin), True
             self._show_heard(row)
 
     def follow_events(self, row: int) -> None:
@@ -123,6 +124,6 @@ class Speech:
             spoken.refill_at[row] = (
                 spoken.origin[row] + abandoned if self._store.voices.arrays.speaking[row] else np.inf
             )
-        self._next_refill = min(self._next_refill, spoken.refill_at[row])
+        self._next_refill, self.has_begun = min(self._next_refill, spoken.refill_at[row]), True
         if row in self._heard:
             self._show_heard(row)

@@ -15,7 +15,7 @@ from altiverse.library.schema.channels import CUES
 from altiverse.models.model import Appearance, Model
 from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.store import Store
-from face.mixing.anatomy import anatomy
+from face.mixing.anatomy import ANATOMY
 from face.morphs import weights as morphs
 from face.morphs.mapping import FaceMap, map_face
 from face.muscles import MUSCLE_COUNT
@@ -29,7 +29,6 @@ class HeadSystem:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.speech = Speech(store)
-        self._anatomy = anatomy()
         self._faces = store.table(FaceRows.blank)
         self._rhythms = store.table(Clocks.blank)
         self._calls: dict[int, dict[str, float]] = {}
@@ -73,25 +72,34 @@ class HeadSystem:
         """The hidden cues go by the avatar's age, which was 0 at this world time. `afresh`: it has a new seed."""
         rhythms = self._rhythms.arrays
         rhythms.born[row, 1] = time
-        rhythms.wound[row] &= not afresh
+        rhythms.heads["wound"][row] &= not afresh
 
     def attend(self, now: float, dt: float) -> None:
         """Before the skeleton is posed: write Attention."""
-        store = self._store
+        store, rows = self._store, self._store.avatar_rows
         self.speech.update(now)
+        if self.speech.has_begun:
+            self._speak(rows, now)
         cues.attend(
-            store.avatar_rows,
+            rows,
             float(now),
             float(dt),
             store.places.arrays,
             store.nearby.arrays,
             store.intent.arrays,
             self.speech.spoken.arrays,
-            self._anatomy,
             self._rhythms.arrays,
             self._faces.arrays.signals,
             store.attention.arrays,
         )
+
+    def warm_up(self) -> None:
+        """Compile now what only speech needs."""
+        self._speak(self._store.avatar_rows[:0], 0.0)
+
+    def _speak(self, rows: Ints, now: float) -> None:
+        heads, signals = self._rhythms.arrays.heads, self._faces.arrays.signals
+        cues.speak(rows, float(now), self.speech.spoken.arrays, ANATOMY, heads, signals)
 
     def express(self, now: float, dt: float) -> None:
         """After the skeleton is posed: finish the muscles, and turn the jaw and eye bones of models that use them."""
@@ -105,8 +113,7 @@ class HeadSystem:
             float(now),
             store.intent.arrays.face,
             self._faces.arrays,
-            self._rhythms.arrays,
-            self._anatomy,
+            self._rhythms.arrays.heads,
             store.posture.arrays,
         )
 

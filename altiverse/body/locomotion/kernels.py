@@ -22,8 +22,8 @@ from altiverse.library.schema.channels import (
 from altiverse.state.motion.course import Course
 from altiverse_kernels.jit import inlined
 from altiverse_kernels.threads import split_kernel
-from skeleton.core.humanoid import Doubles, Floats, Ints
-from skeleton.core.lanes import IN_ORDER, each, eight, looked_up, scratch
+from skeleton.core.humanoid import LANES, Doubles, Floats, Ints
+from skeleton.core.lanes import IN_ORDER, each, eight, looked_up, prefetch, scratch
 from skeleton.core.maths import approach, lerp, smoothstep
 from skeleton.gait.feet import FOOT_STATE, PACE
 from skeleton.gait.gait_pose import FOOTING, GAIT_STATE, carry, finish_stride, legs_mark, stride
@@ -31,7 +31,10 @@ from skeleton.gait.habits import ARM_SWING, LEFT_HANDED, TOES_OUT, WIDE_TREAD, w
 from skeleton.gait.planting import PIN, plant, read_pose, settle_feet
 from skeleton.gait.proportions import ARM, Proportions
 from skeleton.gait.stance_shape import FIELDS, KEYS, blend_keys
+from skeleton.gait.step_timing import RHYTHM
 from skeleton.gait.trajectory import (
+    GLIDE,
+    GLIDES,
     Record,
     Records,
     root_at,
@@ -39,6 +42,8 @@ from skeleton.gait.trajectory import (
 from skeleton.gait.upper_body import MOMENT, STYLE, Style
 
 _CLASPED = 0.65  # hands are joined or they are not: half-way would be no pose at all
+_STATE_SIZE, _FEET_SIZE, _RHYTHM_SIZE = GAIT_STATE.itemsize, 2 * FOOT_STATE.itemsize, RHYTHM.itemsize
+_TRACK_SIZE, _SHAPE_SIZE = GLIDES * GLIDE.itemsize, 8 * len(FIELDS)
 
 
 class Walk(NamedTuple):
@@ -80,6 +85,12 @@ def _set_style(style: Style, state: Record, rhythm: Record, dials: Floats, speed
 
 
 @inlined
+def _prefetch_walk(walk: Walk, row: int) -> None:
+    prefetch(walk.states, row, _STATE_SIZE)
+    prefetch(walk.feet, row, _FEET_SIZE)
+
+
+@inlined
 def _watch_ground(feet: Records, state: Record, level: bool) -> None:
     for side in range(2):
         foot, height = feet[side], state.root_y
@@ -112,6 +123,12 @@ def stride_all(
     styles, paces, moments, footings = scratch(STYLE, 0), scratch(PACE, 0), scratch(MOMENT, 0), scratch(FOOTING, 2)
     for start in range(0, len(rows), 8):
         for lane, row in enumerate(rows[start : start + 8]):
+            coming = rows[min(start + lane + 4, len(rows) - 1)]
+            _prefetch_walk(walk, coming)
+            prefetch(poses, coming, 16 * LANES)
+            prefetch(course.rhythms, coming, _RHYTHM_SIZE)
+            prefetch(course.tracks, coming, _TRACK_SIZE)
+            prefetch(walk.shapes, coming, _SHAPE_SIZE)
             state, feet, rhythm, track = walk.states[row], walk.feet[row], course.rhythms[row], course.tracks[row]
             times, shape, build, hands = (
                 walk.times[row],
@@ -166,6 +183,9 @@ def plant_all(
         if heeding:
             read_pose(pose, state, build, limbs, each(wishes, IN_ORDER))
         for lane, row in enumerate(rows[start : start + 8]):
+            coming = rows[min(start + lane + 8, len(rows) - 1)]
+            _prefetch_walk(walk, coming)
+            prefetch(poses, coming, 16 * LANES)
             one, body, size = walk.states[row], builds.body[models[row]], sizes[row] + 0.0
             settle_feet(
                 one,

@@ -34,33 +34,34 @@ class Locomotion:
     def stride(self, now: float, dt: float) -> None:
         """Write the pose that the layers build upon."""
         store, places, posture = self._store, self._store.places.arrays, self._store.posture.arrays
-        if len(fresh := self._motion.take_unposed(store.avatar_rows)):
+        rows, builds, ground, on_level = store.avatar_rows, self._motion.proportions(), store.ground, store.on_level
+        if len(fresh := self._motion.take_unposed(rows)):
             self._walk.arrays.states[fresh] = np.zeros((), self._walk.arrays.states.dtype)
         stride_all(
-            store.avatar_rows,
+            rows,
             self._motion.course.arrays,
             self._walk.arrays,
-            self._motion.proportions(),
+            builds,
             places.model,
             places.scale,
             store.intent.arrays.gait,
             store.attention.arrays.weight_shift,
             posture.pose,
             posture.travel,
-            store.ground is None and not store.on_level,
+            ground is None and not on_level,
             float(now),
             float(dt),
         )
         if self._any_limp:
             self._go_limp(now)
-        self._clips.lay(self._walk.arrays, self._motion.proportions(), float(now), float(dt))
-        if (store.ground, store.on_level) != self._ground:
-            feet, self._ground = self._walk.arrays.feet, (store.ground, store.on_level)
-            feet["probe"][store.avatar_rows] = True
+        self._clips.lay(self._walk.arrays, builds, float(now), float(dt))
+        if (ground, on_level) != self._ground:
+            feet, self._ground = self._walk.arrays.feet, (ground, on_level)
+            feet["probe"][rows] = True
             feet["rough"] = feet["fenced"] = feet["grade_x"] = feet["grade_z"] = 0
-        if store.ground is not None:
-            self._probe(Ground(store.ground, store.level.geometry, 0.0, 0.0, 0.0))
-        elif store.on_level:
+        if ground is not None:
+            self._probe(Ground(ground, store.level.geometry, 0.0, 0.0, 0.0))
+        elif on_level:
             self._probe_level()
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 from altiverse.library.schema.channels import STRIDE
 from altiverse.state.tables import Places
 from altiverse_kernels.jit import helper, kernel
+from altiverse_kernels.threads import split_kernel
 from skeleton.core.humanoid import Doubles, Floats, Ints
 from skeleton.core.maths import approach, lerp
 from skeleton.gait.step_timing import NEVER, RHYTHM, hop_height, time_steps
@@ -59,7 +60,7 @@ def _pull(leash: Record, track: Records, now: float, dt: float) -> None:
         leash.last[axis] = value
 
 
-@kernel
+@split_kernel
 def place_all(rows: Ints, course: Course, places: Places, body: Records, now: float, dt: float) -> None:
     """Write where everyone is. `dt` is 0 except at the end of a step, when leashes are pulled."""
     for row in rows:
@@ -78,7 +79,10 @@ def place_all(rows: Ints, course: Course, places: Places, body: Records, now: fl
 def time_all_steps(
     rows: Ints, course: Course, places: Places, dials: Floats, body: Records, now: float, falls: Doubles
 ) -> tuple[int, bool]:
-    """List the feet that fall now as (row, side, speed). Returns how many, and whether anyone needs another beat."""
+    """List the feet that fall now as (row, side, speed, phase, rate). Returns how many, and whether to keep the beat.
+
+    The phase and the rate are without the walker's drift, and the rate is 0 if it is coming to a stand.
+    """
     count, awake = 0, False
     for row in rows:
         track, rhythm = course.tracks[row], course.rhythms[row]
@@ -93,5 +97,7 @@ def time_all_steps(
             if feet >> side & 1:
                 falls[count, 0], falls[count, 1] = row, side
                 falls[count, 2] = (read(track[EAST], now)[1] ** 2 + read(track[NORTH], now)[1] ** 2) ** 0.5
+                falls[count, 3] = rhythm.phase - rhythm.drift
+                falls[count, 4] = rhythm.rate - rhythm.drift_rate if rhythm.last_phase == NEVER else 0.0
                 count += 1
     return count, awake

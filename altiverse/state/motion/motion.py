@@ -40,6 +40,7 @@ from skeleton.gait.trajectory import EAST, HEADING, NORTH, STATURE, UP, Records,
 CATCH_UP = 0.22  # seconds in which a replica closes the gap to a newly reported course
 FASTEST_JUMP = 30.0
 _CROUCHING_STRIDE = 0.75
+_NOBODY = np.zeros(0, np.int32)
 
 
 class StanceChange(NamedTuple):
@@ -59,7 +60,7 @@ class Motion:
         self._builds = Proportions.measure([])
         self.stances: dict[int, StanceChange] = {}  # the latest of each row
         self._unposed: set[int] = set()
-        self._falls = np.zeros((0, 3))
+        self._falls = np.zeros((0, 5))
         self._beat: Timer | None = None
         self._placed_at = -1.0
         self._riding: dict[int, tuple[GesturePlayed, Path | None]] = {}  # the gesture whose root motion carries a row
@@ -146,7 +147,7 @@ class Motion:
     def take_unposed(self, rows: Ints) -> Ints:
         """Those of these rows that have been put somewhere since they were last posed, and are now to be."""
         if not self._unposed:
-            return rows[:0]
+            return _NOBODY
         found = rows[np.isin(rows, list(self._unposed))]
         self._unposed.difference_update(found.tolist())
         return found
@@ -176,7 +177,7 @@ class Motion:
     def _keep_time(self) -> None:
         store, places, self._beat = self._store, self._store.places.arrays, None
         if len(self._falls) < 2 * store.capacity:
-            self._falls = np.zeros((2 * store.capacity, 3))
+            self._falls = np.zeros((2 * store.capacity, 5))
         course, dials, body = self.course.arrays, store.intent.arrays.gait, self.proportions().body
         self._pacing.before_beat()
         count, awake = time_all_steps(
@@ -185,11 +186,11 @@ class Motion:
         self._pacing.after_beat()
         if awake:
             self.wake()
-        for row, side, speed in self._falls[:count].tolist():
-            if int(row) in store.ids and int(row) not in self._riding:  # a handler may have removed it
-                if not places.remote[int(row)]:
-                    self._pacing.report(int(row))
-                store.events.issue(int(row), Footstep(SIDES[int(side)], round(speed, 2)))
+        for number, side, speed, phase, rate in self._falls[:count].tolist() if count else ():
+            if (row := int(number)) in store.ids and row not in self._riding:  # a handler may have removed it
+                if not places.remote.item(row):
+                    self._pacing.report(row, phase, rate)
+                store.events.issue(row, Footstep(SIDES[int(side)], round(speed, 2)))
 
     def _join(self, row: int, event: Joined) -> None:
         places = self._store.places.arrays
@@ -247,7 +248,7 @@ class Motion:
             launch(up, now, above, rate, floor, 0.0, max(min(seconds, 2 * (above - floor) / max(-rate, 1.0)), 0.03))
 
     def _fall_in(self, row: int) -> None:
-        if self._store.places.arrays.remote[row] and row in self._unposed:
+        if row in self._unposed and self._store.places.arrays.remote[row]:
             rates = self.course.arrays.tracks["rate"][row]
             if rates[EAST] or rates[NORTH]:
                 self._pacing.fall_in(row)

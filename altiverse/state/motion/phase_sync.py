@@ -31,19 +31,20 @@ class Pacing:
         self._store, self._course = store, course
         self._lines = store.table(lambda rows: _Lines(np.zeros(rows), np.zeros(rows), np.zeros(rows)))
         self._pulled = np.zeros(0, np.intp)
+        self._has_replicas = False  # whether any has been told a pace yet
         store.events.on(Paced, self._note)
 
-    def report(self, row: int) -> None:
-        """A foot of an avatar that we own has fallen."""
-        lines, rhythm, now = self._lines.arrays, self._course.arrays.rhythms[row], self._store.clock.now
-        phase, rate = float(rhythm["phase"] - rhythm["drift"]), float(rhythm["rate"] - rhythm["drift_rate"])
-        if rhythm["last_phase"] != NEVER:  # it is coming to a stand
-            if lines.rate[row]:
+    def report(self, row: int, phase: float, rate: float) -> None:
+        """A foot of an avatar that we own has fallen. With no `rate`, it is coming to a stand."""
+        lines, now = self._lines.arrays, self._store.clock.now
+        told = lines.rate.item(row)
+        if not rate:
+            if told:
                 self._store.events.issue(row, Paced(0.0, 0.0))
             return
         ahead = 0.5 / rate  # until the next chance to report
-        error = lines.base[row] + lines.rate[row] * (now + ahead) - (phase + 0.5)
-        if not lines.rate[row] or abs(math.remainder(error, 1.0)) > _TOLERANCE:
+        error = lines.base.item(row) + told * (now + ahead) - (phase + 0.5)
+        if not told or abs(math.remainder(error, 1.0)) > _TOLERANCE:
             self._store.events.issue(row, Paced(round(phase % 1.0, 3), round(rate, 4)))
 
     def fall_in(self, row: int) -> None:
@@ -67,6 +68,8 @@ class Pacing:
 
     def after_beat(self) -> None:
         """Quicken or slow the steps of replicas, so that no foot slides as they catch up."""
+        if not self._has_replicas:
+            return
         lines, rhythms = self._lines.arrays, self._course.arrays.rhythms
         rows = np.flatnonzero(lines.rate * self._store.places.arrays.remote)
         if len(rows):
@@ -82,3 +85,4 @@ class Pacing:
     def _note(self, row: int, event: Paced) -> None:
         lines = self._lines.arrays
         lines.base[row], lines.rate[row] = event.phase - event.rate * event.time, event.rate
+        self._has_replicas = self._has_replicas or self._store.places.arrays.remote.item(row)

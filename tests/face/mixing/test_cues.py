@@ -60,7 +60,7 @@ def test_a_blink_closes_faster_than_it_opens(heads):
 
 def test_in_conversation_they_blink_more_and_at_pauses_and_listeners_follow(heads):
     crowd = pairs(heads, talking=True)
-    paused = crowd.head._rhythms.arrays.paused
+    paused = crowd.head.clocks.heads["paused"]
     run = talk(crowd, 3, lambda: (lids(crowd), crowd.store.clock.now - paused[crowd.rows & ~1]))
     blinks, since_pause = onsets(run[:, 0], 0.3), run[1:, 1]
     for role, (early, late) in enumerate([(0, 0.1), (0.25, 0.57)]):
@@ -97,7 +97,7 @@ def test_breathing_in_takes_40_percent_at_rest_and_10_in_speech(heads):
 
 def test_saccades_are_quick_mostly_small_and_mostly_along_the_axes(heads):
     crowd = heads(40, autonomous=True)
-    offsets = crowd.record(60, lambda: crowd.head._rhythms.arrays.eye_offset[crowd.rows], rate=50)
+    offsets = crowd.record(60, lambda: crowd.head.clocks.heads["eye_offset"][crowd.rows], rate=50)
     resting = (np.diff(offsets, axis=0) == 0).all(-1)
     landed = offsets[2:][resting[1:] & ~resting[:-1]]
     landed = landed[np.hypot(*landed.T) > 0]
@@ -183,7 +183,7 @@ def test_the_cues_forget_their_past_and_go_by_the_avatars_age(heads):
 
     def cues(crowd):
         attention = [array[crowd.rows].ravel() for array in crowd.store.attention.arrays]
-        return np.hstack([*attention, crowd.head._rhythms.arrays.eye_offset[crowd.rows].ravel()])
+        return np.hstack([*attention, crowd.head.clocks.heads["eye_offset"][crowd.rows].ravel()])
 
     first, second = (crowd.record(20, lambda crowd=crowd: cues(crowd), rate=10) for crowd in (early, late))
     assert np.abs(first - second)[20:].max() < 0.01 and np.ptp(first, axis=0).mean() > 1
