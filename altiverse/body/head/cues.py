@@ -35,6 +35,7 @@ from altiverse.library.schema.channels import (
     SACCADES,
 )
 from altiverse.state.tables import Attention, Intent, Nearby, Places
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
 from altiverse_kernels.threads import split_kernel
 from face.mixing.anatomy import Anatomy
@@ -64,6 +65,7 @@ def _spoke(row: int, head: Record, clock: int, now: float, age: float, spoken: S
     return bool(spoken.since[row] <= now - age + review_before(head, clock, age) < spoken.until[row])
 
 
+@direct
 @split_kernel
 def speak(rows: Ints, now: float, spoken: SpeechWindow, anatomy: Anatomy, heads: Records, signals: Floats) -> None:
     """Write each avatar's utterance into its `signals`."""
@@ -153,6 +155,7 @@ def _nod(head: Record, age: float, seed: np.uint64) -> float:
     return 7.0 * (pulse(since, 0.18, 0.0, 0.26) + again * pulse(since - 0.38, 0.18, 0.0, 0.32))
 
 
+@direct
 @split_kernel
 def attend(
     rows: Ints,

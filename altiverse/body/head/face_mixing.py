@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from altiverse.body.head.clocks import LONG_AGO
 from altiverse.events import LEVELS
 from altiverse.state.tables import Posture
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, inlined
 from altiverse_kernels.threads import split_kernel
 from face.mixing.anatomy import ANATOMY
@@ -86,6 +87,7 @@ def _set_or(levels: NDArray[np.uint8], muscle: int, along: float, otherwise: flo
     return before + (after - before) * along
 
 
+@direct
 @split_kernel
 def express(rows: Ints, now: float, moods: Floats, faces: FaceRows, heads: Records, posture: Posture) -> None:
     """Finish each avatar's signals, whose utterance is already there. `moods` is Intent.face."""

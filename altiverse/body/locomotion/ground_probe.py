@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from altiverse.level.geometry import STEP_HEIGHT, Geometry
 from altiverse.level.queries import floor_at, follow
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, kernel
 from skeleton.core.humanoid import Floats, Ints
 from skeleton.core.maths import lerp, smoothstep
@@ -49,6 +50,7 @@ def _height(ground: Ground, sole: Sole, ahead: float, aside: float) -> float:
     return _ask(ground.function, ground, -x - dx * ahead - dz * aside, z + dz * ahead - dx * aside)
 
 
+@direct
 @kernel
 def probe_all(
     rows: Ints, geometry: Geometry, states: Records, feet: Records, body: Records, models: Ints, sizes: Floats

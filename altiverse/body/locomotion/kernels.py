@@ -20,6 +20,7 @@ from altiverse.library.schema.channels import (
     WIDTH,
 )
 from altiverse.state.motion.course import Course
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
 from altiverse_kernels.threads import split_kernel
 from skeleton.core.humanoid import LANES, Doubles, Floats, Ints
@@ -103,6 +104,7 @@ def _watch_ground(feet: Records, state: Record, level: bool) -> None:
             foot.probed_at = height
 
 
+@direct
 @split_kernel
 def stride_all(
     rows: Ints,
@@ -158,6 +160,7 @@ def stride_all(
             )
 
 
+@direct
 @split_kernel
 def plant_all(
     rows: Ints,

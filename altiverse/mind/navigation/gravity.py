@@ -4,6 +4,7 @@ import math
 
 from altiverse.level.geometry import STEP_HEIGHT, Geometry
 from altiverse.level.queries import NO_FLOOR, follow, landing, support
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, kernel
 from skeleton.core.humanoid import Doubles, Ints
 from skeleton.gait.step_timing import JUMP_GRAVITY, hop_height
@@ -69,6 +70,7 @@ def _keep_footing(geometry: Geometry, plan: Record, track: Records, rhythm: Reco
     return STANDS, 0.0
 
 
+@direct
 @kernel
 def fall_all(
     rows: Ints,

@@ -22,6 +22,7 @@ from altiverse.mind.navigation.collision import (
 )
 from altiverse.mind.navigation.routes import in_sight
 from altiverse.state.tables import Places
+from altiverse_kernels.direct import direct
 from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, kernel
 from skeleton.core.humanoid import Doubles, Ints
@@ -263,6 +264,7 @@ def _strays(plan: Record, track: Records, ride: Doubles, now: float) -> bool:
     return error > 0.05**2 or turned > 5.0
 
 
+@direct
 @kernel
 def steer_all(
     rows: Ints,

@@ -6,6 +6,7 @@ import numpy as np
 
 from altiverse.library.schema.channels import STRIDE
 from altiverse.state.tables import Places
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, kernel
 from altiverse_kernels.threads import split_kernel
 from skeleton.core.humanoid import Doubles, Floats, Ints
@@ -60,6 +61,7 @@ def _pull(leash: Record, track: Records, now: float, dt: float) -> None:
         leash.last[axis] = value
 
 
+@direct
 @split_kernel
 def place_all(rows: Ints, course: Course, places: Places, body: Records, now: float, dt: float) -> None:
     """Write where everyone is. `dt` is 0 except at the end of a step, when leashes are pulled."""
@@ -75,6 +77,7 @@ def place_all(rows: Ints, course: Course, places: Places, body: Records, now: fl
         places.focus_height[row] = eyes * read(track[STATURE], now)[0]
 
 
+@direct
 @kernel
 def time_all_steps(
     rows: Ints, course: Course, places: Places, dials: Floats, body: Records, now: float, falls: Doubles
