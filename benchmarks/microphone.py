@@ -13,7 +13,8 @@ import numpy as np
 import soundfile
 from scipy.signal import fftconvolve, lfilter, resample_poly
 
-from altiverse.microphone.cleaning import VoiceCleaner, decibels
+from altiverse.microphone.cleaning import VoiceCleaner
+from altiverse.microphone.detection import decibels
 from altiverse.microphone.speakers import FRAME, RATE
 
 DATA = Path(os.environ.get("ALTIVERSE_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
@@ -57,6 +58,13 @@ def in_room(far: np.ndarray) -> np.ndarray:
     return np.concatenate([np.zeros(int(0.08 * RATE)), fftconvolve(far, response)])[: len(far)]
 
 
+def started_late(far: np.ndarray, most: float) -> np.ndarray:
+    """A sound card begins each sound at its next period, so the delay is new each time."""
+    sounding = np.flatnonzero(far)
+    sentences = np.split(far, sounding[1:][np.diff(sounding) > RATE] - RATE)
+    return np.concatenate([np.roll(sentence, int(CHANCE.random() * most * RATE)) for sentence in sentences])
+
+
 def frames(samples: np.ndarray) -> np.ndarray:
     return samples[: len(samples) // FRAME * FRAME].astype(np.float32).reshape(-1, FRAME)
 
@@ -96,6 +104,9 @@ def main(folder: Path) -> None:
     early, late = (decibels(echo[part]) - decibels(left[part]) for part in (slice(3 * RATE), slice(3 * RATE, None)))
     print(f"echo alone: down {early:.0f} dB in the first 3 s and {late:.0f} dB after, for {cost:.1%} of a core")
     print(f"  sent {sent(echo, far).mean():.1%} of the time, against {sent(echo, silence).mean():.1%} uncancelled")
+    for most in (0.02, 0.08):
+        echo = at_level(in_room(started_late(voice, most)), SPEECH - 6) + noise("fan", count, -70)
+        print(f"  with each sentence up to {most * 1000:.0f} ms late, sent {sent(echo, voice).mean():.1%} of the time")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ _FIRST_SOUND, _NEXT_SOUND = 40, 15  # tenths of a second to wait. An unplugged d
 _MUTED = 300  # frames of exact zeros, which is all that a muted or forbidden microphone gives
 _BACKLOG = 60  # frames that wait for a slow step. Older ones are dropped
 _QUIETEST, _LOUDEST = -60.0, -6.0  # decibels: the ends of the level
+_EARLY = 0.02  # seconds: a canceller can do nothing about an echo that comes before its source
+_STALE = 1.5  # seconds: a thread that is this far behind skips ahead
 _DRIFT = 0.05  # seconds by which the device's clock may stray before it is set again
 
 
@@ -44,6 +46,8 @@ class CaptureThread(threading.Thread):
         self.level = 0.0
         self._zeros: float = 0  # frames, for as long as there has been nothing else
         self._speakers, self._cleaner, self._after = speakers, cleaner, after
+        # The last opening may still be at work, and WebRTC crashes if two threads use one canceller.
+        self._turn: threading.Lock = after._turn if after else threading.Lock()
         self._blocks: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
 
     @property
@@ -57,9 +61,13 @@ class CaptureThread(threading.Thread):
         self.closes_at = math.inf
         return True
 
+    def abandon(self) -> None:
+        """Close now, and drop what has not been passed on."""
+        self.closes_at = -math.inf
+
     def finish(self) -> None:
         """A callback that reached an interpreter as it shut down would crash it."""
-        self.closes_at = -math.inf
+        self.abandon()
         self.join(2)
 
     def run(self) -> None:
@@ -73,7 +81,8 @@ class CaptureThread(threading.Thread):
             if time.monotonic() < self.closes_at:
                 close = start_capture(device, RATE, self._deliver)
                 try:
-                    self._listen(device.name)
+                    with self._turn:
+                        self._listen(device.name)
                 except AltiverseError as error:
                     self.problem = str(error)  # now, in case a driver that has lost its device never closes
                 finally:
@@ -91,12 +100,12 @@ class CaptureThread(threading.Thread):
             self._blocks.put((now, samples))
 
     def _listen(self, name: str) -> None:
-        from altiverse.microphone.cleaning import decibels
+        from altiverse.microphone.detection import decibels
 
         (cleaner := self._cleaner()).restart()
         rest, count, waits = np.zeros(0, np.float32), 0, 0
         began, starts = math.inf, deque[float](maxlen=100)
-        while time.monotonic() < self.closes_at or not self._blocks.empty():
+        while time.monotonic() < self.closes_at or (self.closes_at > -math.inf and not self._blocks.empty()):
             try:
                 arrived, block = self._blocks.get(timeout=0.1)
             except queue.Empty:
@@ -110,7 +119,9 @@ class CaptureThread(threading.Thread):
             began = min(starts) if abs(min(starts) - began) > _DRIFT else began
             while len(rest) >= FRAME:
                 near, rest = rest[:FRAME], rest[FRAME:]
-                frames = cleaner.hear(near, self._speakers.frame(round(began * RATE) + count), self.detect_voice)
+                is_stale = time.monotonic() > arrived + _STALE
+                far = None if is_stale else self._speakers.frame(round((began + _EARLY) * RATE) + count)
+                frames = [] if far is None else cleaner.hear(near, far, self.detect_voice)
                 self.frames.extend(frames)
                 self.sending, count = bool(frames), count + FRAME
                 self._zeros = -math.inf if near.any() else self._zeros + 1

@@ -122,6 +122,7 @@ class Microphone(Guarded, fixed="avatar problem", advice=_ADVICE):
             return
         capture.closes_at = min(capture.closes_at, time.monotonic() + after)
         if not after:
+            capture.abandon()
             self._capture, self._last = None, capture
             self._flush()
             self.avatar._store.sounds.taps.remove(self._speakers.add)

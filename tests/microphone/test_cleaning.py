@@ -57,6 +57,12 @@ def test_the_speakers_are_not_sent_back(speech):
     assert sent(echo, far, detect_voice=False)[late].std() < echo[late].std() / 30
 
 
+def test_an_echo_whose_delay_has_just_changed_is_not_sent(speech):
+    sentence = speech[int(1.5 * RATE) : -RATE]
+    echo = np.concatenate([0.5 * np.roll(sentence, delay) for delay in (4000, 7000)])
+    assert not np.isfinite(sent(echo + hiss(len(echo), 0.0003), np.tile(sentence, 2))[len(sentence) :]).any()
+
+
 def test_what_the_speakers_play_is_found_by_its_time_even_if_a_slow_frame_tells_it_late():
     mix, ramp = SpeakerMix(), np.linspace(0, 1, 2 * FRAME, dtype=np.float32)
     mix.add(ramp[:FRAME], 100.0)
@@ -65,3 +71,6 @@ def test_what_the_speakers_play_is_found_by_its_time_even_if_a_slow_frame_tells_
     mix.add(ramp, 104.5)
     assert not mix.frame(104 * RATE).any()
     assert np.array_equal(mix.frame(round(104.5 * RATE)), ramp[:FRAME])
+    assert mix.frame(105 * RATE) is None, "the game hangs, and the card plays on"
+    mix.mark_step(), mix.mark_step()
+    assert not mix.frame(105 * RATE).any()

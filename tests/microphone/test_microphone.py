@@ -2,12 +2,14 @@
 
 import plistlib
 import sys
+import threading
 import time
 
 import pytest
 
 from altiverse import AltiverseError, Microphone, Spoke, World
 from altiverse.app import diagnosis
+from altiverse.microphone.cleaning import VoiceCleaner
 from tests.pulse import Pulse
 from tests.worlds import heard
 
@@ -102,6 +104,24 @@ def test_it_can_close_late_and_be_kept_open(world, microphone, monkeypatch):
     microphone.open()
     world.close()
     assert not microphone.live
+
+
+def test_a_quick_second_opening_does_not_share_the_canceller_with_a_slow_first(world, microphone, monkeypatch):
+    def slowly(*_):
+        inside.append(threading.current_thread())
+        most.append(len(inside))
+        time.sleep(2.5 if len(most) == 1 else 0)  # longer than an opening waits for the last one to close
+        inside.pop()
+        return []
+
+    inside, most = [], []
+    monkeypatch.setenv("ALTIVERSE_MICROPHONE_BACKEND", "null")
+    monkeypatch.setattr(VoiceCleaner, "hear", slowly)
+    microphone.open()
+    until(world, lambda: most)
+    microphone.close(), microphone.open()
+    until(world, lambda: len(most) > 1)
+    assert max(most) == 1
 
 
 def test_an_app_that_macos_would_end_is_refused(world, microphone, monkeypatch, tmp_path):
