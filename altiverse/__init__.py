@@ -42,6 +42,7 @@ from altiverse.events import (
     Struck,
     Triggered,
     Used,
+    VoicesRecorded,
     Whispered,
 )
 from altiverse.game_events import Acted, GameEvent
@@ -130,6 +131,7 @@ __all__ = [
     "Struck",
     "Triggered",
     "Used",
+    "VoicesRecorded",
     "Whispered",
     "World",
 ]

@@ -445,6 +445,15 @@ class SpaceEntered(Event):
     replicated = False
 
 
+class VoicesRecorded(Event):
+    """Another game has begun to record the voices that it hears, or has stopped. `avatar` is its player, if known."""
+
+    name: str
+    recording: bool
+
+    replicated = False
+
+
 class InductionAsked(Event):
     """A request to the avatar's owner, who decides it. Anyone may send one."""
 

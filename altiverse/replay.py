@@ -1,5 +1,6 @@
 """Plays a recording in a world, with or without a window."""
 
+import bisect
 import functools
 import math
 import os
@@ -13,9 +14,10 @@ from altiverse.handles.guarded import Guarded
 from altiverse.items.item import Item
 from altiverse.library.manifests import difference
 from altiverse.net.protocol.codec import decode, suits, with_ids
-from altiverse.net.protocol.messages import MOST_IN_SPACE
+from altiverse.net.protocol.messages import MOST_IN_SPACE, VOICE_FRAME, VoiceFrames
 from altiverse.net.protocol.wire import ProtocolError
 from altiverse.net.recording import Record, RecordedEvent, Recording
+from altiverse.replication.hearing import Hearing
 from altiverse.replication.replica import perform_safely
 from altiverse.roster import LOCAL_PREFIX
 from altiverse.state.clock import Timer
@@ -24,6 +26,7 @@ from altiverse.world import World
 _EASING = 3.0  # seconds of events before a seek's goal, so that whatever eases has the value that it had
 _PRE_ROLL, _PRE_ROLL_STEP = 2.0, 1 / 30  # the last of those are stepped as frames, for springs and feet
 _LONGEST_RUN = 10.0  # seconds ahead, past which it is quicker to start from a snapshot
+_VOICES_AHEAD = 1.5  # seconds
 
 
 class Replay(
@@ -45,7 +48,9 @@ class Replay(
         self._handles: dict[str, Avatar | Item] = {}
         self._timers: deque[Timer] = deque()
         self._origin = 0.0  # the world's time at which the recording begins
-        self._next = 0
+        self._next = self._next_voices = 0
+        self._hearing = Hearing(self._store, realtime=False)
+        self._voices: list[VoiceFrames] = []  # that have been read, and are not yet due
         self._driving = False
         if (which := difference(self.world.library.summary, self.recording.about.packs)) is not None:
             self._store.warn_once(f"{path} was recorded with other content packs{which}: what we lack is skipped")
@@ -73,6 +78,7 @@ class Replay(
     def step(self, dt: float) -> None:
         """Play on for `dt` seconds of the viewer's time. It stops at the end."""
         span = checks.number("dt", dt, 0) * (0.0 if self.paused else self._speed)
+        self._store.sounds.replay_pace = 0.0 if self.paused or self.finished else self._speed
         if 0 <= span <= _LONGEST_RUN:
             self._step_world(min(span, self.duration - self.time))
         elif span > 0 or self.time > 0:
@@ -103,7 +109,24 @@ class Replay(
             self._next += 1
 
     def send(self) -> None:
-        pass
+        """The step is over, and whoever came in it can be given a voice."""
+        records, now = self.recording.voice_records, self._store.clock.now
+        time = now - self._origin
+        while self._next_voices < len(records) and records[self._next_voices].time <= time + _VOICES_AHEAD:
+            try:
+                self._voices += self.recording.voices(records[self._next_voices])
+            except ProtocolError as error:
+                self._store.warn_once(f"skipping part of {self.recording.path}: {error}")
+            self._next_voices += 1
+        waiting = []
+        for message in self._voices:
+            due, speaker = message.at / 1000, self._handles.get(_ours(message.id))
+            is_past = due + len(message.frames) * VOICE_FRAME < time and message.end is None
+            if due > time + _VOICES_AHEAD or (speaker is None and due > time):
+                waiting.append(message)
+            elif isinstance(speaker, Avatar) and not speaker.removed and not is_past:
+                self._hearing.take(speaker.row, message, self._origin + due, now)
+        self._voices = waiting
 
     def close(self) -> None:
         """Take the recording's avatars and items out of the world."""
@@ -134,6 +157,8 @@ class Replay(
             self._step_world(left / steps)
 
     def _clear(self) -> None:
+        self._hearing.close()
+        self._voices = []
         while self._timers:
             self._timers.pop().cancel()
         while self._handles:
@@ -144,6 +169,7 @@ class Replay(
         self._clear()
         snapshot, self._next = self.recording.snapshot_before(time)
         self._origin = self._store.clock.now - snapshot.time
+        self._next_voices = bisect.bisect_left(self.recording.voice_records, snapshot.time, key=lambda each: each.time)
         told = [(_ours(line.id), event) for line in self._lines(snapshot) if (event := self._event(line))]
         latest = {(id, event.channel): event for id, event in told}
         # Everyone is there before anyone looks at them or holds them.

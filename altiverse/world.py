@@ -428,11 +428,14 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         if connection is not self.connection:  # `world.connection = world.connect(url)` is harmless
             raise AltiverseError("World.connection cannot be assigned: call `connect`, or the connection's `close`")
 
-    def record(self, path: PathLike) -> "Recorder":
-        """Write all that happens from now on to a file, for `Replay` and `altiverse replay`."""
+    def record(self, path: PathLike, voices: bool = False) -> "Recorder":
+        """Write all that happens from now on to a file, for `Replay` and `altiverse replay`.
+
+        With `voices` it holds what is spoken aloud too, and everyone in the space is told.
+        """
         from altiverse.replication.recorder import Recorder
 
-        return Recorder(self.roster, Path(checks.path("a recording", path)))
+        return Recorder(self.roster, Path(checks.path("a recording", path)), checks.flag("voices", voices))
 
     def save(self, path: PathLike) -> None:
         """Write this game's avatars and items to a file, in one step."""

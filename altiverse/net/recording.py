@@ -16,12 +16,12 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from altiverse.errors import AltiverseError, log
-from altiverse.net.protocol.messages import Id, PackSummary, pack, unpack
+from altiverse.net.protocol.messages import Id, PackSummary, VoiceFrames, pack, unpack
 from altiverse.net.protocol.wire import ProtocolError
 
 MAGIC = b"ALTIVERSE RECORDING\n"
 VERSION = 1
-ABOUT, SNAPSHOT, EVENTS = range(3)
+ABOUT, SNAPSHOT, EVENTS, VOICES = range(4)
 _START = struct.Struct(f"<{len(MAGIC)}sH")
 _FRAME, _STAMP = struct.Struct("<II"), struct.Struct("<QB")  # the CRC covers the stamp and the payload
 _LARGEST_RECORD = 64 * 1024 * 1024
@@ -49,6 +49,7 @@ class Record(NamedTuple):
 
 
 _ABOUT, _LINES = msgspec.msgpack.Decoder(About), msgspec.msgpack.Decoder(list[RecordedEvent])
+_VOICES = msgspec.msgpack.Decoder(list[VoiceFrames])  # whose `at` is in milliseconds into the recording
 
 
 def microseconds(seconds: float) -> int:
@@ -66,7 +67,7 @@ class RecordingWriter:
         except OSError as error:
             raise AltiverseError(f"cannot write {path}: {error.strerror}") from None
 
-    def write(self, kind: int, time: float, content: About | list[RecordedEvent]) -> None:
+    def write(self, kind: int, time: float, content: About | list[RecordedEvent] | list[VoiceFrames]) -> None:
         body = _STAMP.pack(microseconds(time), kind) + pack(content)
         left = memoryview(_FRAME.pack(len(body), zlib.crc32(body)) + body)
         while left:
@@ -100,6 +101,7 @@ class Recording:
         self.path = Path(path)
         self.about = About()
         self.records: list[Record] = []  # of events
+        self.voice_records: list[Record] = []
         self._snapshots: list[Record] = []
         try:
             self._file = self.path.open("rb")
@@ -120,6 +122,10 @@ class Recording:
     def lines(self, record: Record) -> list[RecordedEvent]:
         self._file.seek(record.offset)
         return unpack(_LINES, self._file.read(record.size))
+
+    def voices(self, record: Record) -> list[VoiceFrames]:
+        self._file.seek(record.offset)
+        return unpack(_VOICES, self._file.read(record.size))
 
     def close(self) -> None:
         self._file.close()
@@ -143,8 +149,8 @@ class Recording:
             latest, size = time, size - _STAMP.size
             if kind == ABOUT:
                 self.about = unpack(_ABOUT, body[_STAMP.size :])
-            elif kind in (SNAPSHOT, EVENTS):
+            elif kind in (SNAPSHOT, EVENTS, VOICES):
                 record = Record(time / 1e6, kind, self._file.tell() - size, size)
-                (self.records if kind == EVENTS else self._snapshots).append(record)
+                {EVENTS: self.records, SNAPSHOT: self._snapshots, VOICES: self.voice_records}[kind].append(record)
         if not self._snapshots:
             raise ProtocolError("this recording ends before it shows anything")

@@ -28,6 +28,7 @@ class Directory:
         self._mind, self._store, self._senders, self._avatars = mind, mind.store, mind.inductions.senders, avatars
         self.people: dict[str, Person] = {}  # by client, or for a JSON client by its avatar's id
         self.chosen: Avatar | None = None
+        self.recorders: dict[str, str] = {}  # the clients that record voices, with their players' names
         self._proxies: set[str] = set()
         self._alike: tuple[int, Counter[str]] = -1, Counter()
         mind.inductions.consent_changed = lambda row: self.review() if self._avatars.get(row) is self.player else None
@@ -51,15 +52,20 @@ class Directory:
         person = self.people.get(member.client) or Person(self, self._senders.get(member.client))
         person._sender.public_key, person._avatar = PublicKey(member.key), avatar
         self.people[member.client] = person
+        if member.records_voices:
+            self.recorders[member.client] = member.name or self.recorders.get(member.client, "")
+        else:
+            self.recorders.pop(member.client, None)
         for each in person.avatars:
             self._apply(each)
 
     def drop(self, client: str) -> None:
         self.people.pop(client, None)
+        self.recorders.pop(client, None)
         self._proxies.discard(client)
 
     def clear(self) -> None:
-        self.people, self._proxies = {}, set()
+        self.people, self.recorders, self._proxies = {}, {}, set()
 
     def meet(self, client: str, avatar: Avatar) -> None:
         """A remote avatar has come, or has a new owner."""
@@ -162,6 +168,11 @@ class Person(Guarded):
     def label(self) -> str:
         """Their name, with the start of their key if another's looks like it."""
         return self._directory.label(self.avatar) if self.avatar else self.name
+
+    @property
+    def recording(self) -> bool:
+        """Whether their game says that it is recording voices."""
+        return self._sender.key in self._directory.recorders
 
     @property
     def _labels(self) -> list[str]:

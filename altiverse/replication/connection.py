@@ -16,11 +16,22 @@ from altiverse.net.client.socket import Arrival, Client, Status, check_url
 from altiverse.net.client.uplink import Uplink
 from altiverse.net.protocol.codec import with_ids
 from altiverse.net.protocol.identity import Identity
-from altiverse.net.protocol.messages import FileTicket, Notice, Pong, Receipt, Relays, Welcome, Whisper
+from altiverse.net.protocol.messages import (
+    FileTicket,
+    Notice,
+    Pong,
+    Receipt,
+    Relays,
+    VoiceFrames,
+    VoicesTaken,
+    Welcome,
+    Whisper,
+)
 from altiverse.playing import Playing
 from altiverse.replication.deliveries import Deliveries
 from altiverse.replication.downlink import Downlink
 from altiverse.replication.names import Names
+from altiverse.replication.voices import VoiceLink
 from altiverse.roster import Roster
 
 _UNEVEN = 0.03  # seconds by which a frame may come late
@@ -43,6 +54,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         self._names, self._uplink = Names(self.client.name), Uplink()
         self._downlink = Downlink(roster, self._uplink, self._names, packs, self._own)
         self._deliveries = Deliveries(self._uplink, self._names, roster.whispers)
+        self._voices = VoiceLink(roster, self.client, self._uplink, self._names)
         self._line = 0
         self._shift = 0.0  # our world's time less the wall clock's
         self._readings: deque[tuple[float, float]] = deque()  # of that, falling, each with its time by the wall clock
@@ -102,6 +114,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
         if failed:  # for good, so there is nobody to wait for
             self._downlink.close()
         self._downlink.review(wall)
+        self._voices.receive(wall)
         self._downlink.keep_step(self.client.relay_time(wall), shift)
 
     def send(self) -> None:
@@ -112,8 +125,10 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             self._uplink.introduce(*((self._names.outward(player.id), player.name) if player else ("", "")))
         now, claimed = self._store.clock.now, set(map(self._names.outward, self._downlink.wanted))
         self._deliveries.send(wall)
+        self._voices.declare()
         frames = self._uplink.flush(now, wall, self.client.relay_time(now - self._shift), claimed)
         self.client.send(self._line, frames)
+        self._voices.send(self._line)
         if self.status == "failed":
             self._deliveries.give_up("there is no connection")
 
@@ -132,6 +147,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             self._roster.links.remove(self)
         self._downlink.close()
         self._downlink.leave_items()
+        self._voices.close()
 
     def _read_clock(self, until: float, wall: float) -> None:
         """A frame is often late and never early, so the most punctual of the last few tells the time."""
@@ -153,6 +169,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
                 self._line = arrival.line
                 self._uplink.open()
                 self._deliveries.reopen()
+                self._voices.reopen()
                 self._downlink.reopen(wall, message.persist)
                 self._enter(message)
             elif isinstance(message, Whisper | Receipt):
@@ -161,7 +178,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
                 self._store.warn_once(f"the relay refuses: {message.text}")
             elif isinstance(message, FileTicket):
                 self._downlink.compares_packs = not message.packs  # each game told of its own before it had the host's
-            elif not isinstance(message, Pong | Relays):
+            elif not isinstance(message, Pong | Relays | VoiceFrames | VoicesTaken):
                 self._downlink.take(message, wall)
 
     def _enter(self, welcome: Welcome) -> None:

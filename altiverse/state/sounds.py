@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +14,11 @@ from face.lipsync.prosody import FRAME
 from face.lipsync.track import LOUDNESS, SHAPE, START, STRESS, Track
 from face.muscles import FaceError, Floats
 
+if TYPE_CHECKING:
+    from altiverse.net.protocol.messages import VoiceFrames
+
 EARSHOT = 40.0  # metres at which a voice has died away
+SPEEDS = 0.02, 4.0  # the paces of a world between which anything is heard
 TAP_RATE = 48_000
 LIP_SIZE = 3  # bytes for each FRAME of a voice: its viseme, loudness and stress
 _KEPT = 3.0  # seconds of a stream that stay after they are due, as a sound's clock may step back
@@ -155,6 +160,8 @@ class Sounds:
         self.replay_pace: float | None = None  # set by a replay that steps the world itself, and taken by the Stage
         # Called with all that is played, mixed, at TAP_RATE, and the `time.monotonic` at which it begins.
         self.taps: list[Callable[[Floats, float], None]] = []
+        # Called with each part of another game's voices, its avatar's row, and the world time at which it is heard.
+        self.recorders: list[Callable[[int, float, VoiceFrames], None]] = []
 
     def silence(self, row: int) -> None:
         for passage in self.passages:

@@ -67,7 +67,7 @@ class Game:
         self.audio.volume_multiplier = 1
         self.ada = self.spawn("Ada", 0, 2)
         self.lead = -np.inf  # of the file's clock over the wall's
-        self.run("warming", 0.1)
+        self.settle()
         camera.world_position = (0, self.ada.bone_position("head")[1], 0)
         self.camera = camera
 
@@ -90,11 +90,13 @@ class Game:
             self.lead = max(self.lead, Path("speakers.wav").stat().st_size / 4 / RATE - time.monotonic())
         self.scenes[name] = {"frames": frames, "heard": sorted(each.name for each in self.stage.heard)}
 
-    def hush(self):
-        for avatar in self.world.avatars:
-            if not avatar.remote:
-                avatar.say("")
-        self.run("quiet", 0.1)
+    def settle(self):
+        """After something slow, which the next frame would count as play."""
+        self.run("settling", 0.05)
+        del self.scenes["settling"]
+
+    def longest_frame(self):
+        return max(np.diff(np.array(scene["frames"])[:, 0]).max() for scene in self.scenes.values())
 
 
 def play_formats(game):
@@ -103,7 +105,7 @@ def play_formats(game):
         saved(name, np.outer(samples, [0, 0, 1, 0, 0, 0]) if name == "six.wav" else samples, **options)
     Path("streamed.wav").write_bytes(streamed(samples))
     speakers = [game.spawn(name, 0, 2) for name in FORMATS]
-    game.run("spawning", 0.1)
+    game.settle()
     for speaker in speakers:
         speaker.say("", speaker.name, cues=[(0, 1, "aa")])
     game.run("formats", 1.4)
@@ -120,7 +122,8 @@ def play_places(game):
             speaker.stream(22_050, play=name == "played").feed(
                 tone(PITCHES[name], 60 if name == "played" else 1.5, 22_050)
             )
-    game.run("starting", 0.2)
+    game.settle()
+    game.run("starting", 0.15)
     tapped = []
     game.world.voice.taps.append(lambda samples, _: tapped.append(samples))
     game.run("places", 0.5)
@@ -157,15 +160,77 @@ def play_paces(game):
         game.run(f"{kind} at last", 0.75, game.ada)
 
 
+def play_company(game):
+    """Other games speak, through a relay, and this one records them."""
+    from altiverse import Replay, World
+    from altiverse.net.relay.hosting import HostedRelay
+    from altiverse.net.relay.settings import Settings
+
+    samples, cues = pulses(2)
+    saved("two.wav", samples), saved("own.wav", tone(500, 1))
+    with HostedRelay(Settings(port=0)) as relay, World() as other:
+        game.others = [other]
+        bob = game.spawn("Bob", 2, 0, other)
+        for world in (game.world, other):
+            world.connect(relay.url)
+        while not (game.world.find("Bob") and other.find("Ada")):
+            game.settle()
+        game.settle()
+        seen, recorder = game.world.find("Bob"), game.world.record("party.rec", voices=True)
+        bob.say("", "two.wav", cues=cues)
+        game.run("remote recording", 1.9, seen)
+        stream = bob.stream(play=True)
+        game.settle()
+        second_part = recorder.time
+        game.ada.say("", "own.wav", cues=[(0, 1, "aa")])
+        stream.feed(tone(1200, 10, 16_000))
+        game.run("remote starting", 0.4)
+        game.run("remote stream", 0.5)
+        recorder.close()
+        game.world.person(seen).muted = True
+        game.run("muted", 0.5)
+        game.world.person(seen).muted = False
+
+        microphone, began, fed = other.voice.stream(bob.row, 16_000, kind="microphone"), time.monotonic(), 0
+
+        def speak():
+            nonlocal fed
+            for _ in range(count := int((time.monotonic() - began) / 0.02) - fed):
+                microphone.feed(tone(700, 0.02, 16_000))
+            fed += count
+
+        game.application.paused = True
+        game.run("remote starting", 0.4, each=speak)
+        game.run("microphone", 0.6, each=speak)
+        game.application.paused = False
+        game.world.person(seen).blocked = True
+        game.run("blocked", 0.5, each=speak)
+        game.world.person(seen).blocked = False
+        game.world.connection.close()
+        game.others = []
+    with Replay("party.rec", game.world) as replay:
+        game.settle()
+        replay.seek(0)
+        game.run("replayed recording", 1.9, game.world.find("Bob"))
+        replay.seek(second_part + 0.2)
+        game.run("replayed streams", 0.6)
+
+
 def main():
-    game = Game()
-    for scenes in (play_formats, play_places, play_paces):
-        scenes(game)
-        game.hush()
-    for scene in game.scenes.values():
+    game, scenes = Game(), {}
+    for play in (play_formats, play_places, play_paces, play_company):
+        takes = []
+        while len(takes) < 4 and (not takes or takes[-1][0] > 0.12):  # a busy machine may have stalled it
+            game.scenes = {}
+            play(game)
+            game.ada.say("")
+            game.settle()
+            takes.append((game.longest_frame(), game.scenes))
+        scenes |= min(takes, key=lambda take: take[0])[1]
+    for scene in scenes.values():
         scene["frames"] = [(wall + game.lead, jaw) for wall, jaw in scene["frames"]]
-    game.run("end", 0.1)
-    Path("scenes.json").write_text(json.dumps(game.scenes))
+    game.settle()
+    Path("scenes.json").write_text(json.dumps(scenes))
 
 
 if __name__ == "__main__":

@@ -111,3 +111,25 @@ def test_sound_and_lips_pause_and_slow_down_together(speakers, kind):
     assert sound[3] - sound[2] == pytest.approx(2 * PULSE, abs=0.1)
     # A mouth opens a little before its sound and shuts after it, so compare their middles.
     assert np.abs((sound - mouth).reshape(3, 2).mean(1)).max() < 0.06
+
+
+@pytest.mark.parametrize("scene", ["remote recording", "replayed recording"])
+def test_anothers_recording_is_heard_from_their_side_with_their_lips(speakers, scene):
+    left, right = speakers.during(scene).std(0)
+    assert right > 3 * left and right > 0.05
+    sound, mouth = speakers.edges(scene)
+    assert len(sound) == len(mouth) == 4, (sound, mouth)
+    assert np.abs((sound - mouth).reshape(2, 2).mean(1)).max() < 0.06
+
+
+def test_anothers_stream_and_microphone_are_heard_unless_they_are_muted_or_blocked(speakers):
+    assert speakers.strength("remote stream", 1200)[1] > 0.05 and speakers.strength("microphone", 700)[1] > 0.05
+    assert speakers.scenes["microphone"]["heard"] == ["Bob"]
+    for scene in ("muted", "blocked"):
+        assert np.abs(speakers.during(scene)).max() < 1e-3 and not speakers.scenes[scene]["heard"]
+
+
+def test_a_replay_has_the_recorders_own_voice_and_those_that_it_heard(speakers):
+    assert (
+        speakers.strength("replayed streams", 500)[0] > 0.03 and speakers.strength("replayed streams", 1200)[1] > 0.05
+    )

@@ -63,6 +63,7 @@ class PanelState:
         self.chat, self.log = ChatLine(), ChatLog(self.world, me)
         self.buttons: list[Button] = []
         self.notices: list[NoticeCard] = []
+        self._recorders: list[str] = []
         self.question: Question | None = None  # what the next click in the scene answers
         self.choices: list[Pick] = []  # answers to it that need no mouse
         self.page = "express"
@@ -90,7 +91,16 @@ class PanelState:
 
     def notify(self, title: str, text: str, seconds: float = 6, icon: str = "warning") -> None:
         others = [notice for notice in self.notices if (notice.title, notice.text) != (title, text)]
+        others.sort(key=lambda notice: notice.seconds == math.inf)  # those that stay are the last to make room
         self.notices = [*others, NoticeCard(title, text, seconds, icon)][-_MOST_NOTICES:]
+
+    def note_recorders(self, names: list[str]) -> None:
+        """The notice stays until it is dismissed, or nobody records any more."""
+        if names != self._recorders:
+            self._recorders, title = names, "Voices are being recorded"
+            self.notices = [notice for notice in self.notices if notice.title != title]
+            if names:
+                self.notify(title, f"What is said aloud here is being recorded by {', '.join(names)}.", math.inf)
 
     def enter_space(self, name: str | None, forced: tuple[str, ...]) -> None:
         self.forced = forced

@@ -33,6 +33,7 @@ def play(
     allow_origin: Origins = None,
     share_packs: Annotated[bool, typer.Option("--share-packs", help="With --host: send guests your packs.")] = False,
     record: Annotated[Path | None, typer.Option(help="A file to record to, for `altiverse replay`.")] = None,
+    record_voices: Annotated[bool, typer.Option("--record-voices", help="With --record: voices too.")] = False,
     name: Annotated[str | None, typer.Option(help="What others see over your head, for this run.")] = None,
     track: Annotated[str | None, typer.Option(help="Follow your face: vmc, ifacialmocap or livelink.")] = None,
     track_port: Annotated[int | None, typer.Option(min=0, max=65535, help="With --track: another port.")] = None,
@@ -49,6 +50,8 @@ def play(
         raise AltiverseError(f"the relay's address names the space: end it with /{space}, and leave out --space")
     if (open or allow_origin) and not host:
         raise AltiverseError("--open and --allow-origin are for a relay of your own: add --host")
+    if record_voices and record is None:
+        raise AltiverseError("--record-voices is for a recording: add --record FILE")
     if share_packs and not host:
         raise AltiverseError("--share-packs is for a relay of your own: add --host")
     given = {"name": name, "model": model, "server": connect or host or space}
@@ -102,7 +105,7 @@ def play(
         if space is not None:
             world.space = space
         if record is not None:
-            world.record(record)
+            world.record(record, record_voices)
         if not has_display():
             from altiverse.app.lounge.tour import write_tour
 

@@ -13,7 +13,7 @@ from altiverse.engine.sound.items import LATE, audible, has_sounds
 from altiverse.engine.sound.playing import PlayingSound
 from altiverse.errors import call_safely
 from altiverse.events import Point
-from altiverse.state.sounds import EARSHOT, TAP_RATE, Passage, read_file
+from altiverse.state.sounds import EARSHOT, SPEEDS, TAP_RATE, Passage, read_file
 from face.lipsync.prosody import loudness_of
 from face.muscles import FaceError
 from skeleton.core.humanoid import BONE
@@ -26,7 +26,6 @@ _ADRIFT = 0.2  # seconds from its time at which a sound that no mind follows is 
 _FULL, _FADING = 2.0, 10.0  # metres within which a voice is at full strength, and over which it dies away
 _BESIDE = 0.5  # metres within which a sound is less and less to one side
 _MOST_VOICES = 16
-_SLOWEST, _FASTEST = 0.02, 4.0  # the paces between which anything is heard
 _PLACING = 0.04  # seconds for which a voice's gain and direction stand
 _TAP_AHEAD, _LEVEL_SPAN = 0.04, 0.05  # seconds
 _SOFTEST = 0.02  # of a level that counts as speaking
@@ -97,7 +96,7 @@ class Sound:
         if wall - self._wall < 0.5:
             self._frame = min(max(wall - self._wall, 0.98 * self._frame), 0.15)
         self._wall = wall
-        pace, volume = pace if _SLOWEST <= pace <= _FASTEST else 0.0, min(max(self.volume * game_volume, 0.0), 1.0)
+        pace, volume = pace if SPEEDS[0] <= pace <= SPEEDS[1] else 0.0, min(max(self.volume * game_volume, 0.0), 1.0)
         self._play_voices(ears, pace, volume)
         if self._items or has_sounds(self.world):
             self._play_items(ears, pace, volume)

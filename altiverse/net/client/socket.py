@@ -19,6 +19,7 @@ from websockets.asyncio.server import broadcast
 from websockets.exceptions import ConnectionClosed, InvalidProxy, InvalidProxyStatus, InvalidStatus, WebSocketException
 
 from altiverse.errors import AltiverseError, log
+from altiverse.net.congestion import ACKNOWLEDGING, Congestion
 from altiverse.net.protocol import messages as protocol
 from altiverse.net.protocol.identity import Identity, sign
 from altiverse.net.protocol.messages import (
@@ -32,6 +33,8 @@ from altiverse.net.protocol.messages import (
     Proof,
     Refusal,
     Relays,
+    VoiceFrames,
+    VoicesTaken,
     Welcome,
     pack,
     unpack,
@@ -42,7 +45,9 @@ Status = Literal["connecting", "connected", "reconnecting", "failed", "closed"]
 _OPEN_TIMEOUT = 5.0
 _MOST_UNSENT = 4 * 1024 * 1024  # bytes
 _MOST_UNREAD = 16 * 1024 * 1024  # bytes, for a game that has stopped stepping
+_MOST_UNHEARD = 2048  # messages of voices, of which the oldest are dropped
 _CLOCK_SAMPLES = 16
+_DEALT_WITH = (Pong, Relays, VoiceFrames, VoicesTaken)
 _CHANCE = random.Random()  # the game may have seeded the shared one
 
 
@@ -94,6 +99,8 @@ class Client:
         self._inbox: deque[Arrival] = deque()
         self._read = 0  # of `_queued` bytes; each has one thread that writes it
         self._queued = 0
+        self._voices: deque[VoiceFrames] = deque(maxlen=_MOST_UNHEARD)
+        self._voices_taken, self._is_acknowledging, self._congestion = 0, False, Congestion()
         self._line = 0
         self._on_purpose = False  # the line was cut to prove another key
         self._socket: ClientConnection | None = None
@@ -119,6 +126,15 @@ class Client:
         if frames:
             with contextlib.suppress(RuntimeError):  # the loop has ended
                 self._loop.call_soon_threadsafe(self._write, line, frames)
+
+    def voices(self) -> list[VoiceFrames]:
+        return [self._voices.popleft() for _ in range(len(self._voices))]
+
+    def send_voices(self, line: int, frames: list[bytes]) -> None:
+        """They are dropped where they would hold up events."""
+        if frames:
+            with contextlib.suppress(RuntimeError):
+                self._loop.call_soon_threadsafe(self._write_voices, line, frames)
 
     def become(self, identity: Identity) -> None:
         """Come back at once with another key."""
@@ -170,6 +186,7 @@ class Client:
         socket, identity = await open_socket(url), self._identity
         self._socket, returning = socket, self._line > 0
         self._line += 1
+        self._voices_taken, self._is_acknowledging, self._congestion = 0, False, Congestion()
         self._write(self._line, [pack(Hello(protocol.VERSION, self._key, self._token, self._packs, returning))])
         proved = asyncio.Event()
         pinging = asyncio.create_task(self._ping(proved))
@@ -214,6 +231,9 @@ class Client:
             raise NotARelay("this is not an Altiverse relay")
         messages = unpack(DOWNWARD, frame)
         for message in messages:
+            if isinstance(message, VoiceFrames):
+                self._take_voice(message)
+                continue
             if isinstance(message, Welcome):
                 self._samples.clear()
                 self.status, self.error = "connected", None
@@ -221,13 +241,31 @@ class Client:
                 trip = wall - self._pings.popleft()
                 self._samples.append((trip, message.clock / 1000 + trip / 2 - wall))
                 self.latency, self._clock_offset = min(self._samples)  # the quickest trip is the least lopsided
+            elif isinstance(message, VoicesTaken):
+                self._congestion.taken(message.count, wall)
             elif isinstance(message, Relays):
                 self._learn(message.urls)
             elif isinstance(message, FileTicket):
                 self.admission = Admission(url, message)
-        if news := [message for message in messages if not isinstance(message, Pong | Relays)]:
+        if news := [message for message in messages if not isinstance(message, _DEALT_WITH)]:
             self._queued += len(frame)
             self._inbox.append(Arrival(self._line, wall, news, len(frame)))
+
+    def _take_voice(self, message: VoiceFrames) -> None:
+        self._voices.append(message)
+        self._voices_taken += 1
+        if not self._is_acknowledging:
+            self._is_acknowledging = True
+            self._loop.call_later(ACKNOWLEDGING, self._acknowledge, self._line)
+
+    def _acknowledge(self, line: int) -> None:
+        self._is_acknowledging &= line != self._line
+        self._write(line, [pack(VoicesTaken(self._voices_taken))])
+
+    def _write_voices(self, line: int, frames: list[bytes]) -> None:
+        if line == self._line and self._congestion.is_clear(now := time.monotonic()):
+            self._congestion.sent(len(frames), now)
+            self._write(line, frames)
 
     def _learn(self, urls: list[str]) -> None:
         """Our token goes to these too, so never by a less private way than the one we were given."""

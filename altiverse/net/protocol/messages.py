@@ -14,13 +14,17 @@ from altiverse.events import LONGEST_CHAT
 from altiverse.net.protocol.fields import LONGEST_ID
 from altiverse.net.protocol.wire import ProtocolError
 
-VERSION, JSON_VERSION = 2, 1  # between games and relays, and of the JSON interface
+VERSION, JSON_VERSION = 3, 1  # between games and relays, and of the JSON interface
 DEFAULT_PORT = 7777
 LARGEST_MESSAGE = 64 * 1024  # bytes, from a client
 LARGEST_FRAME = 1024 * 1024  # from a relay
 EVENTS_A_SECOND, EVENT_BURST = 120, 900  # for each avatar or item; the burst covers a network that stalls and resumes
 CLIENT_EVENTS_A_SECOND = 4000
 WHISPERS_A_SECOND, WHISPER_BURST = 10, 40  # for each client
+VOICE_FRAME = 0.02  # seconds of sound in one frame of Opus
+LARGEST_VOICE_FRAME, LONGEST_VOICE_MESSAGE = 160, 25  # bytes, and frames
+VOICE_FRAMES_A_SECOND, VOICE_BURST = 75, 200  # for each avatar
+MOST_VOICES = 8  # that one client sends at once, beside its microphone
 MOST_OWNED = 1024  # avatars and items, for one client
 MOST_IN_SPACE = 4096
 PING_INTERVAL, SILENCE = 3.0, 10.0  # seconds: a peer that says nothing for the second is taken for dead
@@ -169,6 +173,34 @@ class Confirm(Message, tag=12):
     id: Id
 
 
+class VoiceFrames(Message, tag=13):
+    """Part of an avatar's voice. A relay passes it on at once to those in range, or drops it."""
+
+    id: Id
+    run: Count  # drawn for each unbroken stretch of sound, whose frames are numbered from 0
+    first: Count
+    at: Milliseconds  # by the relay's clock, when the first of these is spoken
+    frames: Annotated[
+        list[Annotated[bytes, Meta(max_length=LARGEST_VOICE_FRAME)]], Meta(max_length=LONGEST_VOICE_MESSAGE)
+    ]
+    lips_from: Count  # in hundredths of a second into the run
+    lips: Annotated[bytes, Meta(max_length=6 * LONGEST_VOICE_MESSAGE)]  # a viseme, loudness and stress for each
+    end: Count | None  # the frame at which the run is over, though more of it may have been sent
+    live: bool  # it is a microphone's, and so cannot be sent ahead
+
+
+class VoicesTaken(Message, tag=14):
+    """How many VoiceFrames have arrived on this connection. Whoever sends them stops while too many are on the way."""
+
+    count: Count
+
+
+class RecordsVoices(Message, tag=15):
+    """Whether the client is recording the voices that it hears. Everyone is told."""
+
+    recording: bool
+
+
 class Member(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen=True):
     """A client that is in a space, whether or not it has an avatar."""
 
@@ -177,6 +209,7 @@ class Member(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen
     is_proxy: bool = False  # it gives bodies to a relay's JSON clients
     avatar: Annotated[str, Meta(max_length=LONGEST_ID)] = ""
     name: Annotated[str, Meta(max_length=100)] = ""
+    records_voices: bool = False
 
 
 class Attendees(Message, tag=28):
@@ -287,7 +320,21 @@ class FileTicket(Message, tag=48):
     packs: Annotated[list[HostPack], Meta(max_length=MOST_HOST_PACKS)]
 
 
-Upward = Introduce | Offer | Want | Decline | Ready | Ping | Roll | Whisper | Receipt | Confirm
+Upward = (
+    Introduce
+    | Offer
+    | Want
+    | Decline
+    | Ready
+    | Ping
+    | Roll
+    | Whisper
+    | Receipt
+    | Confirm
+    | VoiceFrames
+    | VoicesTaken
+    | RecordsVoices
+)
 Downward = (
     Attendees
     | Welcome
@@ -304,6 +351,8 @@ Downward = (
     | FileTicket
     | Whisper
     | Receipt
+    | VoiceFrames
+    | VoicesTaken
 )
 
 pack = msgspec.msgpack.Encoder().encode
@@ -333,6 +382,11 @@ def version_of(hello: bytes) -> int | None:
 
 def is_order(first: bytes) -> bool:
     return first[1:2] == b"\x09"
+
+
+def is_voice(frame: bytes) -> bool:
+    """Whether it is a VoiceFrames or a VoicesTaken."""
+    return frame[1:2] in (b"\x0d", b"\x0e")
 
 
 def client_of(key: bytes) -> str:

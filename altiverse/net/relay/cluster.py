@@ -33,6 +33,7 @@ from altiverse.net.protocol.messages import (
     Receipt,
     Roll,
     Update,
+    VoiceFrames,
     Whisper,
     pack,
     unpack,
@@ -76,7 +77,9 @@ class Beacon(Message, tag=36):
     asks: bool = False
 
 
-_Between = Attendees | Claim | Update | Gone | Asked | Retell | Census | Roll | Presence | Whisper | Receipt
+_Between = (
+    Attendees | Claim | Update | Gone | Asked | Retell | Census | Roll | Presence | Whisper | Receipt | VoiceFrames
+)
 _BATCHES, _BEACONS = msgspec.msgpack.Decoder(Batch), msgspec.msgpack.Decoder(Beacon)
 _MESSAGES: msgspec.msgpack.Decoder[_Between] = msgspec.msgpack.Decoder(_Between)
 
@@ -354,6 +357,9 @@ class Cluster:
                 room.deliver(message)
             elif isinstance(message, Whisper | Receipt):
                 room.hand_to(message)
+            elif isinstance(message, VoiceFrames):
+                if (speaker := room.residents.get(message.id)) and speaker.relay == batch.relay:
+                    room.carry_voice(speaker, bytes(raw))
             elif isinstance(message, Roll):
                 room.answer_roll(message)
             elif isinstance(message, Presence):

@@ -1,5 +1,6 @@
 """What a relay tells each client, and how often: all about those who are near, and now and then about the rest."""
 
+import functools
 import itertools
 import math
 import random
@@ -11,9 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from altiverse.events import Point
-from altiverse.net.protocol.messages import EVENT_BURST, EVENTS_A_SECOND, Entry, Message, Snapshot, frame_of, pack
+from altiverse.net.protocol.messages import (
+    EVENT_BURST,
+    EVENTS_A_SECOND,
+    VOICE_BURST,
+    VOICE_FRAMES_A_SECOND,
+    Entry,
+    Message,
+    Snapshot,
+    frame_of,
+    pack,
+    relay_clock,
+)
 from altiverse.net.protocol.subject import Subject
 from altiverse.net.rate_limit import Bucket
+from altiverse.net.relay.voices import VoiceOutlet
 
 NEAR = 40.0  # metres from anything that the client owns
 MOST_NEAR = 64  # avatars, and as many items; a client that owns several things has room for more
@@ -39,6 +52,7 @@ class Resident:
     retimed: bool = False  # its listeners have yet to hear of a new offset
     doubted: bool = False  # some of its events have been lost between relays
     bucket: Bucket = field(default_factory=lambda: Bucket(EVENTS_A_SECOND, EVENT_BURST))
+    voice: Bucket = field(default_factory=lambda: Bucket(VOICE_FRAMES_A_SECOND, VOICE_BURST))
     listeners: set["Viewer"] = field(default_factory=set)
     news: list[Entry] = field(default_factory=list)
     _snapshots: dict[bool, tuple[object, bytes]] = field(default_factory=dict)
@@ -76,6 +90,7 @@ class Viewer:
         self.offered: set[Resident] = set()  # what it owns, and may speak for
         self.wants: set[str] = set()
         self.backlog: deque[bytes] = deque()
+        self.voices = VoiceOutlet(self._distance_of)
         self.behind = False  # its backlog was not emptied in the last tick
         self.next_survey = 0.0
         self.returning = returning
@@ -155,8 +170,12 @@ class Viewer:
                 self.catch_up(resident, live=False)
                 budget -= 1
 
-    def next_frame(self) -> bytes:
-        if not self.behind and len(whole := frame_of(self.backlog)) <= _FRAME:
+    def next_frame(self, now: float) -> bytes:
+        """Voices go only with the last of the events."""
+        fits = not self.behind and sum(map(len, self.backlog)) <= _FRAME
+        voices = self.voices.release(now, has_room=fits) if self.voices.waiting else []
+        if fits:
+            whole = frame_of([*self.backlog, *voices]) if self.backlog or voices else b""
             self.backlog.clear()
             return whole
         packed, size = [], 0
@@ -172,6 +191,11 @@ class Viewer:
     def _anchors(self) -> list[Resident]:
         anchors = list(self.offered)
         return anchors if len(anchors) <= _MOST_ANCHORS else _CHANCE.sample(anchors, _MOST_ANCHORS)
+
+    def _distance_of(self, resident: Resident) -> float:
+        clock = relay_clock()
+        places = [each.subject.position(clock) for each in self._anchors()] or [(0.0, 0.0, 0.0)]
+        return min(map(functools.partial(math.dist, resident.subject.position(clock)), places))
 
     def _nearest(self, atlas: Atlas) -> set[Resident]:
         """A client that owns nothing watches from the origin, and sees any distance."""

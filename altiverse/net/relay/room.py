@@ -100,7 +100,8 @@ class Room:
     def enter(self, viewer: Viewer, member: Member) -> None:
         if earlier := self.viewers.get(viewer.name):
             self.leave(earlier, for_good=False)
-        self.attendance.note(member)
+        records = viewer.name in self.attendance and self.attendance[viewer.name].records_voices  # before a cut
+        self.attendance.note(replace(member, records_voices=records))
         self.viewers[viewer.name] = viewer
         viewer.backlog += self.attendance.listing()
         viewer.next_survey = time.monotonic() + 0.2
@@ -171,6 +172,12 @@ class Room:
 
     def introduce(self, viewer: Viewer, player: Introduce) -> None:
         self.attendance.note(replace(self.attendance[viewer.name], avatar=player.avatar, name=player.name))
+
+    def note_recording(self, viewer: Viewer, recording: bool) -> bool:
+        """Returns whether that is news."""
+        if is_news := (member := self.attendance[viewer.name]).records_voices != recording:
+            self.attendance.note(replace(member, records_voices=recording))
+        return is_news
 
     def decline(self, viewer: Viewer, id: str) -> None:
         viewer.wants.discard(id)
@@ -261,6 +268,14 @@ class Room:
             self._busy[resident] = None
             self._note_change(resident)
         return accepted
+
+    def carry_voice(self, resident: Resident, packed: bytes) -> None:
+        voice = resident, packed
+        for viewer in resident.listeners:
+            if not viewer.is_proxy:
+                viewer.voices.waiting.append(voice)
+        if self.publish and resident.relay is None:
+            self.publish(packed)
 
     def retime(self, resident: Resident, offset: int) -> None:
         """Listeners need it at once where it shows, or else they would be out of step with those who come later."""

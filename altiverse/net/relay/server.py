@@ -339,7 +339,7 @@ class Relay:
             return
         for viewer, session in self._sessions.items():
             try:
-                sent += session.flush() if viewer.backlog else 0
+                sent += session.flush() if viewer.backlog or viewer.voices.waiting else 0
                 if now - session.heard > messages.SILENCE:
                     self._cut(session, "silent", f"it has said nothing for {messages.SILENCE:g} seconds")
             except Flood as stall:

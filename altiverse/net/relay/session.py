@@ -19,7 +19,10 @@ from altiverse.net.protocol.messages import (
     Ping,
     Pong,
     Receipt,
+    RecordsVoices,
     Roll,
+    VoiceFrames,
+    VoicesTaken,
     Want,
     Whisper,
     frame_of,
@@ -40,6 +43,7 @@ _CONGESTED = 256 * 1024  # bytes in the socket's buffer, past which news waits i
 _LONGEST_BACKLOG = 4 * 1024 * 1024  # bytes
 _SMALL = 256  # bytes
 _ASKS_OF_ONE = 12
+_VOICES = messages.MOST_VOICES + 1
 _MOST_DROPS = 2000  # in a burst; a client that is refused this often is not one of ours
 
 
@@ -58,6 +62,8 @@ class Session:
         self._asks = Bucket(messages.EVENTS_A_SECOND, messages.EVENT_BURST)
         self._asks_of: dict[str, Bucket] = {}
         self._whispers = Bucket(messages.WHISPERS_A_SECOND, messages.WHISPER_BURST)
+        self._voices = Bucket(*(_VOICES * each for each in (messages.VOICE_FRAMES_A_SECOND, messages.VOICE_BURST)))
+        self._voices_taken = 0
         self._drops = Bucket(messages.EVENTS_A_SECOND, _MOST_DROPS)
         self._logged: dict[str, float] = {}
 
@@ -82,17 +88,18 @@ class Session:
     def flush(self) -> int:
         """Send one frame of news, and return its size. Raises for a reader that has stalled."""
         if self.socket.transport.get_write_buffer_size() < _CONGESTED:
-            frame = self.viewer.next_frame()
-            self.socket.write(frame)
+            if frame := self.viewer.next_frame(time.monotonic()):
+                self.socket.write(frame)
         else:
             frame = b""
+            self.viewer.voices.waiting.clear()
         self.viewer.behind = bool(self.viewer.backlog)
         if self.viewer.behind and sum(map(len, self.viewer.backlog)) > _LONGEST_BACKLOG:
             raise Flood(f"it has stalled, with more than the limit of {_LONGEST_BACKLOG >> 20} MB unread")
         return len(frame)
 
     def _intercept(self, frame: bytes) -> bool:
-        if self._owing or len(frame) > _SMALL or not is_stream(frame):
+        if self._owing or len(frame) > _SMALL or not (is_stream(frame) or messages.is_voice(frame)):
             return False
         try:
             self._take(frame)
@@ -142,6 +149,14 @@ class Session:
 
     def _message(self, frame: bytes, now: float) -> tuple[int, float]:
         message = unpack(UPWARD, frame)
+        if isinstance(message, VoiceFrames):
+            self._voice(message, now)
+            return 1, 0.0
+        if isinstance(message, VoicesTaken):
+            self.viewer.voices.congestion.taken(message.count, now)
+            return 1, 0.0
+        if isinstance(message, RecordsVoices):
+            return 400 if self.room.note_recording(self.viewer, message.recording) else 1, 0.0  # everyone is told
         if isinstance(message, Offer):
             try:
                 self.room.offer(self.viewer, message.story)
@@ -167,6 +182,21 @@ class Session:
         elif self.socket.transport.get_write_buffer_size() < _CONGESTED:
             self.socket.write(frame_of([pack(Pong(relay_clock()))]))  # at once, as it sets the client's clock
         return 40, 0.0
+
+    def _voice(self, message: VoiceFrames, now: float) -> None:
+        self._voices_taken += 1
+        self.viewer.tell(VoicesTaken(self._voices_taken))
+        resident, frames = self.room.residents.get(message.id), max(len(message.frames), 1)
+        if resident is None or not self.room.may_speak(self.viewer, message.id):
+            if message.id not in self.viewer.wants:  # one who shares it may not have heard yet that it is another's
+                self._drop(Dropped("ownership", f"it sent a voice for {message.id!r}, which it does not own"), now)
+        elif min(resident.voice.left(now), self._voices.left(now)) < frames:
+            limit = f"the limit is {messages.VOICE_FRAMES_A_SECOND} frames a second for each of {_VOICES} voices"
+            self._drop(Dropped("flood", limit), now)
+        else:
+            resident.voice.spend(frames, now)
+            self._voices.spend(frames, now)
+            self.room.carry_voice(resident, pack(message))
 
     def _deliver(self, message: Whisper | Receipt | Confirm, now: float) -> None:
         try:

@@ -109,7 +109,7 @@ def space(host):
     [
         ("", {"token": "guess"}, Refusal.TOKEN, "token is wrong"),
         ("", {}, Refusal.TOKEN, "needs a token"),
-        ("", {"token": "sesame", "version": 1}, Refusal.VERSION, "version 1 and the relay version 2"),
+        ("", {"token": "sesame", "version": 1}, Refusal.VERSION, "version 1 and the relay version 3"),
         ("/*", {"token": "sesame"}, Refusal.SPACE, "cannot name a space"),
         ("/%3E", {"token": "sesame"}, Refusal.SPACE, "cannot name a space"),
         ("/a.%2A", {"token": "sesame"}, Refusal.SPACE, "cannot name a space"),
