@@ -1,5 +1,6 @@
 """One window for all the Mirror's tests. Each test gets a new avatar, a new Mirror and an empty profile."""
 
+import signal
 from pathlib import Path
 
 import pytest
@@ -59,14 +60,18 @@ def _window(program, tmp_path_factory):
         player.place(0, 0)
         player.point(5, 5)
         yield player
+        player.process.send_signal(signal.SIGCONT)
 
 
 @pytest.fixture
 def player(_window):
+    _window.process.send_signal(signal.SIGCONT)
+    _window.frames()  # the first is as long as the wait was
     _window.ask("mirror.close(); world.space = None; application.paused = False")
     for path in _window.profile.parent.iterdir():
         path.unlink()
     _window.ask("start()")
     printed = len(_window.output)
     yield _window
+    _window.process.send_signal(signal.SIGSTOP)  # or it would go on drawing through the rest of the suite
     assert "Traceback" not in _window.output[printed:]
