@@ -99,8 +99,8 @@ def catch_a_wave(actor, watcher):
     for _ in range(5):  # a window that draws slowly enough can step over a whole wave
         click(actor, "gesture:wave")
         watcher.wait_until(waved)
-        watcher.wait_until(f"stage.ignore or world.time > {watcher.ask('world.time') + 5}")
-        if watcher.ask("stage.ignore"):
+        watcher.wait_until(f"bool(stage.ignore) or world.time > {watcher.ask('world.time') + 5}")
+        if watcher.ask("bool(stage.ignore)"):
             break
     assert watcher.ask("hand_is_up()")
     caught = np.asarray(watcher.screenshot(), np.int16), watcher.ask("pixel(other.bone_position('rightHand'))")
@@ -125,6 +125,7 @@ def meet(players):
 def test_each_player_sees_the_others_gesture_and_mood(players):
     meet(players)
     games = list(players.values())
+    assert games[0].ask("repr(stage)").startswith("Stage(")
 
     # The control, here and below: how much the same pixels change while the avatar is left to idle.
     for watcher, actor, idle in zip(games, games[::-1], pictures(games, 3 + SAMPLES), strict=True):

@@ -61,6 +61,9 @@ class _MethodAndFlag(functools.partial[Any]):
 
     flag = False
 
+    def __repr__(self) -> str:
+        return repr(self.flag)  # an Entity's repr holds its attributes', and a method's holds its Entity's
+
     def __bool__(self) -> bool:
         return self.flag
 

@@ -138,16 +138,15 @@ def test_attack_mode_throws_blows_only_while_it_is_on(player):
 
 
 def test_blows_land_on_whoever_is_in_reach_and_consents(player):
-    def swing(attacker, gesture="punch_right"):
-        player.ask(f"{attacker}.play('{gesture}'); [world.step(0.1) for _ in range(7)]")
+    def swing(*gestures):
+        player.ask(f"[(me.play(name), [world.step(0.1) for _ in range(7)]) for name in {gestures}] and None")
         return player.ask("[(e.avatar.name, e.force) for e in events if type(e).__name__ == 'Struck']")
 
     player.ask("cy = world.spawn('Cy', position=(0, 0, -0.7), autonomous=False); cy.consent.block(me)")
     player.hit("f")
-    assert swing("me") == []
+    assert swing("punch_right") == []
     player.ask("cy.consent.unblock(me); world.step(1.5)")
-    assert swing("me") == [["Cy", 0.35]]
-    assert swing("me", "kick_right")[1:] == [["Cy", 1]]
+    assert swing("punch_right", "kick_right") == [["Cy", 0.35], ["Cy", 1]]
     assert player.ask("[world.step(0.1) for _ in range(50)] and cy.stance") == "stand"
     player.ask("world.remove(cy)")
 

@@ -61,6 +61,7 @@ def test_the_menu_sets_a_name_a_server_and_a_model_and_a_restart_keeps_them(play
     player.use("connection")
     fill(player, "menu:token", "sesame", "Return", "Escape")
     until(lambda: [person.name[:6] for person in theirs.people] == ["Guest "])
+    until(lambda: "connect" not in cards_say(player).lower())  # that card's going moves the next
     fill(player, "welcome:name", "mw 1 <b>", "Return")
     until(lambda: [person.name for person in theirs.people] == ["mw 1 <b>"] and len(theirs.avatars) == 3)
     assert "connect" not in cards_say(player) and "your name" not in cards_say(player)

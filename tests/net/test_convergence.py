@@ -146,8 +146,8 @@ def test_a_cup_can_be_picked_up_again_after_a_long_cut(party, join, who):
     cup = a.add_item("cup", (0, 0.8, 2.5), id="cup")
     bob.pick_up(party.until(lambda: a.find("Bob") and b.find("cup")))
     party.until(lambda: cup.holder, haste=10)
-    (a if who == "owner" else b).proxy.cut(GRACE + 0.5)
-    party.until(lambda: not b.find("cup") if who == "owner" else not a.find("Bob"))
+    cut, other, missed = (a, b, "Ada") if who == "owner" else (b, a, "Bob")
+    party.until(lambda: cut.proxy.cut(0.3) or not other.find(missed))
     settle(party)
     if bob.holding:
         dropping = bob.drop(bob.holding[0])

@@ -133,12 +133,16 @@ def test_export_bakes_what_the_avatars_did(take, tmp_path):
     export(str(take[0]), tmp_path / "scene.glb", seconds=2)
     export("wave", tmp_path / "wave.glb")
     with World() as world:
-        for name in ("scene", "wave"):
+        waver = world.spawn("Waver", autonomous=False)
+        waver.play("wave", style=0)
+        world.step(0.8)
+        hands = {"scene": take[1][0.8][0][BONES.index("rightHand")], "wave": waver.bone_position("rightHand")}
+        for name, hand in hands.items():
             [clip] = world.load_clips(tmp_path / f"{name}.glb")
             double = world.spawn(name, autonomous=False)
             double.play(clip)
             world.step(0.8)
-            assert math.dist(double.bone_position("rightHand"), take[1][0.8][0][BONES.index("rightHand")]) < 0.1
+            assert math.dist(double.bone_position("rightHand"), hand) < 0.1
     with pytest.raises(AltiverseError, match='did you mean "wave"'):
         export("wav", tmp_path / "wave.glb")
 
