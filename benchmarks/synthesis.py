@@ -4,6 +4,7 @@ Usage: python benchmarks/synthesis.py [VOICE ...]   English voices, which are do
 """
 
 import sys
+import threading
 import time
 from difflib import SequenceMatcher
 
@@ -78,6 +79,34 @@ def bending(sounds, sphinx):
         print(f"  {name}: pocketsphinx recognises {right} of {total} words")
 
 
+def hands(sounds):
+    """The quicker hand's mean speed in cm/s, in the 0.2 s that lead up to stresses and in the 0.2 s after they land."""
+    with World(seed=1) as world:
+        avatars, made = (
+            [world.spawn("Ada", position=(9 * n, 0, 0)) for n in range(4)],
+            dict(zip(SENTENCES, sounds, strict=True)),
+        )
+        world.step(0.8)
+        for avatar in avatars:
+            avatar.voice = made.get
+        lines, places, stresses = [avatar.say(" ".join(SENTENCES[:3])) for avatar in avatars], [], []
+        began = world.time
+        for thread in threading.enumerate():  # so that all four start together
+            if thread.name == "voice":
+                thread.join(20)
+        while not lines[0].done:
+            world.step(1 / 30)
+            places.append(
+                [[each.bone_position(f"{side}MiddleProximal") for side in ("left", "right")] for each in avatars]
+            )
+            for passage in world.store.sounds.passages[:1]:
+                stresses = passage.began - began + np.flatnonzero(passage.lips[2::3]) * FRAME
+    speeds = np.linalg.norm(np.diff(places, axis=0), axis=-1).max(axis=-1).mean(axis=-1) * 30 * 100
+    since = (np.arange(len(speeds))[:, None] + 1.5) / 30 - stresses
+    stroke, hold = (speeds[(abs(since - middle) < 0.1).any(axis=1)].mean() for middle in (-0.08, 0.2))
+    print(f"  a hand moves at {stroke:.0f} cm/s into each of {len(stresses)} stresses, and {hold:.0f} after")
+
+
 def frame_cost(voice):
     with World() as world:
         ada = world.spawn("Ada")
@@ -101,9 +130,10 @@ def frame_cost(voice):
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ("en_US-ljspeech-medium", "en_US-john-medium"):
-        print(name)
+        print(name, flush=True)
         voice, sphinx = PiperVoice(name), Sphinx()
         sounds = [voice(text) for text in SENTENCES]
         lips(sounds, sphinx)
         bending(sounds, sphinx)
+        hands(sounds)
         frame_cost(voice)

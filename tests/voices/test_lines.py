@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 
 from altiverse import AltiverseError, GesturePlayed, SpeechEnded, Spoke, World
-from altiverse.actors import Servant
+from altiverse.actors import Company, Servant
+from altiverse.actors.scripts.performance import Performance
+from altiverse.actors.scripts.reading.reader import read_script
 from altiverse.voices import PiperVoice, fetch_voice, installed_voices
 from altiverse.voices.bending import Bender
 from altiverse.voices.files import need_piper
@@ -152,6 +154,13 @@ def test_restoring_a_game_stops_the_line_and_keeps_the_voice(world, ada, tmp_pat
     world.save(tmp_path / "game.json")
     world.restore(tmp_path / "game.json")
     assert "saved game" in line.reason and ada.voice is hum and ada.speech is None
+
+
+def test_a_script_waits_for_the_spoken_line(world, ada):
+    ada.voice, nods = lambda text: hum(text, 5), heard(world, GesturePlayed)
+    performance = Performance(Company(world), read_script('Ada says "Ah." She bows.', "play.txt", world.library))
+    speak(world, lambda: performance.done)
+    assert not performance.problems and next(each.time for each in nods if each.gesture == "bow") > 5
 
 
 def test_a_packs_mood_says_its_line_at_its_own_rate_and_pitch(tmp_path):
