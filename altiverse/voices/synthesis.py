@@ -1,6 +1,7 @@
 """Turns one line into pieces of sound with their visemes, on a thread of its own, however its voice behaves."""
 
 import contextlib
+import math
 import threading
 import time
 from collections import deque
@@ -36,7 +37,7 @@ class Synthesis:
         self._changed = threading.Condition()
         self._made = self._spoken = 0.0  # seconds of the line
         self._said, self._placed = 0.0, 0  # seconds and words of the first sentence
-        self._asked = time.monotonic()
+        self._asked = time.monotonic()  # since when the voice has kept us waiting
         self._patience = _number_of(voice, "patience") or PATIENCE
         self._over = False
         self.problem = ""
@@ -108,7 +109,7 @@ class Synthesis:
             if self._over:
                 return False
             self._pieces.append(piece)
-            self._asked, seconds = time.monotonic(), len(piece.samples) / RATE
+            seconds = len(piece.samples) / RATE
             self._made, self._said = self._made + seconds, self._said + seconds
             self._placed += len(piece.words)
             if is_last:
@@ -124,9 +125,12 @@ class Synthesis:
         for sound in sounds_of(result, _number_of(self._voice, "sample_rate")):
             if self._over:
                 return
+            asked, self._asked = self._asked, math.inf  # our own work does not count against the voice
             maker.add(sound)
             if not is_whole and maker.unsent > _LEAST:
                 yield maker.piece(), False
+            self._asked = time.monotonic() if len(sound.samples) else asked
+        self._asked = math.inf
         yield maker.last_piece(_BETWEEN / self._speed if len(self._sentences) > 1 else 0.0), True
 
 

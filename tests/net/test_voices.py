@@ -180,3 +180,18 @@ def test_a_recording_has_voices_only_if_asked_however_long_its_steps_and_can_be_
             start = replay.world.time - passage.began
             pcm = np.frombuffer(passage.open(start)(start + 0.2, start), "<i2")
             assert np.abs(np.fft.rfft(pcm, DECODED_RATE)).argmax() == pytest.approx(pitch, abs=5)
+
+
+def test_a_line_from_a_voice_function_is_heard_by_another_player(party, host):
+    url = host().url
+    a, b = party.join(url), party.join(url)
+    ada, _ = a.spawn("Ada"), b.spawn("Bob", position=(2, 0, 0))
+    party.until(lambda: b.find("Ada"))
+    ada.voice = lambda text: (0.3 * np.sin(np.arange(80_000) * 2 * np.pi * 500 / 16_000), 16_000)
+    line = ada.say("Hello there.")
+    party.until(lambda: voices_in(b) and b.find("Ada").speech == "Hello there.")
+    party.run(0.3)
+    sound = np.frombuffer(voices_in(b)[0].open(0.0)(0.2, 0.2), "<i2")
+    assert np.abs(np.fft.rfft(sound, DECODED_RATE)).argmax() == pytest.approx(500, abs=10)
+    line.stop()
+    party.until(lambda: not voices_in(b) and b.find("Ada").speech is None)

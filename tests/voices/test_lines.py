@@ -120,7 +120,7 @@ def test_a_hanging_voice_is_given_up_and_then_not_called(world, ada):
 
 def test_stopping_replacing_and_leaving_end_the_sound_and_the_synthesis(world, ada):
     asked = []
-    ada.voice = lambda text: asked.append(text) or hum(text, 9)
+    ada.voice = lambda text: asked.append(text) or (*hum(text, 9), [(0, 9, "aa")])
     for end, reason in (
         (lambda line: line.interrupt("enough"), "enough"),
         (lambda _: ada.say("..."), "other speech"),
@@ -157,7 +157,7 @@ def test_restoring_a_game_stops_the_line_and_keeps_the_voice(world, ada, tmp_pat
 
 
 def test_a_script_waits_for_the_spoken_line(world, ada):
-    ada.voice, nods = lambda text: hum(text, 5), heard(world, GesturePlayed)
+    ada.voice, nods = lambda text: (*hum(text, 5), [(0, 5, "aa")]), heard(world, GesturePlayed)
     performance = Performance(Company(world), read_script('Ada says "Ah." She bows.', "play.txt", world.library))
     speak(world, lambda: performance.done)
     assert not performance.problems and next(each.time for each in nods if each.gesture == "bow") > 5
