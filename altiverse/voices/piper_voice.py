@@ -95,7 +95,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
         process.stdin.close()
 
 
-_models: "weakref.WeakValueDictionary[Path, _Model]" = weakref.WeakValueDictionary()
+_models: "weakref.WeakValueDictionary[str, _Model]" = weakref.WeakValueDictionary()
 
 
 class PiperVoice:
@@ -114,7 +114,7 @@ class PiperVoice:
         self._speaker = speakers.get(speaker, -1) if isinstance(speaker, str) else speaker
         if speaker is not None and self._speaker not in range(settings.get("num_speakers", 1)):
             raise AltiverseError(f"{self.path.stem} has no speaker {speaker!r:.80}{suggest(speaker, speakers)}")
-        self._model = _models[self.path] = _models.get(self.path) or _Model(self.path)
+        self._model = _models[str(self.path)] = _models.get(str(self.path)) or _Model(self.path)
 
     def __repr__(self) -> str:
         return f"<PiperVoice {self.path.stem}>"
