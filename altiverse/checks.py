@@ -7,6 +7,7 @@ import operator
 import os
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 from altiverse.errors import AltiverseError, unknown
@@ -14,6 +15,7 @@ from altiverse.events import Point
 
 EXTENT = 1e6  # metres from the origin
 LONGEST = 1e6  # seconds
+_SUSPENDING = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR | inspect.CO_GENERATOR
 
 Kind = TypeVar("Kind")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -110,6 +112,8 @@ def function(name: str, value: Function) -> Function:
 
 def handler(name: str, value: Function) -> Function:
     """A function that does its work when it is called. Nothing of ours would await one, or iterate over it."""
+    if type(value) is FunctionType and not value.__code__.co_flags & _SUSPENDING and not value.__dict__:
+        return value  # the usual case, soon told
     if inspect.iscoroutinefunction(value) or inspect.isasyncgenfunction(value) or inspect.isgeneratorfunction(value):
         raise AltiverseError(f"{name} must be a plain function: one with `async` or `yield` would never run")
     return function(name, value)

@@ -45,6 +45,7 @@ class Roster:
         # While connected: frees an id that another client has on another kind of thing, for an item's kind or None.
         self.make_room: Callable[[str, str | None], None] | None = None
         self.offer_afresh: Callable[[str], None] | None = None  # while connected: sends an avatar as a newcomer
+        self.post_packed: Callable[[int, Any], None] = lambda row, event: None  # a game's own events, once unpacked
         self.links = store.links
         self.ledger = Ledger()
         for kind in Event.__subclasses__():
@@ -174,7 +175,9 @@ class Roster:
         self.motion.set_birth(row, time)
 
     def _post(self, row: int, event: Event) -> None:
-        if not isinstance(event, PACKED):  # a game's own are posted once they are unpacked
+        if isinstance(event, PACKED):
+            self.post_packed(row, event)
+        else:
             self.bus.post(self.by_row.get(row), event)
 
     def _announce(self, row: int, event: Event) -> None:

@@ -11,7 +11,7 @@ from msgspec import inspect as types
 from altiverse import checks
 from altiverse.errors import AltiverseError
 from altiverse.events import Event, Left, Target
-from altiverse.game_events import LARGEST_GAME_EVENT, LONGEST_KIND, PACKED, Acted, GameEvent, GameMoment, GameState
+from altiverse.game_events import LARGEST_GAME_EVENT, LONGEST_KIND, Acted, GameEvent, GameMoment, GameState
 from altiverse.net.rate_limit import Bucket
 from altiverse.roster import Roster
 
@@ -31,7 +31,7 @@ class GameEvents:
         self._buckets: dict[int, Bucket] = {}
         self._actions: dict[str, Callable[[Acted], object]] = {}
         self._store.events.on(Left, lambda row, _: self._forget(row))
-        self._store.events.observers.append(self._post)
+        roster.post_packed = self._post
 
     def declare(self, kind: object) -> None:
         """Come to know a kind, if it is a game's."""
@@ -90,8 +90,8 @@ class GameEvents:
         event.time, event.target, event.issuer = packed.time, packed.target, self._roster.handles[self._store.ids[row]]
         return event
 
-    def _post(self, row: int, packed: Event) -> None:
-        if isinstance(packed, PACKED) and (event := self._unpack(row, packed)):
+    def _post(self, row: int, packed: GameMoment | GameState) -> None:
+        if event := self._unpack(row, packed):
             action = self._actions.get(event.action) if isinstance(event, Acted) else None
             self._roster.bus.post(self._roster.by_row.get(row), event, () if action is None else (action,))
 

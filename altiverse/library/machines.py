@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from altiverse.library.schema.memory import Reading
 from altiverse.library.schema.noticing import Noticing
 from face.muscles import MUSCLES
 from hfusm import Machine
-from skeleton.core.humanoid import Floats, Ints
+from skeleton.core.easing import Records
+from skeleton.core.humanoid import Floats
 
 IDLE = "idle"
 FAINT = 0.02  # a decaying mood is over at this level
@@ -22,6 +23,10 @@ FIRST_GAIT = len(MUSCLES)
 FIRST_CUE = FIRST_GAIT + len(GAIT)
 FIRST_STYLE = FIRST_CUE + len(CUES)
 FIRST_POSE = FIRST_STYLE + len(STYLE)
+# A vector holds the muscles, the dials' amounts and the dials' weights, each padded to a multiple of eight.
+DIAL_SUMS = -(-FIRST_GAIT // 8) * 8
+DIAL_WEIGHTS = DIAL_SUMS + -(-(FIRST_POSE - FIRST_GAIT) // 8) * 8
+VECTOR_SIZE = 2 * DIAL_WEIGHTS - DIAL_SUMS
 NO_PARENT = -1
 ProgramKind = Literal["moods", "gestures", "temperaments"]
 MACHINE_KINDS: dict[ProgramKind, str] = {"moods": "", "gestures": "!", "temperaments": "~"}  # and the ends of prefixes
@@ -46,25 +51,48 @@ class Program:
     def is_mood(self) -> bool:
         return self.kind == "moods"
 
-    @property
+    @cached_property
     def prefix(self) -> str:
         """Begins the names of its states and outputs in events. A gesture may share a mood's name."""
         return self.name + MACHINE_KINDS[self.kind]
 
 
+COLUMN = np.dtype(
+    [
+        ("program", "i4"),
+        ("parent", "i4"),  # NO_PARENT for roots and outputs
+        ("rise", "f4"),  # half-lives
+        ("fall", "f4"),
+        ("vector", "i4"),  # or -1
+        ("first_effect", "i4"),
+        ("end_effect", "i4"),
+        ("gaze", "i2"),  # a GAZE_ constant, or -1 to have no say
+        ("is_root", "?"),
+        ("is_output", "?"),
+    ]
+)
+# Its amount is constant + slope × the value of the column `output`.
+EFFECT = np.dtype([("number", "i4"), ("constant", "f4"), ("slope", "f4"), ("output", "i4")])
+Effects = list[tuple[int, float, float, int]]
+
+
 class Columns(NamedTuple):
     """A program has a column for its root, one for each output, and then one for each other state."""
 
-    first: Ints  # (programs + 1,) each program's root
-    parent: Ints  # (columns,) NO_PARENT for roots and outputs
-    rise: Floats  # (columns,) half-lives
-    fall: Floats
-    gaze: Ints  # (columns,) a GAZE_ constant, or -1 to have no say
-    first_effect: Ints  # (columns + 1,)
-    effect: Ints  # (effects,) its number
-    constant: Floats  # (effects,) its amount is constant + slope × the value of the column `output`
-    slope: Floats
-    output: Ints
+    table: Records  # of COLUMN
+    vectors: Floats  # (vectors, VECTOR_SIZE) the fixed amounts of muscles and dials
+    effects: Records  # of EFFECT: poses, and whatever follows an output
+
+
+def _vector_of(effects: Effects) -> Floats:
+    vector = np.zeros(VECTOR_SIZE, np.float32)
+    for number, amount, _, _ in effects:
+        if number < FIRST_GAIT:
+            vector[number] += max(amount, 0.0)
+        else:
+            vector[DIAL_SUMS + number - FIRST_GAIT] += amount
+            vector[DIAL_WEIGHTS + number - FIRST_GAIT] += 1
+    return vector
 
 
 class MachineSet:
@@ -78,35 +106,27 @@ class MachineSet:
         self.output_column: dict[str, int] = {}  # "happy/energy"
         self.output_default: dict[int, float] = {}  # by column: how far along its range it starts
         self._poses, self._muscles = {name: index for index, name in enumerate(pose_names)}, muscles
-        first, first_effect = [], []
-        rows: list[tuple[int, float, float, int]] = []
-        effects: list[tuple[int, float, float, int]] = []
-        for program in programs:
-            first.append(len(rows))
-            for parent, rise, fall, do in self._columns_of(program, len(rows)):
+        # By effect and column, what a state asks of it: a constant, a slope and an output's column.
+        self.asked: dict[int, dict[int, tuple[float, float, int]]] = {}
+        rows: list[tuple[float, ...]] = []
+        vectors: list[Floats] = []
+        effects: Effects = []
+        for index, program in enumerate(programs):
+            root = len(rows)
+            for parent, rise, fall, do in self._columns_of(program, root):
+                own, fixed, first = self._effects_of(program, do) if do else [], [], len(effects)
+                for effect in own:
+                    (effects if effect[2] or effect[0] >= FIRST_POSE else fixed).append(effect)
+                    self.asked.setdefault(effect[0], {})[len(rows)] = effect[1:]
+                vectors += [_vector_of(fixed)] if fixed else []
+                does = len(vectors) - 1 if fixed else -1, first, len(effects)
                 gaze = list(GAZES).index(do.gaze) if do and do.gaze else -1
-                rows.append((parent, rise, fall, gaze))
-                first_effect.append(len(effects))
-                effects += self._effects_of(program, do) if do else []
-        table, amounts = np.array(rows).reshape(-1, 4), np.array(effects).reshape(-1, 4)
-        self.width = len(rows)
+                kind = len(rows) == root, len(rows) in self.output_default
+                rows.append((index, parent, rise, fall, *does, gaze, *kind))
         self.columns = Columns(
-            first=np.array([*first, len(rows)], np.int32),
-            parent=table[:, 0].astype(np.int32),
-            rise=table[:, 1].astype(np.float32),
-            fall=table[:, 2].astype(np.float32),
-            gaze=table[:, 3].astype(np.int32),
-            first_effect=np.array([*first_effect, len(effects)], np.int32),
-            effect=amounts[:, 0].astype(np.int32),
-            constant=amounts[:, 1].astype(np.float32),
-            slope=amounts[:, 2].astype(np.float32),
-            output=amounts[:, 3].astype(np.int32),
+            np.array(rows, COLUMN), np.array(vectors, np.float32).reshape(-1, VECTOR_SIZE), np.array(effects, EFFECT)
         )
-        # By effect, what each state asks of it: the state's column, a constant, a slope and an output's column.
-        self.asked: dict[int, list[tuple[int, float, float, int]]] = {}
-        for column, (start, end) in enumerate(pairwise(self.columns.first_effect.tolist())):
-            for effect, constant, slope, output in effects[start:end]:
-                self.asked.setdefault(effect, []).append((column, constant, slope, output))
+        self.parents: list[int] = self.columns.table["parent"].tolist()
         self.state_names = {column: name for name, column in self.state_column.items()}
 
     def _columns_of(self, program: Program, root: int) -> list[tuple[int, float, float, Do | None]]:
@@ -124,7 +144,7 @@ class MachineSet:
             columns.append((root + (state.parent and state.parent + len(machine.outputs)), fade, fade, do))
         return columns
 
-    def _effects_of(self, program: Program, do: Do) -> list[tuple[int, float, float, int]]:
+    def _effects_of(self, program: Program, do: Do) -> Effects:
         effects = []
         for effect, factor, amount in self._amounts(do):
             if isinstance(amount, str):

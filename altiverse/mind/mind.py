@@ -76,7 +76,7 @@ class Mind:
 
         self.moods = Moods(store)
         self.inductions = inductions = Inductions(store, self.moods, handle_of, characters.set_variables)
-        self.empathy = Empathy(store, states, self.moods, inductions, handle_of)
+        self.empathy = Empathy(store, self.moods, inductions, handle_of)
         self.choices = MoodChoices(self.moods, self.empathy, tracker)
         self.handovers = handovers = HandOvers(store, self.moods, inductions, self.empathy, self.choices)
         characters.empathy_changed = self.empathy.set_trait

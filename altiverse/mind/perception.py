@@ -1,7 +1,7 @@
 """What every avatar notices: who is near, who looks at whom, and what is being said."""
 
 from altiverse.events import LookedAt, MoodChanged, SpeechEnded, Spoke
-from altiverse.mind.behaviour.senses import Noticed, grid_for, notice
+from altiverse.mind.behaviour.senses import CATCHING_LEVEL, Noticed, grid_for, mark_stares, notice
 from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 from altiverse_kernels.grid import fill
@@ -25,9 +25,9 @@ class Perception:
         if len(self._grid.owner) < store.capacity:
             self._grid = grid_for(store.capacity)
         fill(self._grid, places.position, store.rows_in_company)
-        known = store.voices.arrays.speaking, self._states.easing.arrays.level
-        found = self.noticed.arrays, store.nearby.arrays
-        notice(rows, store.avatar_rows, places, *known, *found, self._grid, store.clock.now)
+        noticed, now = self.noticed.arrays, float(store.clock.now)
+        mark_stares(store.avatar_rows, noticed, now)
+        notice(rows, places, store.voices.arrays.speaking, noticed, store.nearby.arrays, self._grid, now)
 
     def hush(self, row: int) -> None:
         self.lines.pop(row, None)
@@ -42,4 +42,8 @@ class Perception:
 
     def _find_strongest(self, row: int) -> None:
         felt, index = self._states.felt(row), self._store.library.machines.index
-        self.noticed.arrays.strongest[row] = index.get(max(felt, key=lambda mood: felt[mood][0], default=""), -1)
+        program = self.noticed.arrays.strongest[row] = index.get(
+            max(felt, key=lambda mood: felt[mood][0], default=""), -1
+        )
+        level = self._states.easing.arrays.level[row, program] if program >= 0 else 0.0
+        self.noticed.arrays.contagion[row] = level if level >= CATCHING_LEVEL else 0.0

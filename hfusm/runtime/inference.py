@@ -64,6 +64,16 @@ def _measure(step: Any, value: float) -> Any:
 
 
 @inlined
+def rules_changed(output: Any, truths: Any, earlier: Any) -> bool:
+    """Compare the truths of the rules for `output` with those of the last tick, and keep them."""
+    changed = False
+    for index in range(output.conclusion_start, output.conclusion_end):
+        changed |= earlier[index] != truths[index - output.conclusion_start]
+        earlier[index] = truths[index - output.conclusion_start]
+    return changed
+
+
+@inlined
 def fire_rules(output: Any, conclusions: Any, truths: Any, strengths: Any, fired: Any) -> int:
     """List in `fired` each term of `output` that a rule concludes, cut at the strongest, and count them."""
     count = 0

@@ -10,8 +10,8 @@ BLEND, CHOOSE, SEQUENCE, FLOW = range(4)
 TERM, VALUE, STATE, CONSTANT, BELOW, AT_MOST, ABOVE, AT_LEAST, NOT, VERY, SOMEWHAT, AND, OR = range(13)
 
 
-def _record(floats: str = "", integers: str = "", flags: str = "") -> np.dtype[np.void]:
-    kinds = (("f8", floats), ("i8", integers), ("?", flags))
+def _record(floats: str = "", integers: str = "", flags: str = "", shorts: str = "") -> np.dtype[np.void]:
+    kinds = (("f8", floats), ("i4", integers), ("i2", shorts), ("?", flags))
     return np.dtype([(name, kind) for kind, names in kinds for name in names.split()], align=True)
 
 
@@ -32,13 +32,15 @@ STATE_ROW = _record(
 )
 # One state of one instance.
 #   length: the duration drawn for this visit. factor: the personality's multiplier. current: the running child.
-#   share, arriving, rate: its part of a flow's unit, what reaches it in this tick, and how fast it drains.
+#   share: its part of a flow's unit.
 #   live: it and all above it have goals over 0. entered: in this tick. restart: its children start afresh.
 #   waiting: for the host. busy: something in it has yet to end. over: its own turn has ended.
 #   has_chosen: its first choice has ended. deaf: an event entered it in this tick, and is spent.
 CELL = _record(
-    "goal degree activation truth age length cooldown factor share arriving rate",
-    "entries current",
+    "goal degree activation truth age length cooldown factor share",
+    "entries",
     "active live entered restart waiting busy over has_chosen deaf",
+    "current",
 )
+FLUX = _record("arriving rate")  # what reaches a flow's child in this tick, and how fast it drains
 DICE = np.dtype([("seed", "u8"), ("key", "u8"), ("tick", "u8")], align=True)

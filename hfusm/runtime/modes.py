@@ -41,7 +41,7 @@ def _follow_goal(state: Any, cell: Any, parent: Any) -> None:
         enter(state, cell)
 
 
-@helper
+@inlined
 def blend(states: Any, cells: Any, parent: int) -> None:
     child = states[parent].first_child
     while child != NONE:
@@ -52,7 +52,7 @@ def blend(states: Any, cells: Any, parent: int) -> None:
         child = states[child].next_sibling
 
 
-@helper
+@inlined
 def take_turns(states: Any, cells: Any, parent: int, luck: float) -> None:
     """`choose` and `sequence`: one child at a time. `luck`, from 0 to 1, settles a draw."""
     state, cell = states[parent], cells[parent]
@@ -111,8 +111,10 @@ def _next_step(states: Any, cells: Any, child: int) -> int:
     return child
 
 
-@helper
-def flow(states: Any, cells: Any, parent: int, transitions: Any, truths: Any, events: Any, dt: float) -> None:
+@inlined
+def flow(
+    states: Any, cells: Any, parent: int, transitions: Any, truths: Any, events: Any, flux: Any, dt: float
+) -> None:
     """While the parent is out, the shares stand still, and so fade with it."""
     state, cell = states[parent], cells[parent]
     child = state.first_child
@@ -121,7 +123,7 @@ def flow(states: Any, cells: Any, parent: int, transitions: Any, truths: Any, ev
             cells[child].share = 1.0 if child == state.initial else 0.0
         if cell.restart or cells[child].share == 0.0:
             cells[child].age = 0.0
-        cells[child].arriving = cells[child].rate = 0.0
+        flux[child].arriving = flux[child].rate = 0.0
         child = states[child].next_sibling
 
     # What arrives is kept apart until the end, so that nothing makes two hops in a tick.
@@ -131,11 +133,11 @@ def flow(states: Any, cells: Any, parent: int, transitions: Any, truths: Any, ev
         source, target = cells[move.source], cells[move.target]
         pull = _pull(move, source, truths)
         if move.half_life > 0.0:
-            source.rate += pull / move.half_life
+            flux[move.source].rate += pull / move.half_life
         elif move.event == NONE or (events[move.event] and not cell.deaf):
             moved = source.share * pull
             source.share -= moved
-            target.arriving += moved
+            flux[move.target].arriving += moved
             if moved > ENTER and move.source == move.target:
                 leave(states[move.source], source)
             if moved > 0.0 and move.event != NONE and not target.active:
@@ -143,18 +145,29 @@ def flow(states: Any, cells: Any, parent: int, transitions: Any, truths: Any, ev
     for index in range(state.transition_start, end):
         move = transitions[index]
         source = cells[move.source]
-        if move.half_life > 0.0 and source.rate > 1e-200:
-            part = _pull(move, source, truths) / move.half_life / source.rate
-            cells[move.target].arriving += source.share * (1.0 - remaining(dt * source.rate)) * part
+        if move.half_life > 0.0 and flux[move.source].rate > 1e-200:
+            part = _pull(move, source, truths) / move.half_life / flux[move.source].rate
+            flux[move.target].arriving += source.share * (1.0 - remaining(dt * flux[move.source].rate)) * part
 
     child = state.first_child
     while child != NONE:
         member = cells[child]
-        kept = member.share * remaining(dt * member.rate) if member.rate > 0.0 else member.share
-        member.share = min(1.0, member.arriving + (kept if kept > 1e-15 else 0.0))
+        kept = member.share * remaining(dt * flux[child].rate) if flux[child].rate > 0.0 else member.share
+        member.share = min(1.0, flux[child].arriving + (kept if kept > 1e-15 else 0.0))
         member.goal = min(1.0, member.share * member.factor)
         _follow_goal(states[child], member, cell)
         child = states[child].next_sibling
+
+
+@inlined
+def is_flowing(cells: Any, transitions: Any, truths: Any) -> bool:
+    """Whether a transition would move anything with no event."""
+    flowing = False
+    for index in range(len(transitions)):
+        move = transitions[index]
+        if move.half_life > 0.0 or move.event == NONE:
+            flowing |= cells[move.source].share > 0.0 and _pull(move, cells[move.source], truths) > 0.0
+    return flowing
 
 
 @inlined
@@ -162,7 +175,7 @@ def _pull(move: Any, source: Any, truths: Any) -> Any:
     return truths[move.when] if source.age >= move.after - INSTANT else 0.0
 
 
-@helper
+@inlined
 def mark_endings(states: Any, cells: Any, truths: Any) -> None:
     """Children first, so that a parent ends in the same tick as the last step of its sequence."""
     for index in range(len(states) - 1, -1, -1):

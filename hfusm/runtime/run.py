@@ -21,14 +21,15 @@ from hfusm.runtime.tick import tick
 from hfusm.statechart import Statechart
 
 _64_BITS = (1 << 64) - 1
-_PUBLIC = ("inputs", "level", "weights", "outputs", "strengths", "goal", "degree", "active", "entries", "finished")
+_PUBLIC = ("inputs", "level", "weights", "outputs", "strengths", "finished", "stirred")
+_FROM_CELLS = ("goal", "degree", "active", "entries")
 _log = logging.getLogger("hfusm")
 
 
 class Run:
     """Columns follow the order of the machine's `inputs`, `outputs`, `rules` and `states`.
 
-    Write into the arrays, and never assign new ones. They are contiguous, and `resize` replaces them all.
+    Write into the arrays, and never assign new ones. `resize` replaces them all.
     """
 
     # To write:
@@ -43,10 +44,13 @@ class Run:
     active: NDArray[np.bool_]  # (count, states) entered, and not yet left
     entries: NDArray[np.int32]  # (count, states) how often each has been entered
     finished: NDArray[np.bool_]  # (count,) everything in the machine that can end has ended
+    stirred: NDArray[np.bool_]  # (count,) False if its last tick changed no goal and no output
 
     cells: Records
     _dice: Records
     _mail: NDArray[np.bool_]
+    _at_rest: NDArray[np.bool_]  # its last tick entered and left nothing, and nothing has finished since
+    _concluded: Floats  # the truths from which the outputs were worked out
 
     def __init__(self, machine: Statechart, count: int = 1, seed: int = 0) -> None:
         self.machine, self.seed, self.count = machine, _whole(seed, "seed"), 0
@@ -61,14 +65,13 @@ class Run:
             "weights": np.ones(states),
             "outputs": np.array([variable.initial for variable in machine.outputs.values()], np.float64),
             "strengths": np.zeros(len(machine.rules)),
-            "goal": np.zeros(states),
-            "degree": np.zeros(states),
-            "active": np.zeros(states, np.bool_),
-            "entries": np.zeros(states, np.int32),
             "finished": np.array(False),
+            "stirred": np.array(False),
             "cells": fresh_cells(machine),
             "_dice": np.array((self.seed & _64_BITS, 0, 0), layout.DICE),
             "_mail": np.zeros(len(machine.events), np.bool_),
+            "_at_rest": np.array(False),
+            "_concluded": np.zeros(len(tables_of(machine).conclusions)),
         }
         points = max((output.resolution for output in machine.outputs.values()), default=0)
         self._scratch = (
@@ -78,6 +81,7 @@ class Run:
             np.zeros(points),  # outline
             np.zeros(points, np.bool_),  # bends
             np.zeros(len(machine.events), np.bool_),
+            np.zeros(states, layout.FLUX),
         )
         self.resize(count)
 
@@ -97,7 +101,9 @@ class Run:
             setattr(self, name, array)
         self._dice["key"][kept:] = np.arange(kept, count)
         self.count, self._all_rows = int(count), np.arange(count, dtype=np.int32)
-        self._memory = (self.cells, self._dice, self._mail, *self._scratch)
+        for name in _FROM_CELLS:
+            setattr(self, name, self.cells[name])
+        self._memory = (self.cells, self._dice, self._mail, self._at_rest, self._concluded, *self._scratch)
         self._public = tuple(getattr(self, name) for name in _PUBLIC)
 
     def reset(self, row: int, key: int | None = None) -> None:
@@ -151,7 +157,7 @@ class Run:
     def finish(self, row: int, state: int, entry: int | None = None) -> None:
         """Say that what `state` awaits is over. Given `entry`, its count at the time, a late report is ignored."""
         if entry is None or entry == self.entries[self._row(row), state]:
-            self.cells["waiting"][self._row(row), state] = False
+            self.cells["waiting"][self._row(row), state] = self._at_rest[row] = False
 
     def output(self, name: str) -> Floats:
         return self.outputs[:, self._column(self._outputs, "output", name)].copy()
@@ -195,8 +201,6 @@ class Run:
                 :, [theirs[key] for key in shared]
             ]
         adopt_cells(self.machine, old.machine, self.cells)
-        for name in ("goal", "degree", "active", "entries"):
-            getattr(self, name)[:] = self.cells[name]
 
     def _column(self, columns: Mapping[str, int], kind: str, name: str) -> int:
         column = columns.get(normalised(str(name)))

@@ -5,61 +5,67 @@ from typing import Any
 
 import numpy as np
 
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, inlined, kernel
-from hfusm.runtime.inference import centroid, evaluate, fire_rules
-from hfusm.runtime.layout import BLEND, FLOW, NONE
-from hfusm.runtime.modes import blend, enter, flow, leave, mark_endings, remaining, take_turns
+from hfusm.runtime.inference import centroid, evaluate, fire_rules, rules_changed
+from hfusm.runtime.layout import BLEND, FLOW, HALF, INSTANT, NONE
+from hfusm.runtime.modes import blend, enter, flow, is_flowing, leave, mark_endings, remaining, take_turns
 
 _DRAW, _DURATION = 0, 1
 
 
+@direct
 @kernel
 def tick(dt: float, rows: Any, tables: Any, memory: Any, public: Any) -> bool:
     """Step each of `rows`. False, with nothing changed, if one of them does not exist. `Run` describes the arrays."""
     variables, code, curves, conclusions, states, transitions, sends, states_code = tables
-    all_cells, dice, mail, values, truths, fired, outline, bends, events = memory
-    inputs, level, weights, outputs, strengths, goal, degree, active, entries, finished = public
+    all_cells, dice, mail, at_rest, concluded, values, truths, fired, outline, bends, events, flux = memory
+    inputs, level, weights, outputs, strengths, finished, stirred = public
     for row in rows:
         if row < 0 or row >= len(level):
             return False
 
     for row in rows:
-        cells = all_cells[row]
+        cells, is_due, has_moved = all_cells[row], not at_rest[row], False
         for slot in range(len(variables)):
             variable = variables[slot]
             value = inputs[row, variable.column] if slot < inputs.shape[1] else outputs[row, variable.column]
             values[slot] = _clip(variable.default if math.isnan(value) else value, variable.low, variable.high)
         for event in range(mail.shape[1]):
             events[event] = mail[row, event]
+            is_due |= events[event]
             mail[row, event] = False
 
         for slot in range(inputs.shape[1], len(variables)):
             output = variables[slot]
             evaluate(code, output.code_start, output.code_end, curves, values, cells, truths)
-            count = fire_rules(output, conclusions, truths, strengths[row], fired)
-            value = centroid(output, fired[:count], curves, outline, bends)
-            outputs[row, output.column] = value
-            values[slot] = _clip(value, output.low, output.high)
+            if rules_changed(output, truths, concluded[row]) or not at_rest[row]:
+                count = fire_rules(output, conclusions, truths, strengths[row], fired)
+                value = centroid(output, fired[:count], curves, outline, bends)
+                outputs[row, output.column], has_moved = value, True
+                values[slot] = _clip(value, output.low, output.high)
         evaluate(code, states_code, len(code), curves, values, cells, truths)
 
-        _pass_time(states, cells, truths, weights[row], dt)
-        mark_endings(states, cells, truths)
+        # Most ticks bring no news, and setting the goals again would leave them as they are.
+        is_due |= _pass_time(states, cells, truths, weights[row], dt)
         root = cells[0]
-        finished[row] |= root.active and not root.busy
-        root.goal = _clip(level[row] * root.factor, 0.0, 1.0)
-        if root.goal == 0.0:
-            leave(states[0], root)
-        elif not root.active:
-            enter(states[0], root)
-            finished[row] = False
-        _set_goals(states, cells, transitions, sends, truths, events, mail[row], dice[row], dt)
+        goal = _clip(level[row] * root.factor, 0.0, 1.0)
+        is_due |= goal != root.goal or is_flowing(cells, transitions, truths)
+        if is_due:
+            active = _count_active(cells)
+            mark_endings(states, cells, truths)
+            finished[row] |= root.active and not root.busy
+            root.goal = goal
+            if goal == 0.0:
+                leave(states[0], root)
+            elif not root.active:
+                enter(states[0], root)
+                finished[row] = False
+            entered = _set_goals(states, cells, transitions, sends, truths, events, mail[row], dice[row], flux, dt)
+            at_rest[row] = not entered and _count_active(cells) == active
+        stirred[row] = is_due or has_moved
         _ease(states, cells, dt)
         dice[row].tick += np.uint64(1)
-
-        for index in range(len(states)):
-            cell = cells[index]
-            goal[row, index], degree[row, index] = cell.goal, cell.degree
-            active[row, index], entries[row, index] = cell.active, cell.entries
     return True
 
 
@@ -70,25 +76,49 @@ def _clip(value: float, low: float, high: float) -> float:
 
 
 @inlined
-def _pass_time(states: Any, cells: Any, truths: Any, weights: Any, dt: float) -> None:
+def _pass_time(states: Any, cells: Any, truths: Any, weights: Any, dt: float) -> bool:
+    """Returns whether a condition or a weight has changed, a cooldown has run out, or a turn has come to its end."""
+    is_news = False
     for index in range(len(states)):
-        cell = cells[index]
-        cell.truth = truths[states[index].when]
-        cell.factor = _clip(weights[index], 0.0, 1e12)
-        cell.age += dt
-        cell.cooldown = max(0.0, cell.cooldown - dt)
+        state, cell = states[index], cells[index]
+        truth, factor = truths[np.uint32(state.when)], _clip(weights[index], 0.0, 1e12)
+        age, cooldown = cell.age + dt, max(0.0, cell.cooldown - dt)
+        is_news |= (truth != cell.truth) | (factor != cell.factor) | ((cooldown <= INSTANT) & (cell.cooldown > INSTANT))
+        is_done = (age >= cell.length - INSTANT) | (truths[np.uint32(state.until)] >= HALF)
+        is_news |= is_done & cell.active & (not cell.over)
+        cell.truth, cell.factor, cell.age, cell.cooldown = truth, factor, age, cooldown
         cell.entered = cell.deaf = False
+    return is_news
 
 
-@helper
+@inlined
+def _count_active(cells: Any) -> int:
+    count = 0
+    for index in range(len(cells)):
+        count += cells[index].active
+    return count
+
+
+@inlined
 def _set_goals(
-    states: Any, cells: Any, transitions: Any, sends: Any, truths: Any, events: Any, mail: Any, dice: Any, dt: float
-) -> None:
-    """Parents first, so that an entry reaches the bottom of the tree in one tick."""
+    states: Any,
+    cells: Any,
+    transitions: Any,
+    sends: Any,
+    truths: Any,
+    events: Any,
+    mail: Any,
+    dice: Any,
+    flux: Any,
+    dt: float,
+) -> bool:
+    """Parents first, so that an entry reaches the bottom of the tree in one tick. Returns whether there was one."""
+    entered = False
     for index in range(len(states)):
         state, cell = states[index], cells[index]
         cell.live = cell.goal > 0.0 and (index == 0 or cells[state.parent].live)
         if cell.entered:
+            entered = True
             cell.deaf |= index != 0 and cells[state.parent].deaf
             cell.length = state.shortest
             if state.longest > state.shortest:
@@ -103,10 +133,11 @@ def _set_goals(
             if state.mode == BLEND:
                 blend(states, cells, index)
             elif state.mode == FLOW:
-                flow(states, cells, index, transitions, truths, events, dt)
+                flow(states, cells, index, transitions, truths, events, flux, dt)
             else:
                 take_turns(states, cells, index, _chance(dice, state.salt * 2 + _DRAW))
         cell.restart = False
+    return entered
 
 
 @inlined

@@ -1,5 +1,6 @@
 """Lays a player's tracked face and bones over what the moods do, and fades them in and out."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from altiverse.body.pose.rotations import blended
 from altiverse.body.pose.set_bones import glide_time
 from altiverse.events import LEVELS, Left
 from altiverse.game_events import Tracked
-from altiverse.state.store import Store
+from altiverse.state.store import Store, Table
 from face.muscles import MUSCLE_COUNT
 from skeleton.core.humanoid import BONE_COUNT, FOOT, HEAD, HIPS, NECK, SHIFT, TOES, UPPER_LEG, Doubles, Flags, Ints
 
@@ -73,10 +74,14 @@ class TrackedRows(NamedTuple):
 class TrackedPose:
     def __init__(self, store: Store, poser: Poser, head: HeadSystem) -> None:
         self._store, self._poser, self._head = store, poser, head
-        self._table = store.table(TrackedRows.blank)
         self._live: set[int] = set()
         store.events.on(Tracked, self._hear)
         store.events.on(Left, lambda row, _: self._live.discard(row))
+
+    @cached_property
+    def _table(self) -> Table[TrackedRows]:
+        """It is large, and most worlds never need it."""
+        return self._store.table(TrackedRows.blank)
 
     def show(self, row: int, part: str, muscles: Doubles, rotations: Doubles, time: float) -> None:
         """An owner calls this in every frame, and so sees more than it sends."""

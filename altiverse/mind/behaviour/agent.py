@@ -134,6 +134,7 @@ class Agent:
         world = (
             store.places.arrays,
             store.voices.arrays.speaking,
+            self._readings.seating.arrays.seated,
             self._perception.noticed.arrays,
             self._states.easing.arrays,
         )
@@ -191,8 +192,8 @@ class Agent:
                     self._entry_actions.leave(instance, column)
                 if entered and column in instance.left:
                     instance.prompts, instance.left = OWN, frozenset()
-                do = program.does[column]
-                if entered and do and do.acts_on_entry and (row not in over or self._entry_actions.is_instant(do)):
+                do = runner.on_entry[column] if entered else None
+                if do and (row not in over or self._entry_actions.is_instant(do)):
                     self._entry_actions.enter(instance, column, do)
         for instance in stirred:
             self._entry_actions.reactions.temper(instance)

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from altiverse.events import LEVELS
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import kernel
+from skeleton.core.easing import Records
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
 STEP = 1 / 16  # a drifting value is reported when it has moved this far,
@@ -23,6 +25,7 @@ class Reported(NamedTuple):
     latest: NDArray[np.int16]  # the value at the last tick, told or not
     steady: NDArray[np.int16]  # for how many ticks it has been that
     entries: Ints
+    is_behind: Flags  # (instances,) a value is far enough from what was told to be told in time
 
     @classmethod
     def blank(cls, instances: int, columns: int) -> "Reported":
@@ -32,15 +35,16 @@ class Reported(NamedTuple):
             latest=np.zeros((instances, columns), np.int16),
             steady=np.zeros((instances, columns), np.int16),
             entries=np.zeros((instances, columns), np.int32),
+            is_behind=np.zeros(instances, np.bool_),
         )
 
 
+@direct
 @kernel
 def find_changes(
     instances: Ints,
-    goal: Doubles,
-    active: Flags,
-    entries: Ints,
+    stirred: Flags,
+    cells: Records,
     outputs: Doubles,
     ranges: Doubles,
     reported: Reported,
@@ -48,14 +52,18 @@ def find_changes(
     found: Ints,
 ) -> int:
     """List in `found` (instance, column, new value or UNCHANGED, whether it was entered), and count them."""
-    count, states = 0, goal.shape[1]
+    count, states = 0, cells.shape[1]
     for instance in instances:
+        if not (stirred[instance] or reported.is_behind[instance]):
+            continue
+        reported.is_behind[instance] = False
         for column in range(reported.value.shape[1]):
             told, entered = reported.value[instance, column], False
             if column < states:
-                value = max(int(goal[instance, column] * LEVELS + 0.5), 1) if active[instance, column] else 0
-                entered = entries[instance, column] != reported.entries[instance, column]
-                reported.entries[instance, column] = entries[instance, column]
+                cell = cells[instance, column]
+                value = max(int(cell.goal * LEVELS + 0.5), 1) if cell.active else 0
+                entered = cell.entries != reported.entries[instance, column]
+                reported.entries[instance, column] = cell.entries
                 urgent = entered or (value == 0) != (told == 0)
             else:
                 low, high = ranges[column - states, 0], ranges[column - states, 1]
@@ -71,6 +79,8 @@ def find_changes(
             changed = column > 0 and value != told and (urgent or due)
             if changed:
                 reported.value[instance, column], reported.time[instance, column] = value, now
+            elif column > 0 and abs(value - told) >= 2:
+                reported.is_behind[instance] = True
             if changed or entered:
                 found[count, 0], found[count, 1] = instance, column
                 found[count, 2], found[count, 3] = value if changed else UNCHANGED, entered

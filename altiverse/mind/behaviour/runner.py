@@ -11,9 +11,13 @@ from altiverse.events import LEVELS, Event, OutputChanged, StateChanged
 from altiverse.library.machines import Program
 from altiverse.library.schema.senses import Sense, source_of
 from altiverse.mind.behaviour.changes import UNCHANGED, Reported, find_changes
-from altiverse.mind.behaviour.senses import SenseWiring
+from altiverse.mind.behaviour.senses import HANDS_FULL, SEATED, SenseWiring
 from altiverse.state.store import Store, Table, roomier
 from skeleton.core.humanoid import Ints
+
+_SENSED = {"seated": SEATED, "hands": HANDS_FULL}
+_CARRYING = ("carry_left!", "carry_right!", "carry_both!")
+_SHARES = [value / LEVELS for value in range(LEVELS + 1)]  # shared, since ledgers keep many events
 
 
 def chance(*key: object) -> int:
@@ -39,18 +43,21 @@ class Runner:
         self.count = 0  # of rows that run it
 
     def _load(self, program: Program) -> None:
-        library, machine = self._store.library, program.machine
-        self.program, self.index = program, library.machines.index[program.prefix]
+        library, machine, index = self._store.library, program.machine, self._store.library.machines.index
+        self.program, self.index = program, index[program.prefix]
         self.run = machine.start(0, 0)
         self.state_count = len(machine.states)
         self._names = [f"{program.prefix}/{name}" for name in (*machine.paths, *machine.outputs)]
         self._ranges = np.array([output.range for output in machine.outputs.values()], np.float64).reshape(-1, 2)
-        self.readings = [(c, program.readings[n]) for c, n in enumerate(machine.inputs) if n in program.readings]
+        readings = {c: program.readings[n] for c, n in enumerate(machine.inputs) if n in program.readings}
+        sensed = {column: _SENSED[reading.kind] for column, reading in readings.items() if reading.kind in _SENSED}
+        self.readings = [(column, reading) for column, reading in readings.items() if column not in sensed]
+        self.on_entry = [do if do and do.acts_on_entry else None for do in program.does]
         self.noticed = {occasion for on in program.notices.values() for occasion in on.occasions}
         sources = [source_of(name, library.moods) for name in machine.inputs]
         self.wiring = SenseWiring(
-            sense=np.array([sense for sense, _ in sources], np.int32),
-            mood=np.array([library.machines.index.get(mood, 0) for _, mood in sources], np.int32),
+            sense=np.array([sensed.get(column, sense) for column, (sense, _) in enumerate(sources)], np.int32),
+            mood=np.array([index.get(mood, 0) for _, mood in sources], np.int32),
             fed=np.array([library.inputs.index(name) for name in machine.inputs], np.int32),
             fallback=np.array(
                 [
@@ -59,6 +66,7 @@ class Runner:
                 ],
                 np.float64,
             ),
+            carrying=np.array([index[prefix] for prefix in _CARRYING if prefix in index], np.int32),
         )
 
     def reload(self, program: Program) -> None:
@@ -70,12 +78,12 @@ class Runner:
         new.value[:, self.state_count :] = UNCHANGED
         for column, name in enumerate(self._names):
             if (earlier := old_columns.get((name, column < self.state_count))) is not None:
-                for field in Reported._fields:
+                for field in Reported._fields[:-1]:
                     getattr(new, field)[:, column] = getattr(old, field)[:, earlier]
 
     def instance(self, row: int) -> int:
         """The avatar's row in `run`."""
-        return int(self.seats.arrays.instance[row])
+        return self.seats.arrays.instance.item(row)
 
     def start(self, row: int) -> None:
         store = self._store
@@ -109,19 +117,19 @@ class Runner:
         if len(self._found) < len(instances) * len(self._names):
             self._found = np.zeros((2 * len(instances) * len(self._names), 4), np.int32)
         run.step(dt, instances)
-        results = run.goal, run.active, run.entries, run.outputs
+        results = run.stirred, run.cells, run.outputs
         count = find_changes(
             instances, *results, self._ranges, self._reported.arrays, self._store.clock.now, self._found
         )
         if not count:
             return ()
         # By column: a list for each change would set off the garbage collector.
-        changed, *rest = self._found[:count].T.tolist()
-        return zip([self._rows[instance] for instance in changed], *rest, strict=True)
+        changed, columns, values, entered = self._found[:count].T.tolist()
+        return zip(map(self._rows.__getitem__, changed), columns, values, entered, strict=True)
 
     def finished(self, instances: Ints) -> set[int]:
         """The rows of those in which everything has ended."""
         return {self._rows[instance] for instance in instances.tolist() if self.run.finished[instance]}
 
     def event(self, column: int, value: int) -> Event:
-        return (StateChanged if column < self.state_count else OutputChanged)(self._names[column], value / LEVELS)
+        return (StateChanged if column < self.state_count else OutputChanged)(self._names[column], _SHARES[value])

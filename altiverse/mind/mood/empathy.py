@@ -11,12 +11,11 @@ from altiverse.mind.behaviour.changes import STEP
 from altiverse.mind.behaviour.senses import Noticed
 from altiverse.mind.mood.inductions import Inductions
 from altiverse.mind.mood.moods import Moods
-from altiverse.state.moods.states import MoodStates
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
 
 _MOST_CAUGHT = 0.4  # the level of a mood caught with full empathy and full exposure
-_CATCHING, _NEAR, _FAR = 0.4, 1.5, 4.0  # as `notice` has them: the least level that spreads, and over what metres
+_NEAR, _FAR = 1.5, 4.0  # metres over which a mood spreads, as `notice` has them
 _RESPITE = 30.0  # seconds for which nothing is caught after a caught mood is shaken off
 
 
@@ -43,10 +42,8 @@ class Catch:
 
 
 class Empathy:
-    def __init__(
-        self, store: Store, states: MoodStates, moods: Moods, inductions: Inductions, handle_of: Callable[[str], Any]
-    ) -> None:
-        self._store, self._states, self._moods, self._inductions = store, states, moods, inductions
+    def __init__(self, store: Store, moods: Moods, inductions: Inductions, handle_of: Callable[[str], Any]) -> None:
+        self._store, self._moods, self._inductions = store, moods, inductions
         self._handle_of = handle_of
         self._hearts = store.table(lambda rows: _Hearts(np.zeros(rows), np.zeros(rows), np.zeros(rows)))
         self.catches: dict[int, Catch] = {}
@@ -104,9 +101,8 @@ class Empathy:
         """Whoever presses this mood on it hardest."""
         rows, position = self._store.avatar_rows, self._store.places.arrays.position
         rows = rows[(noticed.strongest[rows] == program) & (rows != row)]
-        levels = self._states.easing.arrays.level[rows, program]
         near = np.clip((_FAR - np.linalg.norm(position[rows] - position[row], axis=1)) / (_FAR - _NEAR), 0, 1)
-        push = levels * (levels >= _CATCHING) * near * near * (3 - 2 * near)
+        push = noticed.contagion[rows] * near * near * (3 - 2 * near)
         return self._handle_of(self._store.ids[int(rows[push.argmax()])]) if push.any() else None
 
     def _may_catch(self, row: int, mood: str, source: Any) -> bool:

@@ -79,12 +79,12 @@ class Reactions:
     def temper(self, instance: MachineInstance) -> None:
         """A temperament's moods are as strong as the states that name them, and about whom those are."""
         row, program, envelopes = instance.row, instance.runner.program, []
-        goals, columns = self._states.easing.arrays.goal[row], self._store.library.machines.state_column
+        goals, columns = self._states.goals_by_column(row), self._store.library.machines.state_column
         for state, do in zip(program.machine.states, program.does, strict=True):
             if do and do.mood and instance.runner.run.active[instance.index, state.index]:
                 names = state.path.split("/") if state.path else []
                 paths = ("/".join([program.prefix, *names[: depth + 1]]) for depth in range(len(names)))
-                strength = math.prod(float(goals[columns[path]]) for path in paths)
+                strength = math.prod(goals.get(columns[path], 0.0) for path in paths)
                 person = self._present(self._readings.prompter(instance, state.index)) or self.target(instance)
                 for mood, level in as_weights(do.mood).items():
                     if mood != IDLE and (felt := strength * float(level)):

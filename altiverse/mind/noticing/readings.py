@@ -32,11 +32,11 @@ class Readings:
         self._store, self._states, self._memory = store, states, memory
         self._in_mind: dict[str, Table[_InMind]] = {}  # by prefix
         self._told: dict[MachineInstance, tuple[str | None, set[str]]] = {}  # who has set off which events
-        self._seating = store.table(lambda rows: _Seating(np.zeros(rows)))
+        self.seating = store.table(lambda rows: _Seating(np.zeros(rows)))
         store.events.on(StanceChanged, self._change_stance)
 
     def _change_stance(self, row: int, event: StanceChanged) -> None:
-        self._seating.arrays.seated[row] = event.stance in ("sit", "lie")
+        self.seating.arrays.seated[row] = event.stance in ("sit", "lie")
 
     # Inputs, for a batch of avatars
 
@@ -58,12 +58,6 @@ class Readings:
         places = self._store.places.arrays
         if reading.kind == "memory":
             return self._memory.read(rows, reading.name, self._people(reading.whom, runner, rows, nearest))
-        if reading.kind == "hands":
-            index, levels = self._store.library.machines.index, self._states.easing.arrays.level
-            postures = [index[prefix] for prefix in ("carry_left!", "carry_right!", "carry_both!") if prefix in index]
-            return np.asarray(levels[rows][:, postures].max(axis=1, initial=0.0), np.float64)
-        if reading.kind == "seated":
-            return self._seating.arrays.seated[rows]
         if reading.kind == "distance":
             offsets = places.position[nearest] - places.position[rows]
             return np.where(nearest >= 0, np.hypot(offsets[:, 0], offsets[:, 2]), 10.0)

@@ -1,63 +1,51 @@
-"""The kernel that eases every running state toward its goal and adds up what they do."""
+"""The kernel that adds up what the running states do."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.library.machines import FIRST_CUE, FIRST_GAIT, FIRST_POSE, FIRST_STYLE, NO_PARENT, Columns
+from altiverse.library.machines import (
+    DIAL_SUMS,
+    DIAL_WEIGHTS,
+    FIRST_CUE,
+    FIRST_GAIT,
+    FIRST_POSE,
+    FIRST_STYLE,
+    VECTOR_SIZE,
+    Columns,
+)
 from altiverse.library.schema.channels import CUES, GAIT, GAZE_NONE, POSE_SLOTS, STYLE
+from altiverse.state.moods.easing import AT_TOP, UNDER_NOTHING, EasedValues, eased
 from altiverse.state.tables import NO_AIM, Intent, no_aims
-from altiverse_kernels.jit import inlined, kernel
-from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
+from altiverse_kernels.direct import direct
+from altiverse_kernels.jit import inlined
+from altiverse_kernels.threads import scratch, split_kernel
+from skeleton.core.easing import Record, Records
+from skeleton.core.humanoid import Doubles, Floats, Ints
+from skeleton.core.simd import WIDTH, load, store
 
 GAZE_HYSTERESIS = 0.1
-_SETTLED = 8.0  # half-lives after which a value is at its goal
-_DIALS = np.array([dial[:3] for dial in (*GAIT.values(), *CUES.values(), *STYLE.values())])  # default, low, high
-_DIAL_COUNT = len(_DIALS)
+_DEFAULTS, _LOWS, _HIGHS = (
+    np.array([dial[part] for dial in (*GAIT.values(), *CUES.values(), *STYLE.values())], np.float32)
+    for part in range(3)
+)
+_CUES, _STYLES, _DIALS = (first - FIRST_GAIT for first in (FIRST_CUE, FIRST_STYLE, FIRST_POSE))
 
 
-class Easing(NamedTuple):
-    """A column's value eases from `start`, at the time `since`, toward `goal`."""
-
-    goal: Floats  # (rows, columns)
-    start: Floats
-    since: Doubles
-    showing: Flags  # (rows, programs) whether a program's root is, or is heading, above 0
+class Levels(NamedTuple):
     level: Doubles  # (rows, programs) as last reported, not eased
     began: Doubles  # (rows, programs)
     target: Doubles  # (rows, programs, 4) aims
     gazer: Ints  # the column that holds the gaze
 
     @classmethod
-    def blank(cls, rows: int, columns: int, programs: int) -> "Easing":
+    def blank(cls, rows: int, programs: int) -> "Levels":
         return cls(
-            goal=np.zeros((rows, columns), np.float32),
-            start=np.zeros((rows, columns), np.float32),
-            since=np.zeros((rows, columns)),
-            showing=np.zeros((rows, programs), np.bool_),
             level=np.zeros((rows, programs)),
             began=np.zeros((rows, programs)),
             target=no_aims(rows, programs),
             gazer=np.full(rows, -1, np.int32),
         )
-
-
-def scratch_for(width: int) -> Doubles:
-    return np.zeros(width + 2 * _DIAL_COUNT)
-
-
-@inlined
-def eased(easing: Easing, columns: Columns, row: int, column: int, now: float) -> float:
-    goal, start = float(easing.goal[row, column]), float(easing.start[row, column])
-    if start == goal:
-        return goal
-    half_life = float(columns.rise[column] if goal > start else columns.fall[column])
-    elapsed = max(now - easing.since[row, column], 0.0)
-    if elapsed >= _SETTLED * half_life:
-        easing.start[row, column] = goal  # from now on it costs one comparison
-        return goal
-    return goal + (start - goal) * math.exp(-0.6931471805599453 * elapsed / half_life)
 
 
 @inlined
@@ -76,80 +64,92 @@ def _hold_pose(intent: Intent, row: int, pose: int, weight: float) -> None:
 
 
 @inlined
-def _do(columns: Columns, intent: Intent, row: int, column: int, values: Doubles, dials: int) -> None:
-    activation = values[column]
-    # Unsigned indices spare numba its check for negative ones, in the hottest loop.
-    for index in range(np.uint32(columns.first_effect[column]), np.uint32(columns.first_effect[column + 1])):
-        effect, output = np.uint32(columns.effect[index]), np.uint32(columns.output[index])
-        amount = activation * (columns.constant[index] + columns.slope[index] * values[output])
-        if effect < FIRST_GAIT:
-            intent.face[row, effect] += max(amount, 0.0)
-        elif effect < FIRST_POSE:
-            values[dials + 2 * (effect - FIRST_GAIT)] += amount
-            values[dials + 2 * (effect - FIRST_GAIT) + 1] += activation
-        elif amount > 0.0:
-            _hold_pose(intent, row, int(effect - FIRST_POSE), amount)
+def _output(slots: Records, values: Doubles, column: int) -> float:
+    for index in range(len(slots)):
+        if slots[index].column == column:
+            return float(values[index])
+    return 0.0
 
 
 @inlined
-def _set_dials(intent: Intent, row: int, values: Doubles, dials: int) -> None:
-    """Each is the activation-weighted mean of what was asked, with its default taking the remainder."""
-    for dial in range(_DIAL_COUNT):
-        total, weight = values[dials + 2 * dial], values[dials + 2 * dial + 1]
-        values[dials + 2 * dial] = values[dials + 2 * dial + 1] = 0.0
-        mean = total / weight if weight > 1.0 else total + (1.0 - weight) * _DIALS[dial, 0]
-        style = dial - (FIRST_STYLE - FIRST_GAIT)
-        if style >= 0:
-            mean += intent.style_shift[row, style]
-        mean = min(max(mean, _DIALS[dial, 1]), _DIALS[dial, 2])
-        if dial < FIRST_CUE - FIRST_GAIT:
-            intent.gait[row, dial] = mean
-        elif style >= 0:
-            intent.style[row, style] = mean
-        else:
-            intent.cues[row, dial - (FIRST_CUE - FIRST_GAIT)] = mean
+def _do(effect: Record, activation: float, output: float, intent: Intent, row: int, sums: Floats) -> None:
+    amount = activation * (effect.constant + effect.slope * output)
+    if effect.number < FIRST_GAIT:
+        sums[0, effect.number] += max(amount, 0.0)
+    elif effect.number < FIRST_POSE:
+        sums[0, DIAL_SUMS + effect.number - FIRST_GAIT] += amount
+        sums[0, DIAL_WEIGHTS + effect.number - FIRST_GAIT] += activation
+    elif amount > 0.0:
+        _hold_pose(intent, row, effect.number - FIRST_POSE, amount)
 
 
-@kernel
+@inlined
+def _set_face_and_dials(intent: Intent, row: int, sums: Floats) -> None:
+    """A dial is the activation-weighted mean of what was asked, with its default taking the remainder."""
+    face, one = intent.face[row], np.float32(1.0)
+    for muscle in range(FIRST_GAIT):
+        face[muscle] = sums[0, muscle]
+    for dial in range(_DIALS):
+        weight = sums[0, DIAL_WEIGHTS + dial]
+        sums[0, dial] = (sums[0, DIAL_SUMS + dial] + (one - min(weight, one)) * _DEFAULTS[dial]) / max(weight, one)
+    for dial in range(_STYLES, _DIALS):
+        sums[0, dial] += intent.style_shift[row, dial - _STYLES]
+    for dial in range(_DIALS):
+        sums[0, dial] = min(max(sums[0, dial], _LOWS[dial]), _HIGHS[dial])
+    for dial in range(_CUES):
+        intent.gait[row, dial] = sums[0, dial]
+    for dial in range(_CUES, _STYLES):
+        intent.cues[row, dial - _CUES] = sums[0, dial]
+    for dial in range(_STYLES, _DIALS):
+        intent.style[row, dial - _STYLES] = sums[0, dial]
+
+
+@direct
+@split_kernel
 def add_up(
-    rows: Ints, easing: Easing, columns: Columns, mood_count: int, intent: Intent, now: float, values: Doubles
+    rows: Ints, running: EasedValues, levels: Levels, columns: Columns, mood_count: int, intent: Intent, now: float
 ) -> None:
-    """Write `intent` afresh. `values` is scratch: a number for each column, then a sum and a weight for each dial."""
-    dials = len(columns.parent)
+    """Write `intent` afresh."""
+    sums, values = scratch((1, VECTOR_SIZE), np.float32), scratch((running.slots.shape[1] + 2,), np.float64)
+    values[AT_TOP], values[UNDER_NOTHING] = 1.0, 0.0
     for row in rows:
-        for muscle in range(FIRST_GAIT):
-            intent.face[row, muscle] = 0.0
-        for slot in range(POSE_SLOTS):
-            intent.poses[row, slot], intent.pose_weights[row, slot] = -1, 0.0
-        gazer, gazer_claim, gazer_program, aimed_program, aimed_level = -1, 0.0, -1, -1, 0.0
-        for program in range(len(columns.first) - 1):
-            if not easing.showing[row, program]:
+        slots = running.slots[row, : running.used[row]]
+        for index in range(len(slots)):
+            slot = slots[index]
+            values[index] = values[slot.above] * eased(slot.since, slot.start, slot.goal, slot.half_life, now)
+        for lane in range(0, VECTOR_SIZE, WIDTH):
+            store(sums, (0, lane), 0.0)
+        for index in range(POSE_SLOTS):
+            intent.poses[row, index], intent.pose_weights[row, index] = -1, 0.0
+        gazer, gazer_claim, aimed_program, aimed_level = -1, 0.0, -1, 0.0
+        for index in range(len(slots)):
+            column, activation = columns.table[slots[index].column], values[index]
+            if activation <= 0.0:
                 continue
-            root = columns.first[program]
-            for column in range(root, columns.first[program + 1]):
-                parent = columns.parent[column]
-                above = 1.0 if parent == NO_PARENT else values[parent]
-                values[column] = above * eased(easing, columns, row, column, now) if above > 0.0 else 0.0
-            for column in range(root, columns.first[program + 1]):
-                if values[column] <= 0.0:
-                    continue
-                _do(columns, intent, row, column, values, dials)
-                if columns.gaze[column] >= 0 and values[column] > 0.05:
-                    # A compound gesture was called for, so it outbids any mood.
-                    claim = (
-                        values[column] + GAZE_HYSTERESIS * (column == easing.gazer[row]) + 2 * (program >= mood_count)
-                    )
-                    if claim > gazer_claim:
-                        gazer, gazer_claim, gazer_program = column, claim, program
-            if easing.target[row, program, 3] != NO_AIM and values[root] > aimed_level:
-                aimed_program, aimed_level = program, values[root]
-            easing.showing[row, program] = values[root] > 0.0 or easing.goal[row, root] > 0.0
-        _set_dials(intent, row, values, dials)
-        easing.gazer[row] = gazer
-        intent.gaze[row] = columns.gaze[gazer] if gazer >= 0 else GAZE_NONE
-        intent.gaze_weight[row] = values[gazer] if gazer >= 0 else 0.0
-        if gazer >= 0 and easing.target[row, gazer_program, 3] != NO_AIM:
-            aimed_program = gazer_program
+            if column.vector >= 0:
+                for lane in range(0, VECTOR_SIZE, WIDTH):
+                    added = load(columns.vectors, (column.vector, lane)) * activation
+                    store(sums, (0, lane), load(sums, (0, lane)) + added)
+            for each in range(column.first_effect, column.end_effect):
+                effect = columns.effects[each]
+                output = _output(slots, values, effect.output) if effect.slope != 0.0 else 0.0
+                _do(effect, activation, output, intent, row, sums)
+            if column.gaze >= 0 and activation > 0.05:
+                # A compound gesture was called for, so it outbids any mood.
+                claim = activation + GAZE_HYSTERESIS * (slots[index].column == levels.gazer[row])
+                claim += 2 * (column.program >= mood_count)
+                if claim > gazer_claim:
+                    gazer, gazer_claim = index, claim
+            if column.is_root and activation > aimed_level and levels.target[row, column.program, 3] != NO_AIM:
+                aimed_program, aimed_level = column.program, activation
+        _set_face_and_dials(intent, row, sums)
+        levels.gazer[row], intent.gaze[row], intent.gaze_weight[row] = -1, GAZE_NONE, 0.0
+        if gazer >= 0:
+            column = columns.table[slots[gazer].column]
+            levels.gazer[row], intent.gaze[row] = slots[gazer].column, column.gaze
+            intent.gaze_weight[row] = values[gazer]
+            if levels.target[row, column.program, 3] != NO_AIM:
+                aimed_program = column.program
         intent.target[row, 3] = NO_AIM
         for part in range(4 if aimed_program >= 0 else 0):
-            intent.target[row, part] = easing.target[row, aimed_program, part]
+            intent.target[row, part] = levels.target[row, aimed_program, part]

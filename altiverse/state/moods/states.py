@@ -19,7 +19,8 @@ from altiverse.library.machines import FIRST_CUE, FIRST_STYLE, IDLE, NO_PARENT
 from altiverse.library.schema.channels import CUES, STYLE, TEMPO, Dial
 from altiverse.mind_events import Targeted, TemperamentChanged
 from altiverse.state.dispatcher import HandsChanged
-from altiverse.state.moods.intent import Easing, add_up, eased, scratch_for
+from altiverse.state.moods.easing import EasedValues, ease, eased, renumber
+from altiverse.state.moods.intent import Levels, add_up
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Ints
 
@@ -28,11 +29,12 @@ class MoodStates:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._machines = store.library.machines
-        self._scratch = scratch_for(self._machines.width)
+        self._slots = 24  # grows to the most that anyone has needed
+        self._running = store.table(lambda rows: EasedValues.blank(rows, self._slots))
         self._felt: dict[int, dict[str, tuple[float, Target]]] = {}
         self._targets: dict[int, dict[str, Target]] = {}  # by row and prefix
         self.temperaments: dict[int, str] = {}
-        self.easing = store.table(lambda rows: Easing.blank(rows, self._machines.width, len(self._machines.programs)))
+        self.easing = store.table(lambda rows: Levels.blank(rows, len(self._machines.programs)))
         store.watch_aims(lambda: self.easing.arrays.target)
         store.events.on(Joined, lambda row, event: self._fill_with_idle(row, event.time))
         store.events.on(Left, self._left)
@@ -49,7 +51,8 @@ class MoodStates:
     def update(self, now: float, rows: Ints | None = None) -> None:
         store, machines = self._store, self._machines
         rows = store.avatar_rows if rows is None else rows
-        add_up(rows, self.easing.arrays, machines.columns, machines.mood_count, store.intent.arrays, now, self._scratch)
+        values, levels = self._running.arrays, self.easing.arrays
+        add_up(rows, values, levels, machines.columns, machines.mood_count, store.intent.arrays, float(now))
 
     def _carry(self, row: int, change: HandsChanged) -> None:
         """Take up or drop the posture for an item in the left hand, the right, or both."""
@@ -64,9 +67,15 @@ class MoodStates:
         """Those that machines have taken by `Targeted`, by prefix."""
         return self._targets.get(row, {})
 
+    def goals_by_column(self, row: int) -> dict[int, float]:
+        """Any other column's goal is 0, or it is an output that has not been reported."""
+        values = self._running.arrays
+        slots = values.slots[row, : values.used[row]]
+        return dict(zip(slots["column"].tolist(), slots["goal"].tolist(), strict=True))
+
     def shown(self, row: int, mood: str) -> float:
         """The level that a mood's body language is heading for."""
-        return float(self.easing.arrays.goal[row, self._machines.state_column[mood]])
+        return self.goals_by_column(row).get(self._machines.state_column[mood], 0.0)
 
     def tempo(self, row: int) -> float:
         """Where the style's tempo is heading, so that a gesture which comes on the heels of a mood is already in it."""
@@ -78,63 +87,66 @@ class MoodStates:
         return self._goal_of(row, FIRST_CUE + list(CUES).index(name), CUES[name])
 
     def _goal_of(self, row: int, effect: int, dial: Dial, shift: float = 0.0) -> float:
-        easing, machines = self.easing.arrays, self._machines
-        goals, total, weight = easing.goal[row], 0.0, 0.0
-        for column, constant, slope, output in machines.asked.get(effect, ()):
-            activation = 1.0
-            while column != NO_PARENT and (activation := activation * goals.item(column)):
-                column = machines.columns.parent.item(column)
-            if activation:
-                reported = not slope or easing.since[row, output] or goals[output]
-                share = goals.item(output) if reported else machines.output_default[output]
-                total, weight = total + activation * (constant + slope * share), weight + activation
+        machines, asked = self._machines, self._machines.asked.get(effect, {})
+        goals, total, weight = self.goals_by_column(row), 0.0, 0.0
+        for column in filter(asked.__contains__, goals):
+            (constant, slope, output), activation = asked[column], 1.0
+            while column != NO_PARENT:
+                activation, column = activation * goals.get(column, 0.0), machines.parents[column]
+            share = goals.get(output, machines.output_default[output]) if slope else 0.0
+            total, weight = total + activation * (constant + slope * share), weight + activation
         mean = total / weight if weight > 1 else total + (1 - weight) * dial.default
         return min(max(mean + shift, dial.low), dial.high)
 
     def activations(self, row: int) -> dict[str, float]:
         """Those of the moods' states that are above zero."""
-        easing, machines, found = self.easing.arrays, self._machines, {}
-        for program in easing.showing[row, : machines.mood_count].nonzero()[0]:
-            values = {NO_PARENT: 1.0}
-            for column in range(machines.columns.first[program], machines.columns.first[program + 1]):
-                parent = int(machines.columns.parent[column])
-                values[column] = values[parent] * float(
-                    eased(easing, machines.columns, row, column, self._store.clock.now)
-                )
-                if parent != NO_PARENT and values[column] > 0:
-                    found[machines.state_names[column]] = values[column]
+        machines, values, found = self._machines, {NO_PARENT: 1.0}, {}
+        for column, value in self._values(row).items():
+            parent = machines.parents[column]
+            values[column] = values.get(parent, 0.0) * value
+            is_mood = machines.columns.table["program"][column] < machines.mood_count
+            if is_mood and parent != NO_PARENT and values[column] > 0:
+                found[machines.state_names[column]] = values[column]
         return found
 
     def goals(self, row: int) -> list[str]:
         """The states that have been entered and not left."""
-        names, parents = self._machines.state_names, self._machines.columns.parent
-        return [names[column] for column in self.easing.arrays.goal[row].nonzero()[0] if parents[column] != NO_PARENT]
+        names, parents, goals = self._machines.state_names, self._machines.parents, self.goals_by_column(row)
+        return [names[column] for column, goal in goals.items() if goal and parents[column] != NO_PARENT]
 
     def output(self, row: int, name: str) -> float:
         """How far along its range an output such as "shy/energy" is."""
-        column = self._machines.output_column[name]
-        return float(eased(self.easing.arrays, self._machines.columns, row, column, self._store.clock.now))
+        return self._values(row).get(self._machines.output_column[name], 0.0)
+
+    def _values(self, row: int) -> dict[int, float]:
+        values, now = self._running.arrays, self._store.clock.now
+        slots = values.slots[row, : values.used[row]].tolist()
+        return {column: eased(since, start, goal, fade, now) for since, start, goal, fade, column, _ in slots}
 
     def reload(self) -> None:
         """Carry on with the library's new definitions, keeping whatever has kept its name."""
-        before, machines = self._machines, self._store.library.machines
-        self._machines, self._scratch = machines, scratch_for(machines.width)
+        before, machines, now = self._machines, self._store.library.machines, self._store.clock.now
+        self._machines = machines
         old, new = self.easing.restart(self._store.capacity), self.easing.arrays
-        for names, old_names, fields in (
-            (machines.state_column, before.state_column, ("goal", "start", "since")),
-            (machines.output_column, before.output_column, ("goal", "start", "since")),
-            (machines.index, before.index, ("showing", "level", "began", "target")),
+        kept = [name for name in machines.index if name in before.index]
+        columns, old_columns = ([index[name] for name in kept] for index in (machines.index, before.index))
+        for field in ("level", "began", "target"):
+            getattr(new, field)[:, columns] = getattr(old, field)[:, old_columns]
+        renumbered = np.full(len(before.parents), -1, np.int32)
+        for names, old_names in (
+            (machines.state_column, before.state_column),
+            (machines.output_column, before.output_column),
         ):
-            kept = [name for name in names if name in old_names]
-            for field in fields:
-                getattr(new, field)[:, [names[n] for n in kept]] = getattr(old, field)[:, [old_names[n] for n in kept]]
+            for name in names.keys() & old_names.keys():
+                renumbered[old_names[name]] = names[name]
+        renumber(self._running.arrays, renumbered, machines.columns.table)
         for row, name in self.temperaments.items():
-            self._show_temperament(row, name, 1.0, self._store.clock.now)
+            self._show_temperament(row, name, 1.0, now)
 
     def _ease(self, row: int, column: int, goal: float, time: float) -> None:
-        easing = self.easing.arrays
-        easing.start[row, column] = eased(easing, self._machines.columns, row, column, time)
-        easing.goal[row, column], easing.since[row, column] = min(max(goal, 0.0), 1.0), time
+        while ease(self._running.arrays, self._machines.columns.table, row, column, float(goal), float(time)):
+            self._slots += self._slots // 4
+            self._running.grow(self._store.capacity)
 
     def _set_level(self, row: int, prefix: str, level: float, target: Target, time: float, shown: bool) -> None:
         easing, program = self.easing.arrays, self._machines.index[prefix]
@@ -143,7 +155,6 @@ class MoodStates:
         easing.level[row, program] = level
         easing.target[row, program] = self._store.aim(self.targets(row).get(prefix, target))
         if shown:
-            easing.showing[row, program] = True
             self._ease(row, self._machines.state_column[prefix], level, time)
 
     def _mood_changed(self, row: int, event: MoodChanged) -> None:
@@ -190,11 +201,7 @@ class MoodStates:
 
     def _output_changed(self, row: int, event: OutputChanged) -> None:
         if (column := self._machines.output_column.get(event.output)) is not None:
-            easing = self.easing.arrays
-            first = not easing.since[row, column] and not easing.goal[row, column]
             self._ease(row, column, event.share, event.time)
-            if first:
-                easing.start[row, column] = easing.goal[row, column]
 
     def _style_changed(self, row: int, event: StyleChanged) -> None:
         self._store.intent.arrays.style_shift[row] = [event.shifts.get(name, 0.0) for name in STYLE]
