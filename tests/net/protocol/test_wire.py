@@ -116,6 +116,21 @@ def test_places_sent_as_changes_come_out_exact(courses):
     assert [spoken.event for frame in streamed(moves) for spoken in reader.read(frame)] == moves
 
 
+def test_recent_states_take_a_byte_and_all_come_out_exact():
+    chance, writer, reader, told, time = random.Random(1), StreamWriter(), StreamReader(), [], 0
+    for _ in range(3000):
+        time += chance.choice([0, 0, 0, 100, 3200, 3300, 37, -100])
+        told.append(("ada", time, e.StateChanged(f"happy/{chance.randrange(60)}", chance.choice([0.0, 1.0, 0.5]))))
+    heard = []
+    for record in told:
+        writer.event(*record)
+        heard += [spoken[:3] for frame in writer.frames() for spoken in reader.read(frame)]
+    assert heard == told
+    for goal, (*_, event) in enumerate(told[-2:]):
+        writer.event("ada", time + 1200, e.StateChanged(event.state, goal))
+    assert [len(frame) for frame in writer.frames()] == [4]
+
+
 @given(st.floats(), st.text(st.characters(), max_size=1100))
 def test_whatever_we_write_can_be_read(number, text):
     for event in (e.GesturePlayed(text, speed=number, weight=number), e.Induced(text, number, number, source=text)):
