@@ -1,13 +1,14 @@
 """Arguments are checked at the door, so that nothing wild reaches a kernel or the network."""
 
 import errno
+import functools
 import inspect
 import math
 import operator
 import os
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any, NamedTuple, TypeVar
 
 from altiverse.errors import AltiverseError, unknown
@@ -112,8 +113,10 @@ def function(name: str, value: Function) -> Function:
 
 def handler(name: str, value: Function) -> Function:
     """A function that does its work when it is called. Nothing of ours would await one, or iterate over it."""
-    if type(value) is FunctionType and not value.__code__.co_flags & _SUSPENDING and not value.__dict__:
-        return value  # the usual case, soon told
+    inner: Any = value.func if type(value) is functools.partial else value
+    inner = inner.__func__ if type(inner) is MethodType else inner
+    if type(inner) is FunctionType and not inner.__code__.co_flags & _SUSPENDING and not value.__dict__:
+        return value  # the usual cases, which `inspect` is slow to tell
     if inspect.iscoroutinefunction(value) or inspect.isasyncgenfunction(value) or inspect.isgeneratorfunction(value):
         raise AltiverseError(f"{name} must be a plain function: one with `async` or `yield` would never run")
     return function(name, value)

@@ -16,15 +16,18 @@ _ADVICE = {"status done": "call `stop()`", "speed weight loop target paused": "i
 
 
 class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
+    name: str
+    status: Status
+    reason: str  # why it was stopped, or failed
+    _interruption = ""
+    _stop: Callable[[], None] | None
+    _hold: Callable[[], bool] | None = None  # set for a gesture
+    _followers: list[Callable[["Playing"], object]]
+    _defer: Callable[[Callable[[], object]], None] | None = None  # set once a game holds it
+
     def __init__(self, name: str, stop: Callable[[], None] | None = None) -> None:
-        self.name = name
-        self.status: Status = "playing"
-        self.reason = ""  # why it was stopped, or failed
-        self._interruption = ""
-        self._stop = None if stop is None else checks.handler("stop", stop)
-        self._hold: Callable[[], bool] | None = None  # set for a gesture
-        self._followers: list[Callable[[Playing], object]] = []
-        self._defer: Callable[[Callable[[], object]], None] | None = None  # set once a game holds it
+        stop = None if stop is None else checks.handler("stop", stop)
+        self._update(name=name, status="playing", reason="", _stop=stop, _followers=[])
 
     @property
     def done(self) -> bool:
@@ -68,8 +71,8 @@ class Playing(Guarded, fixed="name status reason", advice=_ADVICE):
             return
         if status != "finished":
             reason = reason or self._interruption or _UNEXPLAINED[status]
-        self._update(status=status, reason=escaped(reason), _stop=None, _hold=None)
-        followers, self._followers = self._followers, []
+        followers = self._followers
+        self._update(status=status, reason=reason and escaped(reason), _stop=None, _hold=None, _followers=[])
         for follower in followers:
             call_safely(follower, self)
 

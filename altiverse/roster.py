@@ -175,7 +175,7 @@ class Roster:
         self.motion.set_birth(row, time)
 
     def _post(self, row: int, event: Event) -> None:
-        if isinstance(event, PACKED):
+        if type(event) in PACKED:  # quicker than isinstance
             self.post_packed(row, event)
         else:
             self.bus.post(self.by_row.get(row), event)

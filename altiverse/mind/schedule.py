@@ -29,6 +29,7 @@ class Schedule:
         self._seated = 0
         self._phases: list[Phase] = []  # empty when it must be worked out again
         self._slot = 0  # the next that has not run
+        self._next_tick: float | None = None
 
     def seat(self, row: int) -> None:
         """Give an avatar, ours or not, its place on the grid."""
@@ -38,10 +39,15 @@ class Schedule:
 
     def reseat(self) -> None:
         """Someone has come, gone, or changed owners."""
-        self._phases = []
+        self._phases, self._next_tick = [], None
 
     @property
     def next_tick(self) -> float:
+        if self._next_tick is None:
+            self._next_tick = self._find_next_tick()
+        return self._next_tick
+
+    def _find_next_tick(self) -> float:
         if not self._phases:
             phase, remote = self._seats.arrays.phase, self._store.places.arrays.remote
             everyone = [np.flatnonzero(phase == index).astype(np.int32) for index in range(PHASES)]
@@ -57,5 +63,5 @@ class Schedule:
         if (tick := self.next_tick) > self._store.clock.now:
             return None
         slot = round(tick / _PHASE_SECONDS)
-        self._slot = slot + 1
+        self._slot, self._next_tick = slot + 1, None
         return self._phases[slot % PHASES]

@@ -7,6 +7,7 @@ import numpy as np
 
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, inlined, kernel
+from altiverse_kernels.prefetch import prefetch_row
 from hfusm.runtime.inference import centroid, evaluate, fire_rules, rules_changed
 from hfusm.runtime.layout import BLEND, FLOW, HALF, INSTANT, NONE
 from hfusm.runtime.modes import blend, enter, flow, is_flowing, leave, mark_endings, remaining, take_turns
@@ -25,7 +26,13 @@ def tick(dt: float, rows: Any, tables: Any, memory: Any, public: Any) -> bool:
         if row < 0 or row >= len(level):
             return False
 
-    for row in rows:
+    for place in range(len(rows)):
+        row, following = rows[place], rows[min(place + 1, len(rows) - 1)]
+        prefetch_row(all_cells, following)
+        prefetch_row(weights, following)
+        prefetch_row(concluded, following)
+        prefetch_row(outputs, following)
+        prefetch_row(dice, following)
         cells, is_due, has_moved = all_cells[row], not at_rest[row], False
         for slot in range(len(variables)):
             variable = variables[slot]

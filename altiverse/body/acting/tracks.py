@@ -79,13 +79,11 @@ def plan_step(tracks: Floats, fps: float, asked: str) -> tuple[float, float, flo
     return float(thrust[:, 1].max() >= thrust[:, 0].max()), *_STEPS[asked], leaves, max(busy[-1], leaves + 0.5)
 
 
-def draws(seed: int, take: int, gesture: str) -> Floats:
+def draws(seed: int, take: int, gesture: str) -> list[float]:
     """Numbers from -1 to 1 for one playing: partly the person's habit, and partly this time's."""
-    habit, once = (
-        np.frombuffer(hashlib.blake2b(ascii(key).encode(), digest_size=DRAWS).digest(), np.uint8)
-        for key in (seed, (seed, take, gesture))
-    )
-    return ((0.4 * habit + 0.6 * once) / 127.5 - 1).astype(np.float32)
+    habits = hashlib.blake2b(ascii(seed).encode(), digest_size=DRAWS).digest()
+    chances = hashlib.blake2b(ascii((seed, take, gesture)).encode(), digest_size=DRAWS).digest()
+    return [(0.4 * habit + 0.6 * once) / 127.5 - 1 for habit, once in zip(habits, chances, strict=True)]
 
 
 def _arm_length(rig: Rig) -> float:

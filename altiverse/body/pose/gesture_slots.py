@@ -1,6 +1,7 @@
 """The gestures that avatars are playing, as slots that the blending kernel reads."""
 
 import math
+import struct
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -36,6 +37,7 @@ _LONGEST_CATCH_UP = 2.0  # seconds
 _PREPARED = 0.72  # of the time to a stroke: the hand must be up by then, to come down on its word
 _RUBATO = 0.05  # of a clip's seconds
 _MOST_FADING = 12  # interrupted takes of one avatar; past this the oldest vanish
+_TIMES = struct.Struct("8d")  # a PLAYBACK's first fields, from `start` to `speed`
 
 
 @dataclass(eq=False)
@@ -47,17 +49,19 @@ class _Prepared:
     priority: int
     mask: Floats
     record: np.ndarray  # the fields of a PLAYBACK that every playing shares
+    arms: list[float]  # as in the record
 
 
 @dataclass(eq=False)
 class _Playback:
     event: GesturePlayed
     part: _Prepared
-    record: np.ndarray
+    data: bytearray  # numpy is slow to copy records, so they are copied as bytes
+    record: np.ndarray  # a view of that
     stopped: bool = False
 
     def is_over(self, now: float) -> bool:
-        start, end, stop, _, _, release = self.record.item()[:6]
+        start, end, stop, _, _, release, _, _ = _TIMES.unpack_from(self.data)
         return bool(min(end, stop + release) <= now or stop <= start)
 
 
@@ -170,20 +174,25 @@ class GestureSlots:
 
     def _hand_over(self, row: int, others: list[_Playback], playback: _Playback) -> None:
         """A gesture's own fades suit arms that hang. Slow them where another gesture or a mood has the arms."""
-        event, record, arms = playback.event, playback.record, playback.record["arms"]
-        if not arms.any():
+        event, record, (left, right) = playback.event, playback.record, playback.part.arms
+        if not (left or right):
             return
         intent, bank_arrays = self._store.intent.arrays, self.bank_arrays
-        poses = [pose for pose in intent.poses[row].tolist() if 0 <= pose < bank_arrays.stills.shape[1]]
-        masks = bank_arrays.masks[bank_arrays.stills[self._store.places.arrays.model[row], poses, 1]]
-        by_moods = intent.pose_weights[row, : len(poses)] @ masks[:, LOWER_ARM] @ arms > 0.3
-        rivals = [other for other in others if not other.is_over(event.time) and other.record["arms"] @ arms > 0.3]
+        model, held = self._store.places.arrays.model.item(row), 0.0
+        for pose, weight in zip(intent.poses[row].tolist(), intent.pose_weights[row].tolist(), strict=True):
+            if 0 <= pose < bank_arrays.stills.shape[1]:
+                mask = bank_arrays.masks[bank_arrays.stills.item(model, pose, 1)]
+                held += weight * (left * mask.item(LOWER_ARM[0]) + right * mask.item(LOWER_ARM[1]))
+        by_moods = held > 0.3
+        sharing = [other for other in others if left * other.part.arms[0] + right * other.part.arms[1] > 0.3]
+        rivals = [other for other in sharing if not other.is_over(event.time)]
+        if not (by_moods or rivals):
+            return
         # Never so slowly that it is still faint at a marked moment, such as a punch's hit.
         marked = playback.part.timing.markers.items()
         markers = (time / event.speed * (_PREPARED if name == STROKE else 1.0) for name, time in marked)
-        fade = min(_HANDOVER, 0.3 * float(record["end"] - event.time), *markers)
-        if by_moods or rivals:
-            record["fade_in"] = max(float(record["fade_in"]), fade)
+        fade = min(_HANDOVER, 0.3 * (float(record["end"]) - event.time), *markers)
+        record["fade_in"] = max(float(record["fade_in"]), fade)
         if by_moods or not all(other.stopped for other in rivals):
             record["fade_out"] = max(float(record["fade_out"]), fade)
         for other in rivals:
@@ -205,8 +214,8 @@ class GestureSlots:
             self._slots = len(playbacks) + 2
             self.table.grow(self._store.capacity)
         buffers = self.table.arrays
-        for slot, playback in enumerate(playbacks):
-            buffers.playbacks[row, slot] = playback.record
+        if data := b"".join([playback.data for playback in playbacks]):
+            buffers.playbacks[row].view(np.uint8).data[: len(data)] = data
         buffers.bearings["takes"][row] = len(playbacks)
 
     def _make(self, row: int, event: GesturePlayed) -> _Playback | None:
@@ -219,21 +228,21 @@ class GestureSlots:
         seconds = math.inf if event.loop or event.hold else timing.duration / event.speed
         fade_in, fade_out = (max(fade / event.speed, _SHORTEST_FADE) for fade in (timing.fade_in, timing.fade_out))
         squeeze = min(max(seconds, 1e-3) / (fade_in + fade_out), 1.0)
-        record = part.record.copy()
-        record["start"], record["end"] = event.time - event.age, event.time - event.age + seconds
-        record["fade_in"], record["fade_out"] = fade_in * squeeze, fade_out * squeeze
-        record["weight"], record["speed"] = min(event.weight, 1.0), event.speed
+        data, start = bytearray(part.record.tobytes()), event.time - event.age
+        record, release = np.ndarray((), PLAYBACK, data), max(timing.fade_out, _SHORTEST_RELEASE)
+        fades = fade_in * squeeze, fade_out * squeeze, release
+        _TIMES.pack_into(data, 0, start, start + seconds, math.inf, *fades, min(event.weight, 1.0), event.speed)
         record["lap_end"], record["aim"] = timing.sustain[1] if repeats else math.inf, self._store.aim(event.target)
         self._act(row, event, part, record)
-        return _Playback(event, part, record)
+        return _Playback(event, part, data, record)
 
     def _act(self, row: int, event: GesturePlayed, part: _Prepared, record: np.ndarray) -> None:
         """Say how far the style and the rest of the body bear on one playing."""
         share = float(part.clip.keyed) if event.style is None else event.style
-        record["style"] *= 0.0 if event.style is None and part.timing.is_blow else share
-        record["support"] *= share
+        style = 0.0 if event.style is None and part.timing.is_blow else share
+        record["style"], record["support"] = style * record["style"].item(), share * record["support"].item()
         record["rubato"] = 0.0 if part.timing.markers or event.root_motion else _RUBATO * share
-        record["draws"] = tracks.draws(int(self._store.places.arrays.seed[row]), event.take, event.gesture)
+        record["draws"] = tracks.draws(self._store.places.arrays.seed.item(row), event.take, event.gesture)
         if event.loop or event.hold:
             record["step"][4] = 1e9
 
@@ -269,7 +278,6 @@ class GestureSlots:
         # The layer that a gesture names for itself is mirrored with it; one that the call names is taken as it is.
         mask = clip.mask * (layer.mask()[OPPOSITE] if event.mirror and not called_layer else layer.mask())
         added, record = added_lanes(clip), np.zeros((), PLAYBACK)
-        record["stop"], record["release"] = math.inf, max(timing.fade_out, _SHORTEST_RELEASE)
         record["frames"], record["fps"] = self._add(clip, rig, mask), clip.fps
         record["lap_seconds"] = max(timing.sustain[1] - timing.sustain[0], 1e-3)
         record["mask"], record["added"] = self._bank.add_mask(mask), self._bank.add_mask(added)
@@ -288,7 +296,7 @@ class GestureSlots:
         # Nothing moves outside a layer that the call names.
         arms = [mask[SHOULDER[side] : HAND[side] + 1] for side in range(2) if record["arms"][side]]
         record["style"], record["support"] = not called_layer or all(map(np.all, arms)), not called_layer
-        self._parts[key] = _Prepared(clip, timing, layer.priority, mask, record)
+        self._parts[key] = _Prepared(clip, timing, layer.priority, mask, record, record["arms"].tolist())
         return self._parts[key]
 
     def _restock(self) -> None:

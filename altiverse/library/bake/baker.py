@@ -80,10 +80,17 @@ class ClipBaker:
         self._library = library
         self._revision: int | None = None
         self._digests: dict[tuple[type, str], str] = {}
+        self._timings: dict[str, tuple[int, Timing]] = {}  # each with the library's revision
         self._shelves: dict[str, _RigClips] = {}
         self._imported: dict[tuple[str, str], tuple[Gesture | None, Clip, Clip]] = {}  # definition, source, result
 
     def timing(self, name: str) -> Timing:
+        revision, timing = self._timings.get(name, (None, None))
+        if timing is None or revision != self._library.revision:
+            _, timing = self._timings[name] = self._library.revision, self._time(name)
+        return timing
+
+    def _time(self, name: str) -> Timing:
         gesture = self._library.gestures.get(name)
         if gesture is None:
             clip = self._loaded_clip(name)

@@ -1,5 +1,6 @@
 """The mood agent: runs each felt mood's machine at its level, `idle` on the rest, and compound gestures."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from hfusm import UsageError
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
 _ROUNDS = 4  # of moods that set moods at one instant; the rest wait for the next
+_INDEX = operator.attrgetter("index")
 
 
 class _Fed(NamedTuple):
@@ -162,15 +164,16 @@ class Agent:
                 self._tick(runner, self._chosen[:count], dt)
 
     def _runners_for(self, rows: Ints) -> list[Runner]:
-        if len(rows) > 4:
-            runners = [runner for runner in self._runners.values() if runner.count]
-        else:
+        runners = [runner for runner in self._runners.values() if runner.count]
+        if len(rows) <= 4 < len(runners):
             prefixes = {prefix for row in rows.tolist() for prefix in self._instances.get(row, ())}
             runners = [self._runners[prefix] for prefix in prefixes]
-        return sorted(runners, key=lambda runner: runner.index)
+        return sorted(runners, key=_INDEX)
 
     def _tick(self, runner: Runner, instances: Ints, dt: float) -> None:
         program, changes = runner.program, runner.step(instances, dt)
+        if not (changes or program.notices or self._told or program.kind == "gestures"):
+            return
         if program.notices:
             changes = list(changes)
             self._readings.note(runner, changes, self._instances)
@@ -180,15 +183,16 @@ class Agent:
         # A root that chooses draws again as it finishes, and that draw is not to be acted on.
         over = runner.finished(instances) if program.kind == "gestures" else set()
         stirred: dict[MachineInstance, None] = {}
+        running, prefix, issue = self._instances, program.prefix, self._store.events.issue
         for row, column, value, entered in changes:
-            if (instance := self._instances[row].get(program.prefix)) is None:
+            if (instance := running[row].get(prefix)) is None:
                 continue  # an earlier state's action has ended the machine
             if program.kind == "temperaments" and column < runner.state_count:
                 stirred[instance] = None
             if value != UNCHANGED and not (row in over and value):
-                self._store.events.issue(row, runner.event(column, value))
-            if column < runner.state_count and instance.is_current:
-                if value == 0 or entered:
+                issue(row, runner.event(column, value))
+            if column < runner.state_count and (value == 0 or entered) and instance.is_current:
+                if instance.loops:
                     self._entry_actions.leave(instance, column)
                 if entered and column in instance.left:
                     instance.prompts, instance.left = OWN, frozenset()

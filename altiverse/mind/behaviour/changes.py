@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from altiverse.events import LEVELS
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import kernel
+from altiverse_kernels.prefetch import prefetch_row
 from skeleton.core.easing import Records
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
@@ -53,6 +54,11 @@ def find_changes(
 ) -> int:
     """List in `found` (instance, column, new value or UNCHANGED, whether it was entered), and count them."""
     count, states = 0, cells.shape[1]
+    for instance in instances:
+        if stirred[instance] or reported.is_behind[instance]:
+            for table in (reported.value, reported.latest, reported.steady):
+                prefetch_row(table, instance)
+            prefetch_row(reported.entries, instance)
     for instance in instances:
         if not (stirred[instance] or reported.is_behind[instance]):
             continue

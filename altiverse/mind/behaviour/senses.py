@@ -12,6 +12,7 @@ from altiverse.state.tables import AT_POINT, NO_AIM, Nearby, Places, no_aims
 from altiverse_kernels.direct import direct
 from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, inlined, kernel
+from altiverse_kernels.prefetch import prefetch_at, prefetch_row
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.core.humanoid import Doubles, Flags, Ints
 from skeleton.core.maths import dot, length, smoothstep, sub, unit
@@ -180,6 +181,14 @@ def feed(
     chosen: Ints,
 ) -> int:
     """Fill in `inputs` and `levels` for those of `rows` that run a machine. List their instances in `chosen`."""
+    for row in rows:
+        if instance_of[row] >= 0:
+            prefetch_row(inputs, instance_of[row])
+            prefetch_row(noticed.general, row)
+            prefetch_at(easing.level, row, 8 * program)
+            prefetch_at(easing.began, row, 8 * program)
+            for column in wiring.fed:
+                prefetch_at(fed, row, 8 * column)
     count = 0
     for row in rows:
         instance = instance_of[row]
@@ -206,7 +215,7 @@ def feed(
                 value = 0.0
                 for carrying in wiring.carrying:
                     value = max(value, easing.level[row, carrying])
-            elif sense != _FED and easing.target[row, program, 3] != NO_AIM:
+            elif sense != _FED and easing.has_aimed[row] and easing.target[row, program, 3] != NO_AIM:
                 aim = easing.target[row, program]
                 value = _of_target(sense, wiring.mood[index], row, aim, places, noticed, easing, speaking)
             inputs[instance, index] = value

@@ -12,6 +12,8 @@ from altiverse.mind.behaviour.senses import Noticed
 from altiverse.mind.mood.inductions import Inductions
 from altiverse.mind.mood.moods import Moods
 from altiverse.state.store import Store
+from altiverse_kernels.direct import direct
+from altiverse_kernels.jit import kernel
 from skeleton.core.humanoid import Doubles, Ints
 
 _MOST_CAUGHT = 0.4  # the level of a mood caught with full empathy and full exposure
@@ -21,8 +23,20 @@ _RESPITE = 30.0  # seconds for which nothing is caught after a caught mood is sh
 
 class _Hearts(NamedTuple):
     empathy: Doubles  # 0 for those who catch no moods
+    due: Doubles  # the level that its exposure calls for
     caught: Doubles  # the level last passed on
     immune_until: Doubles
+
+
+@direct
+@kernel
+def _reckon(rows: Ints, exposure: Doubles, hearts: _Hearts) -> bool:
+    """Returns whether any has a new level due."""
+    is_news = False
+    for row in rows:
+        hearts.due[row] = exposure[row] * hearts.empathy[row] // (STEP / _MOST_CAUGHT) * STEP
+        is_news |= hearts.due[row] != hearts.caught[row]
+    return is_news
 
 
 class Caught(NamedTuple):
@@ -45,7 +59,7 @@ class Empathy:
     def __init__(self, store: Store, moods: Moods, inductions: Inductions, handle_of: Callable[[str], Any]) -> None:
         self._store, self._moods, self._inductions = store, moods, inductions
         self._handle_of = handle_of
-        self._hearts = store.table(lambda rows: _Hearts(np.zeros(rows), np.zeros(rows), np.zeros(rows)))
+        self._hearts = store.table(lambda rows: _Hearts(*(np.zeros(rows) for _ in _Hearts._fields)))
         self.catches: dict[int, Catch] = {}
         inductions.reviewed, inductions.shaken = self._review, self._shake_off
 
@@ -69,9 +83,10 @@ class Empathy:
 
     def tick(self, rows: Ints, noticed: Noticed) -> None:
         hearts = self._hearts.arrays
-        levels = noticed.exposure[rows] * hearts.empathy[rows] // (STEP / _MOST_CAUGHT) * STEP
-        for index in (levels != hearts.caught[rows]).nonzero()[0].tolist():
-            row, level = int(rows[index]), float(levels[index])
+        if not _reckon(rows, noticed.exposure, hearts):
+            return
+        for row in rows[hearts.due[rows] != hearts.caught[rows]].tolist():
+            level = hearts.due.item(row)
             if self._store.clock.now >= hearts.immune_until[row]:
                 hearts.caught[row] = level
                 if not self._moods.chosen(row):  # it fills only an empty heart

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from altiverse import events, game_events, mind_events
 from altiverse.events import Event, Point
@@ -20,18 +20,19 @@ class Trail(Generic[Past]):
     __slots__ = ("_past",)
 
     def __init__(self) -> None:
-        self._past: list[tuple[float, Past]] = []
+        self._past: list[Any] = []  # times and goals by turns, since pairs would keep the garbage collector busy
 
     def add(self, superseded_at: float, past: Past) -> None:
         trail = self._past
-        trail.append((superseded_at, past))
-        while len(trail) > LONGEST_TRAIL or trail[0][0] < superseded_at - _FADED:
-            del trail[0]
+        trail += superseded_at, past
+        while trail[0] < superseded_at - _FADED or len(trail) > 2 * LONGEST_TRAIL:
+            del trail[:2]
 
     def at(self, now: float) -> list[Past]:
         """Each channel's are in order, and none is left out after its first."""
-        first = next((index for index, (time, _) in enumerate(self._past) if time >= now - _FADED), len(self._past))
-        return [past for _, past in self._past[first:]]
+        times = self._past[::2]
+        first = next((index for index, time in enumerate(times) if time >= now - _FADED), len(times))
+        return self._past[2 * first + 1 :: 2]
 
 
 class Ledger:
@@ -46,15 +47,17 @@ class Ledger:
         for watch in self.watchers:
             watch(row, event)
         if (channel := event.channel) is not None:
-            channels = self.rows.setdefault(row, {})
+            if (channels := self.rows.get(row)) is None:
+                channels = self.rows[row] = {}
             earlier, closes = channels.pop(channel, None), event.closes
             if not closes:
                 channels[channel] = event
-            if earlier is not None and isinstance(event, EASED):
-                self._trails[row].add(event.time, earlier)
+            if earlier is not None and type(event) in EASED:
+                trail = self._trails[row]
+                trail.add(event.time, earlier)
                 if closes:
-                    self._trails[row].add(event.time, event)
-        elif isinstance(event, events.Left):
+                    trail.add(event.time, event)
+        elif type(event) is events.Left:
             self.rows.pop(row, None)
             self._trails.pop(row, None)
 

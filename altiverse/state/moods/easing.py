@@ -8,6 +8,7 @@ import numpy as np
 from altiverse.library.machines import NO_PARENT
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined, kernel
+from altiverse_kernels.prefetch import prefetch
 from skeleton.core.easing import Records
 from skeleton.core.humanoid import Ints
 
@@ -50,6 +51,7 @@ def eased(since: float, start: float, goal: float, half_life: float, now: float)
 def ease(values: EasedValues, columns: Records, row: int, column: int, goal: float, time: float) -> bool:
     """Give a column a new goal. Returns whether that must wait for more slots."""
     slots, used, place, goal = values.slots[row], values.used[row], 0, min(max(goal, 0.0), 1.0)
+    prefetch(values.slots, row, used * slots.itemsize)
     while place < used and slots[place].column < column:
         place += 1
     is_new = place == used or slots[place].column != column

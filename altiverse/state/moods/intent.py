@@ -19,9 +19,10 @@ from altiverse.state.moods.easing import AT_TOP, UNDER_NOTHING, EasedValues, eas
 from altiverse.state.tables import NO_AIM, Intent, no_aims
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
+from altiverse_kernels.prefetch import prefetch
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.core.easing import Record, Records
-from skeleton.core.humanoid import Doubles, Floats, Ints
+from skeleton.core.humanoid import Doubles, Flags, Floats, Ints
 from skeleton.core.simd import WIDTH, load, store
 
 GAZE_HYSTERESIS = 0.1
@@ -36,6 +37,7 @@ class Levels(NamedTuple):
     level: Doubles  # (rows, programs) as last reported, not eased
     began: Doubles  # (rows, programs)
     target: Doubles  # (rows, programs, 4) aims
+    has_aimed: Flags  # whether any of those has ever been set
     gazer: Ints  # the column that holds the gaze
 
     @classmethod
@@ -44,6 +46,7 @@ class Levels(NamedTuple):
             level=np.zeros((rows, programs)),
             began=np.zeros((rows, programs)),
             target=no_aims(rows, programs),
+            has_aimed=np.zeros(rows, np.bool_),
             gazer=np.full(rows, -1, np.int32),
         )
 
@@ -112,7 +115,9 @@ def add_up(
     """Write `intent` afresh."""
     sums, values = scratch((1, VECTOR_SIZE), np.float32), scratch((running.slots.shape[1] + 2,), np.float64)
     values[AT_TOP], values[UNDER_NOTHING] = 1.0, 0.0
-    for row in rows:
+    for place in range(len(rows)):
+        row, following = rows[place], rows[min(place + 2, len(rows) - 1)]
+        prefetch(running.slots, following, running.used[following] * running.slots.itemsize)
         slots = running.slots[row, : running.used[row]]
         for index in range(len(slots)):
             slot = slots[index]
@@ -121,7 +126,7 @@ def add_up(
             store(sums, (0, lane), 0.0)
         for index in range(POSE_SLOTS):
             intent.poses[row, index], intent.pose_weights[row, index] = -1, 0.0
-        gazer, gazer_claim, aimed_program, aimed_level = -1, 0.0, -1, 0.0
+        gazer, gazer_claim, aimed_program, aimed_level, may_aim = -1, 0.0, -1, 0.0, levels.has_aimed[row]
         for index in range(len(slots)):
             column, activation = columns.table[slots[index].column], values[index]
             if activation <= 0.0:
@@ -140,7 +145,12 @@ def add_up(
                 claim += 2 * (column.program >= mood_count)
                 if claim > gazer_claim:
                     gazer, gazer_claim = index, claim
-            if column.is_root and activation > aimed_level and levels.target[row, column.program, 3] != NO_AIM:
+            if (
+                column.is_root
+                and may_aim
+                and activation > aimed_level
+                and levels.target[row, column.program, 3] != NO_AIM
+            ):
                 aimed_program, aimed_level = column.program, activation
         _set_face_and_dials(intent, row, sums)
         levels.gazer[row], intent.gaze[row], intent.gaze_weight[row] = -1, GAZE_NONE, 0.0
@@ -148,7 +158,7 @@ def add_up(
             column = columns.table[slots[gazer].column]
             levels.gazer[row], intent.gaze[row] = slots[gazer].column, column.gaze
             intent.gaze_weight[row] = values[gazer]
-            if levels.target[row, column.program, 3] != NO_AIM:
+            if may_aim and levels.target[row, column.program, 3] != NO_AIM:
                 aimed_program = column.program
         intent.target[row, 3] = NO_AIM
         for part in range(4 if aimed_program >= 0 else 0):

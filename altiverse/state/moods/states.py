@@ -132,6 +132,7 @@ class MoodStates:
         columns, old_columns = ([index[name] for name in kept] for index in (machines.index, before.index))
         for field in ("level", "began", "target"):
             getattr(new, field)[:, columns] = getattr(old, field)[:, old_columns]
+        new.has_aimed[:] = old.has_aimed
         renumbered = np.full(len(before.parents), -1, np.int32)
         for names, old_names in (
             (machines.state_column, before.state_column),
@@ -148,12 +149,17 @@ class MoodStates:
             self._slots += self._slots // 4
             self._running.grow(self._store.capacity)
 
+    def _aim(self, row: int, program: int, target: Target) -> None:
+        self.easing.arrays.target[row, program] = self._store.aim(target)
+        if target is not None:
+            self.easing.arrays.has_aimed[row] = True
+
     def _set_level(self, row: int, prefix: str, level: float, target: Target, time: float, shown: bool) -> None:
         easing, program = self.easing.arrays, self._machines.index[prefix]
         if not easing.level[row, program]:
             easing.began[row, program] = time
         easing.level[row, program] = level
-        easing.target[row, program] = self._store.aim(self.targets(row).get(prefix, target))
+        self._aim(row, program, self.targets(row).get(prefix, target))
         if shown:
             self._ease(row, self._machines.state_column[prefix], level, time)
 
@@ -185,7 +191,7 @@ class MoodStates:
         if (program := self._machines.index.get(event.machine)) is not None:
             if event.target is not None:
                 self._targets.setdefault(row, {})[event.machine] = event.target
-            self.easing.arrays.target[row, program] = self._store.aim(event.target)
+            self._aim(row, program, event.target)
 
     def _fill_with_idle(self, row: int, time: float) -> None:
         if IDLE in self._machines.index and self._store.places.arrays.autonomous[row]:

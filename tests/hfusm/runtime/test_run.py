@@ -65,6 +65,41 @@ def test_no_kind_of_argument_or_machine_compiles_the_kernel_again():
     assert len(tick.signatures) == 1
 
 
+def test_ticks_with_no_news_lose_nothing_by_their_short_cut():
+    machine = hfusm.loads(
+        """
+        inputs: {x: {range: [0, 1], terms: {high: {trimf: [0.3, 1, 1]}}}}
+        outputs: {y: {range: [0, 1], terms: {big: {trimf: [0, 1, 1]}}}}
+        rules: [if x is high then y is big]
+        states:
+          draw: {mode: choose, states: {a: {duration: [1, 3], cooldown: 4}, b: {until: x is high, cooldown: 2}}}
+          steps: {when: y is big, mode: sequence, states: {a: {duration: 2}, b: {when: x is high, duration: 1}}}
+          drift:
+            mode: flow
+            initial: a
+            states: {a: {}, b: {}, c: {}}
+            transitions:
+              - {from: a, to: b, on: go}
+              - {from: b, to: c, after: 2}
+              - {from: c, to: a, when: x > 0.9, half_life: 0.1}
+        """.replace("\n        ", "\n")
+    )
+    short, full, chance, quiet = machine.start(8, 1), machine.start(8, 1), np.random.default_rng(1), 0
+    for _ in range(600):
+        row, value, what = int(chance.integers(8)), chance.choice([0, 0.6, 1]), chance.integers(8)
+        full._at_rest[:] = False
+        for run in (short, full):
+            run.inputs[row] = value if what < 2 else run.inputs[row]
+            run.level[row] = value if what == 2 else run.level[row]
+            run.weights[row, 2] = value if what == 3 else run.weights[row, 2]
+            run.send("go", [row] if what == 4 else [])
+            run.step(0.1)
+        quiet += np.count_nonzero(~short.stirred)
+        for name in ("goal", "degree", "active", "entries", "outputs", "finished"):
+            assert np.array_equal(getattr(short, name), getattr(full, name)), name
+    assert quiet > 2000
+
+
 def test_inputs_clip_and_nan_in_the_array_reads_as_the_default():
     run = MACHINE.start(4)
     run.inputs[:, 0] = -np.inf, 0, np.nan, 10
