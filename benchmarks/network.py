@@ -58,7 +58,7 @@ def measure_bytes(seconds=40):
             )
             worlds[-1].connect(proxies[name].url)
         play(worlds, 2)
-        before, chance, walks = {name: proxy.sent for name, proxy in proxies.items()}, random.Random(1), []
+        chance, walks = random.Random(1), []
         for name, avatar in avatars.items():
             avatar.set_mood(name if name in worlds[0].library.moods else "happy")
 
@@ -68,14 +68,15 @@ def measure_bytes(seconds=40):
             if not walks or walks[-1].done:
                 walks.append(avatars["wandering"].walk_to((chance.uniform(-3, 3), 0, chance.uniform(-3, 3))))
 
-        play(worlds, seconds, steer)
-        rates = {name: (proxy.sent - before[name]) / seconds for name, proxy in proxies.items()}
-    print(f"Bytes a second sent over {seconds} s, with WebSocket framing and pings")
-    print(
-        f"  walking in a circle at 120°/s {rates.pop('circling'):.0f}"
-        f", from place to place {rates.pop('wandering'):.0f} (target 250)"
-    )
-    print("  standing:", ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()), "(target 50)")
+        print("Bytes a second sent, with WebSocket framing and pings")
+        for label, span in ((f"first {seconds} s, as names are spelt out", seconds), ("next minute", 60)):
+            before = {name: proxy.sent for name, proxy in proxies.items()}
+            play(worlds, span, steer)
+            rates = {name: (proxy.sent - before[name]) / span for name, proxy in proxies.items()}
+            circling, wandering = rates.pop("circling"), rates.pop("wandering")
+            print(f"In the {label}")
+            print(f"  walking in a circle at 120°/s {circling:.0f}, from place to place {wandering:.0f}")
+            print("  standing:", ", ".join(f"{name} {rate:.0f}" for name, rate in rates.items()))
 
 
 def metric(url, name):
