@@ -15,9 +15,6 @@ Ints = NDArray[np.int32]
 Points = NDArray[np.float64]
 Vec = tuple[float, float, float]
 
-_SMALLEST_CELL = 0.01  # metres
-_CELLS_A_POINT = 4
-
 
 class Grid(NamedTuple):
     cell: float  # metres
@@ -35,18 +32,6 @@ class Grid(NamedTuple):
         shape, owner = shape or [side, 1, side], np.zeros(slots, np.int32)
         first = np.zeros(math.prod(shape) + 1, np.int32)
         return cls(cell, np.array(shape, np.int32), most or slots, first, owner, np.empty((slots, 3)), owner.copy())
-
-
-def grid_of(points: Points, among: NDArray[np.bool_], cell: float) -> Grid:
-    """A grid of the points that `among` marks. It answers any query rightly, and those about `cell` wide soonest."""
-    cell, chosen = max(float(cell), _SMALLEST_CELL), np.flatnonzero(among).astype(np.int32)
-    shape = [int(np.ptp(points[:, axis]) / cell) + 1 if len(chosen) else 1 for axis in range(3)]
-    while math.prod(shape) > _CELLS_A_POINT * len(chosen) + 64:
-        longest = shape.index(max(shape))
-        shape[longest] = shape[longest] * 3 // 4
-    grid = Grid.blank(len(chosen), cell, shape)
-    fill(grid, points, chosen)
-    return grid
 
 
 @inlined

@@ -292,3 +292,24 @@ def test_a_swarm_of_none_steps():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(AltiverseError, match=message):
         mistake(Swarm([(0, 0, 0), (1, 0, 0)]))
+
+
+def test_flocking_rules_that_share_a_search_give_what_each_gives_alone():
+    class Timid(Separation):
+        def force(self, swarm):
+            return super().force(swarm) / 2
+
+    swarm, random = scattered("a square", True), np.random.default_rng(8)
+    some, radii = random.random(len(swarm)) < 0.5, random.uniform(0, 6, len(swarm))
+    swarm.present = random.random(len(swarm)) < 0.9
+    rules = [
+        Separation(2, weight=some),
+        Alignment(radii, 200),
+        Cohesion(4),
+        Timid(3),
+        Separation(3, others=[(0, 0, 0)]),
+    ]
+    rules += [Cohesion(5, among=some), Alignment(2, among=some), rules[0]]
+    assert Sum(*rules).force(swarm) == pytest.approx(sum(rule.weighted(swarm) for rule in rules), abs=1e-9)
+    with pytest.raises(AltiverseError, match="the force of Push"):
+        swarm.step(0.1, Push(np.full((len(swarm), 3), np.nan)))

@@ -1,7 +1,7 @@
 """Turns what a game passes into the arrays that the kernels take, or says what is wrong with it."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,8 @@ from altiverse.errors import AltiverseError
 from skeleton.core.humanoid import Doubles, Flags
 
 NOWHERE = (np.nan, np.nan, np.nan)
+_VECTOR = "three numbers (x, y, z)"
+_PLAIN = frozenset([float, int, bool])
 Values = TypeVar("Values", Doubles, Flags)
 
 
@@ -23,8 +25,9 @@ class PerAgent(Generic[Values]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, agents: Any, owner: type) -> Values:
-        return vars(agents)[self._name]  # type: ignore[no-any-return]
+    if TYPE_CHECKING:  # without it, Python reads the owner's own attribute, and far sooner
+
+        def __get__(self, agents: Any, owner: type) -> Values: ...
 
     def __set__(self, agents: Any, value: ArrayLike) -> None:
         vars(agents)[self._name] = self._convert(self._name, value, agents._count)
@@ -39,15 +42,20 @@ def numbers(name: str, value: Any, low: float = -EXTENT, high: float = EXTENT, g
     if array.dtype.kind not in "biuf":
         raise AltiverseError(f"{name} must be numbers, not {value!r:.80}")
     array = array.astype(np.float64, copy=False)
-    present = array[~np.isnan(array)] if gaps else array
-    if present.size and not low <= present.min() <= present.max() <= high:
-        wrong = present[~((present >= low) & (present <= high))].flat[0]
-        raise AltiverseError(f"{name} must be from {low:g} to {high:g}, not {wrong:g}")
+    # This runs many times a step, and `argmin` is several times quicker than `min`. Both stop at a NaN.
+    if array.size and not low <= array.item(array.argmin()) <= array.item(array.argmax()) <= high:
+        wrong = (array < low) | (array > high) if gaps else ~((array >= low) & (array <= high))
+        if wrong.any():
+            raise AltiverseError(f"{name} must be from {low:g} to {high:g}, not {array[wrong].flat[0]:g}")
     return array
 
 
 def each(name: str, value: Any, count: int, low: float = 0.0, high: float = EXTENT) -> Doubles:
     """One number for all, or one for each agent: (count,)."""
+    if type(value) in _PLAIN and low <= value <= high:
+        spread = np.empty(count)
+        spread.fill(value)
+        return spread
     return _spread(name, numbers(name, value, low, high), (count,), "a number")
 
 
@@ -57,7 +65,13 @@ def flags(name: str, value: Any, count: int) -> Flags:
 
 def vectors(name: str, value: Any, count: int, gaps: bool = False, most: float = EXTENT) -> Doubles:
     """One vector for all, or one for each agent: (count, 3)."""
-    return _spread(name, numbers(name, value, -most, most, gaps), (count, 3), "three numbers (x, y, z)")
+    return _spread(name, numbers(name, value, -most, most, gaps), (count, 3), _VECTOR)
+
+
+def vector_or_each(name: str, value: Any, count: int, gaps: bool = False) -> Doubles:
+    """As `vectors`, but one for all stays one: (1, 3) or (count, 3)."""
+    array = numbers(name, value, gaps=gaps)
+    return np.array(array, ndmin=2) if array.shape == (3,) else _spread(name, array, (count, 3), _VECTOR)
 
 
 def points(name: str, value: Any) -> Doubles:
@@ -68,8 +82,17 @@ def points(name: str, value: Any) -> Doubles:
     return np.array(array.reshape(-1, 3), order="C")
 
 
+def is_like(value: Any, array: Doubles) -> bool:
+    """Whether a kernel could take it in place of `array`."""
+    return (
+        type(value) is np.ndarray and value.shape == array.shape and value.dtype == array.dtype and value.flags.carray
+    )
+
+
 def place_of(target: Any) -> Any:
     """Where an avatar, item or Entity is now. Anything else is taken to be a point or points already."""
+    if type(target) in (tuple, np.ndarray):
+        return target
     if target is None or getattr(target, "removed", False) or (hasattr(target, "is_empty") and target.is_empty()):
         return NOWHERE
     if hasattr(target, "world_position"):

@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays, forces
+from altiverse.actors.steering.neighbours import grid_of
 from altiverse.actors.steering.swarm import Behaviour, Swarm
 from altiverse.errors import AltiverseError
-from altiverse_kernels.grid import Grid, grid_of
+from altiverse_kernels.grid import Grid
 from skeleton.core.humanoid import Doubles
 
 
 def _lookout(swarm: Swarm, seconds: float) -> tuple[Grid, float, float]:
     """A grid of the agents, the seconds that they look ahead, and the furthest that any of them sees."""
     seconds = checks.number("seconds", seconds, 0, 1000)
-    sight = float((swarm.speeds * seconds + swarm.radius).max(initial=0.0))
+    sight = forces.furthest_sight(swarm.velocities, swarm.radius, seconds)
     return grid_of(swarm.positions, swarm.present, max(sight, 1.0)), seconds, sight
 
 
@@ -32,10 +33,10 @@ class AvoidObstacles(Behaviour):
 
     def force(self, swarm: Swarm) -> Doubles:
         centres, out = arrays.points("centres", self.centres), np.zeros((len(swarm), 3))
-        balls = np.column_stack([centres, arrays.each("radii", self.radii, len(centres))])
-        if len(balls):
+        radii = arrays.each("radii", self.radii, len(centres))
+        if len(centres):
             grid, seconds, sight = _lookout(swarm, self.seconds)
-            forces.avoid_balls(swarm.agents, grid, balls, seconds, sight, np.full(len(swarm), np.inf), out)
+            forces.avoid_balls(swarm.agents, grid, centres, radii, seconds, sight, np.full(len(swarm), np.inf), out)
         return out * swarm.max_force[:, None]
 
 
@@ -60,7 +61,6 @@ class AvoidWalls(Behaviour):
         if ends.shape[1:] != (2, 3):
             raise AltiverseError(f"walls must be a list of pairs of points (x, y, z), and has the shape {ends.shape}")
         tops = arrays.each("top", self.top, len(ends), -math.inf, math.inf)
-        walls = np.ascontiguousarray(np.column_stack([ends[..., ::2].reshape(-1, 4), tops]))
         grid, seconds, sight = _lookout(swarm, self.seconds)
-        forces.avoid_walls(swarm.agents, grid, walls, seconds, sight, out)
+        forces.avoid_walls(swarm.agents, grid, ends.copy(), tops, seconds, sight, out)
         return out * swarm.max_force[:, None]

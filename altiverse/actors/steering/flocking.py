@@ -1,15 +1,16 @@
 """Behaviours that answer to an agent's neighbours."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from altiverse import checks
 from altiverse.actors.steering import arrays, neighbours
-from altiverse.actors.steering.swarm import Behaviour, Swarm
-from altiverse_kernels.grid import grid_of
+from altiverse.actors.steering.swarm import Behaviour, Swarm, Waiting
 from skeleton.core.humanoid import Doubles
 
 
@@ -21,16 +22,43 @@ class _Flocking(Behaviour):
     view: float = 360.0
     among: ArrayLike = True
 
-    def _survey(self, swarm: Swarm, rule: int, outsiders: ArrayLike = ()) -> Doubles:
-        count, out = len(swarm), np.empty((len(swarm), 3))
-        radii = arrays.each("radius", self.radius, count) * (self.weights(swarm) > 0)
-        places, among = swarm.positions, arrays.flags("among", self.among, count) & swarm.present
-        if len(others := arrays.points("others", outsiders)):
-            places, among = np.concatenate([places, others]), np.concatenate([among, np.ones(len(others), np.bool_)])
-        widest = math.cos(math.radians(checks.number("view", self.view, 0, 360) / 2))
-        grid = grid_of(places, among, float(radii.sum()) / max(int(np.count_nonzero(radii)), 1))
-        neighbours.flock(rule, grid, swarm.velocities, swarm.positions, swarm.forward, radii, widest, out)
-        return out
+    _rule: ClassVar[int]
+
+    def force(self, swarm: Swarm) -> Doubles:
+        return _survey(swarm, [(self, self.weights(swarm))])[id(self)]
+
+    def _with_others(self, swarm: Swarm, waiting: Waiting) -> dict[int, Doubles]:
+        """One search serves all who look among the same agents."""
+        if not self._is_plain():
+            return super()._with_others(swarm, waiting)
+        flocking = [(each, weights) for each, weights in waiting if isinstance(each, _Flocking)]
+        return _survey(swarm, [pair for pair in flocking if pair[0].among is self.among and pair[0]._is_plain()])
+
+    def _is_plain(self) -> bool:
+        return type(self).force is _Flocking.force and self._outsiders() is None
+
+    def _outsiders(self) -> Doubles | None:
+        return None
+
+
+def _survey(swarm: Swarm, behaviours: Sequence[tuple[_Flocking, Doubles]]) -> dict[int, Doubles]:
+    """The force of each, by its `id`. The first says whom they look among."""
+    count, first = len(swarm), behaviours[0][0]
+    rules, radii = np.empty((len(behaviours), 2)), np.empty((len(behaviours), count))
+    for index, (behaviour, weights) in enumerate(behaviours):
+        view = checks.number("view", behaviour.view, 0, 360)
+        rules[index] = behaviour._rule, math.cos(math.radians(view / 2))
+        radii[index] = arrays.each("radius", behaviour.radius, count)
+        if np.count_nonzero(weights) < count:
+            radii[index] *= weights > 0
+    places = swarm.positions
+    among = swarm.present if first.among is True else arrays.flags("among", first.among, count) & swarm.present
+    if (others := first._outsiders()) is not None:
+        places, among = np.concatenate([places, others]), np.concatenate([among, np.ones(len(others), np.bool_)])
+    grid, out = neighbours.grid_of(places, among, neighbours.usual_radius(radii)), np.empty((*radii.shape, 3))
+    agents = swarm.positions, swarm.velocities, swarm.forward, swarm.max_force, swarm.mass
+    neighbours.flock(rules, radii, grid, among, *agents, swarm.lag, out)
+    return {id(behaviour): out[index] for index, (behaviour, _) in enumerate(behaviours)}
 
 
 @dataclass(eq=False)
@@ -39,25 +67,26 @@ class Separation(_Flocking):
 
     radius: ArrayLike = 1.0
     others: ArrayLike = ()
+    _rule = neighbours.SEPARATION
 
-    def force(self, swarm: Swarm) -> Doubles:
-        return self._survey(swarm, neighbours.SEPARATION, self.others) * swarm.max_force[:, None]
+    def _outsiders(self) -> Doubles | None:
+        if isinstance(self.others, tuple) and not self.others:
+            return None
+        return others if len(others := arrays.points("others", self.others)) else None
 
 
 @dataclass(eq=False)
 class Alignment(_Flocking):
     """Match the neighbours' mean velocity."""
 
-    def force(self, swarm: Swarm) -> Doubles:
-        return swarm.force_for(swarm.velocities + self._survey(swarm, neighbours.ALIGNMENT))
+    _rule = neighbours.ALIGNMENT
 
 
 @dataclass(eq=False)
 class Cohesion(_Flocking):
     """Make for the neighbours' centre, the harder the further off it is."""
 
-    def force(self, swarm: Swarm) -> Doubles:
-        return self._survey(swarm, neighbours.COHESION) * swarm.max_force[:, None]
+    _rule = neighbours.COHESION
 
 
 @dataclass(eq=False)
@@ -82,7 +111,7 @@ class AvoidCollisions(Behaviour):
             checks.number(name, getattr(self, name), 0, checks.EXTENT) for name in ("gap", "seconds", "radius")
         )
         among = np.concatenate([swarm.present, np.ones(len(others), np.bool_)])
-        grid = grid_of(np.concatenate([swarm.positions, others]), among, radius)
+        grid = neighbours.grid_of(np.concatenate([swarm.positions, others]), among, radius)
         neighbours.sidestep(
             grid, motions, swarm.positions, np.where(self.weights(swarm) > 0, radius, 0.0), gap, seconds, out
         )

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from altiverse.actors.steering.motion import free
 from altiverse.actors.steering.neighbours import put, row
 from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, inlined, kernel
@@ -18,22 +19,17 @@ class Agents(NamedTuple):
     positions: Doubles
     velocities: Doubles
     max_speed: Doubles
-    acceleration: Doubles  # the most that each can manage
+    max_force: Doubles
+    mass: Doubles
     radius: Doubles
     flying: Flags
     response: float  # seconds in which each tries to reach the velocity that it wants
 
 
 @inlined
-def _free(v: Vec, flying: bool) -> Vec:
-    """The part of a vector along which an agent can move."""
-    return v[0], v[1] if flying else 0.0, v[2]
-
-
-@inlined
 def _stopping_speed(agents: Agents, agent: int, distance: float) -> float:
     """Slow enough to stop in `distance` on half its brakes, and then to settle without swinging past."""
-    return min(distance / (4.0 * agents.response), math.sqrt(agents.acceleration[agent] * distance))
+    return min(distance / (4.0 * agents.response), math.sqrt(agents.max_force[agent] / agents.mass[agent] * distance))
 
 
 @kernel
@@ -43,15 +39,17 @@ def chase(
     """The velocity that each wants, or NaN where it has no target or none near enough to flee.
 
     It aims where the target will be after the time that the distance would take, up to `horizon` seconds.
+    `targets` and `motions` have a row for each agent, or one for all.
     """
     for agent in range(len(out)):
+        target = row(targets, min(agent, len(targets) - 1))
         flying, speed = agents.flying[agent], agents.max_speed[agent]
-        offset = _free(sub(row(targets, agent), row(agents.positions, agent)), flying)
+        offset = free(sub(target, row(agents.positions, agent)), flying)
         distance = length(offset)
-        if math.isnan(distance + targets[agent, 1]) or (manner == FLEE and distance >= within[agent]):
+        if math.isnan(distance + target[1]) or (manner == FLEE and distance >= within[agent]):
             put(out, agent, (math.nan, math.nan, math.nan))
             continue
-        motion = _free(row(motions, agent), flying)
+        motion = free(row(motions, min(agent, len(motions) - 1)), flying)
         ahead = min(distance / max(speed, 1e-9), horizon)
         if manner == FLEE:  # a threat foreseen beyond the agent would be run toward
             ahead = min(ahead, 0.5 * distance / max(length(motion), 1e-9))
@@ -83,23 +81,23 @@ def follow(agents: Agents, path: Doubles, radius: float, seconds: float, loop: b
         here, flying, speed = row(agents.positions, agent), agents.flying[agent], agents.max_speed[agent]
         heading, leg, least = unit(row(agents.velocities, agent)), 0, math.inf
         for other in range(legs):
-            start, end = _free(row(path, other), flying), _free(row(path, other + 1), flying)
+            start, end = free(row(path, other), flying), free(row(path, other + 1), flying)
             # Where the path crosses itself, the leg that runs the agent's way counts as the nearer.
-            cost = length(_from_segment(start, end, _free(here, flying))) - radius * dot(unit(sub(end, start)), heading)
+            cost = length(_from_segment(start, end, free(here, flying))) - radius * dot(unit(sub(end, start)), heading)
             if cost <= least:
                 leg, least = other, cost
-        start, end = _free(row(path, leg), flying), _free(row(path, leg + 1), flying)
-        aside = _from_segment(start, end, _free(here, flying))
-        aim, left = sub(_free(here, flying), aside), speed * seconds
+        start, end = free(row(path, leg), flying), free(row(path, leg + 1), flying)
+        aside = _from_segment(start, end, free(here, flying))
+        aim, left = sub(free(here, flying), aside), speed * seconds
         for _ in range(legs):
-            way = sub(_free(row(path, leg + 1), flying), aim)
+            way = sub(free(row(path, leg + 1), flying), aim)
             aim, left = add(aim, scale(unit(way), min(left, length(way)))), left - length(way)
             if left <= 0.0 or (leg == legs - 1 and not loop):
                 break
             leg = (leg + 1) % legs
-        offset = sub(add(aim, scale(unit(aside), min(length(aside), 0.9 * radius))), _free(here, flying))
+        offset = sub(add(aim, scale(unit(aside), min(length(aside), 0.9 * radius))), free(here, flying))
         if leg == legs - 1 and not loop:
-            rest = length(sub(_free(row(path, legs), flying), _free(here, flying)))
+            rest = length(sub(free(row(path, legs), flying), free(here, flying)))
             speed = min(speed, _stopping_speed(agents, agent, max(rest - radius, 0.0)))
         put(out, agent, scale(unit(offset), speed))
 
@@ -111,19 +109,35 @@ def _urgency(gap: float, reach: float) -> float:
 
 
 @kernel
+def furthest_sight(velocities: Doubles, radii: Doubles, seconds: float) -> float:
+    """The furthest that any agent reaches in `seconds`."""
+    sight = 0.0
+    for agent in range(len(radii)):
+        sight = max(sight, length(row(velocities, agent)) * seconds + radii[agent])
+    return sight
+
+
+@kernel
 def avoid_balls(
-    agents: Agents, grid: Grid, balls: Doubles, seconds: float, sight: float, nearest: Doubles, out: Doubles
+    agents: Agents,
+    grid: Grid,
+    centres: Doubles,
+    radii: Doubles,
+    seconds: float,
+    sight: float,
+    nearest: Doubles,
+    out: Doubles,
 ) -> None:
-    """Each agent's turn, in shares of its force, from the first ball (x, y, z, radius) that it would hit.
+    """Each agent's turn, in shares of its force, from the first ball that it would hit.
 
     To an agent on the ground a ball is a pillar. No agent minds anything beyond `sight`. `nearest` starts at infinity.
     """
-    for ball in range(len(balls)):
-        half = balls[ball, 3] + sight
-        for hit in range(gather(grid, row(balls, ball), (half, _ALL_HEIGHTS, half))):
+    for ball in range(len(radii)):
+        half = radii[ball] + sight
+        for hit in range(gather(grid, row(centres, ball), (half, _ALL_HEIGHTS, half))):
             agent = grid.owner[grid.found[hit]]
-            offset = _free(sub(row(balls, ball), row(agents.positions, agent)), agents.flying[agent])
-            velocity, size = row(agents.velocities, agent), balls[ball, 3] + agents.radius[agent]
+            offset = free(sub(row(centres, ball), row(agents.positions, agent)), agents.flying[agent])
+            velocity, size = row(agents.velocities, agent), radii[ball] + agents.radius[agent]
             forward, gap = unit(velocity), length(offset) - size
             if gap < 0.0:
                 push = scale(unit(offset), -1.0) if length(offset) > 1e-9 else (1.0, 0.0, 0.0)
@@ -158,16 +172,18 @@ def _brushes(start: Vec, end: Vec, here: Vec, there: Vec, radius: float) -> bool
 
 
 @kernel
-def avoid_walls(agents: Agents, grid: Grid, walls: Doubles, seconds: float, sight: float, out: Doubles) -> None:
-    """Add to each agent, in shares of its force, a push from every wall (x0, z0, x1, z1, top) that it would touch."""
+def avoid_walls(
+    agents: Agents, grid: Grid, walls: Doubles, tops: Doubles, seconds: float, sight: float, out: Doubles
+) -> None:
+    """Add to each agent, in shares of its force, a push from every wall that it would touch."""
     for wall in range(len(walls)):
-        start, end = (walls[wall, 0], 0.0, walls[wall, 1]), (walls[wall, 2], 0.0, walls[wall, 3])
+        start, end = (walls[wall, 0, 0], 0.0, walls[wall, 0, 2]), (walls[wall, 1, 0], 0.0, walls[wall, 1, 2])
         half = abs(end[0] - start[0]) / 2.0 + sight, _ALL_HEIGHTS, abs(end[2] - start[2]) / 2.0 + sight
         for hit in range(gather(grid, scale(add(start, end), 0.5), half)):
             agent = grid.owner[grid.found[hit]]
-            if agents.positions[agent, 1] - agents.radius[agent] > walls[wall, 4]:
+            if agents.positions[agent, 1] - agents.radius[agent] > tops[wall]:
                 continue
-            here, ahead = _free(row(agents.positions, agent), False), _free(row(agents.velocities, agent), False)
+            here, ahead = free(row(agents.positions, agent), False), free(row(agents.velocities, agent), False)
             away, ahead, push = _from_segment(start, end, here), scale(ahead, seconds), ZERO
             gap = length(away) - agents.radius[agent]
             if gap < 0.0:

@@ -2,12 +2,16 @@
 
 import math
 
-from altiverse_kernels.grid import Grid, gather
+import numpy as np
+
+from altiverse_kernels.grid import Grid, fill, gather
 from altiverse_kernels.jit import inlined, kernel
-from skeleton.core.humanoid import Doubles, Ints
+from skeleton.core.humanoid import Doubles, Flags, Ints
 from skeleton.core.maths import ZERO, Vec, add, dot, length, scale, sub, unit
 
 SEPARATION, ALIGNMENT, COHESION = range(3)
+_SMALLEST_CELL = 0.01  # metres
+_CELLS_A_POINT = 4
 
 
 @inlined
@@ -20,42 +24,139 @@ def put(points: Doubles, index: int, v: Vec) -> None:
     points[index, 0], points[index, 1], points[index, 2] = v
 
 
+def grid_of(points: Doubles, among: Flags, cell: float) -> Grid:
+    """A grid of the points that `among` marks. It answers any query rightly, and those about `cell` wide soonest."""
+    cell, shape, chosen = max(cell, _SMALLEST_CELL), np.empty(3, np.int32), np.empty(len(points), np.int32)
+    slots, cells = lay_out(points, among, cell, shape, chosen)
+    first, owner, found = np.empty(cells + 1, np.int32), np.empty(slots, np.int32), np.empty(slots, np.int32)
+    grid = Grid(cell, shape, slots, first, owner, np.empty((slots, 3)), found)
+    fill(grid, points, chosen[:slots])
+    return grid
+
+
+@kernel
+def lay_out(points: Doubles, among: Flags, cell: float, shape: Ints, chosen: Ints) -> tuple[int, int]:
+    """List the `chosen` points, and give a `shape` with a few cells for each. Returns how many points and cells."""
+    count, low, high = 0, (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
+    for point in range(len(points)):
+        if among[point]:
+            x, y, z = row(points, point)
+            low, high = (
+                (min(low[0], x), min(low[1], y), min(low[2], z)),
+                (max(high[0], x), max(high[1], y), max(high[2], z)),
+            )
+            chosen[count] = point
+            count += 1
+    for axis in range(3):
+        shape[axis] = int((high[axis] - low[axis]) / cell) + 1 if count else 1
+    while float(shape[0]) * float(shape[1]) * float(shape[2]) > _CELLS_A_POINT * count + 64:
+        longest = 0 if shape[0] >= max(shape[1], shape[2]) else 1 if shape[1] >= shape[2] else 2
+        shape[longest] = shape[longest] * 3 // 4
+    return count, int(shape[0] * shape[1] * shape[2])
+
+
+@inlined
+def _largest(radii: Doubles, agent: int) -> float:
+    radius = 0.0
+    for rule in range(len(radii)):
+        radius = max(radius, radii[rule, agent])
+    return radius
+
+
+@kernel
+def usual_radius(radii: Doubles) -> float:
+    """The mean of each agent's largest, among those who look about at all."""
+    total, looking = 0.0, 0
+    for agent in range(radii.shape[1]):
+        radius = _largest(radii, agent)
+        total += radius
+        looking += radius > 0.0
+    return total / max(looking, 1)
+
+
+@inlined
+def _span(middle: float, radius: float, cell: float, count: int) -> tuple[int, int]:
+    """The first cell that a ball touches on one axis, and how many, never the same one twice."""
+    low = math.floor((middle - radius) / cell)
+    first = min(max(low - math.floor((low + 0.5) / count) * count, 0), count - 1)
+    return first, min(math.floor((middle + radius) / cell) - low + 1, count)
+
+
+@inlined
+def _sift(grid: Grid, first: int, end: int, here: Vec, radius: float, count: int) -> int:
+    """Add those within `radius`, in a run of cells, to `grid.found`. A branch on each would be guessed wrong."""
+    for slot in range(np.uint64(grid.first[first]), np.uint64(grid.first[end])):
+        offset = sub(row(grid.points, slot), here)
+        grid.found[np.uint64(count)] = slot
+        count += dot(offset, offset) < radius * radius
+    return count
+
+
+@inlined
+def _within(grid: Grid, here: Vec, radius: float) -> int:
+    """Like `gather`, but for a ball, and with none that lie outside it."""
+    wide, tall, deep, count = grid.shape[0], grid.shape[1], grid.shape[2], 0
+    x, across = _span(here[0], radius, grid.cell, wide)
+    y, up = _span(here[1], radius, grid.cell, tall)
+    z, along = _span(here[2], radius, grid.cell, deep)
+    for layer in range(y, y + up):
+        for line in range(z, z + along):
+            start = ((layer - tall * (layer >= tall)) * deep + line - deep * (line >= deep)) * wide
+            count = _sift(grid, start + x, start + min(x + across, wide), here, radius, count)
+            if x + across > wide:
+                count = _sift(grid, start, start + x + across - wide, here, radius, count)
+    return count
+
+
 @kernel
 def flock(
-    rule: int,
-    grid: Grid,
-    velocities: Doubles,
-    positions: Doubles,
-    forward: Doubles,
+    rules: Doubles,
     radii: Doubles,
-    widest: float,
+    grid: Grid,
+    among: Flags,
+    positions: Doubles,
+    velocities: Doubles,
+    forward: Doubles,
+    max_force: Doubles,
+    mass: Doubles,
+    lag: float,
     out: Doubles,
 ) -> None:
-    """For each agent, over the others within its radius whose bearing has a cosine of `widest` or more:
+    """Each rule's force on each agent, from the others within its radius and its view.
 
-    SEPARATION sums the ways away from them, each from 1 when touching to 0 at the radius. ALIGNMENT is their mean
-    velocity less its own. COHESION is the way to their centre, in radii. The agents are the grid's first points.
+    A rule is its kind, and the least cosine of a neighbour's bearing. SEPARATION sums the ways away from them, each
+    from 1 when touching to 0 at the radius. ALIGNMENT reaches their mean velocity in `lag` seconds. COHESION is the
+    way to their centre, in radii. The agents are the first points, of which the grid holds those `among` marks.
     """
-    for agent in range(len(positions)):
-        here, radius, total, seen = row(positions, agent), radii[agent], ZERO, 0
-        for hit in range(gather(grid, here, (radius, radius, radius)) if radius > 0.0 else 0):
-            slot = grid.found[hit]
-            offset = sub(row(grid.points, slot), here)
-            if dot(offset, offset) >= radius * radius:
-                continue
-            other, gap = grid.owner[slot], length(offset)
-            if other == agent or (widest > -1.0 and dot(offset, row(forward, agent)) < widest * gap):
-                continue
-            seen += 1
-            if rule == ALIGNMENT:
-                total = add(total, sub(row(velocities, other), row(velocities, agent)))
-            elif rule == COHESION:
-                total = add(total, scale(offset, 1.0 / radius))
-            elif gap > 1e-9:
-                total = add(total, scale(offset, 1.0 / radius - 1.0 / gap))
-            else:  # on one spot: each leaves its own way, a golden angle from the last
-                total = add(total, (math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent)))
-        put(out, agent, total if rule == SEPARATION else scale(total, 1.0 / max(seen, 1)))
+    # Those in the grid go in its order, so that each searches much as the last did. The rest come after them.
+    slots = len(grid.owner)
+    for turn in range(slots + len(positions)):
+        agent = np.uint64(grid.owner[turn] if turn < slots else turn - slots)
+        if agent >= len(positions) or (turn >= slots and among[agent]):
+            continue
+        here, largest = row(positions, agent), _largest(radii, agent)
+        near = _within(grid, here, largest) if largest > 0.0 else 0
+        for rule in range(len(rules)):
+            kind, widest, radius, total, seen = int(rules[rule, 0]), rules[rule, 1], radii[rule, agent], ZERO, 0.0
+            for hit in range(near if radius > 0.0 else 0):
+                slot = np.uint64(grid.found[hit])  # unsigned, so that numba does not allow for negative indices
+                other, offset = np.uint64(grid.owner[slot]), sub(row(grid.points, slot), here)
+                counts = (dot(offset, offset) < radius * radius) & (other != agent)
+                if widest > -1.0:
+                    counts &= dot(offset, row(forward, agent)) >= widest * length(offset)
+                if kind == ALIGNMENT:
+                    offset = sub(row(velocities, other), row(velocities, agent))
+                elif kind == SEPARATION:
+                    gap = length(offset)
+                    offset = scale(offset, 1.0 / radius - 1.0 / max(gap, 1e-9))
+                    if counts & (gap <= 1e-9):  # on one spot: each leaves its own way, a golden angle from the last
+                        offset = math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent)
+                total, seen = add(total, scale(offset, 1.0 * counts)), seen + counts
+            if kind == ALIGNMENT:
+                strength = mass[agent] / (lag * max(seen, 1.0))
+            else:
+                strength = max_force[agent] / (1.0 if kind == SEPARATION else max(seen * radius, 1e-9))
+            out[rule, agent, 0], out[rule, agent, 1], out[rule, agent, 2] = scale(total, strength)
 
 
 @kernel

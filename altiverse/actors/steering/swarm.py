@@ -1,22 +1,23 @@
 """Point masses with limited force and speed, as arrays, and the behaviours that steer them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from altiverse import checks
-from altiverse.actors.steering import arrays
+from altiverse.actors.steering import arrays, motion
 from altiverse.actors.steering.forces import Agents
-from altiverse.actors.steering.neighbours import find_strongest
+from altiverse.actors.steering.neighbours import find_strongest, grid_of
 from altiverse.errors import AltiverseError
 from altiverse.handles.guarded import Guarded
 from altiverse.startup.loading import load_kernels
-from altiverse_kernels.grid import grid_of
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
 LONGEST_STEP = 10.0  # seconds
+_NO_BUDGET = np.zeros(0)
 
 
 class Swarm(Guarded, fixed="random forward whims dt", checked={"response": checks.between(0.001, 1000)}):
@@ -59,7 +60,8 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
         self.forward: Doubles = np.column_stack([np.sin(turns), 0 * turns, np.cos(turns)])  # kept while at rest
         self.whims = self.forward.copy()  # where `Wander` is drawing each
         self.dt = 0.0  # of the step under way
-        self._face()
+        speeds = self.speeds[:, None]
+        np.divide(self.velocities, speeds, out=self.forward, where=speeds > 1e-3)
 
     def __len__(self) -> int:
         return self._count
@@ -74,10 +76,15 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
         return np.degrees(np.arctan2(self.forward[:, 0], self.forward[:, 2]))
 
     @property
+    def lag(self) -> float:
+        """`response`, or the step under way if that is longer, lest they overshoot."""
+        return float(max(self.response, self.dt))
+
+    @property
     def agents(self) -> Agents:
-        """The arrays as the kernels take them. A step longer than `response` stands in for it, lest they overshoot."""
-        acceleration, response = self.max_force / self.mass, float(max(self.response, self.dt))
-        return Agents(self.positions, self.velocities, self.max_speed, acceleration, self.radius, self.flying, response)
+        """The arrays as the kernels take them."""
+        limits = self.max_speed, self.max_force, self.mass
+        return Agents(self.positions, self.velocities, *limits, self.radius, self.flying, self.lag)
 
     def step(self, dt: float, *behaviours: "Behaviour") -> None:
         """Move by `dt` seconds under the weighted sum of the behaviours. Equal steps repeat exactly."""
@@ -85,17 +92,24 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
         arrays.numbers("positions", self.positions)  # they may have been edited in place
         arrays.numbers("velocities", self.velocities)
         self.velocities[:, 1] *= self.flying
-        force = arrays.limited(Sum(*behaviours).weighted(self), self.max_force)
-        velocities = self.velocities + force * (self.dt / self.mass)[:, None]
-        self.velocities[:] = arrays.limited(velocities, self.max_speed * self.present)
-        np.clip(self.positions + self.velocities * self.dt, -checks.EXTENT, checks.EXTENT, out=self.positions)
-        self._face()
+        force = _combined(self, Sum(*behaviours).behaviours, _NO_BUDGET)
+        motion.advance(
+            force,
+            self.max_force,
+            self.mass,
+            self.max_speed,
+            self.present,
+            self.dt,
+            self.positions,
+            self.velocities,
+            self.forward,
+        )
 
     def force_for(self, velocities: Doubles) -> Doubles:
         """The force that would bring each to a velocity in `response` seconds. A row of NaN asks for none."""
-        change = arrays.vectors("velocities", velocities, len(self), gaps=True, most=np.inf) - self.velocities
-        change[np.isnan(change)] = 0.0
-        return change * (self.mass / max(self.response, self.dt))[:, None]
+        force = arrays.vectors("velocities", velocities, len(self), gaps=True, most=np.inf)
+        motion.reach(self.velocities, self.mass, self.lag, force)
+        return force
 
     def strongest_nearby(self, values: ArrayLike, radius: float) -> Ints:
         """For each agent, the index of the other within `radius` whose value is highest and above 0, or else -1."""
@@ -103,10 +117,6 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
         places, found = arrays.numbers("positions", self.positions), np.empty(len(self), np.int32)
         find_strongest(grid_of(places, self.present & (strengths > 0), radius), strengths, places, radius, found)
         return found
-
-    def _face(self) -> None:
-        speeds = self.speeds[:, None]
-        np.divide(self.velocities, speeds, out=self.forward, where=speeds > 1e-3)
 
 
 @dataclass(eq=False)
@@ -124,16 +134,41 @@ class Behaviour(ABC):
         return np.zeros(len(swarm), np.bool_)
 
     def weights(self, swarm: Swarm) -> Doubles:
-        return arrays.each(f"the weight of {type(self).__name__}", self.weight, len(swarm))
+        return arrays.each(f"the weight of {type(self).__name__}", self.weight, swarm._count)
 
     def weighted(self, swarm: Swarm) -> Doubles:
         """Its force, cut to what each agent can exert, times its weight."""
-        weights = self.weights(swarm)
-        if not weights.any():
-            return np.zeros((len(swarm), 3))
-        force = arrays.vectors(f"the force of {type(self).__name__}", self.force(swarm), len(swarm), most=1e30)
-        force[:, 1] *= swarm.flying
-        return arrays.limited(force, swarm.max_force) * weights[:, None]
+        return _combined(swarm, [self], _NO_BUDGET)
+
+    def _with_others(self, swarm: Swarm, waiting: "Waiting") -> dict[int, Doubles]:
+        """By `id`: its force, and those of any `waiting` that are cheaper to work out at the same time."""
+        return {id(self): self.force(swarm)}
+
+
+Waiting = list[tuple[Behaviour, Doubles]]  # each with its weights
+
+
+def _combined(swarm: Swarm, behaviours: Sequence[Behaviour], budget: Doubles) -> Doubles:
+    total = np.zeros(swarm.positions.shape)
+    waiting = [(each, weights) for each in behaviours if _counts(weights := each.weights(swarm))]
+    forces: dict[int, Doubles] = {}
+    for behaviour, weights in waiting:
+        if id(behaviour) not in forces:
+            forces |= behaviour._with_others(swarm, waiting)
+        force = forces.pop(id(behaviour))
+        if not arrays.is_like(force, total):
+            force = _checked_force(behaviour, force, len(total))
+        if not motion.grant(force, weights, swarm.flying, swarm.max_force, budget, total):
+            _checked_force(behaviour, force, len(total))
+    return total
+
+
+def _counts(weights: Doubles) -> bool:
+    return len(weights) > 0 and (weights.item(0) > 0 or bool(weights.any()))
+
+
+def _checked_force(behaviour: Behaviour, force: Doubles, count: int) -> Doubles:
+    return arrays.vectors(f"the force of {type(behaviour).__name__}", force, count, most=motion.STRONGEST)
 
 
 class _Combination(Behaviour):
@@ -155,19 +190,11 @@ class Sum(_Combination):
     """All at once, by their weights."""
 
     def force(self, swarm: Swarm) -> Doubles:
-        total = np.zeros((len(swarm), 3))
-        for behaviour in self.behaviours:
-            total += behaviour.weighted(swarm)
-        return total
+        return _combined(swarm, self.behaviours, _NO_BUDGET)
 
 
 class Priority(_Combination):
     """Each in turn takes what it asks for out of an agent's force, until none is left."""
 
     def force(self, swarm: Swarm) -> Doubles:
-        total, left = np.zeros((len(swarm), 3)), swarm.max_force
-        for behaviour in self.behaviours:
-            granted = arrays.limited(behaviour.weighted(swarm), left)
-            total += granted
-            left = np.maximum(left - arrays.lengths(granted), 0.0)
-        return total
+        return _combined(swarm, self.behaviours, swarm.max_force.copy())

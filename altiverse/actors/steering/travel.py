@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from altiverse import checks
-from altiverse.actors.steering import arrays, forces
+from altiverse.actors.steering import arrays, forces, motion
 from altiverse.actors.steering.swarm import Behaviour, Swarm
 from altiverse.errors import AltiverseError
 from skeleton.core.humanoid import Doubles, Flags
 
+_STILL = np.zeros((1, 3))
 _CLIMB = 0.4  # how much a flier wanders up and down, beside left and right
 
 
@@ -23,11 +24,12 @@ class _Travel(Behaviour):
     """Wants a velocity, and steers by the difference from the one it has."""
 
     def wanted(self, swarm: Swarm) -> Doubles:
-        """(agents, 3), with NaN for those of whom it wants nothing."""
+        """A new array, (agents, 3), with NaN for those of whom it wants nothing."""
         raise NotImplementedError
 
     def force(self, swarm: Swarm) -> Doubles:
-        return swarm.force_for(self.wanted(swarm))
+        motion.reach(swarm.velocities, swarm.mass, swarm.lag, force := self.wanted(swarm))
+        return force
 
     def leads(self, swarm: Swarm) -> Flags:
         return ~np.isnan(self.wanted(swarm)[:, 0])
@@ -38,13 +40,13 @@ def _chase(
 ) -> Doubles:
     count, wanted = len(swarm), np.empty((len(swarm), 3))
     place, horizon = arrays.place_of(target), checks.number("horizon", horizon, 0, checks.LONGEST)
-    if velocity is None:
-        velocity = getattr(target, "velocity", (0, 0, 0)) if horizon and place is not arrays.NOWHERE else (0, 0, 0)
+    if velocity is None and horizon and place is not arrays.NOWHERE:
+        velocity = getattr(target, "velocity", None)
     forces.chase(
         manner,
         swarm.agents,
-        arrays.vectors("a target", place, count, gaps=True),
-        arrays.vectors("a target's velocity", velocity, count),
+        arrays.vector_or_each("a target", place, count, gaps=True),
+        _STILL if velocity is None else arrays.vector_or_each("a target's velocity", velocity, count),
         horizon,
         arrays.each("within", within, count, high=math.inf),
         wanted,
@@ -118,12 +120,11 @@ class Wander(_Travel):
 
     def wanted(self, swarm: Swarm) -> Doubles:
         spread = math.radians(checks.number("drift", self.drift, 0, 3600)) * math.sqrt(swarm.dt)
+        speeds = swarm.max_speed * arrays.each("pace", self.pace, len(swarm), high=1)
+        wanted = swarm.random.normal(0, spread, (len(swarm), 3))
         # The whim is drawn toward the way it really goes, so that one who is turned from a wall does not turn back.
-        whims = swarm.whims + swarm.forward * min(2 * swarm.dt, 1.0)
-        whims += swarm.random.normal(0, spread, whims.shape)
-        whims[:, 1] *= swarm.flying * _CLIMB**swarm.dt
-        swarm.whims[:] = arrays.units(whims)
-        return swarm.whims * (swarm.max_speed * arrays.each("pace", self.pace, len(swarm), high=1))[:, None]
+        motion.drift(swarm.forward, min(2 * swarm.dt, 1.0), wanted, swarm.flying, _CLIMB**swarm.dt, speeds, swarm.whims)
+        return wanted
 
     def leads(self, swarm: Swarm) -> Flags:
         return np.ones(len(swarm), np.bool_)
