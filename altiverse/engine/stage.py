@@ -3,6 +3,7 @@
 import functools
 import gc
 import math
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -301,6 +302,8 @@ class Stage(Persistent):
     @property
     def hovered(self) -> Avatar | Item | None:
         """The avatar or item under the mouse, unless the interface or one of the game's colliders is in the way."""
+        if sys._getframe(1).f_globals.get("__name__") == "ursina.mouse":
+            return None  # it asks every Entity in every frame, only to clear the answer
         if self._hovered is None:
             self._hovered = (self._under_mouse(),)
         return self._hovered[0]

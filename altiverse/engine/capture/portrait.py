@@ -48,7 +48,7 @@ class Portrait(Texture):
         fine = 1.5 if is_software() else OVERSAMPLING
         self._canvas = Canvas((round(size[0] * fine), round(size[1] * fine)), background)
         self._key = KeyLight(self._canvas.scene, Lighting(shadow_samples=8), 0 if is_software() else 1024)
-        self._renderer = AvatarRenderer(world, self._canvas.scene, opaque=True)
+        self._renderer = AvatarRenderer(world, self._canvas.scene, opaque=True, key_only=is_software())
         self._item_renderer = ItemRenderer(world, self._canvas.scene, holder=avatar)
         self._sockets = self._canvas.scene.attach_new_node("sockets")
         self._shot: Doubles | None = (

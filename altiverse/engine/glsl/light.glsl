@@ -7,6 +7,14 @@ uniform vec3 fill_colour;
 uniform vec3 rim_colour;
 uniform vec4 finish;  // gloss, warmth, the alpha cutoff, and metal
 uniform vec3 toon_shade;
+uniform vec4 emission;  // and what multiplies it
+
+// A software renderer pays for every line at every pixel, so what is known to do nothing is left out:
+// KEY_ONLY has no shadows, lamps, fog or lights of the game's. DRY has a gloss of 0.7 at most.
+// FINISHED has its last colour at each vertex.
+#if defined(VERTEX_LIT) && !defined(TEXTURED) && !defined(MASK) && !defined(CHANGING)
+#define FINISHED
+#endif
 
 // The game's own lights add up as they do on an Entity: in the screen's colours.
 uniform vec3 ambient_colour;
@@ -40,13 +48,21 @@ vec3 shade(vec3 colour, vec3 surface, vec3 normal, vec3 eye, float sun, vec3 lam
     // Light that has passed through skin comes out red: in its shadows, and most where they begin.
     around *= mix(vec3(1.0), vec3(1.22, 0.90, 0.78), warmth * (1.0 - key));
     vec3 light = around * surface.z + key_colour * (key + warmth * key * (1.0 - key) * vec3(0.3, 0.0, -0.08));
+#ifndef KEY_ONLY
     light = sqrt(light) + game_light(normal, toward_eye, key, from_sources) * mix(sqrt(surface.z), 1.0, 0.5 * key);
     light *= light;
+#endif
     vec3 rim = rim_colour * edge * edge * edge * (0.55 + 0.45 * normal.y) * (1.0 - 0.6 * key) * surface.z;
 
     // Wet surfaces also catch a light beside the eye, so that eyes sparkle wherever the key is.
-    float sharpness = exp2(3.0 + 6.0 * gloss), wet = smoothstep(0.7, 1.0, gloss);
+#if defined(DRY) || defined(VERTEX_LIT)
+    const float wet = 0.0;
+    vec3 source = key_direction;
+#else
+    float wet = smoothstep(0.7, 1.0, gloss);
     vec3 source = normalize(mix(key_direction, eye + vec3(0.0, 0.35, 0.0) + 0.5 * key_direction, wet));
+#endif
+    float sharpness = exp2(3.0 + 6.0 * gloss);
     float glint = pow(max(dot(normal, normalize(source + eye)), 0.0), sharpness);
     glint *= mix(0.006 + gloss * (0.06 + 0.15 * gloss), 1.1 * gloss, wet) * max(key, wet);
 
@@ -61,4 +77,9 @@ vec3 shade(vec3 colour, vec3 surface, vec3 normal, vec3 eye, float sun, vec3 lam
     vec3 excess = max(linear - 0.75, 0.0);
     return sqrt(linear - excess + excess / (1.0 + 3.2 * excess));
 #endif
+}
+
+// `veil` is the share that fog hides, and the opacity.
+vec4 veiled(vec4 colour, vec3 glow, vec3 fog, vec2 veil) {
+    return vec4(mix(min(sqrt(colour.rgb * colour.rgb + glow * glow), 1.0), fog, veil.x), colour.a * veil.y);
 }

@@ -1,14 +1,19 @@
-uniform vec4 emission;  // and what multiplies it
 uniform vec4 fog_colour;
 varying vec4 albedo;
+#ifndef FINISHED
 varying vec2 veil;  // the share that fog hides, and the opacity
+#endif
 
-#ifndef VERTEX_LIT
-varying vec4 surface_normal;  // and the gloss
-varying vec4 to_eye;          // and the glow
+#ifdef KEY_ONLY
+const vec3 from_sources = vec3(0.0), lamplight = vec3(0.0);
+#elif !defined(VERTEX_LIT)
 varying vec3 from_sources;
 varying vec3 in_shadow_map;
 varying vec3 lamplight;
+#endif
+#ifndef VERTEX_LIT
+varying vec4 surface_normal;  // and the gloss
+varying vec4 to_eye;          // and the glow
 #ifdef TWO_SIDED
 varying float mirrored;  // positive in a reflection, where fronts and backs change places
 #endif
@@ -31,6 +36,11 @@ uniform sampler2D metal_roughness_map, occlusion_map;
 uniform vec2 metal_roughness_use, occlusion_use;
 #endif
 
+#ifdef FINISHED
+void main() {
+    gl_FragColor = albedo;
+}
+#else
 void main() {
     vec4 colour = albedo;
 #ifdef MAPS
@@ -50,7 +60,11 @@ void main() {
 #ifdef TWO_SIDED
     if (gl_FrontFacing == (mirrored > 0.0)) normal = -normal;
 #endif
+#ifdef KEY_ONLY
+    const float sun = 1.0;
+#else
     float sun = sunlight(in_shadow_map);
+#endif
 #ifdef MTOON
     vec3 exposure = toon_exposure(normal, max(dot(normal, eye), 0.0), sun, lamplight, from_sources);
     colour.rgb = mtoon(colour.rgb, normal, eye, sun, exposure);
@@ -78,6 +92,6 @@ void main() {
 #else
     colour.a = 1.0;
 #endif
-    colour.rgb = min(sqrt(colour.rgb * colour.rgb + glow * glow), 1.0);
-    gl_FragColor = vec4(mix(colour.rgb, fog_colour.rgb, veil.x), colour.a * veil.y);
+    gl_FragColor = veiled(colour, glow, fog_colour.rgb, veil);
 }
+#endif

@@ -14,13 +14,17 @@ varying vec3 tint;  // of all of it, shade included
 #endif
 
 varying vec4 albedo;
+#ifndef FINISHED
 varying vec2 veil;
-#ifndef VERTEX_LIT
-varying vec4 surface_normal;
-varying vec4 to_eye;
+#endif
+#if !defined(VERTEX_LIT) && !defined(KEY_ONLY)
 varying vec3 from_sources;
 varying vec3 in_shadow_map;
 varying vec3 lamplight;
+#endif
+#ifndef VERTEX_LIT
+varying vec4 surface_normal;
+varying vec4 to_eye;
 #ifdef TWO_SIDED
 varying float mirrored;
 #endif
@@ -53,7 +57,11 @@ vec3 sources_on(vec3 position, vec3 normal) {
 }
 
 void pass_surface(vec3 position, vec3 normal, vec4 colour, float gloss, float glow, float opacity) {
+#ifdef KEY_ONLY
+    veil = vec2(0.0, opacity);
+#elif !defined(FINISHED)
     veil = vec2(fog_at(position), opacity);
+#endif
     vec3 eye = p3d_ViewMatrixInverse[3].xyz - position;
     vec3 lifted = position + (normal + key_direction) * shadow_filter.z;
     vec3 place = (p3d_LightSource[0].shadowViewMatrix * (p3d_ViewMatrix * vec4(lifted, 1.0))).xyz;
@@ -62,13 +70,19 @@ void pass_surface(vec3 position, vec3 normal, vec4 colour, float gloss, float gl
     vec3 lamps = lamps_on(position, normal), surface = vec3(min(gloss, 0.5), finish.w, 1.0);
     vec3 lit = shade(colour.rgb, surface, normal, normalize(eye), sun, lamps, sources_on(position, normal));
     albedo = vec4(mix(lit, colour.rgb, glow), colour.a);
+#ifdef FINISHED
+    vec3 emitted = max(emission.rgb, 0.0) * emission.a;
+    albedo = veiled(vec4(albedo.rgb, 1.0), emitted, fog_colour.rgb, vec2(fog_at(position), opacity));
+#endif
 #else
     albedo = colour;
     surface_normal = vec4(normal, gloss);
     to_eye = vec4(eye, glow);
+#ifndef KEY_ONLY
     from_sources = sources_on(position, normal);
     in_shadow_map = place;
     lamplight = lamps_on(position, normal);
+#endif
 #ifdef TWO_SIDED
     mirrored = dot(cross(p3d_ViewMatrix[0].xyz, p3d_ViewMatrix[1].xyz), p3d_ViewMatrix[2].xyz);
 #endif

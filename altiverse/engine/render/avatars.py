@@ -47,6 +47,7 @@ class AvatarRenderer:
     """With a `detail`, avatars are drawn coarsely when small: 2 keeps the finer meshes to twice the distance.
 
     In the `players_view`, first-person heads are hidden and whoever is in the way fades. `opaque` shows the unseen.
+    `key_only` draws them more cheaply, in a scene with no shadows, lamps, fog or lights of the game's.
     """
 
     def __init__(
@@ -56,7 +57,9 @@ class AvatarRenderer:
         detail: float | None = None,
         players_view: bool = False,
         opaque: bool = False,
+        key_only: bool = False,
     ) -> None:
+        self._key_only = key_only
         self.world, self.detail, self.players_view, self.opaque = world, detail, players_view, opaque
         self.node = parent.attach_new_node("avatars")
         self.drawn: Ints = np.zeros(0, np.int32)  # the rows of the last `draw`
@@ -205,6 +208,8 @@ class AvatarRenderer:
             self._crowds.pop(key).remove()
         for key in sorted(wanted - self._crowds.keys()):
             self._crowds[key] = InstancedModel(store.models[key.model], self.node, key.level)
+            if self._key_only:
+                self._crowds[key].light_by_key_only()
         for row, index in zip(store.avatar_rows.tolist(), models, strict=True):
             if self._dressed.get(row) != (outfit := (index, store.appearances[row])):
                 self._dressed[row] = outfit

@@ -40,6 +40,17 @@ def mesh(triangles: ArrayLike, **columns: NDArray[Any]) -> Any:
     return geom
 
 
+def in_patches(triangles: ArrayLike, **columns: NDArray[Any]) -> Any:
+    """As `mesh`, with neighbouring triangles drawn together, since a renderer remembers only its last few vertices."""
+    corners = np.asarray(triangles).reshape(-1, 3)
+    middles = columns["vertex"][corners].sum(axis=1)
+    cubes = ((middles - middles.min(axis=0)) * (1023 / max(np.ptp(middles, axis=0).max(), 1e-9))).astype(np.int64)
+    morton = sum((cubes >> bit & 1) @ (1, 4, 2) << 3 * bit for bit in range(10))
+    used, first, corners = np.unique(corners[np.argsort(morton, kind="stable")], return_index=True, return_inverse=True)
+    order = np.argsort(first)  # the vertices too, in the order of their first use
+    return mesh(np.argsort(order)[corners], **{name: values[used[order]] for name, values in columns.items()})
+
+
 def table(height: int, width: int) -> Any:
     """A texture of float32 quadruples for a shader to look up, all zero."""
     texture = Texture("table")

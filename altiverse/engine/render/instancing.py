@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import ColorWriteAttrib, DepthTestAttrib, TransparencyAttrib
 
-from altiverse.engine.render import gpu
+from altiverse.engine.render import gpu, shaders
 from altiverse.engine.render.meshes import Meshes, meshes_of
 from altiverse.engine.render.passes import SHADOW_CAMERAS
 from altiverse.models.model import Appearance, Model
@@ -103,6 +103,10 @@ class InstancedModel:
         used = np.logical_and.accumulate(slots[..., 1] != 0, axis=1)
         columns = first + np.where(used, slots[..., 0], len(self.model.morph_names)).astype(np.intp)
         np.put_along_axis(values[: self.count], columns, slots[..., 1], axis=1)
+
+    def light_by_key_only(self) -> None:
+        for _, node in self._pieces:
+            node.set_shader(shaders.key_only(node.get_shader()))
 
     def remove(self) -> None:
         self.node.remove_node()

@@ -48,6 +48,7 @@ def features_of(material: Material, textured: bool, small: bool = False, outline
         "BLEND": material.alpha == "blend",
         "TWO_SIDED": material.double_sided and not outline,
         "VERTEX_LIT": small,
+        "DRY": lit and not small and material.gloss <= 0.7 and not mapped["FINISH_MAPS"],
         "METALLIC": lit and (material.metal > 0 or mapped["FINISH_MAPS"]),
         "TOON": toon and not fine,
         "UNLIT": material.shading == "unlit",

@@ -18,6 +18,8 @@ from skeleton.core.humanoid import HEAD, NECK, Flags, Floats
 LEVELS = 3
 # At each coarse level, the gaps between vertices as shares of the height: on the body, the head and the moving face.
 _CELLS = {1: (0.019, 0.011, 0.0035), 2: (0.04, 0.022, 0.012)}
+# At each level, the offset in metres and the change of normal below which a morph leaves a vertex alone.
+_UNSEEN = ((2e-5, 5e-3), (3e-4, 0.04), (1e-3, 0.12))
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def _upload(model: Model, level: int) -> Meshes:
     parts = tuple(dict.fromkeys([None, *(primitive.part for primitive in primitives)]))
     pieces = []
     for primitive in sorted(primitives, key=lambda each: each.material.queue if each.material.alpha == "blend" else 0):
-        bare, roster = _node(primitive, facial), parts.index(primitive.part)
+        bare, roster = _node(primitive, facial, level), parts.index(primitive.part)
         bare.set_shader_input("roster", float(roster))
         nodes = _dressed(bare, primitive, level > 0, _textures.setdefault(model, {}))
         pieces += [(roster, primitive.seen, node) for node in nodes]
@@ -80,11 +82,12 @@ def _facial_morphs(model: Model) -> Flags:
     return facial
 
 
-def _node(primitive: Primitive, facial: Flags) -> Any:
+def _node(primitive: Primitive, facial: Flags, level: int) -> Any:
     count = len(primitive.positions)
     strongest = np.argsort(-primitive.weights, axis=1, kind="stable")
-    spans, morphs = _morph_table(primitive, facial)
-    geom = gpu.mesh(
+    spans, morphs = _morph_table(primitive, facial, *_UNSEEN[level])
+    # What is blended keeps the order that its author gave it.
+    geom = (gpu.mesh if primitive.material.alpha == "blend" else gpu.in_patches)(
         primitive.triangles,
         vertex=primitive.positions,
         normal=primitive.normals,
@@ -105,8 +108,8 @@ def _node(primitive: Primitive, facial: Flags) -> Any:
     return node
 
 
-def _morph_table(primitive: Primitive, facial: Flags) -> tuple[Floats, Any]:
-    """List for each vertex only the morphs that move it, the body's before the face's.
+def _morph_table(primitive: Primitive, facial: Flags, offset: float, turn: float) -> tuple[Floats, Any]:
+    """List for each vertex only the morphs that move it by `offset` or `turn` it, the body's before the face's.
 
     Returns each vertex's first entry, count of body morphs and count of all, and the texture of entries.
     """
@@ -116,7 +119,7 @@ def _morph_table(primitive: Primitive, facial: Flags) -> tuple[Floats, Any]:
         block = np.zeros((len(morph.vertices), 9), np.float32)
         block[:, :3], block[:, 3], block[:, 8] = morph.offsets, index, morph.vertices
         block[:, 4:7] = 0 if morph.normals is None else morph.normals
-        blocks.append(block[(np.abs(block[:, :3]).max(1) > 2e-5) | (np.abs(block[:, 4:7]).max(1) > 5e-3)])
+        blocks.append(block[(np.abs(block[:, :3]).max(1) > offset) | (np.abs(block[:, 4:7]).max(1) > turn)])
     entries = np.concatenate(blocks)
     if not len(entries):
         return np.zeros((count, 3), np.float32), None

@@ -25,6 +25,7 @@ _VERTEX_150 = {"attribute": "in", "varying": "out", "gl_InstanceIDARB": "gl_Inst
 _FRAGMENT_150 = {"varying": "in", "gl_FragColor": "p3d_FragColor"}
 
 _made: dict[str, Any] = {}  # by a description of each
+_recipes: dict[Any, tuple[tuple[str, ...], tuple[str, ...], frozenset[str]]] = {}  # by shader
 
 
 def _context() -> Any:
@@ -59,7 +60,14 @@ def program(vertex: tuple[str, ...], fragment: tuple[str, ...], features: frozen
     name = f"{' + '.join((*vertex, *fragment))} ({', '.join([f'GLSL {version}', *sorted(features)])})"
     if name not in _made:
         _made[name] = Shader.make(Shader.SL_GLSL, *(source(names, features, version) for names in (vertex, fragment)))
+        _recipes[_made[name]] = vertex, fragment, features
     return _made[name]
+
+
+def key_only(shader: Any) -> Any:
+    """A lit shader's cheaper twin, for a scene with no shadows, lamps, fog or lights of the game's."""
+    vertex, fragment, features = _recipes[shader]
+    return program(vertex, fragment, features | {"KEY_ONLY"})
 
 
 def check_compiled() -> None:
