@@ -1,15 +1,19 @@
-"""The Stage's own work for 1,000 avatars beside World.step, and what culling and coarse meshes save in drawing.
+"""A frame of 10,000 avatars under a Stage, drawing aside, and what culling and coarse meshes save in drawing.
 
-python benchmarks/stage.py
+python benchmarks/stage.py [ten-thousand] [drawing]
 """
 
 import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
+from typing import Any
 
 os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa's software renderer then draws on this thread
 
+import world as world_benchmark
+from actor import in_turns
 from ursina import application, camera
 
 from altiverse import World
@@ -45,25 +49,49 @@ def crowd(count: int, columns: int) -> World:
     return world
 
 
-def main() -> None:
-    app = open_app((1280, 720), onscreen=False)
-    application.calculate_dt, time.dt = False, 1 / 60  # type: ignore[attr-defined]
-    print(app.win.gsg.driver_renderer)
+def ten_thousand(_: object, count: int = 10_000, turns: int = 8) -> None:
+    """The crowd of benchmarks/world.py, around a player whose camera turns once in eight seconds."""
+    world = world_benchmark.crowd(count)
+    middle = count**0.5 * world_benchmark.SPACING / 2
+    me = world.spawn("You", position=(middle + 1, 0, middle + 1))
+    stage = Stage(world, name_tags=True, detail=1)
+    controller, step = PlayerController(stage, me), world.step
+    aim_lens()
+    camera.perspective_lens.set_far(1000)
+    frames: list[float] = []
+    steps: list[float] = []
 
+    def timed_step(dt: float) -> None:
+        began = time.thread_time()
+        step(dt)
+        steps.append(1000 * (time.thread_time() - began))
+
+    def take_turn() -> float:
+        for _ in range(30):
+            controller.yaw += 0.75
+            began = time.thread_time()
+            stage._frame(None)
+            frames.append(1000 * (time.thread_time() - began))
+        return statistics.mean(frames[-30:])
+
+    world.step = timed_step  # type: ignore[method-assign]
+    take_turn()
+    del frames[:], steps[:]
+    actor, frame = in_turns(take_turn, turns)
+    print(f"{count:,} avatars under a Stage, {len(stage.renderer.drawn):,} in view: {frame:.1f} ms a frame")
+    print(f"  World.step {statistics.mean(steps):.1f} ms, the Stage {frame - statistics.mean(steps):.1f} ms")
+    print(f"  the cost of {frame * 1000 / actor:.0f} Actors at {actor:.0f} µs")
+    print(f"  the worst frame: {max(frames) / statistics.median(frames):.1f} times the median")
+    stage.close()
+    world.close()
+
+
+def drawing(app: Any) -> None:
     def draw() -> None:
         app.graphicsEngine.render_frame()
         app.win.get_screenshot()  # waits for the drawing to end
 
     aim_lens()
-    camera.position, camera.rotation_x = (0, 20, -40), 20
-    stage = Stage(crowd(1000, 32), detail=1)
-    step = milliseconds(lambda: stage.world.step(1 / 60), 120)
-    own = milliseconds(lambda: stage._draw(1 / 60), 120)
-    in_turns = milliseconds(lambda: stage._frame(None), 120) - own
-    print(f"{len(stage.renderer.drawn)} in view: World.step {step:.1f} ms, Stage {own:.1f} ms ({own / step:.2f} of it)")
-    print(f"World.step while those under 45 pixels take turns to be posed: {in_turns:.1f} ms")
-    stage.close()
-
     world, empty = crowd(200, 20), milliseconds(draw, 5)
     camera.position, camera.rotation_x = (0, 2, -3), 8
     for label, detail, cull in (("every avatar in full", 1000, False), ("culled", 1000, True), ("and coarse", 1, True)):
@@ -90,5 +118,11 @@ def main() -> None:
     print(f"a frame of the lounge at 1280 by 720: {milliseconds(frame, 20) - empty:.0f} ms")
 
 
+ROWS = {"ten-thousand": ten_thousand, "drawing": drawing}
+
 if __name__ == "__main__":
-    main()
+    window = open_app((1280, 720), onscreen=False)
+    application.calculate_dt, time.dt = False, 1 / 60  # type: ignore[attr-defined]
+    print(window.win.gsg.driver_renderer)
+    for row in sys.argv[1:] or ROWS:
+        ROWS[row](window)

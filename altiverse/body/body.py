@@ -35,7 +35,7 @@ class BodySystem:
         self.head = HeadSystem(store)
         self.set_bones = SetBones(store, self.poser)
         self.tracked = TrackedPose(store, self.poser, self.head)
-        self.update_lod = UpdateLod(store)
+        self.update_lod = UpdateLod(store, self._pose)
         contacts = Contacts(store, self.poser, self.head)
         self.pipeline = Pipeline(  # as the table in docs/layers.md
             PoseStage("gait", lambda _, dt: self.locomotion.stride(store.clock.now, dt)),  # its track has no past
@@ -67,9 +67,7 @@ class BodySystem:
         self.poser.playbacks.catch_up(dt)
         if self._met:
             self._pre_roll(now - dt)
-        for rows, elapsed in self.update_lod.batches(dt):
-            with self._store.narrowed_to(rows):
-                self._pose(now, elapsed)
+        self.update_lod.update(now, dt)
 
     def _join(self, row: int, event: Joined) -> None:
         if event.time < self._store.clock.now - _PRE_ROLL / 2:

@@ -9,12 +9,11 @@ from ursina import application
 
 from altiverse.engine.capture.offscreen import Canvas, is_software
 from altiverse.engine.render import gpu, shaders
-from altiverse.engine.render.avatars import AvatarRenderer
+from altiverse.engine.render.avatars import AvatarRenderer, Sighting
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.passes import REFLECTIONS, SHADOW_CAMERAS
 from altiverse.engine.stage import Stage
 from altiverse.events import Point
-from skeleton.core.humanoid import Ints
 
 
 class LookingGlass:
@@ -26,6 +25,7 @@ class LookingGlass:
     def __init__(self, stage: Stage, centre: Point, size: tuple[float, float], heading: float) -> None:
         self.stride = 1  # its picture is drawn once in this many frames
         self._size, self._frames = size, 0  # since it came into sight
+        self._sighting: Sighting | None = None
         self.node = stage.attach_new_node("looking glass")
         self.node.set_pos_hpr(centre, (-heading, 0, 0))
         tall = 512 if is_software() else 1024
@@ -47,22 +47,27 @@ class LookingGlass:
         self._renderer = AvatarRenderer(stage.world, stage.lit, stage.detail * 1.5)
         self._renderer.node.hide(~REFLECTIONS)
         stage.renderer.node.hide(REFLECTIONS)
-        stage.other_views.append(self._reflect)
+        stage.other_views.append(self)
         stage.on_close.append(self._canvas.remove)
 
-    def _reflect(self, sight: CameraView) -> Ints:
+    def look(self, sight: CameraView) -> Sighting | None:
         eye = application.base.cam.get_pos(self.node)
         (width, height), centre = self._size, np.array([self.node.get_pos(self.node.get_top())], np.float64)
         seen = eye.z > 0.03 and bool(sight.sees(centre, np.array([math.hypot(width, height) / 2]))[0])
         self._canvas.active = seen and self._frames % self.stride == 0
         self._frames = self._frames + 1 if seen else 0
         if not self._canvas.active:
-            return self._renderer.prominent if seen else np.zeros(0, np.int32)
+            return self._sighting if seen else None
         self._canvas.camera.set_pos(Point3(eye.x, eye.y, -eye.z))
         lens: Any = self._canvas.lens
         lens.set_film_size(width, height)
         lens.set_focal_length(eye.z)
         lens.set_film_offset(-eye.x, -eye.y)
         lens.set_near_far(eye.z, eye.z + 60)  # what lies behind the pane is cut away
-        self._renderer.draw(sights=[CameraView(self._canvas.camera, self._canvas.size[1])])
-        return self._renderer.prominent
+        self._sighting = self._renderer.look([CameraView(self._canvas.camera, self._canvas.size[1])])
+        return self._sighting
+
+    def draw(self) -> None:
+        if self._canvas.active:
+            camera = self._canvas.camera
+            self._renderer.draw(self._sighting, np.array(camera.get_pos(camera.get_top())))

@@ -14,6 +14,8 @@ _HALF_LIFE = 0.06
 def fade_intruders(world: World, radius: float, dt: float) -> None:
     places, fades = world.store.places.arrays, world.store.display.arrays.intruding
     rows = world.store.avatar_rows
+    if not places.remote.any() and not fades.any():
+        return
     goals = np.zeros(len(rows), np.float32)
     if radius and (remote := places.remote[rows]).any() and (player := world.player):
         offsets = places.position[rows] - places.position[player.row]

@@ -27,7 +27,7 @@ from altiverse.engine.light.contact_shadows import ContactShade
 from altiverse.engine.light.game_lights import GameLights
 from altiverse.engine.light.lighting import Lighting
 from altiverse.engine.personal_space import USUAL, fade_intruders
-from altiverse.engine.render.avatars import AvatarRenderer
+from altiverse.engine.render.avatars import AvatarRenderer, OtherView, Sighting
 from altiverse.engine.render.camera_view import CameraView
 from altiverse.engine.render.items import ItemRenderer
 from altiverse.engine.render.passes import OTHER_CAMERAS
@@ -43,7 +43,7 @@ from altiverse.events import Point
 from altiverse.items.item import Item
 from altiverse.startup import loading
 from altiverse.world import World
-from skeleton.core.humanoid import BONE, Ints
+from skeleton.core.humanoid import BONE
 
 _TASK_ORDER = 10  # after Ursina updates its entities, at 0, and before Panda3D draws, at 50
 _LOADING_FRAMES = 3  # these take long to draw, in which time a greeting would be over before it was seen
@@ -108,8 +108,7 @@ class Stage(Persistent):
         self.cameras: list[Any] = []  # other Panda3D cameras on the scene, so that what they see is drawn too
         self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
         self.on_close: list[Callable[[], None]] = []  # for whatever must end with the Stage
-        # Each is told what the camera sees, draws a view of its own, and returns the rows that are prominent in it.
-        self.other_views: list[Callable[[CameraView], Ints]] = []
+        self.other_views: list[OtherView] = []
         self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
         self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
         self._lights = GameLights(self.lit)
@@ -393,9 +392,12 @@ class Stage(Persistent):
         others = [
             CameraView(other, window[1]) for other in self.cameras if not other.is_empty() and other.node().active
         ]
-        self.renderer.draw(sights=[sight, *others], shadow=shadow)
+        sighting, views = self.renderer.look([sight, *others], shadow), [view.look(sight) for view in self.other_views]
+        self._pace([sighting, *filter(None, views)])
+        self.renderer.draw(sighting, sight.eye)
         self._contact.draw()
-        prominent = [self.renderer.prominent, *(view(sight) for view in self.other_views)]
+        for view in self.other_views:
+            view.draw()
         speakers = self.speakers if self.name_tags else {}
         self.captions.draw(sight, (window[0], window[1]), self.speech_bubbles, self.name_tags, self.unnamed, speakers)
         for portrait in self._portraits:
@@ -404,9 +406,17 @@ class Stage(Persistent):
             elif portrait.active:
                 portrait.draw(dt, self._attachments.held_by(portrait.avatar))
         self._portraits = [portrait for portrait in self._portraits if not portrait.closed]
+
+    def _pace(self, sightings: list[Sighting]) -> None:
+        """Say how often each avatar must be posed, before any is drawn."""
         watched = {*self._bound, *self._attachments.avatars, *(shown.avatar for shown in self._portraits)}
-        prominent.append(np.array([avatar.row for avatar in watched if not avatar.removed], np.int32))
-        self.world.body.update_lod.favour(np.unique(np.concatenate(prominent)))
+        rows = np.array([avatar.row for avatar in watched if not avatar.removed], np.int32)
+        if self.world.body.update_lod.pace(
+            np.concatenate([rows, *(each.about for each in sightings)]),
+            np.concatenate([np.ones_like(rows), *(each.periods for each in sightings)]),
+        ):
+            self.item_renderer.draw()  # what they hold was placed by their old poses
+            self._attachments.update()
 
     def _follow_entities(self) -> None:
         for avatar, binding in list(self._bound.items()):

@@ -2,36 +2,57 @@ import numpy as np
 import pytest
 
 from altiverse import World
+from skeleton.core.humanoid import BONE
 from tests.worlds import heard
 
+BONES = [BONE[name] for name in ("head", "leftHand", "rightHand", "leftFoot", "rightFoot")]
 
-def crowd(favoured, read=()):
-    """The events of two seconds, and the last frames' heights of every right hand."""
+
+def crowd(periods, read=(), count=40):
+    """The events of three seconds, and where the limbs were in the last 40 frames. A period of 0 is for the unseen."""
     world = World(seed=1)
     events = heard(world)
-    avatars = [world.spawn("Ada", position=(3 * index, 0, 0)) for index in range(40)]
+    avatars = [world.spawn("Ada", position=(3 * index, 0, 0)) for index in range(count)]
     for avatar in avatars:
         avatar.set_mood("angry")
         avatar.move((0, 0, 1))
         avatar.play("wave", loop=True)
-    hands = []
-    for _ in range(120):
-        if favoured is not None:
-            world.body.update_lod.favour(np.array(favoured, np.int32))
+    places = []
+    for frame in range(180):
         world.step(1 / 60)
-        for index in read:
+        if periods is not None:
+            wanted = np.broadcast_to(np.array(periods(frame), np.int32), count)
+            world.body.update_lod.pace(np.flatnonzero(wanted), wanted[wanted > 0])
+        for index in read if frame >= 140 else ():
             avatars[index].bone_position("head")
-        hands.append([world.body.poser.bone_position(avatar.row, "rightHand")[1] for avatar in avatars])
-    return list(map(repr, events)), np.array(hands[-40:])
+        places.append(world.store.posture.arrays.positions[:count, BONES].copy())
+    return list(map(repr, events)), np.array(places[140:])
 
 
-def test_the_unfavoured_are_posed_in_turns_and_nothing_else_changes():
-    (events, hands), (spared_events, spared_hands) = crowd(None), crowd([0, 1])
+@pytest.fixture(scope="module")
+def always_posed():
+    return crowd(None)
+
+
+def share_of_frames_posed(places):
+    return np.diff(places, axis=0).any(axis=(2, 3)).mean()
+
+
+def test_the_small_and_unseen_are_posed_in_turns_and_nothing_else_changes(always_posed):
+    (events, places), (spared_events, spared) = always_posed, crowd(lambda _: [1, 1] + [4] * 19 + [0] * 19)
     assert spared_events == events
-    assert spared_hands[:, :2] == pytest.approx(hands[:, :2], abs=1e-4)
-    assert (np.diff(spared_hands[:, 2:], axis=0) != 0).mean() == pytest.approx(0.25, abs=0.02)
-    assert spared_hands == pytest.approx(hands, abs=0.06)
+    assert spared[:, :2] == pytest.approx(places[:, :2], abs=1e-4)
+    assert share_of_frames_posed(spared[:, 2:21]) == pytest.approx(1 / 4, abs=0.02)
+    assert share_of_frames_posed(spared[:, 21:]) < 1 / 32
+    assert spared[:, 2:21, :, 1] == pytest.approx(places[:, 2:21, :, 1], abs=0.08)
 
 
-def test_one_whose_bones_the_game_reads_is_posed_in_every_frame():
-    assert crowd([0, 1], read=[7])[1][:, 7] == pytest.approx(crowd(None)[1][:, 7], abs=1e-4)
+def test_those_who_come_into_view_are_already_in_their_stride(always_posed):
+    places, revealed = always_posed[1], crowd(lambda frame: int(frame >= 140))[1]
+    assert np.abs(revealed - places).max() < 0.04
+    assert np.abs(np.diff(revealed - places, axis=0)).max() < 0.01
+
+
+def test_bones_that_the_game_reads_are_fresh_from_the_first_reading(always_posed):
+    read = list(range(5, 17))
+    assert crowd(lambda _: 0, read, 60)[1][:, read] == pytest.approx(always_posed[1][:, read], abs=0.04)

@@ -79,7 +79,7 @@ def play(world, ada, visitors, clip, data):
     visitors[0].sit(items["chair"])
     visitors[1].use(items["door"])
     run(4)
-    world.body.update_lod.favour(world.store.avatar_rows[:2])
+    world.body.update_lod.pace(world.store.avatar_rows[:2])
     run()
     world.remove(crowd[0])
     world.reload()

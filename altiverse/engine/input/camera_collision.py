@@ -17,6 +17,7 @@ Room = Callable[[Doubles, Doubles, float], float]
 BERTH = 0.17  # metres, a little more than from the camera to the corners of its near plane
 _GROUND_STEP = 0.25
 _GIRTH = 0.24  # of a person's height: how near to the line of sight someone hides the player
+_WIDEST = 4 * _GIRTH  # metres, of the tallest model
 _FADED = 0.75  # the share by which they fade
 _FADE_HALF_LIFE = 0.06
 
@@ -93,10 +94,14 @@ def fade_people(stage: Stage, player: Avatar, eye: Doubles, dt: float) -> None:
     """Those who hide the player fade from the camera's view. Whoever it is inside fades away, the player too."""
     store, poser = stage.world.store, stage.world.body.poser
     rows, veils = store.avatar_rows, store.display.arrays.veil
-    goals = np.zeros(len(rows))
     head, hips = (np.array(poser.bone_position(player.row, bone)) for bone in (HEAD, HIPS))
     way = (head - eye)[[0, 2]]
     length = max(float(np.linalg.norm(way)), 1e-6)
+    # Most of a large crowd are nowhere near. Those who are fading must finish.
+    xs, zs = store.places.arrays.position[:, 0] - eye[0], store.places.arrays.position[:, 2] - eye[2]
+    near = np.maximum(np.abs(xs), np.abs(zs)) < length + _WIDEST * store.places.arrays.scale
+    rows = rows[(near | (veils > 0))[rows]]
+    goals = np.zeros(len(rows))
     offsets = (store.places.arrays.position[rows] - eye)[:, [0, 2]]
     shares = (offsets @ way / length**2).clip(0, 1)
     girths = stage.renderer.heights(rows) * _GIRTH

@@ -33,7 +33,7 @@ class ContactShade:
 
     def draw(self) -> None:
         """Under those whom the renderer has just drawn. It shrinks away as they leave the floor."""
-        rows, store = self._renderer.drawn[:MOST_DRAWN], self._renderer.world.store
+        rows, store = self._renderer.drawn[:MOST_DRAWN].astype(np.intp), self._renderer.world.store
         if not len(rows):
             self._node.hide()
             return
@@ -44,7 +44,7 @@ class ContactShade:
         strengths[:, 0] = store.display.arrays.colour[rows, 3]
         ankle = np.minimum(*(store.posture.arrays.positions[rows, foot, 1] for foot in FOOT))
         aloft = np.maximum((ankle - 0.25) * 4, np.abs(places.velocity[rows, 1]) - 1)
-        patches[:, :3] = places.position[rows]
+        patches[:, :3] = places.position.take(rows, axis=0)
         patches[:, 1] += _LIFT
         patches[:, 3] = self._renderer.heights(rows) * _RADIUS * (1 - aloft.clip(0, 1))
         self._node.set_instance_count(len(rows))

@@ -1,23 +1,25 @@
 """Draws a World's avatars into a scene: a InstancedModel for each model, holding only those whom a camera may see."""
 
 import itertools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from panda3d.core import BitMask32
 
 from altiverse.engine.render.bone_frames import Drawable
 from altiverse.engine.render.camera_view import CameraView
-from altiverse.engine.render.instancing import FROM_OUTSIDE, MORPH_SLOTS, MOST_DRAWN, InstancedModel
+from altiverse.engine.render.instancing import FROM_OUTSIDE, MORPH_SLOTS, MOST_DRAWN, InstancedModel, spread_morphs
 from altiverse.engine.render.materials import CLOCK
 from altiverse.engine.render.meshes import LEVELS
 from altiverse.engine.render.passes import OTHER_CAMERAS, SHADOW_CAMERAS
 from altiverse.models.model import Appearance, Model
-from skeleton.core.humanoid import BONE_COUNT, HEAD, JAW, NECK, Doubles, Flags, Floats, Ints
+from skeleton.core.humanoid import BONE_COUNT, HEAD, JAW, NECK, Doubles, Floats, Ints
 
-LEVEL_PIXELS = np.array([130.0, 32.0])  # avatars drawn less tall than these go down to each coarser level
-PROMINENT_PIXELS = 45.0
+LEVEL_PIXELS = (130.0, 32.0)  # avatars drawn less tall than these go down to each coarser level
+# Those drawn less tall than each of these are posed less often. A limb then jumps two pixels or so at the most.
+_PERIOD_PIXELS, _PERIODS = (45.0, 22.0, 11.0), np.array([1, 4, 8, 16], np.int32)
+_BESIDE = 2.0  # metres out of the picture within which someone may be touching one who is in it
 _LAYERS = 8  # of avatars that can be seen through. Where two faded ones of a layer overlap, only the nearer shows
 # The cameras that a crowd is drawn for. The last two are the player's too, looking out of the avatar's own eyes.
 _EVERYONE, _OTHERS, _PLAYER, _HEADLESS, _OWN = range(5)
@@ -31,6 +33,26 @@ class _Key(NamedTuple):
     audience: int = _EVERYONE
     layer: int = 0
     faded: int = 0
+
+
+class Sighting(NamedTuple):
+    """Whom some cameras see."""
+
+    rows: Ints
+    levels: Ints
+    about: Ints  # the rows of those in the picture or just beside it
+    periods: Ints  # and how many frames each of them may keep a pose
+
+
+class OtherView(Protocol):
+    """One that depends on the main camera's, as a looking glass's does, and draws its own avatars."""
+
+    def look(self, sight: CameraView) -> Sighting | None: ...
+    def draw(self) -> None: ...
+
+
+def _smaller_than(pixels: Doubles, limits: Iterable[float]) -> Ints:
+    return sum((pixels < limit for limit in limits), np.zeros(len(pixels), np.int32))
 
 
 def _shrink_head(model: Model, palette: Floats) -> None:
@@ -63,52 +85,62 @@ class AvatarRenderer:
         self.world, self.detail, self.players_view, self.opaque = world, detail, players_view, opaque
         self.node = parent.attach_new_node("avatars")
         self.drawn: Ints = np.zeros(0, np.int32)  # the rows of the last `draw`
-        self.prominent = self.drawn  # those of them who are large enough for a skipped pose to show
         self._crowds: dict[_Key, InstancedModel] = {}
         self._statures = np.zeros(0)  # by model, as are the next two
         self._blended = self._annotated = np.zeros(0, np.bool_)
         self._dressed: dict[int, tuple[int, Appearance]] = {}
         self._revision = -1
-        self._slots = np.zeros((0, MORPH_SLOTS, 2), np.float32)
+        self._weights: dict[int, Floats] = {}  # by model: each row's morphs
+        self._draws, self._weighed = 0, np.zeros(0, np.int64)  # in which draw each row's were last right
 
     def heights(self, rows: Ints) -> Doubles:
         """How tall each stands, in metres."""
         self._follow_store()
         places = self.world.store.places.arrays
-        heights: Doubles = self._statures[places.model[rows]] * places.scale[rows]
+        heights: Doubles = self._statures.take(places.model.take(rows)) * places.scale.take(rows)
         return heights
 
-    def draw(
-        self,
-        rows: Ints | None = None,
-        sights: Sequence[CameraView] = (),
-        shadow: Doubles | None = None,
-        eye: Doubles | None = None,
-    ) -> None:
-        """Pose `rows` (None is everyone) on the card. With `sights`, only those whom one of them sees.
+    def look(self, sights: Sequence[CameraView], shadow: Doubles | None = None) -> Sighting:
+        """`shadow` is the direction in which shadows fall, so that someone just out of sight still casts one."""
+        store = self.world.store
+        rows = self._shown(store.avatar_rows)
+        heights, centres = self.heights(rows), store.places.arrays.position.take(rows, axis=0)
+        centres[:, 1] += heights / 2
+        radii = heights * 0.85  # roomy enough for someone who lies down or reaches out
+        shadow = None if self.node.is_hidden(SHADOW_CAMERAS) else shadow
+        seen, about = np.zeros((2, len(rows)), np.bool_)
+        pixels, near = np.zeros((2, len(rows)))  # how tall each is where it is largest, and would be if it were seen
+        for sight in sights:
+            inside, tall = sight.depths_inside(centres) + radii, sight.pixels(centres, heights)
+            in_view, beside = inside > 0, inside > -_BESIDE
+            seen |= in_view
+            if shadow is not None:
+                seen |= (shading := sight.sees(centres + shadow * heights[:, None], radii))
+                beside |= shading
+            about |= beside
+            pixels, near = np.maximum(pixels, in_view * tall), np.maximum(near, beside * tall)
+        periods = _PERIODS[np.maximum(_smaller_than(near[about], _PERIOD_PIXELS), ~seen[about])]
+        levels = _smaller_than(pixels[seen] * (self.detail or 0), LEVEL_PIXELS if self.detail else ())
+        return Sighting(rows[seen], levels, rows[about], periods)
 
-        `shadow` is the direction in which shadows fall, so that someone just out of sight still casts one.
-        Avatars that can be seen through are put in order as seen from `eye`, or else from the first of the sights.
-        """
+    def draw(self, rows: Ints | Sighting | None = None, eye: Doubles | None = None) -> None:
+        """Pose `rows` (None is everyone) on the card. Those that can be seen through go in order, as from `eye`."""
         self._follow_store()
         store = self.world.store
         CLOCK[0] = store.clock.now % 3600  # so that 32 bits stay fine enough
-        rows = store.avatar_rows if rows is None else rows
-        if not self.opaque:
-            rows = rows[store.display.arrays.colour[rows, 3] > 0]
-        levels, self.prominent = np.zeros(len(rows), np.intp), rows
-        if sights:
-            seen, pixels = self._cull(rows, sights, None if self.node.is_hidden(SHADOW_CAMERAS) else shadow)
-            rows, self.prominent = rows[seen], rows[pixels > PROMINENT_PIXELS]
-            levels = np.digitize(pixels[seen] * self.detail, LEVEL_PIXELS) if self.detail else levels[seen]
+        if isinstance(rows, Sighting):
+            rows, levels = rows.rows, rows.levels
+        else:
+            rows = self._shown(store.avatar_rows if rows is None else rows)
+            levels = np.zeros(len(rows), np.int32)
         self.drawn = rows
+        self._draws += 1
 
         copies, audiences, colours = self._copies(rows)
         rows, levels, faded = rows[copies], levels[copies], colours[:, 3] < 1
         models, layers = store.places.arrays.model[rows], np.zeros(len(rows), np.int32)
         order = np.arange(len(rows))
         if (clear := faded | self._blended[models]).any():
-            eye = sights[0].eye if eye is None and sights else eye
             offsets = store.places.arrays.position[rows] - (0 if eye is None else eye)
             order = np.argsort(-np.linalg.norm(offsets, axis=1) * clear, kind="stable")
             # Each layer costs draws, so the small are only sorted among those of their own model.
@@ -127,11 +159,14 @@ class AvatarRenderer:
     def remove(self) -> None:
         self.node.remove_node()
 
+    def _shown(self, rows: Ints) -> Ints:
+        return rows if self.opaque else rows[(self.world.store.display.arrays.colour[:, 3] > 0).take(rows)]
+
     def _copies(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
         """Whoever looks different to the player's camera is drawn twice. Returns indices, audiences and colours."""
         display = self.world.store.display.arrays
         copies, audiences = np.arange(len(rows), dtype=np.int32), np.full(len(rows), _EVERYONE, np.int32)
-        colours = display.colour[rows]
+        colours = display.colour.take(rows, axis=0)
         if self.opaque:
             colours[:, 3] = 1
         veils = np.maximum(display.veil[rows], display.intruding[rows])
@@ -172,31 +207,26 @@ class AvatarRenderer:
             for palette in palettes:
                 _shrink_head(crowd.model, palette)
         if crowd.model.morph_names:
-            if len(self._slots) < len(rows):
-                self._slots = np.zeros((2 * len(rows), MORPH_SLOTS, 2), np.float32)
-            body.head.write_morphs(rows, crowd.model, slots := self._slots[: len(rows)])
-            crowd.show_morphs(slots)
+            crowd.show_weights(self._morph_weights(key.model, rows))
 
-    def _cull(self, rows: Ints, sights: Sequence[CameraView], shadow: Doubles | None) -> tuple[Flags, Doubles]:
-        """Who must be drawn, and how tall each is in the picture where it is largest."""
-        heights = self.heights(rows)
-        centres = self.world.store.places.arrays.position[rows]
-        centres[:, 1] += heights / 2
-        seen, pixels = np.zeros(len(rows), np.bool_), np.zeros(len(rows))
-        for sight in sights:
-            # The ball is roomy enough for someone who lies down or reaches out.
-            in_view = sight.sees(centres, heights * 0.85)
-            pixels = np.maximum(pixels, in_view * sight.pixels(centres, heights))
-            seen |= in_view
-            if shadow is not None:
-                seen |= sight.sees(centres + shadow * heights[:, None], heights * 0.85)
-        return seen, pixels
+    def _morph_weights(self, index: int, rows: Ints) -> Floats:
+        """They change only with a pose, so they are kept for those who take turns at that."""
+        store, body = self.world.store, self.world.body
+        model = store.models[index]
+        if index not in self._weights:
+            self._weights[index] = np.zeros((store.capacity, len(model.morph_names) + 1), np.float32)
+        stale = rows[(body.update_lod.missed(rows) == 0) | (self._weighed[rows] < self._draws - 1)]
+        self._weighed[rows] = self._draws
+        body.head.write_morphs(stale, model, slots := np.zeros((len(stale), MORPH_SLOTS, 2), np.float32))
+        self._weights[index][stale] = spread_morphs(slots, len(model.morph_names))
+        return self._weights[index].take(rows, axis=0)
 
     def _follow_store(self) -> None:
         store = self.world.store
         if store.revision == self._revision:
             return
         self._revision = store.revision
+        self._weights, self._weighed = {}, np.full(store.capacity, -1)
         self._statures = np.array([model.rig.bulk[HEAD, 1, 1] for model in store.models], np.float64)
         worn = [model.primitives for model in store.models]
         self._blended = np.array([any(each.material.alpha == "blend" for each in own) for own in worn], np.bool_)

@@ -21,8 +21,12 @@ class CameraView:
 
     def sees(self, centres: Doubles, radii: Doubles) -> Flags:
         """Whether each ball may be in the picture."""
-        seen: Flags = (centres @ self._planes[:3] + self._planes[3]).min(axis=1) > -radii
-        return seen
+        return self.depths_inside(centres) > -radii
+
+    def depths_inside(self, points: Doubles) -> Doubles:
+        """How far each is from the nearest edge of the view, in metres: negative outside it."""
+        depths: Doubles = (self._planes[:3].T @ points.T + self._planes[3:].T).min(axis=0)
+        return depths
 
     def pixels(self, centres: Doubles, sizes: Doubles) -> Doubles:
         """How big things of these sizes are drawn."""

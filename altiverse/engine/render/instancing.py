@@ -22,6 +22,17 @@ _FIRST_ORDER, _ORDERS_A_LAYER = -10_000, 1000  # in the fixed bin
 FROM_OUTSIDE = ("auto", "both", "thirdPersonOnly")
 
 
+def spread_morphs(slots: Floats, morphs: int) -> Floats:
+    """Every morph's weight, and one more where unused slots land.
+
+    `slots` is (rows, any, 2): pairs of a morph's index and its weight, ended by a weight of 0 if fewer.
+    """
+    weights, used = np.zeros((len(slots), morphs + 1), np.float32), np.logical_and.accumulate(slots[..., 1] != 0, 1)
+    starts = np.arange(0, weights.size, morphs + 1)[:, None]
+    weights.put(starts + np.where(used, slots[..., 0], morphs).astype(np.intp), slots[..., 1])
+    return weights
+
+
 class Outfits:
     """How each row looks, for the crowds of one model at one level."""
 
@@ -77,6 +88,7 @@ class InstancedModel:
         self.outfits = outfits or Outfits(self._meshes)
         self._dressed = -1  # the outfits' revision at the last roll call
         self._drawn: Ints | None = None
+        self._wearers = [-1] * len(self._meshes.parts)  # how many each roster lists
         self._resize(1)
         self.begin(np.zeros(0, np.int32))
 
@@ -96,13 +108,12 @@ class InstancedModel:
         return self._cells[:count, : self._tints - 1].reshape(count, self.model.joint_count, 3, 4)
 
     def show_morphs(self, slots: Floats) -> None:
-        """`slots` is (rows, any, 2): pairs of a morph's index and its weight, ended by a weight of 0 if fewer."""
-        line, first = self._width * 4, self._weights * 4
-        values = self._cells.reshape(-1, line)
-        values[: self.count, first : self._rosters * 4] = 0
-        used = np.logical_and.accumulate(slots[..., 1] != 0, axis=1)
-        columns = first + np.where(used, slots[..., 0], len(self.model.morph_names)).astype(np.intp)
-        np.put_along_axis(values[: self.count], columns, slots[..., 1], axis=1)
+        self.show_weights(spread_morphs(slots, len(self.model.morph_names)))
+
+    def show_weights(self, weights: Floats) -> None:
+        """As `spread_morphs` gives them."""
+        first = self._weights * 4
+        self._cells.reshape(-1, self._width * 4)[: self.count, first : first + weights.shape[1]] = weights
 
     def light_by_key_only(self) -> None:
         for _, node in self._pieces:
@@ -134,14 +145,15 @@ class InstancedModel:
 
     def _call_roll(self, rows: Ints) -> None:
         self._drawn, self._dressed = rows.copy(), self.outfits.revision
-        self._cells[: len(rows), self._tints : self._weights] = self.outfits.tints[rows]
+        self._cells[: len(rows), self._tints : self._weights] = self.outfits.tints.take(rows, axis=0)
         rosters = self._cells[:, self._rosters :].reshape(len(self._cells), -1)
-        wearers = [np.flatnonzero(worn) for worn in self.outfits.parts[rows].T]
-        for roster, members in enumerate(wearers):
-            rosters[: len(members), roster] = members
+        worn = np.ascontiguousarray(self.outfits.parts.take(rows, axis=0).T)
+        counts, before = np.count_nonzero(worn, axis=1).tolist(), self._wearers
+        self._wearers = counts
+        for roster, count in enumerate(counts):
+            if count:
+                rosters[:count, roster] = worn[roster].nonzero()[0]
         for roster, node in self._pieces:
-            if count := len(wearers[roster]):
-                node.set_instance_count(count)
-                node.show()
-            else:
-                node.hide()
+            if counts[roster] != before[roster]:
+                node.set_instance_count(counts[roster])
+                node.show() if counts[roster] else node.hide()

@@ -144,7 +144,7 @@ class Captions:
             talking = world.body.head.speaking[rows] | (np.isin(rows, lingering) if lingering else False)
         if not names and not talking.any():
             return []
-        pixels = sight.pixels(world.store.places.arrays.position[rows], self._renderer.heights(rows))
+        pixels = sight.pixels(world.store.places.arrays.position.take(rows, axis=0), self._renderer.heights(rows))
         wanted = np.flatnonzero(talking & (pixels > SPEECH_PIXELS) | names & (pixels > NAME_PIXELS))
         wanted = wanted[np.lexsort((-pixels[wanted], ~talking[wanted]))[:MOST]]
         return list(zip(rows[wanted].tolist(), pixels[wanted].tolist(), strict=True))
