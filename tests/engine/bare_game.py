@@ -150,7 +150,14 @@ def check_those_out_of_sight_take_turns_to_be_posed(stage, world):
     for _ in range(16):
         frames(1)
         hands.append([world.body.poser.bone_position(each.row, "rightHand") for each in (seen, carried, unseen[0])])
-    assert [len(set(track)) for track in zip(*hands[4:], strict=True)] in ([12, 12, 3], [12, 12, 4])
+    assert [len(set(track)) for track in zip(*hands[4:], strict=True)] in ([12, 12, 1], [12, 12, 2])
+    for avatar in unseen:
+        avatar.play("cheer")
+    frames(20)
+    camera.rotation_y = 180
+    frames(1)
+    heights = [world.body.poser.bone_position(each.row, "leftHand")[1] for each in unseen]
+    assert min(heights) > 1.3, "they are posed in the very frame in which they come into view"
 
 
 def check_the_games_light_casts_a_posed_shadow(stage, world):

@@ -48,6 +48,7 @@ def surfaces():
 
 
 SURFACES = set(surfaces())
+SURFACES |= {each | {"KEY_ONLY"} for each in SURFACES if each <= {"DRY", "TEXTURED", "MAPS", "MTOON", "TWO_SIDED"}}
 PROGRAMS = [
     (
         (*shaders.LIT_VERTEX, "skinned.vert"),
@@ -77,7 +78,8 @@ def switches(names):
 def test_the_list_of_variants_leaves_out_no_file_and_no_switch():
     names = {name for vertex, fragment, _ in PROGRAMS for name in (*vertex, *fragment)}
     assert names == {file.name for file in FOLDER.iterdir()}
-    assert switches(names) == set().union(*(features for *_, every in PROGRAMS for features in every))
+    # light.glsl works FINISHED out from the others.
+    assert switches(names) - {"FINISHED"} == set().union(*(features for *_, every in PROGRAMS for features in every))
 
 
 @pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslang (Debian's glslang-tools)")
