@@ -38,7 +38,8 @@ class UpdateLod:
         self._sparing = False  # in the next frame
         self._behind = False  # whether anyone has missed a frame
         self._posing = False
-        self._frame, self._now, self._reads = 0, 0.0, 0
+        self.frame = 0
+        self._now, self._reads = 0.0, 0
         store.events.on(ModelChanged, self._pose_next)
         store.events.on(Left, lambda row, _: self._turns.reset(row))
 
@@ -60,9 +61,9 @@ class UpdateLod:
         self._catch_up(late)
         return leap
 
-    def missed(self, rows: Ints) -> Ints:
-        """How many frames ago each was posed."""
-        return self._turns.arrays.missed[rows]
+    def posed_in(self, rows: Ints) -> Ints:
+        """The `frame` in which each was last posed."""
+        return self.frame - self._turns.arrays.missed[rows]
 
     def watch(self, row: int) -> None:
         """A game reads its bones, which must be this frame's whether or not it is seen."""
@@ -75,15 +76,16 @@ class UpdateLod:
     def update(self, now: float, dt: float) -> None:
         """Pose those whose turn it is."""
         sparing, self._sparing, self._now, self._reads = self._sparing, False, now, 0
+        self.frame = (self.frame + 1) % 2**30
         if not sparing and not self._behind:
             self._pose(now, dt)
             return
         is_avatar, turns = self._store.places.arrays.is_avatar, self._turns.arrays
-        self._frame, self._behind = (self._frame + 1) % UNSEEN, sparing
+        self._behind = sparing
         turns.missed[:] += is_avatar
         turns.owed[:] += is_avatar * dt
         longest = 1 << max(int(_LONGEST / max(dt, 1e-3)).bit_length() - 1, 2) if sparing else 1
-        phases = np.arange(self._frame, self._frame + len(is_avatar), dtype=np.int32)
+        phases = np.arange(self.frame, self.frame + len(is_avatar), dtype=np.int32)
         due = np.flatnonzero(is_avatar & (phases & (np.minimum(turns.period, longest) - 1) == 0))
         # A batch has one length of step, so those go together who have waited about as long.
         waits = np.frexp(turns.missed[due] - 1)[1]

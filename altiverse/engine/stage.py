@@ -109,6 +109,7 @@ class Stage(Persistent):
         self.after_step: list[Callable[[float], None]] = []  # called with dt once avatars have moved: for cameras
         self.on_close: list[Callable[[], None]] = []  # for whatever must end with the Stage
         self.other_views: list[OtherView] = []
+        self.portrait_stride = 1  # portraits are drawn once in this many frames
         self.keyboard_owner: object = None  # an interface that is taking text sets this, and controllers keep still
         self.lit = self.attach_new_node("lit")  # all that is under it shares the avatars' light
         self._lights = GameLights(self.lit)
@@ -404,7 +405,7 @@ class Stage(Persistent):
             if not self._has(portrait.avatar):
                 portrait.close()
             elif portrait.active:
-                portrait.draw(dt, self._attachments.held_by(portrait.avatar))
+                portrait.draw(dt, self._attachments.held_by(portrait.avatar), self.portrait_stride)
         self._portraits = [portrait for portrait in self._portraits if not portrait.closed]
 
     def _pace(self, sightings: list[Sighting]) -> None:

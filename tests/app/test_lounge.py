@@ -197,6 +197,9 @@ def test_a_large_window_on_few_cores_leaves_out_what_a_panel_covers(display, tmp
         assert saving[:, edge + 1 :].max() < 20 < whole[:, edge + 1 :].mean()
         assert 0 < np.abs(saving - whole)[:, : edge - 1].mean() < 5
         assert np.abs(again - whole).mean() < 0.5
+        game.ask("quality.affordable_pixels = 1000")
+        drawn = game.ask("[(base.step(), stage._portraits[0]._canvas.active)[1] for _ in range(4)]")
+        assert sorted(drawn) == [False, False, True, True]
 
 
 def test_the_example_swings_a_sword_while_running(display):

@@ -18,8 +18,8 @@ _SHADOW_FRAMES = 6  # the items' shadows are drawn once in this many
 class AdaptiveQuality:
     """While `saving`, only items cast shadows, avatars turn coarse sooner, and the scene is drawn only within `span`.
 
-    The glass then keeps each picture for two frames. It goes by the window's size and not by the clock, so the look
-    of the room never changes in mid-play.
+    The glass and portraits then keep each picture for two frames. It goes by the window's size and not by the clock,
+    so the look of the room never changes in mid-play.
     """
 
     def __init__(self, stage: Stage, key: KeyLight, glass: LookingGlass) -> None:
@@ -41,7 +41,7 @@ class AdaptiveQuality:
         renderer.node.hide(SHADOW_CAMERAS) if saving else renderer.node.show(SHADOW_CAMERAS)
         self._frames = self._frames + 1 if saving else 0
         self._key.active = self._frames < 3 or self._frames % _SHADOW_FRAMES == 0  # a new map is a frame late
-        self._glass.stride = 2 if saving else 1
+        self._glass.stride = self._stage.portrait_stride = 2 if saving else 1
         left, right = (min(max(share, 0.0), 1.0) for share in self.span)
         cut = saving and 0 < right - left < 1
         state = RenderState.make(ScissorAttrib.make(left, right, 0, 1)) if cut else RenderState.make_empty()

@@ -45,6 +45,7 @@ class Portrait(Texture):
         self.yaw = 0.0  # degrees round toward the avatar's left
         self.closed = False
         self._size = size
+        self._frames, self._unseen = 0, 0.0  # since it was made, and the seconds since it was drawn
         fine = 1.5 if is_software() else OVERSAMPLING
         self._canvas = Canvas((round(size[0] * fine), round(size[1] * fine)), background)
         self._key = KeyLight(self._canvas.scene, Lighting(shadow_samples=8), 0 if is_software() else 1024)
@@ -55,7 +56,7 @@ class Portrait(Texture):
             None  # the middle of the picture from the avatar's feet, its span, a turn and a tilt
         )
         super().__init__(self._canvas.texture, filtering="bilinear")
-        self.active = True
+        self._active = self.active = True
 
     @property
     def framing(self) -> str:
@@ -69,12 +70,12 @@ class Portrait(Texture):
     @property
     def active(self) -> bool:
         """While this is off the picture stands still, and costs nothing."""
-        return not self.closed and self._canvas.active
+        return not self.closed and self._active
 
     @active.setter
     def active(self, active: bool) -> None:
         if not self.closed:
-            self._canvas.active = self._key.active = active
+            self._active = self._canvas.active = self._key.active = active
 
     @property
     def width(self) -> int:
@@ -91,9 +92,18 @@ class Portrait(Texture):
             self._key.remove()
             self._canvas.remove()
 
-    def draw(self, dt: float, sockets: Sequence[Any] = ()) -> None:
-        """For the Stage to call in each frame, while the avatar is in the world. `sockets` carry what it holds."""
+    def draw(self, dt: float, sockets: Sequence[Any] = (), stride: int = 1) -> None:
+        """For the Stage to call in each frame, while the avatar is in the world. `sockets` carry what it holds.
+
+        A picture is kept for `stride` frames, except while the avatar speaks, when its lips need every one.
+        """
         avatar, camera = self.avatar, self._canvas.camera
+        self._frames, self._unseen = self._frames + 1, self._unseen + dt
+        due = self._frames < 3 or self._frames % stride == 0 or bool(self._world.body.head.speaking[avatar.row])
+        self._canvas.active = self._key.active = due
+        if not due:
+            return
+        dt, self._unseen = self._unseen, 0.0
         turn = math.radians(avatar.heading)
         to_world = np.array([[math.cos(turn), 0, -math.sin(turn)], [0, 1, 0], [math.sin(turn), 0, math.cos(turn)]])
         centre, span = subject_of(self._world, avatar.row, self.framing)

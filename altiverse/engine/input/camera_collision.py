@@ -32,13 +32,15 @@ def clear_of_boxes(start: Doubles, direction: Doubles, distance: float, low: Dou
 
 def clear_of_items(stage: Stage, start: Doubles, direction: Doubles, distance: float) -> float:
     """Furniture stops the camera. What can be carried does not, nor the seat or doorway that the player is in."""
-    for item, node, low, high in stage.item_renderer.boxes(start, direction):
-        if not item.definition.portable:
-            to_item = np.array(node.get_top().get_mat(node))
-            there, along = start @ to_item[:3, :3] + to_item[3, :3], direction @ to_item[:3, :3]
-            if (there < low).any() or (there > high).any():
-                distance = clear_of_boxes(there, along, distance, low[None], high[None])
-    return distance
+    boxes = [box[1:] for box in stage.item_renderer.boxes(start, direction) if not box[0].definition.portable]
+    if not boxes:
+        return distance
+    nodes, lows, highs = zip(*boxes, strict=True)
+    to_items = np.array([np.array(node.get_top().get_mat(node)) for node in nodes])
+    there, along = start @ to_items[:, :3, :3] + to_items[:, 3, :3], direction @ to_items[:, :3, :3]
+    low, high = np.array(lows), np.array(highs)
+    outside = ((there < low) | (there > high)).any(axis=1)
+    return clear_of_boxes(there[outside], along[outside], distance, low[outside], high[outside])
 
 
 class LevelRoom:

@@ -91,7 +91,7 @@ class AvatarRenderer:
         self._dressed: dict[int, tuple[int, Appearance]] = {}
         self._revision = -1
         self._weights: dict[int, Floats] = {}  # by model: each row's morphs
-        self._draws, self._weighed = 0, np.zeros(0, np.int64)  # in which draw each row's were last right
+        self._weighed = np.zeros(0, np.int64)  # the frame of the pose that each row's belong to
 
     def heights(self, rows: Ints) -> Doubles:
         """How tall each stands, in metres."""
@@ -134,7 +134,6 @@ class AvatarRenderer:
             rows = self._shown(store.avatar_rows if rows is None else rows)
             levels = np.zeros(len(rows), np.int32)
         self.drawn = rows
-        self._draws += 1
 
         copies, audiences, colours = self._copies(rows)
         rows, levels, faded = rows[copies], levels[copies], colours[:, 3] < 1
@@ -215,8 +214,9 @@ class AvatarRenderer:
         model = store.models[index]
         if index not in self._weights:
             self._weights[index] = np.zeros((store.capacity, len(model.morph_names) + 1), np.float32)
-        stale = rows[(body.update_lod.missed(rows) == 0) | (self._weighed[rows] < self._draws - 1)]
-        self._weighed[rows] = self._draws
+        posed = body.update_lod.posed_in(rows)
+        stale = rows[(posed == body.update_lod.frame) | (posed != self._weighed[rows])]
+        self._weighed[rows] = posed
         body.head.write_morphs(stale, model, slots := np.zeros((len(stale), MORPH_SLOTS, 2), np.float32))
         self._weights[index][stale] = spread_morphs(slots, len(model.morph_names))
         return self._weights[index].take(rows, axis=0)

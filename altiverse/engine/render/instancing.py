@@ -55,7 +55,7 @@ class Outfits:
 
 
 class InstancedModel:
-    """Each frame: `begin`, fill in the palettes that it returns, then `show_morphs`.
+    """Each frame: `begin`, fill in the palettes that it returns, then `show_morphs` or `show_weights`.
 
     What is blended in a `layer` is drawn over the layers below it. `faded` is for avatars that are translucent all
     over. Only primitives whose first-person flag is among `seen` are drawn.

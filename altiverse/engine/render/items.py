@@ -179,9 +179,10 @@ class ItemRenderer:
         return np.array(prop.hinge.get_child(0).get_mat(self.node))
 
     def boxes(self, start: Doubles, direction: Doubles) -> list[tuple["Item", Any, Doubles, Doubles]]:
-        """Each item that a ray passes near, the node of its mesh, and that mesh's low and high corners."""
-        misses = np.linalg.norm(np.cross(self._placings[:, :3] - start, direction), axis=1)
-        near = (self._props[row] for row in self._rows[misses < self._radii].tolist())
+        """Each item that a ray with a unit `direction` passes near, its mesh's node, and its low and high corners."""
+        offsets = self._placings[:, :3] - start
+        squared_misses = np.einsum("ij,ij->i", offsets, offsets) - (offsets @ direction) ** 2
+        near = (self._props[row] for row in self._rows[squared_misses < self._radii**2].tolist())
         return [
             (prop.item, prop.hinge.get_child(0), *prop.corners)
             for prop in near

@@ -89,6 +89,8 @@ def place_tag(
 def place_bubble(wanted: Area, taken: list[Area], bounds: Area) -> Area:
     """The nearest free place, if there is one."""
     first = wanted.within(bounds)
+    if not any(map(first.meets, taken)):
+        return first
     size, middle = (first.right - first.left, first.top - first.bottom), (first.left + first.right) / 2
     places = [first]
     for other in taken:
