@@ -71,7 +71,7 @@ def vectors(name: str, value: Any, count: int, gaps: bool = False, most: float =
 def vector_or_each(name: str, value: Any, count: int, gaps: bool = False) -> Doubles:
     """As `vectors`, but one for all stays one: (1, 3) or (count, 3)."""
     array = numbers(name, value, gaps=gaps)
-    return np.array(array, ndmin=2) if array.shape == (3,) else _spread(name, array, (count, 3), _VECTOR)
+    return array.reshape(1, 3).copy() if array.shape == (3,) else _spread(name, array, (count, 3), _VECTOR)
 
 
 def points(name: str, value: Any) -> Doubles:
@@ -117,6 +117,8 @@ def _spread(name: str, array: Doubles, shape: tuple[int, ...], one: str) -> Doub
         raise AltiverseError(
             f"{name} must be {one}, or that for each of the {shape[0]} agents, and has the shape {array.shape}"
         )
+    if array.shape == shape:
+        return array.copy()
     spread = np.empty(shape)
     spread[...] = array
     return spread

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from altiverse.actors.steering.motion import free
 from altiverse.actors.steering.neighbours import put, row
+from altiverse_kernels.direct import direct
 from altiverse_kernels.grid import Grid, gather
 from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags
@@ -32,6 +33,7 @@ def _stopping_speed(agents: Agents, agent: int, distance: float) -> float:
     return min(distance / (4.0 * agents.response), math.sqrt(agents.max_force[agent] / agents.mass[agent] * distance))
 
 
+@direct
 @kernel
 def chase(
     manner: int, agents: Agents, targets: Doubles, motions: Doubles, horizon: float, within: Doubles, out: Doubles
@@ -73,6 +75,7 @@ def _from_segment(start: Vec, end: Vec, point: Vec) -> Vec:
     return sub(point, add(start, scale(sub(end, start), _nearest_share(start, end, point))))
 
 
+@direct
 @kernel
 def follow(agents: Agents, path: Doubles, radius: float, seconds: float, loop: bool, out: Doubles) -> None:
     """The velocity that each wants: toward the path `seconds` further on, in its own lane up to `radius` aside."""
@@ -117,6 +120,7 @@ def furthest_sight(velocities: Doubles, radii: Doubles, seconds: float) -> float
     return sight
 
 
+@direct
 @kernel
 def avoid_balls(
     agents: Agents,
@@ -171,6 +175,7 @@ def _brushes(start: Vec, end: Vec, here: Vec, there: Vec, radius: float) -> bool
     return min(corners, length(_from_segment(start, end, there))) < radius
 
 
+@direct
 @kernel
 def avoid_walls(
     agents: Agents, grid: Grid, walls: Doubles, tops: Doubles, seconds: float, sight: float, out: Doubles

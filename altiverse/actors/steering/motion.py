@@ -23,12 +23,12 @@ def _limited(v: Vec, most: float) -> Vec:
 
 
 @kernel
-def reach(velocities: Doubles, mass: Doubles, seconds: float, wanted: Doubles) -> None:
-    """Turn the `wanted` velocities into the forces that would give them in `seconds`. NaN asks for none."""
-    for agent in range(len(wanted)):
+def reach(wanted: Doubles, velocities: Doubles, mass: Doubles, seconds: float, out: Doubles) -> None:
+    """The forces that would give the `wanted` velocities in `seconds`. NaN asks for none."""
+    for agent in range(len(out)):
         for axis in range(3):
             change = wanted[agent, axis] - velocities[agent, axis]
-            wanted[agent, axis] = 0.0 if math.isnan(change) else change * mass[agent] / seconds
+            out[agent, axis] = 0.0 if math.isnan(change) else change * mass[agent] / seconds
 
 
 @kernel

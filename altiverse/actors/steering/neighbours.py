@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from altiverse_kernels.direct import direct
 from altiverse_kernels.grid import Grid, fill, gather
 from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags, Ints
@@ -108,6 +109,7 @@ def _within(grid: Grid, here: Vec, radius: float) -> int:
     return count
 
 
+@direct
 @kernel
 def flock(
     rules: Doubles,
@@ -146,10 +148,10 @@ def flock(
                     counts &= dot(offset, row(forward, agent)) >= widest * length(offset)
                 if kind == ALIGNMENT:
                     offset = sub(row(velocities, other), row(velocities, agent))
-                elif kind == SEPARATION:
+                elif kind == SEPARATION and counts:
                     gap = length(offset)
                     offset = scale(offset, 1.0 / radius - 1.0 / max(gap, 1e-9))
-                    if counts & (gap <= 1e-9):  # on one spot: each leaves its own way, a golden angle from the last
+                    if gap <= 1e-9:  # on one spot: each leaves its own way, a golden angle from the last
                         offset = math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent)
                 total, seen = add(total, scale(offset, 1.0 * counts)), seen + counts
             if kind == ALIGNMENT:
@@ -159,6 +161,7 @@ def flock(
             out[rule, agent, 0], out[rule, agent, 1], out[rule, agent, 2] = scale(total, strength)
 
 
+@direct
 @kernel
 def sidestep(
     grid: Grid, velocities: Doubles, positions: Doubles, sight: Doubles, gap: float, seconds: float, out: Doubles

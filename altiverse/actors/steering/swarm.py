@@ -107,8 +107,9 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
 
     def force_for(self, velocities: Doubles) -> Doubles:
         """The force that would bring each to a velocity in `response` seconds. A row of NaN asks for none."""
-        force = arrays.vectors("velocities", velocities, len(self), gaps=True, most=np.inf)
-        motion.reach(self.velocities, self.mass, self.lag, force)
+        if not arrays.is_like(velocities, force := np.empty((self._count, 3))):
+            velocities = arrays.vectors("velocities", velocities, len(self), gaps=True, most=np.inf)
+        motion.reach(velocities, self.velocities, self.mass, self.lag, force)
         return force
 
     def strongest_nearby(self, values: ArrayLike, radius: float) -> Ints:

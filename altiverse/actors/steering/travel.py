@@ -24,12 +24,11 @@ class _Travel(Behaviour):
     """Wants a velocity, and steers by the difference from the one it has."""
 
     def wanted(self, swarm: Swarm) -> Doubles:
-        """A new array, (agents, 3), with NaN for those of whom it wants nothing."""
+        """(agents, 3), with NaN for those of whom it wants nothing."""
         raise NotImplementedError
 
     def force(self, swarm: Swarm) -> Doubles:
-        motion.reach(swarm.velocities, swarm.mass, swarm.lag, force := self.wanted(swarm))
-        return force
+        return swarm.force_for(self.wanted(swarm))
 
     def leads(self, swarm: Swarm) -> Flags:
         return ~np.isnan(self.wanted(swarm)[:, 0])
