@@ -7,7 +7,7 @@ import numpy as np
 
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.humanoid import Doubles
-from skeleton.core.lanes import where
+from skeleton.core.lanes import anywhere, where
 from skeleton.core.maths import Quat, Vec
 
 Record = Any  # one element of a structured array: a single pointer in a kernel, however many fields it has
@@ -34,21 +34,19 @@ def glide(state: Doubles, goal: float, speed: float, spring: Ease) -> float:
     A lead runs to the goal at that speed and a spring follows it. Both are exact, so frame rates agree.
     """
     rate, decay, dt = spring
-    lead = state[2]
-    if abs(goal - state[0]) + abs(goal - lead) + abs(state[1]) < 1e-6:
-        state[0], state[1], state[2] = goal, 0.0, goal
-        return goal
-    if abs(goal - lead) > speed * dt:
-        pace = math.copysign(speed, goal - lead)
-        goal = lead + pace * dt
-    else:
-        pace, lead = 0.0, goal
-    lag = 2.0 * pace / rate
-    offset = state[0] - lead + lag
-    slope = state[1] - pace + offset * rate
-    value: float = goal - lag + (offset + slope * dt) * decay
-    state[0], state[1], state[2] = value, pace + (state[1] - pace - slope * rate * dt) * decay, goal
-    return value
+    value, velocity, lead = vec(state)
+    unrest = abs(goal - value) + abs(goal - lead) + abs(velocity)
+    if not anywhere(unrest > 0.0):
+        return value
+    far = abs(goal - lead) > speed * dt
+    pace, lead = where(far, (math.copysign(speed, goal - lead), lead), (0.0, goal))
+    offset = value - lead + 2.0 * pace / rate
+    slope = velocity - pace + offset * rate
+    value += pace * dt + offset * (decay - 1.0) + slope * (dt * decay)
+    velocity += (velocity - pace) * (decay - 1.0) - slope * (rate * dt * decay)
+    after = where(unrest < 1e-5, (goal, 0.0, goal), (value, velocity, lead + pace * dt))
+    put(state, after)
+    return after[0]
 
 
 @inlined
@@ -98,9 +96,9 @@ def wobble(cycles: float) -> float:
 @inlined
 def soft_limit(value: float, limit: float) -> float:
     """`value` until 70% of `limit` either way, and then ever closer to the limit, with no corner."""
-    if abs(value) <= 0.7 * limit:
+    if not anywhere(abs(value) > 0.7 * limit):
         return value
-    free = math.copysign(0.7 * limit, value)
+    free = min(max(value, -0.7 * limit), 0.7 * limit)
     over = value - free
     return free + over / math.sqrt(1.0 + over * over / (0.09 * limit * limit))
 

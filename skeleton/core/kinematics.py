@@ -5,6 +5,7 @@ import numpy as np
 from altiverse_kernels.jit import inlined
 from skeleton.core.easing import Record
 from skeleton.core.humanoid import BONE_COUNT, HAND, HIPS, PARENT, SHIFT, Floats
+from skeleton.core.lane_tables import load_four, store_four
 from skeleton.core.maths import Quat, Vec, add, get_quat, get_vec, multiply, rotate, set_vec
 from skeleton.core.simd import WIDTH, load, load_columns, store_columns
 
@@ -86,6 +87,48 @@ def place_fingers(pose: Floats, body: Record, rotations: Floats, positions: Floa
         store_columns(positions, (first, 0), 9, (base[0], base[1], base[2], middle[0]))
         store_columns(positions, (first, 4), 9, (middle[1], middle[2], tip[0], tip[1]))
         store_columns(positions, (first, 5), 9, (middle[2], tip[0], tip[1], tip[2]))
+
+
+@inlined
+def read_poses(poses: Record, pose: Floats, first: int, end: int) -> None:
+    """Copy a run of lanes, whose length four divides, from eight rows into an array of `Wide`s."""
+    for axis in range(4):
+        for at in range(first, end, 4):
+            pose[axis, at], pose[axis, at + 1], pose[axis, at + 2], pose[axis, at + 3] = load_four(poses, (axis, at))
+
+
+@inlined
+def write_poses(poses: Record, pose: Floats, first: int, end: int) -> None:
+    for axis in range(4):
+        for at in range(first, end, 4):
+            store_four(poses, (axis, at), (pose[axis, at], pose[axis, at + 1], pose[axis, at + 2], pose[axis, at + 3]))
+
+
+@inlined
+def write_places(rows: tuple[Record, Record], rotations: Floats, positions: Floats, end: int) -> None:
+    """Copy placed bones into eight rows' rotations and positions. It spoils the position of the bone `end`."""
+    for bone in range(end):
+        x, y, z = get_vec(positions, bone)
+        store_four(rows[0], (bone, 0), rotation_of(rotations, bone))
+        store_four(rows[1], (bone, 0), (x, y, z, z))
+
+
+@inlined
+def write_fingers(
+    rows: tuple[Record, Record], pose: Floats, offsets: Floats, rotations: Floats, positions: Floats
+) -> None:
+    """Place the fingers of eight avatars, straight into their rows."""
+    for digit in range(10):
+        hand, first = HAND[0] if digit < 5 else HAND[1], HAND[1] + 1 + 3 * digit
+        turned = rotation_of(rotations, hand)
+        base = middle = tip = get_vec(positions, hand)
+        for bone in range(first, first + 3):
+            base, middle, tip = middle, tip, add(tip, rotate(turned, get_vec(offsets, bone)))
+            turned = multiply(turned, get_quat(pose, bone))
+            store_four(rows[0], (bone, 0), turned)
+        store_four(rows[1], (first, 0), (base[0], base[1], base[2], middle[0]))
+        store_four(rows[1], (first + 1, 1), (middle[1], middle[2], tip[0], tip[1]))
+        rows[1][first + 2, 2] = tip[2]
 
 
 @inlined

@@ -138,7 +138,7 @@ def about(axis: Vec, angle: float) -> Quat:
 def between(a: Vec, b: Vec) -> Quat:
     """The shortest rotation from one unit vector to another. Opposites turn about any perpendicular."""
     w = 1.0 + dot(a, b)
-    axis = cross(a, b) if w > 1e-9 else cross(a, X if abs(a[0]) < 0.9 else Y)
+    axis = cross(a, where(w > 1e-9, b, where(abs(a[0]) < 0.9, X, Y)))
     return normalised((axis[0], axis[1], axis[2], w))
 
 

@@ -54,7 +54,7 @@ def _define_operator(function: Any, instruction: str) -> None:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         a, b = (_widen(context, builder, *pair) for pair in zip(values, signature.args, strict=True))
-        return getattr(builder, instruction)(a, b, flags=["contract"])
+        return getattr(builder, instruction)(a, b, flags=["contract", "nsz", "arcp", "nnan"])
 
     type_callable(function)(typer)
     for operands in ((_WideType, _WideType), (_WideType, types.Number), (types.Number, _WideType)):

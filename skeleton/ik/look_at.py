@@ -22,6 +22,7 @@ from skeleton.core.humanoid import (
     UPPER_CHEST,
     Floats,
 )
+from skeleton.core.lanes import anywhere, where
 from skeleton.core.maths import (
     Quat,
     Vec,
@@ -117,35 +118,33 @@ def turn_head(
     neck = get_quat(pose, NECK)
     head = multiply(neck, get_quat(pose, HEAD))
     ahead = rotate(head, Z)
-    head_yaw = head_pitch = spine_yaw = spine_pitch = 0.0
-    if weight > 0.0:
-        sight = unit(sight)
-        yaw, pitch, level = angles(rotate(inverse(chest), sight))
-        from_yaw, from_pitch, _ = angles(ahead)
-        # What is behind is let go. What is behind but nearly overhead or underfoot is looked at without turning.
-        facing, steep = facing_share(yaw), smoothstep(0.45, 0.1, level)
-        weight, yaw = weight * lerp(facing, 1.0, steep), yaw * lerp(1.0, facing, min(3.0 * steep, 1.0))
-        yaw = (yaw + accent[1]) * smoothstep(0.03, 0.3, level)  # overhead and underfoot, a bearing means nothing
-        pitch -= accent[0]
-        yaw -= eye_share * soft_limit((yaw - from_yaw) * lerp(1.0, 0.12, share), 0.8 * EYE_YAW)
-        pitch -= eye_share * soft_limit((pitch - from_pitch) * lerp(1.0, 0.25, share), 0.8 * EYE_PITCH)
-        spine_yaw = soft_limit((yaw - from_yaw) * lerp(0.12, 0.42, smoothstep(0.4, 1.7, abs(yaw))), SPINE_YAW)
-        spine_pitch = soft_limit((pitch - from_pitch) * 0.2, SPINE_PITCH)
-        head_yaw = (soft_limit(yaw - spine_yaw, NECK_YAW) - from_yaw) * weight
-        head_pitch = (soft_limit(pitch - spine_pitch, NECK_PITCH) - from_pitch) * weight
-        put(state["sight"], mix(vec(state["sight"]), sight, pace[0] if state["eyes"] > 0.01 else 1.0))
+    looks, sight = weight > 0.0, unit(sight)
+    eyes, seen = state["eyes"], vec(state["sight"])
+    put(state["sight"], where(looks, mix(seen, sight, where(eyes > 0.01, pace[0], 1.0)), seen))
+    yaw, pitch, level = angles(rotate(inverse(chest), sight))
+    from_yaw, from_pitch, _ = angles(ahead)
+    # What is behind is let go. What is behind but nearly overhead or underfoot is looked at without turning.
+    facing, steep = facing_share(yaw), smoothstep(0.45, 0.1, level)
+    weight, yaw = weight * lerp(facing, 1.0, steep), yaw * lerp(1.0, facing, min(3.0 * steep, 1.0))
+    yaw = (yaw + accent[1]) * smoothstep(0.03, 0.3, level)  # overhead and underfoot, a bearing means nothing
+    pitch -= accent[0]
+    yaw -= eye_share * soft_limit((yaw - from_yaw) * lerp(1.0, 0.12, share), 0.8 * EYE_YAW)
+    pitch -= eye_share * soft_limit((pitch - from_pitch) * lerp(1.0, 0.25, share), 0.8 * EYE_PITCH)
+    spine_yaw = soft_limit((yaw - from_yaw) * lerp(0.12, 0.42, smoothstep(0.4, 1.7, abs(yaw))), SPINE_YAW)
+    spine_pitch = soft_limit((pitch - from_pitch) * 0.2, SPINE_PITCH)
+    head_yaw = (soft_limit(yaw - spine_yaw, NECK_YAW) - from_yaw) * weight
+    head_pitch = (soft_limit(pitch - spine_pitch, NECK_PITCH) - from_pitch) * weight
     # The eyes let go during a bow, where they would otherwise roll up to keep their target.
     fixed = weight * smoothstep(0.8, 0.4, abs(accent[0]))
-    state["eyes"] = lerp(state["eyes"], fixed, pace[0]) if fixed + state["eyes"] > 1e-6 else 0.0
+    state["eyes"] = where(fixed + eyes > 1e-6, lerp(eyes, fixed, pace[0]), 0.0)
     free = 1.0 - state["held"]
     head_yaw = (glide(state["head_yaw"], head_yaw, _HEAD_SPEED, pace[1]) + motion[1]) * free
     head_pitch = (glide(state["head_pitch"], head_pitch, _HEAD_SPEED, pace[1]) - motion[0]) * free
     spine_yaw = glide(state["spine_yaw"], spine_yaw * weight, _SPINE_SPEED, pace[2])
     spine_pitch = glide(state["spine_pitch"], spine_pitch * weight, _SPINE_SPEED, pace[2])
-    if spine_yaw != 0.0 or spine_pitch != 0.0:
-        third = turn(-spine_pitch / 3.0, spine_yaw / 3.0, 0.0)
-        for bone in range(SPINE, UPPER_CHEST + 1):
-            set_quat(pose, bone, multiply(get_quat(pose, bone), third))
+    third = turn(-spine_pitch / 3.0, spine_yaw / 3.0, 0.0)
+    for bone in range(SPINE, UPPER_CHEST + 1):
+        set_quat(pose, bone, multiply(get_quat(pose, bone), third))
     ear = unit((-ahead[2], 0.0, ahead[0]))
     whole = multiply(turn(0.0, head_yaw, 0.0), turn(ear[0] * head_pitch, 0.0, ear[2] * head_pitch))
     neck = multiply(normalised((whole[0], whole[1], whole[2], whole[3] + 1.5)), neck)  # two fifths of the turn
@@ -156,13 +155,13 @@ def turn_head(
 @inlined
 def turn_eyes(state: Record, pose: Floats, head: Quat, eye_range: float) -> tuple[float, float]:
     """The yaw and pitch left to the eyes, once the head is placed. Their bones turn too, within `eye_range`."""
-    if state["eyes"] == 0.0:
-        return 0.0, 0.0
+    eyes = state["eyes"]
     yaw, pitch, _ = angles(rotate(inverse(head), vec(state["sight"])))
-    yaw, pitch = soft_limit(yaw, EYE_YAW) * state["eyes"], soft_limit(pitch, EYE_PITCH) * state["eyes"]
-    if eye_range > 0.0:
+    yaw, pitch = soft_limit(yaw, EYE_YAW) * eyes, soft_limit(pitch, EYE_PITCH) * eyes
+    turns = (eyes > 0.0) & (eye_range > 0.0)
+    if anywhere(turns):
         gain = clamp(eye_range / EYE_YAW, 0.0, 1.0)
         look = turn(-pitch * gain, yaw * gain, 0.0)
-        set_quat(pose, LEFT_EYE, look)
-        set_quat(pose, RIGHT_EYE, look)
+        for eye in range(LEFT_EYE, RIGHT_EYE + 1):
+            set_quat(pose, eye, where(turns, look, get_quat(pose, eye)))
     return yaw, pitch

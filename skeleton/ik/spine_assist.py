@@ -8,6 +8,7 @@ from altiverse_kernels.jit import helper, inlined
 from skeleton.core.easing import Ease, Record, Records, glide, turn, vec
 from skeleton.core.humanoid import CHEST, PARENT, SPINE, UPPER_CHEST, Doubles, Floats
 from skeleton.core.kinematics import mirror, rotation_of
+from skeleton.core.lanes import Mask, anywhere
 from skeleton.core.maths import (
     ZERO,
     Vec,
@@ -80,16 +81,16 @@ def assist_toward(
 
 
 @inlined
-def assist_reach(state: Doubles, pose: Floats, rotations: Floats, goal: Vec, pace: Ease) -> bool:
-    """Ease three glides toward a strain, and spread it along the placed spine. Says if there is any."""
+def assist_reach(state: Doubles, pose: Floats, rotations: Floats, goal: Vec, pace: Ease) -> Mask:
+    """Ease three glides toward a strain, and spread it along the placed spine. Says where there is any."""
     now = (
         glide(state[0], goal[0], _SPEED, pace),
         glide(state[1], goal[1], _SPEED, pace),
         glide(state[2], goal[2], _SPEED, pace),
     )
-    if now == ZERO:
-        return False
-    for bone in range(SPINE, UPPER_CHEST + 1):
-        x, y, z = rotate(inverse(rotation_of(rotations, PARENT[bone] + 0)), scale(now, 1.0 / 3.0))
-        bend(pose, bone, x, y, z)
-    return True
+    strained = abs(now[0]) + abs(now[1]) + abs(now[2]) > 0.0
+    if anywhere(strained):
+        for bone in range(SPINE, UPPER_CHEST + 1):
+            x, y, z = rotate(inverse(rotation_of(rotations, PARENT[bone] + 0)), scale(now, 1.0 / 3.0))
+            bend(pose, bone, x, y, z)
+    return strained

@@ -13,6 +13,7 @@ from altiverse_kernels.jit import helper, inlined
 from skeleton.core.easing import GLIDE, VECTOR, Ease, Record, bearing, ease, glide, put, quat, soft_limit, turn, vec
 from skeleton.core.humanoid import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, Floats
 from skeleton.core.kinematics import mirror_turn
+from skeleton.core.lanes import Mask, anywhere, where, wide
 from skeleton.core.maths import (
     IDENTITY,
     ZERO,
@@ -110,21 +111,24 @@ def _follow(state: Record, goal: Vec, carried: float, dt: float) -> Vec:
     put(state["goal"], goal)
     offset, drift = vec(state["offset"]), vec(state["drift"])
     size = length(step)
-    jump = size if state["jumped"] else size - _FASTEST * dt - carried
-    if jump > 1e-9:
-        offset = sub(offset, scale(step, jump / size))
-        state["half_life"] = (0.04 + 0.08 * min(length(offset), 1.7)) / (1.0 + state["haste"])
-    if dot(offset, offset) + dot(drift, drift) < 1e-12:
+    jump = where(state["jumped"], size, size - _FASTEST * dt - carried)
+    jumps = jump > 1e-9
+    if anywhere(jumps):
+        offset = sub(offset, scale(step, where(jumps, jump / max(size, 1e-9), 0.0)))
+        half_life = (0.04 + 0.08 * min(length(offset), 1.7)) / (1.0 + state["haste"])
+        state["half_life"] = where(jumps, half_life, state["half_life"])
+    decays = dot(offset, offset) + dot(drift, drift) >= 1e-12
+    if not anywhere(decays):
         return goal
-    rate, decay, _ = ease(state["half_life"], dt)
+    rate, decay, _ = ease(max(state["half_life"], 1e-3), dt)
     slope = add(drift, scale(offset, rate))
     step = sub(scale(add(offset, scale(slope, dt)), decay), offset)
     fastest = _FASTEST * (1.0 - 0.4 * smoothstep(2.4, 3.2, length(offset)))  # from rim to rim it sets out gently
-    haste = max(length(step) / (fastest * dt + 1e-12), 1.0)
-    offset = add(offset, scale(step, 1.0 / haste))
+    share = 1.0 / max(length(step) / (fastest * dt + 1e-12), 1.0)
+    offset = where(decays, add(offset, scale(step, share)), offset)
     put(state["offset"], offset)
-    put(state["drift"], scale(sub(drift, scale(slope, rate * dt)), decay / haste))
-    return add(goal, offset)
+    put(state["drift"], where(decays, scale(sub(drift, scale(slope, rate * dt)), decay * share), drift))
+    return where(decays, add(goal, offset), goal)
 
 
 @inlined
@@ -217,84 +221,96 @@ def _solve(arm: Record, line: Vec, fingers: Vec) -> tuple[Quat, Quat]:
 @inlined
 def _wrist(forearm: Quat, palm: Vec, fingers: Vec, natural_roll: float) -> tuple[float, Quat]:
     """The roll about the forearm and then the bend that face the hand as asked, within the wrist's limits."""
-    bend, spare = IDENTITY, max(length(palm) - length(fingers), 0.0)
-    if spare > 1e-4:  # a palm alone: the fingers go on from the forearm as nearly as it allows, or else up
+    asked = length(palm)
+    spare = asked - length(fingers)
+    if anywhere(spare > 1e-4):  # a palm alone: the fingers go on from the forearm as nearly as it allows, or else up
         normal, ahead = unit(palm), rotate(forearm, X)
         ahead = add(ahead, (0.0, 0.6 * dot(ahead, normal) ** 2, 0.0))
         ahead = sub(ahead, scale(normal, dot(ahead, normal)))
-        fingers = add(fingers, scale(ahead, spare / max(length(ahead), 0.4)))
-    asked = length(fingers)
-    if asked > 1e-4:
+        fingers = add(fingers, scale(ahead, where(spare > 1e-4, spare / max(length(ahead), 0.4), 0.0)))
+    bend, pointed = (wide(0.0), wide(0.0), wide(0.0), wide(1.0)), length(fingers)
+    if anywhere(pointed > 1e-4):
         x, y, z = rotate(inverse(forearm), fingers)
         aside = math.sqrt(y * y + z * z) + 1e-12
         angle = bearing(aside, x)
-        k = soft_limit(angle, _WRIST_BEND) * smoothstep(math.pi, 2.4, angle) * min(asked, 1.0) / aside
+        k = soft_limit(angle, _WRIST_BEND) * smoothstep(math.pi, 2.4, angle) * min(pointed, 1.0) / aside
+        k = where(pointed > 1e-4, k, 0.0)
         bend = turn(0.0, -z * k, y * k)
-    asked = length(palm)
-    if asked < 1e-4:
+    if not anywhere(asked >= 1e-4):
         return natural_roll, bend
     # At a roll of 0 the palm faces -y. The middle of its range is a little toward facing the elbow's crook.
     _, y, z = rotate(inverse(multiply(forearm, bend)), palm)
-    roll = bearing(-z, -y)
-    share = smoothstep(math.pi, 2.6, abs(roll)) * min(asked, 1.0) * smoothstep(0.0, 0.3, math.hypot(y, z) / asked)
-    return natural_roll + (soft_limit(roll, _WRIST_ROLL) - natural_roll) * share, bend
+    roll, square = bearing(-z, -y), math.sqrt(y * y + z * z) / max(asked, 1e-4)
+    share = smoothstep(math.pi, 2.6, abs(roll)) * min(asked, 1.0) * smoothstep(0.0, 0.3, square)
+    return natural_roll + (soft_limit(roll, _WRIST_ROLL) - natural_roll) * where(asked >= 1e-4, share, 0.0), bend
 
 
 @inlined
 def _blend_in(pose: Floats, bone: int, side: int, solved: Quat, middle: Quat, weight: float) -> None:
     """The way from the animation to `solved` passes by `middle`, and so stays within the joint's range."""
-    if weight < 1.0:
-        x, y, z, w = mirror_turn(get_quat(pose, bone), side)
-        j = math.copysign(1.0 - weight, x * middle[0] + y * middle[1] + z * middle[2] + w * middle[3])
-        a, b, c, d = solved  # built up from `middle`: to choose its sign again would flip an arm behind the back
-        solved = normalised((x * j + a * weight, y * j + b * weight, z * j + c * weight, w * j + d * weight))
-    set_quat(pose, bone, mirror_turn(solved, side))
+    animated = get_quat(pose, bone)
+    x, y, z, w = mirror_turn(animated, side)
+    j = math.copysign(1.0 - weight, x * middle[0] + y * middle[1] + z * middle[2] + w * middle[3])
+    a, b, c, d = solved  # built up from `middle`: to choose its sign again would flip an arm behind the back
+    solved = normalised((x * j + a * weight, y * j + b * weight, z * j + c * weight, w * j + d * weight))
+    set_quat(pose, bone, where(weight != 0.0, mirror_turn(solved, side), animated))
+
+
+@inlined
+def _take_goal(
+    state: Record, arm: Record, ask: tuple[Vec, Vec, Vec, Vec], on: Mask, pace: Ease
+) -> tuple[Vec, float, float]:
+    """The goal on the map, how willing the arm is to go there, and how far the trunk has `_carried` it."""
+    place, target, palm, fingers = ask
+    arm_length, dt, before = arm["upper"] + arm["lower"], pace[2], vec(state["goal"])
+    line = held = sub(target, vec(arm["socket"]))
+    points = state["manner"] != TOUCH
+    if anywhere(points):
+        extent = clamp(length(line) - 2.6 * arm["hand"], 0.45 * arm_length, 0.995 * arm_length)
+        fingers, held = where(points, (unit(line), scale(unit(line), extent)), (fingers, line))
+    goal, angle = _chart(held, arm_length)
+    goal, willing = where(on, goal, before), where(on, smoothstep(_HOPELESS[1], _HOPELESS[0], angle), 0.0)
+    step, carried = sub(goal, before), wide(0.0)
+    jumped, swift = state["jumped"] & on, dot(step, step) > (_FASTEST * dt) ** 2
+    if anywhere(jumped | swift):
+        same = smoothstep(0.5, 0.1, length(sub(place, vec(state["target"]))) / arm_length)
+        state["settled"] *= where(jumped, same, 1.0)
+        carried = _carried(state, place, line, arm_length) * smoothstep(_HOPELESS[0], _RANGE - 0.1, angle)
+        carried = where(swift & ~jumped, carried, 0.0)
+    put(state["line"], line)
+    put(state["target"], place)
+    starting = on & (state["weight"][0] < 1e-3)
+    if anywhere(starting):
+        put(state["goal"], where(starting, goal, before))
+        put(state["offset"], where(starting, ZERO, vec(state["offset"])))
+        put(state["drift"], where(starting, ZERO, vec(state["drift"])))
+    if anywhere(on & (willing < 1.0)):  # an arm that is giving up does not chase its target round the back
+        left = max(1.0 - 0.5 * _FASTEST * willing * dt / (length(step) + 1e-12), 0.0)
+        goal = where(~starting & (willing < 1.0) & (willing <= state["weight"][2]), sub(goal, scale(step, left)), goal)
+    share = where(starting, 1.0, where(on, 1.0 - math.sqrt(math.sqrt(pace[1])), 0.0))
+    put(state["palm_now"], mix(vec(state["palm_now"]), palm, share))
+    put(state["fingers_now"], mix(vec(state["fingers_now"]), fingers, share))
+    state["settled"] = where(on & ~points, min(state["settled"] + dt, 1.0), 0.0)
+    return goal, willing, carried
 
 
 @inlined
 def reach(
-    state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, Vec, Vec, Vec], on: bool, pace: Ease
+    state: Record, arm: Record, pose: Floats, side: int, ask: tuple[Vec, Vec, Vec, Vec], on: Mask, pace: Ease
 ) -> None:
-    """Ease the arm toward a target, or back to the animation when it is not `on`.
+    """Ease eight arms toward their targets, or back to the animation where they are not `on`.
 
     `ask` is the target in body space, and then it and the palm's and fingers' directions in the upper chest's frame.
     """
-    place, target, palm, fingers = ask
-    if state["late"] > 0.0:
-        pace, state["late"] = ease(HALF_LIFE, pace[2] + state["late"]), 0.0
-    arm_length, dt = arm["upper"] + arm["lower"], pace[2]
-    goal, willing, carried = vec(state["goal"]), 0.0, 0.0
-    if on:
-        line = sub(target, vec(arm["socket"]))
-        if state["manner"] != TOUCH:
-            fingers, distance = unit(line), length(line)
-            line = scale(fingers, clamp(distance - 2.6 * arm["hand"], 0.45 * arm_length, 0.995 * arm_length))
-        goal, angle = _chart(line, arm_length)
-        willing = smoothstep(_HOPELESS[1], _HOPELESS[0], angle)
-        step, line = sub(goal, vec(state["goal"])), sub(target, vec(arm["socket"]))
-        if state["jumped"]:
-            state["settled"] *= smoothstep(0.5, 0.1, length(sub(place, vec(state["target"]))) / arm_length)
-        elif dot(step, step) > (_FASTEST * dt) ** 2:
-            carried = _carried(state, place, line, arm_length) * smoothstep(_HOPELESS[0], _RANGE - 0.1, angle)
-        put(state["line"], line)
-        put(state["target"], place)
-        starting = state["weight"][0] < 1e-3
-        if starting:
-            put(state["goal"], goal)
-            put(state["offset"], ZERO)
-            put(state["drift"], ZERO)
-        elif willing < 1.0 and willing <= state["weight"][2]:
-            # An arm that is giving up does not chase its target round the back.
-            goal = sub(goal, scale(step, max(1.0 - 0.5 * _FASTEST * willing * dt / (length(step) + 1e-12), 0.0)))
-        share = 1.0 if starting else 1.0 - math.sqrt(math.sqrt(pace[1]))
-        put(state["palm_now"], mix(vec(state["palm_now"]), palm, share))
-        put(state["fingers_now"], mix(vec(state["fingers_now"]), fingers, share))
-    state["settled"] = min(state["settled"] + dt, 1.0) if on and state["manner"] == TOUCH else 0.0
+    late, decay = state["late"], wide(pace[1])
+    dt = pace[2] + late
+    if anywhere(late > 0.0):
+        decay, state["late"] = where(late > 0.0, math.exp(-pace[0] * dt), decay), 0.0
+    goal, willing, carried = _take_goal(state, arm, ask, on, (pace[0], decay, dt))
     # An arm that is also swinging a long way round rises more slowly, and one at the rim has a long way down.
-    way = length(vec(state["offset"]))
-    if willing < 1.0 and willing < state["weight"][0]:
-        way = max(way, smoothstep(1.7, _RANGE, math.hypot(goal[0], goal[1])))
-    weight = glide(state["weight"], willing, 2.3 * (1.0 + state["haste"]) / (1.0 + way), pace)
+    way, rim = length(vec(state["offset"])), smoothstep(1.7, _RANGE, math.sqrt(goal[0] ** 2 + goal[1] ** 2))
+    way = where(willing < min(state["weight"][0], 1.0), max(way, rim), way)
+    weight = glide(state["weight"], willing, 2.3 * (1.0 + state["haste"]) / (1.0 + way), (pace[0], decay, dt))
     up, forward, distance = _follow(state, goal, carried, dt)
     state["jumped"], distance = False, max(distance, 0.2)  # an offset may carry it through the shoulder
     direction = rotate(multiply(_MIDDLE, turn(0.0, -forward * 0.5, up * 0.5)), X)

@@ -2,11 +2,12 @@
 
 import math
 
+import numpy as np
+
 from altiverse.body.pose.buffers import (
     ModelRows,
     Placement,
     PoseBuffers,
-    Viewpoint,
     aimed_at,
     direction_in_body,
     in_body,
@@ -15,21 +16,102 @@ from altiverse.body.pose.buffers import (
 from altiverse.state.tables import NO_AIM, Attention, Posture
 from altiverse_kernels.jit import inlined
 from altiverse_kernels.threads import split_kernel
-from skeleton.core.easing import Record, ease, vec
-from skeleton.core.humanoid import HAND, HEAD, HIPS, LEFT_EYE, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
-from skeleton.core.kinematics import mirror, place, place_fingers, rotation_of, skin
-from skeleton.core.maths import ZERO, Vec, add, get_vec, inverse, rotate, scale, sub
-from skeleton.ik.look_at import breathe, gaze_pace, turn_eyes, turn_head
+from skeleton.core.easing import Ease, Record, Records, ease, put, vec
+from skeleton.core.humanoid import (
+    BONE_COUNT,
+    HAND,
+    HEAD,
+    HIPS,
+    LANES,
+    LEFT_EYE,
+    NECK,
+    SHOULDER,
+    SPINE,
+    UPPER_ARM,
+    UPPER_CHEST,
+    Floats,
+    Ints,
+)
+from skeleton.core.kinematics import (
+    mirror,
+    place,
+    read_poses,
+    rotation_of,
+    skin,
+    write_fingers,
+    write_places,
+    write_poses,
+)
+from skeleton.core.lane_tables import load_four, wides
+from skeleton.core.lanes import IN_ORDER, Group, anywhere, each, eight, looked_up, scratch
+from skeleton.core.maths import ZERO, add, get_vec, inverse, rotate, scale, set_vec, sub
+from skeleton.core.simd import WIDTH
+from skeleton.ik.look_at import Pace, breathe, gaze_pace, turn_eyes, turn_head
 from skeleton.ik.self_collision import keep_clear, volumes
 from skeleton.ik.spine_assist import ASSIST_HALF_LIFE, assist_reach, assist_toward, firmness, near_limits
 from skeleton.ik.two_bone_arm import HALF_LIFE, reach
 
 BREATH, GAZE, REACH, SELF_AVOIDANCE = 1, 2, 4, 8  # the parts of `finish_poses`
+_FINGERS = HAND[1] + 1  # the first of their bones
+
+# What is worked out for one avatar at a time, in body space. The world is too large for single precision.
+_ASK = np.dtype(
+    [("facing", "f4", 2), ("gaze", "f4", 3), ("targets", "f4", (2, 3)), ("strain", "f4", 3), ("helps", "?")], align=True
+)
+
+Bones = tuple[Floats, Floats, Floats]  # the pose, rotations and positions of eight avatars, as arrays of `Wide`s
 
 
 @inlined
-def _target(places: Placement, view: Viewpoint, hand: Record) -> Vec:
-    return aimed_at(places.position, places.focus_height, view, hand["aim"]) if hand["aim"][3] != NO_AIM else ZERO
+def _ask(ask: Record, places: Placement, buffers: PoseBuffers, attention: Attention, row: int) -> bool:
+    """Says whether the spine may have to help a hand."""
+    view, hands = viewpoint(places, row), buffers.hands[row]
+    ask["facing"][0], ask["facing"][1] = view[0], view[1]
+    put(ask["gaze"], in_body(view, get_vec(attention.gaze_point, row)))
+    for side in range(2):
+        aim = hands[side]["aim"]
+        put(
+            ask["targets"][side],
+            ZERO if aim[3] == NO_AIM else aimed_at(places.position, places.focus_height, view, aim),
+        )
+    put(ask["strain"], ZERO)
+    ask["helps"] = buffers.bearings[row]["strained"] or near_limits(hands[0]) or near_limits(hands[1])
+    return bool(ask["helps"])
+
+
+@inlined
+def _look(
+    bones: Bones, state: Record, body: Record, ask: Record, attention: Attention, group: Group, pace: Pace
+) -> None:
+    pose, rotations, positions = bones
+    # From level with the eyes, but above the neck: that stays put as the head turns.
+    eyes = add(get_vec(positions, HEAD), rotate(rotation_of(rotations, HEAD), (0.0, body["eye_level"], 0.0)))
+    shares = each(attention.gaze_weight, group), each(attention.head_share, group), body["eye_share"]
+    nod, shake, tilt = scale(vec(each(attention.head_motion, group)), math.pi / 180.0)
+    sight, chest = sub(vec(ask["gaze"]), eyes), rotation_of(rotations, UPPER_CHEST)
+    turn_head(state["gaze"], pose, chest, sight, shares, vec(state["accent"]), (nod, shake, -tilt), pace)
+
+
+@inlined
+def _ask_strain(ask: Record, state: Record, hands: Records, arms: Records, posture: Posture, row: int) -> None:
+    """Few need it, and those few for long, so it is done for one avatar."""
+    targets = get_vec(ask["targets"], 0), get_vec(ask["targets"], 1)
+    firm = firmness(hands[0], hands[0]["aim"][3] != NO_AIM), firmness(hands[1], hands[1]["aim"][3] != NO_AIM)
+    twisted = state["lean"]["twist"][0] + state["gaze"]["spine_yaw"][0]
+    put(ask["strain"], assist_toward(arms, posture.rotations[row], posture.positions[row], targets, firm, twisted))
+
+
+@inlined
+def _reach(bones: Bones, hand: Record, arm: Record, ask: Record, side: int, pace: Ease) -> None:
+    pose, rotations, positions = bones
+    on = hand["aim"][3] != NO_AIM
+    if anywhere(on | (hand["weight"][0] != 0.0) | (hand["settled"] > 0.0)):
+        unturn, view = inverse(rotation_of(rotations, UPPER_CHEST)), (ask["facing"][0], ask["facing"][1], 1.0, ZERO)
+        spot = vec(ask["targets"][side])
+        target = mirror(rotate(unturn, sub(spot, get_vec(positions, UPPER_CHEST))), side)
+        palm = mirror(rotate(unturn, direction_in_body(view, vec(hand["palm"]))), side)
+        fingers = mirror(rotate(unturn, direction_in_body(view, vec(hand["fingers"]))), side)
+        reach(hand, arm, pose, side, (spot, target, palm, fingers), on, pace)
 
 
 @split_kernel
@@ -43,54 +125,57 @@ def finish_poses(
     dt: float,
     parts: int,
 ) -> None:
-    """Breathe, look, reach and keep the arms out of the body, as far as `parts` says. Then place every bone."""
-    looking, reaching, assisting = gaze_pace(dt), ease(HALF_LIFE, dt), ease(ASSIST_HALF_LIFE, dt)
-    for row in rows:
-        model, state, view = places.model[row], buffers.bearings[row], viewpoint(places, row)
-        body, offsets = bodies.physiques[model], bodies.offsets[model]
-        pose, rotations, positions = posture.pose[row], posture.rotations[row], posture.positions[row]
-        if parts & BREATH and attention.breath[row] != 0.0:
-            breathe(pose, attention.breath[row] + 0.0)
+    """Breathe, look, reach and keep the arms out of the body, as far as `parts` says. Then place every bone.
 
+    It works on eight avatars at a time.
+    """
+    looking, reaching, assisting = gaze_pace(dt), ease(HALF_LIFE, dt), ease(ASSIST_HALF_LIFE, dt)
+    pose, rotations, positions = bones = wides((4, LANES)), wides((_FINGERS, 4)), wides((_FINGERS, 3))
+    offsets, asks, models = wides((BONE_COUNT, 3)), scratch(_ASK, 0), looked_up(places.model, IN_ORDER)
+    for start in range(0, len(rows), WIDTH):
+        group, own_rows, helped = eight(rows, start), rows[start : start + WIDTH], False
+        earlier, models = models, looked_up(places.model, group)
+        if start == 0 or models != earlier:
+            for bone in range(BONE_COUNT):
+                set_vec(offsets, bone, load_four(each(bodies.offsets, models), (bone, 0))[:3])
+        for lane, row in enumerate(own_rows):
+            helped |= _ask(asks[lane], places, buffers, attention, row)
+        ask, body = each(asks, IN_ORDER), each(bodies.physiques, models)
+        state, hands, poses = each(buffers.bearings, group), each(buffers.hands, group), each(posture.pose, group)
+        placed = each(posture.rotations, group), each(posture.positions, group)
+
+        read_poses(poses, pose, 0, LANES)
+        if parts & BREATH:
+            breathe(pose, each(attention.breath, group))
         place(pose, offsets, body, rotations, positions, HIPS, LEFT_EYE)
         if parts & GAZE:
-            point = attention.gaze_point[row, 0], attention.gaze_point[row, 1], attention.gaze_point[row, 2]
-            # From level with the eyes, but above the neck: that stays put as the head turns.
-            eyes = add(get_vec(positions, HEAD), rotate(rotation_of(rotations, HEAD), (0.0, body["eye_level"], 0.0)))
-            ask = attention.gaze_weight[row] + 0.0, attention.head_share[row] + 0.0, body["eye_share"]
-            nod, shake, tilt = scale(get_vec(attention.head_motion, row), math.pi / 180.0)
-            sight, chest = sub(in_body(view, point), eyes), rotation_of(rotations, UPPER_CHEST)
-            turn_head(state["gaze"], pose, chest, sight, ask, vec(state["accent"]), (nod, shake, -tilt), looking)
+            _look(bones, state, body, ask, attention, group, looking)
             place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
-        hands = buffers.hands[row]
-        if parts & REACH and (state["strained"] or near_limits(hands[0]) or near_limits(hands[1])):
-            targets = _target(places, view, hands[0]), _target(places, view, hands[1])
-            firm = firmness(hands[0], hands[0]["aim"][3] != NO_AIM), firmness(hands[1], hands[1]["aim"][3] != NO_AIM)
-            twisted = state["lean"]["twist"][0] + state["gaze"]["spine_yaw"][0]
-            goal = assist_toward(bodies.arms[model], rotations, positions, targets, firm, twisted)
-            state["strained"] = assist_reach(state["strain"], pose, rotations, goal, assisting)
-            if state["strained"]:
-                place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
+        if parts & REACH and helped:
+            write_places(placed, rotations, positions, NECK)
+            for lane, row in enumerate(own_rows):
+                if asks[lane]["helps"]:
+                    arms = bodies.arms[places.model[row]]
+                    _ask_strain(asks[lane], buffers.bearings[row], buffers.hands[row], arms, posture, row)
+            state["strained"] = assist_reach(state["strain"], pose, rotations, vec(ask["strain"]), assisting)
+            place(pose, offsets, body, rotations, positions, SPINE, LEFT_EYE)
         if parts & (GAZE | REACH):  # either may have moved the head
             yaw, pitch = turn_eyes(state["gaze"], pose, rotation_of(rotations, HEAD), body["eye_range"])
-            posture.eye_angles[row, 0], posture.eye_angles[row, 1] = math.degrees(yaw), math.degrees(pitch)
+            angles = each(posture.eye_angles, group)
+            angles[0], angles[1] = yaw * (180.0 / math.pi), pitch * (180.0 / math.pi)
+        for side in range(2 if parts & REACH else 0):
+            _reach(bones, hands[side], each(bodies.arms, models)[side], ask, side, reaching)
+        place(pose, offsets, body, rotations, positions, LEFT_EYE, _FINGERS)
+        if parts & SELF_AVOIDANCE:
+            shapes = volumes(body, rotations, positions)
+            for side in range(2):
+                if keep_clear(hands[side], body, shapes, pose, rotations, positions, side, dt):
+                    place(pose, offsets, body, rotations, positions, UPPER_ARM[side], HAND[side] + 1)
 
-        unturn = inverse(rotation_of(rotations, UPPER_CHEST))
-        for side in range(2):
-            hand = hands[side]
-            on = hand["aim"][3] != NO_AIM
-            if parts & REACH and (on or hand["weight"][0] != 0.0):
-                spot = _target(places, view, hand)
-                target = mirror(rotate(unturn, sub(spot, get_vec(positions, UPPER_CHEST))), side)
-                palm = mirror(rotate(unturn, direction_in_body(view, vec(hand["palm"]))), side)
-                fingers = mirror(rotate(unturn, direction_in_body(view, vec(hand["fingers"]))), side)
-                reach(hand, bodies.arms[model, side], pose, side, (spot, target, palm, fingers), on, reaching)
-        place(pose, offsets, body, rotations, positions, LEFT_EYE, HAND[1] + 1)
-        shapes = volumes(body, rotations, positions)
-        for side in range(2):
-            if parts & SELF_AVOIDANCE and keep_clear(hands[side], body, shapes, pose, rotations, positions, side, dt):
-                place(pose, offsets, body, rotations, positions, UPPER_ARM[side], HAND[side] + 1)
-        place_fingers(pose, body, rotations, positions)
+        write_poses(poses, pose, HIPS, 8)
+        write_poses(poses, pose, SHOULDER[0], _FINGERS)
+        write_places(placed, rotations, positions, _FINGERS)
+        write_fingers(placed, pose, offsets, rotations, positions)
 
 
 @split_kernel

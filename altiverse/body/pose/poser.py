@@ -47,7 +47,7 @@ class Poser:
         self._store = store
         self.playbacks = GestureSlots(store)
         self._bodies = ModelRows(
-            np.zeros(0, MEASUREMENTS), np.zeros((0, 2), ARM), np.zeros((0, BONE_COUNT, 3), np.float32)
+            np.zeros(0, MEASUREMENTS), np.zeros((0, 2), ARM), np.zeros((0, BONE_COUNT, 4), np.float32)
         )
         self._springs: dict[Model, SpringRunner] = {}
         store.events.on(Joined, self._join)
@@ -139,9 +139,8 @@ class Poser:
         known, models = self._bodies, self._store.models
         if len(known.physiques) < len(models):
             count = len(models)
-            grown = ModelRows(
-                np.zeros(count, MEASUREMENTS), np.zeros((count, 2), ARM), np.stack([offsets(m.rig) for m in models])
-            )
+            padded = np.pad(np.stack([offsets(model.rig) for model in models]), ((0, 0), (0, 0), (0, 1)))
+            grown = ModelRows(np.zeros(count, MEASUREMENTS), np.zeros((count, 2), ARM), padded)
             grown.physiques[: len(known.physiques)], grown.arms[: len(known.arms)] = known.physiques, known.arms
             for index, model in list(enumerate(models))[len(known.physiques) :]:
                 eyes_move = model.eye_range > 0 or bool(model.morph_names)
