@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from altiverse.library.schema.channels import CUE_DEFAULTS, GAIT_DEFAULTS, POSE_SLOTS, STYLE_DEFAULTS
+from altiverse_kernels.memory import aligned
 from skeleton.core.easing import Records
 from skeleton.core.humanoid import BONE_COUNT, Doubles, Flags, Floats, Ints, rest_pose
 from skeleton.gait.balance import BALANCE
@@ -143,7 +144,7 @@ class Posture(NamedTuple):
     @classmethod
     def blank(cls, rows: int) -> "Posture":
         return cls(
-            pose=rest_pose(rows),
+            pose=aligned(rest_pose(rows)),
             rotations=np.tile(np.array([0, 0, 0, 1], np.float32), (rows, BONE_COUNT, 1)),
             positions=np.zeros((rows, BONE_COUNT, 3), np.float32),
             travel=np.zeros(rows, np.float32),

@@ -4,6 +4,7 @@ import numpy as np
 
 from altiverse_kernels.jit import helper, inlined
 from skeleton.core.humanoid import HEAD, HIPS, LANES, LOWER_ARM, SHIFT, UPPER_ARM, Floats, Ints, mirrored, rest_pose
+from skeleton.core.lanes import wide
 from skeleton.core.maths import Vec, multiply
 from skeleton.core.simd import WIDTH, Wide, WideQuat, any_of, load, load_rows, root, store, store_rows, total, with_sign
 
@@ -24,6 +25,7 @@ def _middles() -> Floats:
 
 
 _MIDDLES = _middles()
+_BONES = (np.arange(LANES) != SHIFT).astype(np.float32)
 _TRUNK = (np.arange(WIDTH) <= HEAD).astype(np.float32)
 
 
@@ -35,6 +37,11 @@ def _dot(a: WideQuat, b: WideQuat) -> Wide:
 @inlined
 def _sum(a: WideQuat, j: Wide, b: WideQuat, k: Wide) -> WideQuat:
     return a[0] * j + b[0] * k, a[1] * j + b[1] * k, a[2] * j + b[2] * k, a[3] * j + b[3] * k
+
+
+@inlined
+def _scaled(q: WideQuat, k: Wide) -> WideQuat:
+    return q[0] * k, q[1] * k, q[2] * k, q[3] * k
 
 
 @inlined
@@ -58,7 +65,7 @@ def lay(poses: Floats, row: int, frames: Floats, sample: Sample, weights: Floats
     accent = (0.0, 0.0, 0.0)
     for lane in range(0, LANES, WIDTH):
         weight = load(weights, (lane,))
-        if not any_of(weight):
+        if not any_of(weight * load(_BONES, (lane,))):
             continue
         beneath, adds = load_rows(poses, (row, 0, lane), LANES), load(masks, (added, lane))
         first, second = load_rows(frames, (before, 0, lane), LANES), load_rows(frames, (after, 0, lane), LANES)
@@ -69,10 +76,9 @@ def lay(poses: Floats, row: int, frames: Floats, sample: Sample, weights: Floats
             if lane == 0:
                 trunk = more * load(_TRUNK, (0,)) * 2.0
                 accent = total(above[0] * trunk), total(above[1] * trunk), total(above[2] * trunk)
-            above, way = _sum(above, way - way * adds, multiply(above, beneath), more), weight * 0.0 + 1.0
+            above, way = _sum(above, way - way * adds, multiply(above, beneath), more), wide(1.0)
         mixed = _sum(beneath, 1.0 - weight, above, way)
-        norm = 1.0 / root(_dot(mixed, mixed) + 1e-20)
-        store_rows(poses, (row, 0, lane), LANES, (mixed[0] * norm, mixed[1] * norm, mixed[2] * norm, mixed[3] * norm))
+        store_rows(poses, (row, 0, lane), LANES, _scaled(mixed, 1.0 / root(_dot(mixed, mixed) + 1e-20)))
     kept = 1.0 - weights[SHIFT] * (1.0 - masks[added, SHIFT])
     for axis in range(3):
         moved = frames[before, axis, SHIFT] * (1.0 - share) + frames[after, axis, SHIFT] * share
@@ -81,22 +87,28 @@ def lay(poses: Floats, row: int, frames: Floats, sample: Sample, weights: Floats
     return accent
 
 
-@helper
-def gather(means: Floats, sums: Floats, frames: Floats, masks: Floats, still: Ints, weight: float) -> None:
-    """Take one more still pose into `means` (2, 4, LANES), whose weights so far add up to `sums` (2, LANES).
+def facing_middle(poses: Floats) -> Floats:
+    """The same poses, with each quaternion's sign such that several can simply be summed."""
+    facing = (poses * _MIDDLES).sum(axis=1) + poses[:, 3] * 1e-3 + 1e-6
+    return np.asarray(poses * np.where(facing < 0, -1, 1)[:, None], np.float32)
 
-    `still` is its frame and two masks: the lanes that it replaces go into the first mean, and those that it adds to
-    go into the second.
+
+@helper
+def average(means: Floats, sums: Floats, frames: Floats, masks: Floats, stills: Ints, weights: Floats) -> None:
+    """Fill `means` (2, 4, LANES) from still poses that are `facing_middle`, and `sums` (2, LANES) with their weights.
+
+    Each of `stills` is a frame and two masks: the lanes that it replaces go into the first mean, and those that it adds
+    to go into the second.
     """
-    for kind in range(2):
-        for lane in range(0, LANES, WIDTH):
-            more = load(masks, (still[1 + kind], lane)) * weight
-            if not any_of(more):
-                continue
-            so_far = load(sums, (kind, lane)) + more
-            share = more / (so_far + 1e-20)
-            pose, middle = load_rows(frames, (still[0], 0, lane), LANES), load_rows(_MIDDLES, (0, lane), LANES)
-            way = with_sign(share, _dot(pose, middle) + pose[3] * 1e-3 + 1e-6)
-            mean = _sum(load_rows(means, (kind, 0, lane), LANES), 1.0 - share, pose, way)
-            store_rows(means, (kind, 0, lane), LANES, mean)
-            store(sums, (kind, lane), so_far)
+    for lane in range(0, LANES, WIDTH):
+        first = second = wide(0.0)
+        placed = added = first, first, first, first
+        for index in range(len(stills)):
+            pose = load_rows(frames, (stills[index, 0], 0, lane), LANES)
+            j = load(masks, (stills[index, 1], lane)) * weights[index]
+            k = load(masks, (stills[index, 2], lane)) * weights[index]
+            placed, added, first, second = _sum(placed, 1.0, pose, j), _sum(added, 1.0, pose, k), first + j, second + k
+        store_rows(means, (0, 0, lane), LANES, _scaled(placed, 1.0 / (first + 1e-20)))
+        store_rows(means, (1, 0, lane), LANES, _scaled(added, 1.0 / (second + 1e-20)))
+        store(sums, (0, lane), first)
+        store(sums, (1, lane), second)

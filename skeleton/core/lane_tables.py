@@ -31,7 +31,7 @@ from skeleton.core.lanes import (
     _scatter,
     _tagged,
 )
-from skeleton.core.simd import _FLOAT, _INDEX, _WIDE, WIDTH, _intrinsic, _shuffle, _widen, _WideType
+from skeleton.core.simd import _FLOAT, _INDEX, _WIDE, WIDTH, _columns_of, _intrinsic, _items_of, _widen, _WideType
 
 _FOUR = ir.VectorType(_FLOAT, 4)
 
@@ -130,15 +130,6 @@ def wides(_: Any, shape: Any) -> Any:
     return kind(types.UniTuple(types.intp, len(shape))), lower
 
 
-def _transposed(builder: Any, a: Any, b: Any, c: Any, d: Any) -> list[Any]:
-    """Each half of four vectors, as a 4 × 4 matrix."""
-    return [
-        _shuffle(builder, _shuffle(builder, a, b, weave), _shuffle(builder, c, d, weave), join)
-        for weave in ((0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15))
-        for join in ((0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15))
-    ]
-
-
 def _fours(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
     kind, first, offsets = _indexed(context, builder, signature, values)
     assert kind == types.float32
@@ -150,9 +141,8 @@ def load_four(_: Any, table: Any, index: Any) -> Any:
     """`table[index]` of eight rows and the three floats after it, for little more than the cost of one."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = [builder.load(place, align=4) for place in _fours(context, builder, signature, values)]
-        pairs = [_shuffle(builder, rows[lane], rows[lane + 4], range(WIDTH)) for lane in range(4)]
-        return context.make_tuple(builder, signature.return_type, _transposed(builder, *pairs))
+        items = [builder.load(place, align=4) for place in _fours(context, builder, signature, values)]
+        return context.make_tuple(builder, signature.return_type, _columns_of(builder, items))
 
     return types.UniTuple(_WIDE, 4)(table, index), lower
 
@@ -161,29 +151,9 @@ def load_four(_: Any, table: Any, index: Any) -> Any:
 def store_four(_: Any, table: Any, index: Any, four: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         parts = zip(cgutils.unpack_tuple(builder, values[2]), four, strict=True)
-        pairs = _transposed(builder, *(_widen(context, builder, *part) for part in parts))
-        for lane, place in reversed(list(enumerate(_fours(context, builder, signature, values)))):
-            half = range(lane // 4 * 4, lane // 4 * 4 + 4)
-            builder.store(_shuffle(builder, pairs[lane % 4], pairs[lane % 4], half), place, align=4)
+        items = _items_of(builder, [_widen(context, builder, *part) for part in parts])
+        for item, place in reversed(list(zip(items, _fours(context, builder, signature, values), strict=True))):
+            builder.store(item, place, align=4)
         return context.get_dummy_value()
 
     return types.none(table, index, four), lower
-
-
-@_intrinsic
-def prefetch(_: Any, table: Any, row: Any, size: Any) -> Any:
-    """Begin to bring the first `size` bytes (a constant) of a row into the cache. The row need not exist."""
-    if not isinstance(size, types.IntegerLiteral):
-        return None
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(table)(context, builder, values[0])
-        offset = builder.mul(values[1], builder.extract_value(array.strides, 0))
-        start = builder.gep(builder.bitcast(array.data, _BYTES), [offset])
-        shape = ir.FunctionType(ir.VoidType(), [_BYTES, *[_INDEX] * 3])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        for line in range(0, size.literal_value, 64):
-            builder.call(function, [builder.gep(start, [_INDEX(line)]), _INDEX(0), _INDEX(2), _INDEX(1)])
-        return context.get_dummy_value()
-
-    return types.none(table, types.intp, size), lower

@@ -182,17 +182,37 @@ def store_rows(_: Any, array: Any, indices: Any, stride: Any, rows: Any) -> Any:
     return types.none(array, indices, stride, rows), lower
 
 
+def _transposed(builder: Any, a: Any, b: Any, c: Any, d: Any) -> list[Any]:
+    """Each half of four vectors, as a 4 × 4 matrix. A shuffle that stays within halves costs one instruction."""
+    return [
+        _shuffle(builder, _shuffle(builder, a, b, weave), _shuffle(builder, c, d, weave), join)
+        for weave in ((0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15))
+        for join in ((0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15))
+    ]
+
+
+def _columns_of(builder: Any, items: list[Any]) -> list[Any]:
+    """From eight items of four floats to four columns of eight."""
+    return _transposed(builder, *(_shuffle(builder, items[lane], items[lane + 4], range(WIDTH)) for lane in range(4)))
+
+
+def _items_of(builder: Any, columns: list[Any]) -> list[Any]:
+    pairs = _transposed(builder, *columns)
+    return [_shuffle(builder, pair, pair, range(half, half + 4)) for half in (0, 4) for pair in pairs]
+
+
 @_intrinsic
 def load_columns(_: Any, array: Any, indices: Any, count: Any) -> Any:
-    """Eight packed items of `count` floats (a constant), as a tuple that holds each component of all eight."""
+    """Eight packed items of `count` floats (3 or 4), as a tuple that holds each component of all eight."""
     if not isinstance(count, types.IntegerLiteral):
         return None
     size = count.literal_value
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        items = builder.load(_address(context, builder, signature, values, WIDTH * size), align=4)
-        columns = [_shuffle(builder, items, items, range(column, WIDTH * size, size)) for column in range(size)]
-        return context.make_tuple(builder, signature.return_type, columns)
+        skips = [*range(0, (WIDTH - 1) * size, size), WIDTH * size - 4]  # the last must not read past its end
+        items = [builder.load(_address(context, builder, signature, values, 4, skip), align=4) for skip in skips]
+        items[-1] = _shuffle(builder, items[-1], items[-1], [min(4 - size + index, 3) for index in range(4)])
+        return context.make_tuple(builder, signature.return_type, _columns_of(builder, items)[:size])
 
     return types.UniTuple(_WIDE, size)(array, indices, count), lower
 
@@ -204,16 +224,8 @@ def store_columns(_: Any, array: Any, indices: Any, stride: Any, columns: Any) -
         return None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        a, b, c, d = cgutils.unpack_tuple(builder, values[3])
-        # Every shuffle stays within halves of the vector, which costs one instruction.
-        for pair, weave in enumerate(((0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15))):
-            front, back = _shuffle(builder, a, b, weave), _shuffle(builder, c, d, weave)
-            for member, join in enumerate(((0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15))):
-                items = _shuffle(builder, front, back, join)
-                for half in (0, 4):
-                    skip = (2 * pair + member + half) * stride.literal_value
-                    start = _address(context, builder, signature, values, 4, skip)
-                    builder.store(_shuffle(builder, items, items, range(half, half + 4)), start, align=4)
+        for lane, item in enumerate(_items_of(builder, cgutils.unpack_tuple(builder, values[3]))):
+            builder.store(item, _address(context, builder, signature, values, 4, lane * stride.literal_value), align=4)
         return context.get_dummy_value()
 
     return types.none(array, indices, stride, columns), lower

@@ -23,6 +23,7 @@ from skeleton.blend.playback import clip_seconds, playback_weight
 from skeleton.core.easing import VECTOR, Record, Records, put, turn, vec
 from skeleton.core.humanoid import BONE, HAND, HIPS, LOWER_ARM, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
 from skeleton.core.kinematics import place, place_fingers, rotation_of
+from skeleton.core.lanes import wide
 from skeleton.core.maths import (
     IDENTITY,
     ZERO,
@@ -48,10 +49,12 @@ from skeleton.core.maths import (
     sub,
     unit,
 )
+from skeleton.core.simd import WIDTH, Wide, load, store
 from skeleton.ik.hand_placing import elbow_way, move_arm
 from skeleton.ik.hulls import HULL, HULL_BONES, clearance
 
 _KNUCKLE, _INDEX = BONE["leftMiddleProximal"], BONE["leftIndexProximal"]  # the right hand's are 15 further on
+_TRUNK, _BODY = range(2)
 _ROUNDS, _UNMEANT = 3, 0.01
 _LASTS, _HALF_LIFE = 0.7, 0.045  # seconds for which a fit is kept, and in which it is eased to
 # In arm's lengths:
@@ -80,12 +83,13 @@ class _Hulls(NamedTuple):
     fits: Records  # (rows, 2)
 
 
-@helper
-def _from_trunk(hulls: Records, bones: Bones, point: Vec, far: float) -> tuple[float, Vec]:
-    """The point is taken back to the T-pose by the bones at its own height."""
+@inlined
+def _from_trunk(hulls: Records, bones: Bones, point: Vec, far: float) -> tuple[Wide, Vec]:
+    """Each point is taken back to the T-pose by the bones at its own height."""
     rotations, positions, offsets = bones
-    turned, joint = rotation_of(rotations, HIPS), ZERO
-    local = rotate(inverse(turned), sub(point, get_vec(positions, HIPS)))
+    hips, joint = rotation_of(rotations, HIPS), ZERO
+    turned = wide(hips[0]), wide(hips[1]), wide(hips[2]), wide(hips[3])
+    local = rotate(inverse(hips), sub(point, get_vec(positions, HIPS)))
     for bone in range(SPINE, UPPER_CHEST + 1):
         joint, own = add(joint, get_vec(offsets, bone)), rotation_of(rotations, bone)
         beyond = rotate(inverse(own), sub(point, get_vec(positions, bone)))
@@ -95,17 +99,36 @@ def _from_trunk(hulls: Records, bones: Bones, point: Vec, far: float) -> tuple[f
     return gap, rotate(turned, out)
 
 
-@helper
-def _from_body(hulls: Records, bones: Bones, side: int, point: Vec, size: float) -> tuple[float, Vec]:
-    """From the trunk, the head and the other arm. Between two of them the way out is shorter than 1."""
+@inlined
+def _note(found: Floats, kind: int, gap: Wide, out: Vec) -> None:
+    for column, values in enumerate((out[0], out[1], out[2], gap)):
+        store(found, (kind, column, 0), values)
+
+
+@inlined
+def _found(found: Floats, kind: int, probe: int) -> tuple[float, Vec]:
+    x, y, z, gap = get_quat(found[kind], probe)
+    return gap, (x, y, z)
+
+
+@inlined
+def _probe(hulls: Records, bones: Bones, side: int, probes: tuple[Vec, ...], size: float, found: Floats) -> None:
+    """Note the gap and the way out of eight points: from the trunk, and from that, the head and the other arm.
+
+    Between two of those the way out is shorter than 1.
+    """
+    for lane, probe in enumerate(probes):
+        found[0, 0, lane], found[0, 1, lane], found[0, 2, lane] = probe
+    point = load(found, (0, 0, 0)), load(found, (0, 1, 0)), load(found, (0, 2, 0))
     gap, out = _from_trunk(hulls, bones, point, _FAR * size)
+    _note(found, _TRUNK, gap, out)
     for index in (1, 4 - 2 * side, 5 - 2 * side):
         bone = HULL_BONES[index]
         turned = rotation_of(bones[0], bone)
         other, way = clearance(hulls[index], rotate(inverse(turned), sub(point, get_vec(bones[1], bone))), _FAR * size)
         share = smoothstep(2.0 * _BLUR * size, -2.0 * _BLUR * size, other - gap)
         gap, out = min(gap, other), mix(out, rotate(turned, way), share)
-    return gap, out
+    _note(found, _BODY, gap, out)
 
 
 @helper
@@ -115,16 +138,12 @@ def _settle(hulls: Records, pose: Floats, bones: Bones, arm: Record, side: int, 
     elbow, wrist = get_vec(positions, LOWER_ARM[side]), get_vec(positions, HAND[side])
     knuckle, flesh = get_vec(positions, _KNUCKLE + 15 * side), 0.13 * arm["hand"]
     heel, middle = mix(wrist, knuckle, 0.25), get_vec(positions, _KNUCKLE + 15 * side + 1)
-    probes = (
-        heel,
-        knuckle,
-        middle,
-        get_vec(positions, _KNUCKLE + 15 * side + 2),
-        get_vec(positions, _INDEX + 15 * side + 2),
-    )
+    tips = get_vec(positions, _KNUCKLE + 15 * side + 2), get_vec(positions, _INDEX + 15 * side + 2)
+    forearm, found = (mix(elbow, wrist, 0.25), mix(elbow, wrist, 0.7)), scratch((2, 4, WIDTH), np.float32)
+    _probe(hulls, bones, side, (heel, knuckle, middle, tips[0], tips[1], forearm[0], forearm[1], heel), size, found)
     least, total, out, heel_gap, finger_gap = 1e9, 0.0, ZERO, 0.0, 1e9
     for index in range(5):
-        gap, way = _from_body(hulls, bones, side, probes[index], size)
+        gap, way = _found(found, _BODY, index)
         gap -= flesh * (1.2 if index == 0 else 1.0 if index == 1 else 0.4)
         say = math.exp(clamp(-gap / (_BLUR * size), -40.0, 40.0))
         least, total, out = min(least, gap), total + say, add(out, scale(way, say))
@@ -144,9 +163,9 @@ def _settle(hulls: Records, pose: Floats, bones: Bones, arm: Record, side: int, 
     x, y, z = scale(unit(cross(sub(knuckle, wrist), palm)), tip)
 
     # The elbow swings out of a broad trunk, and what is left of the forearm in it lifts the wrist.
-    gap, way = _from_trunk(hulls, bones, mix(elbow, wrist, 0.25), _FAR * size)
+    gap, way = _found(found, _TRUNK, 5)
     pole = add(elbow_way(rotations, positions, side), scale(way, push * clamp(5.0 * (0.04 - gap / size), 0.0, 0.35)))
-    gap, way = _from_trunk(hulls, bones, mix(elbow, wrist, 0.7), _FAR * size)
+    gap, way = _found(found, _TRUNK, 6)
     move = add(move, scale(way, push * max(0.03 * size - gap - dot(move, way), 0.0)))
     move = scale(move, min(_MOST * size / (length(move) + 1e-12), 1.0))
     goal = add(add(wrist, move), sub(sub(knuckle, wrist), rotate(turn(x, y, z), sub(knuckle, wrist))))
@@ -178,7 +197,7 @@ def _meant(
             )
             frame = playback["frames"][0] + int(max(place, 0.0))
             after = min(frame + 1, playback["frames"][0] + playback["frames"][1] - 1)
-            own = lerp(landings[frame, side] + 0.0, landings[after, side] + 0.0, place % 1.0)
+            own = lerp(landings[frame, side] + 0.0, landings[after, side] + 0.0, place - int(place))
             meant = lerp(meant, own, playback_weight(playback, now) * playback["arms"][side])
     return float(meant * (1.0 - hand["weight"][0]))
 

@@ -19,6 +19,7 @@ from altiverse.library.schema.layers import Layer
 from altiverse.library.schema.speech_rules import STROKE
 from altiverse.state.store import Store, Table
 from altiverse.state.tables import MUSCLE_COUNT, NO_AIM
+from skeleton.blend.blending import facing_middle
 from skeleton.blend.clip_bank import ClipBank, FrameRange, added_lanes, lap, reflected, relative
 from skeleton.blend.playback import PLAYBACK
 from skeleton.blend.root_rotation import unturned
@@ -26,7 +27,7 @@ from skeleton.core.clip import Clip
 from skeleton.core.humanoid import HAND, LANES, LOWER_ARM, OPPOSITE, SHOULDER, SPINE, UPPER_LEG, Floats
 from skeleton.core.measurements import outer_arm
 from skeleton.core.rig import Rig
-from skeleton.ik.grips import finger_mask, shape_poses
+from skeleton.ik.grips import shape_poses
 from skeleton.ik.two_bone_arm import REACH
 
 _SHORTEST_FADE = 0.12  # seconds, however fast a gesture is played
@@ -311,7 +312,6 @@ class GestureSlots:
             *self._bank.arrays,
             stills=np.zeros((0, len(self._store.library.pose_names), 4), np.int32),
             shapes=np.zeros(0, np.int32),
-            fingers=np.array([self._bank.add_mask(finger_mask(side)) for side in range(2)], np.int32),
         )
         self._bank_changed = True
         for row in self._playbacks:
@@ -339,7 +339,8 @@ class GestureSlots:
             added = added_lanes(replace(clip, keyed=True))
             placed = clip.mask * (1 - added)
             outer = outer_arm(rig, clip.frames[0]) if placed[list(LOWER_ARM)].any() else -1
-            stills[0, index] = bank.add(clip).first, bank.add_mask(placed), bank.add_mask(clip.mask * added), outer
+            frame = bank.add(replace(clip, frames=facing_middle(clip.frames))).first
+            stills[0, index] = frame, bank.add_mask(placed), bank.add_mask(clip.mask * added), outer
         shapes = bank.add(Clip("hand shapes", shape_poses(rig), np.ones(LANES, np.float32))).first
         self._load_gestures = self._load_gestures._replace(
             stills=np.concatenate([self._load_gestures.stills, stills]),

@@ -10,7 +10,7 @@ from altiverse.library.schema.channels import POSE_SLOTS
 from altiverse.state.tables import MUSCLE_COUNT, NO_AIM, Posture
 from altiverse_kernels.jit import helper, inlined
 from altiverse_kernels.threads import scratch, split_kernel
-from skeleton.blend.blending import ALL_LANES, NO_LANES, gather, lay
+from skeleton.blend.blending import ALL_LANES, NO_LANES, average, lay
 from skeleton.blend.playback import playback_weight, playhead
 from skeleton.core.easing import Ease, Record, Records, ease, glide, put, soft_limit
 from skeleton.core.humanoid import (
@@ -32,15 +32,18 @@ from skeleton.core.humanoid import (
 from skeleton.core.kinematics import place
 from skeleton.core.maths import ZERO, Vec, add, get_vec, lerp, scale, smoothstep, sub
 from skeleton.core.simd import WIDTH, load, smaller, store
+from skeleton.ik.grips import finger_mask
 from skeleton.ik.look_at import angles, bend, facing_share
 from skeleton.ik.trunk_lean import Lean, lean, lean_toward
 from skeleton.ik.two_bone_arm import AIM, TOUCH
 
 MOOD_POSES, GESTURES, LEAN = 1, 2, 4  # the parts of `blend_layers`
 _GRIP = 3  # after the shapes for the three manners of reaching
-_LIMBS = np.zeros((3, LANES), np.float32)  # the legs, the left arm and the right arm
+_ARMS, _FINGERS = 1, 3
+_LIMBS = np.zeros((5, LANES), np.float32)  # the legs, the left and right arm, and the left and right fingers
 _LIMBS[0, UPPER_LEG[0] : TOES[1] + 1] = _LIMBS[0, SHIFT] = 1
-_LIMBS[1, UPPER_ARM[0] : HAND[0] + 1] = _LIMBS[2, UPPER_ARM[1] : HAND[1] + 1] = 1
+_LIMBS[_ARMS, UPPER_ARM[0] : HAND[0] + 1] = _LIMBS[_ARMS + 1, UPPER_ARM[1] : HAND[1] + 1] = 1
+_LIMBS[_FINGERS:] = finger_mask(0), finger_mask(1)
 _CARRYING = 2.0, 3.0  # a pose that is weighted past these keeps its arms in a walk: it is holding something
 _RELEASED = 0.88, 0.3  # how far a walk takes the arms from a mood that places them, and from one that nudges them
 _UNFOLDING = 3.0  # of the way from folded to hanging, a second
@@ -57,24 +60,23 @@ class BankArrays(NamedTuple):
     frames: Floats
     masks: Floats
     muscles: Floats
-    stills: Ints  # (models, poses, 4) as `gather` takes them, and then the `outer_arm`
+    stills: Ints  # (models, poses, 4) as `average` takes them, and then the `outer_arm`
     shapes: Ints  # (models,) the frame of the first hand shape
-    fingers: Ints  # (2,) the mask of each hand's fingers
 
 
 class _Workspace(NamedTuple):
     means: Floats  # (2, 4, LANES)
     sums: Floats  # (2, LANES)
     weights: Floats  # (LANES,)
+    stills: Ints  # (POSE_SLOTS, 3)
 
 
 @inlined
-def _weigh(weights: Floats, masks: Floats, mask: int, weight: float, busy: Vec) -> None:
-    """A mask times a weight, up to 1, less the share of each of `_LIMBS` that is `busy` with the gait."""
+def _weigh(weights: Floats, masks: Floats, mask: int, weight: float, pair: int, busy: Vec) -> None:
+    """A mask times a weight, up to 1, less the shares of the legs and of a `pair` of `_LIMBS` that are `busy`."""
     for lane in range(0, LANES, WIDTH):
-        taken = (
-            load(_LIMBS, (0, lane)) * busy[0] + load(_LIMBS, (1, lane)) * busy[1] + load(_LIMBS, (2, lane)) * busy[2]
-        )
+        taken = load(_LIMBS, (pair, lane)) * busy[1] + load(_LIMBS, (pair + 1, lane)) * busy[2]
+        taken += load(_LIMBS, (0, lane)) * busy[0]
         store(weights, (lane,), smaller(load(masks, (mask, lane)) * weight, 1.0) * (1.0 - taken))
 
 
@@ -112,22 +114,22 @@ def _lay_moods(
     pace: Ease,
 ) -> float:
     """`gait` is how far the legs are busy, and how far it is under way. Returns how far a hand is on the head."""
-    for lane in range(0, 2 * LANES, WIDTH):
-        store(work.sums, (0, lane), 0.0)
-    travel, walking = gait[0], gait[0] * gait[1]
+    travel, walking, count = gait[0], gait[0] * gait[1], 0
     left = right = 1.0  # how far each hand is empty
     joined = outer = 0.0  # the weight of poses that join the arms, and of those with the right one in front
     for slot in range(POSE_SLOTS):
         if not 0 <= moods[0][row, slot] < bank_arrays.stills.shape[1]:
             break
         still, weight = bank_arrays.stills[model, moods[0][row, slot]], moods[1][row, slot] + 0.0
-        gather(work.means, work.sums, bank_arrays.frames, bank_arrays.masks, still, weight)
+        work.stills[slot, 0], work.stills[slot, 1], work.stills[slot, 2] = still[0], still[1], still[2]
+        count += 1
         carrying = smoothstep(_CARRYING[0], _CARRYING[1], weight)
         left *= 1.0 - carrying * bank_arrays.masks[still[1], LOWER_ARM[0]]
         right *= 1.0 - carrying * bank_arrays.masks[still[1], LOWER_ARM[1]]
         if still[3] >= 0:
             joined += weight * (1.0 - carrying)
             outer += weight * (1.0 - carrying) * still[3]
+    average(work.means, work.sums, bank_arrays.frames, bank_arrays.masks, work.stills[:count], moods[1][row])
     freed = 0.0, 0.0
     if joined > 0.0:
         freed = _unfold(buffers, row, (1.0 - left, 1.0 - right), now, pace)
@@ -138,7 +140,7 @@ def _lay_moods(
     for kind in range(NO_LANES, ALL_LANES + 1):
         walk = _RELEASED[kind] * walking
         busy = travel, lerp(walk * left, 1.0, freed[0]), lerp(walk * right, 1.0, freed[1])
-        _weigh(work.weights, work.sums, kind, 1.0, busy)
+        _weigh(work.weights, work.sums, kind, 1.0, _ARMS, busy)
         lay(poses, row, work.means, (kind, kind, 0.0), work.weights, bank_arrays.masks, kind)
     between = 4.0 * max(freed[0], freed[1]) * (1.0 - max(freed[0], freed[1])) * min(joined, 1.0) * (1.0 - walking)
     if between > 0.0:  # the arm in front swings out, to let the other by
@@ -184,17 +186,30 @@ def _steer_arm(hand: Record, pose: Floats, side: int, yaw: float, pitch: float, 
 
 
 @inlined
-def _shape_fingers(
-    bank_arrays: BankArrays, work: _Workspace, poses: Floats, row: int, model: int, hand: Record, side: int, pace: Ease
-) -> None:
+def _ease_shapes(hand: Record, pace: Ease) -> float:
+    """Returns the weight of the hand's strongest shape."""
+    most = 0.0
     for shape in range(_GRIP + 1):
         asked = hand["aim"][3] != NO_AIM and hand["manner"] == shape
         goal = hand["closed"] if shape == _GRIP else 1.0 if asked else 0.0
         if goal != 0.0 or hand["shapes"][shape, 0] != 0.0:
-            weight = glide(hand["shapes"][shape], goal, 6.0 if shape == _GRIP else 3.5, pace)
+            most = max(most, glide(hand["shapes"][shape], goal, 6.0 if shape == _GRIP else 3.5, pace))
+    return min(most, 1.0)
+
+
+@inlined
+def _shape_fingers(
+    bank_arrays: BankArrays, weights: Floats, poses: Floats, row: int, model: int, hands: Records
+) -> None:
+    for shape in range(_GRIP + 1):
+        left, right = min(hands[0]["shapes"][shape, 0], 1.0), min(hands[1]["shapes"][shape, 0], 1.0)
+        if left != 0.0 or right != 0.0:
+            for lane in range(0, LANES, WIDTH):
+                store(
+                    weights, (lane,), load(_LIMBS, (_FINGERS, lane)) * left + load(_LIMBS, (_FINGERS + 1, lane)) * right
+                )
             frame = bank_arrays.shapes[model] + shape
-            _weigh(work.weights, bank_arrays.masks, bank_arrays.fingers[side], weight, ZERO)
-            lay(poses, row, bank_arrays.frames, (frame, frame, 0.0), work.weights, bank_arrays.masks, NO_LANES)
+            lay(poses, row, bank_arrays.frames, (frame, frame, 0.0), weights, bank_arrays.masks, NO_LANES)
 
 
 @inlined
@@ -241,10 +256,9 @@ def blend_layers(
     parts: int,
 ) -> None:
     """Lay mood poses, gestures and hand shapes over the gait, and lean the trunk toward what the hands want."""
-    work = _Workspace(
-        scratch((2, 4, LANES), np.float32), scratch((2, LANES), np.float32), scratch((LANES,), np.float32)
-    )
-    poses, weights, masks = posture.pose, work.weights, bank_arrays.masks
+    means, sums = scratch((2, 4, LANES), np.float32), scratch((2, LANES), np.float32)
+    poses, weights, masks = posture.pose, scratch((LANES,), np.float32), bank_arrays.masks
+    work = _Workspace(means, sums, weights, scratch((POSE_SLOTS, 3), np.int32))
     quick, gentle = ease(0.05, dt), ease(0.09, dt)
     for row in rows:
         model, state, hands = places.model[row], buffers.bearings[row], buffers.hands[row]
@@ -260,17 +274,20 @@ def blend_layers(
 
         if parts & GESTURES:
             widest, sway = posture.sway[row, 1] + 0.0, poses[row, 0, SHIFT] + 0.0
-            for muscle in range(MUSCLE_COUNT):
-                posture.gesture_face[row, muscle] = 0.0
+            for muscle in range(0, MUSCLE_COUNT, WIDTH):
+                store(posture.gesture_face, (row, min(muscle, MUSCLE_COUNT - WIDTH)), 0.0)
             accent, free_legs, steering = ZERO, 0.0, (0.0, 0.0, 0.0, 0.0, 0.0)
             left = right = 0.0  # how far each arm, the spine and the head come from one imported clip
+            shaped = _ease_shapes(hands[0], quick), _ease_shapes(hands[1], quick)
+            hidden = np.floor(shaped[0]), np.floor(shaped[1])  # fingers that a shape will wholly replace
             for slot in range(state["takes"]):
                 playback = buffers.playbacks[row, slot]
                 weight, added = playback_weight(playback, now), playback["added"]
                 if weight <= 0.0:
                     continue
                 before, after, share, face = playhead(playback, now)
-                _weigh(weights, masks, playback["mask"], weight, (travel if playback["keyed"] else 0.0, 0.0, 0.0))
+                busy = travel if playback["keyed"] else 0.0, hidden[0], hidden[1]
+                _weigh(weights, masks, playback["mask"], weight, _FINGERS, busy)
                 turned = lay(poses, row, bank_arrays.frames, (before, after, share), weights, masks, added)
                 widest, sway = max(widest, abs(poses[row, 0, SHIFT] - sway)), poses[row, 0, SHIFT] + 0.0
                 widest = max(widest, abs(sway) * weights[SHIFT] * (1.0 - masks[added, SHIFT]))  # a clip's is no sum
@@ -302,7 +319,8 @@ def blend_layers(
             for side in range(2):
                 hands[side]["faithful"] = smoothstep(0.7, 0.98, right if side else left)
                 _steer_arm(hands[side], pose, side, steering[1 + 2 * side], steering[2 + 2 * side], quick)
-                _shape_fingers(bank_arrays, work, poses, row, model, hands[side], side, quick)
+            if max(shaped) > 0.0:
+                _shape_fingers(bank_arrays, weights, poses, row, model, hands)
 
         if parts & LEAN:
             forward = sideways = twist = drop = 0.0
