@@ -101,10 +101,3 @@ def soft_limit(value: float, limit: float) -> float:
     free = min(max(value, -0.7 * limit), 0.7 * limit)
     over = value - free
     return free + over / math.sqrt(1.0 + over * over / (0.09 * limit * limit))
-
-
-@inlined
-def soft_limits(value: float, limit: float) -> float:
-    """`soft_limit` of eight values at a time."""
-    free = min(max(value, -0.7 * limit), 0.7 * limit)
-    return free + (value - free) / math.sqrt(1.0 + (value - free) ** 2 / (0.09 * limit * limit))

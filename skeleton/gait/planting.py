@@ -6,7 +6,7 @@
 import math
 
 from altiverse_kernels.jit import helper, inlined
-from skeleton.core.easing import soft_limits
+from skeleton.core.easing import soft_limit
 from skeleton.core.humanoid import HIPS, Floats
 from skeleton.core.lanes import anywhere, where, wide
 from skeleton.core.maths import (
@@ -195,7 +195,7 @@ def plant(
     beyond = where(abs(sway[0]) > sway[1] + 1e-5, beyond, 0.0)
     hips, needed = (posed[0] - way * beyond, posed[1], posed[2]), wide(0.0)
     for side in range(2):  # a millimetre of height is degrees of a straight knee, so no curve could be aimed at it
-        spare = soft_limits(-overreach(limbs[side], hips, pelvis, goals[side][0]), 0.035 * build.leg)
+        spare = soft_limit(-overreach(limbs[side], hips, pelvis, goals[side][0]), 0.035 * build.leg)
         hips = hips[0], hips[1] + pins[side].vault * spare, hips[2]
     for side in range(2):
         short = _shortfall(feet[side], pins[side], build, limbs[side], hips, pelvis, goals[side][0], state.run)

@@ -38,8 +38,8 @@ _ROUNDS = 6
 @inlined
 def near_limits(hand: Record) -> bool:
     """By the last step's goal. Most reaches are nowhere near, and cost nothing more."""
-    up, forward, distance = vec(hand["goal"])
-    return bool(hand["settled"] > 0.0 and (not 0.5 < distance < 0.9 or up * up + forward * forward > 4.0))
+    goal = hand["goal"]
+    return bool(hand["settled"] > 0.0 and (not 0.5 < goal[2] < 0.9 or goal[0] ** 2 + goal[1] ** 2 > 4.0))
 
 
 @inlined

@@ -46,20 +46,28 @@ HALF_LIFE = 0.055  # of the spring that smooths an arm's rise and fall
 
 REACH = np.dtype(
     [
-        # What is asked.
+        # What every frame reads comes first: an idle hand then takes few cache lines.
         ("aim", "f8", 4),
+        ("closed", "f8"),
+        ("weight", *GLIDE),
+        ("settled", "f8"),  # seconds, up to 1, for which it has been touching much the same place
+        ("shapes", "f8", (4, 3)),  # a glide for each of `grips.SHAPES`
+        ("freed", *GLIDE),  # how far it has let go of the other arm, which a mood's pose had it hold
+        ("steer_yaw", *GLIDE),  # how far a gesture's target turns this arm
+        ("steer_pitch", *GLIDE),
+        ("push", *VECTOR),  # of the wrist, out of the body
+        ("swivel", "f8"),  # of the elbow, likewise
+        ("faithful", "f8"),  # 1 while one imported clip has both this arm and the trunk
+        ("manner", "i4"),
+        # What else a reach asks.
+        ("jumped", "?"),  # the goal is a new one
         ("palm", *VECTOR),  # directions in the world, or zero for whatever comes naturally
         ("fingers", *VECTOR),
-        ("manner", "i4"),
-        ("jumped", "?"),  # the goal is a new one
         ("asked_at", "f8"),
         ("late", "f8"),  # seconds by which it was heard late
-        ("closed", "f8"),
         ("haste", "f8"),  # the share by which it is quicker than usual
         ("elbow", "f8"),  # radians by which the elbow is carried farther out
         # How far it has got.
-        ("weight", *GLIDE),
-        ("settled", "f8"),  # seconds, up to 1, for which it has been touching much the same place
         ("goal", *VECTOR),  # on the map, in the last step
         ("target", *VECTOR),  # in body space, in the last step
         ("line", *VECTOR),  # to the target from the shoulder, in the chest's frame, likewise
@@ -68,13 +76,6 @@ REACH = np.dtype(
         ("half_life", "f8"),
         ("palm_now", *VECTOR),  # in the chest's frame; their lengths are their weights
         ("fingers_now", *VECTOR),
-        ("shapes", "f8", (4, 3)),  # a glide for each of `grips.SHAPES`
-        ("freed", *GLIDE),  # how far it has let go of the other arm, which a mood's pose had it hold
-        ("steer_yaw", *GLIDE),  # how far a gesture's target turns this arm
-        ("steer_pitch", *GLIDE),
-        ("push", *VECTOR),  # of the wrist, out of the body
-        ("swivel", "f8"),  # of the elbow, likewise
-        ("faithful", "f8"),  # 1 while one imported clip has both this arm and the trunk
     ],
     align=True,
 )

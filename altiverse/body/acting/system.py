@@ -12,11 +12,22 @@ from altiverse.body.acting.support import activity, support, take_step, turn_tow
 from altiverse.body.acting.tracks import COLUMNS
 from altiverse.body.head.system import HeadSystem
 from altiverse.body.locomotion.system import Locomotion
-from altiverse.body.pose.buffers import ModelRows, Placement, PoseBuffers, aimed_at, viewpoint
+from altiverse.body.pose.buffers import (
+    ModelRows,
+    Placement,
+    PoseBuffers,
+    aimed_at,
+    coming,
+    prefetch_pose,
+    prefetch_state,
+    prefetch_takes,
+    viewpoint,
+)
 from altiverse.body.pose.poser import Poser
 from altiverse.library.schema.channels import FIDGET, RISE, SIZE, STYLE_TENSION, TEMPO
 from altiverse.state.store import Store
 from altiverse.state.tables import NO_AIM, Posture
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.playback import clip_seconds, playback_weight
@@ -67,6 +78,7 @@ def _style_reach(hand: Record, dials: Floats) -> None:
         hand["haste"], hand["elbow"] = math.sqrt(dials[TEMPO]) - 1.0, 0.5 * (dials[SIZE] - 1.0) + 0.12 * dials[RISE]
 
 
+@direct
 @split_kernel
 def act(
     rows: Ints,
@@ -81,7 +93,11 @@ def act(
 ) -> None:
     """Restyle the pose, and write `posture.balance` afresh."""
     readings = scratch((4, COLUMNS), np.float32)
-    for row in rows:
+    for index, row in enumerate(rows):
+        ahead = coming(rows, index)
+        prefetch_state(buffers, ahead)
+        prefetch_takes(buffers, ahead)
+        prefetch_pose(posture, ahead)
         pose, balance, dials, model = posture.pose[row], posture.balance[row], people.style[row], places.model[row]
         state, hands = buffers.bearings[row], buffers.hands[row]
         put(balance["shift"], ZERO)
@@ -113,8 +129,8 @@ def act(
                         target = aimed_at(places.position, places.focus_height, viewpoint(places, row), playback["aim"])
                         yaw, _, level = angles(target)
                         yaw *= facing_share(yaw) * smoothstep(0.1, 0.4, level)
-                    ahead = share * legs * smoothstep(0.9, 0.6, abs(yaw))
-                    take_step(balance, playback, effort, seconds, ahead, going)
+                    onward = share * legs * smoothstep(0.9, 0.6, abs(yaw))
+                    take_step(balance, playback, effort, seconds, onward, going)
                     turn_toward(balance, yaw, share * legs, going and now < playback["end"] - _SETTLING)
                 share = weight * playback["style"]
                 if share > 0.0:

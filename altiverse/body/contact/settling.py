@@ -10,20 +10,29 @@ import numpy as np
 
 from altiverse.body.contact.landing import NEAR, ON
 from altiverse.body.contact.measuring import measure_hulls
-from altiverse.body.pose.buffers import ModelRows, PoseBuffers
+from altiverse.body.pose.buffers import (
+    ModelRows,
+    PoseBuffers,
+    coming,
+    prefetch_bones,
+    prefetch_pose,
+    prefetch_state,
+    prefetch_takes,
+)
 from altiverse.body.pose.poser import Poser
 from altiverse.events import Event, Joined, LookChanged
 from altiverse.library.schema.channels import POSE_SLOTS
 from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.store import Store
 from altiverse.state.tables import Posture
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, inlined
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.playback import clip_seconds, playback_weight
-from skeleton.core.easing import VECTOR, Record, Records, put, turn, vec
+from skeleton.core.easing import Record, Records, put, turn, vec
 from skeleton.core.humanoid import BONE, HAND, HIPS, LOWER_ARM, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
 from skeleton.core.kinematics import place, place_fingers, rotation_of
-from skeleton.core.lanes import wide
+from skeleton.core.lanes import prefetch, where, wide
 from skeleton.core.maths import (
     IDENTITY,
     ZERO,
@@ -49,11 +58,12 @@ from skeleton.core.maths import (
     sub,
     unit,
 )
-from skeleton.core.simd import WIDTH, Wide, load, store
+from skeleton.core.simd import WIDTH, Wide, load, load_rows, store, store_rows
 from skeleton.ik.hand_placing import elbow_way, move_arm
 from skeleton.ik.hulls import HULL, HULL_BONES, clearance
 
 _KNUCKLE, _INDEX = BONE["leftMiddleProximal"], BONE["leftIndexProximal"]  # the right hand's are 15 further on
+_RIGHT_ARM = (np.arange(WIDTH) >= 3).astype(np.float32)
 _TRUNK, _BODY = range(2)
 _ROUNDS, _UNMEANT = 3, 0.01
 _LASTS, _HALF_LIFE = 0.7, 0.045  # seconds for which a fit is kept, and in which it is eased to
@@ -65,22 +75,24 @@ _MOST = 0.11  # that a wrist moves in a round
 
 _FIT = np.dtype(
     [
-        ("meant", "f8"),  # as they were when it was fitted
-        ("wrist", *VECTOR),
-        ("until", "f8"),  # the left hand's serves for both
-        ("goals", "f4", (4, 3)),  # the further turns of the upper arm, forearm and hand
-        ("early", "f4", (4, 3)),
-        ("turns", "f4", (4, 3)),
+        ("until", "f8"),
+        ("meant", "f8", 2),  # for each hand, as they were when it was fitted
+        ("wrists", "f8", (2, 3)),
+        # The further turns of each upper arm, forearm and hand, as the lanes of a pose.
+        ("goals", "f4", (4, WIDTH)),
+        ("early", "f4", (4, WIDTH)),
+        ("turns", "f4", (4, WIDTH)),
     ],
     align=True,
 )
+_FIT_SIZE = _FIT.itemsize
 
 Bones = tuple[Floats, Floats, Floats]  # rotations, positions, and offsets at rest
 
 
 class _Hulls(NamedTuple):
     hulls: Records  # (rows, len(HULL_BONES))
-    fits: Records  # (rows, 2)
+    fits: Records
 
 
 @inlined
@@ -174,36 +186,32 @@ def _settle(hulls: Records, pose: Floats, bones: Bones, arm: Record, side: int, 
 
 @inlined
 def _meant(
-    buffers: PoseBuffers,
-    moods: tuple[Ints, Floats, Floats],
-    landings: Floats,
-    row: int,
-    side: int,
-    legs: float,
-    now: float,
-) -> float:
-    """From 0 for a hand in the air, through NEAR to ON, as the layers have it."""
-    meant, state, hand = 0.0, buffers.bearings[row], buffers.hands[row, side]
+    buffers: PoseBuffers, moods: tuple[Ints, Floats, Floats], landings: Floats, row: int, legs: float, now: float
+) -> tuple[float, float]:
+    """For each hand, from 0 in the air, through NEAR to ON, as the layers have it."""
+    left, right, state, hands = 0.0, 0.0, buffers.bearings[row], buffers.hands[row]
     for slot in range(POSE_SLOTS):
-        if not 0 <= moods[0][row, slot] < len(moods[2]):
+        pose, weight = moods[0][row, slot], moods[1][row, slot]
+        if not 0 <= pose < len(moods[2]):
             break
-        meant += moods[1][row, slot] * moods[2][moods[0][row, slot], side]
-    meant = min(meant, ON) * (1.0 - legs * state["moving"][0]) * (1.0 - hand["freed"][0])
+        left, right = left + weight * moods[2][pose, 0], right + weight * moods[2][pose, 1]
+    still = 1.0 - legs * state["moving"][0]
+    left = min(left, ON) * still * (1.0 - hands[0]["freed"][0])
+    right = min(right, ON) * still * (1.0 - hands[1]["freed"][0])
     for slot in range(state["takes"]):
         playback = buffers.playbacks[row, slot]
-        if playback["arms"][side] > 0.0:
-            place = min(
-                min(clip_seconds(playback, now), playback["lap_end"]) * playback["fps"], playback["frames"][1] - 1.0
-            )
-            frame = playback["frames"][0] + int(max(place, 0.0))
-            after = min(frame + 1, playback["frames"][0] + playback["frames"][1] - 1)
-            own = lerp(landings[frame, side] + 0.0, landings[after, side] + 0.0, place - int(place))
-            meant = lerp(meant, own, playback_weight(playback, now) * playback["arms"][side])
-    return float(meant * (1.0 - hand["weight"][0]))
+        arms, first, count = playback["arms"], playback["frames"][0], playback["frames"][1]
+        if arms[0] > 0.0 or arms[1] > 0.0:
+            place = clamp(min(clip_seconds(playback, now), playback["lap_end"]) * playback["fps"], 0.0, count - 1.0)
+            before, after = landings[first + int(place)], landings[first + min(int(place) + 1, count - 1)]
+            share, weight = place - int(place), playback_weight(playback, now)
+            left = lerp(left, lerp(before[0] + 0.0, after[0] + 0.0, share), weight * arms[0])
+            right = lerp(right, lerp(before[1] + 0.0, after[1] + 0.0, share), weight * arms[1])
+    return left * (1.0 - hands[0]["weight"][0]), right * (1.0 - hands[1]["weight"][0])
 
 
 @inlined
-def _is_stale(fits: Records, rotations: Floats, positions: Floats, size: float, now: float) -> bool:
+def _is_stale(fit: Record, rotations: Floats, positions: Floats, size: float, now: float) -> bool:
     """Whether a wrist has moved on the chest since the two were fitted, or it is time to look again."""
     unturn, chest = inverse(rotation_of(rotations, UPPER_CHEST)), get_vec(positions, UPPER_CHEST)
     wrists = (
@@ -211,40 +219,53 @@ def _is_stale(fits: Records, rotations: Floats, positions: Floats, size: float, 
         rotate(unturn, sub(get_vec(positions, HAND[1]), chest)),
     )
     moved = max(
-        length(sub(wrists[0], vec(fits[0]["wrist"]))) * fits[0]["meant"],
-        length(sub(wrists[1], vec(fits[1]["wrist"]))) * fits[1]["meant"],
+        length(sub(wrists[0], vec(fit["wrists"][0]))) * fit["meant"][0],
+        length(sub(wrists[1], vec(fit["wrists"][1]))) * fit["meant"][1],
     )
-    if moved < _STILL * size and now < fits[0]["until"]:
+    if moved < _STILL * size and now < fit["until"]:
         return False
     for side in range(2):
-        put(fits[side]["wrist"], wrists[side])
-    fits[0]["until"] = now + _LASTS
+        put(fit["wrists"][side], wrists[side])
+    fit["until"] = now + _LASTS
     return True
 
 
 @helper
-def _fit(
-    fits: Records, hulls: Records, pose: Floats, bones: Bones, body: Record, arms: Records, unsettled: Floats
-) -> None:
+def _fit(fit: Record, hulls: Records, pose: Floats, bones: Bones, body: Record, arms: Records) -> None:
     """Find each joint's turn from the pose, and leave the pose as it was."""
+    goals = fit["goals"]
     for side in range(2):
         for joint in range(3):
-            set_quat(unsettled, 3 * side + joint, get_quat(pose, UPPER_ARM[side] + joint))
-    for _ in range(_ROUNDS):
+            set_quat(goals, 3 * side + joint, get_quat(pose, UPPER_ARM[side] + joint))
+    for rounds in range(1, _ROUNDS + 1):
         for side in range(2):
-            meant = fits[side]["meant"]
+            meant = fit["meant"][side]
             if meant >= _UNMEANT:
                 push, pull = smoothstep(_UNMEANT, NEAR, meant), smoothstep(NEAR, 0.95 * ON, meant)
                 _settle(hulls, pose, bones, arms[side], side, push, pull)
                 place(pose, bones[2], body, bones[0], bones[1], UPPER_ARM[side], HAND[side] + 1)
-        place_fingers(pose, body, bones[0], bones[1])
+        if rounds < _ROUNDS:
+            place_fingers(pose, body, bones[0], bones[1])
     for side in range(2):
         for joint in range(3):
-            bone, before = UPPER_ARM[side] + joint, get_quat(unsettled, 3 * side + joint)
-            set_quat(fits[side]["goals"], joint, multiply(inverse(before), get_quat(pose, bone)))
+            bone, before = UPPER_ARM[side] + joint, get_quat(goals, 3 * side + joint)
+            set_quat(goals, 3 * side + joint, multiply(inverse(before), get_quat(pose, bone)))
             set_quat(pose, bone, before)
 
 
+@inlined
+def _ease(fit: Record, first: bool, share: float, meant: tuple[float, float], shown: Floats) -> None:
+    """Twice over, so that a hand sets out for the skin with no jolt. It fills `shown` with this frame's turns."""
+    early, turns = load_rows(fit["early"], (0, 0), WIDTH), load_rows(fit["turns"], (0, 0), WIDTH)
+    early = nlerp(where(first, IDENTITY, early), load_rows(fit["goals"], (0, 0), WIDTH), share)
+    turns = nlerp(where(first, IDENTITY, turns), early, share)
+    store_rows(fit["early"], (0, 0), WIDTH, early)
+    store_rows(fit["turns"], (0, 0), WIDTH, turns)
+    weight = smoothstep(_UNMEANT, 0.6 * NEAR, lerp(meant[0], meant[1], load(_RIGHT_ARM, (0,))))
+    store_rows(shown, (0, 0), WIDTH, nlerp(IDENTITY, turns, weight))
+
+
+@direct
 @split_kernel
 def settle_hands(
     rows: Ints,
@@ -259,34 +280,33 @@ def settle_hands(
     dt: float,
 ) -> None:
     """A fit is costly, so a held pose keeps its own for a while."""
-    share, unsettled = approach(_HALF_LIFE, dt), scratch((4, 6), np.float32)
-    for row in rows:
-        travel, fits = posture.travel[row] + 0.0, table.fits[row]
-        left = _meant(buffers, moods, landings, row, 0, travel, now)
-        right = _meant(buffers, moods, landings, row, 1, travel, now)
-        if max(left, right) < _UNMEANT:
-            fits[0]["until"] = 0.0
+    share, shown = approach(_HALF_LIFE, dt), scratch((4, WIDTH), np.float32)
+    for index, row in enumerate(rows):
+        ahead = coming(rows, index)
+        prefetch_state(buffers, ahead)
+        prefetch_takes(buffers, ahead)
+        prefetch(table.fits, ahead, 1)
+        following = rows[min(index + 1, len(rows) - 1)]
+        if table.fits[following]["until"] != 0.0:
+            prefetch(table.fits, following, _FIT_SIZE)
+            prefetch_pose(posture, following)
+            prefetch_bones(posture, following)
+        fit, meant = table.fits[row], _meant(buffers, moods, landings, row, posture.travel[row] + 0.0, now)
+        if max(meant) < _UNMEANT:
+            fit["until"] = 0.0
             continue
-        pose, model, first = posture.pose[row], models[row], fits[0]["until"] == 0.0
+        pose, model, first = posture.pose[row], models[row], fit["until"] == 0.0
         body, bones = bodies.physiques[model], (posture.rotations[row], posture.positions[row], bodies.offsets[model])
-        arms, changed = bodies.arms[model], abs(left - fits[0]["meant"]) + abs(right - fits[1]["meant"]) > 0.02
+        arms, changed = bodies.arms[model], abs(meant[0] - fit["meant"][0]) + abs(meant[1] - fit["meant"][1]) > 0.02
         if changed or first:
-            fits[0]["meant"], fits[1]["meant"], fits[0]["until"] = left, right, 0.0
-        if _is_stale(fits, bones[0], bones[1], arms[0]["upper"] + arms[0]["lower"], now):
-            _fit(fits, table.hulls[row], pose, bones, body, arms, unsettled)
+            fit["meant"][0], fit["meant"][1], fit["until"] = meant[0], meant[1], 0.0
+        if _is_stale(fit, bones[0], bones[1], arms[0]["upper"] + arms[0]["lower"], now):
+            _fit(fit, table.hulls[row], pose, bones, body, arms)
+        _ease(fit, first, share, meant, shown)
         for side in range(2):
-            fit, shown = fits[side], smoothstep(_UNMEANT, 0.6 * NEAR, right if side else left)
-            for joint in range(3):  # eased twice, so that a hand sets out for the skin with no jolt
-                early = nlerp(
-                    IDENTITY if first else get_quat(fit["early"], joint), get_quat(fit["goals"], joint), share
-                )
-                turned, bone = (
-                    nlerp(IDENTITY if first else get_quat(fit["turns"], joint), early, share),
-                    UPPER_ARM[side] + joint,
-                )
-                set_quat(fit["early"], joint, early)
-                set_quat(fit["turns"], joint, turned)
-                set_quat(pose, bone, multiply(get_quat(pose, bone), nlerp(IDENTITY, turned, shown)))
+            for joint in range(3):
+                bone = UPPER_ARM[side] + joint
+                set_quat(pose, bone, multiply(get_quat(pose, bone), get_quat(shown, 3 * side + joint)))
             place(pose, bones[2], body, bones[0], bones[1], UPPER_ARM[side], HAND[side] + 1)
         place_fingers(pose, body, bones[0], bones[1])
 
@@ -294,9 +314,7 @@ def settle_hands(
 class Settling:
     def __init__(self, store: Store, poser: Poser) -> None:
         self._store, self._poser = store, poser
-        self._hulls = store.table(
-            lambda rows: _Hulls(np.zeros((rows, len(HULL_BONES)), HULL), np.zeros((rows, 2), _FIT))
-        )
+        self._hulls = store.table(lambda rows: _Hulls(np.zeros((rows, len(HULL_BONES)), HULL), np.zeros(rows, _FIT)))
         self._unmeasured: set[int] = set()  # a look is put on after its event has come here
         store.events.on(Joined, self._changed)
         store.events.on(LookChanged, self._changed)

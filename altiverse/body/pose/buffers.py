@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.state.tables import AT_POINT
+from altiverse.state.tables import AT_POINT, Posture
 from altiverse_kernels.jit import inlined
+from skeleton.blend.playback import PLAYBACK
 from skeleton.core.easing import GLIDE, VECTOR, Records
-from skeleton.core.humanoid import Doubles, Floats, Ints
+from skeleton.core.humanoid import BONE_COUNT, LANES, Doubles, Floats, Ints
+from skeleton.core.lanes import prefetch
 from skeleton.core.maths import Vec, scale, sub
 from skeleton.ik.look_at import GAZE
 from skeleton.ik.trunk_lean import LEAN
+from skeleton.ik.two_bone_arm import REACH
 
 BEARING = np.dtype(
     [
@@ -53,6 +56,39 @@ class PoseBuffers(NamedTuple):
     bearings: Records
     hands: Records  # (rows, 2)
     playbacks: Records  # (rows, slots) from the lowest layer to the highest
+
+
+_BEARING_SIZE, _PLAYBACK_SIZE, _IDLE_HAND_SIZE = BEARING.itemsize, PLAYBACK.itemsize, (REACH.fields or {})["palm"][1]
+_AHEAD = 2  # rows
+
+
+@inlined
+def coming(rows: Ints, index: int) -> int:
+    """The row to prefetch while `rows[index]` is worked on."""
+    return int(rows[min(index + _AHEAD, len(rows) - 1)])
+
+
+@inlined
+def prefetch_state(buffers: PoseBuffers, row: int) -> None:
+    prefetch(buffers.bearings, row, _BEARING_SIZE)
+    for side in range(2):
+        prefetch(buffers.hands[row], side, _IDLE_HAND_SIZE)
+
+
+@inlined
+def prefetch_takes(buffers: PoseBuffers, row: int) -> None:
+    prefetch(buffers.playbacks, row, _PLAYBACK_SIZE)
+
+
+@inlined
+def prefetch_pose(posture: Posture, row: int) -> None:
+    prefetch(posture.pose, row, 16 * LANES)
+
+
+@inlined
+def prefetch_bones(posture: Posture, row: int) -> None:
+    prefetch(posture.rotations, row, 16 * BONE_COUNT)
+    prefetch(posture.positions, row, 12 * BONE_COUNT)
 
 
 Viewpoint = tuple[float, float, float, Vec]  # an avatar's heading's sine and cosine, its scale and its position

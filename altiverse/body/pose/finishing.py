@@ -11,9 +11,13 @@ from altiverse.body.pose.buffers import (
     aimed_at,
     direction_in_body,
     in_body,
+    prefetch_bones,
+    prefetch_pose,
+    prefetch_state,
     viewpoint,
 )
 from altiverse.state.tables import NO_AIM, Attention, Posture
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
 from altiverse_kernels.threads import split_kernel
 from skeleton.core.easing import Ease, Record, Records, ease, put, vec
@@ -114,6 +118,7 @@ def _reach(bones: Bones, hand: Record, arm: Record, ask: Record, side: int, pace
         reach(hand, arm, pose, side, (spot, target, palm, fingers), on, pace)
 
 
+@direct
 @split_kernel
 def finish_poses(
     rows: Ints,
@@ -139,6 +144,10 @@ def finish_poses(
             for bone in range(BONE_COUNT):
                 set_vec(offsets, bone, load_four(each(bodies.offsets, models), (bone, 0))[:3])
         for lane, row in enumerate(own_rows):
+            ahead = rows[min(start + WIDTH + lane, len(rows) - 1)]
+            prefetch_state(buffers, ahead)
+            prefetch_pose(posture, ahead)
+            prefetch_bones(posture, row)
             helped |= _ask(asks[lane], places, buffers, attention, row)
         ask, body = each(asks, IN_ORDER), each(bodies.physiques, models)
         state, hands, poses = each(buffers.bearings, group), each(buffers.hands, group), each(posture.pose, group)

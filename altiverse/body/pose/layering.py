@@ -5,9 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse.body.pose.buffers import ModelRows, Placement, PoseBuffers, Viewpoint, aimed_at, viewpoint
+from altiverse.body.pose.buffers import (
+    ModelRows,
+    Placement,
+    PoseBuffers,
+    Viewpoint,
+    aimed_at,
+    coming,
+    prefetch_pose,
+    prefetch_state,
+    prefetch_takes,
+    viewpoint,
+)
 from altiverse.library.schema.channels import POSE_SLOTS
 from altiverse.state.tables import MUSCLE_COUNT, NO_AIM, Posture
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, inlined
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.blending import ALL_LANES, NO_LANES, average, lay
@@ -242,6 +254,7 @@ def _help_hands(
     return forward, sideways, twist, drop
 
 
+@direct
 @split_kernel
 def blend_layers(
     rows: Ints,
@@ -260,7 +273,11 @@ def blend_layers(
     poses, weights, masks = posture.pose, scratch((LANES,), np.float32), bank_arrays.masks
     work = _Workspace(means, sums, weights, scratch((POSE_SLOTS, 3), np.int32))
     quick, gentle = ease(0.05, dt), ease(0.09, dt)
-    for row in rows:
+    for index, row in enumerate(rows):
+        ahead = coming(rows, index)
+        prefetch_state(buffers, ahead)
+        prefetch_takes(buffers, ahead)
+        prefetch_pose(posture, ahead)
         model, state, hands = places.model[row], buffers.bearings[row], buffers.hands[row]
         body, travel, view = bodies.physiques[model], posture.travel[row] + 0.0, viewpoint(places, row)
         pose, held = poses[row], state["gaze"]["held"]

@@ -335,3 +335,23 @@ def test_a_target_that_passes_through_the_shoulder_does_not_flip_the_arm(world, 
         world.step(1 / 60)
         path.append([at(robot, "rightLowerArm"), at(robot, "rightHand")])
     assert np.linalg.norm(np.diff(path[60:], axis=0), axis=-1).max() < 0.08
+
+
+def test_an_avatar_is_posed_alike_whoever_shares_its_eight(data):
+    paths = []
+    for others in (0, 9):
+        world, random = World(seed=1), np.random.default_rng(0)
+        for index in range(others):
+            model = data / "avatars" / "kaykit_knight.glb" if index % 4 == 0 else None
+            other = world.spawn(f"{index}", model, position=(20 + 3 * index, 0, 0), autonomous=False)
+            other.reach("left", np.array(other.position) + random.normal((0, 1, 0), 0.4), palm=(0, 1, 0))
+            other.point_at(np.array(other.position) + random.normal(0, 2, 3))
+        ada, path = world.spawn("Ada", id="ada", autonomous=False), []
+        world.spawn("Bo", position=(-30, 0, 0), autonomous=False).aim_at((0, 9, 0))
+        ada.look_at((2, 1, 1))
+        for target in ((0.1, 1.2, 0.1), (0.9, 1.0, 0.3), (0.2, 1.4, -0.5), None, (0.2, 1.2, 0.3)):
+            ada.reach("right", target)
+            run(world, 0.7, fps=10)
+            path.append([at(ada, bone) for bone in ("head", "leftHand", "rightLowerArm", "rightIndexDistal")])
+        paths.append(path)
+    assert np.abs(np.subtract(*paths)).max() < 1e-5
