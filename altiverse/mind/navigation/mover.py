@@ -56,6 +56,7 @@ class Mover:
         self._jumps: dict[int, Timer] = {}
         self._rises: dict[int, Timer] = {}  # a change of stance that waits for a fall to end
         self._bound: dict[int, JumpDetector] = {}
+        self._news = np.empty((1, 9), np.int64)
         store.events.on(Joined, self._join)
         store.events.on(Left, self._leave)
 
@@ -308,7 +309,9 @@ class Mover:
         return self._plans.arrays.plans[row]
 
     def _steer(self, rows: Ints, ticking: bool) -> None:
-        store, news = self._store, np.empty((len(rows), 9), np.int64)
+        if len(self._news) < len(rows):
+            self._news = np.empty((len(rows), 9), np.int64)
+        store, news = self._store, self._news
         plans, tracks = self._plans.arrays.plans, self._motion.course.arrays.tracks
         rows, places, around = np.ascontiguousarray(rows, np.int32), store.places.arrays, self._anchors.surroundings()
         going = self._errands or self._driven or self._jumps if ticking else any(map(self._is_going, rows.tolist()))
@@ -317,7 +320,7 @@ class Mover:
         count = steer_all(rows, grid, plans, tracks, places, around, rides, float(store.clock.now), ticking, news)
         if count or self._errands or self._driven or not ticking:
             self._motion.wake()
-        for row, found, x, y, z, vx, vy, vz, heading in news[:count].tolist():
+        for row, found, x, y, z, vx, vy, vz, heading in news[:count].tolist() if count else ():
             if found & REPORT and row in store.ids:
                 store.events.issue(
                     row, Moved((x / 1000, y / 1000, z / 1000), (vx / 100, vy / 100, vz / 100), heading / 10)

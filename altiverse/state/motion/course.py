@@ -29,6 +29,7 @@ from skeleton.gait.trajectory import (
 )
 
 LEASH = record("", "bound", place=4, last=4)  # x, y, z and heading of what drives the body, now and a frame ago
+_ASLEEP = -1  # in place of the feet that fall: it needs no more beats
 
 
 class Course(NamedTuple):
@@ -78,25 +79,34 @@ def place_all(rows: Ints, course: Course, places: Places, body: Records, now: fl
 
 
 @direct
-@kernel
+@split_kernel
 def time_all_steps(
-    rows: Ints, course: Course, places: Places, dials: Floats, body: Records, now: float, falls: Doubles
-) -> tuple[int, bool]:
+    rows: Ints, course: Course, places: Places, dials: Floats, body: Records, now: float, beats: Ints
+) -> None:
+    """Revise the rhythms at a beat. Each row of `beats` gets the feet that fall, as bits."""
+    for row in rows:
+        track, rhythm = course.tracks[row], course.rhythms[row]
+        still = is_still(track[EAST], now) and is_still(track[NORTH], now) and is_still(track[HEADING], now)
+        if still and not (rhythm.stepping or rhythm.touch_down > now or course.leashes[row].bound):
+            beats[row] = _ASLEEP
+            continue
+        if places.remote[row]:  # an owner sets this at ticks, where it does not depend on the frame rate
+            rhythm.stride = dials[row, STRIDE]
+        beats[row] = time_steps(rhythm, track, body[places.model[row]].leg, places.scale[row] + 0.0, now)
+
+
+@direct
+@kernel
+def list_falls(rows: Ints, course: Course, beats: Ints, now: float, falls: Doubles) -> tuple[int, bool]:
     """List the feet that fall now as (row, side, speed, phase, rate). Returns how many, and whether to keep the beat.
 
     The phase and the rate are without the walker's drift, and the rate is 0 if it is coming to a stand.
     """
     count, awake = 0, False
     for row in rows:
-        track, rhythm = course.tracks[row], course.rhythms[row]
-        still = is_still(track[EAST], now) and is_still(track[NORTH], now) and is_still(track[HEADING], now)
-        if still and not (rhythm.stepping or rhythm.touch_down > now or course.leashes[row].bound):
-            continue
-        awake = True
-        if places.remote[row]:  # an owner sets this at ticks, where it does not depend on the frame rate
-            rhythm.stride = dials[row, STRIDE]
-        feet = time_steps(rhythm, track, body[places.model[row]].leg, places.scale[row] + 0.0, now)
-        for side in range(2):
+        feet, track, rhythm = beats[row], course.tracks[row], course.rhythms[row]
+        awake |= feet != _ASLEEP
+        for side in range(2 if feet > 0 else 0):
             if feet >> side & 1:
                 falls[count, 0], falls[count, 1] = row, side
                 falls[count, 2] = (read(track[EAST], now)[1] ** 2 + read(track[NORTH], now)[1] ** 2) ** 0.5

@@ -24,7 +24,7 @@ from altiverse.events import (
 )
 from altiverse.state.clock import Timer
 from altiverse.state.dispatcher import ModelChanged
-from altiverse.state.motion.course import Course, place_all, time_all_steps
+from altiverse.state.motion.course import Course, list_falls, place_all, time_all_steps
 from altiverse.state.motion.phase_sync import Pacing
 from altiverse.state.motion.platforms import Platforms
 from altiverse.state.motion.root_motion import Path, path_of
@@ -60,7 +60,7 @@ class Motion:
         self._builds = Proportions.measure([])
         self.stances: dict[int, StanceChange] = {}  # the latest of each row
         self._unposed: set[int] = set()
-        self._falls = np.zeros((0, 5))
+        self._beats, self._falls = np.zeros(0, np.int32), np.zeros((0, 5))
         self._beat: Timer | None = None
         self._placed_at = -1.0
         self._riding: dict[int, tuple[GesturePlayed, Path | None]] = {}  # the gesture whose root motion carries a row
@@ -177,12 +177,12 @@ class Motion:
     def _keep_time(self) -> None:
         store, places, self._beat = self._store, self._store.places.arrays, None
         if len(self._falls) < 2 * store.capacity:
-            self._falls = np.zeros((2 * store.capacity, 5))
+            self._beats, self._falls = np.zeros(store.capacity, np.int32), np.zeros((2 * store.capacity, 5))
         course, dials, body = self.course.arrays, store.intent.arrays.gait, self.proportions().body
+        rows, now = store.avatar_rows, float(store.clock.now)
         self._pacing.before_beat()
-        count, awake = time_all_steps(
-            store.avatar_rows, course, places, dials, body, float(store.clock.now), self._falls
-        )
+        time_all_steps(rows, course, places, dials, body, now, self._beats)
+        count, awake = list_falls(rows, course, self._beats, now, self._falls)
         self._pacing.after_beat()
         if awake:
             self.wake()
