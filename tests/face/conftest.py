@@ -20,6 +20,7 @@ class Heads:
     def __init__(self, library, count=1, autonomous=False, model=ARKIT, seed=0):
         self.store = Store(library, seed)
         self.head, self.voice = HeadSystem(self.store), Voice(self.store)
+        self.voice.say_aloud = lambda row, text: None
         self.model, self.events, self.time = model, [], 0.0
         self.store.events.senders.append(lambda _, event: self.events.append(event))
         for index in range(count):
