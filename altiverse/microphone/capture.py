@@ -99,6 +99,12 @@ class CaptureThread(threading.Thread):
         if (now := time.monotonic()) < self.closes_at:
             self._blocks.put((now, samples))
 
+    def _clean(self, cleaner: "VoiceCleaner", near: Floats, start: int) -> list[Floats]:
+        """While the speakers' sound is unknown, an open microphone would take it for the player's voice."""
+        if (far := self._speakers.frame(start)) is None and self.detect_voice:
+            return []
+        return cleaner.hear(near, np.zeros_like(near) if far is None else far, self.detect_voice)
+
     def _listen(self, name: str) -> None:
         from altiverse.microphone.detection import decibels
 
@@ -120,8 +126,7 @@ class CaptureThread(threading.Thread):
             while len(rest) >= FRAME:
                 near, rest = rest[:FRAME], rest[FRAME:]
                 is_stale = time.monotonic() > arrived + _STALE
-                far = None if is_stale else self._speakers.frame(round((began + _EARLY) * RATE) + count)
-                frames = [] if far is None else cleaner.hear(near, far, self.detect_voice)
+                frames = [] if is_stale else self._clean(cleaner, near, round((began + _EARLY) * RATE) + count)
                 self.frames.extend(frames)
                 self.sending, count = bool(frames), count + FRAME
                 self._zeros = -math.inf if near.any() else self._zeros + 1

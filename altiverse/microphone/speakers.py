@@ -49,4 +49,5 @@ class SpeakerMix:
             if not self._lock.wait_for(lambda: start + FRAME <= self._end or not self._is_playing, patience):
                 self._is_stalled = True
                 return None
-            return self._ring[places % _KEPT].clip(-1, 1) * ((places < self._end) & (places >= self._end - _KEPT))
+            is_kept = (places < self._end) & (places >= self._end - _KEPT)
+            return np.asarray(self._ring[places % _KEPT].clip(-1, 1) * is_kept)

@@ -1,15 +1,20 @@
 """`avatar.microphone`, with no window, on the devices of a real sound server."""
 
+import dataclasses
 import plistlib
 import sys
 import threading
 import time
 
 import pytest
+from panda3d.core import AudioManager
 
 from altiverse import AltiverseError, Microphone, Spoke, World
 from altiverse.app import diagnosis
+from altiverse.app.relays import settings_for
+from altiverse.engine.sound.mixer import Ears, Sound
 from altiverse.microphone.cleaning import VoiceCleaner
+from altiverse.net.relay.hosting import HostedRelay
 from tests.pulse import Pulse
 from tests.worlds import heard
 
@@ -59,6 +64,25 @@ def test_a_voice_moves_the_lips_and_the_device_is_open_only_when_asked(pulse, wo
     microphone.close()
     assert not microphone.live
     until(world, lambda: pulse.recording == [])
+
+
+def test_another_player_hears_it_through_a_relay(pulse, world, microphone, data, monkeypatch):
+    def is_heard():
+        other.step(0.05)
+        sound.update(Ears())
+        return any(avatar.name == "Ada" and level > 0.3 for avatar, level in sound.heard.items())
+
+    pulse.plug("Headset")
+    monkeypatch.setenv("ALSOFT_DRIVERS", "null")
+    with HostedRelay(dataclasses.replace(settings_for(), port=0)) as relay, World(seed=2) as other:
+        sound = Sound(other, AudioManager.create_AudioManager())
+        other.spawn("Bob", position=(0, 0, 2), autonomous=False)
+        world.connect(relay.url), other.connect(relay.url)
+        microphone.open()
+        until(world, lambda: not is_heard() and other.find("Ada") and microphone.sending)
+        pulse.play(data / "speech" / "polyglot" / "acoustic_corpus.wav")
+        until(world, is_heard)
+        sound.close()
 
 
 def test_an_unplugged_device_is_reported_and_no_other_takes_its_place(pulse, world, microphone):

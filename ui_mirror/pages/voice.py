@@ -3,7 +3,7 @@
 from functools import partial
 
 from altiverse.engine.widgets import painters, theme
-from altiverse.engine.widgets.layout import Box, Column, Form
+from altiverse.engine.widgets.layout import Action, Box, Column, Form
 from altiverse.engine.widgets.pen import Pen
 from ui_mirror.model.panel_state import PanelState
 from ui_mirror.model.profile import VoiceMode
@@ -82,6 +82,7 @@ def lay_talk_button(form: Form, model: PanelState, row: Box) -> Box:
     if not (chat.offered or chat.microphone.live):
         return row
     rest, box = row.split(None, 34)
+    press: Action
     if chat.mode == "off" and not chat.microphone.live:
         tip, press = "Voice chat is off\nClick for its settings.", partial(model.turn_to, "voice")
     else:
