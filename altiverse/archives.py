@@ -1,6 +1,8 @@
 """Files of plain arrays in the cache. Each array has a checksum, so damage is noticed as it is read."""
 
 import contextlib
+import functools
+import io
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,7 +27,12 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 
 
 def read_arrays(path: Path) -> dict[str, Any]:
-    """A damaged file can raise almost anything."""
+    """The arrays may be shared with other readers. A damaged file can raise almost anything."""
     mark_used(path)
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+    return dict(_unpacked(path.read_bytes()))
+
+
+@functools.lru_cache(maxsize=2)  # each new World, as for each level of a game, reads its avatar's bakes
+def _unpacked(archive: bytes) -> dict[str, Any]:
+    with np.load(io.BytesIO(archive), allow_pickle=False) as stored:
         return dict(stored)

@@ -3,7 +3,8 @@
 import difflib
 import functools
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from types import NoneType
 from typing import Any, TypeVar, cast
 
 from msgspec import inspect as types
@@ -21,6 +22,16 @@ _LISTS: dict[type, type] = {
     types.FrozenSetType: frozenset,
 }
 _FAILED: Any = object()
+# Shapes are looked up by their class, since `isinstance` is slow on msgspec's.
+_FROM_TEXT = {types.StrType, types.LiteralType, types.EnumType}
+_FROM_VALUES: dict[type, tuple[type, ...]] = {
+    **dict.fromkeys((types.StructType, types.DataclassType, types.DictType), (dict, NoneType)),
+    **dict.fromkeys((*_LISTS, types.TupleType), (list, NoneType)),
+    **dict.fromkeys((types.IntType, types.FloatType), (int, float)),
+    types.BoolType: (bool,),
+    types.NoneType: (NoneType,),
+    types.AnyType: (dict, list, str, int, float, bool, NoneType),
+}
 
 
 def convert(node: Node, shape: type[Shape], problems: Problems, names: Names | None = None) -> Shape | None:
@@ -56,25 +67,10 @@ class _Converter:
         return _FAILED
 
     def convert(self, node: Node, shape: types.Type) -> Any:
-        if isinstance(shape, types.Metadata):
-            return self.reference(node, shape)
-        if isinstance(shape, types.UnionType):
-            return self.union(node, shape)
-        if not _fits(node, shape):
+        kind = type(shape)
+        if kind is not types.Metadata and kind is not types.UnionType and not _fits(node, shape):
             return self.mismatch(node, shape)
-        if isinstance(shape, types.StructType | types.DataclassType):
-            return self.struct(node, shape)
-        if isinstance(shape, types.DictType):
-            return self.mapping(node, shape)
-        if isinstance(shape, types.CollectionType | types.TupleType):
-            return self.sequence(node, shape)
-        if isinstance(shape, types.IntType | types.FloatType):
-            return self.number(node, shape)
-        if isinstance(shape, types.StrType):
-            return self.text(node, shape)
-        if isinstance(shape, types.LiteralType | types.EnumType):
-            return self.word(node, _words(shape))
-        return node.plain()
+        return _CONVERTERS[kind](self, node, shape) if kind in _CONVERTERS else node.plain()
 
     def mismatch(self, node: Node, shape: types.Type) -> Any:
         text, wanted = node.text or "", _describe(shape)
@@ -106,14 +102,14 @@ class _Converter:
         return value
 
     def union(self, node: Node, shape: types.UnionType) -> Any:
-        if node.value is None and any(isinstance(option, types.NoneType) for option in shape.types):
+        if node.value is None and any(type(option) is types.NoneType for option in shape.types):
             return None
         options = [option for option in shape.types if _fits(node, option)]
         # Any scalar can be read as text, so text is the last resort, and never the meaning of a number out of range.
-        exact = [option for option in options if not isinstance(_bare(option), types.StrType)]
-        if not isinstance(node.value, str) and any(not isinstance(_bare(o), types.LiteralType) for o in exact):
+        exact = [option for option in options if type(_bare(option)) is not types.StrType]
+        if not isinstance(node.value, str) and any(type(_bare(o)) is not types.LiteralType for o in exact):
             options = exact
-        takes_number = any(isinstance(_bare(option), types.FloatType) for option in shape.types)
+        takes_number = any(type(_bare(option)) is types.FloatType for option in shape.types)
         if not options or (takes_number and re.fullmatch(r"[-+]?\d+,\d+", node.text or "")):
             return self.mismatch(node, shape)
         if len(options) == 1:
@@ -133,7 +129,7 @@ class _Converter:
         values: dict[str, Any] = {}
         before = self.problems.error_count
         for key, child in node.mapping.items():
-            if isinstance(shape, types.StructType) and key == shape.tag_field:
+            if type(shape) is types.StructType and key == shape.tag_field:
                 self.word(child, {str(shape.tag): shape.tag})
             elif key not in fields:
                 self.stray(key, child, fields)
@@ -168,7 +164,7 @@ class _Converter:
     def mapping(self, node: Node, shape: types.DictType) -> Any:
         result = {}
         for name, child in node.mapping.items():
-            is_number = isinstance(_bare(shape.key_type), types.IntType | types.FloatType)
+            is_number = type(_bare(shape.key_type)) in (types.IntType, types.FloatType)
             written = float(name) if is_number and re.fullmatch(r"[-+]?(\d{1,18}\.?\d*|\.\d+)", name) else name
             key = self.convert(Node(child.key_mark, written, name), shape.key_type)
             value = self.convert(child, shape.value_type)
@@ -230,6 +226,18 @@ class _Converter:
         return _FAILED
 
 
+_CONVERTERS: dict[type, Callable[[_Converter, Node, Any], Any]] = {
+    types.Metadata: _Converter.reference,
+    types.UnionType: _Converter.union,
+    types.DictType: _Converter.mapping,
+    types.StrType: _Converter.text,
+    **dict.fromkeys((types.StructType, types.DataclassType), _Converter.struct),
+    **dict.fromkeys((*_LISTS, types.TupleType), _Converter.sequence),
+    **dict.fromkeys((types.IntType, types.FloatType), _Converter.number),
+    **dict.fromkeys((types.LiteralType, types.EnumType), lambda self, node, shape: self.word(node, _words(shape))),
+}
+
+
 def comma_hint(node: Node) -> str:
     """For a list with too many entries: `[0,5, 1]` has three."""
     children = node.value if isinstance(node.value, list) else []
@@ -251,7 +259,7 @@ def _singular(kind: str) -> str:
 
 
 def _bare(shape: types.Type) -> types.Type:
-    return _bare(shape.type) if isinstance(shape, types.Metadata) else shape
+    return _bare(shape.type) if type(shape) is types.Metadata else shape
 
 
 def _spelling(value: object) -> str:
@@ -266,24 +274,14 @@ def _words(shape: types.LiteralType | types.EnumType) -> dict[str, Any]:
 
 def _fits(node: Node, shape: types.Type) -> bool:
     """Whether `node` is the right sort of thing for `shape`, whatever it holds."""
-    shape, value = _bare(shape), node.value
-    if isinstance(shape, types.UnionType):
+    shape = _bare(shape)
+    if type(shape) is types.UnionType:
         return any(_fits(node, option) for option in shape.types)
-    if isinstance(shape, types.StructType | types.DataclassType | types.DictType):
-        return value is None or isinstance(value, dict)
-    if isinstance(shape, types.CollectionType | types.TupleType):
-        return value is None or isinstance(value, list)
-    if isinstance(shape, types.IntType | types.FloatType):
-        return isinstance(value, int | float) and not isinstance(value, bool)
-    if isinstance(shape, types.StrType | types.LiteralType | types.EnumType):
+    if type(shape) in _FROM_TEXT:
         return node.text is not None
-    if isinstance(shape, types.BoolType):
-        return isinstance(value, bool)
-    if isinstance(shape, types.NoneType):
-        return value is None
-    if isinstance(shape, types.AnyType):
-        return True
-    raise TypeError(f"YAML cannot be converted to {shape}")
+    if type(shape) not in _FROM_VALUES:
+        raise TypeError(f"YAML cannot be converted to {shape}")
+    return type(node.value) in _FROM_VALUES[type(shape)]
 
 
 def _describe(shape: types.Type) -> str:
