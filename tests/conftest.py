@@ -43,6 +43,11 @@ def private_config(tmp_path_factory):
     os.environ["ALTIVERSE_CONFIG"] = str(tmp_path_factory.mktemp("config"))
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return (os.cpu_count() or 1) + 1  # the network's tests mostly wait
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _fail_skips_in_ci((yield))
