@@ -119,6 +119,9 @@ def meet(players):
         game.wait_until(f"(other := world.find({other!r})) is not None and other.remote")
         game.wait_until(f"abs(other.position[0] - {places[other]}) + abs(other.heading - 180) / 100 < 0.02")
         game.ask("camera.position = Vec3(*other.position) + (0, 1.3, -1.7); camera.rotation = (0, 0, 0)")
+    assert players["Ada"].ask("other.model") == "default"  # until its owner has said that it may be sent
+    players["Godette"].keys("key", "y")
+    players["Ada"].wait_until(f"other.model == {players['Godette'].ask('me.model')!r}")
 
 
 @pytest.mark.timeout(1200)

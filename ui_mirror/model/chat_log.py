@@ -16,7 +16,7 @@ _RECENT, _MOST_RECENT = 12.0, 5  # seconds for which an entry shows while chat i
 _OVERDUE = 2.0  # seconds after which a line is said to be waiting
 _EARSHOT = 15.0  # metres within which a character's lines are kept
 _ROLL_CALL = 0.5  # seconds between looks at who is here
-_NO_AVATAR = 3.0  # seconds that a newcomer has to bring one, and so a name
+_NO_AVATAR = 8.0  # seconds that a newcomer has to bring one, and so a name: its first frame may be slow
 _WHISPER = re.compile(r"/(?:(?P<reply>r|reply)|w|whisper|msg|tell)(?:\s+|$)", re.IGNORECASE)
 
 

@@ -1,6 +1,7 @@
 """Asks, once for each model, whether other players may be sent it."""
 
 import contextlib
+import re
 from functools import partial
 from pathlib import Path
 
@@ -42,9 +43,15 @@ def _remembered(model: str) -> bool | None:
     return None
 
 
+def _in_words(key: str) -> str:
+    """A VRM's terms are named as `commercialUssageName`, with the specification's own spelling."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key.removesuffix("Name").replace("Ussage", "Usage")).capitalize()
+
+
 def terms_of(credit: Credit) -> list[str]:
     by = f"by {', '.join(credit.authors)}" if credit.authors else ""
-    lines = [f"{credit.title} {by}".strip(), credit.copyright, *(f"{name}: {value}" for name, value in credit.terms)]
+    terms = (f"{_in_words(name)}: {value}" for name, value in credit.terms)
+    lines = [f"{credit.title} {by}".strip(), credit.copyright, *terms]
     return [escaped(" ".join(line.split())) for line in lines if line]
 
 
