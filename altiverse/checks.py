@@ -31,6 +31,8 @@ class XYZ(NamedTuple):
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    if type(value) is float and low < value < high:
+        return value
     try:
         checked = math.nan if isinstance(value, str | bytes) else float(value)
     except (TypeError, ValueError, OverflowError):

@@ -380,10 +380,13 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
 
     def _settle(self) -> None:
         """Let the game and the minds answer each other now. Left to the frame's end, it would depend on its length."""
+        bus, agent = self.roster.bus, self.mind.agent
+        if bus.is_idle and agent.is_idle:
+            return
         for _ in range(_EXCHANGES):
-            self.roster.bus.deliver()
-            self.mind.respond()
-            if self.roster.bus.is_idle:
+            bus.deliver()
+            agent.respond()
+            if bus.is_idle:
                 return
 
     def reload(self) -> None:

@@ -1,6 +1,8 @@
 """Calls that skip numba's look at the type of each array, which in a small world takes longer than the kernel."""
 
 import inspect
+import operator
+from collections.abc import Callable
 from typing import Any, cast
 
 import numba
@@ -10,14 +12,12 @@ from altiverse_kernels.jit import Function
 
 
 class _DirectKernel(CPUDispatcher):  # type: ignore[misc]
-    _entry: Any = None
+    _entry: Callable[..., Any]
     _versions = 0
-
-    def __call__(self, *arguments: Any) -> Any:
-        return (self._entry or self._call_by_types)(*arguments)
+    __call__ = property(operator.attrgetter("_entry"))  # a method would cost as much again
 
     def _call_by_types(self, *arguments: Any) -> Any:
-        result = super().__call__(*arguments)
+        result = CPUDispatcher.__call__(self, *arguments)
         if numba.config.BOUNDSCHECK:
             self._versions, before = len(self.overloads), self._versions
             if 0 < before < self._versions:
@@ -34,5 +34,7 @@ def direct(compiled: Function) -> Function:
 
     Like an index, that is checked only while bounds checks are on. So never hand it an array that a game has made.
     """
-    cast(Any, compiled).__class__ = _DirectKernel
+    dispatcher = cast(Any, compiled)
+    dispatcher.__class__ = _DirectKernel
+    dispatcher._entry = dispatcher._call_by_types
     return compiled

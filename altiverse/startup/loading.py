@@ -26,7 +26,8 @@ def load_kernels(rehearsal: str = WORLD_REHEARSAL, meanwhile: Callable[[], objec
     """
     with _one_at_a_time:
         if rehearsal in begun:
-            _unfinished[:] = [start for start in _unfinished if not start.catch_up()]
+            if _unfinished:
+                _unfinished[:] = [start for start in _unfinished if not start.catch_up()]
             return False
         begun.add(rehearsal)
         try:

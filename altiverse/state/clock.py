@@ -2,9 +2,8 @@
 
 import heapq
 import itertools
+import math
 from collections.abc import Callable
-
-import numpy as np
 
 _FEWEST_SWEPT = 1024  # timers
 
@@ -30,7 +29,7 @@ class Clock:
 
     def at(self, time: float, action: Callable[[], None]) -> Timer:
         timer = Timer(action)
-        if time < np.inf:
+        if time < math.inf:
             heapq.heappush(self._timers, (max(round(time, 6), self.now), next(self._order), timer))
         if len(self._timers) > self._sweep_at:  # cancelled ones that are due far ahead would pile up
             self._timers = sorted(entry for entry in self._timers if entry[2].action is not None)
@@ -41,7 +40,7 @@ class Clock:
     def next_timer(self) -> float:
         while self._timers and self._timers[0][2].action is None:
             heapq.heappop(self._timers)
-        return self._timers[0][0] if self._timers else np.inf
+        return self._timers[0][0] if self._timers else math.inf
 
     def run_timers(self) -> None:
         """Run those that are due now."""

@@ -22,6 +22,7 @@ from skeleton.core.humanoid import Doubles, Ints
 
 Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
 _FEWEST_SWEPT = 1024  # pairs of an avatar and its target
+_AS_IT_IS = contextlib.nullcontext()
 
 
 def roomier(capacity: int) -> int:
@@ -116,9 +117,12 @@ class Store:
         rows = self.avatar_rows
         return rows[~np.isin(rows, list(self.shut_out))] if self.shut_out else rows
 
-    @contextlib.contextmanager
-    def narrowed_to(self, rows: Ints) -> Iterator[None]:
+    def narrowed_to(self, rows: Ints) -> contextlib.AbstractContextManager[None]:
         """Meanwhile, `avatar_rows` is only these. Nobody may come or go."""
+        return _AS_IT_IS if rows is self._avatar_rows else self._narrowed_to(rows)
+
+    @contextlib.contextmanager
+    def _narrowed_to(self, rows: Ints) -> Iterator[None]:
         everyone, self._avatar_rows = self.avatar_rows, rows
         try:
             yield

@@ -23,6 +23,7 @@ from hfusm.statechart import Statechart
 _64_BITS = (1 << 64) - 1
 _PUBLIC = ("inputs", "level", "weights", "outputs", "strengths", "finished", "stirred")
 _FROM_CELLS = ("goal", "degree", "active", "entries")
+_ROW = np.dtype(np.int32)
 _log = logging.getLogger("hfusm")
 
 
@@ -216,7 +217,7 @@ class Run:
     def _rows(self, rows: ArrayLike, check: bool = False) -> NDArray[np.int32]:
         """Row numbers or a mask, as the one type of array that the kernel is compiled for."""
         array = np.asarray(rows)
-        if not check and array.dtype == np.int32 and array.ndim == 1 and array.flags.carray:
+        if not check and array.dtype is _ROW and array.ndim == 1 and array.flags.carray:
             return array
         if array.dtype == np.bool_ and array.shape == (self.count,):
             array = np.flatnonzero(array)

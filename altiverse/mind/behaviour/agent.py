@@ -103,6 +103,10 @@ class Agent:
         if row in self._instances:
             self._nudged[row] = None
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._nudged
+
     def respond(self) -> None:
         """Start and stop machines as moods and gestures have changed, and let them take their first steps."""
         for _ in range(_ROUNDS):

@@ -79,6 +79,8 @@ class TargetTracker:
             self._watches[row] = kept
 
     def poll(self) -> None:
+        if not self._watches:
+            return
         for row, goal, watch in [(row, *each) for row, goals in self._watches.items() for each in goals.items()]:
             place = _place_of(watch.entity)
             if place is None:
