@@ -1,13 +1,14 @@
 """The pose stage in which bodies give under blows."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from altiverse.events import Struck
 from altiverse.state.motion.motion import Motion
-from altiverse.state.store import Store
+from altiverse.state.store import Store, Table
 from altiverse_kernels.jit import kernel
 from skeleton.core.humanoid import BONE, CHEST, Doubles, Floats, Ints
 from skeleton.core.maths import unit
@@ -37,9 +38,13 @@ def flinch_all(rows: Ints, springs: Doubles, struck_at: Doubles, poses: Floats, 
 class Flinches:
     def __init__(self, store: Store, motion: Motion) -> None:
         self._store, self._motion = store, motion
-        self._jolts = store.table(_Jolts.blank)
         self._until = -math.inf
         store.events.on(Struck, self._strike)
+
+    @cached_property
+    def _jolts(self) -> Table[_Jolts]:
+        """It is large, and most worlds never need it."""
+        return self._store.table(_Jolts.blank)
 
     def run(self, now: float, dt: float) -> None:
         if now < self._until:

@@ -1,5 +1,7 @@
 """A game's own clips in place of the procedural gait."""
 
+from functools import cached_property
+
 import numpy as np
 
 from altiverse.body.locomotion.gait_clip_kernel import GaitClipRows, overlay_all
@@ -21,12 +23,16 @@ class GaitClips:
     def __init__(self, store: Store, course: Table[Course]) -> None:
         self._store = store
         self._course = course
-        self._cycles = store.table(GaitClipRows.blank)
         self._rows = np.zeros(0, np.int32)
         self._frames, self._contacts = rest_pose(0), np.zeros((0, 2), np.float32)
         self._banked: dict[tuple[Clip, Rig, bool], tuple[int, ClipCycle]] = {}
         store.events.on(GaitChanged, self._change)
         store.events.on(Left, self._leave)
+
+    @cached_property
+    def _cycles(self) -> Table[GaitClipRows]:
+        """It is large, and most worlds never need it."""
+        return self._store.table(GaitClipRows.blank)
 
     def lay(self, walk: Walk, builds: Proportions, now: float, dt: float) -> None:
         """Blend the clips over the procedural poses."""

@@ -120,9 +120,7 @@ def test_refusals_at_the_door(space, caplog, path, options, code, reason):
     assert farewell.code == code and reason in farewell.reason and reason in caplog.text
 
 
-NAN = b"\0\0" + encode(e.CuesChanged({"blink_rate": 2.0})).replace(
-    struct.pack("<d", 2), struct.pack("<d", float("nan"))
-)
+NAN = b"\0" + encode(e.CuesChanged({"blink_rate": 2.0})).replace(struct.pack("<d", 2), struct.pack("<d", float("nan")))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +130,7 @@ NAN = b"\0\0" + encode(e.CuesChanged({"blink_rate": 2.0})).replace(
         (b"\x92\x01" + b"\x91" * 60_000, "malformed"),
         (b"\x93\x04" + b"\x91" * 60_000, "malformed"),
         (b"\0" * 70_000, "limit of 64 KB"),
-        (b"\0\0\x7b", "no kind of event"),
+        (b"\0\x7b", "no kind of event"),
         (b"", "malformed"),
         ("text", "binary"),
     ],
