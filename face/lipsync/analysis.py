@@ -20,7 +20,7 @@ from face.lipsync.track import Track, duration_of, pack, splice, unpack
 from face.muscles import FaceError
 
 _CACHE_LIMIT = 256_000_000  # bytes; sound that ffmpeg has converted is nearly all of it
-_VERSION = b"2"  # of the analysis: a new one leaves old results unused
+_VERSION = b"3"  # of the analysis: a new one leaves old results unused
 _SMALL = 2**20  # bytes: a file that can be hashed within a frame
 _workers = threading.BoundedSemaphore(max(1, min((os.cpu_count() or 1) - 1, 3)))
 

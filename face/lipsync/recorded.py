@@ -6,19 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from face.lipsync.audio import RATE, silences
-from face.lipsync.prosody import FRAME, decibels, track_of_loudness, with_loudness, with_stress
+from face.lipsync.live import LiveRecogniser
+from face.lipsync.prosody import FRAME, INAUDIBLE, decibels, track_of_loudness, with_loudness, with_stress
 from face.lipsync.sphinx import PhoneAlignment, Sphinx
 from face.lipsync.text import words_of
-from face.lipsync.track import SHAPE, START, USUAL_LOUDNESS, Track, make_track, splice
-from face.lipsync.visemes import SIL, viseme_of
+from face.lipsync.track import SHAPE, START, USUAL_LOUDNESS, Track, duration_of, make_track, splice
+from face.lipsync.visemes import PP, SIL, viseme_of
 from face.muscles import Doubles, Floats
 
 # Seconds. The memory that an alignment needs grows with the square of its length.
 _WHOLE, _SHORTEST_PART, _LONGEST_PART = 30, 6, 16
 _REFINED = 15  # a longer recording goes without the second opinion, to be ready sooner
-_INAUDIBLE = -70.0  # dB
 _DOUBTFUL = 36.0  # a misfit at which a transcript is checked against what can be recognised without it
 _CLEARLY_BETTER = 0.6
+_STILL = 21  # frames: no guessed word stands in the middle of so long a silence
 
 
 def split(samples: Floats) -> list[int]:
@@ -48,6 +49,18 @@ def _hear(sphinx: Sphinx, samples: Floats, words: Sequence[str], refine: bool) -
     return alignment, trusted
 
 
+def _second_opinion(track: Track, samples: Floats) -> Track:
+    """Guessed words miss closures, and are heard in noise too. Both are settled by listening to the sounds alone."""
+    frames = LiveRecogniser(RATE, hindsight=True).hear(np.pad(samples, (0, RATE // 4)))
+    heard = np.array([viseme for viseme, _ in frames])[: round(duration_of(track) / FRAME)]
+    starts = np.arange(len(heard)) * FRAME
+    shapes = track[np.maximum(np.searchsorted(track[:, START], starts + FRAME / 2) - 1, 0), SHAPE]
+    shapes[heard == PP] = PP
+    shapes[np.convolve(heard != SIL, np.ones(_STILL))[_STILL // 2 :][: len(heard)] == 0] = SIL
+    changes = np.flatnonzero(np.diff(shapes, prepend=-1))
+    return make_track([(starts[at], shapes[at], USUAL_LOUDNESS, 0) for at in changes], duration_of(track))
+
+
 def _fill_gaps(track: Track, levels: Doubles) -> Track:
     """Laughter, song and other languages may pass for silence. Where that is loud and lively, the jaw follows it."""
     frames = np.rint(track[:, START] / FRAME).astype(np.intp)
@@ -68,13 +81,14 @@ def analyse(samples: Floats, text: str, warn: Callable[[str], None], sphinx: Sph
     matched = unmatched = 0
     for first, last in itertools.pairwise(edges):
         part = samples[first:last]
-        levels, alignment = decibels(part, RATE), None
-        if len(levels) >= 10 and levels.max() > _INAUDIBLE:
+        levels, alignment, trusted = decibels(part, RATE), None, True
+        if len(levels) >= 10 and levels.max() > INAUDIBLE:
             words = sphinx.follow(part, transcript) if transcript and len(edges) > 2 else transcript
             alignment, trusted = _hear(sphinx, part, words, len(samples) <= _REFINED * RATE)
             matched, unmatched = matched + len(part) * trusted, unmatched + len(part) * (not trusted)
         timed = zip(alignment.starts, alignment.phones, strict=True) if alignment else [(0.0, "SIL")]
         track = make_track([(start, viseme_of(phone), USUAL_LOUDNESS, 0) for start, phone in timed], len(part) / RATE)
+        track = track if trusted else _second_opinion(track, part)
         yield _fill_gaps(with_stress(with_loudness(track, levels)), levels) + np.array([first / RATE, 0, 0, 0])
     if transcript and unmatched > 0.3 * (matched + unmatched):
         warn("the transcript does not match the recording, so the words were recognised from the sound instead")

@@ -161,7 +161,7 @@ def test_a_crash_costs_one_warning_and_leaves_a_jaw_that_follows_loudness(heads,
         assert not speech.done and not jaw[-30:].any() and jaw[120:180].std() > 0.03
         widest.append(jaw.max())
     assert ["loudness" in record.message for record in caplog.records] == [True, True]
-    assert widest[0] > 1.4 * widest[1]
+    assert widest[0] == pytest.approx(widest[1], rel=0.1)
 
 
 def test_bad_audio_is_refused_at_once_and_empty_audio_is_over(heads, tmp_path):

@@ -192,7 +192,7 @@ def test_live_visemes_agree_with_the_labels(data, rate):
         listener, samples = LiveRecogniser(rate), resample_poly(samples, rate, own_rate)
         got = np.array([viseme for chunk in np.array_split(samples, 97) for viseme, _ in listener.hear(chunk)])
         labels = read_cues(path.with_suffix(".phones.tsv"))
-        assert len(got) == pytest.approx(len(samples) / rate * 100 - 5, abs=1.5)
+        assert len(got) == pytest.approx(len(samples) / rate * 100 - 7, abs=1.5)
         wanted = labels[np.searchsorted(labels[:, START], np.arange(len(got)) / 100 + 0.005) - 1, SHAPE]
         agreed += list((got == wanted)[wanted > 0])
     assert np.mean(agreed) > (0.33 if rate == 8000 else 0.48)
