@@ -29,6 +29,7 @@ from scipy.signal import resample_poly
 from altiverse import World
 from altiverse.net.protocol.messages import Ping, Update, VoiceFrames, VoicesTaken, pack, relay_clock
 from altiverse.net.protocol.opus import VoiceEncoder
+from altiverse.startup.loading import load_kernels
 
 DATA = Path(os.environ.get("ALTIVERSE_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 RATE, OUTPUT_RATE, CHUNK = 16_000, 48_000, 0.02
@@ -81,8 +82,8 @@ def speak(url, count, orders):
             if orders.empty():
                 continue
             kind, samples, began = orders.get()
-            if kind == "microphone":
-                streams = [world.voice.stream(avatar.row, RATE, kind="microphone") for avatar in avatars]
+            if kind in ("microphone", "played"):
+                streams = [world.voice.stream(avatar.row, RATE, kind=kind) for avatar in avatars]
                 threading.Thread(target=capture, args=(streams, samples, began), daemon=True).start()
             elif kind == "recording":
                 soundfile.write(path := Path(folder, "speech.wav"), samples, RATE)
@@ -102,6 +103,7 @@ class Listener:
 
         from altiverse.engine import Stage
 
+        load_kernels()
         self.app, self.stage = Ursina(window_type="none"), Stage()
         Audio.volume_multiplier, camera.world_position = 1, (0, 1.6, 0)
         self.stage.world.spawn("Listener", autonomous=False)
@@ -145,26 +147,34 @@ class Listener:
 listener = functools.cache(Listener)
 
 
-def measure_latency(count=12):
+def measure_latency(count=12, kinds=("microphone", "played")):
     """Bursts of a vowel, one a second, fed 20 ms at a time as a microphone gives them."""
     times = np.arange(RATE) / RATE
     vowel = sum(np.sin(2 * np.pi * 130 * n * times) / (1 + ((130 * n - 750) / 250) ** 2) for n in range(1, 25))
-    samples, jaw = np.tile(0.1 * vowel * ((times >= 0.5) & (times < 0.8)), count), []
-    game = listener()
-    with serving() as url, game.with_speakers(url, url) as orders:
-        speaker = game.stage.world.find("Speaker 0")
-        orders.put(("microphone", samples, began := time.monotonic() + 0.5))
-        game.run(count + 1.5, lambda: jaw.append((time.monotonic() - began, speaker.muscles["jawOpen"])))
+    samples = np.tile(0.1 * vowel * ((times >= 0.5) & (times < 0.8)), count)
+    with serving() as url, listener().with_speakers(url, url) as orders:
+        for kind in kinds:
+            time_bursts(orders, kind, samples, count)
+
+
+def time_bursts(orders, kind, samples, count):
+    game, jaw = listener(), []
+    speaker = game.stage.world.find("Speaker 0")
+    orders.put((kind, samples, began := time.monotonic() + 0.5))
+    game.run(count + 1.5, lambda: jaw.append((time.monotonic() - began, speaker.muscles["jawOpen"])))
     heard, (shown, jaw) = np.abs(game.heard(began, began + count + 0.5)), np.array(jaw).T
     delays, gaps = [], []
     for second in range(count):
         loud = np.flatnonzero(heard[round((second + 0.5) * RATE) : round((second + 1.5) * RATE)] > 0.05) / RATE
         now = (shown > second + 0.5) & (shown < second + 1.5)
-        if len(loud) and jaw[now].max() > 0.05:
-            opened = shown[now][jaw[now] > jaw[now].max() / 2] - second - 0.5
+        if len(loud):
+            opened = shown[now][jaw[now] >= jaw[now].max() / 2] - second - 0.5
             delays.append(1000 * loud[0])
             gaps.append(1000 * (opened[0] - loud[0]))
-    print(f"Mouth to ear, {len(delays)} of {count} sounds: median {np.median(delays):.0f} ms, worst {max(delays):.0f}")
+    if not delays:
+        sys.exit("nothing was heard in time: is the machine busy?")
+    print(f"Mouth to ear, from a {'played stream' if kind == 'played' else kind}, for {len(delays)} of {count} sounds")
+    print(f"  median {np.median(delays):.0f} ms, worst {max(delays):.0f}")
     print(
         f"  the jaw is half open {np.median(gaps):+.0f} ms after the sound, from {min(gaps):+.0f} to {max(gaps):+.0f}"
     )

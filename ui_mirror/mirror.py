@@ -306,7 +306,7 @@ class Mirror(
         model.gestures.update()
         model.voice_chat.update(lists_devices=model.shows("voice"))
         if self._view.stale or now - self._glanced > _GLANCE:
-            model.note_recorders([person.label for person in self.stage.world.people if person.recording])
+            model.note_recorders()
             seen, self._seen, self._glanced = self._seen, model.outside_state(), now
             self._view.stale |= seen != self._seen
             model.saved.note()

@@ -53,6 +53,11 @@ class Social:
         """Everyone else who is connected to the space, with or without an avatar, the blocked included."""
         return [person for person in self._directory.people.values() if person.key or person.avatar]
 
+    @property
+    def records_voices(self) -> bool:
+        """Whether this game is making a recording with voices. For other games, see `Person.recording`."""
+        return bool(self._directory._store.sounds.recorders)
+
     def person(self, avatar: Avatar) -> Person | None:
         """Who plays this avatar. None for a character, and for our own player."""
         return self._directory.person_of(self._checked_avatar(avatar))

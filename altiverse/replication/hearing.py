@@ -38,6 +38,7 @@ class HeardPassage(Passage):
         self.is_ours = False
         self.number, self.base, self.is_live = first.run, first.first, first.live
         self.shift = self.waited = 0  # the second counts the frames that have been made up since the last true one
+        self.least_shift = 0  # it is never played before it is spoken
         self._frames: dict[int, bytes] = {}
         self._oldest, self._newest, self._end = 0, -1, math.inf
         self._spare, self._least, self._reviewed = 0, math.inf, 0.0
@@ -50,9 +51,7 @@ class HeardPassage(Passage):
         first = message.first - self.base
         latest = (elapsed + _EARLIEST) / VOICE_FRAME - self.shift + self.waited if self.realtime else self._newest + 1e5
         if message.end is not None:
-            self._end = max(min(self._end, message.end - self.base, latest), 0)
-            self._newest = max(self._newest, int(self._end) - 1)
-            self.length = (self._end + self.shift) * VOICE_FRAME
+            self.finish(min(message.end - self.base, latest))
         if self._oldest <= first <= latest:
             for number, frame in enumerate(message.frames, first):
                 self._frames[number] = frame
@@ -60,6 +59,13 @@ class HeardPassage(Passage):
             start = message.lips_from - self.base * _LIPS_A_FRAME
             if message.lips and start <= (self._newest + 1) * _LIPS_A_FRAME:
                 self._add_lips(start, message.lips)
+
+    def finish(self, end: float | None = None) -> None:
+        """At this frame, or else after those that have come."""
+        if end is not None or self._end == math.inf:
+            self._end = max(min(self._end, self._newest + 1 if end is None else end), 0)
+            self._newest = max(self._newest, int(self._end) - 1)
+            self.length = (self._end + self.shift) * VOICE_FRAME
 
     def discard(self, elapsed: float) -> None:
         playing = elapsed / VOICE_FRAME - self.shift
@@ -118,7 +124,8 @@ class HeardPassage(Passage):
         if self.shift > _MOST_WAITED and self.realtime:
             return max(min(self.shift - _IN_HAND, self._newest - number - _IN_HAND), 0)
         at = number * _LIPS_A_FRAME * LIP_SIZE
-        if self._spare > 0 and self.lips[at : at + 2 * LIP_SIZE : LIP_SIZE] == bytes((SIL, SIL)):
+        is_ahead = self._spare > 0 and self.shift > self.least_shift
+        if is_ahead and self.lips[at : at + 2 * LIP_SIZE : LIP_SIZE] == bytes((SIL, SIL)):
             self._spare, self._least = self._spare - 1, self._least - VOICE_FRAME
             return 1
         return 0
@@ -164,6 +171,7 @@ class Hearing:
                 return None
             began = self._start(row, message, due, now) if self._realtime else due
             passages.append(passage := HeardPassage(row, began, message, self._realtime))
+            passage.least_shift = -int((began - due) / VOICE_FRAME)
             self._store.sounds.passages.append(passage)
             while len(passages) > (3 if self._realtime else 256):
                 passages.pop(0).stopped = True
@@ -183,10 +191,8 @@ class Hearing:
             if last.is_live:
                 cushion += (last.shift - last.waited) * VOICE_FRAME
                 cushion = self._cushions[row] = min(max(cushion, _CUSHION), _LONGEST_CUSHION)
-            if last.length == math.inf:  # its end was lost
-                last.stopped = True
-            elif not last.stopped:
-                earliest = last.began + last.length
+            last.finish()  # in case its end was lost
+            earliest = now if last.stopped else last.began + last.length
         wait = cushion if message.live else _CUSHION / 2  # anything else is sent well ahead
         began = min(max(due, now + wait, earliest), now + _GIVE_UP)
         for each in self._passages[row]:

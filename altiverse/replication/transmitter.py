@@ -33,6 +33,7 @@ class _Run:
         self.began, self.sent = began, 0
         self.number = secrets.randbits(16)
         self.is_over = False
+        self.is_live = passage.realtime or (passage.length == math.inf and passage.known < position + _LEAD)
         rate = passage.rate if passage.rate in RATES else RATES[-1]
         self._encoder, self._times = VoiceEncoder(rate), np.arange(round(rate * VOICE_FRAME)) / rate
         self._read = passage.open(position)
@@ -132,14 +133,14 @@ class Transmitter:
             return [self._end(run, run.sent, run.position)]
         limit = self._limits.setdefault(passage.row, Bucket(0.9 * VOICE_FRAMES_A_SECOND, VOICE_FRAMES_A_SECOND))
         wanted, messages = min(wanted, room, wanted if self._recording else int(limit.left(now))), []
-        while wanted >= (1 if passage.realtime else _TOGETHER) and not run.is_over:
+        while wanted >= (1 if run.is_live else _TOGETHER) and not run.is_over:
             first, frames = run.sent, run.frames(min(wanted, LONGEST_VOICE_MESSAGE), pace)
             if not frames and not run.is_over:
                 break
             wanted -= len(frames)
             limit.spend(max(len(frames), 1), now)
             end = run.sent if run.is_over else None
-            message = VoiceFrames("", run.number, first, 0, frames, *run.lips(pace), end, passage.realtime)
+            message = VoiceFrames("", run.number, first, 0, frames, *run.lips(pace), end, run.is_live)
             messages.append((run.began + first * VOICE_FRAME, message))
         if run.is_over:
             self._reached[passage] = math.inf
@@ -149,4 +150,4 @@ class Transmitter:
     def _end(self, run: _Run, end: int, reached: float) -> tuple[float, VoiceFrames]:
         del self._runs[run.passage]
         self._reached[run.passage] = max(reached, 0.0)
-        return run.began + end * VOICE_FRAME, VoiceFrames("", run.number, end, 0, [], 0, b"", end, run.passage.realtime)
+        return run.began + end * VOICE_FRAME, VoiceFrames("", run.number, end, 0, [], 0, b"", end, run.is_live)

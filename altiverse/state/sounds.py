@@ -50,6 +50,11 @@ class Passage:
     def elapsed(self, now: float, wall: float) -> float:
         return (wall if self.realtime else now) - self.began
 
+    @property
+    def known(self) -> float:
+        """The seconds of it that there are so far."""
+        return self.length
+
     def open(self, start: float) -> Reader:
         raise NotImplementedError
 
@@ -85,14 +90,18 @@ class StreamPassage(Passage):
     @property
     def end(self) -> float:
         """When what it has so far will be over."""
-        return self.began + self.count / self.rate
+        return self.began + self.known
+
+    @property
+    def known(self) -> float:
+        return self.count / self.rate
 
     def append(self, samples: Floats) -> None:
         self._pcm += np.rint(samples * 32767).astype("<i2").tobytes()
         self.count += len(samples)
 
     def finish(self) -> None:
-        self.length = self.count / self.rate
+        self.length = self.known
 
     def open(self, start: float) -> Reader:
         at = round(start * self.rate)
@@ -135,7 +144,7 @@ def read_file(path: Path, start: float, rate: int, channels: int, loops: bool = 
                 continue
             samples, is_new = block[0], False
             if samples.shape[1] > channels:
-                samples = np.rint(mono(samples.astype(np.float32) / 32768) * 32768).astype(np.int16)
+                samples = np.rint(mono(np.asarray(samples / 32768, np.float32)) * 32768).astype(np.int16)
             pcm += samples.astype("<i2").tobytes()
             at += len(samples) / rate
         return pcm

@@ -40,7 +40,16 @@ class Speakers:
         sound = times[0] + 0.01 * np.flatnonzero(np.diff(level > level.max() / 3))
         above = jaw - jaw.max() / 2
         at = np.flatnonzero(np.diff(above > 0))
-        return sound, times[at] + (times[at + 1] - times[at]) * above[at] / (above[at] - above[at + 1])
+        mouth = times[at] + (times[at + 1] - times[at]) * above[at] / (above[at] - above[at + 1])
+        return steady(sound), steady(mouth)
+
+
+def steady(edges):
+    """Without the flickers of a machine that stalls."""
+    kept = []
+    for edge in edges:
+        kept = kept[:-1] if kept and edge - kept[-1] < 0.08 else [*kept, edge]
+    return np.array(kept)
 
 
 def strength(samples, pitch):

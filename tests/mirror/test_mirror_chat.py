@@ -76,6 +76,13 @@ def test_whispers_notices_and_mutes(online):
     assert not {"two", "Bob has left.", "Bob is here."} & {text for _, text in online.ask("log()")}
 
 
+def test_a_notice_stands_while_voices_are_recorded(online):
+    online.ask("recorders = [game.record(f'{id(game)}.rec', voices=True) for game in (games['Bob'], world)]")
+    online.wait_until("'is being recorded by this game, Bob.' in str(mirror.notices)")
+    online.ask("[recorder.close() for recorder in recorders]")
+    online.wait_until("'recorded' not in str(mirror.notices)")
+
+
 def test_a_line_that_has_not_been_delivered_says_so(online):
     send(online, "one")
     online.wait_until("told and mirror._model.log.entries[-1].delivery.status == 'finished'")

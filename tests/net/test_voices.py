@@ -8,14 +8,15 @@ import pytest
 import soundfile
 from msgspec.structs import replace
 
-from altiverse import Replay, VoicesRecorded, World
+from altiverse import Replay, VoicesRecorded, World, events as e
+from altiverse.net.client.outbox import Outbox
 from altiverse.net.protocol import messages
 from altiverse.net.protocol.messages import Refusal, VoiceFrames, pack
 from altiverse.net.protocol.opus import DECODED_RATE, VoiceEncoder
 from altiverse.net.recording import Recording
 from altiverse.net.relay.voices import VoiceOutlet
 from altiverse.replication.hearing import HeardPassage
-from face.lipsync.track import SHAPE, cue_at
+from face.lipsync import track as tracks
 from face.lipsync.visemes import AA, SIL
 from tests.net.relay.test_trust import Bare
 from tests.net.test_outages import nats  # noqa: F401
@@ -57,7 +58,7 @@ def listen(parts, arrival, seconds=4.6):
             passage.add(waiting.pop(0), clock)
         pcm += read(clock + 2.5, clock + 0.04) or b""
         track, at = passage.mouth(clock + 0.01)
-        mouths += [track[cue_at(track, at), SHAPE] != SIL] * (step >= 5)
+        mouths += [track[tracks.cue_at(track, at), tracks.SHAPE] != SIL] * (step >= 5)
     frames = np.frombuffer(pcm, "<i2").reshape(-1, 480)[: len(mouths)]
     pitches = np.abs(np.fft.rfft(frames * np.hanning(480), 4800)).argmax(1) * DECODED_RATE / 4800
     return np.where(frames.std(1) > 500, np.round(pitches / 50) * 50, 0), np.array(mouths[: len(frames)])
@@ -118,6 +119,20 @@ def test_a_narrow_line_gets_no_voices_until_it_is_clear_and_then_the_nearest():
         if not 20 <= step < 100:
             outlet.congestion.taken(taken, now + 0.01)
     assert len(counts[25]) == 4 and not any(counts[50:100]) and sorted(counts[150]) == [b"\0", b"\1"]
+
+
+def test_visemes_that_wait_together_go_as_one_event_with_the_same_effect():
+    pieces = [
+        (0.1, [(0.1, AA, 1, 0)], 0.19),
+        (0.12, [(0.12, 1, 1, 0), (0.13, AA, 0.2, 0)], 0.2),
+        (0.3, [(0.3, 2, 1, 0)], 0.4),
+    ]
+    outbox, whole = Outbox("a#1", [e.Joined("Ada")]), np.zeros((0, 4))
+    for start, cues, end in pieces:
+        outbox.put(e.SpeechContinued(start, tracks.pack(track := tracks.make_track(cues, end))), 0.0)
+        whole = tracks.splice(whole, start, track)
+    [(_, joined)] = outbox.release(1.0, 1.0, 10)
+    assert joined.start == 0.1 and tracks.unpack(joined.visemes) == pytest.approx(whole)
 
 
 def voices_in(world):

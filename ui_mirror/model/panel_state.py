@@ -94,8 +94,9 @@ class PanelState:
         others.sort(key=lambda notice: notice.seconds == math.inf)  # those that stay are the last to make room
         self.notices = [*others, NoticeCard(title, text, seconds, icon)][-_MOST_NOTICES:]
 
-    def note_recorders(self, names: list[str]) -> None:
+    def note_recorders(self) -> None:
         """The notice stays until it is dismissed, or nobody records any more."""
+        names = ["this game"] * self.world.records_voices + [each.label for each in self.world.people if each.recording]
         if names != self._recorders:
             self._recorders, title = names, "Voices are being recorded"
             self.notices = [notice for notice in self.notices if notice.title != title]

@@ -14,7 +14,7 @@ from face.mixing.coarticulation import AFTER, BEFORE
 from face.muscles import FaceError
 
 _ABANDONED = 3.0  # seconds past its end after which speech stops, though its owner never said so
-_IN_STEP = 0.015  # seconds
+_IN_STEP, _HIDDEN = 0.015, 0.5  # seconds
 _NOTHING = np.zeros((0, 4))
 
 
@@ -86,6 +86,9 @@ class Speech:
 
     def _continue(self, row: int, event: SpeechContinued) -> None:
         if self._store.voices.arrays.speaking[row] and 0 <= event.start < math.inf:
+            is_hidden = row in self._heard and not self.spoken.arrays.duration[row]
+            if is_hidden and 0 < event.start - tracks.duration_of(self._tracks[row]) + _HIDDEN < 2 * _HIDDEN:
+                return  # the sound has brought the same, and a few are enough to show that the speech goes on
             self._tracks[row] = tracks.splice(self._tracks[row], event.start, self._unpack(event.visemes))
             self._refill(row, self._store.clock.now)
 

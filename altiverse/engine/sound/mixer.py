@@ -67,6 +67,7 @@ class Sound:
         self._places: dict[Passage, tuple[float, Point]] = {}  # the gain and direction of each
         self._mouths: set[int] = set()  # the rows whose lips follow a voice from elsewhere
         self._wall = self._placed = self._tapped = -math.inf
+        self._stepped = math.inf  # by the wall clock, when the world's time was last taken
         self._frame = 1 / 60  # the longest of late
 
     @property
@@ -84,8 +85,8 @@ class Sound:
         return levels
 
     def set_pace(self, pace: float) -> None:
-        """How fast the game's time runs. A replay that steps the world itself knows better."""
-        sounds = self._sounds
+        """Before a step: how fast the game's time runs. A replay that steps the world itself knows better."""
+        sounds, self._stepped = self._sounds, time.monotonic()
         sounds.pace = max(sounds.replay_pace if sounds.replay_pace is not None and not pace else pace, 0.0)
         sounds.replay_pace = None
 
@@ -139,8 +140,9 @@ class Sound:
         for passage in self._voices.keys() - places.keys():
             self._voices.pop(passage).stop()
         mouths: dict[int, tuple[Passage, float]] = {}
+        late = max(wall - self._stepped, 0.0)  # the world's time is as the frame began
         for passage, (gain, direction) in places.items():
-            elapsed, sound = passage.elapsed(now, wall), self._voices.get(passage)
+            elapsed, sound = passage.elapsed(now + late * pace, wall), self._voices.get(passage)
             if sound is not None:
                 sound.advance(wall, elapsed)
                 behind = elapsed - sound.clock
@@ -149,7 +151,8 @@ class Sound:
                     self._speech.delay(passage.row, behind)
                 elif sound.has_run_dry or abs(behind) > _ADRIFT or sound.clock > passage.length + _TOLERANCE:
                     self._voices.pop(passage).stop()
-                    sound, elapsed = None, elapsed if sound.clock < passage.length else max(elapsed, sound.clock)
+                    elapsed = elapsed if sound.clock < passage.length else max(elapsed, sound.clock)
+                    sound = None
             if sound is None and -LATE < elapsed < passage.length - _TOLERANCE:
                 is_fresh = passage.on_delay is not None and not passage.was_played and elapsed < LATE
                 start, passage.was_played = min(elapsed, 0.0) if is_fresh else elapsed, True
@@ -159,7 +162,8 @@ class Sound:
                 gain *= volume * self.voice_volume if passage.realtime else volume
                 sound.feed(self._frame, 1.0 if passage.realtime else pace, gain, direction)
             if not passage.is_ours and (passage.row not in mouths or elapsed > -_TOLERANCE):
-                mouths[passage.row] = passage, elapsed if sound is None else sound.clock
+                clock = elapsed if sound is None else sound.clock
+                mouths[passage.row] = passage, clock - late * (1.0 if passage.realtime else pace)
         for row in self._mouths - mouths.keys():
             self._speech.follow_events(row)
         for row, (passage, clock) in mouths.items():

@@ -136,24 +136,26 @@ class LiveSpeech(Playing):
             return
         closed = self._closed  # read first, as another thread may feed and close meanwhile
         self._take_chunks(now)
-        if self._kind != "microphone" and now < self._polled + _SPACING:
+        # Sound that is not played here goes on at its own speed in slow motion, and so must the mouth.
+        pace = self._store.sounds.pace or 1.0 if self._kind in ("silent", "microphone") else 1.0
+        if self._kind != "microphone" and now < self._polled + _SPACING * pace:
             return
         if self._kind == "microphone":  # a backlog is dropped
-            self._cursor = min(self._cursor, now + _SLICE)
+            self._cursor = min(self._cursor, now + _SLICE * pace)
         start = self._cursor = max(self._cursor, now)
-        ahead, is_paused = _AHEAD[self._kind] + min(now - self._polled, 0.2), now == self._polled
-        self._polled = now
+        ahead, is_paused = _AHEAD[self._kind] * pace + min(now - self._polled, 0.2), now == self._polled
+        self._polled, step = now, FRAME * pace
         frames: list[tuple[float, Frame]] = []
-        while self._slices and self._due(self._slices[0], start + len(frames) * FRAME) < now + ahead:
+        while self._slices and self._due(self._slices[0], start + len(frames) * step) < now + ahead:
             for passage, index, frame in self._hear(self._slices.popleft()):
                 is_played = passage is not None and passage.plays_here
-                at = passage.began + index * FRAME if passage and is_played else start + len(frames) * FRAME
+                at = passage.began + index * FRAME if passage and is_played else start + len(frames) * step
                 if at > now - FRAME:
                     frames.append((at, frame))
         voiced = [at for at, frame in frames if frame[0] != SIL]
         is_backlog = self._began is None and not voiced and not self._slices and len(frames) * FRAME < _AHEAD["silent"]
         if frames and not (is_backlog and self._kind in ("silent", "microphone")):
-            self._cursor = frames[-1][0] + FRAME
+            self._cursor = frames[-1][0] + step
         if voiced or (frames and self._text and self._began is None):
             self._voiced = (voiced or [now])[-1] + FRAME
         if frames and not is_paused and (voiced or self._began is not None or self._text):
@@ -163,7 +165,7 @@ class LiveSpeech(Playing):
         finished = closed and not self._slices and (now >= self._cursor or self._kind == "microphone")
         if finished and self._text and self._began is None:
             self.begin()
-        is_over = now > self._voiced + (_HUSH_IN_A_LINE if self._text else _HUSH)
+        is_over = now > self._voiced + (_HUSH_IN_A_LINE if self._text else _HUSH) * pace
         if finished or (is_over and self._kind != "timed"):  # a synthesiser has its own patience
             self._hush()
         if finished:

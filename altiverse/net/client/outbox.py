@@ -16,11 +16,17 @@ from altiverse.net.rate_limit import Bucket
 # A game may drive these in every frame, as with a hand that follows an Entity or a mood on a slider.
 _DRIVEN = (*FLUID, events.Expressed, events.MoodChanged)
 # Seconds that each may wait.
-_EASED: dict[type[Event], float] = {events.StateChanged: 0.1, events.OutputChanged: 0.2, events.Paced: 0.1}
+_EASED: dict[type[Event], float] = {
+    events.StateChanged: 0.1,
+    events.OutputChanged: 0.2,
+    events.Paced: 0.1,
+    events.SpeechContinued: 0.07,
+}
 _LONGEST_COMPANY = 0.3  # by the wall clock
 _INTERVAL = 0.05  # seconds of the world's time between two of those on one channel
 _LONGEST_WAIT = 0.1  # by the wall clock, for a world that is paused
 _LONGEST_QUEUE = 256
+_CUE, _MOST_JOINED = 7, 1024  # bytes of packed visemes, each of which begins with its milliseconds
 
 
 class Outbox:
@@ -63,6 +69,9 @@ class Outbox:
                 self._latest[channel] = event.time
         if not self._queue:
             self._since = wall
+        elif joined := _joined(self._queue[-1], event):
+            event = joined
+            self._queue.pop()
         self._queue.append(event)
         if len(self._queue) > 4 * _LONGEST_QUEUE:
             self._thin()
@@ -104,6 +113,18 @@ class Outbox:
             key = (isinstance(event, kinds) and event.channel) or index
             kept[key] = _superseding(kept.pop(key, None), event)
         self._queue = deque(kept.values())
+
+
+def _joined(earlier: Event, event: Event) -> Event | None:
+    """Live sound has new visemes in every frame, and each event costs every listener the same whatever it holds."""
+    if not (isinstance(earlier, events.SpeechContinued) and isinstance(event, events.SpeechContinued)):
+        return None
+    first, cues = int.from_bytes(event.visemes[:4], "little"), earlier.visemes
+    if event.start < earlier.start or first < event.start * 1000 - 1 or len(cues + event.visemes) > _MOST_JOINED:
+        return None
+    kept = (cues[at : at + _CUE] for at in range(0, len(cues), _CUE))
+    visemes = b"".join(cue for cue in kept if int.from_bytes(cue[:4], "little") < first) + event.visemes
+    return msgspec.structs.replace(earlier, visemes=visemes)
 
 
 def _superseding(earlier: Event | None, event: Event) -> Event:

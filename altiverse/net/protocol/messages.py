@@ -186,7 +186,7 @@ class VoiceFrames(Message, tag=13):
     lips_from: Count  # in hundredths of a second into the run
     lips: Annotated[bytes, Meta(max_length=6 * LONGEST_VOICE_MESSAGE)]  # a viseme, loudness and stress for each
     end: Count | None  # the frame at which the run is over, though more of it may have been sent
-    live: bool  # it is a microphone's, and so cannot be sent ahead
+    live: bool  # it comes as it is spoken, as from a microphone, and so cannot be sent ahead
 
 
 class VoicesTaken(Message, tag=14):

@@ -235,6 +235,39 @@ def test_a_stream_that_comes_in_a_burst_is_spoken_at_its_own_pace(heads, data):
         faces.voice.stream(0, rate).feed("hello")
 
 
+@pytest.fixture
+def vowels(data):
+    """Two, which begin at 0.5 and 1.62 s."""
+    voice, _ = soundfile.read(data / "speech" / "arctic" / "slt_a0001.wav", dtype="float32")
+    vowel = voice[3520:5440]
+    return np.concatenate([np.zeros(8000), vowel, np.zeros(16_000), vowel, np.zeros(3200)])
+
+
+def openings(jaw):
+    return np.flatnonzero(np.diff((np.array(jaw) > max(jaw) / 3).astype(int)) > 0) + 2
+
+
+def test_a_played_stream_has_its_lips_on_its_sound_across_a_gap_and_says_its_text_once(heads, vowels):
+    faces, jaw, passages = heads(), [], {}
+    stream = faces.voice.stream(0, 16_000, text="Oh, oh", kind="played")
+    chunks = np.split(vowels, len(vowels) // 320)
+    for chunk in [*chunks[:50], *[[]] * 30, *chunks[50:], *[[]] * 30]:
+        stream.feed(np.asarray(chunk, float))
+        faces.step(0.02)
+        jaw.append(faces.gap())
+        passages |= dict.fromkeys(faces.store.sounds.passages)
+    first, second = passages
+    assert openings(jaw) * 0.02 == pytest.approx([first.began + 0.5, second.began + 0.62], abs=0.06)
+    assert [event.text for event in faces.events if isinstance(event, Spoke)] == ["Oh, oh"] and faces.head.speaking[0]
+
+
+def test_a_stream_that_the_game_plays_keeps_to_real_time_in_slow_motion(heads, vowels):
+    faces = heads()
+    faces.store.sounds.pace = 0.25
+    faces.voice.stream(0, 16_000).feed(vowels)
+    assert openings(faces.record(0.6, faces.gap, rate=200)) / 200 == pytest.approx([0.125, 0.405], abs=0.05)
+
+
 def test_speech_whose_end_never_comes_stops_by_itself(heads):
     faces = heads()
     faces.store.events.perform(0, Spoke("hello", 1.0))
