@@ -28,11 +28,14 @@ class _Flocking(Behaviour):
         return _survey(swarm, [(self, self.weights(swarm))])[id(self)]
 
     def _with_others(self, swarm: Swarm, waiting: Waiting) -> dict[int, Doubles]:
-        """One search serves all who look among the same agents."""
+        """One search serves the three rules, if they look among the same agents."""
         if not self._is_plain():
             return super()._with_others(swarm, waiting)
-        flocking = [(each, weights) for each, weights in waiting if isinstance(each, _Flocking)]
-        return _survey(swarm, [pair for pair in flocking if pair[0].among is self.among and pair[0]._is_plain()])
+        rules: dict[int, tuple[_Flocking, Doubles]] = {}
+        for each, weights in waiting:
+            if isinstance(each, _Flocking) and each.among is self.among and each._is_plain():
+                rules.setdefault(each._rule, (each, weights))
+        return _survey(swarm, list(rules.values()))
 
     def _is_plain(self) -> bool:
         return type(self).force is _Flocking.force and self._outsiders() is None
@@ -42,23 +45,20 @@ class _Flocking(Behaviour):
 
 
 def _survey(swarm: Swarm, behaviours: Sequence[tuple[_Flocking, Doubles]]) -> dict[int, Doubles]:
-    """The force of each, by its `id`. The first says whom they look among."""
+    """The force of each, by its `id`. No two have the same rule, and the first says whom they look among."""
     count, first = len(swarm), behaviours[0][0]
-    rules, radii = np.empty((len(behaviours), 2)), np.empty((len(behaviours), count))
-    for index, (behaviour, weights) in enumerate(behaviours):
-        view = checks.number("view", behaviour.view, 0, 360)
-        rules[index] = behaviour._rule, math.cos(math.radians(view / 2))
-        radii[index] = arrays.each("radius", behaviour.radius, count)
-        if np.count_nonzero(weights) < count:
-            radii[index] *= weights > 0
+    radii, widest = np.zeros((3, count)), np.array([-1.0, -1.0, -1.0])
+    for behaviour, weights in behaviours:
+        widest[behaviour._rule] = math.cos(math.radians(checks.number("view", behaviour.view, 0, 360) / 2))
+        np.copyto(radii[behaviour._rule], arrays.each("radius", behaviour.radius, count), where=weights > 0)
     places = swarm.positions
     among = swarm.present if first.among is True else arrays.flags("among", first.among, count) & swarm.present
     if (others := first._outsiders()) is not None:
         places, among = np.concatenate([places, others]), np.concatenate([among, np.ones(len(others), np.bool_)])
     grid, out = neighbours.grid_of(places, among, neighbours.usual_radius(radii)), np.empty((*radii.shape, 3))
     agents = swarm.positions, swarm.velocities, swarm.forward, swarm.max_force, swarm.mass
-    neighbours.flock(rules, radii, grid, among, *agents, swarm.lag, out)
-    return {id(behaviour): out[index] for index, (behaviour, _) in enumerate(behaviours)}
+    neighbours.flock(radii, widest, grid, among, *agents, swarm.lag, out)
+    return {id(behaviour): out[behaviour._rule] for behaviour, _ in behaviours}
 
 
 @dataclass(eq=False)

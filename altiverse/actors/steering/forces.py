@@ -111,6 +111,7 @@ def _urgency(gap: float, reach: float) -> float:
     return clamp(2.0 * (1.0 - gap / max(reach, 1e-9)), 0.0, 1.0)
 
 
+@direct
 @kernel
 def furthest_sight(velocities: Doubles, radii: Doubles, seconds: float) -> float:
     """The furthest that any agent reaches in `seconds`."""

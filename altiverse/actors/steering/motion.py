@@ -4,6 +4,7 @@ import math
 
 from altiverse.actors.steering.neighbours import put, row
 from altiverse.checks import EXTENT
+from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined, kernel
 from skeleton.core.humanoid import Doubles, Flags
 from skeleton.core.maths import Vec, add, clamp, length, scale
@@ -22,6 +23,7 @@ def _limited(v: Vec, most: float) -> Vec:
     return scale(v, min(most / max(length(v), 1e-12), 1.0))
 
 
+@direct
 @kernel
 def reach(wanted: Doubles, velocities: Doubles, mass: Doubles, seconds: float, out: Doubles) -> None:
     """The forces that would give the `wanted` velocities in `seconds`. NaN asks for none."""
@@ -31,6 +33,7 @@ def reach(wanted: Doubles, velocities: Doubles, mass: Doubles, seconds: float, o
             out[agent, axis] = 0.0 if math.isnan(change) else change * mass[agent] / seconds
 
 
+@direct
 @kernel
 def grant(forces: Doubles, weights: Doubles, flying: Flags, most: Doubles, left: Doubles, total: Doubles) -> bool:
     """Add each force to `total`, cut to `most` and weighted. Unless `left` is empty, it is paid for out of that.
@@ -49,6 +52,7 @@ def grant(forces: Doubles, weights: Doubles, flying: Flags, most: Doubles, left:
     return sound
 
 
+@direct
 @kernel
 def advance(
     forces: Doubles,
@@ -72,6 +76,7 @@ def advance(
             put(forward, agent, scale(velocity, 1.0 / speed))
 
 
+@direct
 @kernel
 def drift(
     forward: Doubles, pull: float, chance: Doubles, flying: Flags, climb: float, speeds: Doubles, whims: Doubles

@@ -35,6 +35,7 @@ def grid_of(points: Doubles, among: Flags, cell: float) -> Grid:
     return grid
 
 
+@direct
 @kernel
 def lay_out(points: Doubles, among: Flags, cell: float, shape: Ints, chosen: Ints) -> tuple[int, int]:
     """List the `chosen` points, and give a `shape` with a few cells for each. Returns how many points and cells."""
@@ -58,12 +59,10 @@ def lay_out(points: Doubles, among: Flags, cell: float, shape: Ints, chosen: Int
 
 @inlined
 def _largest(radii: Doubles, agent: int) -> float:
-    radius = 0.0
-    for rule in range(len(radii)):
-        radius = max(radius, radii[rule, agent])
-    return radius
+    return max(radii[SEPARATION, agent], radii[ALIGNMENT, agent], radii[COHESION, agent])  # type: ignore[no-any-return]
 
 
+@direct
 @kernel
 def usual_radius(radii: Doubles) -> float:
     """The mean of each agent's largest, among those who look about at all."""
@@ -109,11 +108,21 @@ def _within(grid: Grid, here: Vec, radius: float) -> int:
     return count
 
 
+@inlined
+def _sees(ahead: float, gap: float, widest: float) -> bool:
+    return (widest <= -1.0) | (ahead >= widest * gap)
+
+
+@inlined
+def _put_for(out: Doubles, rule: int, agent: int, v: Vec) -> None:
+    out[rule, agent, 0], out[rule, agent, 1], out[rule, agent, 2] = v
+
+
 @direct
 @kernel
 def flock(
-    rules: Doubles,
     radii: Doubles,
+    widest: Doubles,
     grid: Grid,
     among: Flags,
     positions: Doubles,
@@ -124,12 +133,13 @@ def flock(
     lag: float,
     out: Doubles,
 ) -> None:
-    """Each rule's force on each agent, from the others within its radius and its view.
+    """The three rules' forces on each agent, from the others within `radii` at a bearing whose cosine reaches `widest`.
 
-    A rule is its kind, and the least cosine of a neighbour's bearing. SEPARATION sums the ways away from them, each
-    from 1 when touching to 0 at the radius. ALIGNMENT reaches their mean velocity in `lag` seconds. COHESION is the
-    way to their centre, in radii. The agents are the first points, of which the grid holds those `among` marks.
+    SEPARATION sums the ways away from them, each from 1 when touching to 0 at the radius. ALIGNMENT reaches their mean
+    velocity in `lag` seconds. COHESION is the way to their centre, in radii. The agents are the first points, of which
+    the grid holds those that `among` marks.
     """
+    has_blind_spot = max(widest[SEPARATION], widest[ALIGNMENT], widest[COHESION]) > -1.0
     # Those in the grid go in its order, so that each searches much as the last did. The rest come after them.
     slots = len(grid.owner)
     for turn in range(slots + len(positions)):
@@ -137,28 +147,28 @@ def flock(
         if agent >= len(positions) or (turn >= slots and among[agent]):
             continue
         here, largest = row(positions, agent), _largest(radii, agent)
-        near = _within(grid, here, largest) if largest > 0.0 else 0
-        for rule in range(len(rules)):
-            kind, widest, radius, total, seen = int(rules[rule, 0]), rules[rule, 1], radii[rule, agent], ZERO, 0.0
-            for hit in range(near if radius > 0.0 else 0):
-                slot = np.uint64(grid.found[hit])  # unsigned, so that numba does not allow for negative indices
-                other, offset = np.uint64(grid.owner[slot]), sub(row(grid.points, slot), here)
-                counts = (dot(offset, offset) < radius * radius) & (other != agent)
-                if widest > -1.0:
-                    counts &= dot(offset, row(forward, agent)) >= widest * length(offset)
-                if kind == ALIGNMENT:
-                    offset = sub(row(velocities, other), row(velocities, agent))
-                elif kind == SEPARATION and counts:
-                    gap = length(offset)
-                    offset = scale(offset, 1.0 / radius - 1.0 / max(gap, 1e-9))
-                    if gap <= 1e-9:  # on one spot: each leaves its own way, a golden angle from the last
-                        offset = math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent)
-                total, seen = add(total, scale(offset, 1.0 * counts)), seen + counts
-            if kind == ALIGNMENT:
-                strength = mass[agent] / (lag * max(seen, 1.0))
-            else:
-                strength = max_force[agent] / (1.0 if kind == SEPARATION else max(seen * radius, 1e-9))
-            out[rule, agent, 0], out[rule, agent, 1], out[rule, agent, 2] = scale(total, strength)
+        space, sight, reach = radii[SEPARATION, agent], radii[ALIGNMENT, agent], radii[COHESION, agent]
+        away, pace, centre, matched, joined = ZERO, ZERO, ZERO, 0.0, 0.0
+        for hit in range(_within(grid, here, largest) if largest > 0.0 else 0):
+            slot = np.uint64(grid.found[hit])  # unsigned, so that numba does not allow for negative indices
+            other, offset = np.uint64(grid.owner[slot]), sub(row(grid.points, slot), here)
+            squared = dot(offset, offset) if other != agent else math.inf
+            crowds, matches, joins = squared < space * space, squared < sight * sight, squared < reach * reach
+            if has_blind_spot:
+                ahead, gap = dot(offset, row(forward, agent)), length(offset)
+                crowds &= _sees(ahead, gap, widest[SEPARATION])
+                matches &= _sees(ahead, gap, widest[ALIGNMENT])
+                joins &= _sees(ahead, gap, widest[COHESION])
+            pace, matched = add(pace, scale(row(velocities, other), 1.0 * matches)), matched + matches
+            centre, joined = add(centre, scale(offset, 1.0 * joins)), joined + joins
+            if crowds and squared > 1e-18:
+                away = add(away, scale(offset, 1.0 / space - 1.0 / math.sqrt(squared)))
+            elif crowds:  # on one spot: each leaves its own way, a golden angle from the last
+                away = add(away, (math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent)))
+        change = sub(pace, scale(row(velocities, agent), matched))
+        _put_for(out, SEPARATION, agent, scale(away, max_force[agent]))
+        _put_for(out, ALIGNMENT, agent, scale(change, mass[agent] / (lag * max(matched, 1.0))))
+        _put_for(out, COHESION, agent, scale(centre, max_force[agent] / max(joined * reach, 1e-9)))
 
 
 @direct

@@ -78,13 +78,21 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
     @property
     def lag(self) -> float:
         """`response`, or the step under way if that is longer, lest they overshoot."""
-        return float(max(self.response, self.dt))
+        return self.response if self.response > self.dt else self.dt
 
     @property
     def agents(self) -> Agents:
         """The arrays as the kernels take them."""
-        limits = self.max_speed, self.max_force, self.mass
-        return Agents(self.positions, self.velocities, *limits, self.radius, self.flying, self.lag)
+        return Agents(
+            self.positions,
+            self.velocities,
+            self.max_speed,
+            self.max_force,
+            self.mass,
+            self.radius,
+            self.flying,
+            self.lag,
+        )
 
     def step(self, dt: float, *behaviours: "Behaviour") -> None:
         """Move by `dt` seconds under the weighted sum of the behaviours. Equal steps repeat exactly."""
@@ -142,7 +150,7 @@ class Behaviour(ABC):
         return _combined(swarm, [self], _NO_BUDGET)
 
     def _with_others(self, swarm: Swarm, waiting: "Waiting") -> dict[int, Doubles]:
-        """By `id`: its force, and those of any `waiting` that are cheaper to work out at the same time."""
+        """By `id`: its force, and those of any `waiting` behind it that are cheaper to work out at the same time."""
         return {id(self): self.force(swarm)}
 
 
@@ -153,9 +161,9 @@ def _combined(swarm: Swarm, behaviours: Sequence[Behaviour], budget: Doubles) ->
     total = np.zeros(swarm.positions.shape)
     waiting = [(each, weights) for each in behaviours if _counts(weights := each.weights(swarm))]
     forces: dict[int, Doubles] = {}
-    for behaviour, weights in waiting:
+    for index, (behaviour, weights) in enumerate(waiting):
         if id(behaviour) not in forces:
-            forces |= behaviour._with_others(swarm, waiting)
+            forces |= behaviour._with_others(swarm, waiting[index:])
         force = forces.pop(id(behaviour))
         if not arrays.is_like(force, total):
             force = _checked_force(behaviour, force, len(total))
