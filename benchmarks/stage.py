@@ -118,7 +118,7 @@ def drawing(app: Any) -> None:
     print(f"a frame of the lounge at 1280 by 720: {milliseconds(frame, 20) - empty:.0f} ms")
 
 
-ROWS = {"ten-thousand": ten_thousand, "drawing": drawing}
+ROWS: dict[str, Callable[[Any], None]] = {"ten-thousand": ten_thousand, "drawing": drawing}
 
 if __name__ == "__main__":
     window = open_app((1280, 720), onscreen=False)

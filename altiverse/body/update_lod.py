@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from altiverse.events import Event, Left
+from altiverse.events import Left
 from altiverse.state.dispatcher import ModelChanged
 from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
@@ -55,7 +56,7 @@ class UpdateLod:
         turns.period[:] = np.where(is_avatar, UNSEEN, 1)
         np.minimum.at(turns.period, rows, periods)
         turns.period[turns.watched_until >= self._store.clock.now] = 1
-        self._sparing = np.count_nonzero(turns.period > 1) >= _FEWEST
+        self._sparing = int(np.count_nonzero(turns.period > 1)) >= _FEWEST
         late = np.flatnonzero(turns.missed >= turns.period)
         leap = bool(((turns.missed[late] >= _LEAP) & (turns.period[late] == 1)).any())
         self._catch_up(late)
@@ -92,7 +93,7 @@ class UpdateLod:
         for wait in np.flatnonzero(np.bincount(waits)):
             self._catch_up(due[waits == wait])
 
-    def _catch_up(self, rows: Ints) -> None:
+    def _catch_up(self, rows: NDArray[np.intp]) -> None:
         if not len(rows):
             return
         turns = self._turns.arrays
@@ -104,5 +105,5 @@ class UpdateLod:
         finally:
             self._posing = False
 
-    def _pose_next(self, row: int, _: Event) -> None:
+    def _pose_next(self, row: int, _: ModelChanged) -> None:
         self._turns.arrays.period[row] = 1

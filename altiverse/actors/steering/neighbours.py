@@ -1,6 +1,7 @@
 """The kernels that look at an agent's neighbours."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from skeleton.core.maths import ZERO, Vec, add, dot, length, scale, sub, unit
 SEPARATION, ALIGNMENT, COHESION = range(3)
 _SMALLEST_CELL = 0.01  # metres
 _CELLS_A_POINT = 4
+_unsigned: Any = np.uint64  # with such an index, numba does not allow for negative ones
 
 
 @inlined
@@ -85,9 +87,9 @@ def _span(middle: float, radius: float, cell: float, count: int) -> tuple[int, i
 @inlined
 def _sift(grid: Grid, first: int, end: int, here: Vec, radius: float, count: int) -> int:
     """Add those within `radius`, in a run of cells, to `grid.found`. A branch on each would be guessed wrong."""
-    for slot in range(np.uint64(grid.first[first]), np.uint64(grid.first[end])):
+    for slot in range(_unsigned(grid.first[first]), _unsigned(grid.first[end])):
         offset = sub(row(grid.points, slot), here)
-        grid.found[np.uint64(count)] = slot
+        grid.found[_unsigned(count)] = slot
         count += dot(offset, offset) < radius * radius
     return count
 
@@ -143,15 +145,15 @@ def flock(
     # Those in the grid go in its order, so that each searches much as the last did. The rest come after them.
     slots = len(grid.owner)
     for turn in range(slots + len(positions)):
-        agent = np.uint64(grid.owner[turn] if turn < slots else turn - slots)
+        agent = _unsigned(grid.owner[turn] if turn < slots else turn - slots)
         if agent >= len(positions) or (turn >= slots and among[agent]):
             continue
         here, largest = row(positions, agent), _largest(radii, agent)
         space, sight, reach = radii[SEPARATION, agent], radii[ALIGNMENT, agent], radii[COHESION, agent]
-        away, pace, centre, matched, joined = ZERO, ZERO, ZERO, 0.0, 0.0
+        away, change, centre, matched, joined = ZERO, ZERO, ZERO, 0.0, 0.0
         for hit in range(_within(grid, here, largest) if largest > 0.0 else 0):
-            slot = np.uint64(grid.found[hit])  # unsigned, so that numba does not allow for negative indices
-            other, offset = np.uint64(grid.owner[slot]), sub(row(grid.points, slot), here)
+            slot = _unsigned(grid.found[hit])
+            other, offset = _unsigned(grid.owner[slot]), sub(row(grid.points, slot), here)
             squared = dot(offset, offset) if other != agent else math.inf
             crowds, matches, joins = squared < space * space, squared < sight * sight, squared < reach * reach
             if has_blind_spot:
@@ -159,13 +161,14 @@ def flock(
                 crowds &= _sees(ahead, gap, widest[SEPARATION])
                 matches &= _sees(ahead, gap, widest[ALIGNMENT])
                 joins &= _sees(ahead, gap, widest[COHESION])
-            pace, matched = add(pace, scale(row(velocities, other), 1.0 * matches)), matched + matches
+            # Its own velocity adds no change, and an outsider, whom only SEPARATION minds, has none.
+            lead = sub(row(velocities, other if matches else agent), row(velocities, agent))
+            change, matched = add(change, lead), matched + matches
             centre, joined = add(centre, scale(offset, 1.0 * joins)), joined + joins
             if crowds and squared > 1e-18:
                 away = add(away, scale(offset, 1.0 / space - 1.0 / math.sqrt(squared)))
             elif crowds:  # on one spot: each leaves its own way, a golden angle from the last
                 away = add(away, (math.sin(2.4 * agent), 0.0, math.cos(2.4 * agent)))
-        change = sub(pace, scale(row(velocities, agent), matched))
         _put_for(out, SEPARATION, agent, scale(away, max_force[agent]))
         _put_for(out, ALIGNMENT, agent, scale(change, mass[agent] / (lag * max(matched, 1.0))))
         _put_for(out, COHESION, agent, scale(centre, max_force[agent] / max(joined * reach, 1e-9)))

@@ -1,6 +1,6 @@
 """For software renderers: leaves out what is least missed, when the window is too large for the processor."""
 
-from panda3d.core import BoundingHexahedron, Point2, Point3, RenderState, ScissorAttrib
+from panda3d.core import RenderState, ScissorAttrib
 from ursina import application
 
 from altiverse.engine.capture.key_light import KeyLight
@@ -46,14 +46,3 @@ class AdaptiveQuality:
         cut = saving and 0 < right - left < 1
         state = RenderState.make(ScissorAttrib.make(left, right, 0, 1)) if cut else RenderState.make_empty()
         application.base.cam.node().initial_state = state
-        application.base.cam.node().cull_bounds = _frustum(left, right) if cut else None
-
-
-def _frustum(left: float, right: float) -> BoundingHexahedron:
-    """What the camera sees between two shares of the window's width."""
-    lens, nears, fars = application.base.cam.node().get_lens(), [], []
-    for share, y in ((left, -1), (right, -1), (right, 1), (left, 1)):
-        nears.append(Point3())
-        fars.append(Point3())
-        lens.extrude(Point2(2 * share - 1, y), nears[-1], fars[-1])
-    return BoundingHexahedron(*fars, *nears)

@@ -33,7 +33,7 @@ class ContactShade:
 
     def draw(self) -> None:
         """Under those whom the renderer has just drawn. It shrinks away as they leave the floor."""
-        rows, store = self._renderer.drawn[:MOST_DRAWN].astype(np.intp), self._renderer.world.store
+        rows, store = self._renderer.drawn[:MOST_DRAWN], self._renderer.world.store
         if not len(rows):
             self._node.hide()
             return

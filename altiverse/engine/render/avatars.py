@@ -52,7 +52,11 @@ class OtherView(Protocol):
 
 
 def _smaller_than(pixels: Doubles, limits: Iterable[float]) -> Ints:
-    return sum((pixels < limit for limit in limits), np.zeros(len(pixels), np.int32))
+    """How many of the limits each is under."""
+    counts = np.zeros(len(pixels), np.int32)
+    for limit in limits:
+        counts += pixels < limit
+    return counts
 
 
 def _shrink_head(model: Model, palette: Floats) -> None:
@@ -129,7 +133,7 @@ class AvatarRenderer:
         store = self.world.store
         CLOCK[0] = store.clock.now % 3600  # so that 32 bits stay fine enough
         if isinstance(rows, Sighting):
-            rows, levels = rows.rows, rows.levels
+            levels, rows = rows.levels, rows.rows
         else:
             rows = self._shown(store.avatar_rows if rows is None else rows)
             levels = np.zeros(len(rows), np.int32)
