@@ -301,3 +301,17 @@ def test_one_who_takes_over_a_place_in_a_machine_starts_afresh():
         return bob.states
 
     assert states_of_bob(True) == states_of_bob(False) != {}
+
+
+def test_any_number_of_states_ease_by_their_half_lives_through_a_reload(tmp_path):
+    fades = {f"s{index}": 0.3 + index / 50 for index in range(70)}
+    lines = [f"  {name}: {{fade: {fade}}}" for name, fade in fades.items()]
+    world = World(content=write_pack(tmp_path, moods__many="\n".join(["states:", *lines])))
+    ada = world.spawn("Ada")
+    ada.set_mood("many")
+    world.step(0.4)
+    write_pack(tmp_path, moods__many="\n".join(["states:", *reversed(lines[1:])]))
+    world.reload()
+    world.step(0.6)
+    expected = {f"many/{name}": 1 - 0.5 ** (1 / fade) for name, fade in list(fades.items())[1:]}
+    assert world.roster.states.activations(ada.row) == pytest.approx(expected, abs=1e-5)
