@@ -73,3 +73,16 @@ def test_a_missing_device_gives_a_notice_and_a_games_own_microphone_is_shown(tal
     talker.ask("me.microphone.open()")
     talker.use("live")
     assert not is_live(talker)
+
+
+def test_whoever_is_heard_is_named_and_has_a_marked_tag_until_they_stop(player, data):
+    marked = "any(key[0] == bob.id and key[-1] is True for key in stage.captions._cards)"
+    named = "any(control.paint.__name__ == '_paint_speaker' for control in mirror._view.panel.form.controls)"
+    sound = str(data / "speech" / "polyglot" / "acoustic_corpus.wav")
+    try:
+        player.ask(f"stage.name_tags = mirror.collapsed = True; line = bob.say(audio={sound!r}, cues=[])")
+        player.wait_until(f"bob in stage.speakers and {marked} and {named}")
+        player.ask("line.stop()")
+        player.wait_until(f"not (stage.speakers or {marked} or {named})")
+    finally:
+        player.ask("stage.name_tags = False")

@@ -25,10 +25,10 @@ def begin(game: Game, pulse: Pulse, speech: Path) -> None:
     for name in ("tab:voice", "voice_mode:push"):
         game.click(*game.ask(f"mirror.locate({name!r})"))
     game.point(5, 5)
-    game.ask(f"games['Kofi'].player.say(audio={str(speech)!r})")
+    game.ask(f"world.find('June').say(audio={str(speech)!r})")
     pulse.play(speech)
     game.keys("keydown", "b")
-    game.wait_until("me.microphone.level > 0.5 and any(level > 0.3 for level in stage.speakers.values())")
+    game.wait_until("me.microphone.level > 0.5 and bool(stage.speakers)")
 
 
 if __name__ == "__main__":
