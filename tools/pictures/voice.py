@@ -36,4 +36,4 @@ if __name__ == "__main__":
         settings = {"ALTIVERSE_CONFIG": config, "PULSE_SERVER": pulse.address, "ALSOFT_DRIVERS": "null"}
         with Game(["altiverse", "play"], display, settings) as lounge:
             begin(lounge, pulse, Path(config, "story.wav"))
-            save("voice.png", lounge.screenshot())
+            save("voice.png", lounge.screenshot().crop((940, 0, 1280, 720)))
