@@ -4,7 +4,7 @@
 `min`, `max`, `math.sqrt`, `math.copysign` and whole powers. Comparing them gives a mask, which takes `&`, `|` and `~`.
 A branch becomes `where`, or `if anywhere(mask)` round what is seldom needed. Both take plain truth values too.
 
-A `Wide` is single precision. Subtract times and places in the world row by row, and hand the rest over in `scratch`.
+A `Wide` is single precision. Subtract times and places in the world row by row, and hand the rest over in scratch.
 """
 
 import math
@@ -17,7 +17,6 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_builtin, models, register_model, type_callable
-from numba.np.arrayobj import populate_array
 
 from altiverse_kernels.jit import inlined
 from skeleton.core.humanoid import Ints
@@ -36,7 +35,7 @@ Value = TypeVar("Value")
 Group = tuple[Any, ...]  # eight rows
 Mask = Any
 
-IN_ORDER: Group = tuple(range(WIDTH))  # the rows of `scratch`
+IN_ORDER: Group = tuple(range(WIDTH))  # the rows of a scratch array of eight
 _BITS, _BYTES = ir.VectorType(ir.IntType(1), WIDTH), ir.IntType(8).as_pointer()
 _MIXED = ((_WideType, _WideType), (_WideType, types.Number), (types.Number, _WideType))
 
@@ -178,26 +177,6 @@ def looked_up(table: Ints, group: Group) -> Group:
     return table[a], table[b], table[c], table[d], table[e], table[f], table[g], table[h]
 
 
-@_intrinsic
-def scratch(_: Any, dtype: Any, columns: Any) -> Any:
-    """Eight zeroed rows of `columns` (a constant; 0 for plain elements), which end with the calling function."""
-    if not isinstance(columns, types.IntegerLiteral):
-        return None
-    shape = (WIDTH, columns.literal_value) if columns.literal_value else (WIDTH,)
-    kind = types.Array(dtype.dtype, len(shape), "C")
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        element, array = context.get_data_type(kind.dtype), context.make_array(kind)(context, builder)
-        size, data = context.get_abi_sizeof(element), cgutils.alloca_once(builder, element, math.prod(shape))
-        data.align = 32
-        cgutils.memset(builder, data, cgutils.intp_t(size * math.prod(shape)), 0)
-        strides = [size * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-        populate_array(array, data, list(map(cgutils.intp_t, shape)), list(map(cgutils.intp_t, strides)), size, None)
-        return array._getvalue()
-
-    return kind(dtype, columns), lower
-
-
 def _element(kind: Any) -> Any:
     if isinstance(kind, types.NestedArray):
         return types.UniTuple(_WIDE, kind.nitems)
@@ -328,23 +307,3 @@ def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: st
     _scatter(
         context, builder, *_field(context, builder, signature.args[0], values[0], name), values[1], signature.args[1]
     )
-
-
-@_intrinsic
-def _prefetch(_: Any, table: Any, row: Any, offset: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(table)(context, builder, values[0])
-        offset = builder.add(builder.mul(values[1], builder.extract_value(array.strides, 0)), values[2])
-        shape = ir.FunctionType(ir.VoidType(), [_BYTES, _INDEX, _INDEX, _INDEX])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(function, [builder.gep(builder.bitcast(array.data, _BYTES), [offset]), *map(_INDEX, (0, 3, 1))])
-        return context.get_dummy_value()
-
-    return types.none(table, types.intp, types.intp), lower
-
-
-@inlined
-def prefetch(table: Any, row: int, size: int) -> None:
-    """Start bringing the first `size` bytes of a row into the cache. A large crowd's tables do not stay there."""
-    for offset in range(0, size, 64):
-        _prefetch(table, row, offset)

@@ -27,12 +27,13 @@ from altiverse.state.store import Store
 from altiverse.state.tables import Posture
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, inlined
+from altiverse_kernels.prefetch import prefetch
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.playback import clip_seconds, playback_weight
 from skeleton.core.easing import Record, Records, put, turn, vec
 from skeleton.core.humanoid import BONE, HAND, HIPS, LOWER_ARM, SPINE, UPPER_ARM, UPPER_CHEST, Floats, Ints
 from skeleton.core.kinematics import place, place_fingers, rotation_of
-from skeleton.core.lanes import prefetch, where, wide
+from skeleton.core.lanes import where, wide
 from skeleton.core.maths import (
     IDENTITY,
     ZERO,

@@ -22,9 +22,10 @@ from altiverse.library.schema.channels import (
 from altiverse.state.motion.course import Course
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
-from altiverse_kernels.threads import split_kernel
+from altiverse_kernels.prefetch import prefetch
+from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.core.humanoid import LANES, Doubles, Floats, Ints
-from skeleton.core.lanes import IN_ORDER, each, eight, looked_up, prefetch, scratch
+from skeleton.core.lanes import IN_ORDER, each, eight, looked_up
 from skeleton.core.maths import approach, lerp, smoothstep
 from skeleton.gait.feet import FOOT_STATE, PACE
 from skeleton.gait.gait_pose import FOOTING, GAIT_STATE, carry, finish_stride, legs_mark, stride
@@ -122,12 +123,13 @@ def stride_all(
     dt: float,
 ) -> None:
     """Write everyone's base pose. Where the floor is `level`, feet stay at the height of the body's track."""
-    styles, paces, moments, footings = scratch(STYLE, 0), scratch(PACE, 0), scratch(MOMENT, 0), scratch(FOOTING, 2)
+    styles, paces, moments = scratch((8,), STYLE), scratch((8,), PACE), scratch((8,), MOMENT)
+    footings = scratch((8, 2), FOOTING)
     for start in range(0, len(rows), 8):
         for lane, row in enumerate(rows[start : start + 8]):
             coming = rows[min(start + lane + 4, len(rows) - 1)]
             _prefetch_walk(walk, coming)
-            prefetch(poses, coming, 16 * LANES)
+            prefetch(walk.times, coming, 16)
             prefetch(course.rhythms, coming, _RHYTHM_SIZE)
             prefetch(course.tracks, coming, _TRACK_SIZE)
             prefetch(walk.shapes, coming, _SHAPE_SIZE)
@@ -148,6 +150,7 @@ def stride_all(
             travel[row] = stride(
                 poses[row], state, feet, rhythm, track, root, build, hands, shape, notes, weight, now, dt
             )
+            prefetch(poses, coming, 16 * LANES)  # apart from the others, since too many at once would stall
             _watch_ground(feet, state, level)
         group = eight(rows, start)
         rigs = looked_up(models, group)
@@ -174,7 +177,7 @@ def plant_all(
     balances: Records,
     dt: float,
 ) -> None:
-    touched, wishes, pins = scratch(np.bool_, 0), scratch(FOOTING, 2), scratch(PIN, 2)
+    touched, wishes, pins = scratch((8,), np.bool_), scratch((8, 2), FOOTING), scratch((8, 2), PIN)
     for start in range(0, len(rows), 8):
         group, heeding = eight(rows, start), False
         rigs, pose, state = looked_up(models, group), each(poses, group), each(walk.states, group)

@@ -7,10 +7,10 @@ import numpy as np
 
 from altiverse.state.tables import AT_POINT, Posture
 from altiverse_kernels.jit import inlined
+from altiverse_kernels.prefetch import prefetch
 from skeleton.blend.playback import PLAYBACK
 from skeleton.core.easing import GLIDE, VECTOR, Records
 from skeleton.core.humanoid import BONE_COUNT, LANES, Doubles, Floats, Ints
-from skeleton.core.lanes import prefetch
 from skeleton.core.maths import Vec, scale, sub
 from skeleton.ik.look_at import GAZE
 from skeleton.ik.trunk_lean import LEAN

@@ -19,7 +19,7 @@ from altiverse.body.pose.buffers import (
 from altiverse.state.tables import NO_AIM, Attention, Posture
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
-from altiverse_kernels.threads import split_kernel
+from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.core.easing import Ease, Record, Records, ease, put, vec
 from skeleton.core.humanoid import (
     BONE_COUNT,
@@ -47,7 +47,7 @@ from skeleton.core.kinematics import (
     write_poses,
 )
 from skeleton.core.lane_tables import load_four, wides
-from skeleton.core.lanes import IN_ORDER, Group, anywhere, each, eight, looked_up, scratch
+from skeleton.core.lanes import IN_ORDER, Group, anywhere, each, eight, looked_up
 from skeleton.core.maths import ZERO, add, get_vec, inverse, rotate, scale, set_vec, sub
 from skeleton.core.simd import WIDTH
 from skeleton.ik.look_at import Pace, breathe, gaze_pace, turn_eyes, turn_head
@@ -136,7 +136,7 @@ def finish_poses(
     """
     looking, reaching, assisting = gaze_pace(dt), ease(HALF_LIFE, dt), ease(ASSIST_HALF_LIFE, dt)
     pose, rotations, positions = bones = wides((4, LANES)), wides((_FINGERS, 4)), wides((_FINGERS, 3))
-    offsets, asks, models = wides((BONE_COUNT, 3)), scratch(_ASK, 0), looked_up(places.model, IN_ORDER)
+    offsets, asks, models = wides((BONE_COUNT, 3)), scratch((8,), _ASK), looked_up(places.model, IN_ORDER)
     for start in range(0, len(rows), WIDTH):
         group, own_rows, helped = eight(rows, start), rows[start : start + WIDTH], False
         earlier, models = models, looked_up(places.model, group)

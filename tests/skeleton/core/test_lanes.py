@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from altiverse_kernels.jit import inlined, kernel
-from skeleton.core.lanes import IN_ORDER, anywhere, each, eight, looked_up, scratch, where
+from altiverse_kernels.threads import scratch
+from skeleton.core.lanes import IN_ORDER, anywhere, each, eight, looked_up, where
 from skeleton.core.maths import smoothstep
 from skeleton.gait.trajectory import record
 
@@ -25,7 +26,7 @@ def _work(row, gain, note, out):
 
 @kernel
 def _work_all(rows, table, kinds, gains, times, out):
-    notes = scratch(_NOTE, 2)
+    notes = scratch((8, 2), _NOTE)
     for start in range(0, len(rows), 8):
         for lane, row in enumerate(rows[start : start + 8]):
             notes[lane, 1].age = times[row] - 1e9
