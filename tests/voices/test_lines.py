@@ -73,11 +73,31 @@ def test_the_first_sentence_is_heard_while_the_second_is_still_being_made(world,
     run(world, 15)
     assert not line.done and ada.speech == LINE
     go_on.set()
-    sound, _ = speak(world, lambda: line.done)
+    sound, jaw = speak(world, lambda: line.done)
+    assert jaw > 0.1
     assert asked == [("Maybe we can meet.", False), ("Bring the map.", False)]
     assert length_of(sound) == pytest.approx(1, abs=0.05)
     assert (line.status, line.reason, ada.speech) == ("finished", "", None)
     assert ([each.text for each in lines], len(ends)) == ([LINE], 1)
+
+
+def test_the_lips_move_however_long_the_first_sentence_took(world, ada):
+    loaded = threading.Event()
+    ada.voice = lambda text: loaded.wait(30) and (*hum(text), [(0, 1, "aa")])
+    ada.voice.patience = 60
+    line = ada.say("Ah.")
+    run(world, 8)
+    loaded.set()
+    assert speak(world, lambda: line.done)[1] > 0.2 and line.reason == ""
+
+
+def test_the_lips_go_on_after_a_stream_has_stalled(world, ada):
+    live = ada.stream(16_000, text=LINE, play=True)
+    live.feed(hum("")[0])
+    run(world, 8)
+    live.feed(hum("")[0])
+    live.close()
+    assert speak(world, lambda: live.done)[1] > 0.1
 
 
 def breaks_off(_text):

@@ -160,7 +160,7 @@ class LiveSpeech(Playing):
             self._voiced = (voiced or [now])[-1] + FRAME
         if frames and not is_paused and (voiced or self._began is not None or self._text):
             self._send(frames[-round(2 * _AHEAD["timed"] / FRAME) :])
-        elif self._began is not None and now > max(self._sent + _KEEP_ALIVE, self._cursor + _HOLD):
+        elif self._began is not None and now > self._sent + _KEEP_ALIVE and now >= self._cursor:
             self._send([])  # or bodies would take it for abandoned
         finished = closed and not self._slices and (now >= self._cursor or self._kind == "microphone")
         if finished and self._text and self._began is None:
