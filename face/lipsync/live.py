@@ -19,6 +19,7 @@ DELAY = (WINDOW / 2 + _LAG * HOP) / RATE  # seconds from a sound until its visem
 # stop or nasal the mouth is nearly shut anyway.
 _SHUT_COSTS = np.full(VISEME_COUNT, 0.15, np.float32)
 _SHUT_COSTS[[SIL, FF]], _SHUT_COSTS[AA:], _SHUT_COSTS[OU], _SHUT_COSTS[PP] = 0.22, 2.5, 1.0, -1
+_CAUTION = 5  # in vowels, with hindsight: a recording's mouth shuts ahead of its cue
 _LOYALTY = 1.5  # by how much another viseme must be likelier to take over
 _HUSH = 20  # frames with nothing above the noise, after which the mouth rests whatever the noise resembles
 _AT_ONCE = 0.25  # seconds, which bounds the memory
@@ -32,6 +33,8 @@ class LiveRecogniser:
         self._lag, self._size = LAGS[-1] if hindsight else _LAG, int(_AT_ONCE * rate) + 1
         self._waiting: deque[tuple[float, bool]] = deque()  # each undecided frame's level, and whether it is sung
         self._viseme, self._quiet, self._shut = SIL, 0, 0
+        self._costs = _SHUT_COSTS.copy()
+        self._costs[AA:] *= _CAUTION if hindsight else 1
 
     def hear(self, samples: Floats) -> list[tuple[int, float]]:
         """The viseme and the loudness of each further 10 ms that is now decided."""
@@ -55,7 +58,7 @@ class LiveRecogniser:
         if self._quiet > _HUSH + self._lag and not sung:
             return SIL
         chances, soon = by_lag[LAGS.index(self._lag)], by_lag[0]
-        self._shut = self._shut + 1 if chances @ _SHUT_COSTS < 0 else 0
+        self._shut = self._shut + 1 if chances @ self._costs < 0 else 0
         if self._shut > 2 and self._lag == _LAG and soon[AA:].sum() > 0.5:
             return AA + int(soon[AA:].argmax())  # lips take time to part, so they start just before the vowel
         if self._shut:
