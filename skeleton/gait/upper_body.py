@@ -52,13 +52,14 @@ MOMENT = record(  # what else bears on the upper body in this frame
     "squash "  # 1 at the bottom of the crouch before or after a jump
     "fling"  # -1 with the arms drawn back to jump, 1 with them thrown up
 )
-Style = Moment = Record
+Style = Record
+Moment = Record
 
 
 @inlined
 def _each_cycle(moment: Moment, peak: float) -> float:
     """A wave that is 1 at the phase `peak`."""
-    return moment.cosine * math.cos(math.tau * peak) + moment.sine * math.sin(math.tau * peak)
+    return moment.cosine * math.cos(math.tau * peak) + moment.sine * math.sin(math.tau * peak)  # type: ignore[no-any-return]
 
 
 @inlined
