@@ -48,6 +48,7 @@ def examine(picture: Path | None = None) -> Iterator[tuple[str, Finding]]:
         "audio": _audio,
         "voice": _microphone,
         "lip sync": _lip_sync,
+        "speech": _speech,
         "network": _network,
     }
     for topic, check in checks.items():
@@ -218,6 +219,20 @@ def _lip_sync() -> Iterator[Finding]:
     else:
         advice = "Text moves the lips, and a recording only the jaw. For more, install Altiverse again on Python 3.13."
         yield Finding(analysis.failure.replace(str(path), "a recording"), advice)
+
+
+def _speech() -> Iterator[Finding]:
+    from altiverse.voices.files import installed_voices, need_piper
+
+    try:
+        need_piper()
+    except AltiverseError as error:
+        yield Finding("Piper is not installed, so text is only mouthed", f"{str(error)[0].upper()}{str(error)[1:]}.")
+        return
+    if names := sorted(installed_voices()):
+        yield Finding(f"Piper has the voices {', '.join(names)}")
+    else:
+        yield Finding("Piper has no voice yet", 'Assign one to download it: ada.voice = "en_US-ljspeech-medium".')
 
 
 def _network() -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from altiverse.errors import log
+from altiverse.errors import AltiverseError, log
 from altiverse.state.clock import Clock
 from face.lipsync.prosody import FRAME
 from face.lipsync.track import LOUDNESS, SHAPE, START, STRESS, Track
@@ -23,11 +23,19 @@ TAP_RATE = 48_000
 LIP_SIZE = 3  # bytes for each FRAME of a voice: its viseme, loudness and stress
 _KEPT = 3.0  # seconds of a stream that stay after they are due, as a sound's clock may step back
 _LINGER = 0.4  # seconds for which a passage stays after its end
+_OVERDRIVEN = 16.0  # a float sample beyond this is on another scale, and would be clipped to a blare
 _BLOCK = 0.25  # seconds of a file that are decoded at a time
 
 # Given `until` and `needed`, in seconds into the passage, a reader returns the next 16-bit samples: as far as the first
 # if it has them, and as far as the second if it can make them up. None is the end.
 Reader = Callable[[float, float], bytes | None]
+
+
+def check_scale(samples: Floats) -> None:
+    peak = float(np.abs(samples[np.isfinite(samples)]).max(initial=0))
+    if peak > _OVERDRIVEN:
+        advice = "if they were 16-bit integers, divide them by 32768"
+        raise AltiverseError(f"float samples must be from -1 to 1, and these reach {peak:.0f}: {advice}")
 
 
 class Passage:

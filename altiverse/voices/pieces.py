@@ -44,7 +44,7 @@ class SpokenSentence:
         if self._bender is None and sound.visemes is None:
             from face.lipsync.live import LiveRecogniser
 
-            self._recogniser = LiveRecogniser(RATE)
+            self._recogniser = LiveRecogniser(RATE, hindsight=True)
         if self._bender is None or self._bender.rate != sound.rate:
             self._flush()
             self._bender = Bender(sound.rate, RATE, self._speed, self._semitones)

@@ -9,8 +9,10 @@ from face.lipsync.track import SHAPE, START, Track
 from face.lipsync.visemes import AA, SIL
 from face.lipsync.word_times import WordTimes
 
-_END = re.compile(r"""[.!?…؟।]+["'”’»)\]]*\s+|[。！？]+[」』”]*\s*|\n\s*""")
+_CLOSING = "\"'”’»)]"
+_END = re.compile(rf"""[.!?…؟।]+[{re.escape(_CLOSING)}]*\s+|[。！？]+[」』”]*\s*|\n\s*""")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Sgt|Capt|Lt|Mt|Jr|Sr|Sra|Mme|Hr|Fr|Nr|vs|[^\W\d_I]))\.\s+$")
+_NUMBERED = re.compile(r"\b(?:No|Vol|Fig|Ch|pp)\.\s+$")
 _LONGEST = 200  # characters
 
 
@@ -23,7 +25,9 @@ def sentences_of(text: str) -> list[str]:
     ends = [0]
     for found in _END.finditer(text):
         before, after = text[ends[-1] : found.end()], text[found.end() :]
-        goes_on = found[0].startswith(".") and (after[:1].islower() or _ABBREVIATION.search(before))
+        is_numbered = _NUMBERED.search(before) and after[:1].isdigit()
+        goes_on = found[0].startswith(".") and (after[:1].islower() or _ABBREVIATION.search(before) or is_numbered)
+        goes_on = goes_on or (after[:1].islower() and found[0].rstrip().endswith(tuple(_CLOSING)))  # "Why?" she asked
         if has_words(before) and has_words(after) and not goes_on:
             ends.append(found.end())
     parts = []

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from altiverse.errors import AltiverseError
+from altiverse.state.sounds import check_scale
 from face.lipsync.cue_files import read_cues
 from face.lipsync.prosody import decibels, with_loudness, with_stress
 from face.lipsync.track import Track
@@ -162,6 +163,7 @@ def _samples(data: Any, rate: Any) -> SpeechSound:
         limits = np.iinfo(np.int16 if samples.dtype.itemsize == 8 else samples.dtype)  # Python's integers have no width
         half = (int(limits.max) - int(limits.min) + 1) / 2
         samples = (samples.astype(np.float32) - (limits.min + half)) / half
+    check_scale(samples)
     if samples.ndim == 2 and samples.size:
         samples = samples.mean(int(samples.shape[0] >= samples.shape[1]))  # the shorter side is the channels
     return SpeechSound(np.nan_to_num(samples.ravel()).clip(-1, 1).astype(np.float32), round(rate))

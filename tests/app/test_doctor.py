@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw
 
 from altiverse.app import diagnosis
 from altiverse.engine.render.avatars import AvatarRenderer
+from altiverse.voices import files
 from tests.commands import altiverse
 
 
@@ -28,6 +29,17 @@ def test_a_sound_machine_passes_and_the_report_holds_no_password(tmp_path, monke
     assert line_of(result.out, "lip sync").startswith("ok")
     assert "127.0.0.1:3128" in result.out and "hunter2" not in result.out
     assert len(Image.open(tmp_path / "ada.png").getcolors(1 << 24)) > 500
+
+
+def test_it_says_what_speech_from_text_lacks(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "has_piper", lambda: False)
+    assert ".[voices]" in next(diagnosis._speech()).advice
+    monkeypatch.setattr(files, "has_piper", lambda: True)
+    assert "no voice" in next(diagnosis._speech()).text
+    for name in ("en_GB-ada-low.onnx", "en_GB-ada-low.onnx.json"):
+        (tmp_path / name).touch()
+    monkeypatch.setenv("ALTIVERSE_VOICES", str(tmp_path))
+    assert list(diagnosis._speech()) == [diagnosis.Finding("Piper has the voices en_GB-ada-low")]
 
 
 def test_each_problem_has_its_cure_and_the_other_checks_still_run(tmp_path, monkeypatch, deaf):

@@ -100,6 +100,13 @@ def test_the_lips_go_on_after_a_stream_has_stalled(world, ada):
     assert speak(world, lambda: live.done)[1] > 0.1
 
 
+def test_floats_on_the_scale_of_integers_are_refused_rather_than_blared(ada):
+    live = ada.stream(16_000, play=True)
+    live.feed(hum("")[0] * 6)  # only too loud
+    with pytest.raises(AltiverseError, match="divide them by 32768"):
+        live.feed(hum("")[0] * 32768)
+
+
 def breaks_off(_text):
     yield hum("", 0.7)
     raise ConnectionError("the service hung up")

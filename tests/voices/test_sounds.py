@@ -79,8 +79,9 @@ def test_a_path_is_read_and_cues_are_kept(tmp_path):
         ((TONE, 3), "not 3"),
         ("Hello", "no such audio file"),
         ((np.zeros((2, 2, 2)), RATE), "one or two dimensions"),
+        ((PCM * 0.5, RATE), "divide them by 32768"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_useless_return_says_what_is_wrong(result, cause):
     with pytest.raises(AltiverseError, match=cause):
@@ -121,6 +122,7 @@ def test_a_line_is_split_where_sentences_end():
         '"Why?"',
         "Well... who knows! ...",
     ]
+    assert sentences_of('"Really?" she asked. No. Try No. 5.') == ['"Really?" she asked.', "No.", "Try No. 5."]
     assert sentences_of("你好。再见！") == ["你好。", "再见！"]
     long = sentences_of(text := "and then we went on, " * 40)
     assert " ".join(long) == text.strip() and all(len(part) <= 200 and part.endswith(",") for part in long)

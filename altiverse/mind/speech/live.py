@@ -11,7 +11,7 @@ import numpy as np
 from altiverse.errors import AltiverseError
 from altiverse.events import LONGEST_CHAT, SpeechContinued, SpeechEnded, Spoke
 from altiverse.playing import Playing
-from altiverse.state.sounds import LIP_SIZE, StreamPassage, lips_of
+from altiverse.state.sounds import LIP_SIZE, StreamPassage, check_scale, lips_of
 from altiverse.state.store import Store
 from face.lipsync.prosody import FRAME
 from face.lipsync.track import LONGEST, Track, make_track, pack
@@ -190,6 +190,7 @@ class LiveSpeech(Playing):
             mixed = (samples if samples.ndim == 2 else samples.reshape(-1, self._channels)).mean(1) * scale
         except ValueError:
             raise AltiverseError(f"sound must be bytes, or int16, int32 or float samples, not {pcm!r:.60}") from None
+        check_scale(mixed)
         if self._fed + len(mixed) - self._taken > LONGEST * self._rate:
             raise AltiverseError(f"audio is limited to {LONGEST / 60:g} minutes ahead of what has been spoken")
         if len(mixed):
