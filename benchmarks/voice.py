@@ -1,6 +1,6 @@
 """Voices' figures, on loopback: python benchmarks/voice.py [latency] [network] [cost] [relay]
 
-The listener is a game with no window, whose sound goes to a file through OpenAL's wave writer. All but `latency` speak
+The listener is a game with no window, whose sound goes to a file through OpenAL's wave writer. The speakers say
 the CMU ARCTIC sentences of the public test data. `relay` needs two idle cores.
 """
 
@@ -148,10 +148,10 @@ listener = functools.cache(Listener)
 
 
 def measure_latency(count=12, kinds=("microphone", "played")):
-    """Bursts of a vowel, one a second, fed 20 ms at a time as a microphone gives them."""
-    times = np.arange(RATE) / RATE
-    vowel = sum(np.sin(2 * np.pi * 130 * n * times) / (1 + ((130 * n - 750) / 250) ** 2) for n in range(1, 25))
-    samples = np.tile(0.1 * vowel * ((times >= 0.5) & (times < 0.8)), count)
+    """A spoken vowel, once a second, fed 20 ms at a time as a microphone gives them."""
+    second = np.zeros(RATE, np.float32)
+    second[8000:9920] = sentences(1)[0][0][3520:5440]
+    samples = np.tile(second, count)
     with serving() as url, listener().with_speakers(url, url) as orders:
         for kind in kinds:
             time_bursts(orders, kind, samples, count)
@@ -165,7 +165,7 @@ def time_bursts(orders, kind, samples, count):
     heard, (shown, jaw) = np.abs(game.heard(began, began + count + 0.5)), np.array(jaw).T
     delays, gaps = [], []
     for second in range(count):
-        loud = np.flatnonzero(heard[round((second + 0.5) * RATE) : round((second + 1.5) * RATE)] > 0.05) / RATE
+        loud = np.flatnonzero(heard[round((second + 0.5) * RATE) : round((second + 1.5) * RATE)] > 0.02) / RATE
         now = (shown > second + 0.5) & (shown < second + 1.5)
         if len(loud):
             opened = shown[now][jaw[now] >= jaw[now].max() / 2] - second - 0.5

@@ -14,12 +14,12 @@ from face.lipsync.track import Track
 from face.lipsync.visemes import SIL, VISEME_COUNT
 from face.mixing.coarticulation import AFTER, BEFORE
 
-_CUSHION, _LONGEST_CUSHION = 0.1, 0.4  # seconds for which a first frame waits, so that the next may be late
+_CUSHION, _LONGEST_CUSHION = 0.12, 0.4  # seconds for which a first frame waits: for its lips, and for late frames
 _GIVE_UP = 1.0  # seconds with nothing to play
 _EARLIEST = 2.0  # seconds before it is due that a relay's sound is taken
 _DECODED_AHEAD = 0.25  # seconds
 _CONCEALED, _MOST_WAITED, _IN_HAND, _KEPT = 5, 20, 6, 50  # frames
-_REVIEW, _SPARE = 2.0, 0.04  # seconds over which a buffer is watched, and that it must have had over to be shortened
+_REVIEW, _SPARE = 2.0, 0.06  # seconds over which a buffer is watched, and that it must have had over to be shortened
 _LIPS_A_FRAME = round(VOICE_FRAME / FRAME)
 _SHUT = np.array([(0.0, SIL, 0.0, 0.0)])
 

@@ -72,10 +72,11 @@ class PlayingSound:
             self.gain = gain
         if direction != self._direction:
             # It is placed relative to the listener, so a game may put Panda3D's own wherever it likes.
-            right, up, ahead = self._direction = direction
-            self._sound.set_3d_attributes(right, ahead, up, 0, 0, 0)
+            self._direction = direction
+            self._sound.set_3d_attributes(*direction, 0, 0, 0)
         if is_new:
             self._sound.play()
+            self._sound.set_3d_attributes(*direction, 0, 0, 0)  # `play` swaps two of Ursina's axes
 
     def samples(self, times: Doubles) -> Floats:
         """What it holds at these points by its clock, in mono and before its gain."""

@@ -33,7 +33,7 @@ _HOLD = 0.08  # how long the last viseme waits for a late chunk
 _HUSH, _HUSH_IN_A_LINE = 0.7, 10.0  # seconds of silence that end a stretch of speech, and one that has a text
 _SPACING, _KEEP_ALIVE = 0.016, 1.0  # between events
 _BEAT_GAP = 0.6
-_CUSHION, _LONGEST_CUSHION = 0.12, 0.4  # seconds by which playing waits, for the recogniser and for uneven chunks
+_CUSHION, _LONGEST_CUSHION = 0.14, 0.4  # seconds by which playing waits, for the recogniser and for uneven chunks
 _DRY = 0.03  # seconds of sound in hand, below which the sound card has run out
 _MICROPHONE_GAP, _MICROPHONE_BACKLOG = 0.25, 1.0  # seconds
 
