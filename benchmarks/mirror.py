@@ -8,7 +8,7 @@ import tempfile
 
 from tests.windows import Display, Game
 
-FRAMES, ROUNDS = 10, 4
+FRAMES, ROUNDS = 12, 3  # what is not drawn in every frame comes round within six
 STATES = {
     "without the Mirror": "mirror.enabled = False",
     "folded": "mirror.enabled = mirror.collapsed = True",
@@ -17,15 +17,17 @@ STATES = {
 
 
 def milliseconds(game: Game) -> float:
-    """The game answers one question a frame."""
+    """Timed inside the game, since on a busy machine several frames may pass between two questions."""
     game.frames(2)
-    times = [game.ask("process_time()") for _ in range(FRAMES + 1)]
-    return float(1000 * (times[-1] - times[0]) / FRAMES)
+    game.ask(f"began = process_time(); [base.step() for _ in range({FRAMES})]; spent = process_time() - began")
+    return float(1000 * game.ask("spent") / FRAMES)
 
 
 def measure(game: Game) -> None:
     game.ask("mirror = next(entity for entity in scene.entities if type(entity).__name__ == 'Mirror')")
     game.ask("from time import process_time")
+    # With the clock's own steps, a slow spell would also give the world more to do in each frame.
+    game.ask("import time; application.calculate_dt = False; time.dt = time.dt_unscaled = 1 / 25")
     game.wait_until("all(map(mirror._model.faces.get, mirror._view.moods_shown))")
     frames: dict[str, list[float]] = {state: [] for state in STATES}
     for _ in range(ROUNDS):
