@@ -29,6 +29,7 @@ from altiverse.state.store import Store
 from altiverse.state.tables import NO_AIM, Posture
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
+from altiverse_kernels.prefetch import prefetch, prefetch_row
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.playback import clip_seconds, playback_weight
 from skeleton.core.easing import Record, Records, put, vec
@@ -38,6 +39,7 @@ from skeleton.ik.look_at import angles, facing_share
 from skeleton.ik.two_bone_arm import AIM
 
 _LEAP, _LEAP_FADE, _NEVER = 0.1, 0.8, -1e18  # seconds
+_READ = 24  # frames about the playhead, roughly, that `read_around` takes
 _SETTING_OUT, _SETTLING = 0.45, 0.6  # seconds: the body's mass is slower than an arm
 
 
@@ -94,9 +96,12 @@ def act(
     """Restyle the pose, and write `posture.balance` afresh."""
     readings = scratch((4, COLUMNS), np.float32)
     for index, row in enumerate(rows):
-        ahead = coming(rows, index)
+        following, ahead = coming(rows, index)
         prefetch_state(buffers, ahead)
         prefetch_takes(buffers, ahead)
+        prefetch_row(posture.balance, ahead)
+        if buffers.bearings[following]["takes"]:
+            prefetch(tracks, buffers.bearings[following]["frame"] - _READ // 2, 4 * COLUMNS * _READ)
         prefetch_pose(posture, ahead)
         pose, balance, dials, model = posture.pose[row], posture.balance[row], people.style[row], places.model[row]
         state, hands = buffers.bearings[row], buffers.hands[row]

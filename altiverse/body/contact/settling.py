@@ -86,7 +86,7 @@ _FIT = np.dtype(
     ],
     align=True,
 )
-_FIT_SIZE = _FIT.itemsize
+_FIT_SIZE, _HULL_SIZE = _FIT.itemsize, HULL.itemsize
 
 Bones = tuple[Floats, Floats, Floats]  # rotations, positions, and offsets at rest
 
@@ -235,6 +235,8 @@ def _is_stale(fit: Record, rotations: Floats, positions: Floats, size: float, no
 def _fit(fit: Record, hulls: Records, pose: Floats, bones: Bones, body: Record, arms: Records) -> None:
     """Find each joint's turn from the pose, and leave the pose as it was."""
     goals = fit["goals"]
+    for index in range(len(HULL_BONES)):
+        prefetch(hulls, index, _HULL_SIZE if index == 0 else 128)  # of the others, few cells are read
     for side in range(2):
         for joint in range(3):
             set_quat(goals, 3 * side + joint, get_quat(pose, UPPER_ARM[side] + joint))
@@ -283,11 +285,11 @@ def settle_hands(
     """A fit is costly, so a held pose keeps its own for a while."""
     share, shown = approach(_HALF_LIFE, dt), scratch((4, WIDTH), np.float32)
     for index, row in enumerate(rows):
-        ahead = coming(rows, index)
+        following, ahead = coming(rows, index)
         prefetch_state(buffers, ahead)
         prefetch_takes(buffers, ahead)
+        prefetch(landings, buffers.bearings[following]["frame"], 1)
         prefetch(table.fits, ahead, 1)
-        following = rows[min(index + 1, len(rows) - 1)]
         if table.fits[following]["until"] != 0.0:
             prefetch(table.fits, following, _FIT_SIZE)
             prefetch_pose(posture, following)

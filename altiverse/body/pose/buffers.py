@@ -25,6 +25,7 @@ BEARING = np.dtype(
         ("accent", *VECTOR),  # how far gestures have turned the head, as a rotation vector
         ("steer", "f8"),  # radians that the chest is to turn toward its gestures' targets
         ("strained", "?"),
+        ("frame", "i4"),  # in the bank, where its highest gesture last was: only to be prefetched
         ("takes", "i4"),  # how many of its slots are in use
     ],
     align=True,
@@ -59,13 +60,12 @@ class PoseBuffers(NamedTuple):
 
 
 _BEARING_SIZE, _PLAYBACK_SIZE, _IDLE_HAND_SIZE = BEARING.itemsize, PLAYBACK.itemsize, (REACH.fields or {})["palm"][1]
-_AHEAD = 2  # rows
 
 
 @inlined
-def coming(rows: Ints, index: int) -> int:
-    """The row to prefetch while `rows[index]` is worked on."""
-    return int(rows[min(index + _AHEAD, len(rows) - 1)])
+def coming(rows: Ints, index: int) -> tuple[int, int]:
+    """The next row and the one after. The later one's state is prefetched, and what the next one's points to."""
+    return rows[min(index + 1, len(rows) - 1)], rows[min(index + 2, len(rows) - 1)]
 
 
 @inlined

@@ -19,6 +19,7 @@ from altiverse.body.pose.buffers import (
 from altiverse.state.tables import NO_AIM, Attention, Posture
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import inlined
+from altiverse_kernels.prefetch import prefetch_row
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.core.easing import Ease, Record, Records, ease, put, vec
 from skeleton.core.humanoid import (
@@ -136,7 +137,7 @@ def finish_poses(
     """
     looking, reaching, assisting = gaze_pace(dt), ease(HALF_LIFE, dt), ease(ASSIST_HALF_LIFE, dt)
     pose, rotations, positions = bones = wides((4, LANES)), wides((_FINGERS, 4)), wides((_FINGERS, 3))
-    offsets, asks, models = wides((BONE_COUNT, 3)), scratch((8,), _ASK), looked_up(places.model, IN_ORDER)
+    offsets, asks, models = wides((BONE_COUNT, 3)), scratch((WIDTH,), _ASK), looked_up(places.model, IN_ORDER)
     for start in range(0, len(rows), WIDTH):
         group, own_rows, helped = eight(rows, start), rows[start : start + WIDTH], False
         earlier, models = models, looked_up(places.model, group)
@@ -146,6 +147,8 @@ def finish_poses(
         for lane, row in enumerate(own_rows):
             ahead = rows[min(start + WIDTH + lane, len(rows) - 1)]
             prefetch_state(buffers, ahead)
+            prefetch_row(attention.gaze_point, ahead)
+            prefetch_row(places.position, ahead)
             prefetch_pose(posture, ahead)
             prefetch_bones(posture, row)
             helped |= _ask(asks[lane], places, buffers, attention, row)

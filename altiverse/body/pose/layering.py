@@ -21,6 +21,7 @@ from altiverse.library.schema.channels import POSE_SLOTS
 from altiverse.state.tables import MUSCLE_COUNT, NO_AIM, Posture
 from altiverse_kernels.direct import direct
 from altiverse_kernels.jit import helper, inlined
+from altiverse_kernels.prefetch import prefetch, prefetch_row
 from altiverse_kernels.threads import scratch, split_kernel
 from skeleton.blend.blending import ALL_LANES, NO_LANES, average, lay
 from skeleton.blend.playback import playback_weight, playhead
@@ -274,9 +275,13 @@ def blend_layers(
     work = _Workspace(means, sums, weights, scratch((POSE_SLOTS, 3), np.int32))
     quick, gentle = ease(0.05, dt), ease(0.09, dt)
     for index, row in enumerate(rows):
-        ahead = coming(rows, index)
+        following, ahead = coming(rows, index)
         prefetch_state(buffers, ahead)
         prefetch_takes(buffers, ahead)
+        prefetch_row(moods[0], ahead)
+        prefetch_row(moods[1], ahead)
+        if buffers.bearings[following]["takes"]:
+            prefetch(bank_arrays.frames, buffers.bearings[following]["frame"], 2 * 16 * LANES)
         prefetch_pose(posture, ahead)
         model, state, hands = places.model[row], buffers.bearings[row], buffers.hands[row]
         body, travel, view = bodies.physiques[model], posture.travel[row] + 0.0, viewpoint(places, row)
@@ -303,6 +308,7 @@ def blend_layers(
                 if weight <= 0.0:
                     continue
                 before, after, share, face = playhead(playback, now)
+                state["frame"] = before
                 busy = travel if playback["keyed"] else 0.0, hidden[0], hidden[1]
                 _weigh(weights, masks, playback["mask"], weight, _FINGERS, busy)
                 turned = lay(poses, row, bank_arrays.frames, (before, after, share), weights, masks, added)
