@@ -207,7 +207,8 @@ def split_kernel(function: Function) -> Function:
 def stack_array(context: Any, builder: Any, kind: Any, shape: list[Any]) -> Any:
     """For intrinsics: an array that lasts until the function that asked for it returns. It is not cleared."""
     item = context.get_data_type(kind.dtype)
-    count, strides = _WORD(1), []
+    count = _WORD(1)
+    strides: list[Any] = []
     for size in reversed(shape):
         strides.insert(0, builder.mul(count, _WORD(context.get_abi_sizeof(item))))
         count = builder.mul(count, size)

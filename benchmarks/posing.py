@@ -30,8 +30,8 @@ def crowd(count: int) -> World:
     return world
 
 
-def posing_microseconds(count: int = 1000, repeats: int = 200) -> dict[str, float]:
-    """CPU time for one avatar in one frame, by stage: that of the best of `repeats` frames, as for the Actor."""
+def beside_actor(count: int, turns: int = 5, repeats: int = 40) -> tuple[float, dict[str, float]]:
+    """CPU microseconds for an Actor, and for an avatar by stage. They take turns, and each is given its best frame."""
     world = crowd(count)
     store, poser = world.store, world.body.poser
     rows, model = store.avatar_rows, store.models[0]
@@ -39,9 +39,11 @@ def posing_microseconds(count: int = 1000, repeats: int = 200) -> dict[str, floa
     store.attention.arrays.breath[:] = 0.5
     world.body.locomotion.stride(world.time, 0.0)
     beneath = store.posture.arrays.pose.copy()
-    costs = []
-    for frame in range(1, repeats + 1):
-        now = world.time + frame * STEP
+    actor, costs = [], []
+    for frame in range(turns * repeats):
+        if frame % repeats == 0:
+            actor.append(actor_microseconds(repeats=repeats))
+        now = world.time + (frame + 1) * STEP
         store.posture.arrays.pose[:] = beneath
         marks = [time.process_time()]
         poser.blend(now, STEP)
@@ -51,17 +53,15 @@ def posing_microseconds(count: int = 1000, repeats: int = 200) -> dict[str, floa
         poser.write_palettes(rows, model, palettes)
         marks.append(time.process_time())
         costs.append(np.diff(marks) / count * 1e6)
-    return dict(zip(("blend", "finish", "skinning"), min(costs, key=sum).tolist(), strict=True))
+    return min(actor), dict(zip(("blend", "finish", "skinning"), min(costs, key=sum).tolist(), strict=True))
 
 
 def main() -> None:
-    actor = actor_microseconds()
-    print(f"Actor: {actor:.1f} µs each")
     for count in (1000, 1):
-        stages = posing_microseconds(count)
+        actor, stages = beside_actor(count)
         total = sum(stages.values())
         parts = ", ".join(f"{name} {cost:.2f}" for name, cost in stages.items())
-        print(f"{count:5} posed: {total:.2f} µs each ({parts}): {actor / total:.1f} times as fast as Actor")
+        print(f"{count:5} posed: {total:.2f} µs each ({parts}): {actor / total:.1f} times Actor's {actor:.0f} µs")
 
 
 if __name__ == "__main__":

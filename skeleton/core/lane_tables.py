@@ -56,7 +56,7 @@ class _FieldModel(models.StructModel):  # type: ignore[misc]
 register_model(_FieldType)(_FieldModel)
 
 
-def _part(view: Any, index: Any) -> tuple[Any, tuple[int, ...]] | None:
+def _part(view: Any, index: Any) -> Any:
     """The type and shape of `view[index]` in one row, or None if it is no business of this module."""
     if isinstance(view, _FieldType):
         return view.item, view.shape[len(index) if isinstance(index, types.BaseTuple) else 1 :]
@@ -98,14 +98,14 @@ def _locate(context: Any, builder: Any, signature: Any, values: Any) -> tuple[An
 def _get_part(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     first, offsets = _locate(context, builder, signature, values)
     if not isinstance(signature.return_type, _FieldType):
-        return _gather(context, builder, (_part(*signature.args) or ())[0], first, offsets)
+        return _gather(context, builder, _part(*signature.args)[0], first, offsets)
     field = context.make_helper(builder, signature.return_type)
     field.first, field.offsets = builder.bitcast(first, _BYTES), offsets
     return field._getvalue()
 
 
 def _set_part(context: Any, builder: Any, signature: Any, values: Any) -> None:
-    kind, places = (_part(*signature.args[:2]) or ())[0], _locate(context, builder, signature, values)
+    kind, places = _part(*signature.args[:2])[0], _locate(context, builder, signature, values)
     if kind != types.boolean:
         _scatter(context, builder, kind, *places, values[2], signature.args[2])
         return

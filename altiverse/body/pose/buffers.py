@@ -59,7 +59,8 @@ class PoseBuffers(NamedTuple):
     playbacks: Records  # (rows, slots) from the lowest layer to the highest
 
 
-_BEARING_SIZE, _PLAYBACK_SIZE, _IDLE_HAND_SIZE = BEARING.itemsize, PLAYBACK.itemsize, (REACH.fields or {})["palm"][1]
+_BEARING_SIZE, _PLAYBACK_SIZE = BEARING.itemsize, PLAYBACK.itemsize
+_IDLE_HAND_SIZE = REACH.fields["palm"][1]  # type: ignore[index]
 
 
 @inlined

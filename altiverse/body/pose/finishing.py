@@ -72,7 +72,7 @@ def _ask(ask: Record, places: Placement, buffers: PoseBuffers, attention: Attent
     """Says whether the spine may have to help a hand."""
     view, hands = viewpoint(places, row), buffers.hands[row]
     ask["facing"][0], ask["facing"][1] = view[0], view[1]
-    put(ask["gaze"], in_body(view, get_vec(attention.gaze_point, row)))
+    put(ask["gaze"], in_body(view, vec(attention.gaze_point[row])))
     for side in range(2):
         aim = hands[side]["aim"]
         put(
