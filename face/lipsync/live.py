@@ -20,6 +20,7 @@ DELAY = (WINDOW / 2 + _LAG * HOP) / RATE  # seconds from a sound until its visem
 _SHUT_COSTS = np.full(VISEME_COUNT, 0.15, np.float32)
 _SHUT_COSTS[[SIL, FF]], _SHUT_COSTS[AA:], _SHUT_COSTS[OU], _SHUT_COSTS[PP] = 0.22, 2.5, 1.0, -1
 _CAUTION = 5  # in vowels, with hindsight: a recording's mouth shuts ahead of its cue
+_LOUDEST_HUM = -20.0  # dB below full scale: a speaker's peaks above this do not come through shut lips
 _LOYALTY = 1.5  # by how much another viseme must be likelier to take over
 _HUSH = 20  # frames with nothing above the noise, after which the mouth rests whatever the noise resembles
 _AT_ONCE = 0.25  # seconds, which bounds the memory
@@ -47,18 +48,19 @@ class LiveRecogniser:
                 self._network.chances(spectra), measures, strict=True
             ):
                 self._quiet = 0 if level > max(noise + 7, INAUDIBLE) else self._quiet + 1
-                self._waiting.append((level, level > max(voice - 10, STEADY_VOICE) and periodicity > 0.6))
+                loud = level > max(voice - 10, STEADY_VOICE)
+                self._waiting.append((level, loud and (periodicity > 0.6 or level > noise + 20)))
                 if len(self._waiting) > self._lag:
                     level, sung = self._waiting.popleft()
-                    self._viseme = self._decide(chances, sung)
+                    self._viseme = self._decide(chances, sung, level > max(voice - 1.5, _LOUDEST_HUM))
                     decided.append((self._viseme, loudness_of(level, voice) if self._viseme != SIL else 0.0))
         return decided
 
-    def _decide(self, by_lag: Floats, sung: bool) -> int:
+    def _decide(self, by_lag: Floats, sung: bool, at_peak: bool) -> int:
         if self._quiet > _HUSH + self._lag and not sung:
             return SIL
         chances, soon = by_lag[LAGS.index(self._lag)], by_lag[0]
-        self._shut = self._shut + 1 if chances @ self._costs < 0 else 0
+        self._shut = self._shut + 1 if chances @ self._costs < 0 and not at_peak else 0
         if self._shut > 2 and self._lag == _LAG and soon[AA:].sum() > 0.5:
             return AA + int(soon[AA:].argmax())  # lips take time to part, so they start just before the vowel
         if self._shut:

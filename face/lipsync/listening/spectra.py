@@ -79,7 +79,7 @@ class Analyser:
         powers = spectrum @ _FILTERS + 1e-16
         decibels, noise = 10 * np.log10(powers), 10 * np.log10(self._noise(powers))
         level = decibels[:, -1]
-        voice = np.float32([*map(self._voice, level.tolist(), noise[:, -1].tolist())]).reshape(-1, 1)
+        voice = np.array([*map(self._voice, level.tolist(), noise[:, -1].tolist())], np.float32).reshape(-1, 1)
         bands = 10 * np.log10(powers[:, :-1] + 10 ** ((voice + _DEEPEST) / 10))
         shape = bands - voice
         for frame, spoken in zip(shape, level > np.maximum(noise[:, -1] + 8, voice[:, 0] - 35), strict=True):

@@ -72,6 +72,13 @@ def test_a_held_note_keeps_the_mouth_open(heads, pocketsphinx):
     assert gaps[times > 0.5].min() > 0.1
 
 
+def test_every_loud_burst_opens_the_mouth_though_it_is_like_no_voice():
+    buzz = sum(0.2 / k * np.sin(2 * np.pi * 130 * k * np.arange(RATE * 0.3) / RATE) for k in range(1, 20))
+    frames = live.LiveRecogniser(RATE).hear(np.tile(np.pad(buzz, len(buzz)), 4).astype(np.float32))
+    for burst in range(4):
+        assert all(loudness > 0 for _, loudness in frames[90 * burst + 32 : 90 * burst + 58])
+
+
 def test_chunks_of_any_size_are_heard_alike(sentence):
     whole, listener = live.LiveRecogniser(RATE).hear(sentence), live.LiveRecogniser(RATE)
     pieces = np.split(sentence, np.sort(RNG.integers(len(sentence), size=200)))
