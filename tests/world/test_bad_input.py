@@ -65,7 +65,8 @@ def test_the_calls_of_a_world_and_of_what_it_hands_out(here):
         found |= raw_errors_of_call(cy.wear, worn) | raw_errors_of_call(cy.take_off, worn, lambda _: cy.wear(**worn))
     found |= raw_errors_of_methods(cup, {"occasion": "use", "handler": ignore}, step)
     found |= raw_errors_of_methods(ada.play("wave", loop=True), {"follower": ignore, "reason": "hit"}, step)
-    found |= raw_errors_of_methods(ada.stream(), {"pcm": b"00", "follower": ignore, "reason": "hit"}, step, "silence")
+    sound = {"pcm": b"00", "follower": ignore, "reason": "hit"}
+    found |= raw_errors_of_methods(ada.stream(), sound, step, "silence feed_timed begin")  # the synthesiser's calls
     found |= raw_errors_of_methods(ada.personality, {"name": "empathy", "value": 1, "preset": "stoic"}, step)
     found |= raw_errors_of_methods(
         ada.consent, {"mood": "fear", "rule": "ask", "source": bob}, step, "decide decide_touch blocks shuts_out"

@@ -52,7 +52,7 @@ def numbers(name: str, value: Any, low: float = -EXTENT, high: float = EXTENT, g
 
 def each(name: str, value: Any, count: int, low: float = 0.0, high: float = EXTENT) -> Doubles:
     """One number for all, or one for each agent: (count,)."""
-    if type(value) in _PLAIN and low <= value <= high:
+    if type(value) in _PLAIN and low <= value <= high and (type(value) is float or abs(value) <= EXTENT):
         spread = np.empty(count)
         spread.fill(value)
         return spread

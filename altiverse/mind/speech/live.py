@@ -55,7 +55,7 @@ class _Slice(NamedTuple):
     lips: bytes | None  # where they were given
 
 
-class LiveSpeech(Playing):
+class LiveSpeech(Playing, fixed="text"):
     """Call `feed` with each chunk, from any thread, and `close` after the last. `stop` cuts it off.
 
     The avatar counts as speaking only while there is a voice in the sound, or until the end of its text.
