@@ -189,4 +189,9 @@ class Sounds:
             now, wall = self._clock.now, time.monotonic()
             for passage in self.passages:
                 passage.discard(passage.elapsed(now, wall))
-            self.passages = [p for p in self.passages if not p.stopped and p.elapsed(now, wall) < p.length + _LINGER]
+            self.passages = [p for p in self.passages if not p.stopped and p.elapsed(now, wall) < p.length + _linger(p)]
+
+
+def _linger(passage: Passage) -> float:
+    """One that a long frame has stepped over may yet be put back and played."""
+    return _KEPT if passage.on_delay and not passage.was_played else _LINGER

@@ -13,6 +13,7 @@ from altiverse import AltiverseError, GesturePlayed, SpeechEnded, Spoke, World
 from altiverse.actors import Company, Servant
 from altiverse.actors.scripts.performance import Performance
 from altiverse.actors.scripts.reading.reader import read_script
+from altiverse.engine.sound.mixer import Ears, Sound
 from altiverse.voices import PiperVoice, fetch_voice, installed_voices
 from altiverse.voices.bending import Bender
 from altiverse.voices.files import need_piper
@@ -105,6 +106,19 @@ def test_floats_on_the_scale_of_integers_are_refused_rather_than_blared(ada):
     live.feed(hum("")[0] * 6)  # only too loud
     with pytest.raises(AltiverseError, match="divide them by 32768"):
         live.feed(hum("")[0] * 32768)
+
+
+def test_a_line_that_begins_in_a_long_frame_is_heard_from_its_start(world, ada):
+    ada.voice, sound = lambda text: (*hum(text, 0.6), [(0, 0.6, "aa")]), Sound(world)
+    line = ada.say("Stop.")
+    for thread in (thread for thread in threading.enumerate() if thread.name == "voice"):
+        thread.join(10)
+    world.step(1.5)
+    sound.update(Ears())
+    world.step(0.2)
+    sound.update(Ears())
+    assert ada in sound.heard and ada.muscles["jawOpen"] > 0.2 and not line.done
+    sound.close()
 
 
 def breaks_off(_text):

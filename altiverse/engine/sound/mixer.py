@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _TOLERANCE = 0.025  # seconds between a sound and its lips
 _ADRIFT = 0.2  # seconds from its time at which a sound that no mind follows is begun again
+_LONGEST_FRAME = 2.5  # seconds
 _FULL, _FADING = 2.0, 10.0  # metres within which a voice is at full strength, and over which it dies away
 _BESIDE = 0.5  # metres within which a sound is less and less to one side
 _MOST_VOICES = 16
@@ -65,6 +66,7 @@ class Sound:
         self._voices: dict[Passage, PlayingSound] = {}
         self._items: dict[Hashable, tuple[PlayingSound, float]] = {}  # and the seconds of the turns before its first
         self._places: dict[Passage, tuple[float, Point]] = {}  # the gain and direction of each
+        self._met: set[Passage] = set()  # those that there were in the last frame, heard or not
         self._mouths: set[int] = set()  # the rows whose lips follow a voice from elsewhere
         self._wall = self._placed = self._tapped = -math.inf
         self._stepped = math.inf  # by the wall clock, when the world's time was last taken
@@ -153,6 +155,15 @@ class Sound:
                     self._voices.pop(passage).stop()
                     elapsed = elapsed if sound.clock < passage.length else max(elapsed, sound.clock)
                     sound = None
+            if (
+                sound is None
+                and passage.on_delay
+                and passage not in self._met
+                and _TOLERANCE < elapsed < _LONGEST_FRAME
+            ):
+                passage.on_delay(elapsed)  # it began in a long frame, and its first words are not to be lost
+                self._speech.delay(passage.row, elapsed)
+                elapsed = 0.0
             if sound is None and -LATE < elapsed < passage.length - _TOLERANCE:
                 is_fresh = passage.on_delay is not None and not passage.was_played and elapsed < LATE
                 start, passage.was_played = min(elapsed, 0.0) if is_fresh else elapsed, True
@@ -168,7 +179,7 @@ class Sound:
             self._speech.follow_events(row)
         for row, (passage, clock) in mouths.items():
             self._speech.follow_sound(row, *passage.mouth(clock))
-        self._mouths = set(mouths)
+        self._mouths, self._met = set(mouths), set(self._sounds.passages)
 
     def _play_items(self, ears: Ears, pace: float, volume: float) -> None:
         from face.lipsync.audio import format_of  # loads libsndfile, which a game with no recordings can do without
