@@ -34,7 +34,8 @@ from altiverse.sharing.sharing import Sharing
 from altiverse.startup.loading import need_all_kernels
 from altiverse.state.repeating import Repeating
 from altiverse.state.store import Store
-from altiverse_kernels.threads import MOST_THREADS, stop_threads, use_threads, worthwhile_threads
+from altiverse_kernels.thread_choice import ThreadChoice
+from altiverse_kernels.threads import MOST_THREADS, stop_threads, use_threads
 from skeleton.core.humanoid import Doubles
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         identity: IdentityLike | None = None,
         threads: int | None = None,
     ) -> None:
-        self.threads = threads
+        self.threads, self._thread_choice = threads, ThreadChoice()
         self.library = Library(content, watch=checks.flag("reload", reload))
         self.store = Store(self.library, checks.whole_number("seed", 0 if seed is None else seed))
         super().__init__(Roster(self.store))
@@ -349,12 +350,13 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         if self._stepping:
             raise AltiverseError("step() cannot be called from inside a handler")
         self.roster.warm_up()
-        use_threads(self._threads or worthwhile_threads(len(self.store.avatar_rows)))
+        use_threads(self._threads or self._thread_choice.begin_step(len(self.store.avatar_rows)))
         self._stepping = True
         try:
             self._advance(self._time + dt, dt)
         finally:
             self._stepping = False
+            self._thread_choice.end_step()
 
     def _advance(self, end: float, dt: float) -> None:
         store, mind, bus = self.store, self.mind, self.roster.bus

@@ -3,11 +3,13 @@
 import os
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from altiverse import AltiverseError, World
+from altiverse_kernels import thread_choice
 from altiverse_kernels.threads import scratch, split_kernel, stop_threads, usable_cores, use_threads, worthwhile_threads
 from tests.worlds import heard, run
 
@@ -82,6 +84,24 @@ def test_by_default_only_a_crowd_has_threads():
         world.step(0.1)
         assert not workers()
     assert worthwhile_threads(199) == 1 and worthwhile_threads(10_000) == min(usable_cores(), 4)
+
+
+def test_the_default_goes_without_threads_while_the_machine_is_busy(monkeypatch):
+    clocks, choice = np.zeros(2), thread_choice.ThreadChoice()
+    monkeypatch.setattr(
+        thread_choice, "time", SimpleNamespace(perf_counter=lambda: clocks[0], thread_time=lambda: clocks[1])
+    )
+    monkeypatch.setattr(thread_choice, "worthwhile_threads", lambda rows: 2)
+
+    def counts(running):
+        for _ in range(1000):
+            yield choice.begin_step(1000)
+            clocks[:] += 0.01, 0.01 * running
+            choice.end_step()
+
+    assert set(counts(0.95)) == {2}
+    assert list(counts(0.5)).count(1) > 900
+    assert set(list(counts(0.95))[-400:]) == {2}
 
 
 def test_a_world_goes_on_when_another_closes_and_in_a_forked_child():
