@@ -32,11 +32,11 @@ class Acoustics(NamedTuple):
         """From (3, n, 13) cepstra and their differences, the chances of each phone's states and of its neighbour."""
         count = features.shape[1]
         terms = np.concatenate([features * features, features, np.ones((_STREAMS, count, 1), np.float32)], -1)
-        densities = terms @ self.gaussians
-        densities -= densities.max(-1, keepdims=True)
+        # A product for each phone: BLAS would share one large one among threads, and wait for a core on a busy machine.
+        densities = terms[:, None] @ self.gaussians.reshape(_STREAMS, -1, len(PHONES), _GAUSSIANS).swapaxes(1, 2)
+        densities -= densities.max((1, 3), keepdims=True)
         np.exp(np.maximum(densities, -40, out=densities), out=densities)
-        by_phone = densities.reshape(_STREAMS, count, len(PHONES), _GAUSSIANS).swapaxes(1, 2)
-        chances = np.exp(_TRUST * np.log(by_phone @ self.mixtures).sum(0, np.float32)).swapaxes(0, 1)
+        chances = np.exp(_TRUST * np.log(densities @ self.mixtures).sum(0, np.float32)).swapaxes(0, 1)
         states = chances.reshape(count, -1, VISEME_COUNT) @ np.ones(VISEME_COUNT, np.float32)
         return np.asarray(np.hstack([states, chances.sum(1)]) / (states.sum(1, keepdims=True) + 1e-37))
 
@@ -75,9 +75,9 @@ def _read_mixtures() -> Floats:
     mixtures = np.empty((_STREAMS, len(PHONES), _GAUSSIANS, size), np.float32)
     for phone in range(len(PHONES)):
         own = np.flatnonzero(owners == phone)
-        mixtures[:, phone] = np.exp(costs[..., own] * np.float32(-1024 * np.log(1.0001))) @ (
-            uses[own] / uses[own].sum(0)
-        )
+        weights = np.exp(np.ascontiguousarray(costs[..., own]) * np.float32(-1024 * np.log(1.0001)))
+        blocks = weights.reshape(-1, 8, len(own))  # too small for BLAS to use threads
+        mixtures[:, phone] = (blocks @ (uses[own] / uses[own].sum(0))).reshape(_STREAMS, _GAUSSIANS, size)
     return mixtures
 
 
