@@ -314,3 +314,15 @@ def test_two_who_leave_together_do_not_shut_the_door_on_each_other():
         world.spawn(name, position=(-3, 0, -2.0 - index))
     assert not play(world, "Ann and Tom leave.", LANDMARKS).problems
     assert all(avatar.position[0] < -6 for avatar in world.avatars)
+
+
+def test_a_voice_with_no_text_does_not_wipe_out_the_line_that_was_overheard(data):
+    with World() as world:
+        ann, tom, company = world.spawn("Ann"), world.spawn("Tom", position=(1, 0, 0)), Company(world)
+        said = heard(world, Spoke)
+        tom.say("A beer, please.")
+        world.step(0.1)
+        tom.say(audio=data / "speech" / "polyglot" / "acoustic_corpus.wav", cues=[])
+        world.step(0.1)
+        assert [each.text for each in said] == ["A beer, please.", ""]
+        assert company.overheard(ann) == {tom: "A beer, please."}

@@ -191,7 +191,8 @@ class Company(Guarded, fixed="world scenery actors owners sips"):
 
     def _hear(self, event: Spoke) -> None:
         self._heard = {who: said for who, said in self._heard.items() if not who.removed}
-        self._heard[event.avatar] = event.time, event.text
+        if event.text:  # a microphone's sound has none, and must not take the place of a typed line
+            self._heard[event.avatar] = event.time, event.text
 
     def _tick(self) -> None:
         for item in self.world.items:
