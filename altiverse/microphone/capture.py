@@ -86,6 +86,7 @@ class CaptureThread(threading.Thread):
                 except AltiverseError as error:
                     self.problem = str(error)  # now, in case a driver that has lost its device never closes
                 finally:
+                    self.sending, self.level = False, 0.0  # a driver may be slow to close, too
                     close()
         except AltiverseError as error:
             self.problem = str(error)

@@ -13,6 +13,7 @@ from altiverse import AltiverseError, Microphone, Spoke, World
 from altiverse.app import diagnosis
 from altiverse.app.relays import settings_for
 from altiverse.engine.sound.mixer import Ears, Sound
+from altiverse.microphone import devices
 from altiverse.microphone.cleaning import VoiceCleaner
 from altiverse.net.relay.hosting import HostedRelay
 from tests.pulse import Pulse
@@ -83,6 +84,23 @@ def test_another_player_hears_it_through_a_relay(pulse, world, microphone, data,
         pulse.play(data / "speech" / "polyglot" / "acoustic_corpus.wav")
         until(world, is_heard)
         sound.close()
+
+
+def test_it_is_not_said_to_be_sending_while_a_slow_driver_closes(world, microphone, monkeypatch):
+    def start_slowly_closing(*arguments):
+        close = start_capture(*arguments)
+        return lambda: (closing.set(), closed.wait(30), close())
+
+    start_capture, closing, closed = devices.start_capture, threading.Event(), threading.Event()
+    monkeypatch.setenv("ALTIVERSE_MICROPHONE_BACKEND", "null")
+    monkeypatch.setattr(devices, "start_capture", start_slowly_closing)
+    microphone.open()
+    until(world, lambda: microphone.sending)
+    microphone.close(after=0.05)
+    until(world, closing.is_set)
+    was_sending = microphone.sending
+    closed.set()
+    assert not was_sending
 
 
 def test_an_unplugged_device_is_reported_and_no_other_takes_its_place(pulse, world, microphone):
