@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from panda3d.core import ConfigVariableBool
-from ursina import application, mouse, window
+from ursina import application, mouse, scene, window
 
-from altiverse.engine.input.controller import text_field_has_focus
+from altiverse.engine.input.controller import PlayerController, text_field_has_focus
 from altiverse.engine.stage import mouse_is_on_ui
 from altiverse.engine.widgets import painters
 from altiverse.engine.widgets.layout import Action, Control, Rect
@@ -27,7 +27,8 @@ from ui_mirror.view import PanelView
 _ARROWS = {"left arrow": (-1, 0), "right arrow": (1, 0), "up arrow": (0, -1), "down arrow": (0, 1)}
 _SHOWS_UNFINISHED = ConfigVariableBool("ime-aware", False)  # whether Windows hands us an input method's text
 _TIP_DELAY = 0.5  # seconds
-_WALKING_KEYS = {*"wasdcevpq", "space", "shift", "left shift", "right shift"}  # the PlayerController's
+_WALKING_KEYS = {*"wasd", "space", "shift", "left shift", "right shift"}  # in nearly every game
+_CONTROLLER_KEYS = {*"cevpq"}  # the rest of the PlayerController's
 _STILL = 5  # pixels within which a press and its release are a click, and not a drag
 
 
@@ -366,7 +367,8 @@ class PanelInput:
     def _choose_talk_key(self, key: str) -> None:
         chat = self.model.voice_chat
         chat.choosing_key = False
-        if key in self._keys_in_use() | _WALKING_KEYS | {*_ARROWS, "enter", "tab"}:
+        taken = self._keys_in_use() | _WALKING_KEYS | {*_ARROWS, "enter", "tab"}
+        if key in taken or (key in _CONTROLLER_KEYS and any(isinstance(e, PlayerController) for e in scene.entities)):
             raise AltiverseError(f"{key.capitalize()} is in use. Choose another key.")
         if key != "escape":
             chat.choose_key(key)

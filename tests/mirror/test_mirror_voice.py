@@ -75,6 +75,49 @@ def test_a_missing_device_gives_a_notice_and_a_games_own_microphone_is_shown(tal
     assert not is_live(talker)
 
 
+def test_v_can_be_the_key_unless_the_game_has_the_controller_that_uses_it(talker):
+    talker.ask("from altiverse.engine import PlayerController; controller = PlayerController(stage, me)")
+    try:
+        talker.use("tab:voice", "talk_key")
+        talker.hit("v")
+        assert talker.ask("mirror.notices") == ["That did not work: V is in use. Choose another key."]
+    finally:
+        talker.ask("destroy(controller); camera.position, camera.rotation = (0, 1.6, -9), (0, 0, 0)")
+    talker.use("talk_key")
+    talker.hit("v")
+    assert talker.ask("mirror._model.voice_chat.key") == "v"
+
+
+def test_a_notice_about_the_microphone_goes_once_it_is_untrue(talker):
+    titles = "[notice.title for notice in mirror._model.notices if 'silent' not in notice.title]"
+    talker.use("tab:voice", "voice_mode:open")
+    assert "silent" in talker.wait_until("mirror.notices")[0]
+    talker.ask("mirror._model.notices[0].seconds = 600; me.microphone.device = 'Headset'")
+    talker.wait_until("not me.microphone.live")
+    assert talker.ask("mirror.notices") == ['Nobody can hear you: "Headset" is not plugged in.']
+    talker.ask("me.microphone.device = None; mirror._model.notices[0].seconds = 600")
+    talker.hit("b")
+    talker.frames(2)
+    assert is_live(talker) and talker.ask(titles) == ["Your microphone is open"]
+    talker.ask("mirror._model.notices[0].seconds = 600")
+    talker.hit("b")
+    talker.frames(2)
+    assert not is_live(talker) and talker.ask(titles) == []
+
+
+def test_it_does_not_claim_that_others_hear_you_while_the_relay_is_gone(talker):
+    tip = "(control := mirror._view.find('live')) and control.tip"
+    talker.ask("from altiverse.app.relays import settings_for; from altiverse.net.relay.hosting import HostedRelay")
+    talker.ask("import dataclasses; relay = HostedRelay(dataclasses.replace(settings_for(()), port=0)); far = World()")
+    try:
+        talker.ask("link = world.connect(relay.url); far.connect(relay.url); me.microphone.open()")
+        talker.wait_until(f"far.step(0) or 'Others can hear you' in ({tip} or '')")
+        talker.ask("relay.close()")
+        talker.wait_until(f"'not connected' in ({tip} or '')")
+    finally:
+        talker.ask("link.close(); far.close(); relay.close()")
+
+
 def test_whoever_is_heard_is_named_and_has_a_marked_tag_until_they_stop(player, data):
     marked = "any(key[0] == bob.id and key[-1] is True for key in stage.captions._cards)"
     named = "any(control.paint.__name__ == '_paint_speaker' for control in mirror._view.panel.form.controls)"

@@ -51,7 +51,7 @@ class PanelState:
         self.gestures = Gestures(self.world, me, profile, lambda: self.moods.target)
         self.saved = SavedChoices(self.world, me, profile, self.moods, self.gestures)
         self.own_face = OwnFace(self.world, me, self.gestures, self.notify)
-        self.voice_chat = VoiceChat(stage, me, profile, keys["talk"], self.notify)
+        self.voice_chat = VoiceChat(stage, me, profile, keys["talk"], self.notify, self.withdraw)
         self.menu: GameMenu | None = None  # if the game has added it
         self.popup: GameMenu | PersonMenu | None = None
         self.entry: TextEntry | None = None  # the field that has the keyboard
@@ -94,12 +94,15 @@ class PanelState:
         others.sort(key=lambda notice: notice.seconds == math.inf)  # those that stay are the last to make room
         self.notices = [*others, NoticeCard(title, text, seconds, icon)][-_MOST_NOTICES:]
 
+    def withdraw(self, *titles: str) -> None:
+        self.notices = [notice for notice in self.notices if notice.title not in titles]
+
     def note_recorders(self) -> None:
         """The notice stays until it is dismissed, or nobody records any more."""
         names = ["this game"] * self.world.records_voices + [each.label for each in self.world.people if each.recording]
         if names != self._recorders:
             self._recorders, title = names, "Voices are being recorded"
-            self.notices = [notice for notice in self.notices if notice.title != title]
+            self.withdraw(title)
             if names:
                 self.notify(title, f"What is said aloud here is being recorded by {', '.join(names)}.", math.inf)
 

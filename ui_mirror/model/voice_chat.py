@@ -14,14 +14,22 @@ from ui_mirror.model.profile import Profile, VoiceMode
 _TAIL = 0.15  # seconds for which it stays open after the key
 _RELIST = 2.0  # seconds between looks for devices, while they are on show
 _STEPS = 24  # of a level, as it is drawn
+_OPEN, _CLOSED, _SILENT = (f"Your microphone is {word}" for word in ("open", "closed", "silent"))  # notices' titles
+_FAILED = "Nobody can hear you"
 
 
 class VoiceChat:
     def __init__(
-        self, stage: Stage, me: Avatar, profile: Profile, key: str | None, notify: Callable[..., None]
+        self,
+        stage: Stage,
+        me: Avatar,
+        profile: Profile,
+        key: str | None,
+        notify: Callable[..., None],
+        withdraw: Callable[..., None],
     ) -> None:
         self._stage, self._me, self._profile, self._usual_key, self._notify = stage, me, profile, key, notify
-        self.microphone = me.microphone
+        self.microphone, self._withdraw = me.microphone, withdraw
         self.offered = False  # whether the game has voice chat
         self.asking = False  # whether the player wants it
         self.choosing_key = False
@@ -71,7 +79,7 @@ class VoiceChat:
         elif self.mode != "off":
             self.press()
             if self.mode == "open" and self.microphone.live:  # it stays so, and the key may have been a slip
-                self._notify("Your microphone is open", "The same key closes it.", 4, "microphone")
+                self._notify(_OPEN, "The same key closes it.", 4, "microphone")
 
     def press(self) -> None:
         """The button, or the key. It also closes a microphone that the game has opened."""
@@ -102,17 +110,26 @@ class VoiceChat:
         if self._is_ours and not microphone.live:
             self._is_ours = self._is_held = False
             if microphone.problem:
-                self._notify("Nobody can hear you", f"{microphone.problem[0].upper()}{microphone.problem[1:]}.", 10)
+                self._notify(_FAILED, f"{microphone.problem[0].upper()}{microphone.problem[1:]}.", 10)
         elif self._is_ours and connection not in (None, self._audience):
             self.stop()
-            self._notify("Your microphone is closed", "You have joined another server.", 10, "microphone_off")
+            self._notify(_CLOSED, "You have joined another server.", 10, "microphone_off")
         if microphone.silent and not self._was_silent:
-            self._notify("Your microphone is silent", "It may be muted, or the system may not let this game use it.")
+            self._notify(_SILENT, "It may be muted, or the system may not let this game use it.")
         self._was_silent = microphone.silent
+        self._withdraw_untrue_notices()
         self.choosing_key &= lists_devices
         if lists_devices and now - self._listed > _RELIST:
             self._listed = math.inf
             threading.Thread(target=self._list, name="microphones", daemon=True).start()
+
+    def _withdraw_untrue_notices(self) -> None:
+        if self.microphone.live:
+            self._withdraw(_CLOSED, _FAILED)
+        else:
+            self._withdraw(_OPEN)
+        if self.microphone.level or self.microphone.problem:
+            self._withdraw(_SILENT)
 
     def _list(self) -> None:
         try:

@@ -47,16 +47,21 @@ def voice_page(form: Form, model: PanelState, box: Box) -> None:
 
 def _talking(form: Form, model: PanelState, column: Column) -> None:
     chat = model.voice_chat
-    _, title, colour = _STATES[chat.state]
-    title = "Live, with nobody to hear" if chat.state == "live" and not model.world.people else title
     column.y += 2
-    looks = title, _how(model), chat.level, colour, chat.state
+    looks = _status(model), _how(model), chat.level, _STATES[chat.state][2], chat.state
     form.add("voice_status", column.row(66, 6), _paint_status, *looks, press=chat.press).release = chat.release
     label, button = column.row().split(None, 132)
     form.draw(label, painters.label, "Key to talk" if chat.mode == "push" else "Key to open and close")
     text, press = model.cap("talk") or "None", partial(setattr, chat, "choosing_key", not chat.choosing_key)
     text, tip = "Press a key…" if chat.choosing_key else text, "Change the key\nClick, and then press the new one."
     form.add("talk_key", button, painters.button, text, chat.choosing_key, tip=tip, press=press)
+
+
+def _status(model: PanelState) -> str:
+    state, connection = model.voice_chat.state, model.world.connection
+    if state == "live" and connection and not connection.connected:
+        return "Live, but not connected"
+    return "Live, with nobody to hear" if state == "live" and not model.world.people else _STATES[state][1]
 
 
 def _how(model: PanelState) -> str:
@@ -86,7 +91,7 @@ def lay_talk_button(form: Form, model: PanelState, row: Box) -> Box:
     if chat.mode == "off" and not chat.microphone.live:
         tip, press = "Voice chat is off\nClick for its settings.", partial(model.turn_to, "voice")
     else:
-        tip, press = f"{_STATES[chat.state][1]}\n{_how(model)}", chat.press
+        tip, press = f"{_status(model)}\n{_how(model)}", chat.press
     icon = "microphone" if chat.microphone.live or chat.mode == "push" else "microphone_off"
     form.add("talk", box, _paint_talk, icon, chat.microphone.live, tip=tip, press=press).release = chat.release
     return rest
@@ -99,7 +104,7 @@ def lay_badges(form: Form, model: PanelState, glass: Box) -> None:
     box = Box(inside.right - 96, inside.bottom - _BADGE, 96, _BADGE)
     if chat.microphone.live:
         word, _, colour = _STATES[chat.state]
-        tip, own = f"{_STATES[chat.state][1]}\nClick to close it.", box._replace(x=inside.x)
+        tip, own = f"{_status(model)}\nClick to close it.", box._replace(x=inside.x)
         looks = word, chat.level, colour, chat.state == "live"
         form.add("live", own, _paint_live, *looks, tip=tip, press=chat.microphone.close)
     names, most = [model.name_of(avatar) for avatar in chat.speakers], 1 if is_folded else _MOST_BADGES
