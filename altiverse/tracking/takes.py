@@ -16,6 +16,7 @@ from altiverse.errors import AltiverseError
 from altiverse.handles.guarded import Guarded
 from face.muscles import MUSCLES
 from skeleton.core.humanoid import BONE_COUNT, BONES, HEAD, HIPS, JAW, LEFT_EYE, NECK, PARENT, Doubles
+from skeleton.retarget.matrices import to_matrices
 
 LONGEST_TAKE, SHORTEST_TAKE = 16.0, 0.2  # seconds; a gesture has up to 256 keys
 _KEYS, _FRAMES = 15, 30  # a second
@@ -131,6 +132,11 @@ class GestureTake(Guarded, fixed="recording"):
 
 
 def _degrees(rotations: Doubles, order: str) -> Doubles:
-    from scipy.spatial.transform import Rotation  # slow to import, and seldom needed
-
-    return Rotation.from_quat(rotations).as_euler(order, degrees=True)  # type: ignore[no-any-return]
+    """Intrinsic Euler angles. SciPy has them, but would add 100 MB to a shipped game."""
+    i, j, k = map("XYZ".index, order)
+    sign, m = (1 if (j - i) % 3 == 1 else -1), to_matrices(np.asarray(rotations, np.float64))
+    first = np.arctan2(-sign * m[..., j, k], m[..., k, k])
+    # What is left after the first turn, so that the three still add up where the middle one is a right angle.
+    rest = np.cos(first)[..., None] * m[..., j, :] + sign * np.sin(first)[..., None] * m[..., k, :]
+    middle, last = np.arcsin(np.clip(sign * m[..., i, k], -1, 1)), np.arctan2(sign * rest[..., i], rest[..., j])
+    return np.asarray(np.degrees(np.stack([first, middle, last], -1)))

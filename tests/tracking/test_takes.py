@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from altiverse import AltiverseError, GesturePlayed, World
+from altiverse.tracking.takes import _degrees
 from tests.tracking.senders import perform, vmc
 from tests.worlds import heard
 
@@ -62,3 +65,11 @@ def test_a_take_that_cannot_be_saved_is_kept(tmp_path):
             with pytest.raises(AltiverseError):
                 take.save(name, tmp_path / pack, start)
         assert world.library.can_play(take.save("../Größe 驚き", tmp_path / "pack"))
+
+
+@pytest.mark.parametrize("order", ["YXZ", "ZXY"])
+def test_euler_angles_give_the_rotation_back(order):
+    locked = Rotation.from_euler(order, [(30, 90, 10), (-70, -90, 40)], degrees=True)
+    turns = Rotation.concatenate([Rotation.random(200, 1), locked])
+    again = Rotation.from_euler(order, _degrees(turns.as_quat(), order), degrees=True)
+    assert np.degrees((again * turns.inv()).magnitude()).max() < 0.01
