@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 # Before numba is imported: in a kernel, a bad index would otherwise corrupt memory in silence.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and the workers fill the cores already
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")

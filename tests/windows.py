@@ -196,13 +196,16 @@ def _serve(answers, command):
     from direct.task.TaskManagerGlobal import taskMgr
 
     questions, names = _lines_of(sys.stdin), {}
+    rest = 0 if "DISPLAY" in os.environ else 0.2  # off screen, nobody needs the frames between questions
 
     def run_and_answer():
         while True:
             taskMgr.step()
-            if questions.empty():
+            try:
+                question = questions.get(timeout=rest)
+            except queue.Empty:
                 continue
-            if (question := questions.get()) is None:
+            if question is None:
                 sys.exit()
             names.update(_names_in_game() | names)
             try:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from altiverse.library.schema.actions import Do, as_weights
 from altiverse.library.schema.channels import CUES, GAIT, GAZES, STYLE
@@ -13,7 +14,6 @@ from altiverse.library.schema.memory import Reading
 from altiverse.library.schema.noticing import Noticing
 from face.muscles import MUSCLES
 from hfusm import Machine
-from skeleton.core.easing import Records
 from skeleton.core.humanoid import Floats
 
 IDLE = "idle"
@@ -79,9 +79,9 @@ Effects = list[tuple[int, float, float, int]]
 class Columns(NamedTuple):
     """A program has a column for its root, one for each output, and then one for each other state."""
 
-    table: Records  # of COLUMN
+    table: NDArray[np.void]  # of COLUMN
     vectors: Floats  # (vectors, VECTOR_SIZE) the fixed amounts of muscles and dials
-    effects: Records  # of EFFECT: poses, and whatever follows an output
+    effects: NDArray[np.void]  # of EFFECT: poses, and whatever follows an output
 
 
 def _vector_of(effects: Effects) -> Floats:

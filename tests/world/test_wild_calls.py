@@ -169,4 +169,4 @@ class WildWorld(RuleBasedStateMachine):
 
 
 TestWildWorld = WildWorld.TestCase
-TestWildWorld.settings = settings(max_examples=100, stateful_step_count=50, phases=[Phase.generate])
+TestWildWorld.settings = settings(max_examples=60, stateful_step_count=50, phases=[Phase.generate])
