@@ -10,8 +10,9 @@ from altiverse import World
 
 def colours_drawn(folder, *arguments):
     command = [sys.executable, "-m", "altiverse", *map(str, arguments), "-o", str(folder / "drawn.png")]
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=500)
-    assert result.returncode == 0, result.stderr.decode(errors="replace")
+    with (folder / "output.txt").open("wb") as output:  # Wine's desktop would keep a pipe open
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, timeout=500)
+    assert result.returncode == 0, (folder / "output.txt").read_text(errors="replace")
     return len(Image.open(folder / "drawn.png").convert("RGB").getcolors(1 << 24))
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+import numba
 import numpy as np
 import pytest
 
@@ -45,5 +46,6 @@ def test_eight_rows_at_a_time_agree_with_one_at_a_time():
         _work(one_by_one[row], gains[kinds[row]], np.rec.array([(times[row] - 1e9,)], _NOTE)[0], expected[row])
     _work_all(rows, table, kinds, gains, times, out)
     assert out == pytest.approx(expected, abs=1e-5) and table["b"] == pytest.approx(one_by_one.b, abs=1e-6)
-    with pytest.raises(IndexError):
-        _work_all(rows, table, kinds + 3, gains, times, out)
+    if numba.config.BOUNDSCHECK:  # which the run under Wine goes without
+        with pytest.raises(IndexError):
+            _work_all(rows, table, kinds + 3, gains, times, out)
