@@ -115,7 +115,8 @@ def function(name: str, value: Function) -> Function:
 
 def handler(name: str, value: Function) -> Function:
     """A function that does its work when it is called. Nothing of ours would await one, or iterate over it."""
-    inner: Any = value.func if type(value) is functools.partial else value
+    inner: Any = value
+    inner = inner.func if type(inner) is functools.partial else inner
     inner = inner.__func__ if type(inner) is MethodType else inner
     if type(inner) is FunctionType and not inner.__code__.co_flags & _SUSPENDING and not value.__dict__:
         return value  # the usual cases, which `inspect` is slow to tell

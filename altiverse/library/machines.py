@@ -114,7 +114,8 @@ class MachineSet:
         for index, program in enumerate(programs):
             root = len(rows)
             for parent, rise, fall, do in self._columns_of(program, root):
-                own, fixed, first = self._effects_of(program, do) if do else [], [], len(effects)
+                own, first = self._effects_of(program, do) if do else [], len(effects)
+                fixed: list[tuple[int, float, float, int]] = []
                 for effect in own:
                     (effects if effect[2] or effect[0] >= FIRST_POSE else fixed).append(effect)
                     self.asked.setdefault(effect[0], {})[len(rows)] = effect[1:]
