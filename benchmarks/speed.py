@@ -1,6 +1,6 @@
-"""Every frame-time figure in docs/performance.md, beside Panda3D's Actor, in one run.
+"""The figures of a frame in docs/performance.md, beside Panda3D's Actor, in one run.
 
-python benchmarks/speed.py [posing] [one] [thousand] [ten-thousand] [threads] [memory] [stage]
+python benchmarks/speed.py [posing] [one] [thousand] [ten-thousand] [threads] [memory] [stage] [drawing]
 """
 
 import os
@@ -13,6 +13,6 @@ import stage
 import world
 
 if __name__ == "__main__":
-    rows = {"posing": posing.main, **world.ROWS, "stage": stage.main}
+    rows = {"posing": posing.main, **world.ROWS, **stage.ROWS}
     for row in sys.argv[1:] or rows:
         rows[row]()

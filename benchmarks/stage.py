@@ -1,8 +1,9 @@
 """A frame of 10,000 avatars under a Stage, drawing aside, and what culling and coarse meshes save in drawing.
 
-python benchmarks/stage.py [ten-thousand] [drawing]
+python benchmarks/stage.py [stage] [drawing]
 """
 
+import functools
 import os
 import statistics
 import sys
@@ -23,6 +24,14 @@ from altiverse.app.lounge.game import aim_lens, open_app
 from altiverse.engine import PlayerController, Stage
 
 MOODS = ("happy", "sad", "angry", "fear")
+
+
+@functools.cache
+def window() -> Any:
+    app = open_app((1280, 720), onscreen=False)
+    application.calculate_dt, time.dt = False, 1 / 60  # type: ignore[attr-defined]
+    print(app.win.gsg.driver_renderer)
+    return app
 
 
 def milliseconds(work: Callable[[], object], repeats: int) -> float:
@@ -49,8 +58,9 @@ def crowd(count: int, columns: int) -> World:
     return world
 
 
-def ten_thousand(_: object, count: int = 10_000, turns: int = 8) -> None:
+def ten_thousand(count: int = 10_000, turns: int = 8) -> None:
     """The crowd of benchmarks/world.py, around a player whose camera turns once in eight seconds."""
+    window()
     world = world_benchmark.crowd(count)
     middle = count**0.5 * world_benchmark.SPACING / 2
     me = world.spawn("You", position=(middle + 1, 0, middle + 1))
@@ -86,7 +96,9 @@ def ten_thousand(_: object, count: int = 10_000, turns: int = 8) -> None:
     world.close()
 
 
-def drawing(app: Any) -> None:
+def drawing() -> None:
+    app = window()
+
     def draw() -> None:
         app.graphicsEngine.render_frame()
         app.win.get_screenshot()  # waits for the drawing to end
@@ -118,11 +130,8 @@ def drawing(app: Any) -> None:
     print(f"a frame of the lounge at 1280 by 720: {milliseconds(frame, 20) - empty:.0f} ms")
 
 
-ROWS: dict[str, Callable[[Any], None]] = {"ten-thousand": ten_thousand, "drawing": drawing}
+ROWS: dict[str, Callable[[], None]] = {"stage": ten_thousand, "drawing": drawing}
 
 if __name__ == "__main__":
-    window = open_app((1280, 720), onscreen=False)
-    application.calculate_dt, time.dt = False, 1 / 60  # type: ignore[attr-defined]
-    print(window.win.gsg.driver_renderer)
     for row in sys.argv[1:] or ROWS:
-        ROWS[row](window)
+        ROWS[row]()

@@ -133,7 +133,7 @@ def test_each_player_sees_the_others_gesture_and_mood(players):
     # The control, here and below: how much the same pixels change while the avatar is left to idle.
     for watcher, actor, idle in zip(games, games[::-1], pictures(games, 3 + SAMPLES), strict=True):
         (waving, hand), usual = catch_a_wave(actor, watcher), np.median(idle[:3], axis=0)
-        assert changed([waving], usual, hand, 14) > 0.25 + 2 * changed(idle[3:], usual, hand, 14)
+        assert changed([waving], usual, hand, 14) > 0.3 + changed(idle[3:], usual, hand, 14)
 
     for game in games:
         game.ask("watch['face'] = True")

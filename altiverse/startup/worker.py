@@ -14,7 +14,9 @@ import typing
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
+import numpy as np
 from filelock import FileLock, Timeout
 from numba.core.registry import CPUDispatcher
 
@@ -33,11 +35,11 @@ def dry_run(rehearsal: str) -> list[Call]:
         return lambda *_: _nothing(kernel.py_func.__annotations__.get("return"))
 
     loading.begun.update((rehearsal, loading.WORLD_REHEARSAL))
-    CPUDispatcher._compile_for_args = note  # what a kernel calls with types that are new to it
-    try:
+    with (
+        patch.object(CPUDispatcher, "_compile_for_args", note),  # what a kernel calls with types that are new to it
+        patch.object(np, "empty", np.zeros),  # no kernel fills its buffer, and rubbish in it might be refused
+    ):
         importlib.import_module(rehearsal).rehearse()
-    finally:
-        del CPUDispatcher._compile_for_args  # it was inherited
     return list(calls)
 
 

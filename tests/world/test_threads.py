@@ -5,6 +5,7 @@ import threading
 import time
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 
@@ -59,8 +60,9 @@ def test_each_row_is_done_once_and_workers_take_their_share():
         _tally(rows, counts, places)
         rounds += 1
     assert (counts == rounds).all()
-    with pytest.raises(IndexError):
-        _tally(rows + 1, counts, places)
+    if numba.config.BOUNDSCHECK:  # which the run under Wine goes without
+        with pytest.raises(IndexError):
+            _tally(rows + 1, counts, places)
     _tally(rows, counts, places)
 
 
