@@ -14,7 +14,6 @@ import numba
 from numba import types
 from numba.core import compiler, serialize
 from numba.core.caching import NullCache
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
@@ -22,6 +21,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from altiverse_kernels.cache import cache_folder, digest, keep, recall
+from altiverse_kernels.compiler import HelperCompiler, KernelCompiler
 from altiverse_kernels.sources import code_fingerprint, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -99,21 +99,11 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """Compile an entry point that Python calls. Its cache is keyed by all the code and constants that it draws on."""
-    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled = numba.njit(no_cfunc_wrapper=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     with contextlib.suppress(OSError):  # with no source to read, it compiles at every start
         compiled._cache = KernelCache(compiled)
     KERNELS.append(compiled)
     return cast(Function, compiled)
-
-
-class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """A helper's code, which is optimised and turned into machine code only once a kernel has linked it in."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
 
 
 def _register(function: Function, forceinline: bool) -> Function:
@@ -126,8 +116,7 @@ def _register(function: Function, forceinline: bool) -> Function:
         cpu_target.options.parse_as_flags(flags, {"nopython": True, "forceinline": forceinline, **_OPTIONS})
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         contexts = cpu_target.typing_context, cpu_target.target_context
-        part = _HelperLibrary(contexts[1].codegen(), function.__qualname__)
-        return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, library=part)
+        return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, pipeline_class=HelperCompiler)
 
     class Call(AbstractTemplate):  # type: ignore[misc]
         key = function

@@ -23,6 +23,7 @@ from numba.core.registry import CPUDispatcher
 from altiverse.startup import loading
 from altiverse.startup.plan import Call, Plan, cache_of, later, name_of, size_of
 from altiverse_kernels.cache import recall
+from altiverse_kernels.compiler import remember_call_types
 from altiverse_kernels.processes import take_standard_input
 
 
@@ -71,6 +72,7 @@ def main() -> None:
     gc.disable()  # the compiler keeps nearly all that it makes, so collecting is time lost
     calls = dry_run(rehearsal)
     Plan(Path(plan)).write(calls)
+    remember_call_types()
     compile_share(calls, later(rehearsal))
     os._exit(0)  # taking the compiler's objects apart would take seconds
 
