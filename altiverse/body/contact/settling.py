@@ -67,7 +67,8 @@ _KNUCKLE, _INDEX = BONE["leftMiddleProximal"], BONE["leftIndexProximal"]  # the 
 _RIGHT_ARM = (np.arange(WIDTH) >= 3).astype(np.float32)
 _TRUNK, _BODY = range(2)
 _ROUNDS, _UNMEANT = 3, 0.01
-_LASTS, _HALF_LIFE = 0.7, 0.045  # seconds for which a fit is kept, and in which it is eased to
+_SOONEST, _LASTS = 0.045, 0.7  # seconds for which a fit is kept, at least and at most
+_HALF_LIFE = 0.045  # seconds in which it is eased to, so that fitting more often would not show
 # In arm's lengths:
 _SNUG, _FAR = 0.09, 0.2  # between these a hand ceases to be drawn to the skin
 _BLUR = 0.012  # gaps that differ by less share the say, so that nothing jumps from one to the other
@@ -301,10 +302,11 @@ def settle_hands(
         pose, model, first = posture.pose[row], models[row], fit["until"] == 0.0
         body, bones = bodies.physiques[model], (posture.rotations[row], posture.positions[row], bodies.offsets[model])
         arms, changed = bodies.arms[model], abs(meant[0] - fit["meant"][0]) + abs(meant[1] - fit["meant"][1]) > 0.02
-        if changed or first:
-            fit["meant"][0], fit["meant"][1], fit["until"] = meant[0], meant[1], 0.0
-        if _is_stale(fit, bones[0], bones[1], arms[0]["upper"] + arms[0]["lower"], now):
-            _fit(fit, table.hulls[row], pose, bones, body, arms)
+        if first or now >= fit["until"] - _LASTS + _SOONEST:
+            if changed or first:
+                fit["meant"][0], fit["meant"][1], fit["until"] = meant[0], meant[1], 0.0
+            if _is_stale(fit, bones[0], bones[1], arms[0]["upper"] + arms[0]["lower"], now):
+                _fit(fit, table.hulls[row], pose, bones, body, arms)
         _ease(fit, first, share, meant, shown)
         for side in range(2):
             for joint in range(3):
