@@ -155,6 +155,23 @@ def measure_latency(count=12, kinds=("microphone", "played")):
     with serving() as url, listener().with_speakers(url, url) as orders:
         for kind in kinds:
             time_bursts(orders, kind, samples, count)
+            time_sentences(orders, kind)
+
+
+def time_sentences(orders, kind, count=5):
+    """For each, the shift at which the listener's jaw best matches the loudness of what is heard."""
+    game, lags = listener(), []
+    speaker = game.stage.world.find("Speaker 0")
+    for samples, _ in sentences(count):
+        jaw, seconds = [], len(samples) / RATE + 0.6
+        orders.put((kind, samples, began := time.monotonic() + 0.3))
+        game.run(seconds + 0.6, lambda jaw=jaw: jaw.append((time.monotonic(), speaker.muscles["jawOpen"])))
+        heard = game.heard(began, began + seconds)
+        loudness = np.abs(heard[: len(heard) // 80 * 80]).reshape(-1, 80).mean(1)
+        times, shifts = began + (np.arange(len(loudness)) + 0.5) * 80 / RATE, np.arange(-200, 205, 5)
+        matches = [np.corrcoef(loudness, np.interp(times + shift / 1000, *np.array(jaw).T))[0, 1] for shift in shifts]
+        lags.append(shifts[np.argmax(matches)])
+    print(f"  in sentences it lags by {np.median(lags):+.0f} ms, from {min(lags):+.0f} to {max(lags):+.0f}")
 
 
 def time_bursts(orders, kind, samples, count):

@@ -17,9 +17,9 @@ DELAY = (WINDOW / 2 + _LAG * HOP) / RATE  # seconds from a sound until its visem
 
 # What shutting the lips costs the eye in each other viseme, where leaving them open in a p, b or m costs 1. In another
 # stop or nasal the mouth is nearly shut anyway.
-_SHUT_COSTS = np.full(VISEME_COUNT, 0.15, np.float32)
-_SHUT_COSTS[[SIL, FF]], _SHUT_COSTS[AA:], _SHUT_COSTS[OU], _SHUT_COSTS[PP] = 0.22, 2.5, 1.0, -1
-_CAUTION = 5  # in vowels, with hindsight: a recording's mouth shuts ahead of its cue
+_SHUT_COSTS = np.full(VISEME_COUNT, 0.1, np.float32)
+_SHUT_COSTS[[SIL, FF]], _SHUT_COSTS[AA:], _SHUT_COSTS[OU], _SHUT_COSTS[PP] = 0.3, 2.0, 1.0, -1
+_CAUTION = 6  # in vowels, with hindsight: a recording's mouth shuts ahead of its cue
 _LOUDEST_HUM = -20.0  # dB below full scale: a speaker's peaks above this do not come through shut lips
 _LOYALTY = 1.5  # by how much another viseme must be likelier to take over
 _HUSH = 20  # frames with nothing above the noise, after which the mouth rests whatever the noise resembles

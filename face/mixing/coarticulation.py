@@ -60,9 +60,14 @@ def articulate(cues: Doubles, count: int, time: float, anatomy: Anatomy, utteran
         volume += on_jaw * effort
         jaw_total += on_jaw
         if shape in (PP, FF):
-            release = max(end - 0.015, start + _SHORTEST_CONTACT)
+            first = index  # live speech makes several cues of one closure, as its loudness changes
+            while first > 0 and cues[first - 1, SHAPE] == shape:
+                first -= 1
+            start, before = cues[first, START], cues[first - 1, SHAPE] if first > 0 else -1.0
+            goes_on = index + 1 < count and cues[index + 1, SHAPE] == shape
+            release = end - 0.015 if goes_on else max(end - 0.015, start + _SHORTEST_CONTACT)
             # Beside an "f", as in "comfort", the lips change over quickly, so that each gets its contact.
-            closing = 0.015 if index > 0 and cues[index - 1, SHAPE] == FF else _CLOSING
+            closing = 0.015 if before == FF else _CLOSING
             opening = 0.015 if index + 1 < count and cues[index + 1, SHAPE] == FF else _OPENING
             contact = ramp(start - closing, start, time) * ramp(release + opening, release, time)
             seal, bite = (max(seal, contact), bite) if shape == PP else (seal, max(bite, contact))

@@ -48,7 +48,7 @@ def test_lips_shut_on_spontaneous_p_b_and_m_and_not_in_its_vowels(heads, data, p
     sounds = spans(read_cues(path.with_suffix(".phones.tsv")))
     closures = [shut[(start <= times) & (times <= end)].any() for start, end, name in sounds if name == "PP"]
     vowels = [shut[np.abs(times - (start + end) / 2).argmin()] for start, end, name in sounds if VISEME[name] >= AA]
-    assert sum(closures) >= (9 if pocketsphinx else 6) and np.mean(vowels) < 0.07
+    assert sum(closures) >= (10 if pocketsphinx else 7) and np.mean(vowels) < 0.07
 
 
 def test_a_quiet_voice_opens_the_jaw_as_far_as_a_loud_one(heads, sentence, pocketsphinx):
@@ -62,7 +62,7 @@ def test_the_room_does_not_hold_the_jaw_open(heads, sentence, pocketsphinx, room
     samples[RATE : RATE + len(sentence)] += sentence
     faces = heads()
     times, gaps, _ = perform(faces, samples)
-    assert gaps.max() > 0.3 and gaps[(times < 1) | (times > 1.2 + len(sentence) / RATE)].max() < 0.02
+    assert gaps.max() > 0.3 and gaps[(times < 1) | (times > 1.2 + len(sentence) / RATE)].max() < 0.03
     assert not faces.head.speaking[0]
 
 

@@ -186,3 +186,15 @@ def test_an_avatar_in_a_world_smiles_and_talks():
         world.step(1 / 60)
         jaws.append(ada.muscles["jawOpen"])
     assert max(jaws) > 0.3 and ada.muscles["mouthSmileLeft"] > 0.6
+
+
+def test_a_closure_in_several_cues_opens_no_later_than_in_one(heads):
+    def jaws(edges):
+        faces = heads()
+        closure = [(start, end, "PP") for start, end in itertools.pairwise(edges)]
+        faces.voice.say(0, "", cues=[(0, 0.2, "aa"), *closure, (0.26, 0.5, "aa")])
+        faces.step(0.29)
+        return faces.gap()
+
+    assert jaws([0.2, 0.23, 0.25, 0.26]) == pytest.approx(jaws([0.2, 0.26]), abs=0.05)
+    assert jaws([0.2, 0.26]) > 0.1
