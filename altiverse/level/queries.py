@@ -52,6 +52,21 @@ def floor_at(geometry: Geometry, x: float, top: float, z: float) -> tuple[float,
 
 
 @helper
+def is_broad(geometry: Geometry, x: float, z: float, reach: float, bottom: float, top: float) -> bool:
+    """Whether one face between two heights is the floor at `reach` to the north, south, east and west."""
+    for index in range(gather(geometry, x, x, bottom, top, z, z)):
+        face, sides = geometry.faces[geometry.found[index]], 0
+        while sides < 4 and (face.normal[1] > 0.0 or not face.closed):
+            away = reach if sides & 1 else -reach
+            if not bottom < _height(face, x + away * (sides >> 1), z + away * (1 - (sides >> 1))) <= top:
+                break
+            sides += 1
+        if sides == 4:
+            return True
+    return False
+
+
+@helper
 def ceiling_at(geometry: Geometry, x: float, bottom: float, z: float) -> tuple[float, bool, bool]:
     """The lowest surface above `bottom`, or infinity; whether it faces up; and whether the point is inside a solid."""
     best, upward, depth = math.inf, False, 0

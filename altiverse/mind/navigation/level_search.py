@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from altiverse.level.geometry import STEP_HEIGHT, Geometry
-from altiverse.level.queries import NO_FLOOR, ceiling_at, floor_at, nearest_wall, support
+from altiverse.level.queries import NO_FLOOR, ceiling_at, floor_at, is_broad, nearest_wall, support
 from altiverse.mind.navigation.routes import BOTTOM, HALF_X, HALF_Z, ROUNDING, TOP, clearance
 from altiverse_kernels.jit import helper, inlined, kernel
 from skeleton.core.humanoid import Doubles, Ints
@@ -20,6 +20,7 @@ from skeleton.gait.trajectory import Records, record
 SPACING = 0.2  # metres between the places that are tried
 NARROWEST = 0.22  # the least room that a route leaves round a body's middle
 AMPLE = 0.32  # and the room beyond which it has no preference
+_OPEN = AMPLE - 1e-6  # as single precision keeps it
 PAUSED, FOUND, NO_WAY_OUT, NO_WAY_IN, TOO_FAR = 2, 1, 0, -1, -2
 SLICE = 1024  # nodes after which a search pauses: a few milliseconds
 _HEAD_START = 3000  # nodes that the search from the goal has to itself, since most need no more
@@ -89,7 +90,9 @@ def _room(terrain: Terrain, x: float, y: float, z: float) -> float:
         if abs(x - shape[0]) < reach and abs(z - shape[1]) < reach and shape[BOTTOM] <= y <= shape[TOP]:
             distance = clearance(shape, x, z)[0]
             room = min(room, distance if index < walker.firm else max(distance, NARROWEST + 0.005))
-    reach, side = 0.3, 4 if walker.on_base or room < NARROWEST else 0
+    reach, side = 0.3, 0
+    if walker.on_base or room < NARROWEST or is_broad(geometry, x, z, reach, y - STEP_HEIGHT, y + STEP_HEIGHT):
+        return room
     while side < 4:
         away = reach if side & 1 else -reach
         floor = floor_at(geometry, x + away * (side >> 1), y + 2.0 * STEP_HEIGHT, z + away * (1 - (side >> 1)))[0]
@@ -202,7 +205,13 @@ def search_level(terrain: Terrain, search: Frontier, ends: Doubles, starts: int,
             length = math.sqrt((x - here.x) ** 2 + (z - here.z) ** 2)
             if known >= 0 and (nodes[known].closed or nodes[known].cost <= here.cost + length + 0.1 * cell):
                 continue
-            y, room = _go(terrain, here.x, here.y, here.z, x - here.x, z - here.z, least)
+            y, room = here.y, 0.0
+            if here.room >= _OPEN and length < 1.5 * SPACING:  # nothing fits between two such places in the open
+                y = nodes[known].y if known >= 0 else _floor(terrain, x, here.y, z)
+                if abs(y - here.y) < 0.05:
+                    room = nodes[known].room if known >= 0 else _room(terrain, x, y, z)
+            if room < _OPEN:
+                y, room = _go(terrain, here.x, here.y, here.z, x - here.x, z - here.z, least)
             if room == 0.0:
                 continue
             cost = here.cost + length * (1.0 + 15.0 * (AMPLE - room)) + 0.5 * abs(y - here.y)
