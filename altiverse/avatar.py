@@ -176,6 +176,7 @@ class Avatar(Shown, Posable, Remembering, Sociable, Trackable, fixed="id name re
 
     @property
     def muscles(self) -> dict[str, float]:
+        self._body.update_lod.watch(self.row)
         return dict(zip(MUSCLES, self._body.head.muscles(self.row).tolist(), strict=True))
 
     @property

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 Handle = TypeVar("Handle", Avatar, Item)
 PathLike = str | os.PathLike[str]
+_HANDLES = Avatar, Item
 LONGEST_STEP = 3600.0
 _TOLERANCE = 1e-6  # a tick this little past the end of a step belongs to it
 _EXCHANGES = 4  # at one instant, so that handlers which set each other off cannot hang a step
@@ -116,7 +117,7 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
 
     def __contains__(self, thing: object) -> bool:
         """Whether it is one of this world's avatars or items, and has not been removed."""
-        return isinstance(thing, Avatar | Item) and self.roster.handles.get(thing.id) is thing
+        return isinstance(thing, _HANDLES) and self.roster.handles.get(thing.id) is thing
 
     @property
     def avatars(self) -> list[Avatar]:
@@ -337,9 +338,9 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         return self.store.level.is_clear(checks.point("start", start), checks.point("end", end))
 
     def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
-        rows = []
+        rows, handles = [], self.roster.handles
         for thing in checks.several("avatars", avatars, object):
-            if not isinstance(thing, Avatar | Item) or thing not in self:
+            if not isinstance(thing, _HANDLES) or handles.get(thing.id) is not thing:
                 raise AltiverseError(f"{thing!r:.80} is not an avatar of this world, or has been removed from it")
             rows.append(thing.row)
         return rows

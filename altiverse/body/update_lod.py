@@ -12,11 +12,16 @@ from altiverse.state.store import Store
 from skeleton.core.humanoid import Doubles, Ints
 
 UNSEEN = 64  # frames from one pose to the next, for whom nobody sees. Every such period is a power of two
-_LONGEST = 1.2  # seconds between two poses, however slow the frames
+_LONGEST_SEEN, _LONGEST = 0.3, 1.2  # seconds between two poses, however slow the frames
 _WATCHED = 5.0  # seconds for which one whose bones a game has read is posed in every frame
 _FEWEST = 32  # with fewer to spare, a second round of kernel calls costs more than it saves
 _LEAP = 4  # frames
 _SINGLE_READS = 8  # after this many stale avatars are read in a frame, the rest are posed together
+
+
+def _frames_in(seconds: float, dt: float) -> int:
+    """Rounded down to a power of two, but four at least."""
+    return 1 << max(int(seconds / max(dt, 1e-3)).bit_length() - 1, 2)
 
 
 class _Turns(NamedTuple):
@@ -67,7 +72,7 @@ class UpdateLod:
         return self.frame - self._turns.arrays.missed[rows]
 
     def watch(self, row: int) -> None:
-        """A game reads its bones, which must be this frame's whether or not it is seen."""
+        """A game reads its bones or muscles, which must be this frame's whether or not it is seen."""
         turns = self._turns.arrays
         turns.watched_until[row], turns.period[row] = self._store.clock.now + _WATCHED, 1
         if turns.missed[row] and not self._posing:
@@ -85,9 +90,9 @@ class UpdateLod:
         self._behind = sparing
         turns.missed[:] += is_avatar
         turns.owed[:] += is_avatar * dt
-        longest = 1 << max(int(_LONGEST / max(dt, 1e-3)).bit_length() - 1, 2) if sparing else 1
+        longest = np.where(turns.period < UNSEEN, _frames_in(_LONGEST_SEEN, dt), _frames_in(_LONGEST, dt))
         phases = np.arange(self.frame, self.frame + len(is_avatar), dtype=np.int32)
-        due = np.flatnonzero(is_avatar & (phases & (np.minimum(turns.period, longest) - 1) == 0))
+        due = np.flatnonzero(is_avatar & (phases & (np.minimum(turns.period, longest if sparing else 1) - 1) == 0))
         # A batch has one length of step, so those go together who have waited about as long.
         waits = np.frexp(turns.missed[due] - 1)[1]
         for wait in np.flatnonzero(np.bincount(waits)):

@@ -278,6 +278,7 @@ def test_a_swarm_of_none_steps():
         (lambda swarm: Swarm([(0, np.nan, 0)]), "positions must be from"),
         (lambda swarm: Swarm([(0, 0, 0), (1,)]), "positions must be numbers"),
         (lambda swarm: setattr(swarm, "mass", 0), "mass must be from"),
+        (lambda swarm: (swarm.mass.fill(0), swarm.step(0.1)), "mass must be from"),
         (lambda swarm: setattr(swarm, "max_speed", [1, 2, 3]), "each of the 2 agents"),
         (lambda swarm: swarm.step(-1), "dt must be from"),
         (lambda swarm: swarm.step(0.1, Seek), "expected a steering behaviour"),

@@ -247,3 +247,23 @@ def test_the_pigeons_feed_scatter_and_land(tmp_path):
     assert feeding == 0
     assert wheeling > 24
     assert landing < 20
+
+
+def test_one_who_is_excused_and_sent_nowhere_stands(world):
+    idle, driven = people = spawn(world, (0, 0), (0, 3))
+    crowd = Crowd(world, people, Seek((100, 0, 0)))
+    run(world, 1)
+    crowd.excused |= {idle, driven}
+    driven.move((0, 0, 1))
+    run(world, 2)
+    assert idle.velocity == (0, 0, 0) and driven.velocity == pytest.approx((0, 0, 1), abs=0.02)
+
+
+def test_a_large_crowd_sets_off_over_several_frames(world):
+    people = spawn(world, *((3 * x, 3 * z) for x in range(20) for z in range(20)))
+    Crowd(world, people, Seek((9000, 0, 0)))
+    moving = []
+    for _ in range(30):
+        world.step(1 / 60)
+        moving.append(int((world.velocities(people)[:, 0] > 0).sum()))
+    assert moving[-1] == 400 and np.diff(moving).max() <= 150

@@ -56,3 +56,30 @@ def test_those_who_come_into_view_are_already_in_their_stride(always_posed):
 def test_bones_that_the_game_reads_are_fresh_from_the_first_reading(always_posed):
     read = list(range(5, 17))
     assert crowd(lambda _: 0, read, 60)[1][:, read] == pytest.approx(always_posed[1][:, read], abs=0.04)
+
+
+def spared(period):
+    world = World(seed=1)
+    avatars = [world.spawn("Ada", position=(3 * index, 0, 0)) for index in range(40)]
+
+    def step(dt):
+        world.step(dt)
+        world.body.update_lod.pace(np.arange(40 if period else 0), period)
+
+    return world, avatars, step
+
+
+def test_slow_frames_do_not_freeze_those_in_view():
+    world, _, step = spared(16)
+    for _ in range(40):
+        step(1 / 30)
+        assert (world.body.update_lod.frame - world.body.update_lod.posed_in(np.arange(40))).max() / 30 < 0.3
+
+
+def test_muscles_that_the_game_reads_are_fresh_out_of_sight():
+    _, avatars, step = spared(0)
+    for frame in range(12):
+        step(1 / 60)
+        for avatar in avatars if frame == 2 else ():
+            avatar.set_muscles({"jawOpen": 0.9})
+    assert min(avatar.muscles["jawOpen"] for avatar in avatars) > 0.5

@@ -19,7 +19,7 @@ from altiverse.avatar import Avatar
 from altiverse.events import MoodChanged
 from altiverse.handles.guarded import Check, Guarded
 from altiverse.world import World
-from skeleton.core.humanoid import Doubles
+from skeleton.core.humanoid import Doubles, Flags
 
 PERIOD = 0.1  # seconds
 _FORCE = 7.0  # on a mass of 1
@@ -27,6 +27,7 @@ _ELBOWS = 0.7  # metres within which keeping apart comes before any errand
 _UNEASY, _TERRIFIED = 0.1, 0.6  # the levels of fear at which flight begins, and leaves room for nothing else
 _SETS_OFF, _STOPS = 0.25, 0.12  # metres a second
 _WORTH_SAYING = 0.08  # the least change of velocity that is passed on, as a share of the speed
+_AT_ONCE, _BATCHES = 150, 6  # more changes than the first are passed on in batches, so that no frame takes them all
 _SETTINGS: dict[str, Check] = {
     "behaviours": checks.list_of(Behaviour),
     "excused": checks.of_type(set),
@@ -66,6 +67,7 @@ class Crowd(Guarded, fixed="world avatars swarm", checked=_SETTINGS):
         self.speed, self.run_speed, self.safe_distance = speed, run_speed, safe_distance
         self.space, self.shy_space = space, shy_space
         self._told = np.zeros((len(self.swarm), 3))  # the velocity that each was last given
+        self._untold: list[list[tuple[int, list[float]]]] = []  # batches of rows and velocities, the next one last
         self._detours = Detours(len(self.swarm))
         self._dreads: dict[int, Any] = {}
         for row, avatar in enumerate(self.avatars):
@@ -73,6 +75,7 @@ class Crowd(Guarded, fixed="world avatars swarm", checked=_SETTINGS):
         Sum(*behaviours).weighted(self.swarm)  # a mistake in them raises here, and not inside a step
         world.on(MoodChanged, self._mood_changed)
         self._running = world.every(PERIOD, self._tick)
+        self._telling = world.every(PERIOD / _BATCHES, self._tell) if self._count > _AT_ONCE else self._running
 
     @property
     def done(self) -> bool:
@@ -82,10 +85,17 @@ class Crowd(Guarded, fixed="world avatars swarm", checked=_SETTINGS):
         """Those whom it had set moving come to a stand."""
         if not self.done:
             self._running.stop()
+            self._telling.stop()
             self.world.off(MoodChanged, self._mood_changed)
-            for row in np.flatnonzero(self._told.any(axis=1)).tolist():
-                if self._steers(self.avatars[row]):
-                    self.avatars[row].move((0, 0, 0))
+            self._let_go(np.ones(self._count, np.bool_))
+
+    def _let_go(self, which: Flags) -> None:
+        """Stop them, unless the game has since sent them somewhere."""
+        for row in np.flatnonzero(which & self._told.any(axis=1)).tolist():
+            avatar, told = self.avatars[row], self._told[row].tolist()
+            if not (avatar.removed or avatar.remote) and self.world.mind.mover.keeps_to(avatar.row, told):
+                avatar.move((0, 0, 0))
+        self._told[which] = 0.0
 
     def _steers(self, avatar: Avatar) -> bool:
         return not (avatar.removed or avatar in self.excused or avatar.remote)
@@ -116,18 +126,30 @@ class Crowd(Guarded, fixed="world avatars swarm", checked=_SETTINGS):
         steered = np.array([self._steers(avatar) for avatar in self.avatars])
         if (free := swarm.present & ~steered).any():
             swarm.velocities[free] = self.world.velocities([self.avatars[row] for row in np.flatnonzero(free)])
-            self._told[free] = 0.0
+            self._let_go(free)
         try:
             swarm.step(PERIOD, self._plan())
-        except Exception:
+        except Exception as error:
             self.stop()  # so that a mistake in a game's behaviour is reported once, and nobody walks on for ever
+            error.add_note("The crowd has stopped.")
             raise
         speeds, moving = swarm.speeds, self._told.any(axis=1)
         velocities = np.round(swarm.velocities * (speeds > np.where(moving, _STOPS, _SETS_OFF))[:, None], 2)
-        changed = arrays.lengths(velocities - self._told) > _WORTH_SAYING * speeds
-        for row in np.flatnonzero(changed & steered).tolist():
-            self._told[row] = velocities[row]
-            self.avatars[row].move(velocities[row].tolist())
+        changes = arrays.lengths(velocities - self._told)
+        rows = np.flatnonzero((changes > _WORTH_SAYING * speeds) & steered)
+        if len(rows) > _AT_ONCE:
+            rows = rows[np.argsort(-changes[rows], kind="stable")]  # the greatest go first
+        untold = list(zip(rows.tolist(), velocities[rows].tolist(), strict=True))
+        size = max(len(rows) // _BATCHES + 1, _AT_ONCE)
+        self._untold = [untold[start : start + size] for start in reversed(range(0, len(untold), size))]
+        if self._telling is self._running:
+            self._tell()
+
+    def _tell(self) -> None:
+        for row, velocity in self._untold.pop() if self._untold else ():
+            if self._steers(self.avatars[row]):
+                self._told[row] = velocity
+                self.avatars[row].move(velocity)
 
     def _plan(self) -> Behaviour:
         members, swarm = self._members, self.swarm

@@ -17,6 +17,7 @@ from altiverse.startup.loading import load_kernels
 from skeleton.core.humanoid import Doubles, Flags, Ints
 
 LONGEST_STEP = 10.0  # seconds
+_LIGHTEST = 1e-6
 _NO_BUDGET = np.zeros(0)
 
 
@@ -30,7 +31,7 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
     velocities = arrays.PerAgent(arrays.vectors)
     max_speed = arrays.PerAgent(arrays.each)
     max_force = arrays.PerAgent(arrays.each)
-    mass = arrays.PerAgent(lambda name, value, count: arrays.each(name, value, count, low=1e-6))
+    mass = arrays.PerAgent(lambda name, value, count: arrays.each(name, value, count, low=_LIGHTEST))
     radius = arrays.PerAgent(arrays.each)
     flying = arrays.PerAgent(arrays.flags)
     present = arrays.PerAgent(arrays.flags)
@@ -99,6 +100,7 @@ class Swarm(Guarded, fixed="random forward whims dt", checked={"response": check
         self._update(dt=checks.number("dt", dt, 0, LONGEST_STEP))
         arrays.numbers("positions", self.positions)  # they may have been edited in place
         arrays.numbers("velocities", self.velocities)
+        arrays.numbers("mass", self.mass, _LIGHTEST)
         self.velocities[:, 1] *= self.flying
         force = _combined(self, Sum(*behaviours).behaviours, _NO_BUDGET)
         motion.advance(

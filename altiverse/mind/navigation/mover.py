@@ -1,7 +1,7 @@
 """The owner's side of getting about: it takes orders, lets each replace the last, and reports motion to replicas."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -72,6 +72,11 @@ class Mover:
         if velocity[0] or velocity[2]:
             self._get_up(row, ("stand", "crouch", "climb"))
         self._drive(row, velocity, face)
+
+    def keeps_to(self, row: int, velocity: Sequence[float]) -> bool:
+        """Whether `move` last gave it this velocity, and nothing has taken over since."""
+        errand = self._errands.get(row)
+        return ((errand and errand.then_move) or self._driven.get(row)) == (tuple(velocity), None)
 
     def stop(self, row: int, reason: str = _REPLACED) -> None:
         """Come to a stand, ending any walk or turn."""
