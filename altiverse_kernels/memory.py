@@ -1,17 +1,22 @@
 """Arrays laid out for kernels."""
 
-from typing import TypeVar
+import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-Array = TypeVar("Array", bound=np.ndarray)
 _LINE = 64  # bytes
 
 
-def aligned(array: Array) -> Array:
-    """A copy that begins on a cache line. numpy's large arrays do not, and half of their vectors straddle two."""
-    room = np.empty(array.nbytes + _LINE, np.uint8)
+def aligned_zeros(*shape: int) -> NDArray[np.float32]:
+    """They begin on a cache line. numpy's large arrays do not, and half of their vectors straddle two."""
+    size = 4 * math.prod(shape)
+    room = np.zeros(size + _LINE, np.uint8)  # the system hands over each page only when it is first used
     start = -room.ctypes.data % _LINE
-    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    return room[start : start + size].view(np.float32).reshape(shape)
+
+
+def aligned(array: NDArray[np.float32]) -> NDArray[np.float32]:
+    copy = aligned_zeros(*array.shape)
     copy[...] = array
-    return copy  # type: ignore[return-value]
+    return copy

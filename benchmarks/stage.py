@@ -105,7 +105,7 @@ def drawing() -> None:
 
     aim_lens()
     world, empty = crowd(200, 20), milliseconds(draw, 5)
-    camera.position, camera.rotation_x = (0, 2, -3), 8
+    camera.position, camera.rotation = (0, 2, -3), (8, 0, 0)
     for label, detail, cull in (("every avatar in full", 1000, False), ("culled", 1000, True), ("and coarse", 1, True)):
         stage = Stage(world, detail=detail)
         stage._frame(None)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altiverse_kernels.memory import aligned
+from altiverse_kernels.memory import aligned_zeros
 from skeleton.core.clip import Clip
 from skeleton.core.humanoid import BONE_COUNT, HEAD, LANES, NECK, OPPOSITE, SHIFT, Floats, Ints, mirrored
 
@@ -25,13 +25,13 @@ class _GrowingArray:
     """An array that is appended to."""
 
     def __init__(self, *shape: int) -> None:
-        self.array: Floats = aligned(np.zeros((16, *shape), np.float32))
+        self.array: Floats = aligned_zeros(16, *shape)
         self._used = 0
 
     def append(self, rows: Floats) -> int:
         first, self._used = self._used, self._used + len(rows)
         if self._used > len(self.array):
-            grown = aligned(np.zeros((2 * self._used, *self.array.shape[1:]), np.float32))
+            grown = aligned_zeros(2 * self._used, *self.array.shape[1:])
             grown[:first] = self.array[:first]
             self.array = grown
         self.array[first : self._used] = rows
