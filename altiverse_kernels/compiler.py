@@ -1,7 +1,7 @@
 """numba's compiler, without the work that kernels do not need."""
 
 import functools
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import binding
 from numba.core import compiler, typed_passes, untyped_passes
@@ -69,6 +69,6 @@ def remember_call_types() -> None:
     def remembered(function: Any, context: Any, arguments: tuple[Any, ...], keywords: tuple[Any, ...]) -> Any:
         return resolve(function, context, arguments, dict(keywords))
 
-    BaseFunction.get_call_type = lambda function, context, arguments, keywords: remembered(
+    cast(Any, BaseFunction).get_call_type = lambda function, context, arguments, keywords: remembered(
         function, context, tuple(arguments), tuple(dict(keywords).items())
     )
