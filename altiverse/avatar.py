@@ -124,6 +124,12 @@ class Avatar(Shown, Posable, Remembering, Sociable, Trackable, fixed="id name re
         return XYZ(*self._places.velocity[self.row].tolist())
 
     @property
+    def wanted_velocity(self) -> XYZ | None:
+        """What `move` last gave it, or None once a walk or a task has taken over."""
+        wanted = self._mind.mover.wanted_velocity(self.row)
+        return None if wanted is None else XYZ(*wanted)
+
+    @property
     def heading(self) -> float:
         """Degrees clockwise from +z, seen from above, as Ursina's `rotation_y`: from 0 up to 360."""
         heading = float(self._places.heading[self.row]) % 360

@@ -101,7 +101,7 @@ def test_the_games_volume_and_the_stages_both_count(speakers):
     for name in ("near", "played"):
         full, softer = (speakers.strength(scene, PITCHES[name]) for scene in ("places", "softer"))
         assert softer == pytest.approx(full / 4, rel=0.15)
-    assert np.abs(speakers.during("turned off")).max() < 1e-3
+    assert np.abs(speakers.during("turned off")[: -RATE // 10]).max() < 1e-3  # the next scene may show at its end
 
 
 def test_a_tap_is_given_what_is_played(speakers):

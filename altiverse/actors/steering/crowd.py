@@ -92,8 +92,8 @@ class Crowd(Guarded, fixed="world avatars swarm", checked=_SETTINGS):
     def _let_go(self, which: Flags) -> None:
         """Stop them, unless the game has since sent them somewhere."""
         for row in np.flatnonzero(which & self._told.any(axis=1)).tolist():
-            avatar, told = self.avatars[row], self._told[row].tolist()
-            if not (avatar.removed or avatar.remote) and self.world.mind.mover.keeps_to(avatar.row, told):
+            avatar, told = self.avatars[row], tuple(self._told[row].tolist())
+            if not (avatar.removed or avatar.remote) and avatar.wanted_velocity == told:
                 avatar.move((0, 0, 0))
         self._told[which] = 0.0
 

@@ -1,7 +1,7 @@
 """The owner's side of getting about: it takes orders, lets each replace the last, and reports motion to replicas."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -73,10 +73,10 @@ class Mover:
             self._get_up(row, ("stand", "crouch", "climb"))
         self._drive(row, velocity, face)
 
-    def keeps_to(self, row: int, velocity: Sequence[float]) -> bool:
-        """Whether `move` last gave it this velocity, and nothing has taken over since."""
+    def wanted_velocity(self, row: int) -> Point | None:
         errand = self._errands.get(row)
-        return ((errand and errand.then_move) or self._driven.get(row)) == (tuple(velocity), None)
+        order = errand.then_move if errand else self._driven.get(row)
+        return order[0] if order else None
 
     def stop(self, row: int, reason: str = _REPLACED) -> None:
         """Come to a stand, ending any walk or turn."""
