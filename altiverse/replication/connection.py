@@ -206,6 +206,7 @@ class Connection(Guarded, fixed="url client", advice={"url token space": "call `
             self._uplink.ask(id, msgspec.structs.replace(event, ticket=self._names.prefix + event.ticket), wall)
         elif isinstance(event, events.Left):
             self._uplink.remove(id, self._store.clock.now, wall)
+            self._downlink.remember(self._store.ids[row])
         elif isinstance(event, events.Joined | events.ItemAdded) and id not in self._uplink.outboxes:
             self._uplink.own(id, [event])
         else:

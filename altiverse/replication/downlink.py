@@ -56,7 +56,9 @@ class Downlink:
         self._doubted: dict[str, float] = {}  # since a cut: when each is given up, unless the relay knows it
         self._awaited: dict[str, list[tuple[Replica, Event]]] = {}
         self._asked: dict[tuple[str, bool], None] = {}  # requests are repeated, and are decided once
-        self._heard: dict[str, tuple[int, int]] = {}  # the life and last sequence number of those who may come back
+        self._heard: dict[
+            str, tuple[int | None, int]
+        ] = {}  # the life and last sequence number of those who may come back
         self._entered = math.inf  # our world's time when it first came into the space
         self._inducers, self._senders = Inducers(roster.mind.inductions, uplink), roster.mind.inductions.senders
         self._senders.shared = roster.claimed
@@ -208,7 +210,9 @@ class Downlink:
             return
         self._recognise(story.id)
         id = self._names.inward(story.id)
-        was_inherited = isinstance(self._roster.handles.get(id), Item)  # while we were cut off
+        # While we were cut off. We may have removed it meanwhile, or seen it go with an heir who is now back.
+        has_heir = id in self._heard and snapshot.owner + LOCAL not in (LOCAL, self._names.prefix)
+        was_inherited = has_heir or isinstance(self._roster.handles.get(id), Item)
         if story.id.startswith(LOCAL) or (story.id.startswith(self._names.prefix) and not was_inherited):
             return
         if self.compares_packs and snapshot.owner and (which := difference(self._packs, snapshot.packs)) is not None:
@@ -334,9 +338,14 @@ class Downlink:
             self._take_over(id)
         elif replica := self._replicas.pop(id, None):
             replica.leave(DELAY, self._wall)
-            self._leaving[id], self._heard[id] = replica, (replica.life, replica.sequence)
-            if len(self._heard) > messages.MOST_IN_SPACE:
-                del self._heard[next(iter(self._heard))]
+            self._leaving[id] = replica
+            self.remember(id, replica.life, replica.sequence)
+
+    def remember(self, id: str, life: int | None = None, sequence: int = 0) -> None:
+        """It has gone from this world, and may yet come back."""
+        self._heard[id] = life, sequence
+        if len(self._heard) > messages.MOST_IN_SPACE:
+            del self._heard[next(iter(self._heard))]
 
     def _granted(self, granted: Granted) -> None:
         id, outbox = self._names.inward(granted.id), self._uplink.outboxes.get(granted.id)

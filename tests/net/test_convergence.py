@@ -139,6 +139,34 @@ def test_all_agree_on_every_holder_door_and_mood(party, join, seed, caplog):
     assert "skipping" not in caplog.text
 
 
+def test_an_inherited_item_comes_back_with_its_heir_after_a_long_cut(party, join):
+    maker, heir = join(), join()
+    maker.add_item("cup", (1, 0, 0))
+    bob = heir.spawn("Bob", autonomous=False)
+    bob.pick_up(party.until(lambda: heir.items)[0])
+    party.until(lambda: maker.items[0].holder, haste=10)
+    party.part(maker)
+    party.until(lambda: not heir.items[0].remote)
+    watcher = join()
+    party.until(lambda: watcher.items)
+    heir.proxy.cut(3 * GRACE)
+    party.until(lambda: not watcher.items)
+    party.until(lambda: watcher.items)
+
+
+def test_an_item_that_its_maker_removes_during_a_cut_stays_with_its_heir(party, join):
+    maker, heir = join(), join()
+    cup = maker.add_item("cup", (1, 0, 0))
+    heir.spawn("Bob", autonomous=False).pick_up(party.until(lambda: heir.items)[0])
+    party.until(lambda: cup.holder, haste=10)
+    maker.proxy.cut(60)
+    party.until(lambda: not heir.items[0].remote)
+    maker.remove(cup)
+    maker.proxy.cut(0)
+    settle(party)
+    assert [item.holder.name for item in maker.items] == ["Bob"]
+
+
 @pytest.mark.parametrize("who", ["owner", "holder"])
 def test_a_cup_can_be_picked_up_again_after_a_long_cut(party, join, who):
     a, b = join(), join()

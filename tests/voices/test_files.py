@@ -81,6 +81,7 @@ def test_a_named_voice_is_downloaded_once_with_a_bar_and_nothing_is_reported(tmp
 
 @pytest.mark.skipif(not has_piper(), reason="piper-tts is not installed")
 def test_voices_are_found_in_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))  # this machine may have downloaded some
     assert installed_voice() is None
     german, own = install(tmp_path / "de", "de_DE-karl-low"), install(tmp_path / "own", "en_GB-mine")
     assert fetch_voice(german) == fetch_voice(tmp_path / "de") == fetch_voice(f"{german}.json") == german

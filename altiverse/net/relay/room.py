@@ -81,6 +81,7 @@ class Room:
         self._busy: dict[Resident, None] = {}  # those with news
         self._missing: set[Resident] = set()
         self._departed: dict[str, Gone] = {}  # for clients who were cut off at the time
+        self._heirs: dict[str, str] = {}  # by id: who was last granted it, and may bring it back after a long cut
         self._turns: deque[Viewer] = deque()
         self._used = time.monotonic()
         self._atlas: tuple[float, Atlas] | None = None
@@ -137,7 +138,7 @@ class Room:
         is_owner = resident is not None and (
             resident.owner == viewer.name if resident.owner else resident.subject.life == story.life
         )
-        is_heir = is_owner or (resident is not None and id in viewer.wants)
+        is_heir = is_owner or (self._heirs.get(id) == viewer.name if resident is None else id in viewer.wants)
         if LOCAL in id and not id.startswith(viewer.name + LOCAL) and not is_heir:
             raise Dropped("ownership", f"it offered {id!r}, which is another client's")
         if resident and not is_owner:
@@ -436,6 +437,9 @@ class Room:
         heir.catch_up(resident, live=False)
         heir.forget(resident)
         heir.tell(Granted(resident.subject.id, resident.subject.life))
+        self._heirs[resident.subject.id] = heir.name
+        if len(self._heirs) > messages.MOST_IN_SPACE:
+            del self._heirs[next(iter(self._heirs))]
         resident.owner, resident.relay, resident.expires = heir.name, None, math.inf
         resident.term, resident.since = resident.term + 1, relay_clock()
         self._missing.discard(resident)
