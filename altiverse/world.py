@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
@@ -338,11 +338,11 @@ class World(Social, Extensible, fixed="library store roster body mind voice link
         return self.store.level.is_clear(checks.point("start", start), checks.point("end", end))
 
     def _rows(self, avatars: Iterable[Avatar]) -> list[int]:
-        rows, handles = [], self.roster.handles
+        rows = []
         for thing in checks.several("avatars", avatars, object):
-            if not isinstance(thing, _HANDLES) or handles.get(thing.id) is not thing:
+            if thing not in self:
                 raise AltiverseError(f"{thing!r:.80} is not an avatar of this world, or has been removed from it")
-            rows.append(thing.row)
+            rows.append(cast(Avatar, thing).row)
         return rows
 
     def step(self, dt: float) -> None:

@@ -56,9 +56,8 @@ class Downlink:
         self._doubted: dict[str, float] = {}  # since a cut: when each is given up, unless the relay knows it
         self._awaited: dict[str, list[tuple[Replica, Event]]] = {}
         self._asked: dict[tuple[str, bool], None] = {}  # requests are repeated, and are decided once
-        self._heard: dict[
-            str, tuple[int | None, int]
-        ] = {}  # the life and last sequence number of those who may come back
+        # The life and last sequence number of those who may come back.
+        self._heard: dict[str, tuple[int | None, int]] = {}
         self._entered = math.inf  # our world's time when it first came into the space
         self._inducers, self._senders = Inducers(roster.mind.inductions, uplink), roster.mind.inductions.senders
         self._senders.shared = roster.claimed
